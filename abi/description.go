@@ -1,0 +1,59 @@
+package abi
+
+// DescriptionSection names the custom section that holds a module's
+// [Description] as JSON, so that one digest covers code and contract.
+const DescriptionSection = "spanseal.description"
+
+// Description says what a module offers and what it asks for.
+type Description struct {
+	ABI       int        `json:"abi"`
+	Name      string     `json:"name"`
+	Version   string     `json:"version"`
+	License   string     `json:"license,omitzero"`
+	Summary   string     `json:"summary,omitzero"`
+	Functions []Function `json:"functions"`
+	// Config is a JSON Schema for the object of config strings.
+	Config JSON `json:"config,omitzero"`
+	// Wants is a request to the operator, never a grant.
+	Wants Grants `json:"wants,omitzero"`
+}
+
+// Kind is the part that a function plays in a run.
+type Kind string
+
+// The four kinds of function.
+const (
+	KindTool      Kind = "tool"
+	KindRetriever Kind = "retriever"
+	KindReasoner  Kind = "reasoner"
+	KindCheck     Kind = "check"
+)
+
+// Format is how a function's input or output is written.
+type Format string
+
+// Formats. Only tools may use text.
+const (
+	FormatJSON Format = "json"
+	FormatText Format = "text"
+)
+
+// Function describes one export.
+type Function struct {
+	Name    string `json:"name"`
+	Kind    Kind   `json:"kind"`
+	Summary string `json:"summary,omitzero"`
+	// InputFormat and OutputFormat default to JSON.
+	InputFormat  Format `json:"input_format,omitzero"`
+	OutputFormat Format `json:"output_format,omitzero"`
+	// Input and Output are JSON Schemas that hold beside the kind's own. Text
+	// is validated as a JSON string.
+	Input  JSON `json:"input,omitzero"`
+	Output JSON `json:"output,omitzero"`
+	// Index, on a retriever, names the export that turns an [IndexInput] into
+	// an [IndexOutput], once for each shard of the corpus.
+	Index string `json:"index,omitzero"`
+	// Extracts, on a tool, lists the file extensions (".pdf") that it turns
+	// from an [ExtractInput] into an [ExtractOutput].
+	Extracts []string `json:"extracts,omitzero"`
+}

@@ -1,0 +1,123 @@
+package abi
+
+// SearchTool is the tool that a reasoner names to search again. Its input is
+// a [SearchRequest].
+const SearchTool = "search"
+
+// SearchRequest is the input of [SearchTool].
+type SearchRequest struct {
+	Query string `json:"query"`
+	TopK  int    `json:"top_k,omitzero"`
+}
+
+// ReasonInput is the history of a run so far.
+type ReasonInput struct {
+	Question   string `json:"question"`
+	OutputType string `json:"output_type"`
+	// Constraints are the spec's, less corpus_path.
+	Constraints JSON `json:"constraints"`
+	// MinSupports is how many documents with distinct text a claim must cite,
+	// and MaxCitations how many supports the answer may have in all.
+	MinSupports  int `json:"min_supports"`
+	MaxCitations int `json:"max_citations"`
+	// Evidence is in the order found, each search's best first.
+	Evidence []Evidence `json:"evidence"`
+	// Notes holds what each retriever left for the reasoner.
+	Notes   []JSON       `json:"notes,omitempty"`
+	Tools   []Tool       `json:"tools,omitempty"`
+	Results []ToolResult `json:"results,omitempty"`
+	Claims  []PriorClaim `json:"claims,omitempty"`
+	// Round counts from zero. Requests need a round left.
+	Round      int `json:"round"`
+	RoundsLeft int `json:"rounds_left"`
+	// State is what the reasoner returned in the round before.
+	State JSON `json:"state,omitzero"`
+}
+
+// Evidence is a text that claims may cite.
+type Evidence struct {
+	ID    string  `json:"id"`
+	DocID string  `json:"doc_id,omitzero"`
+	Title string  `json:"title,omitzero"`
+	Score float64 `json:"score,omitzero"`
+	Text  string  `json:"text"`
+	// Before and After are the document's text on either side, for checks
+	// alone, so that they see a sentence which the passage cuts short.
+	Before string `json:"before,omitzero"`
+	After  string `json:"after,omitzero"`
+}
+
+// Tool is one that the reasoner may request.
+type Tool struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary,omitzero"`
+	// Input is a JSON Schema; a tool that takes text takes a JSON string.
+	Input JSON `json:"input"`
+}
+
+// ToolRequest asks the host to call a tool.
+type ToolRequest struct {
+	// Name is the reasoner's own, and comes back on the result.
+	Name  string `json:"name,omitzero"`
+	Tool  string `json:"tool"`
+	Input JSON   `json:"input"`
+}
+
+// ToolResult is what became of a request, or of a tool call in the plan.
+type ToolResult struct {
+	ToolRequest
+	// Evidence lists the ids under which the result can be cited.
+	Evidence []string `json:"evidence,omitempty"`
+	Fault    *Fault   `json:"fault,omitzero"`
+}
+
+// PriorClaim is what became of a claim from an earlier round.
+type PriorClaim struct {
+	ID        string `json:"id"`
+	Statement string `json:"statement"`
+	Status    string `json:"status"`
+	// Codes are those of the findings against it.
+	Codes []string `json:"codes,omitempty"`
+}
+
+// ReasonOutput is a reasoner's move. Without requests it is the last, unless
+// Again is set. A reasoner abstains by making no claim.
+type ReasonOutput struct {
+	// Claims are best first.
+	Claims   []Claim       `json:"claims,omitempty"`
+	Requests []ToolRequest `json:"requests,omitempty"`
+	// Again asks for another round, to learn what became of the claims.
+	Again bool `json:"again,omitzero"`
+	State JSON `json:"state,omitzero"`
+	// Tokens is what a model charged for this round.
+	Tokens int `json:"tokens,omitzero"`
+}
+
+// ClaimKind says how a claim relates to its supports.
+type ClaimKind string
+
+// Kinds of claim.
+const (
+	Observed ClaimKind = "observed" // exactly its cited bytes
+	Derived  ClaimKind = "derived"  // inferred from them
+	Assumed  ClaimKind = "assumed"  // taken without support
+)
+
+// Claim is a statement that a reasoner proposes.
+type Claim struct {
+	Kind             ClaimKind `json:"kind"`
+	Statement        string    `json:"statement"`
+	Confidence       float64   `json:"confidence"`
+	ConfidenceMethod string    `json:"confidence_method"`
+	Supports         []Support `json:"supports,omitempty"`
+}
+
+// Support cites a text by Span or by Quote, whose bytes the host then finds,
+// or with neither as a whole.
+type Support struct {
+	// Ref is the id of evidence, of a tool call or of an earlier claim. "#0"
+	// is the first claim of the same output.
+	Ref   string `json:"ref"`
+	Span  *Span  `json:"span,omitzero"`
+	Quote string `json:"quote,omitzero"`
+}

@@ -1,0 +1,124 @@
+package record
+
+import (
+	"fmt"
+
+	"github.com/spanseal/spanseal/abi"
+)
+
+// Call is one call of a plugin's function, with all that it gave.
+type Call struct {
+	ID       string  `json:"id"`
+	Function Ref     `json:"function"`
+	Input    Payload `json:"input"`
+	// Blobs are those handed to the call, and Created those that it made.
+	Blobs   []Digest `json:"blobs,omitempty"`
+	Created []Digest `json:"created,omitempty"`
+	// Budget is the fuel that the call was given, and Fuel what it spent.
+	Budget  uint64     `json:"budget"`
+	Fuel    uint64     `json:"fuel"`
+	Effects []Effect   `json:"effects,omitempty"`
+	Logs    []abi.Log  `json:"logs,omitempty"`
+	Output  Payload    `json:"output"`
+	Fault   *abi.Fault `json:"fault,omitzero"`
+}
+
+// Effect is one exchange between a call and the outside.
+type Effect struct {
+	Kind    abi.EffectKind `json:"kind"`
+	Request Message        `json:"request"`
+	Reply   Message        `json:"reply"`
+}
+
+// Message is one side of an effect.
+type Message struct {
+	Head  abi.JSON   `json:"head,omitzero"`
+	Body  Payload    `json:"body,omitzero"`
+	Fault *abi.Fault `json:"fault,omitzero"`
+}
+
+// NewCall returns the record of a call that a step is about to make.
+func NewCall(step string, function Ref, input Payload, blobs []Digest, budget uint64) Call {
+	call := Call{Function: function, Input: input, Blobs: blobs, Budget: budget}
+	call.ID = call.ContentID(step)
+	return call
+}
+
+// ContentID derives the id from what was asked, and in which step. It leaves
+// out the result, so that the call's random seed can derive from it.
+func (c Call) ContentID(step string) string {
+	// Members stand in canonical order, which spares this hot path a sort.
+	return sortedContentID("call", struct {
+		Blobs    []Digest `json:"blobs"`
+		Function Ref      `json:"function"`
+		Input    Digest   `json:"input"`
+		Step     string   `json:"step"`
+	}{c.Blobs, c.Function, c.Input.SHA256, step})
+}
+
+// WithResult returns the call completed by its result. Large payloads and
+// created blobs go into blobs.
+func (c Call) WithResult(result abi.Result, blobs Blobs) Call {
+	c.Output = blobs.Payload(result.Output)
+	c.Fuel, c.Fault, c.Logs = result.Fuel, result.Fault, result.Logs
+	c.Created, c.Effects = nil, nil
+	for _, data := range result.Blobs {
+		c.Created = append(c.Created, blobs.Add(data))
+	}
+	for _, effect := range result.Effects {
+		c.Effects = append(c.Effects, Effect{effect.Kind, blobs.message(effect.Request), blobs.message(effect.Reply)})
+	}
+	return c
+}
+
+func (b Blobs) message(message abi.Message) Message {
+	recorded := Message{Head: message.Head, Fault: message.Fault}
+	if len(message.Body) > 0 {
+		recorded.Body = b.Payload(message.Body)
+	}
+	return recorded
+}
+
+// Result is the inverse of [Call.WithResult].
+func (c Call) Result(blobs BlobReader) (abi.Result, error) {
+	output, err := c.Output.Bytes(blobs, nil)
+	if err != nil {
+		return abi.Result{}, fmt.Errorf("output: %w", err)
+	}
+	result := abi.Result{Output: output, Fuel: c.Fuel, Fault: c.Fault, Logs: c.Logs}
+	for _, digest := range c.Created {
+		data, err := blobs.ReadBlob(digest)
+		if err != nil {
+			return abi.Result{}, err
+		}
+		result.Blobs = append(result.Blobs, data)
+	}
+	for i, effect := range c.Effects {
+		exchange := abi.Effect{Kind: effect.Kind}
+		if exchange.Request, err = effect.Request.restore(blobs); err != nil {
+			return abi.Result{}, fmt.Errorf("request %d: %w", i, err)
+		}
+		if exchange.Reply, err = effect.Reply.restore(blobs); err != nil {
+			return abi.Result{}, fmt.Errorf("reply %d: %w", i, err)
+		}
+		result.Effects = append(result.Effects, exchange)
+	}
+	return result, nil
+}
+
+func (m Message) restore(blobs BlobReader) (message abi.Message, err error) {
+	message = abi.Message{Head: m.Head, Fault: m.Fault}
+	if m.Body.SHA256 != "" {
+		message.Body, err = m.Body.Bytes(blobs, nil)
+	}
+	return message, err
+}
+
+// Payloads lists the input, the output and the bodies of effects.
+func (c Call) Payloads() []Payload {
+	payloads := []Payload{c.Input, c.Output}
+	for _, effect := range c.Effects {
+		payloads = append(payloads, effect.Request.Body, effect.Reply.Body)
+	}
+	return payloads
+}

@@ -1,0 +1,148 @@
+package record
+
+import (
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+)
+
+// Descriptor says what took part in a run, and under which rules.
+type Descriptor struct {
+	// Kind is [RuntimeKind].
+	Kind string `json:"kind"`
+	Mode Mode   `json:"mode"`
+	// Profile is the version of the sandbox's cost table, kernel and WASI.
+	Profile int `json:"profile"`
+	// Plugins are sorted by name.
+	Plugins  []Plugin `json:"plugins"`
+	Workflow Workflow `json:"workflow"`
+	Budget   Budget   `json:"budget,omitzero"`
+	// Corpus is the blob that lists the pinned corpus, if there is one.
+	Corpus Digest `json:"corpus,omitzero"`
+}
+
+// RuntimeKind is the kind of runtime that this host is.
+const RuntimeKind = "spanseal-wasm"
+
+// Mode is the job that a run does.
+type Mode string
+
+// Modes.
+const (
+	ModeAsk    Mode = "ask"    // answer a question
+	ModeSearch Mode = "search" // retrieve alone
+	ModeCall   Mode = "call"   // call one function
+)
+
+// Plugin is one participant of a run.
+type Plugin struct {
+	Name    string     `json:"name"`
+	Version string     `json:"version"`
+	Kind    PluginKind `json:"kind"`
+	// Module is the blob of WebAssembly, and Links are the modules that it
+	// imports, in the order in which they are instantiated.
+	Module Digest `json:"module,omitzero"`
+	Links  []Link `json:"links,omitempty"`
+	// Description is the blob of the description, if the plugin has one.
+	Description Digest `json:"description,omitzero"`
+	// Config is the blob that holds the canonical object of config strings.
+	Config Digest     `json:"config"`
+	Grants abi.Grants `json:"grants"`
+	Limits abi.Limits `json:"limits,omitzero"`
+}
+
+// PluginKind says where a participant's code runs.
+type PluginKind string
+
+// Kinds of participant. Only a module can be executed again.
+const (
+	PluginModule   PluginKind = "module"   // in the sandbox
+	PluginInjected PluginKind = "injected" // in the caller's Go program
+	PluginAgent    PluginKind = "agent"    // outside, in a conversation
+)
+
+// Link is a module that another imports by name.
+type Link struct {
+	Name   string `json:"name"`
+	Module Digest `json:"module"`
+}
+
+// Plugin returns the participant with that name.
+func (d Descriptor) Plugin(name string) (Plugin, bool) {
+	for _, plugin := range d.Plugins {
+		if plugin.Name == name {
+			return plugin, true
+		}
+	}
+	return Plugin{}, false
+}
+
+// Digest returns the digest of the descriptor's canonical JSON.
+func (d Descriptor) Digest() Digest { return Sum(mustMarshal(d)) }
+
+// Blobs lists the blobs that a run must keep for this participant.
+func (p Plugin) Blobs() []Digest {
+	blobs := []Digest{p.Config}
+	for _, digest := range []Digest{p.Module, p.Description} {
+		if digest != "" {
+			blobs = append(blobs, digest)
+		}
+	}
+	for _, link := range p.Links {
+		blobs = append(blobs, link.Module)
+	}
+	for _, folder := range p.Grants.Folders {
+		blobs = append(blobs, Digest(folder.Snapshot))
+	}
+	return blobs
+}
+
+// Ref names a function as "plugin.function". A plugin's name has no dot.
+type Ref string
+
+// NewRef joins a plugin's name and a function's.
+func NewRef(plugin, function string) Ref { return Ref(plugin + "." + function) }
+
+// Plugin returns the plugin's name.
+func (r Ref) Plugin() string {
+	plugin, _, _ := strings.Cut(string(r), ".")
+	return plugin
+}
+
+// Function returns the function's name.
+func (r Ref) Function() string {
+	_, function, _ := strings.Cut(string(r), ".")
+	return function
+}
+
+// Workflow gives each function its part. It is a preset, defaults filled in.
+type Workflow struct {
+	Retrievers []Ref `json:"retrievers,omitempty"`
+	// Steps are tool calls that are made before the reasoner is asked.
+	Steps    []ToolStep `json:"steps,omitempty"`
+	Reasoner Ref        `json:"reasoner,omitzero"`
+	// Tools are those that the reasoner may request, and Rounds is how often
+	// it may be asked.
+	Tools  []Ref `json:"tools,omitempty"`
+	Rounds int   `json:"rounds,omitzero"`
+	Checks []Ref `json:"checks,omitempty"`
+}
+
+// ToolStep is a tool call that a workflow plans.
+type ToolStep struct {
+	Name string `json:"name"`
+	Tool Ref    `json:"tool"`
+	// Input is a template, whose strings may hold references such as
+	// ${spec.description} and ${steps.rate.output.value}.
+	Input abi.JSON `json:"input,omitzero"`
+	// Blob holds the exact input instead.
+	Blob Digest `json:"blob,omitzero"`
+}
+
+// Budget bounds a whole run; zero is no bound. Time is not part of it,
+// because time must not decide a run's identity.
+type Budget struct {
+	Fuel uint64 `json:"fuel,omitzero"`
+	// Disk is the bytes of input, output, effects and logs that calls may add.
+	Disk uint64 `json:"disk,omitzero"`
+}
