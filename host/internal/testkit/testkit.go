@@ -1,0 +1,79 @@
+// Package testkit finds and builds what tests need from outside their package.
+package testkit
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Data returns the path of a public data set. It lies under SPANSEAL_TEST_DATA,
+// or else under shared/data beside the checkout.
+func Data(t testing.TB, name string) string {
+	t.Helper()
+	root := os.Getenv("SPANSEAL_TEST_DATA")
+	if root == "" {
+		root = filepath.Join(ModuleDir(t, "github.com/spanseal/spanseal"), "..", "shared", "data")
+	}
+	path := filepath.Join(root, name)
+	if _, err := os.Stat(path); err != nil {
+		missing(t, "the public data set "+name+" (set SPANSEAL_TEST_DATA)")
+	}
+	return path
+}
+
+// Tool returns the path of an outside program.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		missing(t, name)
+	}
+	return path
+}
+
+func missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("needs %s", what)
+	}
+	t.Skipf("needs %s", what)
+}
+
+// ModuleDir returns the folder of a Go module that the build uses.
+func ModuleDir(t testing.TB, module string) string {
+	t.Helper()
+	find := func() string { return run(t, exec.Command("go", "list", "-m", "-f", "{{.Dir}}", module)) }
+	if dir := find(); dir != "" {
+		return dir
+	}
+	run(t, exec.Command("go", "mod", "download", module))
+	return find()
+}
+
+// BuildGuest compiles the Go plugin in dir, and returns its module.
+func BuildGuest(t testing.TB, dir string) []byte {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "guest.wasm")
+	build := exec.Command("go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-o", path, ".")
+	build.Dir, build.Env = dir, append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
+	run(t, build)
+	module, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return module
+}
+
+func run(t testing.TB, command *exec.Cmd) string {
+	t.Helper()
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	out, err := command.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, &stderr)
+	}
+	return strings.TrimSpace(string(out))
+}
