@@ -1,0 +1,92 @@
+// Package sandbox runs WebAssembly guests so that a call's result and its fuel
+// depend on nothing but module, config, input, seed, limits and the replies to
+// its effects.
+package sandbox
+
+import (
+	"context"
+	"io"
+	"io/fs"
+
+	"github.com/spanseal/spanseal/abi"
+)
+
+// Profile is the version of all that a guest can observe: the cost table, the
+// kernel and the virtual WASI.
+const Profile = 1
+
+// CommandFunction is the entry point of a WASI command, which reads its input
+// from stdin and writes its output to stdout.
+const CommandFunction = "_start"
+
+// DefaultLimits returns the limits of a plugin that sets none.
+func DefaultLimits() abi.Limits {
+	return abi.Limits{
+		Fuel:        10_000_000_000,
+		FuelPerByte: 10_000,
+		Memory:      1 << 30,
+		Depth:       1800,
+		Output:      64 << 20,
+		Logs:        64 << 10,
+		Effects:     256,
+		Reply:       16 << 20,
+	}
+}
+
+// Code is a module as its author built it.
+type Code struct {
+	// Digest is the SHA-256 of Bytes in hex. It keys the caches, so the caller
+	// must have checked it. If it is empty, the engine computes it.
+	Digest string
+	Bytes  []byte
+}
+
+// Link is a module whose functions other modules import under Name.
+type Link struct {
+	Name string
+	Code Code
+}
+
+// Mount is a read-only folder that the guest sees at Path. FS must not change.
+type Mount struct {
+	Path string
+	FS   fs.FS
+}
+
+// Program is all that stays the same from one call of a plugin to the next.
+type Program struct {
+	Module Code
+	Links  []Link
+	Config map[string]string
+	Limits abi.Limits
+	Mounts []Mount
+	// Clock makes reading the time of day an effect, and Wait sleeping.
+	// Otherwise both are virtual.
+	Clock, Wait bool
+}
+
+// Call is one call of a program's function.
+type Call struct {
+	Function string
+	Input    []byte
+	Blobs    []Blob
+	// Seed decides the guest's random bytes.
+	Seed [32]byte
+	// Fuel is the budget. Zero means what the program's limits give for the
+	// size of Input and Blobs.
+	Fuel uint64
+	// Effects, if nil, denies every effect.
+	Effects Effects
+}
+
+// Blob is bytes that a guest may read by range.
+type Blob interface {
+	io.ReaderAt
+	Size() int64
+}
+
+// Effects answers a guest's requests to the outside. A reply with a Fault ends
+// the call with that fault; an error leaves the call without a result.
+type Effects interface {
+	Perform(ctx context.Context, kind abi.EffectKind, request abi.Message) (abi.Message, error)
+}
