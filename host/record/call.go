@@ -1,7 +1,10 @@
 package record
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/spanseal/spanseal/abi"
 )
@@ -15,12 +18,13 @@ type Call struct {
 	Blobs   []Digest `json:"blobs,omitempty"`
 	Created []Digest `json:"created,omitempty"`
 	// Budget is the fuel that the call was given, and Fuel what it spent.
-	Budget  uint64     `json:"budget"`
-	Fuel    uint64     `json:"fuel"`
-	Effects []Effect   `json:"effects,omitempty"`
-	Logs    []abi.Log  `json:"logs,omitempty"`
-	Output  Payload    `json:"output"`
-	Fault   *abi.Fault `json:"fault,omitzero"`
+	Budget  uint64    `json:"budget"`
+	Fuel    uint64    `json:"fuel"`
+	Effects []Effect  `json:"effects,omitempty"`
+	Logs    []abi.Log `json:"logs,omitempty"`
+	// Output is absent only from a call that was abandoned.
+	Output Payload    `json:"output,omitzero"`
+	Fault  *abi.Fault `json:"fault,omitzero"`
 }
 
 // Effect is one exchange between a call and the outside.
@@ -61,11 +65,17 @@ func (c Call) ContentID(step string) string {
 func (c Call) WithResult(result abi.Result, blobs Blobs) Call {
 	c.Output = blobs.Payload(result.Output)
 	c.Fuel, c.Fault, c.Logs = result.Fuel, result.Fault, result.Logs
-	c.Created, c.Effects = nil, nil
+	c.Created = nil
 	for _, data := range result.Blobs {
 		c.Created = append(c.Created, blobs.Add(data))
 	}
-	for _, effect := range result.Effects {
+	return c.WithEffects(result.Effects, blobs)
+}
+
+// WithEffects returns the call with the effects that it had.
+func (c Call) WithEffects(effects []abi.Effect, blobs Blobs) Call {
+	c.Effects = nil
+	for _, effect := range effects {
 		c.Effects = append(c.Effects, Effect{effect.Kind, blobs.message(effect.Request), blobs.message(effect.Reply)})
 	}
 	return c
@@ -106,12 +116,9 @@ func (c Call) Result(blobs BlobReader) (abi.Result, error) {
 	return result, nil
 }
 
-func (m Message) restore(blobs BlobReader) (message abi.Message, err error) {
-	message = abi.Message{Head: m.Head, Fault: m.Fault}
-	if m.Body.SHA256 != "" {
-		message.Body, err = m.Body.Bytes(blobs, nil)
-	}
-	return message, err
+func (m Message) restore(blobs BlobReader) (abi.Message, error) {
+	body, err := m.Body.Bytes(blobs, nil)
+	return abi.Message{Head: m.Head, Body: body, Fault: m.Fault}, err
 }
 
 // Payloads lists the input, the output and the bodies of effects.
@@ -121,4 +128,20 @@ func (c Call) Payloads() []Payload {
 		payloads = append(payloads, effect.Request.Body, effect.Reply.Body)
 	}
 	return payloads
+}
+
+// StoredBlobs lists the blobs that a run must keep for this call.
+func (c Call) StoredBlobs() []Digest {
+	blobs := slices.Clone(c.Created)
+	for _, payload := range c.Payloads() {
+		if payload.Blob != "" {
+			blobs = append(blobs, payload.Blob)
+		}
+	}
+	return blobs
+}
+
+// Seed returns the call's source of randomness in a run with that seed.
+func (c Call) Seed(run uint64) [32]byte {
+	return sha256.Sum256(binary.BigEndian.AppendUint64([]byte(c.ID), run))
 }

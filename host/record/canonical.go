@@ -13,6 +13,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+// maxNesting bounds how deep canonical JSON may nest.
+const maxNesting = 1000
+
 // Canonicalize returns the RFC 8785 form of a JSON text, except that integer
 // literals stay exact at any size. It refuses duplicate keys, invalid UTF-8,
 // and numbers that the canonical form would change.
@@ -25,6 +28,9 @@ func Canonicalize(text []byte) ([]byte, error) {
 		}
 		if err != nil {
 			return nil, err
+		}
+		if decoder.StackDepth() > maxNesting {
+			return nil, fmt.Errorf("nested more than %d deep", maxNesting)
 		}
 		if token.Kind() != '0' {
 			continue

@@ -80,6 +80,20 @@ func (d Descriptor) Plugin(name string) (Plugin, bool) {
 // Digest returns the digest of the descriptor's canonical JSON.
 func (d Descriptor) Digest() Digest { return Sum(mustMarshal(d)) }
 
+// Blobs lists the blobs that a run must keep for its participants and its
+// workflow.
+func (d Descriptor) Blobs() (blobs []Digest) {
+	for _, plugin := range d.Plugins {
+		blobs = append(blobs, plugin.Blobs()...)
+	}
+	for _, step := range d.Workflow.Steps {
+		if step.Blob != "" {
+			blobs = append(blobs, step.Blob)
+		}
+	}
+	return blobs
+}
+
 // Blobs lists the blobs that a run must keep for this participant.
 func (p Plugin) Blobs() []Digest {
 	blobs := []Digest{p.Config}
@@ -126,6 +140,9 @@ type Workflow struct {
 	Tools  []Ref `json:"tools,omitempty"`
 	Rounds int   `json:"rounds,omitzero"`
 	Checks []Ref `json:"checks,omitempty"`
+	// TopK and MaxCitations hold where the spec is silent.
+	TopK         int `json:"top_k,omitzero"`
+	MaxCitations int `json:"max_citations,omitzero"`
 }
 
 // ToolStep is a tool call that a workflow plans.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -100,9 +101,12 @@ func cutHoles(data []byte, excerpts []Excerpt) (stored []byte, holes []Hole) {
 	return append(stored, data...), holes
 }
 
-// Bytes returns the recorded bytes, checked against their digest. documents
-// may be nil where no holes are expected.
+// Bytes returns the recorded bytes, checked against their digest; none for an
+// absent payload. documents may be nil where no holes are expected.
 func (p Payload) Bytes(blobs BlobReader, documents Cutter) (data []byte, err error) {
+	if reflect.ValueOf(p).IsZero() {
+		return nil, nil
+	}
 	data = []byte(p.Text)
 	if p.Blob != "" {
 		if data, err = blobs.ReadBlob(p.Blob); err != nil {

@@ -1,0 +1,205 @@
+package record
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/spanseal/spanseal/abi"
+)
+
+// Trace is all that happened in a run, in an order that does not depend on
+// scheduling. It holds no time, no host path and no run id.
+type Trace struct {
+	Header Header
+	Events []Event
+}
+
+// Header is a trace's first line.
+type Header struct {
+	Format int    `json:"format"`
+	SpecID string `json:"spec_id"`
+	// PlanID is that of the approved plan.
+	PlanID     string `json:"approved_plan_id"`
+	Descriptor Digest `json:"descriptor_sha256"`
+	Seed       uint64 `json:"seed"`
+}
+
+// EventType says what happened, and so which member an event has.
+type EventType string
+
+// Types of event.
+const (
+	StepStarted   EventType = "step_started"
+	StepFinished  EventType = "step_finished"  // Failure, if it failed
+	IndexUsed     EventType = "index_used"     // Index
+	CallMade      EventType = "call_made"      // Call
+	CallAbandoned EventType = "call_abandoned" // Call, with the effects that it had
+	EvidenceFound EventType = "evidence_found" // Evidence
+	ClaimProposed EventType = "claim_proposed" // Claim
+	ClaimDisposed EventType = "claim_disposed" // Disposition
+	RunEnded      EventType = "run_ended"      // Ending
+)
+
+// Event is one line of a trace.
+type Event struct {
+	// Seq counts from one.
+	Seq  int       `json:"seq"`
+	Type EventType `json:"type"`
+	// Step is the id of the plan's node; absent from the last event.
+	Step string `json:"step,omitzero"`
+
+	Failure     Failure      `json:"failure,omitzero"`
+	Index       *IndexUse    `json:"index,omitzero"`
+	Call        *Call        `json:"call,omitzero"`
+	Evidence    *Evidence    `json:"evidence,omitzero"`
+	Claim       *Claim       `json:"claim,omitzero"`
+	Disposition *Disposition `json:"disposition,omitzero"`
+	Ending      *Ending      `json:"ending,omitzero"`
+}
+
+// Failure is why a step did not do its job.
+type Failure string
+
+// Failures.
+const (
+	CallFailed          Failure = "call_failed"          // a call ended in a fault
+	IndexFailed         Failure = "index_failed"         // an index call did
+	EmptyCorpus         Failure = "empty_corpus"         // there was no document to search
+	InvalidHit          Failure = "invalid_hit"          // a retriever named bytes that the corpus lacks
+	InvalidRequest      Failure = "invalid_request"      // a reasoner asked for what it was not offered
+	UnresolvedReference Failure = "unresolved_reference" // a template refers to nothing
+	RoundsExhausted     Failure = "rounds_exhausted"     // a reasoner asked for more with no round left
+)
+
+// Stop is why a run was interrupted.
+type Stop string
+
+// Stops.
+const (
+	FuelSpent Stop = "fuel_budget"
+	DiskSpent Stop = "disk_budget"
+	TimeSpent Stop = "time_budget"
+	Cancelled Stop = "cancelled"
+	Crashed   Stop = "crashed" // its process died, and the run was recovered
+)
+
+// Ending is how a run ended.
+type Ending struct {
+	Outcome Outcome `json:"outcome"`
+	Stop    Stop    `json:"stop,omitzero"`
+	// Answer is made of Claims, which are validated, best first.
+	Answer string   `json:"answer,omitzero"`
+	Claims []string `json:"claims,omitempty"`
+}
+
+// IndexUse records that a retriever's index took part, cached or not.
+type IndexUse struct {
+	Retriever Ref `json:"retriever"`
+	// Provenance is the blob of an [IndexProvenance], and Fuel the sum of its calls'.
+	Provenance Digest `json:"provenance"`
+	Fuel       uint64 `json:"fuel"`
+}
+
+// IndexProvenance says how the index of a corpus was made. The index itself
+// stays out of the run.
+type IndexProvenance struct {
+	Corpus   Digest       `json:"corpus"`
+	Chunking abi.Chunking `json:"chunking"`
+	Shards   []ShardIndex `json:"shards"`
+}
+
+// ShardIndex is the call that indexed one shard, and the blob that it made.
+type ShardIndex struct {
+	Call Call `json:"call"`
+	// Index is absent if the call failed or named no blob of its own.
+	Index Digest `json:"index,omitzero"`
+	Size  int64  `json:"size"`
+}
+
+// Fuel returns what all the calls spent.
+func (p IndexProvenance) Fuel() (fuel uint64) {
+	for _, shard := range p.Shards {
+		fuel += shard.Call.Fuel
+	}
+	return fuel
+}
+
+// Failed returns the first shard that has no index, if there is one.
+func (p IndexProvenance) Failed() (ShardIndex, bool) {
+	for _, shard := range p.Shards {
+		if shard.Index == "" {
+			return shard, true
+		}
+	}
+	return ShardIndex{}, false
+}
+
+// Calls yields the calls that were made or abandoned.
+func (t Trace) Calls() iter.Seq[*Call] {
+	return func(yield func(*Call) bool) {
+		for _, event := range t.Events {
+			if event.Call != nil && !yield(event.Call) {
+				return
+			}
+		}
+	}
+}
+
+// Ending returns the last event's ending, or the zero value if it has none.
+func (t Trace) Ending() Ending {
+	if n := len(t.Events); n > 0 && t.Events[n-1].Ending != nil {
+		return *t.Events[n-1].Ending
+	}
+	return Ending{}
+}
+
+// Encode returns the trace as canonical JSON Lines.
+func (t Trace) Encode() []byte {
+	text := encodeLine(t.Header)
+	for _, event := range t.Events {
+		text = append(append(text, mustMarshal(event)...), '\n')
+	}
+	return text
+}
+
+// DecodeTrace reads what [Trace.Encode] wrote, and nothing else.
+func DecodeTrace(text []byte) (Trace, error) {
+	if len(text) == 0 {
+		return Trace{}, errors.New("it is empty")
+	}
+	var trace Trace
+	number := 0
+	for line := range bytes.Lines(text) {
+		var err error
+		if number++; number == 1 {
+			err = decodeLine(line, &trace.Header)
+		} else {
+			trace.Events = append(trace.Events, Event{})
+			err = decodeLine(line, &trace.Events[number-2])
+		}
+		if err != nil {
+			return Trace{}, fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	return trace, nil
+}
+
+func encodeLine(model any) []byte { return append(mustMarshal(model), '\n') }
+
+// decodeLine accepts only the one encoding of a model, so that the bytes of a
+// run and their meaning cannot differ.
+func decodeLine(line []byte, model any) error {
+	text, whole := bytes.CutSuffix(line, []byte("\n"))
+	if !whole {
+		return errors.New("it is cut short")
+	}
+	if err := Unmarshal(text, model); err != nil {
+		return err
+	}
+	if again, err := Marshal(model); err != nil || !bytes.Equal(again, text) {
+		return errors.New("it is not in canonical form")
+	}
+	return nil
+}
