@@ -1,0 +1,162 @@
+package effects
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/hint"
+)
+
+// ParseHost returns a grant of all the usual methods for "host" or "host:port".
+func ParseHost(text string) (abi.HTTPGrant, error) {
+	grant := abi.HTTPGrant{
+		Host:    strings.Trim(text, "[]"),
+		Methods: []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"},
+	}
+	if host, port, err := net.SplitHostPort(text); err == nil {
+		number, err := strconv.Atoi(port)
+		if err != nil {
+			return abi.HTTPGrant{}, hint.Wrap(fmt.Errorf("%q is not a host with an optional port", text),
+				"leave out any scheme and path, as in api.example.com or 127.0.0.1:8080")
+		}
+		grant.Host, grant.Ports = host, []int{number}
+	}
+	if err := checkHTTP(grant); err != nil {
+		return abi.HTTPGrant{}, err
+	}
+	return grant, nil
+}
+
+// GrantFor returns the least grant that lets a plugin POST to a URL.
+func GrantFor(url string) (abi.HTTPGrant, error) {
+	_, place, ok := parseURL(url)
+	if !ok {
+		// The URL is not repeated, since it may have been refused for holding a password.
+		return abi.HTTPGrant{}, hint.Wrap(errors.New("the URL needs http:// or https://, a host, and no user name"),
+			"write it as in https://api.example.com/v1 or http://localhost:8080")
+	}
+	return abi.HTTPGrant{Host: place.host, Ports: []int{place.port}, Methods: []string{http.MethodPost}}, nil
+}
+
+// CheckGrants refuses a grant that is malformed or could never apply.
+func CheckGrants(grants abi.Grants) error {
+	for _, grant := range grants.HTTP {
+		if err := checkHTTP(grant); err != nil {
+			return err
+		}
+	}
+	for i, grant := range grants.Secrets {
+		if slices.ContainsFunc(grants.Secrets[:i], func(other abi.SecretGrant) bool { return other.Name == grant.Name }) {
+			return hint.Wrap(fmt.Errorf("secret %q is granted twice", grant.Name),
+				"a secret goes to one host; give each host a secret of its own")
+		}
+		if err := checkSecret(grant, grants.HTTP); err != nil {
+			return err
+		}
+	}
+	for i, grant := range grants.Folders {
+		if !path.IsAbs(grant.Mount) || path.Clean(grant.Mount) != grant.Mount {
+			return hint.Wrap(fmt.Errorf("mount %q is not a clean absolute path", grant.Mount),
+				"write the path that the plugin sees, as in /data")
+		}
+		if slices.ContainsFunc(grants.Folders[:i], func(other abi.FolderGrant) bool { return other.Mount == grant.Mount }) {
+			return hint.Wrap(fmt.Errorf("two folders are mounted at %q", grant.Mount), "give each folder its own mount")
+		}
+	}
+	return nil
+}
+
+func checkHTTP(grant abi.HTTPGrant) error {
+	domain, wildcard := strings.CutPrefix(grant.Host, "*.")
+	if _, err := netip.ParseAddr(domain); canonicalHost(domain) == "" || (wildcard && err == nil) {
+		return hint.Wrap(fmt.Errorf("%q is not a host that can be granted", grant.Host),
+			"write an ASCII name, an address, or *. and a domain, with no scheme, port or path")
+	}
+	for _, port := range grant.Ports {
+		if !validPort(port) {
+			return hint.Wrap(fmt.Errorf("host %s: there is no port %d", grant.Host, port), "ports run from 1 to 65535")
+		}
+	}
+	for _, method := range grant.Methods {
+		if !validMethod(method) {
+			return hint.Wrap(fmt.Errorf("host %s: method %q cannot be granted", grant.Host, method),
+				"name each method in capitals, as in GET or POST; CONNECT and TRACE are never allowed")
+		}
+	}
+	for _, address := range grant.Addresses {
+		if _, err := parsePrefix(address); err != nil {
+			return hint.Wrap(fmt.Errorf("host %s: %q is not an address or a prefix", grant.Host, address),
+				"write it as in 10.1.2.3 or 10.1.0.0/16")
+		}
+	}
+	return nil
+}
+
+func validMethod(method string) bool {
+	return len(method) <= 32 && consistsOf(method, strings.ToUpper(lowerCase)+"-") &&
+		method != http.MethodConnect && method != http.MethodTrace
+}
+
+func checkSecret(grant abi.SecretGrant, hosts []abi.HTTPGrant) error {
+	host := canonicalHost(grant.Host)
+	switch {
+	case !validSecretName(grant.Name):
+		return hint.Wrap(fmt.Errorf("%q is not the name of a secret", grant.Name),
+			"use up to %d lower-case letters, digits and underscores, as in model_key", maxSecretName)
+	case host == "":
+		return hint.Wrap(fmt.Errorf("secret %s: %q is not a single host", grant.Name, grant.Host),
+			"name the one host that may receive it, with no wildcard, scheme or port")
+	case !slices.ContainsFunc(hosts, func(granted abi.HTTPGrant) bool { return coversHost(granted, host) }):
+		return hint.Wrap(fmt.Errorf("secret %s goes to %s, which the plugin may not reach", grant.Name, host),
+			"add %s to the plugin's http grants", host)
+	}
+	return nil
+}
+
+func coversHost(grant abi.HTTPGrant, host string) bool {
+	if domain, wildcard := strings.CutPrefix(grant.Host, "*."); wildcard {
+		return strings.HasSuffix(host, "."+canonicalHost(domain))
+	}
+	return host == canonicalHost(grant.Host)
+}
+
+func covers(grant abi.HTTPGrant, method string, place origin) bool {
+	ports, methods := grant.Ports, grant.Methods
+	if len(ports) == 0 {
+		ports = []int{place.defaultPort()}
+	}
+	if len(methods) == 0 {
+		methods = []string{http.MethodGet, http.MethodHead}
+	}
+	return coversHost(grant, place.host) && slices.Contains(ports, place.port) && slices.Contains(methods, method)
+}
+
+// reachOf returns the addresses open to a request, and whether any grant
+// covers it.
+func reachOf(grants abi.Grants, method string, place origin) (allowed reach, ok bool) {
+	for _, grant := range grants.HTTP {
+		if !covers(grant, method, place) {
+			continue
+		}
+		ok = true
+		own := []string{place.host} // which parses only if it is an address
+		if place.host == "localhost" {
+			own = []string{"127.0.0.0/8", "::1"}
+		}
+		for _, text := range append(own, grant.Addresses...) {
+			if prefix, err := parsePrefix(text); err == nil {
+				allowed.named = append(allowed.named, prefix)
+			}
+		}
+	}
+	allowed.public = ok
+	return allowed, ok
+}
