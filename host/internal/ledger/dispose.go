@@ -1,0 +1,202 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Codes of the host's own marks on a claim.
+const (
+	QuoteNotFound      = "quote_not_found"      // the cited bytes do not exist
+	NotTheQuote        = "not_the_quote"        // an observed claim differs from the evidence that it cites
+	EchoedInput        = "echoed_input"         // a tool only gave back what it was told
+	Uncited            = "uncited"              // it cites nothing
+	TooFewSources      = "too_few_sources"      // fewer distinct documents than the spec wants
+	TooManyCitations   = "too_many_citations"   // more supports than the spec allows
+	RestsOnRejected    = "rests_on_rejected"    // it cites a rejected claim
+	RestsOnUnvalidated = "rests_on_unvalidated" // it cites a claim that stayed proposed
+	Assumption         = "assumption"           // it is assumed
+	CheckFailed        = "check_failed"         // a check did not run to its end
+	Unchecked          = "unchecked"            // no check passed it, or none looked at its inference
+	InferenceLimit     = "inference_limit"      // how far the check of a derived claim goes
+	RejectedByCheck    = "rejected_by_check"    // a check rejected it without a code of its own
+)
+
+// Review is what one check said of some claims.
+type Review struct {
+	by       record.Ref
+	failed   bool
+	verdicts map[string][]abi.Verdict
+}
+
+// ReadReview reads the result of a check's call.
+func ReadReview(by record.Ref, output []byte, fault *abi.Fault) Review {
+	var checked abi.CheckOutput
+	review := Review{by: by, verdicts: map[string][]abi.Verdict{}}
+	if review.failed = fault != nil || json.Unmarshal(output, &checked) != nil; !review.failed {
+		for _, verdict := range checked.Verdicts {
+			review.verdicts[verdict.Claim] = append(review.verdicts[verdict.Claim], verdict)
+		}
+	}
+	return review
+}
+
+// Checkable returns the claims that are worth a check's time, and the evidence
+// that they cite.
+func (l *Ledger) Checkable(claims []record.Claim) (checkable []abi.CheckedClaim, cited []*Item) {
+	for _, claim := range claims {
+		if l.defect(claim) != "" {
+			continue
+		}
+		checked := abi.CheckedClaim{ID: claim.ID, Kind: claim.Kind, Statement: claim.Statement}
+		for _, support := range claim.Supports {
+			checked.Supports = append(checked.Supports, abi.Citation{Ref: support.Ref, Span: support.Span, Quote: l.Quote(support)})
+			if item := l.itemByID[support.Ref]; item != nil {
+				cited = append(cited, item)
+			}
+		}
+		checkable = append(checkable, checked)
+	}
+	return checkable, distinct(cited)
+}
+
+// defect returns the code of what is wrong with a claim's citations, if
+// anything is.
+func (l *Ledger) defect(claim record.Claim) string {
+	for _, support := range claim.Supports {
+		if !support.Found() {
+			return QuoteNotFound
+		}
+		item, quote := l.itemByID[support.Ref], l.Quote(support)
+		if claim.Kind == abi.Observed && (item == nil || !sameWords(quote, claim.Statement)) {
+			return NotTheQuote
+		}
+		if item != nil && item.asked != nil && echoes(quote, claim.Statement, item.asked) {
+			return EchoedInput
+		}
+	}
+	return ""
+}
+
+// Dispose settles a proposed claim, once every claim that it cites is settled.
+// A blocking mark rejects it. Without one, it is validated only if a check
+// passed it and nothing holds it back.
+func (l *Ledger) Dispose(id string, reviews []Review) record.Disposition {
+	entry := l.entryByID[id]
+	judged := judgement{Disposition: record.Disposition{Claim: id}}
+	if code := l.defect(entry.Claim); code != "" {
+		judged.reject(code)
+	} else {
+		l.weighSupports(entry, &judged)
+		judged.weighReviews(entry.Claim, reviews)
+	}
+	if most := l.constraints.MaxCitations; most > 0 && judged.status() == record.Validated {
+		if l.citations+len(entry.Supports) > most {
+			judged.hold(TooManyCitations, "")
+		} else {
+			l.citations += len(entry.Supports)
+		}
+	}
+	judged.Status = judged.status()
+	entry.disposition = judged.Disposition
+	return entry.disposition
+}
+
+func (l *Ledger) weighSupports(entry *entry, judged *judgement) {
+	for _, support := range entry.Supports {
+		if item := l.itemByID[support.Ref]; item != nil {
+			entry.sources = append(entry.sources, item.source())
+			continue
+		}
+		premise := l.entryByID[support.Ref]
+		entry.sources = append(entry.sources, premise.sources...)
+		switch premise.disposition.Status {
+		case record.Rejected:
+			judged.reject(RestsOnRejected)
+		case record.Proposed:
+			judged.hold(RestsOnUnvalidated, "")
+		}
+	}
+	// More would prove nothing, and would grow along a chain of claims.
+	entry.sources = distinct(entry.sources)
+	entry.sources = entry.sources[:min(len(entry.sources), l.constraints.MinSupports)]
+	switch {
+	case entry.Kind == abi.Assumed:
+		judged.hold(Assumption, "")
+	case len(entry.Supports) == 0 && l.constraints.RequireCitation:
+		judged.reject(Uncited)
+	case len(entry.Supports) == 0:
+		judged.hold(Uncited, "")
+	case len(entry.sources) < l.constraints.MinSupports && judged.status() == record.Validated:
+		judged.reject(TooFewSources)
+	}
+}
+
+// judgement is a disposition in the making.
+type judgement struct {
+	record.Disposition
+	rejected, held bool
+}
+
+func (j *judgement) status() record.Status {
+	switch {
+	case j.rejected:
+		return record.Rejected
+	case j.held:
+		return record.Proposed
+	default:
+		return record.Validated
+	}
+}
+
+func (j *judgement) mark(mark record.Mark) {
+	j.rejected = j.rejected || mark.Severity == record.Blocking
+	if !slices.Contains(j.Marks, mark) {
+		j.Marks = append(j.Marks, mark)
+	}
+}
+
+func (j *judgement) reject(code string) { j.mark(record.Mark{Code: code, Severity: record.Blocking}) }
+
+func (j *judgement) hold(code string, by record.Ref) {
+	j.held = true
+	j.mark(record.Mark{Code: code, Severity: record.Limiting, By: by})
+}
+
+func (j *judgement) weighReviews(claim record.Claim, reviews []Review) {
+	passed := false
+	for _, review := range reviews {
+		if review.failed {
+			j.hold(CheckFailed, review.by)
+		}
+		for _, verdict := range review.verdicts[claim.ID] {
+			if j.Sentences == nil && surrounds(verdict.Sentences, claim.Supports) {
+				j.Sentences = verdict.Sentences
+			}
+			switch {
+			case verdict.Ruling == abi.Reject:
+				j.mark(record.Mark{Code: cmp.Or(verdict.Code, RejectedByCheck), Severity: record.Blocking, By: review.by, Text: verdict.Message})
+			case verdict.Ruling == abi.Pass && claim.Kind == abi.Observed:
+				passed = true
+			case verdict.Ruling == abi.Pass && claim.Kind == abi.Derived && verdict.Inference != "":
+				passed = true
+				j.mark(record.Mark{Code: InferenceLimit, Severity: record.Limiting, By: review.by, Text: verdict.Inference})
+			}
+		}
+	}
+	if !passed && j.status() == record.Validated {
+		j.hold(Unchecked, "")
+	}
+}
+
+// surrounds reports whether each support lies within its sentence.
+func surrounds(sentences []abi.Span, supports []record.Support) bool {
+	return len(supports) > 0 && slices.EqualFunc(sentences, supports, func(sentence abi.Span, support record.Support) bool {
+		return sentence[0] <= support.Span[0] && support.Span[1] <= sentence[1]
+	})
+}
