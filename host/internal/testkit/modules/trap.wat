@@ -1,0 +1,3 @@
+;; run traps.
+(module
+  (func (export "run") (result i32) (unreachable)))

@@ -1,0 +1,5 @@
+package testkit
+
+import "testing"
+
+func TestModulesMatchTheirSources(t *testing.T) { CheckAssembled(t, "modules") }
