@@ -1,0 +1,74 @@
+// Package rewrite makes a WebAssembly module deterministic: it counts fuel and
+// call depth, gives canonical NaNs, and caps tables. docs/fuel.md has the rules.
+// [Rewrite] depends on the module alone, so its result may be cached under the
+// module's digest and [Version].
+//
+// # Imports
+//
+// A rewritten module has two more imports, both from [MeterModule]. Modules
+// that are given the same two share one budget and one depth.
+//
+//	(import "spanseal:meter" "counter" (global (mut i64)))
+//	(import "spanseal:meter" "refill" (func))
+//
+// The counter holds the fuel left in the current slice, signed, from bit
+// [FuelShift] up, and the call depth below that. It is exact whenever control
+// leaves the module. The guest calls refill when the counter is negative or the
+// stack too deep. The host's refill calls [Meter.Refill], looks for
+// cancellation, and panics to stop the guest.
+//
+// A hand-written module charges n fuel by subtracting n<<FuelShift from the
+// counter, and calls refill if that leaves it negative. A host function calls
+// [Meter.Charge] before it has any effect.
+//
+// # A call
+//
+// Call [Meter.Start], then the export. However that ends, the verdict is the
+// first of these that holds:
+//
+//  1. [Meter.Overspent]: out of fuel, even if the guest returned or trapped.
+//  2. Refill gave [ErrStackOverflow]: stack overflow.
+//  3. The guest trapped. [Meter.Spent] means nothing then.
+//  4. The guest returned, or a host function ended it, having used [Meter.Spent].
+//
+// The verdict depends on neither the engine nor the slice. If the engine itself
+// runs out of stack, that is an abort and no verdict.
+//
+// # Exports
+//
+// The start function no longer runs by itself: if [Module.HasStart], call
+// [StartExport] first, under a meter. [Module.Globals] names an export for each
+// mutable global. Custom sections are dropped.
+package rewrite
+
+import "github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+
+// Version changes whenever [Rewrite] gives different bytes for some module.
+const Version = 1
+
+// Names that a rewritten module uses and an original may not.
+const (
+	MeterModule   = "spanseal:meter"
+	CounterImport = "counter"
+	RefillImport  = "refill"
+
+	StartExport  = exportPrefix + "start"
+	exportPrefix = "spanseal:meter/"
+)
+
+// Module is a rewritten module.
+type Module struct {
+	// Binary still has to be validated, and is valid only if the original was.
+	Binary []byte
+	// HasStart reports whether Binary exports [StartExport].
+	HasStart bool
+	// Globals names the exports of the mutable globals that the module defines.
+	Globals []string
+	// Resettable reports whether restoring memory and Globals undoes any call.
+	// It is false if the code can change a table or drop a segment, or if a
+	// mutable global is a vector, which is too wide for the engine's API.
+	Resettable bool
+}
+
+// MaxTableSize is the number of elements past which table.grow fails.
+const MaxTableSize = wasm.MaxTableSize

@@ -1,0 +1,161 @@
+package wasm
+
+// Body is the code of a function.
+type Body struct {
+	// Locals declares the locals that follow the parameters.
+	Locals []Locals
+	// LocalCount counts both.
+	LocalCount int
+
+	start, end int // of the instructions
+}
+
+// Size returns the number of bytes in the body's instructions.
+func (b Body) Size() int { return b.end - b.start }
+
+// Locals is a run of locals of one type.
+type Locals struct {
+	Count uint32
+	Type  ValueType
+}
+
+// Instruction is a decoded instruction.
+type Instruction struct {
+	Op Opcode
+	// Arg is the index that the instruction names, or the value of an i32.const.
+	// For call_indirect it is the type.
+	//
+	// A label is given as the position in the function of the block, loop or if
+	// that it belongs to. That is the Arg of br, br_if, else and end. The Arg of
+	// block, loop and if is the position of their end.
+	Arg uint32
+
+	start, end uint32
+}
+
+// Code is the instructions of one function. The first is a block that stands
+// for the function itself and has no encoding; the last is its end.
+type Code struct {
+	Instructions []Instruction
+
+	module *Module
+	labels []uint32 // for each br_table, a count and then that many labels
+	open   []uint32
+}
+
+// Encoding returns an instruction as the module has it.
+func (c *Code) Encoding(in Instruction) []byte { return c.module.binary[in.start:in.end] }
+
+// Labels returns the labels of a br_table, the default last.
+func (c *Code) Labels(in Instruction) []uint32 { return c.labels[in.Arg+1:][:c.labels[in.Arg]] }
+
+// Arity returns the number of parameters and results of a block, loop or if.
+func (c *Code) Arity(in Instruction) (params, results int) {
+	r := reader{data: c.Encoding(in), pos: 1}
+	switch index := r.signed(33); {
+	case index >= 0:
+		return len(c.module.Types[index].Params), len(c.module.Types[index].Results)
+	case index == EmptyBlock-0x80:
+		return 0, 0
+	}
+	return 0, 1
+}
+
+// EmptyBlock is the type of a block with no parameters or results.
+const EmptyBlock = 0x40
+
+func (d *decoder) bodies() {
+	function := d.ImportedFunctions
+	d.Bodies = vector(&d.reader, MaxFunctions, "functions", func() Body {
+		if function == len(d.Functions) {
+			d.invalid("more bodies than functions")
+			return Body{}
+		}
+		function++
+		return d.body(len(d.Signature(uint32(function - 1)).Params))
+	})
+}
+
+func (d *decoder) body(params int) Body {
+	size := len(d.bytes(d.u32()))
+	r := reader{data: d.data[:d.pos], pos: d.pos - size}
+	r.limit(uint64(size), MaxFunctionSize, "bytes in a function")
+	count := uint64(params)
+	locals := vector(&r, MaxLocals, "locals in a function", func() Locals {
+		run := Locals{r.u32(), r.valueType()}
+		count += uint64(run.Count)
+		return run
+	})
+	d.locals += count
+	r.limit(count, MaxLocals, "locals in a function")
+	r.limit(d.locals, MaxTotalLocals, "locals")
+	if r.err != nil {
+		d.stop(r.err)
+	}
+	return Body{Locals: locals, LocalCount: int(count), start: r.pos, end: len(r.data)}
+}
+
+// Instructions decodes a body into code, whose memory it reuses. Several bodies
+// may be decoded at once.
+func (m *Module) Instructions(body Body, code *Code) error {
+	d := decoder{reader{data: m.binary[:body.end], pos: body.start}, m}
+	list := append(code.Instructions[:0], Instruction{Op: Block})
+	open := append(code.open[:0], 0)
+	code.module, code.labels = m, code.labels[:0]
+	label := func() uint32 { return open[len(open)-1-int(d.index(len(open), "label"))] }
+	const hasElse = 1 // the Arg of an if until its end
+
+	for len(open) > 0 && d.err == nil {
+		here := uint32(len(list))
+		in := Instruction{start: uint32(d.pos)}
+		switch in.Op = d.opcode(); in.Op {
+		case LocalGet, LocalSet, LocalTee:
+			in.Arg = d.index(body.LocalCount, "local")
+		case Block, Loop, If:
+			d.blockType()
+			d.limit(uint64(len(open)), MaxNesting, "nested blocks")
+			open = append(open, here)
+		case Else:
+			in.Arg = open[len(open)-1]
+			if opener := &list[in.Arg]; opener.Op == If && opener.Arg != hasElse {
+				opener.Arg = hasElse
+			} else {
+				d.invalid("else without if")
+			}
+		case End:
+			in.Arg, open = open[len(open)-1], open[:len(open)-1]
+			list[in.Arg].Arg = here
+		case Br, BrIf:
+			in.Arg = label()
+		case BrTable:
+			in.Arg = uint32(len(code.labels))
+			count := d.count(MaxFunctionSize, "labels") + 1
+			code.labels = append(code.labels, uint32(count))
+			for range count {
+				code.labels = append(code.labels, label())
+			}
+		default:
+			in.Arg = d.immediates(in.Op)
+		}
+		in.end = uint32(d.pos)
+		list = append(list, in)
+	}
+	if d.more() {
+		d.invalid("instructions after the end of a function")
+	}
+	code.Instructions, code.open = list, open
+	return d.err
+}
+
+func (d *decoder) blockType() {
+	switch first := d.peek(); {
+	case first == EmptyBlock:
+		d.byte()
+	case first&0xc0 == 0x40:
+		d.valueType()
+	default:
+		if index := d.signed(33); index < 0 || index >= int64(len(d.Types)) {
+			d.invalid("unknown type %d", index)
+		}
+	}
+}
