@@ -1,0 +1,100 @@
+// Command makeplugins builds the first-party plugins that it is given by name,
+// or all of them, into plugins/builds. Run it through make plugins.
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/spanseal/spanseal/host/internal/toolchain"
+)
+
+const extension = ".wasm.zst"
+
+type maker struct {
+	// root holds a folder for each plugin, and builds.
+	root     string
+	compiler toolchain.Go
+	check    bool
+}
+
+func main() {
+	m := maker{root: "plugins"}
+	flag.StringVar(&m.compiler.Version, "go", "", "the Go `version` to build with")
+	flag.BoolVar(&m.check, "check", false, "write nothing, and fail if a build is out of date")
+	flag.Parse()
+	if err := m.makeAll(context.Background(), flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func (m maker) makeAll(ctx context.Context, names []string) error {
+	var problems []error
+	if len(names) == 0 {
+		described, _ := filepath.Glob(filepath.Join(m.root, "*", toolchain.DescriptionFile))
+		for _, path := range described {
+			names = append(names, filepath.Base(filepath.Dir(path)))
+		}
+		built, _ := filepath.Glob(m.buildPath("*"))
+		for _, path := range built {
+			if !slices.Contains(names, strings.TrimSuffix(filepath.Base(path), extension)) {
+				problems = append(problems, fmt.Errorf("%s has no source; remove it", path))
+			}
+		}
+	}
+	for _, name := range names {
+		problems = append(problems, m.make(ctx, name))
+	}
+	return errors.Join(problems...)
+}
+
+func (m maker) buildPath(name string) string { return filepath.Join(m.root, "builds", name+extension) }
+
+func (m maker) make(ctx context.Context, name string) error {
+	dir, path := filepath.Join(m.root, name), m.buildPath(name)
+	description, err := os.ReadFile(filepath.Join(dir, toolchain.DescriptionFile))
+	if err != nil {
+		return err
+	}
+	module, err := m.compiler.Build(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if module, err = toolchain.Pack(module, description); err != nil {
+		return fmt.Errorf("packing %s: %w", dir, err)
+	}
+	switch {
+	case holds(path, module):
+		fmt.Printf("%s is up to date\n", path)
+		return nil
+	case m.check:
+		return fmt.Errorf("%s is not what its source builds; run make plugins and commit the result", path)
+	}
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithEncoderConcurrency(1))
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%s: a module of %d bytes\n", path, len(module))
+	return os.WriteFile(path, encoder.EncodeAll(module, nil), 0o666)
+}
+
+// holds compares modules rather than files, so that a new version of the
+// compressor does not put every build out of date.
+func holds(path string, module []byte) bool {
+	compressed, err := os.ReadFile(path)
+	if err != nil {
+		return false
+	}
+	built, err := zstd.DecodeTo(nil, compressed)
+	return err == nil && bytes.Equal(built, module)
+}

@@ -1,0 +1,28 @@
+package toolchain
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+)
+
+// DescriptionFile is the file in a plugin's folder that holds its [abi.Description].
+const DescriptionFile = "plugin.json"
+
+// Pack returns module with description as its only one. White space is taken
+// out, so that a checkout's line endings do not change the digest.
+func Pack(module, description []byte) ([]byte, error) {
+	compact := jsontext.Value(bytes.Clone(bytes.TrimPrefix(description, []byte("\uFEFF"))))
+	if err := json.Unmarshal(compact, new(abi.Description), json.RejectUnknownMembers(true)); err != nil {
+		return nil, fmt.Errorf("reading the description: %w", err)
+	}
+	if err := compact.Compact(); err != nil {
+		return nil, err
+	}
+	return wasm.WithCustomSection(module, abi.DescriptionSection, compact)
+}
