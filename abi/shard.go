@@ -29,9 +29,9 @@ const (
 // ErrShard says that bytes are not a shard.
 var ErrShard = errors.New("malformed shard")
 
-// Shard reads parts of documents, sorted by id and then by offset. A document
-// is one part unless it continues in the next shard. Only [OpenShard]
-// allocates. A Shard is for one goroutine, but a copy of it is independent.
+// Shard reads parts of documents, sorted by id. A large document has parts in
+// several shards, at most one in each. Only [OpenShard] allocates. A Shard is
+// for one goroutine, but a copy of it is independent.
 type Shard struct {
 	source  io.ReaderAt
 	size    int

@@ -1,0 +1,152 @@
+package record
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Corpus lists a pinned corpus. The digest of its canonical JSON is the
+// corpus's own, and depends on content alone.
+type Corpus struct {
+	Format    int `json:"format"`
+	Documents int `json:"documents"`
+	// Text holds the documents, and Originals the files that an extractor was given.
+	Text       ShardSet          `json:"text"`
+	Originals  ShardSet          `json:"originals,omitzero"`
+	Extraction ExtractionSummary `json:"extraction,omitzero"`
+	// Unread is sorted by path.
+	Unread []Unread `json:"unread,omitempty"`
+}
+
+// ShardSet spreads documents over slots by the hash of their ids.
+type ShardSet struct {
+	// Slots is a power of two, and Bytes the size of all the documents.
+	Slots int   `json:"slots"`
+	Bytes int64 `json:"bytes"`
+	// Shards has one entry for each slot that is not empty, in order.
+	Shards []Shard `json:"shards"`
+}
+
+// Shard is a blob in the format that abi.Shard reads.
+type Shard struct {
+	Slot int    `json:"slot"`
+	Blob Digest `json:"blob"`
+	Size int    `json:"size"`
+}
+
+// ExtractionSummary is zero if no extractor was called.
+type ExtractionSummary struct {
+	// Record is the blob that holds the [Extractions].
+	Record Digest `json:"record"`
+	Calls  int    `json:"calls"`
+	Fuel   uint64 `json:"fuel"`
+}
+
+// Extractions records every call that turned a file of a corpus into text.
+type Extractions struct {
+	Format int `json:"format"`
+	// Files is sorted by path.
+	Files []Extraction `json:"files"`
+}
+
+// Extraction is what became of one file, a range of pages at a time.
+type Extraction struct {
+	Path   string           `json:"path"`
+	Size   int              `json:"size"`
+	Ranges []ExtractedRange `json:"ranges"`
+}
+
+// ExtractedRange is one call. Its input and output stand in the record
+// whatever their size, and the text that it created only in the shards.
+type ExtractedRange struct {
+	Call Call `json:"call"`
+	// TextSize is absent if the call created no valid text.
+	TextSize *int `json:"text_size,omitzero"`
+}
+
+// Unread names a file, or pages of one, whose content the corpus lacks.
+type Unread struct {
+	// Path is relative to the corpus, with forward slashes.
+	Path string     `json:"path"`
+	Code UnreadCode `json:"code"`
+	// Pages is absent if the whole file is meant.
+	Pages []int `json:"pages,omitempty"`
+	// Detail is the code of the extractor's fault, and its own text.
+	Detail string `json:"detail,omitzero"`
+}
+
+// UnreadCode says why content was not read.
+type UnreadCode string
+
+// Every reason why content is not read.
+const (
+	UnreadUnsupported  UnreadCode = "unsupported_file"
+	UnreadUnreadable   UnreadCode = "unreadable_file"
+	UnreadBinary       UnreadCode = "binary_file"
+	UnreadEncoding     UnreadCode = "unknown_encoding"
+	UnreadName         UnreadCode = "invalid_file_name"
+	UnreadTooLarge     UnreadCode = "file_too_large"
+	UnreadLink         UnreadCode = "link_not_followed"
+	UnreadNotDocuments UnreadCode = "not_documents"
+	UnreadNoText       UnreadCode = "no_text"
+	UnreadExtraction   UnreadCode = "extraction_failed"
+)
+
+// Reason words the code and what to do about it; it is empty for an unknown code.
+func (c UnreadCode) Reason() string {
+	switch c {
+	case UnreadUnsupported:
+		return "this kind of file is not supported; convert or exclude it"
+	case UnreadUnreadable:
+		return "it could not be opened; check its permissions"
+	case UnreadBinary:
+		return "it holds binary data; if it is text, save it as UTF-8"
+	case UnreadEncoding:
+		return "it is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8"
+	case UnreadName:
+		return "its name is not UTF-8; rename it"
+	case UnreadTooLarge:
+		return "it is over the limit for one document; split it"
+	case UnreadLink:
+		return "it is a link, but not to a file that the corpus may hold; copy its target in"
+	case UnreadNotDocuments:
+		return `its first line has no "text" or "contents", so it does not hold documents`
+	case UnreadNoText:
+		return "there is content but no text, as in a scan; run it through OCR"
+	case UnreadExtraction:
+		return "its text could not be extracted"
+	}
+	return ""
+}
+
+// Message words the entry for a finding.
+func (u Unread) Message() string {
+	message := strconv.Quote(u.Path)
+	if len(u.Pages) > 0 {
+		message += " (" + pageRanges(u.Pages) + ")"
+	}
+	message += " was not read: " + u.Code.Reason()
+	if u.Detail != "" {
+		message += ": " + strconv.Quote(u.Detail)
+	}
+	return message
+}
+
+func pageRanges(pages []int) string {
+	if len(pages) == 1 {
+		return "page " + strconv.Itoa(pages[0])
+	}
+	var ranges []string
+	for len(pages) > 0 {
+		n := 1
+		for n < len(pages) && pages[n] == pages[0]+n {
+			n++
+		}
+		text := strconv.Itoa(pages[0])
+		if n > 1 {
+			text += "-" + strconv.Itoa(pages[n-1])
+		}
+		ranges, pages = append(ranges, text), pages[n:]
+	}
+	return "pages " + strings.Join(ranges, ", ")
+}
