@@ -1,0 +1,148 @@
+// Package contract holds a plugin to its description: which functions it has,
+// and what they take and give. It runs nothing, so verification can use it.
+package contract
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/schema"
+)
+
+// Limits of a description. Subschemas are counted over all its schemas.
+const (
+	MaxDescription = 1 << 20
+	maxSubschemas  = 10_000
+)
+
+// Contract is a description with its schemas compiled. It is safe for
+// concurrent use.
+type Contract struct {
+	// Description is zero for an undescribed plugin.
+	Description abi.Description
+
+	functions  map[string]*Function
+	config     *schema.Schema
+	subschemas int
+}
+
+// Undescribed returns the contract of a plugin without a description, whose
+// every function is a text tool with no schema.
+func Undescribed() *Contract { return &Contract{config: schema.Any} }
+
+// Parse reads a description.
+func Parse(description []byte) (*Contract, error) {
+	c, err := parse(description)
+	if err != nil {
+		return nil, fmt.Errorf("description: %w", err)
+	}
+	return c, nil
+}
+
+func parse(text []byte) (*Contract, error) {
+	if len(text) > MaxDescription {
+		return nil, fmt.Errorf("it has %d bytes, and the limit is %d", len(text), MaxDescription)
+	}
+	c := &Contract{functions: map[string]*Function{}}
+	invalid := schema.Builtin("description").Validate(text)
+	err := json.Unmarshal(text, &c.Description)
+	// A later contract may have other keys, so its version says more than they do.
+	if version := c.Description.ABI; version > abi.Version {
+		return nil, hint.Wrap(fmt.Errorf("it is for ABI %d, and this host has ABI %d", version, abi.Version), "upgrade spanseal")
+	}
+	if invalid != nil {
+		return nil, withFix(invalid)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if c.config, err = c.compile(c.Description.Config); err != nil {
+		return nil, fmt.Errorf("config schema: %w", err)
+	}
+	for _, described := range c.Description.Functions {
+		if err := c.add(described); err != nil {
+			return nil, fmt.Errorf("function %q: %w", described.Name, err)
+		}
+	}
+	return c, nil
+}
+
+func (c *Contract) compile(doc abi.JSON) (*schema.Schema, error) {
+	if len(doc) == 0 {
+		return schema.Any, nil
+	}
+	compiled, err := schema.Compile(doc)
+	if err != nil {
+		return nil, err
+	}
+	if c.subschemas += compiled.Size(); c.subschemas > maxSubschemas {
+		return nil, fmt.Errorf("the schemas have more than %d subschemas in all", maxSubschemas)
+	}
+	return compiled, nil
+}
+
+func (c *Contract) add(described abi.Function) (err error) {
+	f := newFunction(described)
+	switch {
+	case f.Index != "" && f.Kind != abi.KindRetriever:
+		return errors.New(`only a retriever has an "index"`)
+	case f.Extracts != nil && f.Kind != abi.KindTool:
+		return errors.New(`only a tool has "extracts"`)
+	case f.message() != "" && (f.InputFormat == abi.FormatText || f.OutputFormat == abi.FormatText):
+		return hint.Wrap(errors.New("its messages are JSON, not text"), `remove "input_format" and "output_format"`)
+	case c.functions[f.Name] != nil:
+		return errors.New("the name is used twice")
+	}
+	if f.input.own, err = c.compile(f.Input); err != nil {
+		return fmt.Errorf("input schema: %w", err)
+	}
+	if f.output.own, err = c.compile(f.Output); err != nil {
+		return fmt.Errorf("output schema: %w", err)
+	}
+	c.functions[f.Name] = f
+	if f.Index == "" {
+		return nil
+	}
+	// Retrievers may share an index.
+	if other := c.functions[f.Index]; other != nil && other.Kind != KindIndex {
+		return fmt.Errorf("its index %q is also the name of a function", f.Index)
+	}
+	c.functions[f.Index] = newFunction(abi.Function{Name: f.Index, Kind: KindIndex})
+	return nil
+}
+
+// Described reports whether the plugin has a description.
+func (c *Contract) Described() bool { return c.functions != nil }
+
+// Function returns a described function or a retriever's index export. An
+// undescribed plugin is taken to have any function.
+func (c *Contract) Function(name string) (*Function, bool) {
+	if !c.Described() {
+		return newFunction(abi.Function{Name: name, Kind: abi.KindTool, InputFormat: abi.FormatText, OutputFormat: abi.FormatText}), true
+	}
+	f, ok := c.functions[name]
+	return f, ok
+}
+
+// CheckConfig validates a plugin's config against its schema.
+func (c *Contract) CheckConfig(config map[string]string) error {
+	text, err := json.Marshal(config, json.Deterministic(true))
+	if err == nil {
+		err = withFix(c.config.Validate(text))
+	}
+	if err != nil {
+		return fmt.Errorf("config: %w", err)
+	}
+	return nil
+}
+
+func withFix(err error) error {
+	if violation, ok := errors.AsType[*schema.Violation](err); ok && violation.Fix != "" {
+		return hint.Wrap(err, "%s", violation.Fix)
+	}
+	return err
+}

@@ -1,0 +1,107 @@
+package contract
+
+import (
+	"cmp"
+	"errors"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/schema"
+)
+
+// KindIndex is the kind of the export that a retriever names as its index.
+const KindIndex abi.Kind = "index"
+
+// Function is one export, with its formats filled in.
+type Function struct {
+	abi.Function
+	input, output rule
+}
+
+// rule is what an input or an output must satisfy.
+type rule struct {
+	text bool
+	// kind gives the schema of the function's kind; it is nil for a plain tool.
+	kind func() *schema.Schema
+	own  *schema.Schema
+}
+
+func newFunction(described abi.Function) *Function {
+	f := &Function{Function: described}
+	f.InputFormat, f.OutputFormat = cmp.Or(f.InputFormat, abi.FormatJSON), cmp.Or(f.OutputFormat, abi.FormatJSON)
+	f.input = rule{text: f.InputFormat == abi.FormatText, own: schema.Any}
+	f.output = rule{text: f.OutputFormat == abi.FormatText, own: schema.Any}
+	if message := f.message(); message != "" {
+		f.input.kind = sync.OnceValue(func() *schema.Schema { return schema.Builtin("plugin/" + message + "-input") })
+		f.output.kind = sync.OnceValue(func() *schema.Schema { return schema.Builtin("plugin/" + message + "-output") })
+	}
+	return f
+}
+
+// message names the schemas that the function's kind prescribes, if any.
+func (f *Function) message() string {
+	switch {
+	case f.Kind != abi.KindTool:
+		return string(f.Kind)
+	case f.Extracts != nil:
+		return "extract"
+	}
+	return ""
+}
+
+// HasSchema reports whether any schema speaks of the input or the output.
+func (f *Function) HasSchema() bool {
+	return f.message() != "" || len(f.Input) > 0 || len(f.Output) > 0
+}
+
+// CheckInput returns a [*schema.Violation] unless input satisfies the schema of
+// the function's kind and its own. Text with no schema may be any bytes.
+func (f *Function) CheckInput(input []byte) error { return f.input.check(input) }
+
+// CheckOutput is the same for the output.
+func (f *Function) CheckOutput(output []byte) error { return f.output.check(output) }
+
+func (r *rule) check(data []byte) error {
+	if r.kind != nil {
+		if err := r.kind().Validate(data); err != nil || r.own == schema.Any {
+			return err
+		}
+	}
+	if r.text {
+		if r.own == schema.Any {
+			return nil
+		}
+		var err error
+		if data, err = jsontext.AppendQuote(make([]byte, 0, len(data)+2), data); err != nil {
+			return &schema.Violation{Keyword: schema.KeywordSyntax, Message: "the text is not UTF-8"}
+		}
+	}
+	return r.own.Validate(data)
+}
+
+// Guard makes a call under the contract. If the input breaks it, run is not
+// called. If the output does, the result keeps it and its fuel, with a fault.
+func (f *Function) Guard(input []byte, run func() (abi.Result, error)) (abi.Result, error) {
+	if fault := Fault(abi.InvalidInput, f.CheckInput(input)); fault != nil {
+		return abi.Result{Fault: fault}, nil
+	}
+	result, err := run()
+	if err != nil || result.Fault != nil {
+		return result, err
+	}
+	if result.Fault = Fault(abi.InvalidOutput, f.CheckOutput(result.Output)); result.Fault != nil {
+		result.Blobs = nil
+	}
+	return result, nil
+}
+
+// Fault returns how a run records an error from CheckInput or CheckOutput, or
+// nil if there was none.
+func Fault(code abi.Code, err error) *abi.Fault {
+	if violation, ok := errors.AsType[*schema.Violation](err); ok {
+		return &abi.Fault{Code: code, Detail: violation.Token()}
+	}
+	return nil
+}

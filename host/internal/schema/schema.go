@@ -1,0 +1,93 @@
+// Package schema validates JSON against JSON Schemas, either of which may come
+// from a stranger.
+//
+// The jsonschema library reads a schema: it checks it against its draft and
+// resolves its references. This package applies the result to the JSON text in
+// place, because a verdict becomes part of a run and so must be the same every
+// time and be reached in bounded work, and the library's Validate promises
+// neither. The tests hold the two against each other.
+//
+// "format" and the content keywords are annotations in every draft.
+package schema
+
+import (
+	"bytes"
+	"strings"
+)
+
+// Schema is a compiled schema. It is safe for concurrent use.
+type Schema struct {
+	root *node
+	size int
+}
+
+// Any allows every JSON text.
+var Any = &Schema{root: anything}
+
+// Size returns the number of subschemas, which is what compiling cost.
+func (s *Schema) Size() int { return s.size }
+
+// Validate returns the first [*Violation] in text, or nil. Whatever the schema,
+// text must be one JSON value in UTF-8 with no duplicate key, no number out of
+// range and no nesting beyond [MaxDepth].
+func (s *Schema) Validate(text []byte) error {
+	if found := s.check(text, 1); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+// Violations is like Validate, but goes on to the other members and items, for
+// a person who would rather mend a file once.
+func (s *Schema) Violations(text []byte) []*Violation {
+	const screenful = 20
+	return s.check(text, screenful)
+}
+
+func (s *Schema) check(text []byte, wanted int) []*Violation {
+	if violation := checkText(text); violation != nil {
+		return []*Violation{violation}
+	}
+	if s.root == anything {
+		return nil
+	}
+	return evaluate(s.root, bytes.TrimSpace(text), wanted)
+}
+
+// Violation is a place where JSON departs from a schema.
+type Violation struct {
+	// Pointer is the RFC 6901 pointer of the value at fault.
+	Pointer string
+	// Keyword is the schema's keyword, or one of those declared here.
+	Keyword string
+	// Message is for people, and so is Fix, which may be empty. Their wording
+	// may change, so a record holds only the [Violation.Token].
+	Message, Fix string
+}
+
+// Keywords of violations that no schema states.
+const (
+	KeywordSyntax = "json"       // not JSON, not UTF-8, or a duplicate key
+	KeywordRange  = "range"      // a number is out of range
+	KeywordDepth  = "depth"      // nested beyond MaxDepth
+	KeywordCost   = "complexity" // the schema needs too much work for a text of this size
+)
+
+func (v *Violation) Error() string {
+	if v.Pointer == "" {
+		return v.Message
+	}
+	return "at " + quote(v.Pointer) + ": " + v.Message
+}
+
+// Token names the violation in a stable form, such as "#/hits/0/score type".
+func (v *Violation) Token() string { return "#" + clip(v.Pointer) + " " + v.Keyword }
+
+// clip bounds a stranger's text.
+func clip(text string) string {
+	const most = 200
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}

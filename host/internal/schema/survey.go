@@ -1,0 +1,176 @@
+package schema
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp/syntax"
+	"strconv"
+	"strings"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+)
+
+// Limits of one schema. The library's time to compile grows with the square of
+// the subschemas, and with the length of their addresses.
+const (
+	maxSchemaBytes = 256 << 10
+	maxSubschemas  = 2000
+	maxAddress     = 1024
+	// maxPatternSize is for all patterns together, repetitions written out.
+	maxPatternSize = 100_000
+)
+
+// survey is a look at a schema's text before the library gets it, for what the
+// library does not bound or does not tell. Pointers are escaped as it does.
+type survey struct {
+	subschemas, patternSize int
+	// The pointers of subschemas with an id, with a $dynamicAnchor, and with a
+	// $dynamicRef that names no anchor.
+	resources, dynamicAnchors, staticRefs []string
+	// anchors maps a resource and a name to the subschema that declares it.
+	anchors map[[2]string]string
+}
+
+// role is what a value is to the schema around it.
+type role int
+
+const (
+	asSchema role = iota // a schema, or a list of them
+	asNames              // an object of schemas
+	asData               // neither, but a reference may still point into it
+)
+
+func (r role) of(name string) role {
+	if r != asSchema {
+		return [...]role{asNames: asSchema, asData: asData}[r]
+	}
+	switch name {
+	case "properties", "patternProperties", "$defs", "definitions", "dependencies", "dependentSchemas":
+		return asNames
+	case "", "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "items", "prefixItems", "additionalItems", "contains",
+		"additionalProperties", "propertyNames", "unevaluatedItems", "unevaluatedProperties", "contentSchema":
+		return asSchema
+	}
+	return asData
+}
+
+func (s *survey) walk(v value, pointer, resource string, as role) error {
+	if v.kind()&(kindBoolean|kindObject) != 0 && as != asNames {
+		if s.subschemas++; s.subschemas > maxSubschemas {
+			return fmt.Errorf("the schema has more than %d subschemas", maxSubschemas)
+		}
+	}
+	if len(pointer) > maxAddress {
+		return fmt.Errorf("the schema has a path of more than %d bytes", maxAddress)
+	}
+	if v.kind() < kindArray {
+		return nil
+	}
+	if id := v.member("$id"); as == asSchema && id != nil && id.kind() == kindString && !bytes.HasPrefix(id.text(), []byte("#")) {
+		resource, s.resources = pointer, append(s.resources, pointer)
+	}
+	i := 0
+	for name, child := range v.children {
+		token := strconv.Itoa(i)
+		if i++; name != nil {
+			token = url.PathEscape(pointerEscaper.Replace(string(name)))
+		}
+		if err := s.note(string(name), child, pointer, resource, as); err != nil {
+			return fmt.Errorf("at %s: %w", quote(pointer+"/"+token), err)
+		}
+		if err := s.walk(child, pointer+"/"+token, resource, as.of(string(name))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// note looks at one keyword of the subschema at pointer.
+func (s *survey) note(keyword string, v value, pointer, resource string, as role) error {
+	if keyword == "patternProperties" && v.kind() == kindObject && as != asNames {
+		for name := range v.children {
+			if err := s.notePattern(string(name), as); err != nil {
+				return err
+			}
+		}
+	}
+	if v.kind() != kindString {
+		return nil
+	}
+	text := string(v.text())
+	switch keyword {
+	case "pattern":
+		return s.notePattern(text, as)
+	case "$id", "id", "$ref", "$dynamicRef", "$anchor", "$dynamicAnchor":
+		if len(text) > maxAddress {
+			return fmt.Errorf("longer than %d bytes", maxAddress)
+		}
+	default:
+		return nil
+	}
+	if as != asSchema {
+		return nil
+	}
+	_, anchor, _ := strings.Cut(text, "#")
+	switch keyword {
+	case "$ref":
+		return nil
+	case "$dynamicRef":
+		if anchor == "" || anchor[0] == '/' {
+			s.staticRefs = append(s.staticRefs, pointer)
+		}
+		return nil
+	case "$dynamicAnchor":
+		s.dynamicAnchors = append(s.dynamicAnchors, pointer)
+		anchor = text
+	case "$anchor":
+		anchor = text
+	}
+	// The library would pick one of two such anchors at random.
+	key := [2]string{resource, anchor}
+	if other, declared := s.anchors[key]; declared && other != pointer && anchor != "" {
+		return fmt.Errorf("the anchor %s is declared twice", quote(anchor))
+	}
+	s.anchors[key] = pointer
+	return nil
+}
+
+func (s *survey) notePattern(pattern string, as role) error {
+	size, err := patternSize(pattern)
+	if cause, ok := errors.AsType[*syntax.Error](err); ok && as == asSchema {
+		reason := cause.Code.String() + " " + quote(cause.Expr)
+		for _, opening := range []string{"(?=", "(?!", "(?<=", "(?<!"} {
+			if strings.HasPrefix(cause.Expr, opening) {
+				reason = "lookahead and lookbehind are not supported"
+			}
+		}
+		return hint.Wrap(fmt.Errorf("the pattern %s cannot be used: %s", quote(pattern), reason),
+			`patterns are RE2, which has no lookaround or backreferences; combine plain ones with "allOf" and "not"`)
+	}
+	if s.patternSize += size; s.patternSize > maxPatternSize {
+		return hint.Wrap(errors.New("the schema's patterns are too large"), `bound a length with "maxLength", not with a counted repetition`)
+	}
+	return nil
+}
+
+// patternSize estimates the states of a pattern's automaton.
+func patternSize(pattern string) (int, error) {
+	tree, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return 0, err
+	}
+	return treeSize(tree), nil
+}
+
+func treeSize(tree *syntax.Regexp) int {
+	size := 1
+	if tree.Op == syntax.OpLiteral {
+		size = len(tree.Rune)
+	}
+	for _, part := range tree.Sub {
+		size += treeSize(part) * max(1, tree.Min, tree.Max)
+	}
+	return size
+}
