@@ -145,3 +145,14 @@ func (c Call) StoredBlobs() []Digest {
 func (c Call) Seed(run uint64) [32]byte {
 	return sha256.Sum256(binary.BigEndian.AppendUint64([]byte(c.ID), run))
 }
+
+// Size returns the bytes of the call's payloads and logs.
+func (c Call) Size() (size uint64) {
+	for _, payload := range c.Payloads() {
+		size += uint64(payload.Size)
+	}
+	for _, log := range c.Logs {
+		size += uint64(len(log.Text))
+	}
+	return size
+}

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
@@ -77,6 +79,12 @@ func (d Descriptor) Plugin(name string) (Plugin, bool) {
 	return Plugin{}, false
 }
 
+// HasAgent reports whether the reasoner is an outside agent.
+func (d Descriptor) HasAgent() bool {
+	reasoner, _ := d.Plugin(d.Workflow.Reasoner.Plugin())
+	return reasoner.Kind == PluginAgent
+}
+
 // Digest returns the digest of the descriptor's canonical JSON.
 func (d Descriptor) Digest() Digest { return Sum(mustMarshal(d)) }
 
@@ -143,6 +151,22 @@ type Workflow struct {
 	// TopK and MaxCitations hold where the spec is silent.
 	TopK         int `json:"top_k,omitzero"`
 	MaxCitations int `json:"max_citations,omitzero"`
+}
+
+// Parts yields each function with the kind that its part calls for.
+func (w Workflow) Parts() iter.Seq2[Ref, abi.Kind] {
+	return func(yield func(Ref, abi.Kind) bool) {
+		each := func(kind abi.Kind, refs ...Ref) bool {
+			return !slices.ContainsFunc(refs, func(ref Ref) bool { return !yield(ref, kind) })
+		}
+		for _, step := range w.Steps {
+			if !yield(step.Tool, abi.KindTool) {
+				return
+			}
+		}
+		_ = each(abi.KindRetriever, w.Retrievers...) && (w.Reasoner == "" || yield(w.Reasoner, abi.KindReasoner)) &&
+			each(abi.KindTool, w.Tools...) && each(abi.KindCheck, w.Checks...)
+	}
 }
 
 // ToolStep is a tool call that a workflow plans.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 )
 
 // Run is a run in memory: all its files but the manifest and the blobs.
@@ -67,7 +66,7 @@ func (r *Run) Files() map[string][]byte {
 	return files
 }
 
-// Blobs lists, sorted, the blobs that the run must keep beside those of its
+// Blobs lists the blobs that the run must keep beside those of its
 // corpus.
 func (r *Run) Blobs() []Digest {
 	blobs := r.Meta.Descriptor.Blobs()
@@ -79,8 +78,7 @@ func (r *Run) Blobs() []Digest {
 			blobs = append(blobs, event.Index.Provenance)
 		}
 	}
-	slices.Sort(blobs)
-	return slices.Compact(blobs)
+	return blobs
 }
 
 // MaxRunBytes bounds the files of a run that are read into memory, together.

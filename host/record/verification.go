@@ -25,10 +25,19 @@ type Finding struct {
 
 // CheckResult says how one registered check went.
 type CheckResult struct {
-	ID string `json:"id"`
-	// Passed means that it has no blocking finding.
-	Passed bool `json:"passed"`
+	ID     string      `json:"id"`
+	Status CheckStatus `json:"status"`
 }
+
+// CheckStatus is how a check went.
+type CheckStatus string
+
+// Statuses of a check.
+const (
+	CheckPassed  CheckStatus = "passed"  // it has no blocking finding
+	CheckFailed  CheckStatus = "failed"  // it has one
+	CheckSkipped CheckStatus = "skipped" // the record is too damaged for it to finish
+)
 
 // Verification is the report of the registered checks.
 type Verification struct {

@@ -39,9 +39,8 @@ func New(spec record.Spec, descriptor record.Descriptor) (*Graph, error) {
 
 	understand := g.approve(record.Node{Kind: record.Understand, SpecID: g.specID})
 	// An agent does its own searching.
-	reasoner, _ := descriptor.Plugin(g.workflow.Reasoner.Plugin())
 	var gather string
-	if len(g.workflow.Retrievers) > 0 && reasoner.Kind != record.PluginAgent {
+	if len(g.workflow.Retrievers) > 0 && !descriptor.HasAgent() {
 		node := g.search(abi.SearchRequest{Query: constraints.Query})
 		node.Needs = []string{understand}
 		gather = g.approve(node)

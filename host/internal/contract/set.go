@@ -1,0 +1,90 @@
+package contract
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/memo"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Set holds the contracts of a run's participants by their names.
+type Set map[string]*Contract
+
+var parsed = memo.New[record.Digest, *Contract](256)
+
+// Of returns a participant's contract, which a process parses once.
+func Of(plugin record.Plugin, blobs record.BlobReader) (*Contract, error) {
+	if plugin.Description == "" {
+		return Undescribed(), nil
+	}
+	return parsed.Get(context.Background(), plugin.Description, func() (*Contract, error) {
+		description, err := blobs.ReadBlob(plugin.Description)
+		if err != nil {
+			return nil, err
+		}
+		// Every later run with this digest will be judged by these bytes.
+		if record.Sum(description) != plugin.Description {
+			return nil, fmt.Errorf("blob %s does not match its digest", plugin.Description)
+		}
+		return Parse(description)
+	})
+}
+
+// ForRun returns the contracts of a run, and refuses a workflow that gives a
+// part to a function which cannot play it.
+func ForRun(descriptor record.Descriptor, blobs record.BlobReader) (Set, error) {
+	set := Set{}
+	for _, plugin := range descriptor.Plugins {
+		var err error
+		if set[plugin.Name], err = Of(plugin, blobs); err != nil {
+			return nil, fmt.Errorf("the description of plugin %q: %w", plugin.Name, err)
+		}
+	}
+	for ref, kind := range descriptor.Workflow.Parts() {
+		function := set.Function(ref)
+		if function == nil {
+			return nil, set.unknown(ref)
+		}
+		if function.Kind != kind && descriptor.Mode != record.ModeCall {
+			return nil, fmt.Errorf("%q is a %s, not a %s", ref, function.Kind, kind)
+		}
+	}
+	return set, nil
+}
+
+// Function returns the function that ref names, or nil.
+func (s Set) Function(ref record.Ref) *Function {
+	if contract := s[ref.Plugin()]; contract != nil {
+		if function, ok := contract.Function(ref.Function()); ok {
+			return function
+		}
+	}
+	return nil
+}
+
+func (s Set) unknown(ref record.Ref) error {
+	contract := s[ref.Plugin()]
+	if contract == nil {
+		return fmt.Errorf("there is no plugin %q for %q", ref.Plugin(), ref)
+	}
+	var names []string
+	for _, function := range contract.Description.Functions {
+		names = append(names, function.Name)
+	}
+	return hint.Wrap(fmt.Errorf("plugin %q has no function %q", ref.Plugin(), ref.Function()), "it has %q", names)
+}
+
+// Tool returns a function as a reasoner is offered it.
+func (s Set) Tool(ref record.Ref) abi.Tool {
+	function := s.Function(ref)
+	tool := abi.Tool{Name: string(ref), Summary: function.Summary, Input: function.Input}
+	if len(tool.Input) == 0 {
+		if tool.Input = abi.JSON(`{}`); function.InputFormat == abi.FormatText {
+			tool.Input = abi.JSON(`{"type":"string"}`)
+		}
+	}
+	return tool
+}

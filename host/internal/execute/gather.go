@@ -1,0 +1,89 @@
+package execute
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// gather asks each retriever in turn. One that fails spoils the whole search,
+// because what it would have found is unknown.
+func (s *step) gather(ctx context.Context) error {
+	m := s.m
+	if m.Corpus != nil && m.Corpus.Listing().Documents == 0 {
+		s.failure = record.EmptyCorpus
+		return nil
+	}
+	var found []*ledger.Item
+	var notes []abi.JSON
+	for _, retriever := range s.node.Functions {
+		arg, err := s.searchArgument(ctx, retriever)
+		if err != nil || s.failure != "" {
+			return err
+		}
+		call, result, err := s.call(ctx, retriever, arg)
+		if err != nil || result.Fault != nil {
+			s.commit = func() { m.history.addResult(s.node, nil, result.Fault) }
+			return err
+		}
+		search, err := m.ledger.ReadSearch(call, arg.input, result.Output, s.node.TopK, ledger.Pinned(m.Corpus))
+		if errors.Is(err, ledger.ErrInvalidHit) {
+			s.failure = record.InvalidHit
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if found = append(found, search.Items...); len(search.Notes) > 0 {
+			notes = append(notes, search.Notes)
+		}
+	}
+	s.commit = func() {
+		m.history.notes = append(m.history.notes, notes...)
+		m.history.addResult(s.node, m.admit(s.node, found), nil)
+	}
+	return nil
+}
+
+// searchArgument hands a retriever the query, each shard and its index.
+func (s *step) searchArgument(ctx context.Context, retriever record.Ref) (argument, error) {
+	m := s.m
+	input := abi.SearchInput{Query: s.node.Query, TopK: s.node.TopK, Constraints: m.graph.Constraints.Shared}
+	if m.Corpus == nil {
+		return encode(input, nil)
+	}
+	index, err := s.index(ctx, retriever)
+	if err != nil || s.failure != "" {
+		return argument{}, err
+	}
+	var provenance *record.IndexProvenance
+	if index != nil {
+		provenance = &index.Provenance
+	}
+	handed := record.SearchBlobs(m.Corpus.Listing(), provenance)
+	input.Shards = handed.Shards
+	arg, err := encode(input, nil)
+	arg.blobs, arg.blobBytes, arg.index = handed.Digests, handed.Bytes, index
+	return arg, err
+}
+
+// index returns the retriever's index, or nil if it needs none.
+func (s *step) index(ctx context.Context, retriever record.Ref) (*Index, error) {
+	export := s.m.Contracts.Function(retriever).Index
+	if export == "" {
+		return nil, nil
+	}
+	index, err := s.m.source.Index(ctx, record.NewRef(retriever.Plugin(), export), s.m.graph.Constraints.Chunking)
+	if err != nil {
+		return nil, err
+	}
+	s.blobs[index.Digest] = index.Encoded
+	use := record.IndexUse{Retriever: retriever, Provenance: index.Digest, Fuel: index.Provenance.Fuel()}
+	s.events = append(s.events, record.Event{Type: record.IndexUsed, Index: &use})
+	if _, failed := index.Provenance.Failed(); failed {
+		s.failure = record.IndexFailed
+	}
+	return index, nil
+}

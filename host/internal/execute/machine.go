@@ -1,0 +1,213 @@
+// Package execute is the one state machine that makes a run: open it, apply
+// steps until it is done, seal it. Live runs, agents, replays and recoveries
+// differ only in their [Source].
+package execute
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/plan"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Setup is all that is fixed before a run starts.
+type Setup struct {
+	Spec       record.Spec       `json:"spec"`
+	Preset     string            `json:"preset"`
+	Seed       uint64            `json:"seed"`
+	Descriptor record.Descriptor `json:"descriptor"`
+}
+
+// Machine is a run under way. It is not safe for concurrent use.
+type Machine struct {
+	Setup
+	materials.Set
+	source Source
+
+	graph   *plan.Graph
+	next    int // the first node that has not started
+	ledger  *ledger.Ledger
+	history history
+	// outputs holds, as JSON, what each planned tool call gave.
+	outputs map[string][]byte
+	indexed map[record.Ref]bool
+
+	trace           record.Trace
+	blobs           record.Blobs
+	spent           record.Budget
+	fatal, troubled bool
+}
+
+// Open plans a run.
+func Open(setup Setup, set materials.Set, source Source) (*Machine, error) {
+	graph, err := plan.New(setup.Spec, setup.Descriptor)
+	if err != nil {
+		return nil, err
+	}
+	approved := graph.Plan()
+	m := &Machine{
+		Setup: setup, Set: set, source: source,
+		graph: graph, ledger: ledger.New(graph.Constraints),
+		outputs: map[string][]byte{}, indexed: map[record.Ref]bool{}, blobs: record.Blobs{},
+	}
+	m.trace.Header = record.Header{
+		Format: record.Format, SpecID: approved.SpecID, PlanID: approved.ID,
+		Descriptor: setup.Descriptor.Digest(), Seed: setup.Seed,
+	}
+	if m.Corpus != nil {
+		m.spent.Fuel = m.Corpus.Listing().Extraction.Fuel
+	}
+	return m, nil
+}
+
+// Done reports whether the run has ended.
+func (m *Machine) Done() bool { return m.trace.Ending().Outcome != "" }
+
+// Next returns the node that runs next, in a run that is not done.
+func (m *Machine) Next() record.Node { return m.graph.Node(m.next) }
+
+// Events returns the trace so far, which must not be changed.
+func (m *Machine) Events() []record.Event { return m.trace.Events }
+
+// Finish applies steps until the run is done.
+func (m *Machine) Finish(ctx context.Context) error {
+	for !m.Done() {
+		if err := m.Step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Step runs the next node, and with it any that can run beside it. They are
+// applied in the plan's order, so the trace is the same on any number of cores.
+// All of them are recorded even if one stops the run, since each may have had
+// effects.
+func (m *Machine) Step(ctx context.Context) error {
+	wave := m.graph.Wave(m.next)
+	err := m.overspent()
+	if err == nil {
+		err = m.source.Proceed(ctx, wave[0])
+	}
+	if err == nil {
+		err = m.run(ctx, wave)
+	}
+	if stop, stopped := errors.AsType[Stopped](err); stopped {
+		m.end(record.Ending{Outcome: record.Interrupted, Stop: record.Stop(stop)})
+		return nil
+	}
+	return err
+}
+
+func (m *Machine) overspent() error {
+	switch budget := m.Descriptor.Budget; {
+	case budget.Fuel > 0 && m.spent.Fuel >= budget.Fuel:
+		return Stopped(record.FuelSpent)
+	case budget.Disk > 0 && m.spent.Disk >= budget.Disk:
+		return Stopped(record.DiskSpent)
+	default:
+		return nil
+	}
+}
+
+func (m *Machine) run(ctx context.Context, wave []record.Node) error {
+	steps := make([]step, len(wave))
+	// Steps that wait on the network need no core, so allow more than those.
+	var group errgroup.Group
+	group.SetLimit(max(8, runtime.GOMAXPROCS(0)))
+	for i, node := range wave {
+		steps[i] = step{m: m, node: node, blobs: record.Blobs{}}
+		perform := func() error { steps[i].err = steps[i].perform(ctx); return nil }
+		if len(wave) == 1 {
+			_ = perform()
+		} else {
+			group.Go(perform)
+		}
+	}
+	_ = group.Wait()
+
+	var stop error
+	for i := range steps {
+		err := steps[i].err
+		if _, stopped := errors.AsType[Stopped](err); err != nil && !stopped {
+			return err
+		}
+		if m.apply(&steps[i]); stop == nil {
+			stop = err
+		}
+	}
+	switch m.next += len(wave); {
+	case wave[0].Kind == record.Finalize:
+		m.end(m.ledger.Ending(m.Descriptor.Mode, m.fatal, m.troubled))
+	case m.fatal:
+		m.next = m.graph.Len() - 1
+	}
+	return stop
+}
+
+// apply enters a step into the trace and the run's state.
+func (m *Machine) apply(s *step) {
+	m.emit(s.node, record.Event{Type: record.StepStarted})
+	maps.Copy(m.blobs, s.blobs)
+	for _, event := range s.events {
+		if event.Index != nil {
+			if m.indexed[event.Index.Retriever] {
+				continue
+			}
+			m.indexed[event.Index.Retriever] = true
+			m.spent.Fuel += event.Index.Fuel
+		}
+		if event.Call != nil {
+			m.spent.Fuel += event.Call.Fuel
+			m.spent.Disk += event.Call.Size()
+		}
+		m.emit(s.node, event)
+	}
+	if s.err != nil {
+		return
+	}
+	if s.commit != nil {
+		s.commit()
+	}
+	m.troubled = m.troubled || s.failure != ""
+	m.fatal = m.fatal || ledger.Fatal(s.node, s.failure)
+	m.emit(s.node, record.Event{Type: record.StepFinished, Failure: s.failure})
+}
+
+// admit enters evidence, and returns its ids.
+func (m *Machine) admit(node record.Node, items []*ledger.Item) (ids []string) {
+	for _, item := range items {
+		if m.ledger.Admit(item) {
+			m.spent.Disk += uint64(len(item.Text))
+			m.emit(node, record.Event{Type: record.EvidenceFound, Evidence: &item.Evidence})
+		}
+		ids = append(ids, item.ID)
+	}
+	return ids
+}
+
+func (m *Machine) emit(node record.Node, event record.Event) {
+	event.Seq, event.Step = len(m.trace.Events)+1, node.ID
+	m.trace.Events = append(m.trace.Events, event)
+}
+
+func (m *Machine) end(ending record.Ending) {
+	m.emit(record.Node{}, record.Event{Type: record.RunEnded, Ending: &ending})
+}
+
+// Seal returns a run that is done, not yet verified, and the blobs that it made.
+func (m *Machine) Seal(producer string) (*record.Run, record.Blobs) {
+	texts := map[record.Digest]string{}
+	for _, item := range m.ledger.Items() {
+		texts[item.SHA256] = item.Text
+	}
+	meta := record.Meta{Preset: m.Preset, Seed: m.Seed, Descriptor: m.Descriptor, Producer: producer}
+	return record.NewRun(m.Spec, m.graph.Plan(), m.trace, texts, meta), m.blobs
+}

@@ -1,0 +1,52 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/corpus"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Pinned returns the documents of a snapshot, or nil if there is none.
+func Pinned(snapshot *corpus.Snapshot) Documents {
+	if snapshot == nil {
+		return nil
+	}
+	return pinned{snapshot}
+}
+
+type pinned struct{ *corpus.Snapshot }
+
+func (p pinned) Has(docID string) (bool, error) {
+	_, err := p.Document(docID)
+	if errors.Is(err, corpus.ErrNoDocument) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (p pinned) Passage(docID string, span abi.Span, hashDocument bool) (*Item, error) {
+	text, err := p.Cut(docID, span)
+	if errors.Is(err, corpus.ErrNoDocument) || errors.Is(err, corpus.ErrSpan) {
+		return nil, fmt.Errorf("%w: %w", ErrInvalidHit, err)
+	} else if err != nil {
+		return nil, err
+	}
+	document, err := p.Document(docID)
+	if err != nil {
+		return nil, err
+	}
+	evidence := record.Evidence{DocID: docID, Span: &span, Title: document.Title, Source: document.Source, Metadata: document.Metadata}
+	for i, section := range document.Sections {
+		last := i+1 == len(document.Sections)
+		if section.Start < span[1] && (last || span[0] < document.Sections[i+1].Start) {
+			evidence.Sections = append(evidence.Sections, section)
+		}
+	}
+	if hashDocument {
+		evidence.DocSHA256, err = p.TextDigest(docID)
+	}
+	return &Item{Evidence: evidence, Text: text}, err
+}

@@ -1,0 +1,47 @@
+// Package materials opens what the digests of a run's descriptor name.
+package materials
+
+import (
+	"slices"
+
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/corpus"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Set is what executing and verifying a run both draw on.
+type Set struct {
+	Blobs     blob.Source
+	Contracts contract.Set
+	// Corpus is nil if the run has none.
+	Corpus *corpus.Snapshot
+}
+
+// Open finds a descriptor's materials among blobs.
+func Open(descriptor record.Descriptor, blobs blob.Source) (set Set, err error) {
+	set.Blobs = blobs
+	if set.Contracts, err = contract.ForRun(descriptor, blob.Reader(blobs)); err == nil && descriptor.Corpus != "" {
+		set.Corpus, err = corpus.Open(descriptor.Corpus, blobs)
+	}
+	return set, err
+}
+
+// RunBlobs lists every blob that a run must keep.
+func (s Set) RunBlobs(run *record.Run) []record.Digest {
+	blobs := run.Blobs()
+	if s.Corpus != nil {
+		blobs = append(blobs, s.Corpus.Blobs()...)
+	}
+	slices.Sort(blobs)
+	return slices.Compact(blobs)
+}
+
+// Confidential lists the blobs that hold the documents. All else that a run
+// has of them is the passages that it retrieved.
+func (s Set) Confidential() []record.Digest {
+	if s.Corpus == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Corpus.Blobs()), func(digest record.Digest) bool { return digest == s.Corpus.Digest() })
+}
