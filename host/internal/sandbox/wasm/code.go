@@ -26,8 +26,8 @@ type Instruction struct {
 	// For call_indirect it is the type.
 	//
 	// A label is given as the position in the function of the block, loop or if
-	// that it belongs to. That is the Arg of br, br_if, else and end. The Arg of
-	// block, loop and if is the position of their end.
+	// that it belongs to. That is the Arg of those three, and of br, br_if, else
+	// and end.
 	Arg uint32
 
 	start, end uint32
@@ -103,7 +103,7 @@ func (m *Module) Instructions(body Body, code *Code) error {
 	open := append(code.open[:0], 0)
 	code.module, code.labels = m, code.labels[:0]
 	label := func() uint32 { return open[len(open)-1-int(d.index(len(open), "label"))] }
-	const hasElse = 1 // the Arg of an if until its end
+	hadElse := map[uint32]bool{}
 
 	for len(open) > 0 && d.err == nil {
 		here := uint32(len(list))
@@ -114,17 +114,15 @@ func (m *Module) Instructions(body Body, code *Code) error {
 		case Block, Loop, If:
 			d.blockType()
 			d.limit(uint64(len(open)), MaxNesting, "nested blocks")
-			open = append(open, here)
+			in.Arg, open = here, append(open, here)
 		case Else:
 			in.Arg = open[len(open)-1]
-			if opener := &list[in.Arg]; opener.Op == If && opener.Arg != hasElse {
-				opener.Arg = hasElse
-			} else {
+			if list[in.Arg].Op != If || hadElse[in.Arg] {
 				d.invalid("else without if")
 			}
+			hadElse[in.Arg] = true
 		case End:
 			in.Arg, open = open[len(open)-1], open[:len(open)-1]
-			list[in.Arg].Arg = here
 		case Br, BrIf:
 			in.Arg = label()
 		case BrTable:

@@ -1,0 +1,113 @@
+package rewrite
+
+import (
+	"encoding/binary"
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+)
+
+// Rewrite returns the deterministic form of a module.
+func Rewrite(original []byte) (*Module, error) {
+	decoded, err := wasm.Decode(original)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkNames(decoded); err != nil {
+		return nil, err
+	}
+	l := newLayout(decoded)
+	code, changesTables, err := l.code()
+	if err != nil {
+		return nil, err
+	}
+	result := &Module{HasStart: l.HasStart, Resettable: !changesTables}
+	for index, global := range l.Globals {
+		if global.Mutable && index >= l.ImportedGlobals {
+			result.Globals = append(result.Globals, globalExport(index))
+			result.Resettable = result.Resettable && global.Type != wasm.V128
+		}
+	}
+
+	size := len(original) - len(l.Section(wasm.SectionCode)) + 1024
+	for _, part := range code {
+		size += len(part)
+	}
+	result.Binary = append(make([]byte, 0, size), wasm.Header...)
+	for _, id := range wasm.SectionOrder {
+		if id == wasm.SectionCode {
+			result.Binary = wasm.AppendSection(result.Binary, id, code...)
+		} else if content := l.section(id); content != nil {
+			result.Binary = wasm.AppendSection(result.Binary, id, content)
+		}
+	}
+	return result, nil
+}
+
+func globalExport(index int) string { return exportPrefix + "global/" + strconv.Itoa(index) }
+
+// checkNames keeps a guest from reaching the meter by name. The decoder has
+// already kept it from doing so by index.
+func checkNames(m *wasm.Module) error {
+	const advice = "rename it; if the module has been rewritten already, give the original"
+	for _, entry := range m.Imports {
+		if entry.Module == MeterModule {
+			return hint.Wrap(fmt.Errorf("the module imports from %q, which is reserved", entry.Module), advice)
+		}
+	}
+	for _, entry := range m.Exports {
+		if strings.HasPrefix(entry.Name, exportPrefix) {
+			return hint.Wrap(fmt.Errorf("the module exports %q, which is reserved", entry.Name), advice)
+		}
+	}
+	return nil
+}
+
+// code rewrites the bodies on all cores, and returns the code section in parts.
+func (l *layout) code() (parts [][]byte, changesTables bool, err error) {
+	shares := l.shareBodies()
+	writers := make([]functionWriter, len(shares))
+	errs := make([]error, len(shares))
+	var group sync.WaitGroup
+	for i, share := range shares {
+		group.Go(func() {
+			writers[i] = functionWriter{layout: l, section: make([]byte, 0, share.size*3/2)}
+			for body := share.first; body < share.end && errs[i] == nil; body++ {
+				errs[i] = writers[i].function(body)
+			}
+		})
+	}
+	group.Wait()
+
+	parts = [][]byte{binary.AppendUvarint(nil, uint64(len(l.Bodies)+1))}
+	for i := range writers {
+		if errs[i] != nil {
+			return nil, false, errs[i]
+		}
+		parts = append(parts, writers[i].section)
+		changesTables = changesTables || writers[i].changesTables
+	}
+	return append(parts, l.topUpBody()), changesTables, nil
+}
+
+// share is a run of bodies that one core rewrites.
+type share struct{ first, end, size int }
+
+func (l *layout) shareBodies() []share {
+	const worthACore = 64 << 10
+	most := max(len(l.Section(wasm.SectionCode))/runtime.GOMAXPROCS(0), worthACore)
+	shares := []share{{}}
+	for i, body := range l.Bodies {
+		if shares[len(shares)-1].size > most {
+			shares = append(shares, share{first: i})
+		}
+		last := &shares[len(shares)-1]
+		last.end, last.size = i+1, last.size+body.Size()
+	}
+	return shares
+}
