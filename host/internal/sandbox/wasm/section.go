@@ -64,7 +64,8 @@ func eachSection(module []byte, visit func(section) error) error {
 		r.invalid("unknown version")
 	}
 	for last := -1; r.more(); {
-		s := section{start: r.pos, id: SectionID(r.byte())}
+		s := section{start: r.pos}
+		s.id = SectionID(r.byte())
 		size := len(r.bytes(r.u32()))
 		s.content, s.end = r.pos-size, r.pos
 		switch place := slices.Index(SectionOrder, s.id); {

@@ -47,7 +47,8 @@ func (d *decoder) constant() Constant {
 
 func (d *decoder) element() Element {
 	const inactive, explicit, expressions = 1, 2, 4
-	start, mode := d.pos, d.u32()
+	start := d.pos
+	mode := d.u32()
 	if mode > inactive|explicit|expressions {
 		d.invalid("unknown form of element segment %d", mode)
 	}
