@@ -93,3 +93,8 @@ func columns(line string) int {
 	}
 	return n
 }
+
+// HeadsTable reports whether a row of text names its table's columns.
+func HeadsTable(text string, row Sentence) bool {
+	return isRule(lineAt(text, skipSpace(text, row.Span[1])))
+}

@@ -4,6 +4,7 @@
 package sentence
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -69,6 +70,18 @@ func Next(text string, from int) (Sentence, bool) {
 		}
 		return Sentence{abi.Span{start, trimSpace(text, proseEnd(text, start, opens))}, lead, kind}, true
 	}
+}
+
+// StandsAlone reports whether a sentence of text is found again when all that
+// precedes it is cut off. One that starts within a line may not be, since it
+// then seems to open the line.
+func (s Sentence) StandsAlone(text string) bool {
+	own := text[s.Lead:s.Span[1]]
+	if 'A' <= own[0] && own[0] <= 'Z' && strings.IndexByte(own, '\n') < 0 || opensLine(text, s.Lead) {
+		return true
+	}
+	alone, _ := Next(text[s.Lead:min(len(text), s.Span[1]+4*widestWrap)], 0)
+	return alone.Span == s.Shift(-s.Lead)
 }
 
 // notable marks the bytes at which a sentence might end: some of ASCII, and

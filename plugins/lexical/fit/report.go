@@ -1,0 +1,123 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/suite"
+)
+
+// tally counts what became of some examples.
+type tally struct {
+	answerable, picked, right, wrong, unanswerable, abstained int
+	lengths                                                   []int
+}
+
+func count(m *answer.Model, examples []example, keep func(example) bool) (t tally) {
+	for _, e := range examples {
+		if !keep(e) {
+			continue
+		}
+		judgements, best := m.Judge(e.candidates)
+		answered := best >= 0 && judgements[best].Bearing >= m.Threshold
+		if answered {
+			t.lengths = append(t.lengths, utf8.RuneCountInString(e.quotes[best]))
+		}
+		if !e.answerable {
+			if t.unanswerable++; !answered {
+				t.abstained++
+			}
+			continue
+		}
+		if t.answerable++; best >= 0 && e.right[best] {
+			t.picked++
+		}
+		if answered && e.right[best] {
+			t.right++
+		} else if answered {
+			t.wrong++
+		}
+	}
+	slices.Sort(t.lengths)
+	return t
+}
+
+func percent(part, all int) float64 { return 100 * float64(part) / float64(all) }
+
+func reportAnswers(m *answer.Model, examples []example) {
+	fmt.Printf("%-20s %14s %14s %14s %6s %8s %6s\n", "% right / abstained", "tuning half", "held-out half", "all", "wrong", "unforced", "quote")
+	row := func(name string, keep func(example) bool) {
+		fmt.Printf("%-20s", name)
+		all := count(m, examples, keep)
+		for _, t := range []tally{
+			count(m, examples, func(e example) bool { return keep(e) && !e.heldOut }),
+			count(m, examples, func(e example) bool { return keep(e) && e.heldOut }),
+			all,
+		} {
+			fmt.Printf(" %6.1f / %5.1f", percent(t.right, t.answerable), percent(t.abstained, t.unanswerable))
+		}
+		fmt.Printf(" %6.1f %8.1f %6d\n", percent(all.wrong, all.answerable), percent(all.picked, all.answerable), all.lengths[len(all.lengths)/2])
+	}
+	for _, language := range languages {
+		row(language, func(e example) bool { return e.setting == whole && e.language == language })
+	}
+	for _, setting := range settings {
+		row(setting, func(e example) bool { return e.setting == setting })
+	}
+}
+
+// reportCalibration compares confidence with the share of answers that are
+// right, on the held-out half with the whole corpus.
+func reportCalibration(m *answer.Model, examples []example) {
+	var bins [10]struct{ answers, confidence, right float64 }
+	for _, e := range examples {
+		judgements, best := m.Judge(e.candidates)
+		if !e.heldOut || e.setting != whole || best < 0 || judgements[best].Bearing < m.Threshold {
+			continue
+		}
+		confidence := m.Sure(judgements[best])
+		bin := &bins[min(int(confidence*10), 9)]
+		bin.answers++
+		if bin.confidence += confidence; e.right[best] {
+			bin.right++
+		}
+	}
+	fmt.Printf("\n%10s %8s %8s\n", "confidence", "right", "answers")
+	answers, gap := 0.0, 0.0
+	for _, bin := range bins {
+		if bin.answers > 0 {
+			fmt.Printf("%10.2f %8.2f %8.0f\n", bin.confidence/bin.answers, bin.right/bin.answers, bin.answers)
+			answers, gap = answers+bin.answers, gap+math.Abs(bin.confidence-bin.right)
+		}
+	}
+	fmt.Printf("expected calibration error %.3f\n\n", gap/answers)
+}
+
+func reportRetrieval(data string) error {
+	folder := filepath.Join(data, "scifact")
+	documents, err := suite.ReadDocuments(filepath.Join(folder, "corpus.jsonl"))
+	if err != nil {
+		return err
+	}
+	corpus, err := suite.NewCorpus(documents, len(documents), abi.Chunking{})
+	if err != nil {
+		return err
+	}
+	for _, split := range []string{"train", "test"} {
+		queries, err := suite.ReadQueries(folder, split)
+		if err != nil {
+			return err
+		}
+		ndcg, recall, err := corpus.Retrieval(queries, nil)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("SciFact %-5s nDCG@10 %.4f, recall in 100 chunks %.4f\n", split, ndcg, recall)
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package question
+
+// lists holds a language's closed word classes: first articles, pronouns,
+// prepositions, auxiliaries and plain interrogatives, then the interrogatives
+// that ask for an [Amount], a [Date] and a [Name]. An underscore joins two
+// words, of which the first is listed too.
+//
+// They are needed because rarity misleads here: "what" is rare in documents,
+// and in a corpus of one page so is "the".
+type lists [4]string
+
+// spaced holds at most 32 languages. The first wins a tie.
+var spaced = [...]lists{
+	{ // English
+		"a an the this that these those of in on at to for from by with as into about and or if than then so " +
+			"is are was were be been being am do does did has have had can could may might must shall should will would " +
+			"i me my we our you your he him his she her it its they them their there s any some also please " +
+			"what which why how",
+		"how_many how_much how_long how_old how_often how_far how_large how_big how_soon how_quickly what_percentage",
+		"when what_year which_year what_date what_time what_century",
+		"who whom whose where",
+	},
+	{ // German
+		"der die das den dem des ein eine einer eines einem einen dieser diese dieses von vom in im an am auf zu zum zur " +
+			"für aus bei mit nach über um durch als und oder dass ist sind war waren sein wird werden wurde wurden " +
+			"hat haben hatte hatten kann können muss müssen darf soll ich wir man er sie es sich seine seiner ihr ihre gibt " +
+			"was welche welcher welches welchem welchen warum weshalb wie wofür womit wodurch worauf woraus wozu",
+		"wie_viele wie_viel wie_vielen wie_lange wie_alt wie_oft wie_hoch wie_groß wieviel",
+		"wann welchem_jahr",
+		"wer wen wem wessen wo woher wohin",
+	},
+	{ // Spanish
+		"el la los las un una unos unas este esta de del en a al por para con sobre y o es son era eran fue fueron ser " +
+			"está están ha han había hay puede debe se su sus lo le qué cuál cuáles cómo",
+		"cuánto cuánta cuántos cuántas", "cuándo qué_año", "quién quiénes dónde",
+	},
+	{ // French
+		"le la les l un une des du de d ce cet cette ces en à au aux dans par pour sur avec et ou est sont était étaient " +
+			"été être a ont avait peut doit il elle ils elles on je nous se s son sa ses leur t y " +
+			"que qu quoi quel quelle quels quelles pourquoi comment",
+		"combien", "quand quelle_année", "qui",
+	},
+	{ // Italian
+		"il lo la i gli le l un uno una di del dello della dei degli delle a al alla da dal in nel nella su per con e o " +
+			"sono era erano fu stato stata ha hanno può deve si suo sua che cosa quale quali qual perché come",
+		"quanto quanta quanti quante", "quando che_anno quale_anno", "chi dove",
+	},
+	{ // Portuguese
+		"o a os as um uma de do da dos das em no na nos nas ao por pelo pela para com e ou são era foi foram ser está " +
+			"tem há pode deve se seu sua que qual quais porque como",
+		"quanto quanta quantos quantas", "quando que_ano", "quem onde",
+	},
+	{ // Dutch
+		"de het een dit deze dat die van in op aan te voor uit bij met naar door als en of is zijn was waren wordt worden " +
+			"werd werden heeft hebben had kan moet mag ik we hij zij ze er wat welk welke waarom hoe",
+		"hoeveel hoe_lang hoe_vaak hoe_oud", "wanneer welk_jaar", "wie waar",
+	},
+	{ // Swedish, Danish and Norwegian
+		"en ett et den det de av af i på till til för från fra med om som och og eller att at är er var blev ble har hade " +
+			"kan ska skal jag jeg vi vad hvad hva vilken vilket vilka hvilken hvilket hvilke varför hvorfor hur hvordan hvor",
+		"hur_många hur_mycket hur_länge hvor_mange hvor_længe hvor_lenge", "när hvornår", "vem hvem",
+	},
+	{ // Romanian
+		"un o unui unei al a ai ale de din în la pe pentru cu prin și sau este sunt era erau fost au se s lui său sa " +
+			"cel cea ce care cum",
+		"cât câtă câți câte", "când ce_an", "cine cui unde",
+	},
+	{ // Polish
+		"w we na z ze do od o po przez dla i lub że jest są był była było były się to czy " +
+			"co czego czym jak jaki jaka jakie jakim jakiego który która które którym dlaczego",
+		"ile ilu jak_długo", "kiedy którym_roku", "kto kogo komu kim gdzie",
+	},
+	{ // Czech
+		"v ve na z ze do od o po pro s se a nebo že je jsou byl byla bylo byly to " +
+			"co čeho čím jak jaký jaká jaké který která které kterém proč",
+		"kolik jak_dlouho", "kdy kterém_roce", "kdo koho komu kde",
+	},
+	{ // Turkish
+		"bir bu şu ve veya ile için de da mi mu mıdır olan olarak nin nun in un ne neyi neye nedir neydi neler nelerdir " +
+			"hangi hangisi hangisidir neden niçin nasıl",
+		"kaç kaçtır kaçtı ne_kadar", "ne_zaman hangi_yıl hangi_yılda", "kim kimdir kimdi kimin kime kimi nerede nereye nereden",
+	},
+	{ // Finnish
+		"ja tai on ovat oli olivat se että mikä mitä minkä mitkä miksi miten kuinka onko",
+		"montako kuinka_monta kuinka_paljon kuinka_kauan", "milloin minä_vuonna", "kuka ketkä kenen missä mistä",
+	},
+	{ // Hungarian
+		"a az egy és vagy hogy van volt mi mit milyen melyik miért hogyan", "hány mennyi meddig", "mikor", "ki kik hol",
+	},
+	{ // Indonesian and Malay
+		"yang di ke dari pada untuk dengan oleh dan atau adalah ini itu apa apakah mana mengapa bagaimana",
+		"berapa berapa_lama berapa_banyak", "kapan bila", "siapa",
+	},
+	{ // Vietnamese
+		"là của và các những được đã có trong cho với một gì nào sao bao khi", "bao_nhiêu bao_lâu mấy", "khi_nào bao_giờ", "ai đâu",
+	},
+	{ // Russian
+		"в во на с со к по из от о об у за для до при и или а ли же бы это этот был была было были быть есть является " +
+			"он она оно они его ее их я мы который которая которые что чего чему чем как почему зачем " +
+			"какой какая какое какие какого каком какую каких каким какими каков какова каково каковы",
+		"сколько скольких как_долго как_часто", "когда каком_году", "кто кого кому кем чей где куда откуда",
+	},
+	{ // Ukrainian
+		"в у на з із до від про за для і та або чи це є був була було були що чого чим як чому який яка яке які якого якому",
+		"скільки як_довго", "коли якому_році", "хто кого кому ким де",
+	},
+	{ // Greek
+		"ο η το οι τα του της των τον την τους τις ένα ένας μια σε στο στη στην στον στα από για με και να που είναι ήταν " +
+			"έχει είχε τι ποια ποιο ποιες ποιου γιατί πώς",
+		"πόσο πόσα πόσοι πόσες πόσους", "πότε", "ποιος ποιοι ποιον",
+	},
+	{ // Arabic
+		"في من على إلى عن مع و أو أن هو هي هم هذا هذه ذلك الذي التي الذين كان كانت يكون تم يتم قد به بها له لها فيه فيها " +
+			"ما ماذا ماهو ماهي بماذا أي أية هل لماذا كيف",
+		"كم كم_عدد", "متى أي_عام أي_سنة", "أين",
+	},
+	{ // Persian
+		"در از به با را که و یا این آن است بود شد می چه چیست کدام آیا چرا چگونه", "چند چقدر", "کی چه_زمانی", "کجا چه_کسی",
+	},
+	{ // Hebrew
+		"של את על עם או הוא היא זה היה הייתה מה מהו מהי איזה איזו האם למה מדוע איך כיצד", "כמה", "מתי", "מי איפה היכן",
+	},
+	{ // Hindi
+		"का की के को में से पर ने लिए और या एक यह वह है हैं था थी थे किया गया क्या किस किन कौन सा सी क्यों कैसे",
+		"कितना कितनी कितने", "कब किस_वर्ष", "किसने किसे किसके कहाँ कहां",
+	},
+}
+
+// unspaced holds Chinese, Japanese, Korean and Thai, whose words are looked for
+// anywhere in a question.
+var unspaced = lists{
+	"什么 什麼 哪个 哪些 哪种 哪 为什么 如何 怎么 怎样 是否 吗 嗎 呢 的 是 了 " +
+		"何 ですか ますか なぜ どの どう は を 무엇 어떤 어느 어떻게 입니까 인가요 อะไร ใด อย่างไร ทำไม หรือไม่ ไหม คือ",
+	"多少 多久 多长时间 几 幾 いくつ いくら どのくらい 얼마 몇 กี่ เท่าไร เท่าไหร่ เท่าใด",
+	"什么时候 何时 何時 哪一年 哪年 何年 いつ 언제 เมื่อไร เมื่อไหร่ เมื่อใด ปีใด",
+	"谁 誰 哪里 どこ 누구 누가 어디 ใคร ที่ไหน",
+}
