@@ -1,0 +1,32 @@
+package contract
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+)
+
+var (
+	wordBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z0-9])([A-Z])|[^A-Za-z0-9]+`) })
+	// credential goes by whole words, so that max_tokens, author and
+	// keywords pass.
+	credential = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:secrets?|passwords?|passwd|passphrase|credentials?|token|` +
+			`(?:api|access|private|secret|auth)_?keys?|connection_?string|` +
+			`_(?:key|pass|pwd|pat|auth|authorization|bearer|cookie|jwt|dsn))[0-9]*_`)
+	})
+)
+
+// RefuseCredential returns an error if a config key looks as if its value were
+// a credential. Config is stored in every run, for anyone who audits it to read.
+func RefuseCredential(key string) error {
+	words := "_" + strings.ToLower(wordBreak().ReplaceAllString(key, "${1}_${2}")) + "_"
+	if !credential().MatchString(words) {
+		return nil
+	}
+	return hint.Wrap(fmt.Errorf("the config key %.80q looks like a credential, and config is stored in every run", key),
+		`grant a secret instead; if the value is not confidential, list the key under the plugin's "public" in spanseal.yaml`)
+}

@@ -1,0 +1,69 @@
+package plugin
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Derived is the result of [Plugin.Derive]. Callers may share its parts, and
+// must not change them.
+type Derived struct {
+	// Call is the same whether or not the cache had it. Its step is "".
+	Call record.Call
+	// Payloads holds whatever payloads of Call are too large to stand in it.
+	Payloads record.Blobs
+	Output   []byte
+	// Created has the blobs that Call.Created names, in the cache's files
+	// unless those cannot be written.
+	Created []blob.Blob
+	// Cached says that no guest ran. It is for progress, not for the record.
+	Cached bool
+}
+
+// Identity is a digest of all that decides a derived call besides its function
+// and input: profile, modules, description, config, limits and folders.
+func (p *Plugin) Identity() record.Digest {
+	return record.Sum(fmt.Appendf(nil, "%d %d %s %s", record.Format, sandbox.Profile, p.pure.key, p.Record.Description))
+}
+
+// Derive makes a call with no effects, a virtual clock and a zero seed, such as
+// to index or to extract. Its result, a fault included, is therefore kept and
+// used again, and then nothing is compiled.
+func (p *Plugin) Derive(ctx context.Context, function string, input []byte, blobs []blob.Blob) (Derived, error) {
+	call := sandbox.Call{Function: function, Input: input}
+	var digests []record.Digest
+	handed := uint64(len(input))
+	for _, b := range blobs {
+		call.Blobs, digests, handed = append(call.Blobs, b), append(digests, b.Digest()), handed+uint64(b.Size())
+	}
+	call.Fuel = p.Record.Limits.Budget(handed)
+	payloads := record.Blobs{}
+	asked := record.NewCall("", record.NewRef(p.Record.Name, function), payloads.Payload(input), digests, call.Fuel)
+
+	key := record.Sum(fmt.Appendf(nil, "%s %q %s %s", p.Identity(), function, asked.Input.SHA256, digests))
+	derived, err := p.loader.derived.get(ctx, key, func() (Derived, error) {
+		result, err := p.call(ctx, p.pure, call)
+		if err != nil {
+			return Derived{}, err
+		}
+		made := Derived{Payloads: payloads, Output: result.Output}
+		created := result.Blobs
+		result.Blobs = nil // they belong in the cache, not among the payloads
+		made.Call = asked.WithResult(result, payloads)
+		for _, data := range created {
+			kept := p.loader.derived.keep(data)
+			made.Created, made.Call.Created = append(made.Created, kept), append(made.Call.Created, kept.Digest())
+		}
+		return made, nil
+	})
+	if err != nil {
+		return Derived{}, err
+	}
+	// The entry may be that of the same plugin under another name.
+	derived.Call.ID, derived.Call.Function = asked.ID, asked.Function
+	return derived, nil
+}
