@@ -51,16 +51,12 @@ func Open(setup Setup, set materials.Set, source Source) (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	approved := graph.Plan()
 	m := &Machine{
 		Setup: setup, Set: set, source: source,
 		graph: graph, ledger: ledger.New(graph.Constraints),
 		outputs: map[string][]byte{}, indexed: map[record.Ref]bool{}, blobs: record.Blobs{},
 	}
-	m.trace.Header = record.Header{
-		Format: record.Format, SpecID: approved.SpecID, PlanID: approved.ID,
-		Descriptor: setup.Descriptor.Digest(), Seed: setup.Seed,
-	}
+	m.trace.Header = record.NewHeader(graph.Plan(), setup.Descriptor, setup.Seed)
 	if m.Corpus != nil {
 		m.spent.Fuel = m.Corpus.Listing().Extraction.Fuel
 	}

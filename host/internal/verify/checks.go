@@ -1,0 +1,67 @@
+// Package verify shows that a run's files are whole and agree with each other,
+// and that every citation matches its bytes and its source. It runs no guest,
+// and takes nothing in a run on trust.
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// The registered checks. Their ids are part of the run format.
+const (
+	planShape         = "plan_shape"         // the plan follows from spec, descriptor and the reasoner's moves
+	traceTopology     = "trace_topology"     // events are numbered, and steps run in the plan's order
+	callLinkage       = "call_linkage"       // each step made its calls, within their budgets
+	toolCapability    = "tool_capability"    // every effect was granted
+	pluginIO          = "plugin_io"          // inputs and outputs satisfy their schemas
+	evidencePaths     = "evidence_paths"     // each piece of evidence has its file
+	provenance        = "provenance"         // evidence and indexes come from the pinned corpus or a recorded result
+	contentHashes     = "content_hashes"     // ids and payloads match their content
+	supportSpans      = "support_spans"      // claims are the reasoner's, and cite the bytes that they say
+	claimDisposition  = "claim_disposition"  // each status follows from the checks' verdicts
+	finalisation      = "finalisation"       // outcome and answer follow from the claims
+	invariantChecksum = "invariant_checksum" // fingerprint, checksum and run id follow from the content
+	manifest          = "manifest"           // the folder holds its files, unchanged, and no others
+)
+
+// contentChecks are those that a run's own report holds: all but the
+// manifest's, which covers that report.
+var contentChecks = []string{
+	planShape, traceTopology, callLinkage, toolCapability, pluginIO, evidencePaths,
+	provenance, contentHashes, supportSpans, claimDisposition, finalisation, invariantChecksum,
+}
+
+// findings collects what checks notice.
+type findings []record.Finding
+
+// note reports something about an intact run.
+func (f *findings) note(severity record.Severity, check, code, subject, format string, args ...any) {
+	*f = append(*f, record.Finding{Check: check, Code: code, Subject: subject, Severity: severity, Message: fmt.Sprintf(format, args...)})
+}
+
+// damage reports that the record is not whole. It returns false, for a check
+// that cannot go on.
+func (f *findings) damage(check, code, subject, format string, args ...any) bool {
+	f.note(record.Blocking, check, code, subject, format, args...)
+	(*f)[len(*f)-1].Damage = true
+	return false
+}
+
+// results says how each check went. unfinished is the status of one that found
+// nothing blocking.
+func (f findings) results(checks []string, unfinished record.CheckStatus) []record.CheckResult {
+	results := make([]record.CheckResult, len(checks))
+	for i, check := range checks {
+		results[i] = record.CheckResult{ID: check, Status: unfinished}
+		if slices.ContainsFunc(f, func(f record.Finding) bool { return f.Check == check && f.Severity == record.Blocking }) {
+			results[i].Status = record.CheckFailed
+		}
+	}
+	return results
+}
+
+// eventName is the subject of a finding about an event.
+func eventName(event record.Event) string { return fmt.Sprintf("event %d", event.Seq) }

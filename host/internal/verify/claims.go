@@ -1,0 +1,107 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// checkDerive finds the cited bytes again, and expects those claims.
+func (a *audit) checkDerive(s *step) bool {
+	call, whole := a.checkCall(s, s.node.Functions[0], record.Handed{})
+	if call == nil || call.Fault != nil {
+		return whole
+	}
+	var move abi.ReasonOutput
+	if err := json.Unmarshal(call.result.Output, &move); err != nil {
+		return a.damage(pluginIO, "fault_differs", call.ID, "the reasoner's output cannot be read: %v", err)
+	}
+	a.summary.Tokens += move.Tokens
+	a.proposed, _ = a.ledger.Propose(move.Claims)
+	a.summary.Proposed += len(a.proposed)
+	for i, claim := range a.proposed {
+		if !a.expect(s, supportSpans, claim.ID, record.Event{Type: record.ClaimProposed, Claim: &a.proposed[i]}) {
+			return false
+		}
+	}
+	if !a.graph.Extend(s.node, move) {
+		a.fail(s, record.RoundsExhausted, planShape, string(record.RoundsExhausted), s.node.ID,
+			"the reasoner asked for more tool calls after its last round (%d); raise the preset's rounds", a.descriptor.Workflow.Rounds)
+	}
+	return true
+}
+
+// checkVerify disposes of the claims again, and expects those dispositions.
+func (a *audit) checkVerify(s *step) bool {
+	var reviews []ledger.Review
+	if checkable, _ := a.ledger.Checkable(a.proposed); len(checkable) > 0 {
+		for _, check := range s.node.Functions {
+			call, whole := a.checkCall(s, check, record.Handed{})
+			if call == nil {
+				return whole
+			}
+			reviews = append(reviews, ledger.ReadReview(check, call.result.Output, call.Fault))
+		}
+	}
+	for _, claim := range a.proposed {
+		disposition := a.ledger.Dispose(claim.ID, reviews)
+		if !a.expect(s, claimDisposition, claim.ID, record.Event{Type: record.ClaimDisposed, Disposition: &disposition}) {
+			return false
+		}
+		a.noteClaim(claim, disposition)
+	}
+	return true
+}
+
+func (a *audit) noteClaim(claim record.Claim, disposition record.Disposition) {
+	for _, mark := range disposition.Marks {
+		a.note(mark.Severity, claimDisposition, mark.Code, claim.ID, "%s", a.wordMark(mark))
+	}
+	switch disposition.Status {
+	case record.Rejected:
+		a.summary.Proposed, a.summary.Rejected = a.summary.Proposed-1, a.summary.Rejected+1
+	case record.Validated:
+		a.summary.Proposed, a.summary.Validated = a.summary.Proposed-1, a.summary.Validated+1
+		for _, support := range claim.Supports {
+			if item := a.ledger.Item(support.Ref); item != nil && item.DocID != "" && item.Source == "" && a.once("source "+item.DocID) {
+				a.note(record.Warning, provenance, "source_missing", item.DocID, "document %q does not name its source", item.DocID)
+			}
+		}
+	}
+}
+
+func (a *audit) wordMark(mark record.Mark) string { return WordMark(mark, a.graph.Constraints) }
+
+// WordMark says what a mark on a claim means.
+func WordMark(mark record.Mark, constraints record.Constraints) string {
+	switch {
+	case mark.By != "" && mark.Severity == record.Blocking:
+		return fmt.Sprintf("%s rejected the claim: %s", mark.By, cmp.Or(mark.Text, mark.Code))
+	case mark.Code == ledger.InferenceLimit:
+		return fmt.Sprintf("%s: %s", mark.By, mark.Text)
+	case mark.Code == ledger.CheckFailed:
+		return fmt.Sprintf("%s failed to run, so the claim is not validated", mark.By)
+	case mark.Code == ledger.TooFewSources:
+		return fmt.Sprintf("the claim cites fewer than %d documents with distinct text", constraints.MinSupports)
+	case mark.Code == ledger.TooManyCitations:
+		return fmt.Sprintf("the claim would take the answer over %d citations, so it is left out", constraints.MaxCitations)
+	default:
+		return markWords[mark.Code]
+	}
+}
+
+var markWords = map[string]string{
+	ledger.QuoteNotFound:      "the claim cites bytes that do not exist: the id is unknown, the quote is not in that text, or the span cuts a character",
+	ledger.NotTheQuote:        "an observed claim must be exactly the evidence that it cites, and this one is not",
+	ledger.EchoedInput:        "the cited text only repeats what the tool was told, so it is not evidence",
+	ledger.Uncited:            "the claim cites nothing",
+	ledger.RestsOnRejected:    "the claim rests on a rejected claim",
+	ledger.RestsOnUnvalidated: "the claim rests on one that is assumed or not validated, so it is not validated either",
+	ledger.Assumption:         "the claim is an assumption, so it stays proposed",
+	ledger.Unchecked:          "no check passed the claim (for a derived one, a check must look at the inference), so it stays proposed",
+}

@@ -1,0 +1,117 @@
+package verify
+
+import (
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/jsondiff"
+	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/plan"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// audit walks a trace, and holds each step to what the record's rules make of
+// the results before it.
+type audit struct {
+	findings
+	materials.Set
+	run        *record.Run
+	descriptor record.Descriptor
+	blobs      record.BlobReader
+	// documents is nil without a corpus, and a stand-in where it is withheld.
+	documents documents
+
+	graph   *plan.Graph
+	ledger  *ledger.Ledger
+	indexes map[record.Ref]*record.IndexProvenance
+	// proposed are the claims that await their disposition.
+	proposed        []record.Claim
+	noted           map[string]bool
+	summary         record.Summary
+	fatal, troubled bool
+}
+
+type documents interface {
+	ledger.Documents
+	record.Cutter
+}
+
+// Content runs every check but the manifest's. It is what a run's own report
+// holds.
+func Content(run *record.Run, set materials.Set) record.Verification {
+	return newAudit(run, set).report()
+}
+
+func newAudit(run *record.Run, set materials.Set) *audit {
+	a := &audit{
+		Set: set, run: run, descriptor: run.Meta.Descriptor, blobs: blob.Reader(set.Blobs),
+		indexes: map[record.Ref]*record.IndexProvenance{}, noted: map[string]bool{},
+	}
+	if set.Corpus != nil {
+		a.documents = struct {
+			ledger.Documents
+			record.Cutter
+		}{ledger.Pinned(set.Corpus), set.Corpus}
+	}
+	return a
+}
+
+func (a *audit) report() record.Verification {
+	unfinished := record.CheckSkipped
+	if a.checkIdentity(); a.checkPlan() && a.checkTrace() && a.checkEnding() {
+		unfinished = record.CheckPassed
+	}
+	return record.Verification{Checks: a.results(contentChecks, unfinished), Findings: a.findings, Summary: a.summary}
+}
+
+// once reports whether this is the first time that key comes up.
+func (a *audit) once(key string) bool {
+	first := !a.noted[key]
+	a.noted[key] = true
+	return first
+}
+
+func (a *audit) checkIdentity() {
+	stored, derived := a.run.Meta, a.run.DeriveMeta()
+	for _, field := range []struct{ name, stored, derived string }{
+		{"spec_id", stored.SpecID, derived.SpecID},
+		{"plan_id", stored.PlanID, derived.PlanID},
+		{"outcome", string(stored.Outcome), string(derived.Outcome)},
+		{"fingerprint", string(stored.Fingerprint), string(derived.Fingerprint)},
+		{"invariant_checksum", string(stored.Checksum), string(derived.Checksum)},
+		{"run_id", stored.RunID, derived.RunID},
+	} {
+		if field.stored != field.derived {
+			a.damage(invariantChecksum, field.name+"_differs", record.MetaFile,
+				"%s has the %s %q, but the run's content gives %q", record.MetaFile, field.name, field.stored, field.derived)
+		}
+	}
+}
+
+func (a *audit) checkEnding() bool {
+	ending := a.run.Trace.Ending()
+	want := record.Ending{Outcome: record.Interrupted, Stop: ending.Stop}
+	if ending.Stop == "" {
+		want = a.ledger.Ending(a.descriptor.Mode, a.fatal, a.troubled)
+	} else if reason, known := stopReasons[ending.Stop]; known {
+		a.note(record.Blocking, finalisation, string(ending.Stop), "run", "the run was interrupted: %s", reason)
+	} else {
+		return a.damage(finalisation, "unknown_stop", "run", "%q is no reason to stop a run", ending.Stop)
+	}
+	return a.same(finalisation, "ending_differs", "run", "the run's ending", ending, want)
+}
+
+var stopReasons = map[record.Stop]string{
+	record.FuelSpent: "it spent its budget of fuel",
+	record.DiskSpent: "it spent its budget of disk",
+	record.TimeSpent: "it spent its budget of time",
+	record.Cancelled: "it was cancelled",
+	record.Crashed:   "its process died, and it was recovered from its journal",
+}
+
+// same reports damage unless two models have one canonical form.
+func (a *audit) same(check, code, subject, what string, got, want any) bool {
+	if differences := jsondiff.Models(want, got); len(differences) > 0 {
+		return a.damage(check, code, subject, "%s is not what the record gives: %s", what, differences[0])
+	}
+	return true
+}

@@ -1,0 +1,64 @@
+package verify
+
+import (
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/plan"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// checkPlan makes the approved plan again, and holds the trace's header to it.
+// The nodes that the reasoner added are made again along the trace.
+func (a *audit) checkPlan() bool {
+	spec := a.run.Spec
+	text, err := record.Marshal(spec)
+	if err == nil {
+		spec, err = record.ParseSpec(text)
+	}
+	if err == nil {
+		a.graph, err = plan.New(spec, a.descriptor)
+	}
+	if err != nil {
+		return a.damage(planShape, "no_plan", record.SpecFile, "no plan follows from the spec and the descriptor: %v", err)
+	}
+	a.ledger = ledger.New(a.graph.Constraints)
+	a.noteSpec()
+	a.noteParticipants()
+	a.noteCorpus()
+	return a.same(traceTopology, "header_differs", record.TraceFile, "the trace's header",
+		a.run.Trace.Header, record.NewHeader(a.graph.Plan(), a.descriptor, a.run.Meta.Seed))
+}
+
+func (a *audit) noteSpec() {
+	for _, name := range a.graph.Constraints.Unknown {
+		a.note(record.Warning, planShape, "unknown_constraint", name,
+			"nothing enforces the constraint %q; the nearest known one is %q", name, hint.Nearest(name, record.ConstraintNames()))
+	}
+	if kind := a.run.Spec.ExpectedOutputType; kind != record.DefaultOutputType {
+		a.note(record.Warning, planShape, "unknown_output_type", kind,
+			"the spec expects the output type %q, but a reasoner gives only %q", kind, record.DefaultOutputType)
+	}
+	if w := a.descriptor.Workflow; len(w.Retrievers)+len(w.Tools)+len(w.Steps) == 0 {
+		a.note(record.Limiting, planShape, "no_sources", "run", "the run searched no corpus and had no tools, so it could find no evidence")
+	}
+}
+
+func (a *audit) noteParticipants() {
+	for _, plugin := range a.descriptor.Plugins {
+		if plugin.Kind != record.PluginModule {
+			a.note(record.Limiting, callLinkage, "not_reexecutable", plugin.Name,
+				"%q ran outside the sandbox (%s), so a replay takes its recorded results as given", plugin.Name, plugin.Kind)
+		}
+	}
+}
+
+func (a *audit) noteCorpus() {
+	if a.Corpus == nil {
+		return
+	}
+	listing := a.Corpus.Listing()
+	a.summary.Documents, a.summary.Fuel = listing.Documents, listing.Extraction.Fuel
+	for _, unread := range listing.Unread {
+		a.note(record.Warning, provenance, string(unread.Code), unread.Path, "%s", unread.Message())
+	}
+}
