@@ -6,9 +6,10 @@ package sandbox
 import (
 	"context"
 	"io"
-	"io/fs"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
+	"github.com/spanseal/spanseal/host/internal/sandbox/wasi"
 )
 
 // Profile is the version of all that a guest can observe: the cost table, the
@@ -22,10 +23,10 @@ const CommandFunction = "_start"
 // DefaultLimits returns the limits of a plugin that sets none.
 func DefaultLimits() abi.Limits {
 	return abi.Limits{
-		Fuel:        10_000_000_000,
+		Fuel:        5_000_000_000,
 		FuelPerByte: 10_000,
 		Memory:      1 << 30,
-		Depth:       1800,
+		Depth:       rewrite.MaxDepth,
 		Output:      64 << 20,
 		Logs:        64 << 10,
 		Effects:     256,
@@ -47,11 +48,9 @@ type Link struct {
 	Code Code
 }
 
-// Mount is a read-only folder that the guest sees at Path. FS must not change.
-type Mount struct {
-	Path string
-	FS   fs.FS
-}
+// Mount is a read-only folder that the guest sees at Path. FS must not change,
+// and its files must implement [io.ReaderAt].
+type Mount = wasi.Mount
 
 // Program is all that stays the same from one call of a plugin to the next.
 type Program struct {

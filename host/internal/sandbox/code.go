@@ -1,0 +1,197 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/sandbox/diskcache"
+	"github.com/spanseal/spanseal/host/internal/sandbox/kernel"
+	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
+)
+
+// code is a program's modules, ready to instantiate. Each has a wazero runtime
+// of its own, so that it has its own cache folder and closing it frees all.
+type code struct {
+	runtime wazero.Runtime
+	cache   wazero.CompilationCache // nil without a folder
+	kernel  wazero.CompiledModule
+	// guests has the links, each after those that it imports, and then the main module.
+	guests []guest
+}
+
+// guest is one compiled module.
+type guest struct {
+	outline
+	rewritten rewrite.Module // less its Binary
+	compiled  wazero.CompiledModule
+}
+
+func (c *code) main() *guest { return &c.guests[len(c.guests)-1] }
+
+// codeKey covers all that a cache entry depends on.
+func codeKey(modules []module, interpreter bool) string {
+	key := sha256.New()
+	fmt.Fprintln(key, Profile, rewrite.Version, wazeroVersion(), runtime.GOOS, runtime.GOARCH, interpreter)
+	key.Write(kernel.Module)
+	for _, m := range modules {
+		digest := m.Digest
+		if digest == "" {
+			digest = fmt.Sprintf("%x", sha256.Sum256(m.Bytes))
+		}
+		fmt.Fprintf(key, "%q %q\n", m.name, digest)
+	}
+	return hex.EncodeToString(key.Sum(nil))
+}
+
+func wazeroVersion() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, dependency := range build.Deps {
+			if dependency.Path == "github.com/tetratelabs/wazero" {
+				return dependency.Version
+			}
+		}
+	}
+	return ""
+}
+
+// loadCode takes the code from the disk cache, or else makes it. Whatever is
+// wrong with the cache costs time and nothing else.
+func loadCode(ctx context.Context, options Options, key string, modules []module) (*code, error) {
+	cache := diskcache.Cache(filepath.Join(options.CacheDir, "code"))
+	if options.CacheDir != "" {
+		if dir, ok := cache.Find(key); ok {
+			if rewritten, err := readRewritten(dir, len(modules)); err == nil {
+				if c, err := compile(ctx, options, dir, modules, rewritten); err == nil {
+					return c, nil
+				}
+			}
+		}
+	}
+
+	if options.OnCompile != nil {
+		defer options.OnCompile()()
+	}
+	rewritten := make([]rewrite.Module, len(modules))
+	for i, m := range modules {
+		r, err := rewrite.Rewrite(m.Bytes)
+		if err != nil {
+			return nil, m.blame(err)
+		}
+		rewritten[i] = *r
+	}
+	if options.CacheDir != "" {
+		var c *code
+		err := cache.Add(key, func(dir string) (err error) {
+			if err = writeRewritten(dir, rewritten); err == nil {
+				c, err = compile(ctx, options, dir, modules, rewritten)
+			}
+			return err
+		})
+		if err == nil {
+			return c, nil
+		}
+	}
+	return compile(ctx, options, "", modules, rewritten)
+}
+
+func writeRewritten(dir string, rewritten []rewrite.Module) error {
+	for i, r := range rewritten {
+		name := filepath.Join(dir, strconv.Itoa(i))
+		if err := os.WriteFile(name+".wasm", r.Binary, 0o600); err != nil {
+			return err
+		}
+		r.Binary = nil
+		facts, err := json.Marshal(r)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(name+".json", facts, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readRewritten(dir string, count int) ([]rewrite.Module, error) {
+	rewritten := make([]rewrite.Module, count)
+	for i := range rewritten {
+		name := filepath.Join(dir, strconv.Itoa(i))
+		facts, err := os.ReadFile(name + ".json")
+		if err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal(facts, &rewritten[i]); err != nil {
+			return nil, err
+		}
+		if rewritten[i].Binary, err = os.ReadFile(name + ".wasm"); err != nil {
+			return nil, err
+		}
+	}
+	return rewritten, nil
+}
+
+// compile makes machine code, or finds it in dir unless that is empty.
+func compile(ctx context.Context, options Options, dir string, modules []module, rewritten []rewrite.Module) (_ *code, err error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	config := wazero.NewRuntimeConfig()
+	if options.Interpreter {
+		config = wazero.NewRuntimeConfigInterpreter()
+	}
+	c := &code{}
+	if dir != "" {
+		if c.cache, err = wazero.NewCompilationCacheWithDir(dir); err != nil {
+			return nil, err
+		}
+		config = config.WithCompilationCache(c.cache)
+	}
+	c.runtime = wazero.NewRuntimeWithConfig(ctx, config.WithDebugInfoEnabled(false))
+	defer func() {
+		if err != nil {
+			_ = c.close() // err says more
+		}
+	}()
+
+	if err := defineHostModules(ctx, c.runtime, modules); err != nil {
+		return nil, err
+	}
+	if c.kernel, err = c.runtime.CompileModule(ctx, kernel.Module); err != nil {
+		return nil, fmt.Errorf("compile the kernel: %w", err)
+	}
+	// With one worker, wazero would not look for cancellation.
+	ctx = experimental.WithCompilationWorkers(ctx, max(2, runtime.GOMAXPROCS(0)))
+	for i, m := range modules {
+		g := guest{outline: m.outline, rewritten: rewritten[i]}
+		g.rewritten.Binary = nil
+		if g.compiled, err = c.runtime.CompileModule(ctx, rewritten[i].Binary); err != nil {
+			if ctx.Err() != nil {
+				return nil, context.Cause(ctx)
+			}
+			return nil, m.blame(hint.Wrap(fmt.Errorf("invalid module: %w", err), "build the module again"))
+		}
+		c.guests = append(c.guests, g)
+	}
+	return c, nil
+}
+
+func (c *code) close() error {
+	err := c.runtime.Close(context.Background())
+	if c.cache != nil {
+		err = errors.Join(err, c.cache.Close(context.Background()))
+	}
+	return err
+}

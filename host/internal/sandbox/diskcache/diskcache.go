@@ -1,0 +1,97 @@
+// Package diskcache keeps folders of derived files between processes. An entry
+// appears whole or not at all, and one that has changed since is not found.
+// The checksums catch accidents; against tampering, the folder is private.
+package diskcache
+
+import (
+	"bytes"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+const (
+	// listing is the file in an entry that names the others with their checksums.
+	listing = "checksums"
+	// maxIdle is how long an entry stays unused before a new one displaces it.
+	maxIdle = 30 * 24 * time.Hour
+	day     = 24 * time.Hour
+)
+
+// Cache is the folder that holds the entries.
+type Cache string
+
+// Find returns the folder of an intact entry.
+func (c Cache) Find(key string) (dir string, ok bool) {
+	dir = filepath.Join(string(c), key)
+	want, err := os.ReadFile(filepath.Join(dir, listing))
+	if err != nil {
+		return "", false
+	}
+	if got, err := list(dir); err != nil || !bytes.Equal(got, want) {
+		return "", false
+	}
+	if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > day {
+		_ = os.Chtimes(dir, time.Time{}, time.Now()) // a read-only cache is never pruned either
+	}
+	return dir, true
+}
+
+// Add has fill write an entry into an empty folder, and then publishes that in
+// place of any other. It returns fill's error, or one if fill could not run.
+// Failing to publish is no error: the entry is just not found later.
+func (c Cache) Add(key string, fill func(dir string) error) error {
+	if err := os.MkdirAll(string(c), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.MkdirTemp(string(c), "draft-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(draft)
+	if err := fill(draft); err != nil {
+		return err
+	}
+	if sums, err := list(draft); err == nil && os.WriteFile(filepath.Join(draft, listing), sums, 0o600) == nil {
+		dir := filepath.Join(string(c), key)
+		_ = os.RemoveAll(dir)
+		_ = os.Rename(draft, dir)
+	}
+	c.prune()
+	return nil
+}
+
+// prune removes idle entries, and with them the drafts of killed processes.
+func (c Cache) prune() {
+	entries, _ := os.ReadDir(string(c))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > maxIdle {
+			_ = os.RemoveAll(filepath.Join(string(c), entry.Name()))
+		}
+	}
+}
+
+// list returns a line for each file under dir, with its size and checksum.
+func list(dir string) ([]byte, error) {
+	var lines []byte
+	files, buffer := os.DirFS(dir), make([]byte, 128<<10)
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || name == listing {
+			return err
+		}
+		file, err := files.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+		size, err := io.CopyBuffer(sum, struct{ io.Reader }{file}, buffer) // hides WriteTo, which ignores buffer
+		lines = fmt.Appendf(lines, "%08x %d %s\n", sum.Sum32(), size, name)
+		return err
+	})
+	return lines, err
+}

@@ -1,0 +1,206 @@
+package sandbox
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/spanseal/spanseal/abi"
+)
+
+// Pool runs the calls of one program. It is safe for concurrent use.
+type Pool struct {
+	engine  *Engine
+	program Program // less its modules
+	code    *sharedCode
+
+	// After loading, a pool has the fault that initialisation ended in, or a
+	// snapshot, or neither if the modules cannot be reset. Each call then
+	// initialises an instance of its own.
+	fault    *abi.Result
+	snapshot *snapshot
+
+	// users counts the calls under way, and one more until Close.
+	users  atomic.Int64
+	closed atomic.Bool
+}
+
+func newPool(engine *Engine, program Program, code *sharedCode) *Pool {
+	program.Module, program.Links = Code{}, nil
+	program.Config, program.Mounts = maps.Clone(program.Config), slices.Clone(program.Mounts)
+	pool := &Pool{engine: engine, program: program, code: code}
+	pool.users.Store(1)
+	return pool
+}
+
+// prepare initialises a first instance, and takes the snapshot.
+func (p *Pool) prepare(ctx context.Context) error {
+	if p.initialMemory() > p.program.Limits.Memory {
+		p.fault = &abi.Result{Fault: &abi.Fault{Code: abi.OutOfMemory}}
+		return nil
+	}
+	if _, err := p.engine.capacity.enter(ctx, nil); err != nil {
+		return err
+	}
+	in, err := newInstance(p)
+	defer func() { p.retire(in, err == nil && p.snapshot != nil) }()
+	if err != nil {
+		return err
+	}
+	state, result, err := in.initialise(ctx, true)
+	switch {
+	case err != nil:
+	case result.Fault != nil:
+		p.fault = &abi.Result{Fault: result.Fault, Logs: result.Logs}
+	case p.resettable():
+		p.snapshot = in.capture(state)
+		err = in.adopt(p.snapshot)
+	}
+	return err
+}
+
+// initialMemory is what an instance takes before any of its code has run.
+func (p *Pool) initialMemory() uint64 {
+	total := uint64(kernelMemory)
+	for _, g := range p.code.guests {
+		total += g.memory + g.tables
+	}
+	return total
+}
+
+func (p *Pool) resettable() bool {
+	return !slices.ContainsFunc(p.code.guests, func(g guest) bool { return !g.rewritten.Resettable || g.holdsReferences })
+}
+
+// Call runs one call from the state after initialisation. An error means that
+// there is no result; whatever the guest does wrong is a Fault in the result.
+func (p *Pool) Call(ctx context.Context, request Call) (abi.Result, error) {
+	if !p.hold() {
+		return abi.Result{}, ErrClosed
+	}
+	defer p.letGo() //nolint:errcheck // only Close has someone to tell
+	main := p.code.main()
+	if err := main.checkCallable(request.Function); err != nil {
+		return abi.Result{}, err
+	}
+	if request.Fuel == 0 {
+		request.Fuel = p.budget(request)
+	}
+	switch {
+	case p.fault != nil:
+		return p.failedToInitialise(request), nil
+	case request.Function == CommandFunction && len(main.initialisers) > 0:
+		return p.callFresh(ctx, request, false) // a command initialises itself
+	case p.snapshot == nil:
+		return p.callFresh(ctx, request, true)
+	}
+	return p.callReset(ctx, request)
+}
+
+func (p *Pool) budget(request Call) uint64 {
+	size := uint64(len(request.Input))
+	for _, blob := range request.Blobs {
+		size += uint64(blob.Size())
+	}
+	return p.program.Limits.Budget(size)
+}
+
+func (p *Pool) failedToInitialise(request Call) abi.Result {
+	fault := *p.fault.Fault
+	result := abi.Result{Fault: &fault, Logs: slices.Clone(p.fault.Logs)}
+	if fault.Code == abi.OutOfFuel {
+		result.Fuel = request.Fuel
+	}
+	return result
+}
+
+// callReset runs a call on an instance in the snapshot's state, and then
+// returns the instance to that state.
+func (p *Pool) callReset(ctx context.Context, request Call) (abi.Result, error) {
+	in, err := p.engine.capacity.enter(ctx, p)
+	if err != nil {
+		return abi.Result{}, err
+	}
+	reusable := false
+	defer func() { p.retire(in, reusable) }()
+	if in == nil {
+		if in, err = newInstance(p); err == nil {
+			err = in.adopt(p.snapshot)
+		}
+		if err != nil {
+			return abi.Result{}, err
+		}
+	}
+	result, err := in.run(ctx, &p.snapshot.hostState, request)
+	reusable = err == nil && in.restore(p.snapshot) == nil
+	return result, err
+}
+
+// callFresh runs a call on an instance made for it alone.
+func (p *Pool) callFresh(ctx context.Context, request Call, initialiseMain bool) (abi.Result, error) {
+	if _, err := p.engine.capacity.enter(ctx, nil); err != nil {
+		return abi.Result{}, err
+	}
+	in, err := newInstance(p)
+	defer p.retire(in, false)
+	if err != nil {
+		return abi.Result{}, err
+	}
+	// This cannot fault, since it is all or the start of what prepare did.
+	state, _, err := in.initialise(ctx, initialiseMain)
+	if err != nil {
+		return abi.Result{}, err
+	}
+	in.kernel.Restore(in.kernel.Save())
+	return in.run(ctx, &state, request)
+}
+
+// retire ends an instance's turn. It is kept if it can be used again, and fits
+// an idle instance's allowance with what its memories keep resident.
+func (p *Pool) retire(in *instance, reusable bool) {
+	capacity := p.engine.capacity
+	if in == nil {
+		capacity.leave(nil)
+		return
+	}
+	share := in.share
+	in.share, in.call = 0, call{}
+	if !reusable || p.snapshot.memory > capacity.allowance/2 {
+		in.close()
+		in = nil
+	}
+	capacity.shrink(share)
+	capacity.leave(in)
+}
+
+// Close releases the pool's instances and code, once the calls under way end.
+func (p *Pool) Close() error {
+	if p.closed.Swap(true) {
+		return nil
+	}
+	p.engine.mu.Lock()
+	delete(p.engine.pools, p)
+	p.engine.mu.Unlock()
+	return p.letGo()
+}
+
+func (p *Pool) hold() bool {
+	for !p.closed.Load() {
+		if users := p.users.Load(); users > 0 && p.users.CompareAndSwap(users, users+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Pool) letGo() error {
+	if p.users.Add(-1) > 0 {
+		return nil
+	}
+	p.engine.capacity.drain(p)
+	if p.snapshot != nil {
+		p.snapshot.close()
+	}
+	return p.engine.unshare(p.code)
+}

@@ -1,0 +1,28 @@
+;; run makes a blob of its input followed by the first blob that it was handed,
+;; and outputs that from its second byte on. overwrite writes to a handed blob.
+(module
+  (import "extism:host/env" "input_length" (func $input_length (result i64)))
+  (import "extism:host/env" "input_offset" (func $input_offset (result i64)))
+  (import "spanseal:host/v1" "output_write" (func $output_write (param i32 i32)))
+  (import "spanseal:host/v1" "memory_read" (func $memory_read (param i64 i32 i32)))
+  (import "spanseal:host/v1" "blob_size" (func $blob_size (param i32) (result i64)))
+  (import "spanseal:host/v1" "blob_read" (func $blob_read (param i32 i64 i32 i32)))
+  (import "spanseal:host/v1" "blob_create" (func $blob_create (result i32)))
+  (import "spanseal:host/v1" "blob_write" (func $blob_write (param i32 i64 i32 i32)))
+  (memory 1)
+  (func (export "run") (result i32)
+    (local $made i32) (local $input i32) (local $handed i32)
+    (local.set $input (i32.wrap_i64 (call $input_length)))
+    (local.set $handed (i32.wrap_i64 (call $blob_size (i32.const 0))))
+    (local.set $made (call $blob_create))
+    ;; The input goes in twice, and the handed blob over its second copy.
+    (call $memory_read (call $input_offset) (i32.const 0) (local.get $input))
+    (call $blob_write (local.get $made) (i64.const 0) (i32.const 0) (local.get $input))
+    (call $blob_write (local.get $made) (call $input_length) (i32.const 0) (local.get $input))
+    (call $blob_read (i32.const 0) (i64.const 0) (i32.const 0) (local.get $handed))
+    (call $blob_write (local.get $made) (call $input_length) (i32.const 0) (local.get $handed))
+    (local.set $handed (i32.sub (i32.wrap_i64 (call $blob_size (local.get $made))) (i32.const 1)))
+    (call $blob_read (local.get $made) (i64.const 1) (i32.const 0) (local.get $handed))
+    (call $output_write (i32.const 0) (local.get $handed))
+    (i32.const 0))
+  (func (export "overwrite") (call $blob_write (i32.const 0) (i64.const 0) (i32.const 0) (i32.const 1))))

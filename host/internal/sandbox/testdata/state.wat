@@ -1,0 +1,102 @@
+;; run first reports all the state that it can see, then obeys its input: a list
+;; of 8-byte orders, each an operation and a 32-bit argument.
+(module
+  (import "extism:host/env" "alloc" (func $alloc (param i64) (result i64)))
+  (import "extism:host/env" "free" (func $free (param i64)))
+  (import "extism:host/env" "load_u64" (func $load_u64 (param i64) (result i64)))
+  (import "extism:host/env" "store_u64" (func $store_u64 (param i64 i64)))
+  (import "extism:host/env" "input_length" (func $input_length (result i64)))
+  (import "extism:host/env" "reset" (func $reset))
+  (import "extism:host/env" "memory_bytes" (func $memory_bytes (result i64)))
+  (import "extism:host/env" "var_get" (func $var_get (param i64) (result i64)))
+  (import "extism:host/env" "var_set" (func $var_set (param i64 i64)))
+  (import "spanseal:host/v1" "input_read" (func $input_read (param i32 i32 i32)))
+  (import "spanseal:host/v1" "output_write" (func $output_write (param i32 i32)))
+  (import "wasi_snapshot_preview1" "random_get" (func $random_get (param i32 i32) (result i32)))
+  (import "wasi_snapshot_preview1" "clock_time_get" (func $clock_time_get (param i32 i64 i32) (result i32)))
+  (import "wasi_snapshot_preview1" "fd_close" (func $fd_close (param i32) (result i32)))
+  (import "wasi_snapshot_preview1" "fd_sync" (func $fd_sync (param i32) (result i32)))
+  (import "wasi_snapshot_preview1" "proc_exit" (func $proc_exit (param i32)))
+  (memory 2 600)
+  (global $count (mut i64) (i64.const 0))
+  (global $kept (mut i64) (i64.const 0))
+
+  (func $name (result i64) (call $store_and_keep (call $alloc (i64.const 8)) (i64.const 0x6e616d65)))
+  (func $store_and_keep (param $block i64) (param $value i64) (result i64)
+    (call $store_u64 (local.get $block) (local.get $value))
+    (local.get $block))
+
+  (func (export "_initialize")
+    (drop (memory.grow (i32.const 1)))
+    (drop (call $random_get (i32.const 70000) (i32.const 9000)))
+    (global.set $count (i64.const 7))
+    (global.set $kept (call $store_and_keep (call $alloc (i64.const 8)) (i64.const 41)))
+    (call $var_set (call $name) (call $store_and_keep (call $alloc (i64.const 8)) (i64.const 42))))
+
+  (func $mix (param $sum i64) (param $word i64) (result i64)
+    (i64.add (i64.mul (local.get $sum) (i64.const 1099511628211)) (local.get $word)))
+
+  (func $sum_memory (result i64)
+    (local $at i32) (local $sum i64)
+    (loop $next
+      (local.set $sum (call $mix (local.get $sum) (i64.load (local.get $at))))
+      (local.set $at (i32.add (local.get $at) (i32.const 8)))
+      (br_if $next (i32.lt_u (local.get $at) (i32.shl (memory.size) (i32.const 16)))))
+    (local.get $sum))
+
+  ;; The block reaches past whatever an earlier call could have left in the kernel.
+  (func $sum_kernel (result i64)
+    (local $at i64) (local $end i64) (local $sum i64)
+    (local.set $end (i64.add (call $alloc (i64.const 200000)) (i64.const 200000)))
+    (loop $next
+      (local.set $sum (call $mix (local.get $sum) (call $load_u64 (local.get $at))))
+      (local.set $at (i64.add (local.get $at) (i64.const 8)))
+      (br_if $next (i64.lt_u (local.get $at) (local.get $end))))
+    (local.get $sum))
+
+  (func $address (param $n i32) (result i32)
+    (i32.rem_u (local.get $n) (i32.shl (memory.size) (i32.const 16))))
+
+  (func $obey (param $operation i32) (param $n i32)
+    (local $wide i64)
+    (local.set $wide (i64.extend_i32_u (local.get $n)))
+    (block $trap (block $exit (block $spin (block $close (block $var (block $clear (block $poke (block $alloc
+      (block $random (block $global (block $grow (block $write
+        (br_table $write $grow $global $random $alloc $poke $clear $var $close $spin $exit $trap (local.get $operation)))
+      (return (i32.store8 (call $address (local.get $n)) (i32.const 0xff))))
+      (return (drop (memory.grow (i32.rem_u (local.get $n) (i32.const 600))))))
+      (return (global.set $count (local.get $wide))))
+      (return (drop (call $random_get (call $address (local.get $n)) (i32.const 1)))))
+      (return (call $free (call $store_and_keep (call $alloc (i64.and (local.get $wide) (i64.const 0x1ffff))) (i64.const -1)))))
+      (return (call $store_u64 (i64.and (local.get $wide) (i64.const 0xfff)) (local.get $wide))))
+      (return (call $reset)))
+      (return (call $var_set (call $name) (call $store_and_keep (call $alloc (i64.const 8)) (local.get $wide)))))
+      (return (drop (call $fd_close (i32.const 1)))))
+      (loop $forever (br $forever)))
+      (call $proc_exit (i32.and (local.get $n) (i32.const 1))))
+    (unreachable))
+
+  (func (export "run") (result i32)
+    (local $at i32) (local $length i32)
+    (local.set $length (i32.wrap_i64 (call $input_length)))
+    (i64.store (i32.const 0) (call $sum_memory))
+    (i64.store (i32.const 8) (call $memory_bytes))
+    (i64.store (i32.const 16) (call $sum_kernel))
+    (i64.store (i32.const 24) (global.get $count))
+    (i64.store (i32.const 32) (call $load_u64 (global.get $kept)))
+    (i64.store (i32.const 40) (call $load_u64 (call $var_get (call $name))))
+    (drop (call $clock_time_get (i32.const 1) (i64.const 0) (i32.const 48)))
+    (drop (call $random_get (i32.const 56) (i32.const 8)))
+    (i32.store (i32.const 64) (memory.size))
+    (i32.store (i32.const 68) (call $fd_sync (i32.const 1)))
+    (call $input_read (i32.const 0) (i32.const 128) (local.get $length))
+    (block $done
+      (loop $next
+        (br_if $done (i32.ge_u (local.get $at) (local.get $length)))
+        (call $obey (i32.load offset=128 (local.get $at)) (i32.load offset=132 (local.get $at)))
+        (local.set $at (i32.add (local.get $at) (i32.const 8)))
+        (br $next)))
+    ;; Pages that this call grew must have come back as zeros.
+    (i64.store (i32.const 72) (call $sum_memory))
+    (call $output_write (i32.const 0) (i32.const 80))
+    (i32.const 0)))
