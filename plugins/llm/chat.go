@@ -1,0 +1,150 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/sdk/go/codec"
+)
+
+// request sets no temperature and no token limit: reasoning models refuse the
+// first, and servers disagree on the name of the second.
+type request struct {
+	Model    string    `json:"model"`
+	Messages []message `json:"messages"`
+	Tools    []tool    `json:"tools,omitempty"`
+	// ResponseFormat is never set together with Tools. llama.cpp and Ollama
+	// would force the output into the format, and so never call a tool.
+	ResponseFormat abi.JSON `json:"response_format,omitempty"`
+}
+
+type message struct {
+	Role       string     `json:"role"`
+	Content    content    `json:"content"`
+	Refusal    string     `json:"refusal,omitempty"`
+	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
+	ToolCallID string     `json:"tool_call_id,omitempty"`
+	// Some servers want their own notes back beside the tool calls.
+	ReasoningContent string   `json:"reasoning_content,omitempty"`
+	ReasoningDetails abi.JSON `json:"reasoning_details,omitempty"`
+}
+
+type toolCall struct {
+	ID       string       `json:"id"`
+	Type     string       `json:"type"`
+	Function functionCall `json:"function"`
+	// ExtraContent holds the signature without which Gemini refuses the next turn.
+	ExtraContent abi.JSON `json:"extra_content,omitempty"`
+}
+
+type functionCall struct {
+	Name      string `json:"name"`
+	Arguments scalar `json:"arguments"`
+}
+
+type completion struct {
+	Choices []choice `json:"choices"`
+	Usage   usage    `json:"usage"`
+}
+
+type choice struct {
+	Message      message `json:"message"`
+	FinishReason string  `json:"finish_reason"`
+}
+
+type usage struct {
+	PromptTokens     int `json:"prompt_tokens"`
+	CompletionTokens int `json:"completion_tokens"`
+	TotalTokens      int `json:"total_tokens"`
+}
+
+func (u usage) total() int { return max(u.TotalTokens, u.PromptTokens+u.CompletionTokens, 0) }
+
+// content is a message's text, which may arrive as a list of parts.
+type content string
+
+func (c content) WriteJSON(w *codec.Writer) { w.Text(string(c)) }
+
+func (c *content) ReadJSON(r *codec.Reader) {
+	if r.Peek() != codec.KindArray {
+		*c = content(r.Text())
+		return
+	}
+	var text strings.Builder
+	for r.Array(); r.Element(); {
+		for r.Object(); r.Member(); {
+			if r.Key() == "text" {
+				text.WriteString(r.Text())
+			} else {
+				r.Skip()
+			}
+		}
+	}
+	*c = content(text.String())
+}
+
+// scalar is a string that some servers send as bare JSON instead.
+type scalar string
+
+func (s scalar) WriteJSON(w *codec.Writer) { w.Text(string(s)) }
+
+func (s *scalar) ReadJSON(r *codec.Reader) {
+	if kind := r.Peek(); kind == codec.KindText || kind == codec.KindNull {
+		*s = scalar(r.Text())
+	} else {
+		*s = scalar(r.Raw())
+	}
+}
+
+// reply returns the model's message, unless it is incomplete or a refusal.
+// Neither may pass for an answer without claims.
+func (c choice) reply() (message, error) {
+	switch {
+	case c.Message.Refusal != "":
+		return message{}, errors.New("the model refused: " + excerpt(c.Message.Refusal))
+	case c.FinishReason == "content_filter":
+		return message{}, errors.New("the endpoint's content filter withheld the reply")
+	case c.FinishReason == "length":
+		return message{}, errors.New("the model's reply was cut off at its token limit; " +
+			"enlarge its context or output limit, or lower top_k")
+	case c.FinishReason == "error":
+		return message{}, errors.New("the endpoint failed while the model was writing")
+	}
+	c.Message.Role = "assistant"
+	return c.Message, nil
+}
+
+// decode reads the JSON that a model was asked for. One that is not held to a
+// schema may think aloud first, or put it in a code fence.
+func (c content) decode(into codec.Readable) error {
+	text := strings.TrimSpace(string(c))
+	if _, after, found := strings.Cut(text, "</think>"); found && !strings.HasPrefix(text, "{") {
+		text = strings.TrimSpace(after)
+	}
+	if fenced, ok := strings.CutPrefix(text, "```"); ok {
+		text = strings.TrimSuffix(strings.TrimPrefix(fenced, "json"), "```")
+	}
+	return codec.Unmarshal([]byte(text), into)
+}
+
+func malformed(problem string, text content) error {
+	return errors.New("the model's reply is malformed (" + problem + "): " + excerpt(string(text)))
+}
+
+// excerpt shortens outside text to one line of an error message.
+func excerpt(text string) string {
+	const most = 400
+	if len(text) > most {
+		text = text[:most] + "…"
+	}
+	if text = strings.Join(strings.Fields(strings.ToValidUTF8(text, "")), " "); text == "" {
+		return "(empty)"
+	}
+	return text
+}
+
+// strictFormat returns the response_format that holds a model to a schema.
+func strictFormat(name, schema string) abi.JSON {
+	return abi.JSON(`{"type":"json_schema","json_schema":{"name":"` + name + `","strict":true,"schema":` + schema + `}}`)
+}

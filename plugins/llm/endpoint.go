@@ -1,0 +1,112 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/sdk/go/codec"
+	"github.com/spanseal/spanseal/sdk/go/guest"
+)
+
+const secretName = "model_key"
+
+// endpoint is the configured model, for the length of one call.
+type endpoint struct {
+	url, model string
+	// options are the operator's additions to every request.
+	options object
+	// tokens is what the model has charged so far.
+	tokens int
+}
+
+func configuredEndpoint() (*endpoint, error) {
+	model, _ := guest.Config("model")
+	base, _ := guest.Config("url")
+	if model == "" || base == "" {
+		return nil, errors.New("the config needs both model and url; give --model and --model-url, or set them in spanseal.yaml")
+	}
+	e := &endpoint{url: chatURL(base), model: model}
+	if text, ok := guest.Config("options"); ok {
+		if e.options, ok = parseObject(text); !ok {
+			return nil, errors.New(`the config's options must be a JSON object, such as {"temperature": 0}`)
+		}
+	}
+	if own, _ := e.options.split("model", "messages", "tools", "tool_choice", "response_format", "stream"); len(own) > 0 {
+		return nil, errors.New("the config's options cannot set " + own[0].key + ", which the plugin decides")
+	}
+	return e, nil
+}
+
+// chatURL completes a base URL. A path that names no version gets /v1.
+func chatURL(base string) string {
+	const operation = "/chat/completions"
+	url, query, hasQuery := strings.Cut(strings.TrimSpace(base), "?")
+	url = strings.TrimRight(url, "/")
+	if !strings.HasSuffix(url, operation) {
+		_, rest, _ := strings.Cut(url, "://")
+		if !slices.ContainsFunc(strings.Split(rest, "/")[1:], isVersion) {
+			url += "/v1"
+		}
+		url += operation
+	}
+	if hasQuery {
+		url += "?" + query
+	}
+	return url
+}
+
+func isVersion(segment string) bool {
+	return len(segment) > 1 && segment[0] == 'v' && '0' <= segment[1] && segment[1] <= '9'
+}
+
+// askInFormat asks for JSON that fits a schema. The prompt must describe it
+// too, since a server may not show the schema to the model, or not take one.
+func (e *endpoint) askInFormat(messages []message, format abi.JSON) (message, error) {
+	reply, err := e.ask(request{Messages: messages, ResponseFormat: format})
+	if refused, ok := errors.AsType[*statusError](err); ok && refused.lacksFormats() {
+		guest.Warn("the endpoint takes no JSON schema, so the prompt alone asks for JSON")
+		return e.ask(request{Messages: messages})
+	}
+	return reply, err
+}
+
+func (e *endpoint) ask(r request) (message, error) {
+	r.Model = e.model
+	body, err := e.encode(r)
+	if err != nil {
+		return message{}, err
+	}
+	response, err := post(guest.Request{
+		Method: "POST", URL: e.url, Body: body,
+		// The host leaves the header out if no key is set.
+		Headers: map[string]string{"Authorization": "Bearer " + abi.SecretPlaceholder(secretName), "Content-Type": "application/json"},
+	})
+	if err != nil {
+		return message{}, err
+	}
+	var done completion
+	if err := codec.Unmarshal(response.Body, &done); err != nil {
+		return message{}, errors.New("the endpoint's reply is not a chat completion (" + err.Error() + "): " + excerpt(string(response.Body)))
+	}
+	e.tokens += done.Usage.total()
+	if len(done.Choices) == 0 { // as when a gateway reports an error after it has sent 200
+		return message{}, errors.New("the endpoint's reply has no choices: " + excerpt(readProblem(response.Body).Message))
+	}
+	return done.Choices[0].reply()
+}
+
+func (e *endpoint) encode(r request) ([]byte, error) {
+	encoded, err := codec.Marshal(&r)
+	if err != nil {
+		return nil, err
+	}
+	body := string(encoded)
+	if len(e.options) > 0 {
+		body = strings.TrimSuffix(body, "}") + "," + strings.TrimPrefix(e.options.String(), "{")
+	}
+	// A document may spell a placeholder, which the host would fill with the
+	// key for the model to read. In JSON, "{{" can only be inside a string.
+	return []byte(strings.ReplaceAll(body, "{{secret:", `{\u007bsecret:`)), nil
+}
