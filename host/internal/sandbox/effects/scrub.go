@@ -16,6 +16,8 @@ const (
 	// local model, also occurs by chance. It counts only as a whole word, and
 	// only in the reply to a request that carried it.
 	minDistinct = 8
+	// minBase64 is the shortest piece of base64 that is unlikely by chance.
+	minBase64 = 6
 	// maxGzipLayers is how many times over a body is unpacked to look inside.
 	maxGzipLayers = 3
 )
@@ -32,15 +34,13 @@ type needle struct {
 func (k *keyring) needles() (needles []needle) {
 	for _, name := range slices.Sorted(maps.Keys(k.values)) {
 		value := k.values[name]
-		if len(value) < minDistinct {
-			if slices.Contains(k.sent, name) {
-				needles = append(needles, needle{name, value, true})
-			}
+		short := len(value) < minDistinct
+		if short && !slices.Contains(k.sent, name) {
 			continue
 		}
-		needles = append(needles, needle{name: name, text: value})
+		needles = append(needles, needle{name, value, short})
 		for _, text := range base64Forms(value) {
-			needles = append(needles, needle{name: name, text: text})
+			needles = append(needles, needle{name, text, false})
 		}
 	}
 	slices.SortStableFunc(needles, func(a, b needle) int { return len(b.text) - len(a.text) })
@@ -53,6 +53,9 @@ func base64Forms(value string) (forms []string) {
 	for offset := range 3 {
 		padded := append(make([]byte, offset), value...)
 		first, last := (offset*8+5)/6, len(padded)*8/6
+		if last-first < minBase64 {
+			continue
+		}
 		for _, alphabet := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 			forms = append(forms, alphabet.EncodeToString(padded)[first:last])
 		}
@@ -70,7 +73,9 @@ func scrub(text string, needles []needle) (clean string, found []string) {
 	for _, n := range needles {
 		starts[lower(n.text[0])] = true
 	}
-	starts['%'], starts['\\'], starts['&'] = true, true, true
+	for _, escape := range []byte(`%\&+`) {
+		starts[escape] = true
+	}
 	var out strings.Builder
 	copied := 0
 	for i := 0; i < len(text); i++ {

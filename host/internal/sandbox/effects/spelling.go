@@ -12,75 +12,80 @@ import (
 // character may be literal or escaped as in a URL, JSON or HTML. Case is
 // ignored, because host and header names lose it.
 func spelledLength(text, want string) int {
-	if strings.HasPrefix(text, want) {
-		return len(want)
-	}
-	rest := text
-	for want != "" {
-		if rest == "" {
+	for i := range len(want) {
+		if i == len(text) {
 			return 0
 		}
-		// The escape comes first: "%25" stands for "%", and also begins with it.
-		if meaning, after := unescape(rest, want[0]); meaning != "" && strings.HasPrefix(want, meaning) {
-			rest, want = after, want[len(meaning):]
-		} else if lower(rest[0]) == lower(want[0]) {
-			rest, want = rest[1:], want[1:]
-		} else {
+		// "%25" may be three characters or one, so each reading has to be tried.
+		var buffer [4]reading
+		for _, r := range readings(buffer[:0], text[i:]) {
+			rest, ok := strings.CutPrefix(want[i:], r.meaning)
+			if !ok || r.meaning == "" {
+				continue
+			}
+			if length := spelledLength(r.after, rest); length > 0 || rest == "" {
+				return len(text) - len(r.after) + length
+			}
+		}
+		if lower(text[i]) != lower(want[i]) {
 			return 0
 		}
 	}
-	return len(text) - len(rest)
+	return len(want)
 }
 
-// unescape decodes the escape that text begins with, if any. Unless the escape
-// character itself is expected, it also undoes a second round of escaping, as
-// in a URL within a query or JSON within a string.
-func unescape(text string, expected byte) (meaning, after string) {
+// reading is what an escape may mean, and the text that follows it.
+type reading struct{ meaning, after string }
+
+// readings appends each way to decode the escape that text begins with. It may
+// have been escaped twice, as a URL within a query or JSON within a string is.
+func readings(all []reading, text string) []reading {
 	switch text[0] {
 	case '+':
-		return " ", text[1:]
+		all = append(all, reading{" ", text[1:]})
 	case '%':
-		text = text[1:]
-		if expected != '%' || strings.HasPrefix(text, "2525") {
-			text = strings.TrimPrefix(text, "25")
-		}
-		if value, ok := parseHex(text, 2); ok {
-			return string([]byte{byte(value)}), text[2:]
+		for _, percent := range []string{"%25", "%"} {
+			rest, found := strings.CutPrefix(text, percent)
+			if value, ok := parseHex(rest, 2); found && ok {
+				all = append(all, reading{string([]byte{byte(value)}), rest[2:]})
+				if value == '+' {
+					all = append(all, reading{" ", rest[2:]})
+				}
+			}
 		}
 	case '\\':
-		if expected != '\\' {
-			return unescapeJSON(trimBackslashes(text))
+		for count := len(text) - len(trimBackslashes(text)); count > 0; count-- {
+			all = append(all, unescapeJSON(text[count:]))
 		}
-		return unescapeJSON(text[1:])
 	case '&':
 		const longestEntity = len("&#x10FFFF;")
 		if end := strings.IndexByte(text[:min(len(text), longestEntity)], ';') + 1; end > 0 {
-			return html.UnescapeString(text[:end]), text[end:]
+			all = append(all, reading{html.UnescapeString(text[:end]), text[end:]})
 		}
 	}
-	return "", ""
+	return all
 }
 
-// unescapeJSON decodes what follows a backslash.
-func unescapeJSON(text string) (meaning, after string) {
+// unescapeJSON decodes what follows a backslash; to no meaning if it is not an escape.
+func unescapeJSON(text string) reading {
 	if text == "" {
-		return "", ""
+		return reading{}
 	}
 	if i := strings.IndexByte(`"\/bfnrt`, text[0]); i >= 0 {
-		return "\"\\/\b\f\n\r\t"[i : i+1], text[1:]
+		return reading{"\"\\/\b\f\n\r\t"[i : i+1], text[1:]}
 	}
 	unit, ok := parseHex(text[1:], 4)
 	if text[0] != 'u' || !ok {
-		return "", ""
+		return reading{}
 	}
 	if !utf16.IsSurrogate(unit) {
-		return string(unit), text[5:]
+		return reading{string(unit), text[5:]}
 	}
 	text = strings.TrimPrefix(trimBackslashes(text[5:]), "u")
 	if low, ok := parseHex(text, 4); ok {
-		return string(utf16.DecodeRune(unit, low)), text[4:]
+		return reading{string(utf16.DecodeRune(unit, low)), text[4:]}
 	}
-	return "", ""
+	return reading{}
 }
 
 // trimBackslashes drops as many as two rounds of JSON put before a character.
@@ -92,7 +97,7 @@ func trimBackslashes(text string) string {
 }
 
 func parseHex(text string, width int) (rune, bool) {
-	if len(text) < width || !consistsOf(text[:width], digits+"abcdefABCDEF") {
+	if len(text) < width {
 		return 0, false
 	}
 	value, err := strconv.ParseUint(text[:width], 16, 16)
