@@ -3,6 +3,7 @@ package execute
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/ledger"
@@ -75,7 +76,10 @@ func (s *step) index(ctx context.Context, retriever record.Ref) (*Index, error) 
 	if export == "" {
 		return nil, nil
 	}
-	index, err := s.m.source.Index(ctx, record.NewRef(retriever.Plugin(), export), s.m.graph.Constraints.Chunking)
+	get, _ := s.m.indexes.LoadOrStore(retriever, sync.OnceValues(func() (*Index, error) {
+		return s.m.source.Index(ctx, record.NewRef(retriever.Plugin(), export), s.m.graph.Constraints.Chunking)
+	}))
+	index, err := get.(func() (*Index, error))()
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -37,6 +38,9 @@ type Machine struct {
 	history history
 	// outputs holds, as JSON, what each planned tool call gave.
 	outputs map[string][]byte
+	// indexes holds each retriever's, asked for once so that every step of a
+	// wave sees one outcome; indexed says which are in the trace.
+	indexes sync.Map // record.Ref to func() (*Index, error)
 	indexed map[record.Ref]bool
 
 	trace           record.Trace

@@ -4,13 +4,14 @@ package jsondiff
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spanseal/spanseal/host/record"
 )
 
 const (
@@ -21,43 +22,21 @@ const (
 	shown = 200
 )
 
-// Difference is one place where two values differ.
-type Difference struct {
-	// Pointer is an RFC 6901 pointer.
-	Pointer string `json:"pointer"`
-	// Want and Got are JSON, shortened; empty where there is no value.
-	Want string `json:"want"`
-	Got  string `json:"got"`
-}
-
-func (d Difference) String() string {
-	word := func(value string) string {
-		if value == "" {
-			return "nothing"
-		}
-		return value
-	}
-	if d.Pointer == "" {
-		return fmt.Sprintf("expected %s, found %s", word(d.Want), word(d.Got))
-	}
-	return fmt.Sprintf("at %s expected %s, found %s", d.Pointer, word(d.Want), word(d.Got))
-}
-
 // Models compares the JSON of two Go values. It returns nothing only if both
 // can be encoded and are the same, byte for byte.
-func Models(want, got any) []Difference {
+func Models(want, got any) []record.Difference {
 	wantText, err := json.Marshal(want, json.Deterministic(true))
 	if err != nil {
-		return []Difference{{Want: "a value that can be encoded", Got: err.Error()}}
+		return []record.Difference{{Want: "a value that can be encoded", Got: err.Error()}}
 	}
 	gotText, err := json.Marshal(got, json.Deterministic(true))
 	if err != nil {
-		return []Difference{{Want: shorten(wantText, 0), Got: err.Error()}}
+		return []record.Difference{{Want: shorten(wantText, 0), Got: err.Error()}}
 	}
 	return compare(nil, "", 0, wantText, gotText)
 }
 
-func compare(found []Difference, at jsontext.Pointer, depth int, want, got jsontext.Value) []Difference {
+func compare(found []record.Difference, at jsontext.Pointer, depth int, want, got jsontext.Value) []record.Difference {
 	if bytes.Equal(want, got) || len(found) >= most {
 		return found
 	}
@@ -77,7 +56,7 @@ func compare(found []Difference, at jsontext.Pointer, depth int, want, got jsont
 	for common < min(len(want), len(got)) && want[common] == got[common] {
 		common++
 	}
-	return append(found, Difference{string(at), shorten(want, common), shorten(got, common)})
+	return append(found, record.Difference{Pointer: string(at), Want: shorten(want, common), Got: shorten(got, common)})
 }
 
 // parts returns the members of an object or the items of an array.

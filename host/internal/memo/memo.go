@@ -49,3 +49,6 @@ func (m *Memo[K, V]) Get(ctx context.Context, key K, compute func() (V, error)) 
 	}
 	return e.value, err
 }
+
+// Clear forgets every result.
+func (m *Memo[K, V]) Clear() { m.entries.Purge() }

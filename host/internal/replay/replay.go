@@ -1,0 +1,66 @@
+// Package replay makes a sealed run again with the same state machine, and
+// says where the two first differ. It never touches the network.
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spanseal/spanseal/host/internal/corpus"
+	"github.com/spanseal/spanseal/host/internal/execute"
+	"github.com/spanseal/spanseal/host/internal/guests"
+	"github.com/spanseal/spanseal/host/internal/jsondiff"
+	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Run replays a run that verification has found intact. With a cast its
+// modules are executed again; with none, the recorded results are fed back. An
+// error means that the replay could not be carried out.
+func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.Cast) (*record.Divergence, error) {
+	if cast != nil && set.Corpus != nil && set.Corpus.Listing().Extraction.Calls > 0 {
+		if err := set.Corpus.Reextract(ctx, cast.Extractors()); errors.Is(err, corpus.ErrDiffers) {
+			return &record.Divergence{Reason: err.Error()}, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	source := newSource(run, set, cast)
+	setup := execute.Setup{Spec: run.Spec, Preset: run.Meta.Preset, Seed: run.Meta.Seed, Descriptor: run.Meta.Descriptor}
+	machine, err := execute.Open(setup, set, source)
+	if err != nil {
+		return nil, err
+	}
+	// Comparing after each step bounds the work that a forged run can cause.
+	for compared := 0; !machine.Done(); compared = len(machine.Events()) {
+		if err := machine.Step(ctx); err != nil {
+			return nil, err
+		}
+		if divergence := firstDifference(run.Trace.Events, machine.Events(), compared); divergence != nil {
+			source.explain(divergence, machine.Events())
+			return divergence, nil
+		}
+	}
+	if again, _ := machine.Seal(run.Meta.Producer); again.Meta.RunID != run.Meta.RunID {
+		return &record.Divergence{Reason: "the replay has another id", Differences: jsondiff.Models(run.Meta, again.Meta)}, nil
+	}
+	return nil, nil
+}
+
+func firstDifference(recorded, replayed []record.Event, from int) *record.Divergence {
+	for i := from; i < len(replayed); i++ {
+		var want record.Event
+		if i < len(recorded) {
+			want = recorded[i]
+		}
+		if differences := jsondiff.Models(want, replayed[i]); len(differences) > 0 {
+			reason := fmt.Sprintf("event %d (%s) differs", i+1, want.Type)
+			if want.Call != nil {
+				reason = fmt.Sprintf("event %d (the call of %s) differs", i+1, want.Call.Function)
+			}
+			return &record.Divergence{Event: i + 1, Reason: reason, Differences: differences}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/execute"
+	"github.com/spanseal/spanseal/host/internal/guests"
+	"github.com/spanseal/spanseal/host/internal/jsondiff"
+	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// source answers from a trace, and stops wherever the trace has no answer. An
+// interrupted run so stops where it did; any other shows a difference there.
+type source struct {
+	blobs record.BlobReader
+	cast  *guests.Cast
+	stop  execute.Stopped
+
+	started map[string]bool
+	calls   map[string]record.Event
+	// provenances is by the export that builds the index.
+	provenances map[record.Ref]record.Digest
+	// mismatches holds, by call id, how a call's effects departed from the record.
+	mismatches sync.Map
+	// reindexed holds, by digest, each provenance that was made again.
+	reindexed sync.Map
+}
+
+func newSource(run *record.Run, set materials.Set, cast *guests.Cast) *source {
+	s := &source{
+		blobs: blob.Reader(set.Blobs), cast: cast, stop: execute.Stopped(cmp.Or(run.Trace.Ending().Stop, "diverged")),
+		started: map[string]bool{}, calls: map[string]record.Event{}, provenances: map[record.Ref]record.Digest{},
+	}
+	for _, event := range run.Trace.Events {
+		s.started[event.Step] = true
+		if event.Call != nil {
+			s.calls[event.Call.ID] = event
+		}
+		if use := event.Index; use != nil {
+			s.provenances[record.NewRef(use.Retriever.Plugin(), set.Contracts.Function(use.Retriever).Index)] = use.Provenance
+		}
+	}
+	return s
+}
+
+func (s *source) Proceed(ctx context.Context, node record.Node) error {
+	if !s.started[node.ID] {
+		return s.stop
+	}
+	return ctx.Err()
+}
+
+func (s *source) Index(ctx context.Context, function record.Ref, chunking abi.Chunking) (*execute.Index, error) {
+	digest, recorded := s.provenances[function]
+	if !recorded {
+		return nil, s.stop
+	}
+	encoded, err := s.blobs.ReadBlob(digest)
+	if err != nil {
+		return nil, err
+	}
+	index := &execute.Index{Encoded: encoded, Digest: digest}
+	if err := record.Unmarshal(encoded, &index.Provenance); err != nil || s.cast == nil {
+		return index, err
+	}
+	again, err := s.cast.Index(ctx, function, chunking)
+	if err == nil && again.Digest != digest {
+		s.reindexed.Store(again.Digest, jsondiff.Models(index.Provenance, again.Provenance))
+	}
+	return again, err
+}
+
+func (s *source) Call(ctx context.Context, request execute.Request) (abi.Result, error) {
+	event, recorded := s.calls[request.Call.ID]
+	if !recorded {
+		return abi.Result{}, s.stop
+	}
+	result, err := event.Call.Result(s.blobs)
+	switch {
+	case err != nil:
+		return result, err
+	case event.Type == record.CallAbandoned:
+		return result, s.stop
+	case s.cast == nil || !s.cast.Has(request.Call.Function):
+		return result, nil
+	}
+	served := effects.NewRecorded(result.Effects)
+	result, err = s.cast.Call(ctx, request, served)
+	if mismatch, departed := errors.AsType[*effects.MismatchError](err); departed {
+		s.mismatches.Store(request.Call.ID, mismatch)
+		return abi.Result{}, s.stop
+	}
+	return result, err
+}
+
+// explain adds what the trace cannot show of a divergence.
+func (s *source) explain(divergence *record.Divergence, replayed []record.Event) {
+	switch event := replayed[divergence.Event-1]; {
+	case event.Call != nil:
+		if mismatch, found := s.mismatches.Load(event.Call.ID); found {
+			divergence.Reason += ": " + mismatch.(error).Error()
+		}
+	case event.Index != nil:
+		if differences, found := s.reindexed.Load(event.Index.Provenance); found {
+			divergence.Reason += ": the corpus gives another index"
+			divergence.Differences = differences.([]record.Difference)
+		}
+	}
+}
