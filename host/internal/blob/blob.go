@@ -44,8 +44,14 @@ type memory struct {
 
 func (m *memory) Digest() record.Digest { return m.digest() }
 
-// ReadAll returns a copy of the whole content.
+// maxInMemory keeps a blob from an untrusted run from exhausting memory.
+const maxInMemory = 1 << 30
+
+// ReadAll returns a copy of the whole content, which may be at most 1 GiB.
 func ReadAll(b Blob) ([]byte, error) {
+	if b.Size() > maxInMemory {
+		return nil, fmt.Errorf("blob %s has %d bytes, and at most %d are read whole", b.Digest(), b.Size(), maxInMemory)
+	}
 	data := make([]byte, b.Size())
 	if n, err := b.ReadAt(data, 0); n < len(data) {
 		return nil, fmt.Errorf("blob %s: %w", b.Digest(), err)

@@ -1,75 +1,137 @@
 package blob
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// Store is a folder of read-only files named by their digests. It is safe for
-// concurrent use, by several processes too.
-type Store struct {
-	dir string
+const (
+	contentDir = "sha256"
+	// maxEntries bounds a long-lived process. A forgotten blob is checked again.
+	maxEntries = 1 << 16
+)
 
-	mu      sync.Mutex
-	entries map[record.Digest]*entry
+// Store is a folder of read-only files named by their digests. It is safe for
+// concurrent use, by several processes too. A blob that it has put or opened
+// is safe from every [Store.Sweep] until it is closed or its process ends.
+type Store struct {
+	dir     string
+	work    disk.Workspace
+	syncer  disk.Syncer
+	entries *lru.Cache[record.Digest, *entry]
 }
 
 // entry is what this process knows of one digest.
 type entry struct {
-	mu      sync.Mutex // held while hashing, so that concurrent callers share the work
-	checked *file
+	sync.Mutex // held while hashing, so that concurrent callers share the work
+	checked    *file
+	durable    *file // equals checked once that file has been flushed
 }
 
 // NewStore returns the store in dir. Nothing is created until it is written to.
-func NewStore(dir string) *Store { return &Store{dir: dir, entries: map[record.Digest]*entry{}} }
+func NewStore(dir string) *Store { return NewStoreAfter(dir, func() error { return nil }) }
 
-func (s *Store) entry(digest record.Digest) *entry {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.entries[digest] == nil {
-		s.entries[digest] = new(entry)
+// NewStoreAfter is [NewStore] for a folder whose parent prepare must make first.
+func NewStoreAfter(dir string, prepare func() error) *Store {
+	s := &Store{dir: dir}
+	s.entries, _ = lru.New[record.Digest, *entry](maxEntries) // the size is positive
+	s.work.Parent = filepath.Join(dir, "open")
+	s.work.Prepare = func() error {
+		if err := prepare(); err != nil {
+			return err
+		}
+		return errors.Join(os.MkdirAll(s.work.Parent, disk.PrivateDir), os.MkdirAll(s.path(""), disk.PrivateDir))
 	}
-	return s.entries[digest]
+	return s
+}
+
+// Close gives up the blobs that this store has kept from being swept.
+func (s *Store) Close() error {
+	s.entries.Purge()
+	return s.work.Close()
+}
+
+func (s *Store) path(digest record.Digest) string {
+	return filepath.Join(s.dir, contentDir, string(digest))
 }
 
 func (s *Store) look(digest record.Digest) (*file, error) {
-	return openFile(os.DirFS(s.dir), "sha256/"+string(digest), digest)
+	return openFile(os.DirFS(filepath.Clean(s.dir)), contentDir+"/"+string(digest), digest)
 }
 
-// Open returns a blob, which it hashes the first time. One that differs from
-// its digest is both [ErrDamaged] and [fs.ErrNotExist]: putting it again mends it.
-func (s *Store) Open(digest record.Digest) (Blob, error) {
+// with runs work as the only user of a digest's entry.
+func (s *Store) with(digest record.Digest, work func(*entry) error) error {
 	if !digest.Valid() {
-		return nil, missing(digest)
+		return missing(digest)
 	}
-	e := s.entry(digest)
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	e, known := s.entries.Get(digest)
+	if !known {
+		fresh := new(entry)
+		if e, known, _ = s.entries.PeekOrAdd(digest, fresh); !known {
+			e = fresh
+		}
+	}
+	e.Lock()
+	defer e.Unlock()
+	return work(e)
+}
+
+// check makes sure that e.checked is the file on disk, and has the right content.
+func (s *Store) check(e *entry, digest record.Digest) error {
+	found, err := s.look(digest)
+	if err == nil && e.checked != nil && unchanged(e.checked.info, found.info) {
+		return nil
+	}
+	if err == nil {
+		found, err = s.adopt(digest)
+	}
+	if errors.Is(err, ErrDamaged) {
+		return fmt.Errorf("%w: %w", missing(digest), ErrDamaged)
+	}
+	e.checked = found
+	return err
+}
+
+func (s *Store) adopt(digest record.Digest) (*file, error) {
+	// A store that is full or read-only can still be read. At worst the blob
+	// is then swept, and a later use reports it missing.
+	_ = s.pin(digest)
 	found, err := s.look(digest)
 	if err != nil {
 		return nil, err
 	}
-	if e.checked != nil && unchanged(e.checked.info, found.info) {
-		return e.checked, nil
-	}
 	sum, err := Sum(io.NewSectionReader(found, 0, found.Size()))
+	if err == nil && sum != digest {
+		err = ErrDamaged
+	}
 	if err != nil {
+		found.release()
 		return nil, err
 	}
-	if sum != digest {
-		return nil, fmt.Errorf("%w: %w", missing(digest), ErrDamaged)
-	}
-	e.checked = found
 	return found, nil
+}
+
+// Open returns a blob, which it hashes the first time. One that differs from
+// its digest is both [ErrDamaged] and [fs.ErrNotExist]: putting it again mends it.
+func (s *Store) Open(digest record.Digest) (found Blob, err error) {
+	err = s.with(digest, func(e *entry) error {
+		if err := s.check(e, digest); err != nil {
+			return err
+		}
+		found = e.checked
+		return nil
+	})
+	return found, err
 }
 
 // Has reports whether the store holds the blob undamaged.
@@ -80,56 +142,39 @@ func (s *Store) Has(digest record.Digest) bool {
 
 // Put keeps data and returns its digest.
 func (s *Store) Put(data []byte) (record.Digest, error) {
-	w, err := s.Create()
-	if err != nil {
-		return "", err
-	}
-	defer w.Close()
-	if _, err := w.Write(data); err != nil {
-		return "", err
-	}
-	return w.Commit()
+	digest := record.Sum(data)
+	return digest, s.with(digest, func(e *entry) error {
+		if s.check(e, digest) == nil {
+			return nil
+		}
+		temp, err := s.work.Temp()
+		if err != nil {
+			return err
+		}
+		defer os.Remove(temp)
+		if err := disk.WriteFile(temp, data); err != nil {
+			return err
+		}
+		return s.install(e, digest, temp)
+	})
 }
 
-// Writer streams one blob into a store.
-type Writer struct {
-	store *Store
-	temp  *os.File
-	state hash.Hash
-}
-
-// Create starts a blob. The caller writes, commits, and always closes it.
-func (s *Store) Create() (*Writer, error) {
-	if err := os.MkdirAll(filepath.Join(s.dir, "sha256"), 0o700); err != nil {
-		return nil, err
+// install gives a finished file its name in the store.
+func (s *Store) install(e *entry, digest record.Digest, temp string) error {
+	if err := s.pin(digest); err != nil {
+		return err
 	}
-	temp, err := os.CreateTemp(s.dir, "")
-	if err != nil {
-		return nil, err
+	// A link replaces nothing, so a good file that another process has just
+	// put, and perhaps flushed and linked, stays.
+	if err := os.Link(temp, s.path(digest)); err != nil {
+		if errors.Is(err, fs.ErrExist) && s.check(e, digest) == nil {
+			return nil
+		}
+		if err := os.Rename(temp, s.path(digest)); err != nil {
+			return err
+		}
 	}
-	return &Writer{s, temp, sha256.New()}, nil
-}
-
-func (w *Writer) Write(p []byte) (int, error) {
-	n, err := w.temp.Write(p)
-	w.state.Write(p[:n])
-	return n, err
-}
-
-// Commit puts what was written into the store, and returns its digest.
-func (w *Writer) Commit() (record.Digest, error) {
-	digest := digestOf(w.state)
-	if w.store.Has(digest) {
-		return digest, nil
-	}
-	if err := errors.Join(w.temp.Chmod(fs.FileMode(0o400)), w.temp.Close()); err != nil {
-		return "", err
-	}
-	return digest, os.Rename(w.temp.Name(), filepath.Join(w.store.dir, "sha256", string(digest)))
-}
-
-// Close drops whatever was not committed.
-func (w *Writer) Close() {
-	w.temp.Close()
-	os.Remove(w.temp.Name())
+	var err error
+	e.checked, err = s.look(digest)
+	return err
 }

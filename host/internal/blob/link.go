@@ -1,0 +1,83 @@
+package blob
+
+import (
+	"io"
+	"os"
+
+	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Link makes a blob appear at a new path, as a hard link or else as a durable
+// copy, and returns its size.
+func (s *Store) Link(digest record.Digest, path string) (size int64, err error) {
+	err = s.with(digest, func(e *entry) error {
+		if err := s.check(e, digest); err != nil {
+			return err
+		}
+		size = e.checked.Size()
+		linkErr := os.Link(s.path(digest), path)
+		if linkErr == nil {
+			return nil
+		}
+		if err := copyTo(e.checked, path); err != nil || !disk.TooManyLinks(linkErr) {
+			return err
+		}
+		return s.replace(digest, path)
+	})
+	return size, err
+}
+
+func copyTo(from Blob, path string) error {
+	to, err := disk.Create(path)
+	if err != nil {
+		return err
+	}
+	defer to.Close()
+	if _, err := io.Copy(to, io.NewSectionReader(from, 0, from.Size())); err != nil {
+		return err
+	}
+	return to.Sync()
+}
+
+// replace makes a fresh copy the store's file, so that later links share it.
+func (s *Store) replace(digest record.Digest, fresh string) error {
+	temp, err := s.work.Temp()
+	if err != nil {
+		return err
+	}
+	if err := os.Link(fresh, temp); err != nil {
+		return err
+	}
+	return os.Rename(temp, s.path(digest))
+}
+
+// Sync makes blobs durable, and in the same flush other paths on their disk.
+func (s *Store) Sync(digests []record.Digest, paths ...string) error {
+	flushed := map[*entry]*file{}
+	for _, digest := range digests {
+		err := s.with(digest, func(e *entry) error {
+			err := s.check(e, digest)
+			if err == nil && e.durable != e.checked {
+				flushed[e] = e.checked
+				paths = append(paths, s.path(digest))
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if len(flushed) > 0 {
+		paths = append(paths, s.path(""), s.dir)
+	}
+	if err := s.syncer.Sync(paths...); err != nil {
+		return err
+	}
+	for e, file := range flushed {
+		e.Lock()
+		e.durable = file
+		e.Unlock()
+	}
+	return nil
+}

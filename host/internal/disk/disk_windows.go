@@ -1,0 +1,48 @@
+package disk
+
+import (
+	"errors"
+	"os"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// Windows flushes only through a handle that may write, which a read-only
+// file gives once and a folder never does. NTFS logs changes to folders itself.
+func beforeClose(file *os.File) error { return file.Sync() }
+
+func flushEach(map[string]error) {}
+
+func flushAll(map[string]error, int64) bool { return false }
+
+// TooManyLinks reports whether a link failed because the file has all it can take.
+func TooManyLinks(err error) bool { return errors.Is(err, windows.ERROR_TOO_MANY_LINKS) }
+
+// Full reports whether a write failed for want of space.
+func Full(err error) bool {
+	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)
+}
+
+func readStamp(file *os.File) (Stamp, error) {
+	var (
+		handle = windows.Handle(file.Fd())
+		info   windows.ByHandleFileInformation
+		basic  struct { // FILE_BASIC_INFO
+			_, _, _, changed windows.Filetime
+			_                uint64
+		}
+	)
+	err := errors.Join(
+		windows.GetFileInformationByHandle(handle, &info),
+		windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic))),
+	)
+	return Stamp{
+		device:  uint64(info.VolumeSerialNumber),
+		inode:   uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow),
+		size:    int64(info.FileSizeHigh)<<32 | int64(info.FileSizeLow),
+		changed: time.Unix(0, basic.changed.Nanoseconds()),
+		Linked:  info.NumberOfLinks > 1,
+	}, err
+}

@@ -1,0 +1,84 @@
+package disk
+
+import (
+	"sync"
+	"time"
+)
+
+// Syncer makes files and folders of one file system durable. Callers that
+// arrive during a flush share the next one. The zero value is ready.
+type Syncer struct {
+	mu   sync.Mutex
+	next *round // the round that callers may still join
+
+	flushing sync.Mutex
+	streak   int // paths flushed since the last pause
+	credit   int // paths flushed singly since the last pause or bulk flush
+	last     time.Time
+}
+
+type round struct {
+	paths map[string]error
+	once  sync.Once
+}
+
+// Flushing the whole file system costs a third of flushing a run's files
+// singly, but it also waits for whatever other programs have written. So it
+// is used only in a sustained stream of work, and only when the data that
+// waits would take no longer than single flushes have already taken.
+const (
+	bulkMinPaths = 8
+	bulkStreak   = 128
+	bytesPerPath = 64 << 10 // about what a disk writes in the time of one flush
+	pause        = time.Second
+)
+
+// Sync returns once the content of each file, and the entries of each folder,
+// would survive a power cut.
+func (s *Syncer) Sync(paths ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	joined := s.join(paths)
+	joined.once.Do(func() {
+		s.flushing.Lock()
+		defer s.flushing.Unlock()
+		s.mu.Lock()
+		s.next = nil
+		s.mu.Unlock()
+		s.flush(joined.paths)
+	})
+	for _, path := range paths {
+		if err := joined.paths[path]; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Syncer) join(paths []string) *round {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.next == nil {
+		s.next = &round{paths: make(map[string]error, len(paths))}
+	}
+	for _, path := range paths {
+		s.next.paths[path] = nil
+	}
+	return s.next
+}
+
+// flush sets the outcome of each path.
+func (s *Syncer) flush(paths map[string]error) {
+	if time.Since(s.last) > pause {
+		s.streak, s.credit = 0, 0
+	}
+	s.credit += len(paths)
+	if len(paths) >= bulkMinPaths && s.streak >= bulkStreak && flushAll(paths, int64(s.credit)*bytesPerPath) {
+		s.credit = bulkStreak
+	} else {
+		flushEach(paths)
+	}
+	s.streak += len(paths)
+	s.last = time.Now()
+}
