@@ -1,0 +1,188 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Run is the content of a run to be sealed.
+type Run struct {
+	ID string
+	// Files are by slash-separated path, and exclude the manifest. A blob that
+	// no other run will share costs least here, under [record.BlobPath].
+	Files map[string][]byte
+	// Blobs must be in [Store.Blobs]. They may repeat.
+	Blobs []record.Digest
+	// Summary is a small JSON value for listings, or nil.
+	Summary []byte
+}
+
+// Seal writes a run with its manifest, and returns its folder once that would
+// survive a power cut. The folder is whole or absent. If one with that id
+// exists, intact decides whether it is kept, or set aside and replaced.
+//
+// Concurrent seals share their flushes, so a batch should have several under
+// way for each core.
+func (s *Store) Seal(ctx context.Context, run Run, intact func(fs.FS) bool) (dir string, err error) {
+	if !ValidID(run.ID) {
+		return "", fmt.Errorf("%.80q is not a run id", run.ID)
+	}
+	dir = s.path(runsDir, run.ID)
+	if err := s.seal(ctx, run, dir, intact); err != nil {
+		return "", failed("sealing "+run.ID, err)
+	}
+	return dir, nil
+}
+
+func (s *Store) seal(ctx context.Context, run Run, dir string, intact func(fs.FS) bool) error {
+	if err := checkSummary(run.Summary); err != nil {
+		return err
+	}
+	if err := s.Create(); err != nil {
+		return err
+	}
+	temp, err := s.work.Temp()
+	if err != nil {
+		return err
+	}
+	built := false
+	defer os.RemoveAll(temp)
+	for {
+		kept, err := s.keepOrSetAside(ctx, dir, intact)
+		if err != nil {
+			return err
+		}
+		if kept { // its maker may not have flushed the rename yet
+			return s.syncer.Sync(s.path(runsDir))
+		}
+		if !built {
+			if err := s.build(run, temp); err != nil {
+				return err
+			}
+			built = true
+		}
+		if err := os.Rename(temp, dir); err == nil {
+			break
+		} else if !errors.Is(err, fs.ErrExist) && !exists(dir) {
+			return err
+		}
+	}
+	if err := s.log(event{Event: sealed, ID: run.ID, Time: time.Now().UTC(), Summary: run.Summary}); err != nil {
+		return err
+	}
+	return s.syncer.Sync(s.path(runsDir), s.path(logFile))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// keepOrSetAside reports whether dir holds an intact run, and otherwise frees the name.
+func (s *Store) keepOrSetAside(ctx context.Context, dir string, intact func(fs.FS) bool) (kept bool, err error) {
+	damaged := func() bool {
+		info, err := os.Lstat(dir)
+		kept = err == nil && info.IsDir() && intact(folder(dir))
+		// A check that was cancelled has shown nothing.
+		return err == nil && !kept && ctx.Err() == nil
+	}
+	if damaged() {
+		err = s.moving(func() error {
+			if !damaged() { // another sealer has replaced it
+				return nil
+			}
+			name := filepath.Base(dir) + time.Now().UTC().Format(".20060102T150405.000000000Z")
+			if err := os.Rename(dir, s.path(damagedDir, name)); err != nil {
+				return err
+			}
+			return s.log(event{Event: setAside, ID: filepath.Base(dir), Time: time.Now().UTC()})
+		})
+	}
+	return kept, errors.Join(err, ctx.Err())
+}
+
+// build makes a whole, durable run folder at dir.
+func (s *Store) build(run Run, dir string) error {
+	b := builder{root: dir, manifest: record.Manifest{Format: record.Format, Files: map[string]record.Digest{}}}
+	if err := b.mkdir("."); err != nil {
+		return err
+	}
+	for name, data := range run.Files {
+		if err := b.write(name, data); err != nil {
+			return err
+		}
+		b.manifest.Files[name] = record.Sum(data)
+	}
+	var linked []record.Digest
+	for _, digest := range run.Blobs {
+		name := record.BlobPath(digest)
+		if _, listed := b.manifest.Files[name]; listed {
+			continue
+		}
+		if err := b.add(name, func(path string) (int64, error) { return s.blobs.Link(digest, path) }); err != nil {
+			return err
+		}
+		b.manifest.Files[name], linked = digest, append(linked, digest)
+	}
+	manifest, err := record.Marshal(b.manifest)
+	if err != nil {
+		return err
+	}
+	if err := b.write(record.ManifestFile, append(manifest, '\n')); err != nil {
+		return err
+	}
+	return s.blobs.Sync(linked, slices.Concat(b.written, b.dirs)...)
+}
+
+// builder fills a folder, within the limits that its readers will apply.
+type builder struct {
+	root          string
+	manifest      record.Manifest
+	written, dirs []string
+	tally         Tally
+}
+
+func (b *builder) mkdir(name string) error {
+	dir := filepath.Join(b.root, name)
+	if slices.Contains(b.dirs, dir) {
+		return nil
+	}
+	if name != "." {
+		if err := b.mkdir(path.Dir(name)); err != nil {
+			return err
+		}
+	}
+	b.dirs = append(b.dirs, dir)
+	return errors.Join(b.tally.addFolder(), os.Mkdir(dir, disk.PrivateDir))
+}
+
+func (b *builder) add(name string, create func(path string) (size int64, err error)) error {
+	if !ValidPath(name) {
+		return fmt.Errorf("%.200q cannot be a file of a run", name)
+	}
+	if err := b.mkdir(path.Dir(name)); err != nil {
+		return err
+	}
+	size, err := create(filepath.Join(b.root, name))
+	if err != nil {
+		return err
+	}
+	return b.tally.Add(name, size)
+}
+
+func (b *builder) write(name string, data []byte) error {
+	return b.add(name, func(path string) (int64, error) {
+		b.written = append(b.written, path)
+		return int64(len(data)), disk.WriteFile(path, data)
+	})
+}
