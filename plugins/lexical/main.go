@@ -1,0 +1,46 @@
+// Command lexical is the default plugin: a BM25 retriever, a reasoner that
+// quotes whole sentences, and a check that claims are grounded in their quotes.
+package main
+
+import (
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/grounding"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/index"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/search"
+	"github.com/spanseal/spanseal/sdk/go/guest"
+)
+
+//go:wasmexport index
+func indexShard() int32 {
+	return guest.Index(func(in abi.IndexInput) (abi.IndexOutput, error) {
+		built, err := index.Build(guest.Blob(in.Shard).Bytes(), in.Chunking)
+		if err != nil {
+			return abi.IndexOutput{}, err
+		}
+		blob := guest.NewBlob()
+		blob.Append(built)
+		return abi.IndexOutput{Index: int(blob)}, nil
+	})
+}
+
+//go:wasmexport search
+func searchCorpus() int32 {
+	return guest.Search(func(in abi.SearchInput) (abi.SearchOutput, error) {
+		return search.Run(in, func(number int) search.Blob { return guest.Blob(number) })
+	})
+}
+
+//go:wasmexport reason
+func reason() int32 {
+	return guest.Reason(func(in abi.ReasonInput) (abi.ReasonOutput, error) {
+		return abi.ReasonOutput{Claims: answer.Fitted.Claims(in)}, nil
+	})
+}
+
+//go:wasmexport ground
+func ground() int32 {
+	return guest.Check(func(in abi.CheckInput) (abi.CheckOutput, error) { return grounding.Check(in), nil })
+}
+
+func main() {}
