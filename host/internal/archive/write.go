@@ -181,12 +181,7 @@ func (it item) write(out *zip.Writer, name string, buffer []byte) error {
 	if err != nil {
 		return err
 	}
-	header := &zip.FileHeader{
-		Name: name, Method: zip.Store, CreatorVersion: zipVersion, ReaderVersion: zipVersion,
-		ModifiedDate: firstZipDate, //nolint:staticcheck // CreateRaw ignores Modified
-		CRC32:        crc.Sum32(), CompressedSize64: uint64(size), UncompressedSize64: uint64(size),
-	}
-	header.SetMode(entryMode)
+	header := newHeader(name, uint64(size), crc.Sum32())
 	body, err := out.CreateRaw(header)
 	if err != nil {
 		return err
@@ -199,6 +194,16 @@ func (it item) write(out *zip.Writer, name string, buffer []byte) error {
 		}
 		return err
 	})
+}
+
+func newHeader(name string, size uint64, crc uint32) *zip.FileHeader {
+	header := &zip.FileHeader{
+		Name: name, Method: zip.Store, CreatorVersion: zipVersion, ReaderVersion: zipVersion,
+		CRC32: crc, CompressedSize64: size, UncompressedSize64: size,
+		ModifiedDate: firstZipDate, //nolint:staticcheck // CreateRaw ignores Modified
+	}
+	header.SetMode(entryMode)
+	return header
 }
 
 func (it item) read(use func(io.Reader) error) error {

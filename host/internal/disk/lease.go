@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	leasePrefix = "lease-"
+	leasePrefix = "spanseal-lease-"
 	lockSuffix  = ".lock"
 )
 
@@ -74,8 +74,8 @@ func Leased(parent string) ([]string, error) {
 	entries, err := ReadDir(parent)
 	var paths []string
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), leasePrefix) {
-			paths = append(paths, filepath.Join(parent, strings.TrimSuffix(entry.Name(), lockSuffix)))
+		if name := strings.TrimSuffix(entry.Name(), lockSuffix); strings.HasPrefix(name, leasePrefix) {
+			paths = append(paths, filepath.Join(parent, name))
 		}
 	}
 	slices.Sort(paths)

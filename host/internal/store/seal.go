@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -118,10 +119,14 @@ func (s *Store) build(run Run, dir string) error {
 		return err
 	}
 	for name, data := range run.Files {
+		digest := record.Sum(data)
+		if path.Dir(name) == record.BlobDir && name != record.BlobPath(digest) {
+			return fmt.Errorf("%.200q: %w", name, blob.ErrDamaged)
+		}
 		if err := b.write(name, data); err != nil {
 			return err
 		}
-		b.manifest.Files[name] = record.Sum(data)
+		b.manifest.Files[name] = digest
 	}
 	var linked []record.Digest
 	for _, digest := range run.Blobs {

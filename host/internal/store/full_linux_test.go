@@ -1,0 +1,122 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+)
+
+func init() {
+	children["small disk"] = smallDisk
+	children["small files"] = smallFiles
+}
+
+func expect(ok bool, details ...any) {
+	if !ok {
+		panic(fmt.Sprintln(details...))
+	}
+}
+
+// smallDisk works on a disk of every size from empty to ample, so that each
+// write in turn is the one that fails.
+func smallDisk(outer *Store, _ string) {
+	const page = 4096
+	mount := func(flags uintptr, size int) error {
+		return syscall.Mount("tmpfs", outer.dir, "tmpfs", flags, "size="+strconv.Itoa(size))
+	}
+	failures, successes := 0, 0
+	for size := page; size < 24*page; size += page {
+		if err := mount(0, size); err != nil {
+			fmt.Print("cannot mount: ", err)
+			return
+		}
+		s := Open(filepath.Join(outer.dir, "artifacts"))
+		journal, promised := s.Begin(), 0
+		work := func() error {
+			digest, err := s.Blobs().Put(make([]byte, 3*page))
+			if err != nil {
+				return err
+			}
+			for ; promised < 2; promised++ {
+				if err := journal.Append(make([]byte, page), digest); err != nil {
+					return err
+				}
+			}
+			run := newRun(s, "one")
+			run.Blobs = append(run.Blobs, digest)
+			_, err = s.Seal(context.Background(), run, whole)
+			return err
+		}
+		dir := s.path(runsDir, idFor("one"))
+		if err := work(); err == nil {
+			successes++
+		} else {
+			failures++
+			expect(errors.Is(err, syscall.ENOSPC) && (promised == 0 || hint.Of(err) != ""), size, err)
+			expect(!exists(dir) || whole(folder(dir)), size, "half a run")
+			must(s.Prune(context.Background(), false))
+			check(mount(syscall.MS_REMOUNT, 64*page))
+			check(work())
+		}
+		check(journal.Close())
+		listed, _, err := s.List(Query{})
+		expect(whole(folder(dir)) && len(listed) == 1 && len(abandoned(s)[0].Entries) == 2, size, listed, err)
+		check(syscall.Unmount(outer.dir, syscall.MNT_DETACH))
+	}
+	expect(failures > 5 && successes > 0, failures, successes)
+}
+
+func TestFullDisk(t *testing.T) {
+	command := child("small disk", t.TempDir(), "")
+	// In namespaces of its own, the child may mount, and nobody else sees it.
+	command.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}
+	out, err := command.CombinedOutput()
+	if command.Process == nil || bytes.HasPrefix(out, []byte("cannot mount")) {
+		t.Skipf("needs a private tmpfs: %v %s", err, out)
+	}
+	if err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+}
+
+// smallFiles has writes cut short, which needs no right to mount.
+func smallFiles(s *Store, _ string) {
+	check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 2000, Max: 2000}))
+	large := []byte(strings.Repeat("x", 3000))
+	w := must(s.Blobs().Create())
+	_, writeErr := w.Write(large)
+	_, commitErr := w.Commit()
+	run := newRun(s, "one")
+	run.Files["large"] = large
+	_, sealErr := s.Seal(context.Background(), run, whole)
+	journal := s.Begin()
+	check(journal.Append([]byte("before")))
+	for _, err := range []error{writeErr, commitErr, sealErr, journal.Append(large)} {
+		expect(errors.Is(err, syscall.EFBIG), err)
+	}
+	check(journal.Append([]byte("after")))
+}
+
+func TestWritesCutShort(t *testing.T) {
+	s := open(t, t.TempDir())
+	if out, err := child("small files", s.dir, "").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	entries := fmt.Sprintf("%s", abandoned(s)[0].Entries)
+	if entries != "[before after]" || count(s, runsDir)+count(s, blobsDir+"/sha256") > 0 {
+		t.Errorf("journal %s, %d runs", entries, count(s, runsDir))
+	}
+}

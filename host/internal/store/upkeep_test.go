@@ -1,0 +1,158 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/spanseal/spanseal/host/internal/sign"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+func digests(contents ...string) (sorted []record.Digest) {
+	for _, content := range contents {
+		sorted = append(sorted, record.Sum([]byte(content)))
+	}
+	slices.Sort(sorted)
+	return sorted
+}
+
+// abandoned returns the abandoned journals, and leaves them be.
+func abandoned(s *Store) (found []Abandoned) {
+	check(s.Recover(func(journal Abandoned) (bool, error) {
+		found = append(found, journal)
+		return false, nil
+	}))
+	return found
+}
+
+func TestJournal(t *testing.T) {
+	s := open(t, t.TempDir())
+	journal, reply := s.Begin(), must(s.Blobs().Put([]byte("reply")))
+	check(journal.Append([]byte("first\n\xff"), reply))
+	if err := journal.Append([]byte("lost"), record.Sum(nil)); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("naming a missing blob: %v", err)
+	}
+	check(journal.Append(nil, reply))
+	if found := abandoned(s); found != nil {
+		t.Fatalf("a live journal is abandoned: %v", found)
+	}
+	check(journal.Close())
+	if err := journal.Append(nil); !errors.Is(err, fs.ErrClosed) {
+		t.Error(err)
+	}
+	refusal := errors.New("cannot seal")
+	err := s.Recover(func(found Abandoned) (bool, error) {
+		if len(found.Entries) != 2 || string(found.Entries[0]) != "first\n\xff" || found.Torn || !slices.Equal(found.Blobs, digests("reply")) {
+			t.Errorf("%+v", found)
+		}
+		if abandoned(open(t, s.dir)) != nil {
+			t.Error("two can recover one journal at once")
+		}
+		return true, refusal
+	})
+	if !errors.Is(err, refusal) || len(abandoned(s)) != 1 {
+		t.Errorf("a failed recovery lost the journal: %v", err)
+	}
+	check(s.Recover(func(Abandoned) (bool, error) { return true, nil }))
+	if count(s, journalsDir) != 0 {
+		t.Error("the journal outlives its recovery")
+	}
+}
+
+func TestDamagedJournalGivesItsWholeEntries(t *testing.T) {
+	s := open(t, t.TempDir())
+	rapid.Check(t, func(t *rapid.T) {
+		entries := rapid.SliceOfN(rapid.SliceOf(rapid.Byte()), 1, 4).Draw(t, "entries")
+		journal := s.Begin()
+		for _, entry := range entries {
+			check(journal.Append(entry))
+		}
+		path := journal.lease.Path
+		check(journal.Close())
+		text := must(os.ReadFile(path))
+		at := rapid.IntRange(0, len(text)-1).Draw(t, "at")
+		want := entries[:bytes.Count(text[:at], []byte("\n"))]
+		if text[at] = 0; rapid.Bool().Draw(t, "cut") {
+			text = text[:at]
+		}
+		check(os.WriteFile(path, text, 0))
+		var got [][]byte
+		check(s.Recover(func(found Abandoned) (bool, error) { got = found.Entries; return true, nil }))
+		if !slices.EqualFunc(got, want, bytes.Equal) || count(s, journalsDir) != 0 {
+			t.Fatalf("recovered %q, want %q", got, want)
+		}
+	})
+}
+
+func TestPrune(t *testing.T) {
+	dir := t.TempDir()
+	earlier, server := open(t, dir), open(t, dir)
+	check(os.RemoveAll(filepath.Join(seal(earlier, "unlinked", "listed"), "blobs")))
+	overwrite(filepath.Join(seal(earlier, "bad manifest", "held"), record.ManifestFile), "{")
+	overwrite(filepath.Join(seal(earlier, "set aside", "aside"), record.SpecFile), "damaged")
+	seal(earlier, "set aside")
+	journal := earlier.Begin()
+	check(journal.Append(nil, must(earlier.Blobs().Put([]byte("journalled")))))
+	unused := must(earlier.Blobs().Put([]byte("unused")))
+	must(earlier.Blobs().Link(unused, filepath.Join(t.TempDir(), "a link elsewhere")))
+	check(errors.Join(journal.Close(), earlier.Close()))
+	build := earlier.path(buildingDir, filepath.Base(abandoned(earlier)[0].Path))
+	check(os.MkdirAll(filepath.Join(build, "half a run"), 0o700))
+	pending := newRun(server, "pending", "about to be linked")
+
+	for _, preview := range []bool{true, false} {
+		got := must(open(t, dir).Prune(t.Context(), preview))
+		if !slices.Equal(got.Freed, digests("unused")) || !slices.Equal(got.Held, pending.Blobs) || got.Builds != 1 || exists(build) != preview {
+			t.Errorf("preview %v: %+v", preview, got)
+		}
+	}
+	if server.Blobs().Has(unused) || !whole(folder(must(server.Seal(t.Context(), pending, whole)))) {
+		t.Error("pruning took the wrong blobs")
+	}
+}
+
+func TestRemove(t *testing.T) {
+	s := open(t, t.TempDir())
+	overwrite(filepath.Join(seal(s, "withdrawn", "secret", "module"), record.SpecFile), "damaged")
+	dir, other := seal(s, "withdrawn", "secret", "module"), seal(s, "other", "module")
+	stray := must(s.Blobs().Put([]byte("not this run's")))
+	id, key := idFor("withdrawn"), filepath.Join(t.TempDir(), "key")
+	must(sign.GenerateKey(key, key+".pub"))
+	envelope := must(sign.Sign(must(sign.LoadPrivateKey(key)), []sign.Subject{{RunID: id, Manifest: stray}}, time.Now()))
+	signature := must(s.AddSignature(envelope))
+	check(s.Close())
+
+	if _, err := s.Remove(t.Context(), []string{id, idFor("unknown")}, false); !errors.Is(err, ErrNoRun) {
+		t.Error(err)
+	}
+	for _, preview := range []bool{true, false} {
+		got := must(s.Remove(t.Context(), []string{id, id}, preview))
+		if len(got.Dirs) != 2 || !slices.Equal(got.Freed, digests("secret")) || !slices.Equal(got.Signatures, []string{signature}) ||
+			len(got.Shared) != 1 || got.Shared[digests("module")[0]] != other {
+			t.Errorf("preview %v: %+v", preview, got)
+		}
+		if _, logged := must(s.Removed())[id]; exists(dir) != preview || logged == preview {
+			t.Errorf("preview %v: present %v, logged %v", preview, exists(dir), logged)
+		}
+	}
+	check(filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
+		if !entry.IsDir() && bytes.Contains(must(os.ReadFile(path)), []byte("secret")) {
+			t.Errorf("%s keeps the document", path)
+		}
+		return err
+	}))
+	if !whole(folder(other)) || !s.Blobs().Has(stray) || !bytes.Equal(must(s.Signatures())[0].Bytes(), envelope.Bytes()) {
+		t.Error("more went than the run")
+	}
+	if seal(s, "withdrawn"); len(must(s.Removed())) != 0 {
+		t.Error("a run that was made again counts as removed")
+	}
+}
