@@ -27,7 +27,7 @@ type Extractor interface {
 
 const (
 	// pagesPerCall bounds a call's fuel and memory, and what one fault loses.
-	pagesPerCall = 32
+	pagesPerCall = 64
 	maxPages     = 100_000
 )
 

@@ -1,0 +1,43 @@
+// Command extract is the plugin that turns HTML, PDF and DOCX files into text.
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/extract/internal/docx"
+	"github.com/spanseal/spanseal/plugins/extract/internal/pdf"
+	"github.com/spanseal/spanseal/plugins/extract/internal/prose"
+	"github.com/spanseal/spanseal/plugins/extract/internal/webpage"
+	"github.com/spanseal/spanseal/sdk/go/guest"
+)
+
+//go:wasmexport extract
+func extract() int32 { return guest.Extract(extractText) }
+
+func extractText(in abi.ExtractInput) (out abi.ExtractOutput, err error) {
+	blob := guest.Blob(in.File)
+	file := io.NewSectionReader(blob, 0, int64(blob.Size()))
+	var text prose.Text
+	out.Pages = 1
+	switch in.Extension {
+	case ".pdf":
+		out.Pages, out.Unread, err = pdf.Read(&text, file, in.FirstPage, in.MaxPages)
+	case ".docx":
+		err = docx.Read(&text, file)
+	case ".html", ".htm", ".xhtml":
+		err = webpage.Read(&text, blob.Bytes())
+	default:
+		err = fmt.Errorf("%q files are not supported", in.Extension)
+	}
+	if err != nil {
+		return out, err
+	}
+	created := guest.NewBlob()
+	created.Append(text.Bytes())
+	out.Text, out.Title, out.Sections = int(created), text.Title(), text.Sections()
+	return out, nil
+}
+
+func main() {}
