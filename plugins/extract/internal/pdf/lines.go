@@ -68,7 +68,7 @@ func lines(glyphs []glyph) []line {
 
 func newLine(glyphs []glyph, main glyph, rightToLeft bool) line {
 	mixed := slices.ContainsFunc(glyphs, func(g glyph) bool { return len(g.text) > 1 && direction(g.text) < 0 })
-	if mixed {
+	if mixed || jumpsBack(glyphs, main.size) {
 		slices.SortStableFunc(glyphs, func(a, b glyph) int { return cmp.Compare(a.start+a.end, b.start+b.end) })
 	}
 	pieces := spell(glyphs, main)
@@ -97,6 +97,16 @@ func newLine(glyphs []glyph, main glyph, rightToLeft bool) line {
 	return l
 }
 
+// jumpsBack reports whether a line is drawn out of order, as one of several fonts may be.
+func jumpsBack(glyphs []glyph, size float64) bool {
+	for i := 1; i < len(glyphs); i++ {
+		if glyphs[i].start < glyphs[i-1].end-1.1*size {
+			return true
+		}
+	}
+	return false
+}
+
 // spell returns the glyphs that show, with a piece for each gap between words.
 func spell(glyphs []glyph, main glyph) []glyph {
 	pieces := make([]glyph, 0, len(glyphs)+len(glyphs)/4)
@@ -113,11 +123,8 @@ func spell(glyphs []glyph, main glyph) []glyph {
 		if len(pieces) > 0 {
 			last := &pieces[len(pieces)-1]
 			gap := g.start - last.end
-			if gap < -0.1*main.size && (overprints(pieces, g) || accent(last, g)) {
+			if gap < -0.1*main.size && (overprints(*last, g) || accent(last, g)) {
 				continue
-			}
-			if gap < -cellGap*main.size { // back along the line, to another piece of text
-				gap = wideGap * main.size
 			}
 			if isSpace(last.text, g.text, gap/main.size, spaced) {
 				pieces, narrowest = append(pieces, glyph{text: " ", start: last.end, end: last.end + gap}), min(narrowest, gap)
@@ -144,16 +151,13 @@ func isSpace(before, after string, gap float64, drawn bool) bool {
 	case gap <= wordGap:
 		return false
 	}
-	// Justification spreads the characters of a script that has no spaces.
-	return gap > 0.6 || !unspaced(lastRune(before)) || !unspaced(firstRune(after))
+	// Typesetters spread a script that has no spaces, and pad other words in it.
+	return gap > 0.6 || !unspaced(lastRune(before)) && !unspaced(firstRune(after))
 }
 
 // overprints reports whether a glyph is drawn again to look bold or shadowed.
-func overprints(pieces []glyph, g glyph) bool {
-	const reach = 256
-	return slices.ContainsFunc(pieces[max(0, len(pieces)-reach):], func(p glyph) bool {
-		return p.text == g.text && math.Abs(p.start-g.start) < 0.3*(g.end-g.start)
-	})
+func overprints(last, g glyph) bool {
+	return last.text == g.text && math.Abs(last.start-g.start) < 0.3*(g.end-g.start)
 }
 
 var combining = map[string]string{
