@@ -77,7 +77,7 @@ const contextWidth = 6
 // step. The edge of a statement agrees with the edge of any clause.
 func (c *comparison) agreement(i, j, step int) (n int) {
 	for n < contextWidth {
-		i, j = i+step, j+step
+		i, j = c.said.beside(i, step), c.cited.beside(j, step)
 		said, cited := &c.said[i], &c.cited[j]
 		switch {
 		case said.role == stop && cited.endsClause():
@@ -88,6 +88,14 @@ func (c *comparison) agreement(i, j, step int) (n int) {
 		n++
 	}
 	return n
+}
+
+// beside returns the neighbour of i, past an article.
+func (p passage) beside(i, step int) int {
+	if i += step; p[i].key == "the" {
+		i += step
+	}
+	return i
 }
 
 // nearby counts the substantive words near i that are also near j, in any order.

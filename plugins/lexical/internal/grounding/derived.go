@@ -14,6 +14,9 @@ import (
 func checkDerived(statement string, citations []citation) (inference string, against *objection) {
 	size := 0
 	for _, c := range citations {
+		if statement == c.text[c.whole[0]:c.whole[1]] {
+			return "It repeats what it cites, in whole sentences.", nil
+		}
 		size += c.whole.Len() + len(c.title)
 	}
 	if len(statement) > maxStatement || size > maxCited {
@@ -87,7 +90,7 @@ func absent(code, what, text string) *objection {
 	return &objection{code, what + " " + quoted(text) + " is not in the cited sentences; correct it, or cite where it comes from"}
 }
 
-// facts objects to a number, date or name that is not cited.
+// facts objects to a number, a date, a name or an "only" that is not cited.
 func (c *comparison) facts() *objection {
 	for i := range c.said {
 		switch w := &c.said[i]; {
@@ -96,6 +99,8 @@ func (c *comparison) facts() *objection {
 			return absent(unsupportedDate, "the date with", w.text)
 		case w.role == number:
 			return absent(unsupportedNumber, "the number", w.text)
+		case w.folded == "only":
+			return absent(unsupportedWords, "the word", w.text)
 		case w.role == name && !c.onlyOpens(i):
 			return absent(unsupportedName, "the name", w.text)
 		}

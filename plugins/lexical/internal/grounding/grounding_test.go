@@ -146,6 +146,8 @@ func TestDerived(t *testing.T) {
 		{match, "In Denver, the Broncos defeated the Steelers.", pass},
 		{"Anna, the daughter of Boris, leads the firm.", "Anna leads the firm.", pass},
 		{"Anna leads the firm.", "Boris leads the firm.", unsupportedName},
+		{"Vitamin D is stored in the liver.", "Vitamin A is stored in the liver.", unsupportedName},
+		{"Vitamin A is stored in the liver.", "Vitamin D is stored in the liver.", unsupportedName},
 		{"The A380 is the largest.", "The A350 is the largest.", unsupportedName},
 
 		{`{"city":"Z\u00fcrich","note":"rain\nexpected","days":3}`, "Rain is expected in Zürich for 3 days.", pass},
@@ -162,6 +164,7 @@ func TestDerived(t *testing.T) {
 		{"公司的记录保存七年。", "公司的记录保存三年。", unsupportedWords},
 		{"公司的记录不保存七年。", "公司的记录保存七年。", negationDiffers},
 		{"Rekordy nie są przechowywane 7 lat.", "Rekordy są przechowywane 7 lat.", string(abi.NotApplicable)},
+		{"Rekordy są przechowywane 7 lat.", "Rekordy są przechowywane 7 lat.", pass},
 		{"Rekordy są przechowywane 7 lat.", "Rekordy są przechowywane 3 lat.", unsupportedNumber},
 		{kept, strings.Repeat(kept, 200), tooLong},
 	} {

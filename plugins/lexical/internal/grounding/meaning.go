@@ -10,16 +10,17 @@ import (
 // turned objects if the statement loses or gains a negation, or loses a hedge
 // or a condition.
 func (c *comparison) turned() *objection {
-	negations := func(w *word) int { return w.negations }
+	markHeads(c.said, c.source)
+	markHeads(c.cited, c.use)
 	for j := range c.cited {
 		marker := &c.cited[j]
 		switch {
 		case marker.role.negates():
-			if kept, used := carried(c.cited, j, c.use, c.said, negations); used && !kept || !used && c.stopsShortOf(j) {
+			if kept, used := carried(c.cited, j, c.use, c.said, asNegated); used && !kept || !used && c.stopsShortOf(j) {
 				return dropped(negationDiffers, marker)
 			}
 		case marker.role == hedge:
-			if kept, used := carried(c.cited, j, c.use, c.said, func(w *word) int { return min(w.hedges, 1) }); used && !kept {
+			if kept, used := carried(c.cited, j, c.use, c.said, asHedged); used && !kept {
 				return dropped(droppedHedge, marker)
 			}
 		case marker.role == condition:
@@ -32,7 +33,7 @@ func (c *comparison) turned() *objection {
 		if !c.said[i].role.negates() {
 			continue
 		}
-		if kept, _ := carried(c.said, i, c.source, c.cited, negations); !kept {
+		if kept, _ := carried(c.said, i, c.source, c.cited, asNegated); !kept {
 			return &objection{negationDiffers, "the statement has " + quoted(c.said[i].text) + " where the cited text has no negation"}
 		}
 	}
@@ -43,17 +44,35 @@ func dropped(code string, marker *word) *objection {
 	return &objection{code, "the statement leaves out " + quoted(marker.text) + " from the cited sentence; keep it, or quote the whole sentence"}
 }
 
+// markHeads marks the word that each negation bears on first. Scopes
+// alone would miss a negation that is added or lost within another's reach.
+func markHeads(p passage, links []int) {
+	for i := range p {
+		if !p[i].role.negates() {
+			continue
+		}
+		from, to := p.scope(i)
+		if n := slices.IndexFunc(links[from:to], func(link int) bool { return link > 0 }); n >= 0 && !p.isDiffuse(i, from) {
+			p[from+n].heads++
+		}
+	}
+}
+
+func asNegated(here, there *word) bool {
+	return there.negations >= here.negations && (there.heads >= here.heads || there.diffuse && !here.diffuse)
+}
+
+func asHedged(_, there *word) bool { return there.hedges > 0 }
+
 // carried reports whether the marker at i governs any word that is linked to
 // the other passage, and whether it is as much in force there.
-func carried(p passage, i int, links []int, other passage, force func(*word) int) (kept, used bool) {
-	// "No records are kept" says what "records are not kept" does.
-	anywhere := p[i].role == quantifier || p[i].language != english
+func carried(p passage, i int, links []int, other passage, alike func(here, there *word) bool) (kept, used bool) {
 	from, to := p.scope(i)
 	for j := from; j < to; j++ {
 		if links[j] == 0 {
 			continue
 		}
-		if kept, used = force(&other[links[j]]) >= force(&p[j]), true; kept || !anywhere && j > i {
+		if kept, used = alike(&p[j], &other[links[j]]), true; kept || !p.isDiffuse(i, from) {
 			break
 		}
 	}

@@ -23,6 +23,10 @@ type word struct {
 	opening bool
 	// negations and hedges count the markers that govern the word.
 	negations, hedges int
+	// heads counts the negations that bear first on this word, and diffuse
+	// says that one bears on its clause as a whole.
+	heads   int
+	diffuse bool
 	quantity
 }
 
@@ -153,8 +157,11 @@ func (r *reader) word(term analysis.Term) {
 		}
 		r.english(&w, text)
 	}
-	// "US" is a name and "NOT" is not, and "A380" is one in any case.
-	shouted := w.role == function && len(text) > 1 && isCapital(text[1:])
+	// "US" and the "A" of "vitamin A" are names, and "NOT" is not.
+	shouted := (w.role == function || w.role == joiner) && (isCapital(text[1:]) || len(text) == 1 && isCapital(text) && before.role.substantive())
+	if shouted {
+		w.key = term.Stem
+	}
 	if shouted || w.role == content && (isCapital(text) || strings.ContainsFunc(text, unicode.IsDigit)) {
 		w.role = name
 	}
@@ -164,8 +171,11 @@ func (r *reader) word(term analysis.Term) {
 // english settles the words whose role depends on how they are written.
 func (r *reader) english(w *word, text string) {
 	before, rest := r.last(), r.text[w.span[1]:]
+	contracted := len(r.words) > r.start && len(w.folded) <= 2 && isApostrophe(r.text[before.span[1]:w.span[0]])
 	switch {
-	case w.folded == "t" && strings.HasSuffix(before.folded, "n") && isApostrophe(r.text[before.span[1]:w.span[0]]):
+	case contracted && w.folded != "t":
+		w.role = function
+	case contracted:
 		before.role, w.role, w.key = function, negator, "not"
 		w.span[0] = before.span[0]
 	case w.folded == "no" && (strings.HasPrefix(rest, ". ") || text == "No" && startsWithDigit(strings.TrimLeft(rest, ". "))):

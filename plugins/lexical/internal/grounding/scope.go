@@ -13,8 +13,16 @@ func (p passage) govern(i int) {
 			p[j].hedges++
 		} else {
 			p[j].negations++
+			p[j].diffuse = p[j].diffuse || p.isDiffuse(i, from)
 		}
 	}
+}
+
+// isDiffuse reports whether the marker at i, whose scope starts at from, bears
+// on that scope as a whole, and not first on one word: "no records are kept"
+// says what "records are not kept" does.
+func (p passage) isDiffuse(i, from int) bool {
+	return p[i].role == quantifier || p[i].language != english || from < i
 }
 
 // longestScope keeps the work linear in a text without punctuation.

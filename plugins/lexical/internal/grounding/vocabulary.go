@@ -11,9 +11,8 @@ var english = newLanguage("English", false,
 	"the and of that with are were been this these those from it its have which their they his she you "+
 		"must should would shall not is does isn aren wasn weren doesn didn",
 	vocabulary{
-		function: "a an to in on at by for as or into onto upon about than then there here such also too very just " +
+		function: "the=a=an to in on at by for as or into onto upon about than then there here such also too very just " +
 			"be am was being has had having do did will can i me my we us our your he him her them itself themselves " +
-			"s d ll re ve m " +
 			"some any each both either other own what how so thus therefore hence moreover furthermore overall yes " +
 			"true correct according per percent=per_cent not_only not_just or_not no_doubt no_matter " +
 			// These tie a statement to a calculation.
@@ -73,7 +72,7 @@ var (
 			condition: "если кроме",
 		})
 	chinese = newLanguage("Chinese", false,
-		"的 是 了 在 和 为 為 这 這 被",
+		"的 是 了 在 和 为 為 这 這 被 于 与 从 们 并",
 		vocabulary{
 			negator:   "不 没=沒 未 无=無 非 否 勿",
 			hedge:     "可_能 也_许=或_许",
