@@ -8,8 +8,8 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/extract/internal/docx"
 	"github.com/spanseal/spanseal/plugins/extract/internal/pdf"
-	"github.com/spanseal/spanseal/plugins/extract/internal/prose"
-	"github.com/spanseal/spanseal/plugins/extract/internal/webpage"
+	"github.com/spanseal/spanseal/plugins/internal/prose"
+	"github.com/spanseal/spanseal/plugins/internal/webpage"
 	"github.com/spanseal/spanseal/sdk/go/guest"
 )
 

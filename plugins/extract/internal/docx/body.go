@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/spanseal/spanseal/plugins/extract/internal/prose"
+	"github.com/spanseal/spanseal/plugins/internal/prose"
 )
 
 // body writes the paragraphs of a part as they stream by.

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"github.com/spanseal/spanseal/plugins/extract/internal/prose"
+	"github.com/spanseal/spanseal/plugins/internal/prose"
 )
 
 // maxUnpacked bounds the XML of one file, in bytes.

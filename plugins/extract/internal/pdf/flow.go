@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/spanseal/spanseal/plugins/extract/internal/prose"
+	"github.com/spanseal/spanseal/plugins/internal/prose"
 )
 
 type page struct {

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/spanseal/spanseal/plugins/extract/internal/prose"
+	"github.com/spanseal/spanseal/plugins/internal/prose"
 )
 
 // glyph is placed in the frame of its own direction of writing: start and end

@@ -14,7 +14,7 @@ import (
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/model"
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
 
-	"github.com/spanseal/spanseal/plugins/extract/internal/prose"
+	"github.com/spanseal/spanseal/plugins/internal/prose"
 )
 
 // maxStream bounds what one stream may unpack to, in bytes.
