@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -77,6 +78,25 @@ func (d Descriptor) Plugin(name string) (Plugin, bool) {
 		}
 	}
 	return Plugin{}, false
+}
+
+// Check refuses a descriptor that no host makes.
+func (d Descriptor) Check() error {
+	if d.Kind != RuntimeKind || !slices.Contains([]Mode{ModeAsk, ModeSearch, ModeCall}, d.Mode) {
+		return fmt.Errorf("the descriptor has an unknown kind %q or mode %q", d.Kind, d.Mode)
+	}
+	if (d.Mode == ModeAsk) != (d.Workflow.Reasoner != "") {
+		return fmt.Errorf("a run has a reasoner if and only if its mode is %q", ModeAsk)
+	}
+	for i, plugin := range d.Plugins {
+		if i > 0 && d.Plugins[i-1].Name >= plugin.Name {
+			return fmt.Errorf("plugin %q is repeated or out of order", plugin.Name)
+		}
+		if outside := plugin.Kind == PluginInjected || plugin.Kind == PluginAgent; outside != (plugin.Module == "") || (!outside && plugin.Kind != PluginModule) {
+			return fmt.Errorf("plugin %q is of kind %q, with the module %q", plugin.Name, plugin.Kind, plugin.Module)
+		}
+	}
+	return nil
 }
 
 // HasAgent reports whether the reasoner is an outside agent.

@@ -66,6 +66,15 @@ func (r *Run) Files() map[string][]byte {
 	return files
 }
 
+// Paths lists the paths of [Run.Files].
+func (r *Run) Paths() []string {
+	paths := []string{SpecFile, PlanFile, TraceFile, VerifyFile, FingerprintFile, MetaFile}
+	for digest := range r.Texts {
+		paths = append(paths, EvidencePath(digest))
+	}
+	return paths
+}
+
 // Blobs lists the blobs that the run must keep beside those of its
 // corpus.
 func (r *Run) Blobs() []Digest {
@@ -125,16 +134,6 @@ func ReadRun(folder fs.FS) (*Run, error) {
 		return nil, reader.err
 	}
 	return run, nil
-}
-
-// ReadManifest reads a run's manifest. Every error is a [*FileError].
-func ReadManifest(folder fs.FS) (manifest Manifest, digest Digest, err error) {
-	reader := fileReader{folder: folder, left: 64 << 20}
-	reader.read(ManifestFile, func(text []byte) error {
-		digest = Sum(text)
-		return decodeLine(text, &manifest)
-	})
-	return manifest, digest, reader.err
 }
 
 // fileReader reads files within one allowance, and keeps the first error.

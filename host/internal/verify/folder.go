@@ -1,0 +1,241 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/jsondiff"
+	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/memo"
+	"github.com/spanseal/spanseal/host/internal/store"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Verifier checks stored runs, and shares the work on what they have in
+// common. It is safe for concurrent use.
+type Verifier struct {
+	hasher  store.Hasher
+	corpora *memo.Memo[record.Digest, struct{}]
+}
+
+// NewVerifier returns a verifier that has seen nothing.
+func NewVerifier() *Verifier { return &Verifier{corpora: memo.New[record.Digest, struct{}](64)} }
+
+// Stored is a run's folder, or its place in an export.
+type Stored struct {
+	FS fs.FS
+	// ID, if set, is the id that the run is filed under.
+	ID string
+	// Withheld are the blobs that an export left out.
+	Withheld []record.Digest
+}
+
+// Result is what verification found. Run and Set are sound unless the
+// verification says that the record is damaged, and Run may then be nil.
+type Result struct {
+	record.Verification
+	Run *record.Run
+	Set materials.Set
+	// Manifest is the digest of the manifest's file, which pins every other.
+	Manifest record.Digest
+	// Withheld means that the corpus was left out.
+	Withheld bool
+}
+
+var allChecks = append(slices.Clone(contentChecks), manifest)
+
+// Verify runs every check. An error means that the run could not be checked,
+// not that it is damaged.
+func (v *Verifier) Verify(ctx context.Context, stored Stored) (Result, error) {
+	var f findings
+	result, listed, err := v.open(ctx, stored, &f)
+	if err != nil || len(f) > 0 {
+		result.Verification = record.Verification{Checks: f.results(allChecks, record.CheckSkipped), Findings: f}
+		return result, err
+	}
+	a := newAudit(result.Run, result.Set)
+	if result.Withheld {
+		a.documents = retrievedBy(result.Run)
+	}
+	result.Verification = a.report()
+	if !result.Damaged() {
+		f.checkListed(listed, result)
+		f.checkReport(result.Run.Verification, result.Verification)
+		if err := v.checkCorpus(ctx, result, &f); err != nil {
+			return result, err
+		}
+	}
+	unfinished := record.CheckPassed
+	if slices.ContainsFunc(result.Checks, func(check record.CheckResult) bool { return check.Status == record.CheckSkipped }) {
+		unfinished = record.CheckSkipped
+	}
+	f = append(f, result.Findings...)
+	result.Checks, result.Findings = f.results(allChecks, unfinished), f
+	return result, ctx.Err()
+}
+
+// open holds a folder to its manifest and reads it. Any finding is damage.
+func (v *Verifier) open(ctx context.Context, stored Stored, f *findings) (result Result, listed record.Manifest, err error) {
+	listed, text, err := store.ReadManifest(stored.FS)
+	if canonical, _ := record.Marshal(listed); err == nil && !bytes.Equal(append(canonical, '\n'), text) {
+		err = errors.New("it is not in canonical form")
+	}
+	if err != nil {
+		f.damage(manifest, "unreadable_file", record.ManifestFile, "%s cannot be read: %v", record.ManifestFile, err)
+		return result, listed, nil
+	}
+	result.Manifest = record.Sum(text)
+	files, err := v.hasher.Files(ctx, stored.FS)
+	if err != nil {
+		return result, listed, err
+	}
+	if f.checkFiles(listed, files, stored.Withheld); len(*f) > 0 {
+		return result, listed, nil
+	}
+	if listed.Format > record.Format && declaredFormat(stored.FS) == listed.Format {
+		return result, listed, fmt.Errorf("it has format %d, and this spanseal reads up to %d", listed.Format, record.Format)
+	}
+	if result.Run, err = record.ReadRun(stored.FS); err != nil {
+		unreadable, _ := errors.AsType[*record.FileError](err)
+		f.damage(checkOfFile(unreadable.Path), "unreadable_file", unreadable.Path, "%v", err)
+		return result, listed, nil
+	}
+	meta := result.Run.Meta
+	if listed.Format != record.Format || meta.Format != record.Format {
+		f.damage(manifest, "format_differs", record.ManifestFile, "the manifest has format %d and %s has %d, expected %d", listed.Format, record.MetaFile, meta.Format, record.Format)
+	}
+	if stored.ID != "" && stored.ID != meta.RunID {
+		f.damage(invariantChecksum, "run_id_differs", record.MetaFile, "the run is filed as %s, but it is %s", stored.ID, meta.RunID)
+	}
+	if err := meta.Descriptor.Check(); err != nil {
+		f.damage(planShape, "invalid_descriptor", record.MetaFile, "%v", err)
+	} else if result.Set, err = materials.Open(meta.Descriptor, blob.FromRun(stored.FS)); err != nil {
+		f.damage(contentHashes, "unreadable_blob", record.MetaFile, "what the descriptor names cannot be read: %v", err)
+	}
+	for _, digest := range stored.Withheld {
+		if result.Withheld = true; len(*f) == 0 && !slices.Contains(result.Set.Confidential(), digest) {
+			f.damage(manifest, "missing_file", record.BlobPath(digest), "%s is left out, and it is no part of the corpus", record.BlobPath(digest))
+		}
+	}
+	return result, listed, nil
+}
+
+func declaredFormat(folder fs.FS) int {
+	var meta struct {
+		Format int `json:"format"`
+	}
+	if text, err := store.ReadFile(folder, record.MetaFile, 16<<20); err != nil || json.Unmarshal(text, &meta) != nil {
+		return 0
+	}
+	return meta.Format
+}
+
+func checkOfFile(path string) string {
+	switch {
+	case path == record.TraceFile:
+		return traceTopology
+	case path == record.SpecFile, path == record.PlanFile:
+		return planShape
+	case strings.HasPrefix(path, record.EvidenceDir):
+		return evidencePaths
+	case path == record.VerifyFile:
+		return manifest
+	default:
+		return invariantChecksum
+	}
+}
+
+// checkFiles holds the files that are there to those that are listed.
+func (f *findings) checkFiles(listed record.Manifest, files []store.File, withheld []record.Digest) {
+	missing := maps.Clone(listed.Files)
+	for _, digest := range withheld {
+		delete(missing, record.BlobPath(digest))
+	}
+	for _, file := range files {
+		want, known := listed.Files[file.Path]
+		delete(missing, file.Path)
+		switch {
+		case file.Err != nil:
+			f.damage(manifest, "unreadable_file", file.Path, "%q cannot be read: %v", file.Path, file.Err)
+		case !known && file.Path != record.ManifestFile:
+			f.damage(manifest, "extra_file", file.Path, "%q is not in the manifest", file.Path)
+		case known && file.Digest != want:
+			f.damage(manifest, "changed_file", file.Path, "%s has the SHA-256 %s, expected %s", file.Path, file.Digest, want)
+		case known && strings.HasPrefix(file.Path, record.BlobDir) && file.Path != record.BlobPath(want),
+			known && strings.HasPrefix(file.Path, record.EvidenceDir) && file.Path != record.EvidencePath(want):
+			f.damage(contentHashes, "changed_file", file.Path, "%s has the SHA-256 %s, not the one in its name", file.Path, want)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(missing)) {
+		f.damage(manifest, "missing_file", path, "%s is missing", path)
+	}
+}
+
+// checkListed holds the manifest to the files that the record calls for.
+func (f *findings) checkListed(listed record.Manifest, result Result) {
+	extra, wanted := maps.Clone(listed.Files), result.Run.Paths()
+	for _, digest := range result.Set.RunBlobs(result.Run) {
+		wanted = append(wanted, record.BlobPath(digest))
+	}
+	for _, path := range wanted {
+		if delete(extra, path); listed.Files[path] == "" {
+			f.damage(manifest, "missing_file", path, "the record needs %q, which the manifest lacks", path)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(extra)) {
+		f.damage(manifest, "extra_file", path, "%s is in the manifest, but no part of the record", path)
+	}
+}
+
+// checkReport holds the run's own report to the one just made, wording aside.
+func (f *findings) checkReport(stored, fresh record.Verification) {
+	unworded := func(report record.Verification) record.Verification {
+		report.Findings = slices.Clone(report.Findings)
+		for i := range report.Findings {
+			report.Findings[i].Message = ""
+		}
+		return report
+	}
+	if differences := jsondiff.Models(unworded(fresh), unworded(stored)); len(differences) > 0 {
+		f.damage(manifest, "report_differs", record.VerifyFile, "%s is not what the checks give: %s", record.VerifyFile, differences[0])
+	}
+}
+
+// checkCorpus holds the corpus to itself, and its extraction to the run's plugins.
+func (v *Verifier) checkCorpus(ctx context.Context, result Result, f *findings) error {
+	snapshot := result.Set.Corpus
+	if snapshot == nil {
+		return nil
+	}
+	if result.Withheld {
+		f.note(record.Limiting, provenance, "corpus_withheld", "corpus",
+			"the corpus was left out, so citations match the kept passages, but nothing shows that those come from the corpus")
+		return nil
+	}
+	_, err := v.corpora.Get(ctx, snapshot.Digest(), func() (struct{}, error) { return struct{}{}, snapshot.Check(ctx) })
+	var extractions []record.Extraction
+	if err == nil {
+		extractions, err = snapshot.Extractions()
+	}
+	if err != nil && ctx.Err() == nil {
+		f.damage(provenance, "corpus_differs", "corpus", "%v", err)
+	}
+	for _, extraction := range extractions {
+		for _, extracted := range extraction.Ranges {
+			if function := result.Set.Contracts.Function(extracted.Call.Function); function == nil || len(function.Extracts) == 0 {
+				f.damage(provenance, "corpus_differs", extraction.Path, "%q was read by %q, which is no extractor of this run", extraction.Path, extracted.Call.Function)
+				return nil
+			}
+		}
+	}
+	return ctx.Err()
+}
