@@ -2,6 +2,7 @@ package effects
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -48,4 +49,16 @@ func TestTheModelPlugin(t *testing.T) {
 	}
 	server.Close()
 	g.wantReplay("reason", input, result)
+}
+
+func TestTheWebPlugin(t *testing.T) {
+	page := serve(t, say("<!doctype html><p>Logs are <b>kept</b> seven years."))
+	moved := serve(t, redirect(http.StatusMovedPermanently, page.URL))
+	module, _ := builds.Module("web")
+	g, input := loadGuest(t, module, nil), map[string]string{"url": moved.URL}
+	result := g.call("fetch", input, liveWith(granting(moved, page)))
+	if string(result.Output) != "Logs are kept seven years.\n\n" {
+		t.Errorf("got %q, %v", result.Output, result.Fault)
+	}
+	g.wantReplay("fetch", input, result)
 }
