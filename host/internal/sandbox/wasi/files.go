@@ -40,7 +40,7 @@ func (s *System) resolve(fd, at, length uint64) (descriptor, Errno) {
 	s.host.Charge(accessCost)
 	info, err := fs.Stat(from.fsys, full)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrInvalid):
 		return descriptor{}, noEntry
 	case err != nil:
 		s.host.Abort(fmt.Errorf("read a mounted folder: %w", err))
