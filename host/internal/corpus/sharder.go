@@ -229,6 +229,10 @@ func (s *sharder) restore(spilled extent) ([]abi.ShardEntry, error) {
 	if _, err := s.spill.ReadAt(data, spilled.offset); err != nil {
 		return nil, err
 	}
+	return decodeShard(data)
+}
+
+func decodeShard(data []byte) ([]abi.ShardEntry, error) {
 	shard, err := abi.OpenShard(bytes.NewReader(data), len(data))
 	if err != nil {
 		return nil, err

@@ -1,0 +1,55 @@
+package corpus
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestExtractionGoesByRangesAndNamesWhatItLost(t *testing.T) {
+	extractor := &pager{suffix: "\n"}
+	dir := files{
+		"long.PAGES":  book(300, map[int]string{2: "scan", 3: "scan", 299: "scan", 70: "trap"}),
+		"scan.pages":  "scan",
+		"trap.pages":  "trap",
+		"wrong.pages": "garbage",
+	}.write(t, t.TempDir())
+	s := pin(t, Source{Path: dir}, Options{Extractor: extractor})
+
+	var messages []string
+	for _, unread := range s.Listing().Unread {
+		messages = append(messages, unread.Message())
+	}
+	want := []string{
+		`"long.PAGES" (pages 65-128) was not read: its text could not be extracted: "trap: unreachable"`,
+		`"long.PAGES" (pages 2-3, 299) was not read: there is content but no text, as in a scan; run it through OCR`,
+		`"scan.pages" was not read: there is content but no text, as in a scan; run it through OCR`,
+		`"trap.pages" was not read: its text could not be extracted: "trap: unreachable"`,
+		`"wrong.pages" was not read: its text could not be extracted: "invalid_output"`,
+	}
+	if !slices.Equal(messages, want) {
+		t.Errorf("unread:\n%s", strings.Join(messages, "\n"))
+	}
+	at := strings.Index(textOf(t, s, "long.PAGES"), "Page 200.")
+	if d := must(s.Document("long.PAGES")); d.SectionAt(at).Page != 200 || d.SectionAt(at-1).Page != 199 || d.Title != "Pages" {
+		t.Errorf("byte %d of %q is on page %d", at, d.Title, d.SectionAt(at).Page)
+	}
+	if got := s.Listing().Extraction; got.Calls != 8 || got.Fuel != 8*7 || extractor.calls.Load() != 8 || len(s.Blobs()) != 4 {
+		t.Errorf("summary %+v, blobs %v", got, s.Blobs())
+	}
+
+	ok(t, s.Reextract(t.Context(), extractor))
+	if err := s.Reextract(t.Context(), &pager{suffix: " "}); !errors.Is(err, ErrDiffers) || !strings.Contains(err.Error(), `"long.PAGES" from page 1`) {
+		t.Errorf("another extractor gave %v", err)
+	}
+	if err := s.Reextract(t.Context(), nil); !errors.Is(err, ErrDiffers) {
+		t.Errorf("no extractor gave %v", err)
+	}
+}
+
+func TestTheExtractorIsNotAskedWithoutNeed(t *testing.T) {
+	untouchable := struct{ Extractor }{} // any call panics
+	s := pin(t, Source{Path: files{"a.md": "a"}.write(t, t.TempDir())}, Options{Extractor: untouchable, CacheDir: t.TempDir()})
+	ok(t, s.Reextract(t.Context(), untouchable))
+}
