@@ -150,9 +150,11 @@ func withFix(err error) error {
 // CheckName refuses what cannot be the name of a plugin.
 func CheckName(name string) error {
 	text, err := json.Marshal(name)
-	if err != nil || schema.Builtin("plugin/name").Validate(text) != nil {
-		return hint.Wrap(fmt.Errorf("%.80q cannot be the name of a plugin", name),
-			"use up to 64 letters, digits, hyphens and underscores, starting with a letter or a digit")
+	if err == nil {
+		err = withFix(schema.Builtin("plugin/name").Validate(text))
+	}
+	if err != nil {
+		return fmt.Errorf("the name of a plugin: %w", err)
 	}
 	return nil
 }

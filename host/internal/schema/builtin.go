@@ -20,6 +20,7 @@ func Builtin(name string) *Schema {
 		return known.(*Schema)
 	}
 	compiler := jsonschema.NewCompiler()
+	compiler.ExtractAnnotations = true
 	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
 		return schemas.FS.Open(strings.TrimPrefix(url, "schema:///"))
 	}

@@ -25,6 +25,8 @@ type node struct {
 
 	length  extent
 	pattern *pattern
+	// meaning is what a built-in schema says of its pattern in words.
+	meaning string
 
 	members               extent
 	properties            map[string]property
@@ -165,7 +167,7 @@ func lowerScalars(n *node, s *jsonschema.Schema) {
 	n.multipleOf = s.MultipleOf
 	n.length = extent{s.MinLength, s.MaxLength}
 	if s.Pattern != nil {
-		n.pattern = newPattern(s.Pattern)
+		n.pattern, n.meaning = newPattern(s.Pattern), s.Description
 	}
 }
 

@@ -132,7 +132,11 @@ func (e *evaluation) checkString(n *node, v value) bool {
 		return false
 	}
 	return n.pattern == nil || e.match(n.pattern, text) || e.fail("pattern", func() (string, string) {
-		return show(v) + " does not match the pattern " + quote(n.pattern.String()), ""
+		fix := ""
+		if n.meaning != "" {
+			fix = "expected: " + n.meaning
+		}
+		return show(v) + " does not match the pattern " + quote(n.pattern.String()), fix
 	})
 }
 

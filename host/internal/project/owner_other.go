@@ -1,0 +1,7 @@
+//go:build !unix
+
+package project
+
+import "io/fs"
+
+func checkOwner(string, fs.FileInfo) error { return nil }

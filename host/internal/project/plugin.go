@@ -1,0 +1,132 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/plugins/builds"
+)
+
+type pluginEntry struct {
+	record.PluginSource
+	Description string            `json:"description"`
+	Config      map[string]scalar `json:"config"`
+	Public      []string          `json:"public"`
+	Grants      grantsEntry       `json:"grants"`
+	Limits      map[string]scalar `json:"limits"`
+}
+
+type grantsEntry struct {
+	HTTP    []abi.HTTPGrant `json:"http"`
+	Secrets []struct {
+		abi.SecretGrant
+		File string `json:"file"`
+	} `json:"secrets"`
+	Folders []struct {
+		Path  string `json:"path"`
+		Mount string `json:"mount"`
+	} `json:"folders"`
+	Clock bool `json:"clock"`
+	Wait  bool `json:"wait"`
+}
+
+func (r *reading) plugin(p *Project, name string, entry pluginEntry) Plugin {
+	at := jsontext.Pointer("/plugins").AppendToken(name)
+	plugin := Plugin{
+		Source: r.source(at, name, entry.PluginSource), Description: p.Resolve(entry.Description),
+		Config: map[string]string{}, Public: entry.Public, Limits: r.limits(at+"/limits", entry.Limits),
+	}
+	for _, key := range slices.Sorted(maps.Keys(entry.Config)) {
+		plugin.Config[key] = entry.Config[key].text
+		if !slices.Contains(entry.Public, key) {
+			r.refuse((at + "/config").AppendToken(key), contract.RefuseCredential(key))
+		}
+	}
+	r.checkGrants(at+"/grants", entry.Grants)
+	plugin.Grants = abi.Grants{HTTP: entry.Grants.HTTP, Clock: entry.Grants.Clock, Wait: entry.Grants.Wait}
+	plugin.Folders, plugin.SecretFiles = map[string]string{}, map[string]string{}
+	for _, secret := range entry.Grants.Secrets {
+		plugin.Grants.Secrets = append(plugin.Grants.Secrets, secret.SecretGrant)
+		if secret.File != "" {
+			plugin.SecretFiles[secret.Name] = p.Resolve(secret.File)
+		}
+	}
+	for _, folder := range entry.Grants.Folders {
+		plugin.Folders[folder.Mount] = p.Resolve(folder.Path)
+	}
+	return plugin
+}
+
+// sourceKeys returns the keys that are set, with their values.
+func sourceKeys(source record.PluginSource) map[string]string {
+	keys := map[string]string{"builtin": source.Builtin, "path": source.Path, "url": source.URL, "oci": source.OCI, "manifest": source.Manifest}
+	maps.DeleteFunc(keys, func(_, value string) bool { return value == "" })
+	return keys
+}
+
+func (r *reading) source(at jsontext.Pointer, name string, source record.PluginSource) record.PluginSource {
+	firstParty := builds.Names()
+	switch given := slices.Sorted(maps.Keys(sourceKeys(source))); {
+	case len(given) > 1:
+		r.refuse(at, hint.Wrap(fmt.Errorf("it has several sources: %s", strings.Join(given, ", ")), "keep one"))
+	case len(given) == 0 && slices.Contains(firstParty, name):
+		source.Builtin = name
+	case len(given) == 0:
+		r.refuse(at, hint.Wrap(errors.New("it has no source"),
+			"add path, url, oci or manifest; the plugins that need none are %s", strings.Join(firstParty, ", ")))
+	case source.Builtin != "" && !slices.Contains(firstParty, source.Builtin):
+		r.refuse(at+"/builtin", hint.Wrap(fmt.Errorf("there is no first-party plugin %.80q", source.Builtin),
+			"there are %s", strings.Join(firstParty, ", ")))
+	}
+	return source
+}
+
+// checkGrants adds one grant at a time, to learn which is at fault. Each sort
+// stops at its first, since a later one may only depend on it.
+func (r *reading) checkGrants(at jsontext.Pointer, entry grantsEntry) {
+	var granted abi.Grants
+	check := func(sort string, count int, add func(i int)) bool {
+		for i := range count {
+			add(i)
+			if err := effects.CheckGrants(granted); err != nil {
+				r.refuse(at.AppendToken(sort).AppendToken(strconv.Itoa(i)), err)
+				return false
+			}
+		}
+		return true
+	}
+	if check("http", len(entry.HTTP), func(i int) { granted.HTTP = entry.HTTP[i : i+1] }) {
+		granted.HTTP = entry.HTTP
+		check("secrets", len(entry.Secrets), func(i int) { granted.Secrets = append(granted.Secrets, entry.Secrets[i].SecretGrant) })
+	}
+	granted = abi.Grants{}
+	check("folders", len(entry.Folders), func(i int) {
+		granted.Folders = append(granted.Folders, abi.FolderGrant{Mount: entry.Folders[i].Mount})
+	})
+}
+
+func (r *reading) limits(at jsontext.Pointer, given map[string]scalar) abi.Limits {
+	limits := sandbox.DefaultLimits()
+	set := func(key string, in units, target *uint64) { r.quantity(at.AppendToken(key), given[key], in, target) }
+	set("fuel", countUnits, &limits.Fuel)
+	set("fuel_per_byte", countUnits, &limits.FuelPerByte)
+	set("memory", sizeUnits, &limits.Memory)
+	set("depth", countUnits, &limits.Depth)
+	set("output", sizeUnits, &limits.Output)
+	set("logs", sizeUnits, &limits.Logs)
+	set("effects", countUnits, &limits.Effects)
+	set("reply", sizeUnits, &limits.Reply)
+	return limits
+}
