@@ -261,13 +261,13 @@ func (w holeWriter) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
-func scanWritten(t *testing.T, count int, size func(i int) int) ([]entry, error) {
+func scanWritten(t *testing.T, count int, size int64) ([]entry, error) {
 	file := must(os.Create(filepath.Join(t.TempDir(), "large.zip")))
 	defer file.Close()
 	w := zip.NewWriter(holeWriter{file})
 	for i := range count {
-		body := must(w.CreateRaw(newHeader(fmt.Sprintf("%07d", i), uint64(size(i)), 0)))
-		for range size(i) / len(zeros) {
+		body := must(w.CreateRaw(newHeader(fmt.Sprintf("%07d", i), uint64(size), 0)))
+		for range size / int64(len(zeros)) {
 			must(body.Write(zeros))
 		}
 	}
@@ -276,13 +276,13 @@ func scanWritten(t *testing.T, count int, size func(i int) int) ([]entry, error)
 }
 
 func TestLargeExports(t *testing.T) {
-	if entries, err := scanWritten(t, 4, func(int) int { return store.MaxFileSize }); err != nil || len(entries) != 4 {
+	if entries, err := scanWritten(t, 4, store.MaxFileSize); err != nil || len(entries) != 4 {
 		t.Errorf("8 GiB: %v, %v", entries, err)
 	}
-	if entries, err := scanWritten(t, 70_000, func(int) int { return 0 }); err != nil || len(entries) != 70_000 {
+	if entries, err := scanWritten(t, 70_000, 0); err != nil || len(entries) != 70_000 {
 		t.Errorf("70,000 entries: %d, %v", len(entries), err)
 	}
-	if _, err := scanWritten(t, maxEntries+1, func(int) int { return 0 }); !errors.Is(err, store.ErrLimit) {
+	if _, err := scanWritten(t, maxEntries+1, 0); !errors.Is(err, store.ErrLimit) {
 		t.Errorf("too many entries: %v", err)
 	}
 }

@@ -195,6 +195,34 @@ func TestSweepSparesWhatOpenStoresRelyOn(t *testing.T) {
 	}
 }
 
+func TestStoreThatCannotBeWrittenIsReadButPromisesNothing(t *testing.T) {
+	dir, refusal := t.TempDir(), errors.New("no room")
+	earlier := open(t, dir)
+	digest := must(earlier.Put([]byte("corpus")))
+	check(earlier.Close())
+	s := NewStoreAfter(dir, func() error { return refusal })
+	defer s.Close()
+	if _, err := s.Put([]byte("corpus")); !s.Has(digest) || !errors.Is(err, refusal) {
+		t.Errorf("putting: %v", err)
+	}
+	refusal = nil
+	if !s.Has(digest) || len(must(earlier.Sweep(false, all)).Held) != 1 {
+		t.Error("the blob is unprotected even with room again")
+	}
+}
+
+func TestLinkFallsBackOnACopy(t *testing.T) {
+	other, err := os.MkdirTemp("/dev/shm", "spanseal")
+	if err != nil {
+		t.Skip("needs a second file system")
+	}
+	defer os.RemoveAll(other)
+	s, path := open(t, t.TempDir()), filepath.Join(other, "copy")
+	if size := must(s.Link(must(s.Put([]byte("corpus"))), path)); size != 6 || string(must(os.ReadFile(path))) != "corpus" {
+		t.Errorf("copied %d bytes", size)
+	}
+}
+
 func TestStoreOutlivesTheDeletionOfItsFolder(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "cache")
 	s := open(t, dir)

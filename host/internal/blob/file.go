@@ -72,6 +72,15 @@ func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 	return f.handle.ReadAt(p, offset)
 }
 
+func (f *file) verify() error {
+	defer f.release()
+	sum, err := Sum(io.NewSectionReader(f, 0, f.Size()))
+	if err == nil && sum != f.digest {
+		return ErrDamaged
+	}
+	return err
+}
+
 func (f *file) open() error {
 	opened, err := f.fsys.Open(f.name)
 	if err != nil {

@@ -23,7 +23,11 @@ func (s *Store) Link(digest record.Digest, path string) (size int64, err error) 
 		if err := copyTo(e.checked, path); err != nil || !disk.TooManyLinks(linkErr) {
 			return err
 		}
-		return s.replace(digest, path)
+		// Later links share the fresh copy. Failing that, each makes its own.
+		if temp, err := s.work.Temp(); err == nil && os.Link(path, temp) == nil {
+			_ = s.replace(e, digest, temp)
+		}
+		return nil
 	})
 	return size, err
 }
@@ -40,24 +44,12 @@ func copyTo(from Blob, path string) error {
 	return to.Sync()
 }
 
-// replace makes a fresh copy the store's file, so that later links share it.
-func (s *Store) replace(digest record.Digest, fresh string) error {
-	temp, err := s.work.Temp()
-	if err != nil {
-		return err
-	}
-	if err := os.Link(fresh, temp); err != nil {
-		return err
-	}
-	return os.Rename(temp, s.path(digest))
-}
-
 // Sync makes blobs durable, and in the same flush other paths on their disk.
 func (s *Store) Sync(digests []record.Digest, paths ...string) error {
 	flushed := map[*entry]*file{}
 	for _, digest := range digests {
 		err := s.with(digest, func(e *entry) error {
-			err := s.check(e, digest)
+			err := s.hold(e, digest)
 			if err == nil && e.durable != e.checked {
 				flushed[e] = e.checked
 				paths = append(paths, s.path(digest))

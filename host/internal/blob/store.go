@@ -3,7 +3,6 @@ package blob
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,6 +35,7 @@ type entry struct {
 	sync.Mutex // held while hashing, so that concurrent callers share the work
 	checked    *file
 	durable    *file // equals checked once that file has been flushed
+	pinErr     error // why checked is not safe from sweeping
 }
 
 // NewStore returns the store in dir. Nothing is created until it is written to.
@@ -89,36 +89,32 @@ func (s *Store) with(digest record.Digest, work func(*entry) error) error {
 // check makes sure that e.checked is the file on disk, and has the right content.
 func (s *Store) check(e *entry, digest record.Digest) error {
 	found, err := s.look(digest)
-	if err == nil && e.checked != nil && unchanged(e.checked.info, found.info) {
-		return nil
+	if err == nil && (!e.knows(found) || e.pinErr != nil) {
+		e.pinErr = s.pin(digest)
+		found, err = s.look(digest) // a sweep may have come first
 	}
-	if err == nil {
-		found, err = s.adopt(digest)
+	if err == nil && !e.knows(found) {
+		if err = found.verify(); err == nil {
+			e.checked = found
+		}
 	}
 	if errors.Is(err, ErrDamaged) {
 		return fmt.Errorf("%w: %w", missing(digest), ErrDamaged)
 	}
-	e.checked = found
 	return err
 }
 
-func (s *Store) adopt(digest record.Digest) (*file, error) {
-	// A store that is full or read-only can still be read. At worst the blob
-	// is then swept, and a later use reports it missing.
-	_ = s.pin(digest)
-	found, err := s.look(digest)
-	if err != nil {
-		return nil, err
+// hold is check for a caller that promises to keep the blob. A store that is
+// full or read-only cannot promise that, though it can still be read.
+func (s *Store) hold(e *entry, digest record.Digest) error {
+	if err := s.check(e, digest); err != nil {
+		return err
 	}
-	sum, err := Sum(io.NewSectionReader(found, 0, found.Size()))
-	if err == nil && sum != digest {
-		err = ErrDamaged
-	}
-	if err != nil {
-		found.release()
-		return nil, err
-	}
-	return found, nil
+	return e.pinErr
+}
+
+func (e *entry) knows(found *file) bool {
+	return e.checked != nil && unchanged(e.checked.info, found.info)
 }
 
 // Open returns a blob, which it hashes the first time. One that differs from
@@ -145,13 +141,13 @@ func (s *Store) Put(data []byte) (record.Digest, error) {
 	digest := record.Sum(data)
 	return digest, s.with(digest, func(e *entry) error {
 		if s.check(e, digest) == nil {
-			return nil
+			return e.pinErr
 		}
 		temp, err := s.work.Temp()
 		if err != nil {
 			return err
 		}
-		defer os.Remove(temp)
+		defer os.RemoveAll(temp) // which on Windows, unlike Remove, leaves other links read-only
 		if err := disk.WriteFile(temp, data); err != nil {
 			return err
 		}
@@ -170,11 +166,19 @@ func (s *Store) install(e *entry, digest record.Digest, temp string) error {
 		if errors.Is(err, fs.ErrExist) && s.check(e, digest) == nil {
 			return nil
 		}
-		if err := os.Rename(temp, s.path(digest)); err != nil {
+		if err := s.replace(e, digest, temp); err != nil {
 			return err
 		}
 	}
 	var err error
 	e.checked, err = s.look(digest)
+	e.pinErr = nil
 	return err
+}
+
+func (s *Store) replace(e *entry, digest record.Digest, temp string) error {
+	if e.checked != nil {
+		e.checked.release() // those who hold it then read the new file
+	}
+	return disk.Replace(temp, s.path(digest))
 }

@@ -53,5 +53,5 @@ func (w *Writer) Commit() (record.Digest, error) {
 // Close drops whatever was not committed.
 func (w *Writer) Close() {
 	w.temp.Close()
-	os.Remove(w.temp.Name())
+	os.RemoveAll(w.temp.Name())
 }

@@ -50,7 +50,7 @@ func TestReapTakesOnlyAbandonedLeases(t *testing.T) {
 		return lease
 	}
 	kept, left, foreign := lease(), lease(), filepath.Join(parent, "lease-agreement.pdf")
-	defer kept.Release()
+	t.Cleanup(func() { _ = kept.Release() })
 	if err := errors.Join(left.Release(), WriteFile(foreign, nil)); err != nil {
 		t.Fatal(err)
 	}

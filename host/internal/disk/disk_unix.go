@@ -3,6 +3,7 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -11,6 +12,13 @@ import (
 
 	"golang.org/x/sys/unix"
 )
+
+// noPolling means nothing to a regular file, but spares package os four system
+// calls in trying to poll it.
+const noPolling = unix.O_NONBLOCK
+
+// Replace renames a file over a read-only one, if there is one.
+func Replace(from, to string) error { return os.Rename(from, to) }
 
 func beforeClose(*os.File) error { return nil }
 
@@ -21,14 +29,21 @@ func flushEach(paths map[string]error) {
 	for window := range slices.Chunk(slices.Collect(maps.Keys(paths)), flushWindow) {
 		var files []*os.File
 		for _, path := range window {
-			file, err := os.Open(path)
+			file, err := os.OpenFile(path, os.O_RDONLY|noPolling, 0)
 			if paths[path] = err; err == nil {
 				startWriting(file)
 				files = append(files, file)
 			}
 		}
+		var driveErr error
 		for i, file := range files {
-			paths[file.Name()] = errors.Join(flushFile(file, i == len(files)-1), file.Close())
+			if paths[file.Name()] = flushFile(file); i == len(files)-1 {
+				driveErr = flushDrive(file)
+			}
+			file.Close()
+		}
+		for _, path := range window {
+			paths[path] = cmp.Or(paths[path], driveErr)
 		}
 	}
 }

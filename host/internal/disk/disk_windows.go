@@ -9,6 +9,14 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+const noPolling = 0
+
+// Replace renames a file over a read-only one, if there is one.
+func Replace(from, to string) error {
+	_ = os.Chmod(to, PrivateFile) // the rename reports what matters
+	return os.Rename(from, to)
+}
+
 // Windows flushes only through a handle that may write, which a read-only
 // file gives once and a folder never does. NTFS logs changes to folders itself.
 func beforeClose(file *os.File) error { return file.Sync() }

@@ -14,7 +14,9 @@ func startWriting(file *os.File) {
 	_ = unix.SyncFileRange(int(file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE)
 }
 
-func flushFile(file *os.File, _ bool) error { return file.Sync() }
+func flushFile(file *os.File) error { return file.Sync() }
+
+func flushDrive(*os.File) error { return nil }
 
 // flushAll flushes the file system of the paths if at most limit bytes wait to
 // be written, and reports whether it did.
@@ -22,9 +24,9 @@ func flushAll(paths map[string]error, limit int64) bool {
 	if waiting, known := unwritten(); !known || waiting > limit {
 		return false
 	}
-	var path string
-	for path = range paths {
-		break
+	path, ok := oneDevice(paths)
+	if !ok {
+		return false
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -42,6 +44,18 @@ func flushAll(paths map[string]error, limit int64) bool {
 		paths[path] = err
 	}
 	return true
+}
+
+// oneDevice returns any of the paths, if all exist on one file system.
+func oneDevice(paths map[string]error) (path string, ok bool) {
+	var first, info unix.Stat_t
+	for path = range paths {
+		if unix.Stat(path, &info) != nil || (ok && info.Dev != first.Dev) {
+			return "", false
+		}
+		first, ok = info, true
+	}
+	return path, ok
 }
 
 // flushesWhole lists the file systems whose syncfs is as strong as fsync.

@@ -18,7 +18,7 @@ const (
 // Create makes a new, read-only file, and returns it open for its one writing.
 // It must be closed with [Finish] if it is to be kept.
 func Create(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, readOnly)
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|noPolling, readOnly)
 }
 
 // Finish closes a written file in such a way that a [Syncer] can flush it later.

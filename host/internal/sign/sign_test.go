@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -63,6 +65,21 @@ func TestKeyFiles(t *testing.T) {
 	}
 	if _, err := LoadPublicKey(private); err == nil || !strings.Contains(err.Error(), `holds a "PRIVATE KEY"`) {
 		t.Errorf("a private key given as public: %v", err)
+	}
+}
+
+func TestKeysWorkWithOpenSSL(t *testing.T) {
+	openssl, dir := testkit.Tool(t, "openssl"), t.TempDir()
+	ours, theirs, curve := filepath.Join(dir, "ours"), filepath.Join(dir, "theirs"), filepath.Join(dir, "curve")
+	must(GenerateKey(ours, ours+".pub"))
+	if got := must(exec.Command(openssl, "pkey", "-in", ours, "-pubout").Output()); !bytes.Equal(got, must(os.ReadFile(ours+".pub"))) {
+		t.Errorf("OpenSSL derives %s", got)
+	}
+	must(exec.Command(openssl, "genpkey", "-algorithm", "ed25519", "-out", theirs).Output())
+	must(LoadPrivateKey(theirs))
+	must(exec.Command(openssl, "genpkey", "-algorithm", "EC", "-pkeyopt", "ec_paramgen_curve:P-256", "-out", curve).Output())
+	if _, err := LoadPrivateKey(curve); err == nil || !strings.Contains(err.Error(), "not an Ed25519 key") {
+		t.Error(err)
 	}
 }
 

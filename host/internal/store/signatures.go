@@ -30,7 +30,7 @@ func (s *Store) place(path string, data []byte) error {
 	if err := s.syncer.Sync(temp); err != nil {
 		return err
 	}
-	if err := os.Rename(temp, path); err != nil {
+	if err := disk.Replace(temp, path); err != nil {
 		return err
 	}
 	return s.syncer.Sync(s.path(signaturesDir))
