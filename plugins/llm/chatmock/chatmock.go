@@ -2,7 +2,7 @@
 // endpoint, for tests and examples. It refuses the requests that the hosted
 // API refuses, and a few that llama.cpp or Ollama would mishandle.
 //
-//	mock := chatmock.New("key", chatmock.Call("search", `{"query": "retention"}`), chatmock.Quote("Logs are kept seven years."))
+//	mock := chatmock.New("the-test-key", chatmock.Call("search", `{"query": "retention"}`), chatmock.Quote("Logs are kept seven years."))
 //	server := httptest.NewServer(mock)
 package chatmock
 
