@@ -74,6 +74,15 @@ type choice struct {
 // extent bounds a count; a negative side is open.
 type extent struct{ least, most int }
 
+// newExtent mends a count that overflowed the library's conversion from a
+// double, which goes negative on some processors.
+func newExtent(least, most int) extent {
+	if least < -1 {
+		least = math.MaxInt
+	}
+	return extent{least, most}
+}
+
 type property struct {
 	schema   *node // nil if the name is only required
 	required bool
@@ -165,7 +174,7 @@ func lowerScalars(n *node, s *jsonschema.Schema) {
 		}
 	}
 	n.multipleOf = s.MultipleOf
-	n.length = extent{s.MinLength, s.MaxLength}
+	n.length = newExtent(s.MinLength, s.MaxLength)
 	if s.Pattern != nil {
 		n.pattern, n.meaning = newPattern(s.Pattern), s.Description
 	}
@@ -188,8 +197,8 @@ func newPattern(compiled *regexp.Regexp) *pattern {
 }
 
 func (l *lowering) lowerObject(n *node, s *jsonschema.Schema) {
-	n.members = extent{s.MinProperties, s.MaxProperties}
-	n.required = s.Required
+	n.members = newExtent(s.MinProperties, s.MaxProperties)
+	n.required = append(n.required, s.Required...)
 	if size := len(s.Properties) + len(s.Required); size > 0 {
 		n.properties = make(map[string]property, size)
 	}
@@ -225,7 +234,7 @@ func lowerDependents[T any](l *lowering, n *node, byName map[string]T) {
 }
 
 func (l *lowering) lowerArray(n *node, s *jsonschema.Schema) {
-	n.itemCount, n.unique = extent{s.MinItems, s.MaxItems}, s.UniqueItems
+	n.itemCount, n.unique = newExtent(s.MinItems, s.MaxItems), s.UniqueItems
 	switch items := s.Items.(type) {
 	case *jsonschema.Schema:
 		n.items = l.lower(items)
@@ -235,7 +244,7 @@ func (l *lowering) lowerArray(n *node, s *jsonschema.Schema) {
 		n.prefixItems, n.items = l.each(s.PrefixItems), l.lower(s.Items2020)
 	}
 	n.contains, n.containsEvaluates = l.lower(s.Contains), s.ContainsEval
-	n.containsCount = extent{s.MinContains, s.MaxContains}
+	n.containsCount = newExtent(s.MinContains, s.MaxContains)
 	n.unevaluatedItems = l.lower(s.UnevaluatedItems)
 }
 
