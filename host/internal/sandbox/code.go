@@ -90,6 +90,7 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 		if err != nil {
 			return nil, m.blame(err)
 		}
+		r.Binary = mergeData(r.Binary)
 		rewritten[i] = *r
 	}
 	if options.CacheDir != "" {

@@ -21,6 +21,8 @@ const (
 	kernelMemory = memory.PageSize
 	// initialisationFuel is the budget of all initialisers together.
 	initialisationFuel = 5_000_000_000
+	// interpretedSlice brings a slow guest back for fuel as often as a fast one.
+	interpretedSlice = 1 << 15
 )
 
 // instance is a program's modules and their kernel. It runs one call at a time.
@@ -72,6 +74,9 @@ func newInstance(pool *Pool) (_ *instance, err error) {
 	named[abi.ExtismModule], named[rewrite.MeterModule] = core, core
 	in.kernel = kernel.New(core)
 	in.meter.Counter = core.ExportedGlobal(rewrite.CounterImport).(api.MutableGlobal)
+	if pool.engine.options.Interpreter {
+		in.meter.Slice = interpretedSlice
+	}
 
 	for _, g := range pool.code.guests {
 		module, err := in.add(ctx, g.compiled, g.outline, &in.call)
