@@ -3,8 +3,7 @@ package sandbox
 import (
 	"context"
 	"runtime"
-	"slices"
-	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -16,16 +15,43 @@ import (
 // that outgrows that reserves its whole limit from the other half, and so
 // never waits again: calls cannot deadlock by each holding a part.
 type capacity struct {
-	instances int
 	allowance uint64
 	reserve   uint64
-	running   *semaphore.Weighted
 	large     *semaphore.Weighted
 
-	mu   sync.Mutex
-	live int
-	// idle is in order of last use.
-	idle []*instance
+	slots []slot
+	// Calls that find no slot at hand queue to search for one, first come first
+	// served. The searcher owns evict, and hears on freed when to look again.
+	waiting   atomic.Int32
+	searching chan struct{}
+	freed     chan struct{}
+	evict     int
+}
+
+// slot is room for one instance. Only whoever set busy may change it.
+type slot struct {
+	busy atomic.Bool
+	// pool is the instance's, for others to see.
+	pool     atomic.Pointer[Pool]
+	instance *instance
+	_        [104]byte // keeps slots off each other's cache lines
+}
+
+func (s *slot) claim() bool { return s.busy.CompareAndSwap(false, true) }
+
+func (s *slot) fill(pool *Pool) (err error) {
+	if s.instance, err = newInstance(pool); err == nil {
+		s.pool.Store(pool)
+	}
+	return err
+}
+
+func (s *slot) empty() {
+	if s.instance != nil {
+		s.instance.close()
+		s.instance = nil
+		s.pool.Store(nil)
+	}
 }
 
 func newCapacity(instances int, memory uint64) *capacity {
@@ -36,66 +62,96 @@ func newCapacity(instances int, memory uint64) *capacity {
 	if memory == 0 {
 		memory = 2 * uint64(cores) * DefaultLimits().Memory
 	}
-	memory = max(memory, 2)
+	half := max(1, memory/2)
 	return &capacity{
-		instances: instances,
-		allowance: memory / 2 / uint64(instances),
-		reserve:   memory / 2,
-		running:   semaphore.NewWeighted(int64(instances)),
-		large:     semaphore.NewWeighted(int64(memory / 2)),
+		allowance: half / uint64(instances),
+		reserve:   half,
+		large:     semaphore.NewWeighted(int64(half)),
+		slots:     make([]slot, instances),
+		searching: make(chan struct{}, 1),
+		freed:     make(chan struct{}, 1),
 	}
 }
 
-// enter waits for a turn to run. It returns an idle instance of pool, or nil
-// and the right to make one. A nil pool has none. The turn ends with leave.
-func (c *capacity) enter(ctx context.Context, pool *Pool) (*instance, error) {
-	if c.running.Acquire(ctx, 1) != nil {
+// enter waits for a slot that is empty or has an instance of pool. A nil pool
+// asks for an empty one. The turn ends with leave.
+func (c *capacity) enter(ctx context.Context, pool *Pool) (s *slot, err error) {
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	c.mu.Lock()
-	for i, in := range slices.Backward(c.idle) {
-		if in.pool == pool {
-			c.idle = slices.Delete(c.idle, i, i+1)
-			c.mu.Unlock()
-			return in, nil
+	// The slot that this core used last is warm in its cache, and taking it
+	// writes nothing that other cores read.
+	if pool != nil && c.waiting.Load() == 0 {
+		s, _ = pool.recent.Get().(*slot)
+	}
+	if s == nil || s.pool.Load() != pool || !s.claim() {
+		if s, err = c.search(ctx, pool); err != nil {
+			return nil, err
 		}
 	}
-	if c.live < c.instances {
-		c.live++
-		c.mu.Unlock()
-		return nil, nil
+	if s.pool.Load() != pool {
+		s.empty()
 	}
-	// Fewer than c.instances others are running, so one is idle. It is closed
-	// under the lock so that its pool cannot be released meanwhile.
-	c.idle[0].close()
-	c.idle = slices.Delete(c.idle, 0, 1)
-	c.mu.Unlock()
-	return nil, nil
+	return s, nil
 }
 
-// leave ends a turn, keeping the instance for another unless it is nil.
-func (c *capacity) leave(in *instance) {
-	c.mu.Lock()
-	if in != nil {
-		c.idle = append(c.idle, in)
-	} else {
-		c.live--
+func (c *capacity) search(ctx context.Context, pool *Pool) (*slot, error) {
+	c.waiting.Add(1)
+	defer c.waiting.Add(-1)
+	select {
+	case c.searching <- struct{}{}:
+		defer func() { <-c.searching }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
 	}
-	c.mu.Unlock()
-	c.running.Release(1)
+	for {
+		for _, wanted := range [...]*Pool{pool, nil} {
+			for i := range c.slots {
+				if s := &c.slots[i]; s.pool.Load() == wanted && s.claim() {
+					return s, nil
+				}
+			}
+		}
+		for range c.slots {
+			if c.evict = (c.evict + 1) % len(c.slots); c.slots[c.evict].claim() {
+				return &c.slots[c.evict], nil
+			}
+		}
+		select {
+		case <-c.freed:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// leave ends a turn. An instance left in the slot must be ready for a call.
+func (c *capacity) leave(s *slot) {
+	pool := s.pool.Load()
+	s.busy.Store(false)
+	if c.waiting.Load() > 0 {
+		select {
+		case c.freed <- struct{}{}:
+		default:
+		}
+	}
+	switch {
+	case pool == nil:
+	case pool.closed.Load(): // Close may have passed this slot by while it was busy
+		c.drain(pool)
+	default:
+		pool.recent.Put(s)
+	}
 }
 
 // drain closes a pool's idle instances.
 func (c *capacity) drain(pool *Pool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.idle = slices.DeleteFunc(c.idle, func(in *instance) bool {
-		if in.pool == pool {
-			in.close()
-			c.live--
+	for i := range c.slots {
+		if s := &c.slots[i]; s.pool.Load() == pool && s.claim() {
+			s.empty()
+			c.leave(s)
 		}
-		return in.pool == pool
-	})
+	}
 }
 
 // grow waits until a call may use up to limit bytes, and returns what to give

@@ -42,6 +42,15 @@ func wantLevel(t *testing.T, work func()) {
 	}
 }
 
+func liveInstances(engine *Engine) (live int) {
+	for i := range engine.capacity.slots {
+		if engine.capacity.slots[i].instance != nil {
+			live++
+		}
+	}
+	return live
+}
+
 func TestDroppedModulesLeaveNothing(t *testing.T) {
 	engine, module, loaded := start(t, Options{}), fixture(t, "state").Module.Bytes, 0
 	wantLevel(t, func() {
@@ -56,7 +65,7 @@ func TestDroppedModulesLeaveNothing(t *testing.T) {
 			pool.Close()
 		}
 	})
-	wantEqual(t, "pools, code and instances", []int{len(engine.pools), len(engine.compiled), engine.capacity.live}, []int{0, 0, 0})
+	wantEqual(t, "pools, code and instances", []int{len(engine.pools), len(engine.compiled), liveInstances(engine)}, []int{0, 0, 0})
 }
 
 func TestLoadingContextDoesNotOutliveLoad(t *testing.T) {
@@ -139,7 +148,6 @@ func TestCallsWaitForRoom(t *testing.T) {
 				close(g.open)
 				calls.Wait()
 				wantEqual(t, "calls at once", held, test.atOnce)
-				wantEqual(t, "instances are within bounds", engine.capacity.live <= engine.capacity.instances, true)
 			})
 		})
 	}
@@ -155,7 +163,7 @@ func TestCloseLetsCallsFinish(t *testing.T) {
 			close(g.open)
 		}()
 		wantOutput(t, invoke(t, pool, Call{Function: "run", Input: []byte("{}"), Effects: g}), "")
-		wantEqual(t, "instances", engine.capacity.live, 0)
+		wantEqual(t, "instances", liveInstances(engine), 0)
 		if _, err := pool.Call(t.Context(), Call{Function: "run"}); !errors.Is(err, ErrClosed) {
 			t.Fatalf("a call gave %v, want ErrClosed", err)
 		}
@@ -163,4 +171,35 @@ func TestCloseLetsCallsFinish(t *testing.T) {
 			t.Fatalf("a load gave %v, want ErrClosed", err)
 		}
 	})
+}
+
+// With fewer slots than pools, instances are evicted while pools are closing.
+func TestPoolsComeAndGoUnderLoad(t *testing.T) {
+	engine, program := start(t, Options{MaxInstances: 2}), programOf(testkit.Module(t, "echo"))
+	keeper := load(t, engine, program)
+	var users sync.WaitGroup
+	for user := range 6 {
+		users.Go(func() {
+			input := strconv.Itoa(user)
+			for range 30 {
+				pool, err := engine.Load(t.Context(), program)
+				if err != nil {
+					t.Error(err)
+					return
+				}
+				for i := range 6 {
+					if i == 3 {
+						users.Go(func() { pool.Close() })
+					}
+					result, err := pool.Call(t.Context(), Call{Function: "run", Input: []byte(input)})
+					if string(result.Output) != input && (i < 3 || !errors.Is(err, ErrClosed)) {
+						t.Errorf("got %+v, %v", result, err)
+					}
+				}
+			}
+		})
+	}
+	users.Wait()
+	keeper.Close()
+	wantEqual(t, "code and instances left", len(engine.compiled)+liveInstances(engine), 0)
 }

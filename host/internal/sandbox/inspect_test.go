@@ -72,7 +72,7 @@ func TestRefusalsNameTheFix(t *testing.T) {
 			t.Errorf("got %v with hint %q; want %q and %q", err, hint.Of(err), test.cause, test.fix)
 		}
 	}
-	wantEqual(t, "code and instances left", len(engine.compiled)+engine.capacity.live, 0)
+	wantEqual(t, "code and instances left", len(engine.compiled)+liveInstances(engine), 0)
 
 	_, err := load(t, engine, programOf(echo.Bytes)).Call(t.Context(), Call{Function: "walk"})
 	wantEqual(t, "hint for an unknown function", hint.Of(err), `call one of ["run"]`)

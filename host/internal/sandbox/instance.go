@@ -57,6 +57,9 @@ func callIn(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
 
 // newInstance instantiates the pool's modules, and runs none of their code.
 func newInstance(pool *Pool) (_ *instance, err error) {
+	if !pool.hold() {
+		return nil, ErrClosed
+	}
 	in := &instance{pool: pool, entries: map[string]api.Function{}}
 	in.ctx = context.WithValue(context.Background(), callKey{}, &in.call)
 	defer func() {
@@ -117,12 +120,13 @@ func (in *instance) add(ctx context.Context, compiled wazero.CompiledModule, sha
 	return module, nil
 }
 
-// close frees the instance's memories.
+// close frees the instance's memories. wazero fails here only in closing files,
+// and has none of ours.
 func (in *instance) close() {
 	for _, module := range in.modules {
-		_ = module.Close(in.ctx) // fails only in closing files, and wazero has none of ours
+		_ = module.Close(in.ctx)
 	}
-	in.modules, in.memories = nil, nil
+	_ = in.pool.letGo()
 }
 
 // initialise runs each module's start function and initialisers, with a fixed

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/spanseal/spanseal/abi"
@@ -21,7 +22,9 @@ type Pool struct {
 	fault    *abi.Result
 	snapshot *snapshot
 
-	// users counts the calls under way, and one more until Close.
+	// recent has the slot that each core last used for this pool.
+	recent sync.Pool
+	// users counts the instances, and one more until Close.
 	users  atomic.Int64
 	closed atomic.Bool
 }
@@ -40,14 +43,15 @@ func (p *Pool) prepare(ctx context.Context) error {
 		p.fault = &abi.Result{Fault: &abi.Fault{Code: abi.OutOfMemory}}
 		return nil
 	}
-	if _, err := p.engine.capacity.enter(ctx, nil); err != nil {
-		return err
-	}
-	in, err := newInstance(p)
-	defer func() { p.retire(in, err == nil && p.snapshot != nil) }()
+	s, err := p.engine.capacity.enter(ctx, nil)
 	if err != nil {
 		return err
 	}
+	defer func() { p.leave(s, err == nil && p.snapshot != nil) }()
+	if err = s.fill(p); err != nil {
+		return err
+	}
+	in := s.instance
 	state, result, err := in.initialise(ctx, true)
 	switch {
 	case err != nil:
@@ -76,10 +80,9 @@ func (p *Pool) resettable() bool {
 // Call runs one call from the state after initialisation. An error means that
 // there is no result; whatever the guest does wrong is a Fault in the result.
 func (p *Pool) Call(ctx context.Context, request Call) (abi.Result, error) {
-	if !p.hold() {
+	if p.closed.Load() {
 		return abi.Result{}, ErrClosed
 	}
-	defer p.letGo() //nolint:errcheck // only Close has someone to tell
 	main := p.code.main()
 	if err := main.checkCallable(request.Function); err != nil {
 		return abi.Result{}, err
@@ -118,35 +121,36 @@ func (p *Pool) failedToInitialise(request Call) abi.Result {
 // callReset runs a call on an instance in the snapshot's state, and then
 // returns the instance to that state.
 func (p *Pool) callReset(ctx context.Context, request Call) (abi.Result, error) {
-	in, err := p.engine.capacity.enter(ctx, p)
+	s, err := p.engine.capacity.enter(ctx, p)
 	if err != nil {
 		return abi.Result{}, err
 	}
 	reusable := false
-	defer func() { p.retire(in, reusable) }()
-	if in == nil {
-		if in, err = newInstance(p); err == nil {
-			err = in.adopt(p.snapshot)
+	defer func() { p.leave(s, reusable) }()
+	if s.instance == nil {
+		if err = s.fill(p); err == nil {
+			err = s.instance.adopt(p.snapshot)
 		}
 		if err != nil {
 			return abi.Result{}, err
 		}
 	}
-	result, err := in.run(ctx, &p.snapshot.hostState, request)
-	reusable = err == nil && in.restore(p.snapshot) == nil
+	result, err := s.instance.run(ctx, &p.snapshot.hostState, request)
+	reusable = err == nil && s.instance.restore(p.snapshot) == nil
 	return result, err
 }
 
 // callFresh runs a call on an instance made for it alone.
 func (p *Pool) callFresh(ctx context.Context, request Call, initialiseMain bool) (abi.Result, error) {
-	if _, err := p.engine.capacity.enter(ctx, nil); err != nil {
-		return abi.Result{}, err
-	}
-	in, err := newInstance(p)
-	defer p.retire(in, false)
+	s, err := p.engine.capacity.enter(ctx, nil)
 	if err != nil {
 		return abi.Result{}, err
 	}
+	defer p.leave(s, false)
+	if err := s.fill(p); err != nil {
+		return abi.Result{}, err
+	}
+	in := s.instance
 	// This cannot fault, since it is all or the start of what prepare did.
 	state, _, err := in.initialise(ctx, initialiseMain)
 	if err != nil {
@@ -156,25 +160,23 @@ func (p *Pool) callFresh(ctx context.Context, request Call, initialiseMain bool)
 	return in.run(ctx, &state, request)
 }
 
-// retire ends an instance's turn. It is kept if it can be used again, and fits
-// an idle instance's allowance with what its memories keep resident.
-func (p *Pool) retire(in *instance, reusable bool) {
+// leave ends a turn. The instance is kept if it can be used again, and fits
+// its allowance beside what its memories keep resident.
+func (p *Pool) leave(s *slot, reusable bool) {
 	capacity := p.engine.capacity
-	if in == nil {
-		capacity.leave(nil)
-		return
+	if in := s.instance; in != nil {
+		share := in.share
+		in.share, in.call = 0, call{}
+		in.system.Stop()
+		if !reusable || p.snapshot.memory > capacity.allowance/2 {
+			s.empty()
+		}
+		capacity.shrink(share)
 	}
-	share := in.share
-	in.share, in.call = 0, call{}
-	if !reusable || p.snapshot.memory > capacity.allowance/2 {
-		in.close()
-		in = nil
-	}
-	capacity.shrink(share)
-	capacity.leave(in)
+	capacity.leave(s)
 }
 
-// Close releases the pool's instances and code, once the calls under way end.
+// Close releases the pool's instances and code, once the running calls end.
 func (p *Pool) Close() error {
 	if p.closed.Swap(true) {
 		return nil
@@ -182,9 +184,11 @@ func (p *Pool) Close() error {
 	p.engine.mu.Lock()
 	delete(p.engine.pools, p)
 	p.engine.mu.Unlock()
+	p.engine.capacity.drain(p)
 	return p.letGo()
 }
 
+// hold keeps the code and the snapshot until letGo, unless the pool is closed.
 func (p *Pool) hold() bool {
 	for !p.closed.Load() {
 		if users := p.users.Load(); users > 0 && p.users.CompareAndSwap(users, users+1) {
@@ -198,7 +202,6 @@ func (p *Pool) letGo() error {
 	if p.users.Add(-1) > 0 {
 		return nil
 	}
-	p.engine.capacity.drain(p)
 	if p.snapshot != nil {
 		p.snapshot.close()
 	}

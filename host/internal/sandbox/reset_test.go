@@ -100,9 +100,9 @@ func TestEveryCallIsTheFirst(t *testing.T) {
 func TestGrowthIsUndone(t *testing.T) {
 	eachSetup(t, func(t *testing.T, engine *Engine) {
 		pool := load(t, engine, fixture(t, "faults"))
-		first := engine.capacity.idle[0]
+		first := engine.capacity.slots[0].instance
 		wantOutput(t, invoke(t, pool, Call{Function: "grow"}), "")
 		wantFault(t, invoke(t, pool, Call{Function: "load_past_end"}), abi.Trap, "out_of_bounds")
-		wantEqual(t, "the instance was reused", engine.capacity.idle[0] == first, true)
+		wantEqual(t, "the instance was reused", engine.capacity.slots[0].instance == first, true)
 	})
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/tetratelabs/wazero/api"
 )
 
-// ErrAtMaximum says that a memory grew to its declared maximum, from where it
+// errAtMaximum says that a memory grew to its declared maximum, from where it
 // cannot shrink. Its instance has to be replaced.
-var ErrAtMaximum = errors.New("memory is at its declared maximum")
+var errAtMaximum = errors.New("memory is at its declared maximum")
 
 // Image is the contents of a memory at one moment. Many memories can share it.
 type Image struct {
@@ -28,9 +28,6 @@ func Capture(contents []byte, track bool) *Image {
 	}
 	return &Image{data: bytes.Clone(contents)}
 }
-
-// Size returns the size of the memory that the image was taken from.
-func (i *Image) Size() uint64 { return uint64(len(i.data)) }
 
 // Tracked reports whether restoring the image touches written pages only.
 func (i *Image) Tracked() bool { return i.file != nil }
@@ -55,7 +52,7 @@ func (m *Linear) Adopt(image *Image, engine api.Memory) error {
 		return err
 	}
 	if !m.resize(len(image.data), engine) {
-		return ErrAtMaximum
+		return errAtMaximum
 	}
 	return nil
 }
@@ -74,7 +71,7 @@ func (m *Linear) Restore(image *Image, written uint64, engine api.Memory) error 
 		restore(m.space, image.data, 0, end)
 	}
 	if !m.resize(len(image.data), engine) {
-		return ErrAtMaximum
+		return errAtMaximum
 	}
 	return nil
 }

@@ -66,6 +66,9 @@ func (s *System) Start(host Host, state State, seed [32]byte, input []byte) {
 	}
 }
 
+// Stop lets go of the call's input.
+func (s *System) Stop() { s.stdin = nil }
+
 // Save returns the present state.
 func (s *System) Save() State { return State{s.elapsed, slices.Clone(s.descriptors)} }
 

@@ -1,0 +1,57 @@
+package diskcache
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func add(t *testing.T, cache Cache, key string) {
+	t.Helper()
+	err := cache.Add(key, func(dir string) error { return os.WriteFile(filepath.Join(dir, "file"), []byte(key), 0o600) })
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestOnlyIdleEntriesArePruned(t *testing.T) {
+	cache, longAgo := Cache(t.TempDir()), time.Now().Add(-maxIdle-day)
+	add(t, cache, "idle")
+	add(t, cache, "used")
+	for _, key := range []string{"idle", "used"} {
+		if err := os.Chtimes(filepath.Join(string(cache), key), longAgo, longAgo); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cache.Find("used")
+	add(t, cache, "new")
+	for key, want := range map[string]bool{"idle": false, "used": true, "new": true} {
+		if _, found := cache.Find(key); found != want {
+			t.Errorf("found %s: %v, want %v", key, found, want)
+		}
+	}
+}
+
+func TestEntryWithAnExtraFileIsNotFound(t *testing.T) {
+	cache := Cache(t.TempDir())
+	add(t, cache, "key")
+	dir, _ := cache.Find("key")
+	if err := os.WriteFile(filepath.Join(dir, "extra"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, found := cache.Find("key"); found {
+		t.Fatal("found it")
+	}
+}
+
+func TestFailedEntryLeavesNothing(t *testing.T) {
+	cache, failure := Cache(t.TempDir()), errors.New("failure")
+	if err := cache.Add("key", func(string) error { return failure }); !errors.Is(err, failure) {
+		t.Fatalf("got %v", err)
+	}
+	if left, _ := os.ReadDir(string(cache)); len(left) > 0 {
+		t.Fatalf("left %v", left)
+	}
+}
