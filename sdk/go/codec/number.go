@@ -52,8 +52,32 @@ func (r *Reader) Number() Number {
 	return Number(r.text[start:r.at])
 }
 
+// shortDecimal reads, in one pass, the commonest kind of number: digits that a
+// float holds exactly, with no sign or exponent. Its value is digits / scale.
+// For anything else the size is zero.
+func shortDecimal(s string) (digits, scale int64, size int) {
+	const longest = 15
+	for ; size < len(s) && size <= longest; size++ {
+		if c := s[size]; isDigit(c) {
+			digits, scale = digits*10+int64(c-'0'), scale*10
+		} else if c == '.' && scale == 0 && size > 0 {
+			scale = 1
+		} else {
+			break
+		}
+	}
+	if size > longest || scale == 1 || size < len(s) && s[size]|0x20 == 'e' || size > 1 && s[0] == '0' && s[1] != '.' {
+		return 0, 0, 0
+	}
+	return digits, max(scale, 1), size
+}
+
 // Int reads an integer that fits so many bits.
 func (r *Reader) Int(bits int) int64 {
+	if digits, scale, size := shortDecimal(r.text[r.at:]); size > 0 && scale == 1 && bits == 64 {
+		r.at += size
+		return digits
+	}
 	text := r.Number()
 	if text == "" {
 		return 0
@@ -80,6 +104,10 @@ func (r *Reader) Uint(bits int) uint64 {
 
 // Float reads a number as the nearest float of 32 or 64 bits.
 func (r *Reader) Float(bits int) float64 {
+	if digits, scale, size := shortDecimal(r.text[r.at:]); size > 0 && bits == 64 {
+		r.at += size
+		return float64(digits) / float64(scale) // both are exact, so this rounds once
+	}
 	text := r.Number()
 	if text == "" {
 		return 0

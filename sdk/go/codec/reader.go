@@ -179,6 +179,14 @@ func (r *Reader) more(closing byte) bool {
 // Member reports whether the object has another member, whose value must then
 // be read.
 func (r *Reader) Member() bool {
+	// Most keys follow a comma at once and need no unescaping. Taking them here
+	// saves calls, which are dear in WebAssembly.
+	if rest := r.text[r.at:]; r.place == afterValue && len(rest) > 2 && rest[:2] == `,"` {
+		if end, valid := plainEnd(rest, 2); valid && end+2 <= len(rest) && rest[end:end+2] == `":` {
+			r.key, r.at = rest[2:end], r.at+end+2
+			return true
+		}
+	}
 	if !r.more('}') {
 		return false
 	}

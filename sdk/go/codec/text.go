@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
@@ -16,8 +17,10 @@ func plainEnd(s string, at int) (end int, valid bool) {
 		b := s[end : end+8]
 		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
 			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		if ((word-ones*' ')|(word^ones*'"'-ones)|(word^ones*'\\'-ones))&^word&highs != 0 {
-			break
+		// The lowest high bit marks the first control, quote or backslash.
+		if stops := ((word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) &^ word & highs; stops != 0 {
+			end += bits.TrailingZeros64(stops) >> 3
+			return end, (seen|word&(stops^(stops-1)))&highs == 0 || utf8.ValidString(s[at:end])
 		}
 		seen |= word
 	}

@@ -65,6 +65,8 @@ func (g *generator) writeStruct(v string, s *types.Struct, depth int) {
 		case !f.omitZero || wanted != "":
 		case hasMethods(f.typ, "IsZero"):
 			wanted = "!" + value + ".IsZero()"
+		case types.NewMethodSet(f.typ).Lookup(nil, "IsZero") != nil: // a pointer
+			wanted = value + " != nil && !" + value + ".IsZero()"
 		default:
 			wanted = g.notZero(value, f.typ)
 		}
