@@ -1,0 +1,93 @@
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/bench/testdata/kit/orders"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/toolchain"
+)
+
+func buildKitGuest(t testing.TB, name string, tags ...string) []byte {
+	t.Helper()
+	module, err := toolchain.Go{Tags: tags}.Build(t.Context(), "testdata/kit/"+name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return module
+}
+
+// loadKitGuest returns a way to call a guest in the sandbox.
+func loadKitGuest(t testing.TB, module []byte, config map[string]string) func(sandbox.Call) abi.Result {
+	t.Helper()
+	engine := sandbox.NewEngine(sandbox.Options{})
+	t.Cleanup(func() { engine.Close() })
+	pool, err := engine.Load(t.Context(), sandbox.Program{Module: sandbox.Code{Bytes: module}, Config: config, Limits: sandbox.DefaultLimits()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return func(call sandbox.Call) abi.Result {
+		result, err := pool.Call(t.Context(), call)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result
+	}
+}
+
+// kitOrder returns the shortest order of at least so many bytes, and its invoice.
+func kitOrder(size int) (input, output []byte) {
+	order := orders.Order{Customer: "Müller and Daughters"}
+	for i := 0; len(input) < size; i++ {
+		for range 1 + i/8 {
+			n := len(order.Lines)
+			order.Lines = append(order.Lines, orders.Line{
+				SKU: fmt.Sprintf("SKU-%05d", 37*n), Title: fmt.Sprintf("Archive box, acid-free, %d cm, with lid and label", 20+n),
+				Quantity: 1 + n%7, Price: float64(399+113*n) / 100, Taxed: n%3 > 0, Tags: []string{"storage", "paper"},
+			})
+		}
+		input, _ = json.Marshal(order)
+	}
+	invoice, _ := orders.Bill(order)
+	output, _ = json.Marshal(invoice)
+	return input, output
+}
+
+// BenchmarkKit runs one handler behind the kit and behind encoding/json, taking
+// turns so that both meet the same machine. Each call includes its reset.
+func BenchmarkKit(b *testing.B) {
+	contenders := []struct {
+		name string
+		call func(sandbox.Call) abi.Result
+	}{
+		{"plain", loadKitGuest(b, buildKitGuest(b, "plain"), nil)},
+		{"portable", loadKitGuest(b, buildKitGuest(b, "fast", "portable"), nil)},
+		{"kit", loadKitGuest(b, buildKitGuest(b, "fast"), nil)},
+	}
+	for _, size := range []int{64, 4 << 10, 1 << 20} {
+		input, want := kitOrder(size)
+		b.Run(fmt.Sprintf("%dB", len(input)), func(b *testing.B) {
+			spent := make([]time.Duration, len(contenders))
+			for b.Loop() {
+				for i, contender := range contenders {
+					start := time.Now()
+					result := contender.call(sandbox.Call{Function: "bill", Input: input})
+					spent[i] += time.Since(start)
+					if string(result.Output) != string(want) {
+						b.Fatalf("%s gave %.200s, %v", contender.name, result.Output, result.Fault)
+					}
+					b.ReportMetric(float64(result.Fuel), contender.name+"-fuel")
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			for i, contender := range contenders {
+				b.ReportMetric(spent[i].Seconds()*1e6/float64(b.N), contender.name+"-µs")
+			}
+			b.ReportMetric(float64(spent[0])/float64(spent[len(spent)-1]), "times-faster")
+		})
+	}
+}
