@@ -44,8 +44,22 @@ type functionCall struct {
 }
 
 type completion struct {
-	Choices []choice `json:"choices"`
-	Usage   usage    `json:"usage"`
+	Choices           []choice `json:"choices"`
+	Usage             usage    `json:"usage"`
+	SystemFingerprint string   `json:"system_fingerprint"`
+}
+
+// cutPrompt reports whether Ollama, which drops what does not fit its context
+// and says nothing, counted fewer tokens than the prompt has words.
+func (c completion) cutPrompt(sent []message) bool {
+	if c.SystemFingerprint != "fp_ollama" || c.Usage.PromptTokens == 0 {
+		return false
+	}
+	words := 0
+	for _, m := range sent {
+		words += len(strings.Fields(string(m.Content)))
+	}
+	return c.Usage.PromptTokens < words
 }
 
 type choice struct {

@@ -76,6 +76,8 @@ func (v *completion) ReadJSON(r *codec.Reader) {
 			}
 		case "usage":
 			v.Usage.ReadJSON(r)
+		case "system_fingerprint":
+			v.SystemFingerprint = r.Text()
 		default:
 			r.Skip()
 		}
@@ -93,6 +95,8 @@ func (v *completion) WriteJSON(w *codec.Writer) {
 	w.EndArray()
 	w.QuotedKey(`"usage":`)
 	v.Usage.WriteJSON(w)
+	w.QuotedKey(`"system_fingerprint":`)
+	w.Text(v.SystemFingerprint)
 	w.EndObject()
 }
 

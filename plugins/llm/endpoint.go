@@ -19,6 +19,8 @@ type endpoint struct {
 	options object
 	// tokens is what the model has charged so far.
 	tokens int
+	// cut says that the model read only part of the latest prompt.
+	cut bool
 }
 
 func configuredEndpoint() (*endpoint, error) {
@@ -90,7 +92,7 @@ func (e *endpoint) ask(r request) (message, error) {
 	if err := codec.Unmarshal(response.Body, &done); err != nil {
 		return message{}, errors.New("the endpoint's reply is not a chat completion (" + err.Error() + "): " + excerpt(string(response.Body)))
 	}
-	e.tokens += done.Usage.total()
+	e.tokens, e.cut = e.tokens+done.Usage.total(), done.cutPrompt(r.Messages)
 	if len(done.Choices) == 0 { // as when a gateway reports an error after it has sent 200
 		return message{}, errors.New("the endpoint's reply has no choices: " + excerpt(readProblem(response.Body).Message))
 	}

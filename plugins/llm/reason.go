@@ -60,6 +60,9 @@ func reason(in abi.ReasonInput) (out abi.ReasonOutput, err error) {
 		out.Requests, err = toolRequests(said.ToolCalls, tools, len(past.Turns))
 	} else {
 		out.Claims, err = readClaims(said.Content, in)
+		if model.cut && len(out.Claims) == 0 {
+			err = errors.New("the model found no answer, but its context held only part of the evidence; raise OLLAMA_CONTEXT_LENGTH, or lower top_k")
+		}
 		// The model gets one second chance, so only its first answer waits for a verdict.
 		out.Again = len(out.Claims) > 0 && in.RoundsLeft > 0 && !slices.ContainsFunc(past.Turns, turn.answered)
 		said = message{Role: said.Role, Content: said.Content}

@@ -270,6 +270,14 @@ func TestABadReplyIsNeverAnAbstention(t *testing.T) {
 	contains(t, failure(t, host, exportReason, question()), "none was offered")
 }
 
+func TestAModelThatMissedEvidenceCannotAbstain(t *testing.T) {
+	host, _ := newHost(t, raw(`{"system_fingerprint":"fp_ollama","usage":{"prompt_tokens":2050},"choices":[{"message":{"content":"{\"claims\":[]}"}}]}`))
+	in := question()
+	equal(t, round(t, host, &in), abi.ReasonOutput{Tokens: 2050})
+	in.Evidence[0].Text = strings.Repeat(backups+" ", 1000)
+	contains(t, failure(t, host, exportReason, in), "OLLAMA_CONTEXT_LENGTH")
+}
+
 func TestDocumentTextStaysData(t *testing.T) {
 	host, mock := newHost(t, chatmock.Answer())
 	body := lastBody(host)
