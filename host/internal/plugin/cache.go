@@ -33,8 +33,13 @@ func newDerivedCache(cacheDir string) *derivedCache {
 	if cacheDir == "" {
 		return &derivedCache{}
 	}
-	dir := filepath.Join(cacheDir, "derived")
-	return &derivedCache{dir: filepath.Join(dir, "calls"), store: blob.NewStore(dir)}
+	return &derivedCache{dir: filepath.Join(cacheDir, "calls"), store: blob.NewStore(filepath.Join(cacheDir, "blobs"))}
+}
+
+func (c *derivedCache) close() {
+	if c.store != nil {
+		_ = c.store.Close() // a lease that is left behind ends with the process
+	}
 }
 
 // get returns what is kept under key, or else computes it, once for all who ask

@@ -113,7 +113,8 @@ func parseContract(description []byte) (*contract.Contract, error) {
 	if description == nil {
 		return contract.Undescribed(), nil
 	}
-	return contract.Parse(description)
+	blobs := record.Blobs{}
+	return contract.Of(record.Plugin{Description: blobs.Add(description)}, blobs)
 }
 
 func checkExports(terms *contract.Contract, module []byte, linked []string) error {

@@ -31,8 +31,8 @@ type Loader struct {
 	derived *derivedCache
 }
 
-// NewLoader returns a loader that keeps the results of [Plugin.Derive] beneath
-// cacheDir, or nowhere if that is empty.
+// NewLoader returns a loader that keeps the results of [Plugin.Derive] in
+// cacheDir, a folder of its own, or nowhere if that is empty.
 func NewLoader(engine *sandbox.Engine, cacheDir string) *Loader {
 	plugins, _ := lru.New[string, *Plugin](maxLoaded) // the size is positive
 	return &Loader{plugins, newPools(engine), newDerivedCache(cacheDir)}
@@ -40,7 +40,10 @@ func NewLoader(engine *sandbox.Engine, cacheDir string) *Loader {
 
 // Close releases the loader's pools, each as soon as its calls have ended. The
 // engine stays open.
-func (l *Loader) Close() { l.pools.close() }
+func (l *Loader) Close() {
+	l.pools.close()
+	l.derived.close()
+}
 
 // Load reads a participant, which may come from an untrusted run, and checks
 // every blob against its digest. It compiles nothing: that happens on the first

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/yamljson"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -90,5 +91,5 @@ func replaceFile(path string, data []byte) error {
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	return os.Rename(aside, path)
+	return disk.Replace(aside, path)
 }

@@ -1,7 +1,8 @@
 package schema
 
 import (
-	"encoding/json" // the library's values are this package's
+	"bytes"
+	"encoding/json" // what lowering expects of the library's values
 	"fmt"
 	"path"
 	"regexp"
@@ -61,7 +62,7 @@ func (r *embeddedReader) resolve(file, reference string) *jsonschema.Schema {
 	if err != nil {
 		panic(err)
 	}
-	v := value(text[:valueEnd(text, 0)])
+	v := value(bytes.TrimSpace(text))
 	for token := range jsontext.Pointer(pointer).Tokens() {
 		if v = v.member(token); v == nil {
 			panic("schema: there is no " + key)
