@@ -45,11 +45,9 @@ func validate(d Document) (valid formats.Document, err error) {
 	}
 	valid = formats.Document{ID: d.ID, Title: d.Title, Source: d.Source, Sections: d.Sections, Text: []byte(d.Text)}
 	if len(d.Metadata) > 0 {
-		if valid.Metadata, err = record.Canonicalize(d.Metadata); err != nil {
-			return valid, fmt.Errorf("metadata: %w", err)
-		}
+		valid.Metadata, err = formats.Metadata(d.Metadata)
 	}
-	return valid, nil
+	return valid, err
 }
 
 // builder gathers a snapshot from several goroutines, in any order.

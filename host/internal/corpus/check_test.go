@@ -3,6 +3,7 @@ package corpus
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/spanseal/spanseal/abi"
@@ -22,7 +23,7 @@ func takeApart(s *Snapshot) *forgery {
 		return must(decodeShard(must(blob.Reader(s.source).ReadBlob(set.Shards[0].Blob))))
 	}
 	f := &forgery{text: entries(s.listing.Text), originals: entries(s.listing.Originals), files: must(s.Extractions())}
-	if err := readRecord(s.source, s.digest, &f.listing); err != nil {
+	if err := readRecord(s.source, s.digest, "run/corpus", &f.listing); err != nil {
 		panic(err)
 	}
 	return f
@@ -91,6 +92,16 @@ func TestCheckFindsForgeries(t *testing.T) {
 		}
 		if !errors.Is(err, ErrMalformed) {
 			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestALongListingIsReadButAPaddedOneIsNot(t *testing.T) {
+	for path, want := range map[string]error{"photo.png": nil, "": ErrMalformed} {
+		listing, blobs := files{}.pin(t).Listing(), record.Blobs{}
+		listing.Unread = slices.Repeat([]record.Unread{{Path: path, Code: record.UnreadUnsupported}}, 50_000)
+		if _, err := Open(blobs.Add(must(record.Marshal(listing))), blob.FromMap(blobs)); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/schema"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -42,7 +43,7 @@ func (f files) write(t testing.TB, dir string) string {
 
 func newStore(t testing.TB) *blob.Store { return blob.NewStore(t.TempDir()) }
 
-// pin takes a snapshot that must pass its own check.
+// pin takes a snapshot that must pass its own check and its schemas.
 func pin(t testing.TB, source Source, options Options) *Snapshot {
 	t.Helper()
 	if options.Blobs == nil {
@@ -51,6 +52,11 @@ func pin(t testing.TB, source Source, options Options) *Snapshot {
 	snapshot, err := Pin(t.Context(), source, options)
 	ok(t, err)
 	ok(t, snapshot.Check(t.Context()))
+	for name, digest := range map[string]record.Digest{"run/corpus": snapshot.Digest(), "run/extractions": snapshot.Listing().Extraction.Record} {
+		if digest != "" {
+			ok(t, schema.Builtin(name).Validate(must(blob.Reader(options.Blobs).ReadBlob(digest))))
+		}
+	}
 	return snapshot
 }
 

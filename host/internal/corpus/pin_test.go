@@ -87,7 +87,7 @@ func TestErrorsNameThePlaceAndTheFix(t *testing.T) {
 		`{"id": "", "text": "a"}`:                     "line 3: the object needs",
 		`{"text": "a"}`:                               "line 3: the object needs",
 		"{\"id\": \"x\", \"text\": \"caf\xe9\"}":      "line 3: it is not UTF-8",
-		`{"id": "x", "text": "a", "metadata": 1e999}`: "line 3: at \"\": the number 1e999 is out of range",
+		`{"id": "x", "text": "a", "metadata": 1e999}`: "the number 1e999 is out of range",
 		`{"id": 7, "text": "again"}`:                  `c.jsonl line 1 and `,
 		`{"id": "note.txt", "text": "again"}`:         `two documents have the id "note.txt"`,
 	} {

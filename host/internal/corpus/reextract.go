@@ -23,7 +23,7 @@ func (s *Snapshot) Extractions() ([]record.Extraction, error) {
 		return nil, nil
 	}
 	var all record.Extractions
-	if err := readRecord(s.source, digest, &all); err != nil {
+	if err := readRecord(s.source, digest, "run/extractions", &all); err != nil {
 		return nil, err
 	}
 	if all.Format != record.Format || summarise(digest, all.Files) != s.listing.Extraction {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/schema"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -32,7 +33,8 @@ func malformed(format string, args ...any) error {
 
 const (
 	// maxRecord bounds the listing and the extraction record, in bytes.
-	maxRecord = 256 << 20
+	maxRecord   = 256 << 20
+	smallRecord = 256 << 10
 	// recentDocuments is how many documents a snapshot remembers the place of.
 	recentDocuments = 4096
 )
@@ -56,7 +58,7 @@ type located struct {
 // Open reads the listing with that digest, and nothing else yet.
 func Open(digest record.Digest, source blob.Source) (*Snapshot, error) {
 	s := &Snapshot{digest: digest, source: source}
-	err := readRecord(source, digest, &s.listing)
+	err := readRecord(source, digest, "run/corpus", &s.listing)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +78,7 @@ func Open(digest record.Digest, source blob.Source) (*Snapshot, error) {
 	return s, err
 }
 
-func readRecord(source blob.Source, digest record.Digest, model any) error {
+func readRecord(source blob.Source, digest record.Digest, schemaName string, model any) error {
 	found, err := source.Open(digest)
 	if err != nil {
 		return err
@@ -88,7 +90,14 @@ func readRecord(source blob.Source, digest record.Digest, model any) error {
 	if err != nil {
 		return err
 	}
-	if err := record.Unmarshal(data, model); err != nil {
+	// A long list of empty objects would decode to a hundred times its size.
+	if len(data) > smallRecord {
+		err = schema.Builtin(schemaName).Validate(data)
+	}
+	if err == nil {
+		err = record.Unmarshal(data, model)
+	}
+	if err != nil {
 		return malformed("blob %s: %v", digest, err)
 	}
 	return nil

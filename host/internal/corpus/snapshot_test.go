@@ -118,6 +118,7 @@ func TestShardsDependOnContentAlone(t *testing.T) {
 func TestPinDocumentsRefusesBadOnes(t *testing.T) {
 	for _, d := range []Document{
 		{Text: "no id"}, {ID: "a", Text: "\xff"}, {ID: "a", Source: "\xff"}, {ID: "a", Metadata: abi.JSON("{")},
+		{ID: "a", Metadata: abi.JSON(strings.Repeat("[", 65) + strings.Repeat("]", 65))},
 		{ID: "a", Sections: []abi.Section{{Start: 1}}},
 	} {
 		if _, err := PinDocuments(t.Context(), []Document{d}, newStore(t)); err == nil || !strings.HasPrefix(err.Error(), "document 1: ") {

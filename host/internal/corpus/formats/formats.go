@@ -3,14 +3,18 @@
 package formats
 
 import (
+	"bytes"
+	"fmt"
 	"io"
 	"path"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/record"
 )
 
 // MaxDocument is the size in bytes of the largest file, line or document.
@@ -23,6 +27,26 @@ type Document struct {
 	Metadata abi.JSON
 	Sections []abi.Section
 	Text     []byte
+}
+
+// maxNesting leaves room for the messages and records that carry metadata.
+const maxNesting = 64
+
+// Metadata returns a document's metadata in canonical form.
+func Metadata(value []byte) (abi.JSON, error) {
+	if bytes.Count(value, []byte("{"))+bytes.Count(value, []byte("[")) > maxNesting {
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(value))
+		for _, err := decoder.ReadToken(); err == nil; _, err = decoder.ReadToken() {
+			if decoder.StackDepth() > maxNesting {
+				return nil, fmt.Errorf("the metadata nests more than %d deep", maxNesting)
+			}
+		}
+	}
+	canonical, err := record.Canonicalize(value)
+	if err != nil {
+		return nil, fmt.Errorf("metadata: %w", err)
+	}
+	return canonical, nil
 }
 
 // Format is a way of reading a file.

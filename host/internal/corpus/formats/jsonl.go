@@ -141,9 +141,9 @@ func (p *parser) parse(line []byte) (d Document, err error) {
 	d.Title, errs[1] = label(p.first("title"))
 	d.Source, errs[2] = label(p.first("source"))
 	if metadata := p.first("metadata"); metadata != nil && string(metadata) != "{}" {
-		d.Metadata, errs[3] = record.Canonicalize(metadata)
+		d.Metadata, errs[3] = Metadata(metadata)
 	}
-	return d, hint.Wrap(cmp.Or(errs[:]...), "put the number in quotes")
+	return d, hint.Wrap(cmp.Or(errs[:]...), "write that value as a string")
 }
 
 func (p *parser) split(line []byte) error {

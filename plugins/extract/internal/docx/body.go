@@ -1,12 +1,6 @@
 package docx
 
-import (
-	"encoding/xml"
-	"errors"
-	"io"
-
-	"github.com/spanseal/spanseal/plugins/internal/prose"
-)
+import "github.com/spanseal/spanseal/plugins/internal/prose"
 
 // body writes the paragraphs of a part as they stream by.
 type body struct {
@@ -20,35 +14,6 @@ type body struct {
 	skipping int
 }
 
-func (b *body) read(decoder *xml.Decoder) error {
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		switch token := token.(type) {
-		case xml.StartElement:
-			if b.skipping > 0 || leftOut(token.Name.Local) {
-				b.skipping++
-			} else {
-				b.start(token.Name.Local, valueOf(token))
-			}
-		case xml.EndElement:
-			if b.skipping > 0 {
-				b.skipping--
-			} else {
-				b.end(token.Name.Local)
-			}
-		case xml.CharData:
-			if b.inText {
-				b.write(string(token))
-			}
-		}
-	}
-}
-
 // leftOut covers deleted text, former formatting, the second copy of a drawing
 // and reading aids.
 func leftOut(element string) bool {
@@ -59,24 +24,19 @@ func leftOut(element string) bool {
 	return false
 }
 
-func valueOf(element xml.StartElement) string {
-	for _, attribute := range element.Attr {
-		if attribute.Name.Local == "val" {
-			return attribute.Value
-		}
+func (b *body) start(element string, a attributes) {
+	if b.skipping > 0 || leftOut(element) {
+		b.skipping++
+		return
 	}
-	return ""
-}
-
-func (b *body) start(element, value string) {
 	switch element {
 	case "p":
 		b.paragraph, b.started, b.inRun = style{}, false, false
 		b.text.Break(prose.Paragraph)
 	case "pStyle":
-		b.paragraph = b.styles[value]
+		b.paragraph = b.styles[a.value()]
 	case "outlineLvl":
-		b.paragraph.heading = isHeadingLevel(value)
+		b.paragraph.heading = isHeadingLevel(a.value())
 	case "tr":
 		b.text.Row()
 	case "tc":
@@ -88,21 +48,21 @@ func (b *body) start(element, value string) {
 		b.run, b.inRun, b.started = b.paragraph, true, true
 	default:
 		if b.inRun {
-			b.startInRun(element, value)
+			b.startInRun(element, a)
 		}
 	}
 }
 
-func (b *body) startInRun(element, value string) {
+func (b *body) startInRun(element string, a attributes) {
 	switch element {
 	case "rStyle":
-		b.run = b.styles[value]
+		b.run = b.styles[a.value()]
 	case "vanish":
-		b.run.hidden = isOn(value)
+		b.run.hidden = isOn(a.value())
 	case "strike", "dstrike":
-		b.run.hidden = b.run.hidden || isOn(value)
+		b.run.hidden = b.run.hidden || isOn(a.value())
 	case "vertAlign":
-		b.run.raised = value == "superscript"
+		b.run.raised = a.value() == "superscript"
 	case "t":
 		b.inText = true
 	case "tab", "ptab":
@@ -117,6 +77,10 @@ func (b *body) startInRun(element, value string) {
 }
 
 func (b *body) end(element string) {
+	if b.skipping > 0 {
+		b.skipping--
+		return
+	}
 	switch element {
 	case "t":
 		b.inText = false
@@ -130,6 +94,12 @@ func (b *body) end(element string) {
 		}
 		b.paragraph = style{}
 		b.text.Break(prose.Paragraph)
+	}
+}
+
+func (b *body) characters(text string) {
+	if b.inText {
+		b.write(text)
 	}
 }
 

@@ -11,8 +11,6 @@ import (
 	"path"
 	"strings"
 
-	"golang.org/x/net/html/charset"
-
 	"github.com/spanseal/spanseal/plugins/internal/prose"
 )
 
@@ -64,14 +62,15 @@ func (a *archive) read(text *prose.Text) error {
 		return err
 	}
 	text.SetTitle(properties.Title)
-	b := body{text: text, styles: sheet.resolve()}
-	if err := a.parse(document, b.read); err != nil {
+	b := &body{text: text, styles: sheet.resolve()}
+	readBody := func(xml string) error { return scan(xml, b) }
+	if err := a.parse(document, readBody); err != nil {
 		return err
 	}
 	text.Section(0) // what follows stands under no heading
 	for _, kind := range []string{"footnotes", "endnotes", "header", "footer"} {
 		for _, part := range parts[kind] {
-			if err := a.parse(part, b.read); err != nil {
+			if err := a.parse(part, readBody); err != nil {
 				return err
 			}
 		}
@@ -115,10 +114,10 @@ func (a *archive) decodeFirst(parts []string, model any) error {
 	if len(parts) == 0 {
 		return nil
 	}
-	return a.parse(parts[0], func(d *xml.Decoder) error { return d.Decode(model) })
+	return a.parse(parts[0], func(part string) error { return xml.NewDecoder(strings.NewReader(part)).Decode(model) })
 }
 
-func (a *archive) parse(part string, read func(*xml.Decoder) error) error {
+func (a *archive) parse(part string, read func(string) error) error {
 	file, err := a.files.Open(part)
 	if err != nil {
 		return err
@@ -133,9 +132,12 @@ func (a *archive) parse(part string, read func(*xml.Decoder) error) error {
 		return fmt.Errorf("it unpacks to more than %d MiB of XML", maxUnpacked>>20)
 	}
 	a.unpacked += info.Size()
-	decoder := xml.NewDecoder(file)
-	decoder.CharsetReader = charset.NewReaderLabel
-	if err := read(decoder); err != nil {
+	var content strings.Builder
+	content.Grow(int(info.Size()))
+	if _, err = io.Copy(&content, file); err == nil {
+		err = read(content.String())
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", part, err)
 	}
 	return nil

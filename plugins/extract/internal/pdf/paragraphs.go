@@ -84,6 +84,8 @@ func readsOn(last, next line, room, leading float64) bool {
 		return similarSize(last, next) && full && !row && !endsSentence(last.text) && last.isLong()
 	case step < 0.5 || next.start > last.end || next.end < last.start:
 		return false
+	case endsSentence(last.text) && step > 1.7: // on a page of short paragraphs, theirs is the usual leading
+		return false
 	case midSentence && !row:
 		return step < max(1.3*leading, 1.8)
 	}
