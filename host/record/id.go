@@ -50,3 +50,6 @@ func sortedContentID(kind string, model any) string {
 	}
 	return kind + "_v1_" + string(Sum(text))
 }
+
+// RunIDPrefix starts every run's id.
+const RunIDPrefix = "run_v1_"

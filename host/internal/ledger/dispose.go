@@ -46,6 +46,13 @@ func ReadReview(by record.Ref, output []byte, fault *abi.Fault) Review {
 	return review
 }
 
+// Marks returns what the review alone makes of a claim.
+func (r Review) Marks(claim record.Claim) []record.Mark {
+	var judged judgement
+	judged.weighReview(claim, r)
+	return judged.Marks
+}
+
 // Checkable returns the claims that are worth a check's time, and the evidence
 // that they cite.
 func (l *Ledger) Checkable(claims []record.Claim) (checkable []abi.CheckedClaim, cited []*Item) {
@@ -93,7 +100,12 @@ func (l *Ledger) Dispose(id string, reviews []Review) record.Disposition {
 		judged.reject(code)
 	} else {
 		l.weighSupports(entry, &judged)
-		judged.weighReviews(entry.Claim, reviews)
+		for _, review := range reviews {
+			judged.weighReview(entry.Claim, review)
+		}
+	}
+	if !judged.passed && judged.status() == record.Validated {
+		judged.hold(Unchecked, "")
 	}
 	if most := l.constraints.MaxCitations; most > 0 && judged.status() == record.Validated {
 		if l.citations+len(entry.Supports) > most {
@@ -140,7 +152,7 @@ func (l *Ledger) weighSupports(entry *entry, judged *judgement) {
 // judgement is a disposition in the making.
 type judgement struct {
 	record.Disposition
-	rejected, held bool
+	rejected, held, passed bool
 }
 
 func (j *judgement) status() record.Status {
@@ -168,29 +180,23 @@ func (j *judgement) hold(code string, by record.Ref) {
 	j.mark(record.Mark{Code: code, Severity: record.Limiting, By: by})
 }
 
-func (j *judgement) weighReviews(claim record.Claim, reviews []Review) {
-	passed := false
-	for _, review := range reviews {
-		if review.failed {
-			j.hold(CheckFailed, review.by)
-		}
-		for _, verdict := range review.verdicts[claim.ID] {
-			if j.Sentences == nil && surrounds(verdict.Sentences, claim.Supports) {
-				j.Sentences = verdict.Sentences
-			}
-			switch {
-			case verdict.Ruling == abi.Reject:
-				j.mark(record.Mark{Code: cmp.Or(verdict.Code, RejectedByCheck), Severity: record.Blocking, By: review.by, Text: verdict.Message})
-			case verdict.Ruling == abi.Pass && claim.Kind == abi.Observed:
-				passed = true
-			case verdict.Ruling == abi.Pass && claim.Kind == abi.Derived && verdict.Inference != "":
-				passed = true
-				j.mark(record.Mark{Code: InferenceLimit, Severity: record.Limiting, By: review.by, Text: verdict.Inference})
-			}
-		}
+func (j *judgement) weighReview(claim record.Claim, review Review) {
+	if review.failed {
+		j.hold(CheckFailed, review.by)
 	}
-	if !passed && j.status() == record.Validated {
-		j.hold(Unchecked, "")
+	for _, verdict := range review.verdicts[claim.ID] {
+		if j.Sentences == nil && surrounds(verdict.Sentences, claim.Supports) {
+			j.Sentences = verdict.Sentences
+		}
+		switch {
+		case verdict.Ruling == abi.Reject:
+			j.mark(record.Mark{Code: cmp.Or(verdict.Code, RejectedByCheck), Severity: record.Blocking, By: review.by, Text: verdict.Message})
+		case verdict.Ruling == abi.Pass && claim.Kind == abi.Observed:
+			j.passed = true
+		case verdict.Ruling == abi.Pass && claim.Kind == abi.Derived && verdict.Inference != "":
+			j.passed = true
+			j.mark(record.Mark{Code: InferenceLimit, Severity: record.Limiting, By: review.by, Text: verdict.Inference})
+		}
 	}
 }
 

@@ -57,6 +57,15 @@ func (l *Ledger) Items() []*Item { return l.items }
 // Item returns the evidence with that id, or nil.
 func (l *Ledger) Item(id string) *Item { return l.itemByID[id] }
 
+// Claims returns the claims in the order in which they were proposed.
+func (l *Ledger) Claims() []record.Claim {
+	claims := make([]record.Claim, len(l.entries))
+	for i, entry := range l.entries {
+		claims[i] = entry.Claim
+	}
+	return claims
+}
+
 // Prior says what has become of a claim.
 func (l *Ledger) Prior(id string) abi.PriorClaim {
 	entry := l.entryByID[id]

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/jsondiff"
+	"github.com/spanseal/spanseal/host/internal/ledger"
 	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/internal/store"
@@ -45,6 +46,8 @@ type Result struct {
 	record.Verification
 	Run *record.Run
 	Set materials.Set
+	// Ledger has the run's evidence and claims, as its results give them.
+	Ledger *ledger.Ledger
 	// Manifest is the digest of the manifest's file, which pins every other.
 	Manifest record.Digest
 	// Withheld means that the corpus was left out.
@@ -67,6 +70,7 @@ func (v *Verifier) Verify(ctx context.Context, stored Stored) (Result, error) {
 		a.documents = retrievedBy(result.Run)
 	}
 	result.Verification = a.report()
+	result.Ledger = a.ledger
 	if !result.Damaged() {
 		f.checkListed(listed, result)
 		f.checkReport(result.Run.Verification, result.Verification)

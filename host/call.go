@@ -1,0 +1,136 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Call is one call of a plugin's function.
+type Call struct {
+	// Plugin is a plugin's name. File, instead, is the path of a module or of
+	// an Extism manifest.
+	Plugin, File string
+	Function     string
+	Input        []byte
+
+	// Config adds to the plugin's, and AllowHosts ("host" or "host:port") to
+	// its grants.
+	Config     map[string]string
+	AllowHosts []string
+	// Fuel, if set, is the whole budget, and Memory the limit in bytes.
+	Fuel, Memory uint64
+}
+
+// CallOf returns a call to what a user typed: a plugin's name, which has no
+// dot or slash, or else a path. It is not for names from untrusted callers.
+func CallOf(plugin string) Call {
+	if strings.ContainsAny(plugin, `./\`) {
+		return Call{File: plugin}
+	}
+	return Call{Plugin: plugin}
+}
+
+// Call makes one recorded call. The result has its [CallResult].
+func (r *Runner) Call(ctx context.Context, call Call) (*Result, error) {
+	member, err := r.host.callee(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkExport(member, call.Function); err != nil {
+		return nil, err
+	}
+	function := record.NewRef(member.Name, call.Function)
+	spec, err := record.NewSpec("Call "+string(function), nil)
+	if err != nil {
+		return nil, err
+	}
+	// The input travels with the member's blobs, to be stored as they are.
+	callee, preset, runner := *member, *r.preset, *r
+	callee.Blobs = maps.Clone(member.Blobs)
+	preset.adjusted, runner.preset = map[string]*roster.Member{callee.Name: &callee}, &preset
+	step := record.ToolStep{Name: "call", Tool: function, Blob: callee.Blobs.Add(call.Input)}
+	return runner.run(ctx, spec, record.ModeCall, record.Workflow{Steps: []record.ToolStep{step}})
+}
+
+func (h *Host) callee(ctx context.Context, call Call) (*roster.Member, error) {
+	if call.File != "" {
+		return h.calleeInFile(ctx, call)
+	}
+	if len(call.Config)+len(call.AllowHosts) == 0 && call.Fuel == 0 && call.Memory == 0 {
+		return h.roster.Member(ctx, call.Plugin)
+	}
+	entry, err := h.roster.Entry(call.Plugin)
+	if err == nil {
+		err = call.adjust(&entry)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return h.roster.Pinned(ctx, call.Plugin, entry)
+}
+
+// calleeInFile names a module by its description, or else "plugin": a file's
+// name must not change the run's id.
+func (h *Host) calleeInFile(ctx context.Context, call Call) (*roster.Member, error) {
+	path, err := filepath.Abs(call.File)
+	if err != nil {
+		return nil, err
+	}
+	entry := roster.NewEntry(record.PluginSource{Path: path})
+	if strings.EqualFold(filepath.Ext(path), ".json") {
+		entry.Source = record.PluginSource{Manifest: path}
+	}
+	if err := call.adjust(&entry); err != nil {
+		return nil, err
+	}
+	member, err := h.roster.Describe(ctx, "plugin", entry, record.LockedPlugin{})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", call.File, err)
+	}
+	member.Name = cmp.Or(member.Contract.Description.Name, member.Name)
+	return member, nil
+}
+
+func (c Call) adjust(entry *project.Plugin) error {
+	maps.Copy(entry.Config, c.Config)
+	for _, host := range c.AllowHosts {
+		grant, err := effects.ParseHost(host)
+		if err != nil {
+			return err
+		}
+		entry.Grants.HTTP = append(entry.Grants.HTTP, grant)
+	}
+	if c.Fuel > 0 {
+		entry.Limits.Fuel, entry.Limits.FuelPerByte = c.Fuel, 0
+	}
+	entry.Limits.Memory = cmp.Or(c.Memory, entry.Limits.Memory)
+	return nil
+}
+
+// checkExport does for a module without a description what a contract does.
+func checkExport(member *roster.Member, function string) error {
+	if member.Contract.Described() {
+		return nil
+	}
+	var links []string
+	for _, link := range member.Links {
+		links = append(links, link.Name)
+	}
+	exports, err := sandbox.Inspect(member.Blobs[member.Module], links...)
+	if err != nil || slices.Contains(exports.Functions, function) {
+		return err
+	}
+	return exports.Missing(function)
+}

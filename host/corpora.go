@@ -1,0 +1,150 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/corpus"
+	"github.com/spanseal/spanseal/host/internal/guests"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/memo"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Document is one that a caller supplies instead of a file.
+type Document struct {
+	ID       string   `json:"doc_id"`
+	Text     string   `json:"text"`
+	Title    string   `json:"title,omitzero"`
+	Source   string   `json:"source,omitzero"`
+	Metadata abi.JSON `json:"metadata,omitzero"`
+}
+
+// Corpora lists the names of the project's corpora.
+func (h *Host) Corpora() []string { return slices.Sorted(maps.Keys(h.project.Corpora)) }
+
+// corpora pins each corpus of a runner once.
+type corpora struct {
+	host    *Host
+	preset  *preset
+	options RunOptions
+	pinned  *memo.Memo[string, pinnedCorpus]
+}
+
+func newCorpora(h *Host, p *preset, options RunOptions) *corpora {
+	return &corpora{h, p, options, memo.New[string, pinnedCorpus](1024)}
+}
+
+// corpusSource is files, or else the runner's own documents.
+type corpusSource struct {
+	corpus.Source
+	supplied bool
+}
+
+func (s corpusSource) given() bool { return s.supplied || s.Path != "" }
+
+type pinnedCorpus struct {
+	*corpus.Snapshot
+	// extractors is empty unless a file needed one.
+	extractors company
+}
+
+// choose returns the caller's corpus, or else the spec's, or else the project's
+// default or only one.
+func (c *corpora) choose(specPath string) (corpusSource, error) {
+	if c.options.Documents != nil {
+		return corpusSource{supplied: true}, nil
+	}
+	path, named := c.options.Corpus, c.host.project.Corpora
+	switch names := c.host.Corpora(); {
+	case path != "":
+	case specPath != "":
+		if path, named = specPath, nil; !filepath.IsAbs(path) {
+			path = filepath.Join(c.options.SpecDir, path)
+		}
+	case len(names) == 1:
+		path = names[0]
+	case slices.Contains(names, "default"):
+		path = "default"
+	case len(names) > 1:
+		return corpusSource{}, hint.Wrap(fmt.Errorf("the project has the corpora %q", names), `pick one with --corpus, or name one "default"`)
+	default:
+		return corpusSource{}, nil
+	}
+	source := corpus.Source{Path: path, Include: c.options.Include, Exclude: c.options.Exclude, Skip: c.host.private()}
+	if entry, ok := named[path]; ok {
+		source.Path, source.Exclude = entry.Path, slices.Concat(entry.Exclude, source.Exclude)
+		if len(source.Include) == 0 {
+			source.Include = entry.Include
+		}
+	}
+	return corpusSource{Source: source}, nil
+}
+
+func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, error) {
+	key, err := filepath.Abs(source.Path)
+	if err != nil {
+		return pinnedCorpus{}, err
+	}
+	return c.pinned.Get(ctx, key, func() (pinned pinnedCorpus, err error) {
+		if source.supplied {
+			documents := make([]corpus.Document, len(c.options.Documents))
+			for i, d := range c.options.Documents {
+				documents[i] = corpus.Document{ID: d.ID, Text: d.Text, Title: d.Title, Source: d.Source, Metadata: d.Metadata}
+			}
+			pinned.Snapshot, err = corpus.PinDocuments(ctx, documents, c.host.store.Blobs())
+			return pinned, err
+		}
+		return c.pinFiles(ctx, source.Source)
+	})
+}
+
+func (c *corpora) pinFiles(ctx context.Context, source corpus.Source) (pinned pinnedCorpus, err error) {
+	extractor := new(lazyExtractor)
+	extractor.get = sync.OnceValue(func() (extractors guests.Extractors) {
+		extractors, extractor.members, extractor.err = c.loadExtractors(ctx)
+		return extractors
+	})
+	pinned.Snapshot, err = corpus.Pin(ctx, source, corpus.Options{
+		Blobs: c.host.store.Blobs(), CacheDir: c.host.cache("corpora"), Extractor: extractor, Progress: c.host.task("Reading the documents"),
+	})
+	if err == nil && pinned.Listing().Extraction.Calls > 0 {
+		extractor.get()
+		pinned.extractors, err = extractor.members, c.host.keep(extractor.members)
+	}
+	return pinned, cmp.Or(extractor.err, err)
+}
+
+func (c *corpora) loadExtractors(ctx context.Context) (guests.Extractors, company, error) {
+	members, err := c.preset.extractors(ctx)
+	if err != nil {
+		return guests.Extractors{}, nil, err
+	}
+	cast, err := c.host.guests.Cast(ctx, record.Descriptor{Plugins: members.plugins()}, materials.Set{Blobs: members.blobs()})
+	if err != nil {
+		return guests.Extractors{}, nil, err
+	}
+	return cast.Extractors(), members, nil
+}
+
+// lazyExtractor spares a corpus of plain text the loading of large modules.
+type lazyExtractor struct {
+	get     func() guests.Extractors
+	members company
+	err     error
+}
+
+func (l *lazyExtractor) Extensions() []string    { return l.get().Extensions() }
+func (l *lazyExtractor) Identity() record.Digest { return l.get().Identity() }
+
+func (l *lazyExtractor) Extract(ctx context.Context, input abi.ExtractInput, file blob.Blob) (record.Call, abi.Result, error) {
+	return l.get().Extract(ctx, input, file)
+}

@@ -1,0 +1,41 @@
+package roster
+
+import (
+	"fmt"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/live"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Outside returns a participant that runs outside the sandbox. Its description
+// and config stand in the run's identity in place of code.
+func Outside(kind record.PluginKind, description abi.Description, config map[string]string, functions map[string]live.Function) (*Member, error) {
+	description.ABI = abi.Version
+	described, err := record.Marshal(description)
+	if err != nil {
+		return nil, err
+	}
+	configured, err := record.Marshal(config)
+	if err != nil {
+		return nil, err
+	}
+	member := &Member{Blobs: record.Blobs{}, Functions: functions}
+	member.Plugin = record.Plugin{
+		Name: description.Name, Version: description.Version, Kind: kind,
+		Description: member.Blobs.Add(described), Config: member.Blobs.Add(configured),
+	}
+	if member.Contract, err = contract.Of(member.Plugin, member.Blobs); err == nil {
+		err = member.Contract.CheckConfig(config)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("plugin %q: %w", description.Name, err)
+	}
+	for _, function := range description.Functions {
+		if functions[function.Name] == nil || function.Index != "" || len(function.Extracts) > 0 {
+			return nil, fmt.Errorf("plugin %q: function %q needs a handler, and only a module can index or extract", description.Name, function.Name)
+		}
+	}
+	return member, nil
+}

@@ -1,0 +1,169 @@
+// Package roster turns the names of plugins into the participants of a run:
+// first-party modules, a project's own, and Go code. It holds each module to
+// the project's lock before anything can compile it.
+package roster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/live"
+	"github.com/spanseal/spanseal/host/internal/memo"
+	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/plugins/builds"
+)
+
+// ErrPin means that a module is not the one that the lock pins.
+var ErrPin = errors.New("a module differs from its pin")
+
+// Member is a participant with all that a live run needs of it.
+type Member struct {
+	record.Plugin
+	Source   record.PluginSource
+	Blobs    record.Blobs
+	Contract *contract.Contract
+	Secrets  effects.Secrets
+	// Functions is set if it runs outside the sandbox.
+	Functions map[string]live.Function
+}
+
+// Roster knows the plugins of one project. It is safe for concurrent use.
+type Roster struct {
+	project *project.Project
+	lock    func() (record.Lock, error)
+	// modules keeps what was downloaded.
+	modules *blob.Store
+	// private are folders that no snapshot may take in.
+	private []string
+	outside map[string]*Member
+	members *memo.Memo[string, *Member]
+}
+
+// New returns the roster of a project, with participants that run outside the
+// sandbox. It reads nothing yet.
+func New(p *project.Project, modules *blob.Store, private []string, outside []*Member) *Roster {
+	r := &Roster{project: p, modules: modules, private: private, outside: map[string]*Member{}, members: memo.New[string, *Member](256)}
+	r.lock = sync.OnceValues(func() (record.Lock, error) {
+		lock, err := project.ReadLock(p.LockPath())
+		if errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		return lock, err
+	})
+	for _, member := range outside {
+		r.outside[member.Name] = member
+	}
+	return r
+}
+
+// Declared lists the plugins that the project or the caller names.
+func (r *Roster) Declared() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(r.project.Plugins)), maps.Keys(r.outside))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Member returns a plugin as the project has it.
+func (r *Roster) Member(ctx context.Context, name string) (*Member, error) {
+	if member := r.outside[name]; member != nil {
+		return member, nil
+	}
+	return r.members.Get(ctx, name, func() (*Member, error) {
+		entry, err := r.Entry(name)
+		if err != nil {
+			return nil, err
+		}
+		return r.Pinned(ctx, name, entry)
+	})
+}
+
+// Entry returns a copy of a module's settings, which the caller may change.
+func (r *Roster) Entry(name string) (project.Plugin, error) {
+	entry, declared := r.project.Plugins[name]
+	if !declared {
+		if !slices.Contains(builds.Names(), name) {
+			known := append(r.Declared(), builds.Names()...)
+			return entry, hint.Wrap(fmt.Errorf("there is no plugin %q", name), "did you mean %q? `spanseal plugin add` adds one", hint.Nearest(name, known))
+		}
+		return NewEntry(record.PluginSource{Builtin: name}), nil
+	}
+	entry.Config = maps.Collect(maps.All(entry.Config))
+	entry.Grants.HTTP, entry.Grants.Secrets = slices.Clone(entry.Grants.HTTP), slices.Clone(entry.Grants.Secrets)
+	return entry, nil
+}
+
+// NewEntry returns the settings of a module that no project file speaks of.
+func NewEntry(source record.PluginSource) project.Plugin {
+	return project.Plugin{Source: source, Config: map[string]string{}, Limits: sandbox.DefaultLimits()}
+}
+
+// Pinned is [Roster.Describe] for a module that must be as the lock has it.
+func (r *Roster) Pinned(ctx context.Context, name string, entry project.Plugin) (*Member, error) {
+	lock, err := r.lock()
+	if err != nil {
+		return nil, err
+	}
+	pin, pinned := lock.Plugins[name]
+	if !pinned && (entry.Source.URL != "" || entry.Source.OCI != "") {
+		return nil, hint.Wrap(fmt.Errorf("plugin %q is not in %s", name, project.LockName), "run `spanseal lock` to pin it")
+	}
+	member, err := r.Describe(ctx, name, entry, pin)
+	if err != nil || !pinned {
+		return member, err
+	}
+	if differences := pin.Differences(member.Plugin); len(differences) > 0 {
+		return nil, hint.Wrap(fmt.Errorf("%w: %s", ErrPin, strings.Join(differences, "; ")), "if the change is meant, approve it with `spanseal lock`")
+	}
+	return member, nil
+}
+
+// Describe reads a module and all that goes with it, and runs nothing. pin, if
+// it has the entry's source, says which bytes to download.
+func (r *Roster) Describe(ctx context.Context, name string, entry project.Plugin, pin record.LockedPlugin) (*Member, error) {
+	source, err := r.source(ctx, entry, pin)
+	if err != nil {
+		return nil, fmt.Errorf("plugin %q: %w", name, err)
+	}
+	member := &Member{Source: entry.Source, Secrets: effects.Secrets{Files: entry.SecretFiles}}
+	if member.Plugin, member.Blobs, err = plugin.Describe(name, source); err != nil {
+		return nil, err
+	}
+	member.Contract, err = contract.Of(member.Plugin, member.Blobs)
+	return member, err
+}
+
+func (r *Roster) source(ctx context.Context, entry project.Plugin, pin record.LockedPlugin) (plugin.Source, error) {
+	source := plugin.Source{Config: entry.Config, Public: entry.Public, Grants: entry.Grants, Limits: entry.Limits, Folders: map[string][]byte{}}
+	if pin.Source != entry.Source {
+		pin = record.LockedPlugin{}
+	}
+	if err := r.acquire(ctx, entry.Source, pin, &source); err != nil {
+		return source, err
+	}
+	var err error
+	if entry.Description != "" {
+		if source.Description, err = os.ReadFile(entry.Description); err != nil {
+			return source, err
+		}
+	}
+	for mount, dir := range entry.Folders {
+		if source.Folders[mount], err = plugin.Snapshot(dir, r.private...); err != nil {
+			return source, err
+		}
+	}
+	return source, nil
+}

@@ -1,0 +1,190 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spanseal/spanseal/host/internal/archive"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/sign"
+	"github.com/spanseal/spanseal/host/internal/store"
+	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// ErrNoRun means that a name matches no run.
+var ErrNoRun = store.ErrNoRun
+
+// ErrDamaged means that a run or an export is not whole.
+var ErrDamaged = errors.New("the record is damaged")
+
+// located is a run that a user named, not yet trusted.
+type located struct {
+	verify.Stored
+	// where is its folder, or the export that holds it.
+	where string
+	shelf *shelf
+}
+
+// shelf is where runs are kept with their signatures: an artifacts folder or
+// an export.
+type shelf struct {
+	store   *store.Store
+	archive *archive.Archive
+	// whole means that the user named all of it.
+	whole bool
+}
+
+func (s *shelf) signatures() ([]*sign.Envelope, error) {
+	if s.archive != nil {
+		return s.archive.Signatures, nil
+	}
+	return s.store.Signatures()
+}
+
+func (s *shelf) holds(id string) bool {
+	if s.archive != nil {
+		_, found := slices.BinarySearch(s.archive.IDs, id)
+		return found
+	}
+	_, _, err := s.store.Find(id)
+	return err == nil
+}
+
+// locator turns what users type into runs, and keeps their exports open.
+type locator struct {
+	host    *Host
+	shelves map[string]*shelf
+}
+
+func (h *Host) locator() *locator { return &locator{h, map[string]*shelf{}} }
+
+func (l *locator) close() {
+	for _, shelf := range l.shelves {
+		if shelf.archive != nil {
+			_ = shelf.archive.Close() // it was only read
+		}
+	}
+}
+
+// locate returns the runs in a run's folder, an artifacts folder or an export,
+// or the one with an id that starts with name.
+func (l *locator) locate(name string) ([]located, error) {
+	info, err := os.Stat(name)
+	switch {
+	case store.ValidID(name) || errors.Is(err, fs.ErrNotExist):
+		_, dir, findErr := l.host.store.Find(name)
+		if findErr == nil {
+			return l.inFolder(dir)
+		}
+		if err != nil {
+			return nil, hint.Wrap(findErr, "name a run's folder, an export, or the start of an id that `spanseal runs` lists")
+		}
+		return l.inFolder(name)
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		return l.inExport(name)
+	case isRun(name):
+		return l.inFolder(name)
+	case filepath.Base(name) == "runs":
+		return l.inArtifacts(filepath.Dir(filepath.Clean(name)))
+	default:
+		return l.inArtifacts(name)
+	}
+}
+
+// isRun reports whether a folder has any file of a run, since some may be lost.
+func isRun(dir string) bool {
+	return slices.ContainsFunc([]string{record.ManifestFile, record.MetaFile, record.TraceFile}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+func (l *locator) inFolder(dir string) ([]located, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	run := located{where: dir, shelf: l.shelf(l.host.artifactsDir)}
+	if parent := filepath.Dir(absolute); filepath.Base(parent) == "runs" {
+		run.shelf = l.shelf(filepath.Dir(parent))
+	}
+	if name := filepath.Base(absolute); store.ValidID(name) {
+		run.ID = name
+	}
+	run.FS, err = store.OpenDir(dir)
+	return []located{run}, err
+}
+
+func (l *locator) inArtifacts(dir string) (runs []located, err error) {
+	shelf := l.shelf(dir)
+	shelf.whole = true
+	entries, _, err := shelf.store.List(store.Query{})
+	if err == nil && len(entries) == 0 {
+		err = fmt.Errorf("%w: %s is not a run, and holds none", ErrNoRun, dir)
+	}
+	for i := len(entries) - 1; i >= 0 && err == nil; i-- {
+		var run []located
+		run, err = l.inFolder(entries[i].Dir)
+		runs = append(runs, run...)
+	}
+	return runs, err
+}
+
+func (l *locator) shelf(artifactsDir string) *shelf {
+	key, _ := filepath.Abs(artifactsDir) // without a working folder, nothing opens anyway
+	if l.shelves[key] == nil {
+		l.shelves[key] = &shelf{store: store.Open(artifactsDir)}
+	}
+	return l.shelves[key]
+}
+
+func (l *locator) inExport(path string) (runs []located, err error) {
+	if l.shelves[path] == nil {
+		export, err := archive.Open(path)
+		if errors.Is(err, archive.ErrMalformed) {
+			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+		} else if err != nil {
+			return nil, err
+		}
+		l.shelves[path] = &shelf{archive: export, whole: true}
+	}
+	shelf := l.shelves[path]
+	for _, id := range shelf.archive.IDs {
+		run, err := shelf.archive.Run(id)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+		runs = append(runs, located{verify.Stored{FS: run.FS, ID: id, Withheld: run.Withheld}, path, shelf})
+	}
+	return runs, nil
+}
+
+// locateOne returns the one run that name means. "export.zip#ID" picks a run
+// from an export by the start of its id.
+func (l *locator) locateOne(name string) (located, error) {
+	prefix := ""
+	if at := strings.LastIndexByte(name, '#'); at >= 0 {
+		if _, err := os.Stat(name); err != nil {
+			name, prefix = name[:at], strings.TrimPrefix(name[at+1:], record.RunIDPrefix)
+		}
+	}
+	runs, err := l.locate(name)
+	if err != nil {
+		return located{}, err
+	}
+	if prefix != "" {
+		runs = slices.DeleteFunc(runs, func(run located) bool { return !strings.HasPrefix(run.ID, record.RunIDPrefix+prefix) })
+	}
+	if len(runs) != 1 {
+		return located{}, hint.Wrap(fmt.Errorf("%s holds %d such runs", name, len(runs)), "pick one as %s#ID; `spanseal verify %[1]s` lists them", name)
+	}
+	return runs[0], nil
+}

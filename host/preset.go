@@ -1,0 +1,130 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/guests"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// DefaultPreset exists in every project, which may redefine it.
+const DefaultPreset = "default"
+
+// defaultWorkflow fills in what a preset leaves unsaid. A run records the
+// outcome, so changing these changes no sealed run.
+var defaultWorkflow = record.Workflow{
+	Retrievers: []record.Ref{"lexical.search"}, Reasoner: "lexical.reason", Checks: []record.Ref{"lexical.ground"},
+	Rounds: 8, TopK: 8, MaxCitations: 3,
+}
+
+// defaultDisk keeps a run within what an auditor's spanseal reads.
+const defaultDisk = record.MaxRunBytes / 2
+
+// preset is a project's preset under a caller's options.
+type preset struct {
+	name     string
+	workflow record.Workflow
+	budget   record.Budget
+	time     time.Duration
+	// adjusted are the members that the options make or change.
+	adjusted map[string]*roster.Member
+	roster   *roster.Roster
+}
+
+// Presets lists the names of the presets.
+func (h *Host) Presets() []string {
+	names := append(slices.Collect(maps.Keys(h.project.Presets)), DefaultPreset)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (h *Host) preset(ctx context.Context, options RunOptions) (*preset, error) {
+	p := &preset{name: cmp.Or(options.Preset, DefaultPreset), adjusted: map[string]*roster.Member{}, roster: h.roster}
+	given, known := h.project.Presets[p.name]
+	if !known && p.name != DefaultPreset {
+		return nil, hint.Wrap(fmt.Errorf("there is no preset %q", p.name), "the presets are %q; spanseal.yaml defines others", h.Presets())
+	}
+	p.workflow = given.Workflow(defaultWorkflow)
+	p.workflow.Reasoner = cmp.Or(options.Reasoner, p.workflow.Reasoner)
+	for _, tool := range options.Tools {
+		if !slices.Contains(p.workflow.Tools, tool) {
+			p.workflow.Tools = append(slices.Clip(p.workflow.Tools), tool)
+		}
+	}
+	p.budget = record.Budget{
+		Fuel: cmp.Or(options.Budget.Fuel, given.Budget.Fuel),
+		Disk: cmp.Or(options.Budget.Disk, given.Budget.Disk, defaultDisk),
+	}
+	p.time = cmp.Or(options.Budget.Time, given.Time)
+	if options.Model != (Model{}) {
+		return p, p.useModel(ctx, options.Model)
+	}
+	return p, nil
+}
+
+// useModel makes the llm plugin the reasoner, and grants it that one endpoint.
+func (p *preset) useModel(ctx context.Context, model Model) error {
+	const name, secret = "llm", "model_key"
+	entry, err := p.roster.Entry(name)
+	if err != nil {
+		return err
+	}
+	entry.Config["model"], entry.Config["url"] = cmp.Or(model.Name, entry.Config["model"]), cmp.Or(model.URL, entry.Config["url"])
+	if entry.Config["model"] == "" || entry.Config["url"] == "" {
+		return hint.Wrap(errors.New("a model needs both a name and a URL"), "give --model NAME and --model-url URL")
+	}
+	if model.URL != "" {
+		grant, err := effects.GrantFor(model.URL)
+		if err != nil {
+			return fmt.Errorf("the model's URL: %w", err)
+		}
+		entry.Grants = abi.Grants{HTTP: []abi.HTTPGrant{grant}, Secrets: []abi.SecretGrant{{Name: secret, Host: grant.Host}}, Wait: true}
+	}
+	p.workflow.Reasoner = record.NewRef(name, "reason")
+	p.adjusted[name], err = p.roster.Pinned(ctx, name, entry)
+	return err
+}
+
+func (p *preset) member(ctx context.Context, name string) (*roster.Member, error) {
+	if member := p.adjusted[name]; member != nil {
+		return member, nil
+	}
+	return p.roster.Member(ctx, name)
+}
+
+// members returns those to which a workflow gives a part.
+func (p *preset) members(ctx context.Context, workflow record.Workflow) (company, error) {
+	members := company{}
+	for ref := range workflow.Parts() {
+		var err error
+		if members[ref.Plugin()], err = p.member(ctx, ref.Plugin()); err != nil {
+			return nil, fmt.Errorf("preset %q: %w", p.name, err)
+		}
+	}
+	return members, nil
+}
+
+// extractors returns the members that turn files into text.
+func (p *preset) extractors(ctx context.Context) (company, error) {
+	members := company{}
+	for _, name := range append(p.roster.Declared(), guests.DefaultExtractor) {
+		member, err := p.member(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(member.Contract.Description.Functions, func(f abi.Function) bool { return len(f.Extracts) > 0 }) {
+			members[name] = member
+		}
+	}
+	return members, nil
+}

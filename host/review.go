@@ -1,0 +1,104 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Review is a sealed run that has just been verified, open for reading.
+type Review struct {
+	*Result
+	Run *record.Run
+	// Files are the run's own, and Manifest is the digest of its manifest.
+	Files    fs.FS
+	Manifest record.Digest
+
+	verified verify.Result
+	locator  *locator
+}
+
+// ErrWithheld means that an export left the corpus out.
+var ErrWithheld = errors.New("the corpus was left out of the export")
+
+// Review opens a run by its folder, its id or the start of that, or its
+// export. It refuses one that is [ErrDamaged]. The caller closes the review.
+func (h *Host) Review(ctx context.Context, name string) (review *Review, err error) {
+	locator := h.locator()
+	defer func() {
+		if err != nil {
+			locator.close()
+		}
+	}()
+	run, err := locator.locateOne(name)
+	if err != nil {
+		return nil, err
+	}
+	verified, err := h.verifyWhole(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	result, err := resultOf(verified.Run, verified.Verification, verified.Set, run.where)
+	if err != nil {
+		return nil, err
+	}
+	return &Review{result, verified.Run, run.FS, verified.Manifest, verified, locator}, nil
+}
+
+// verifyWhole verifies a run, and makes damage an error.
+func (h *Host) verifyWhole(ctx context.Context, run located) (verify.Result, error) {
+	verified, err := h.verifier.Verify(ctx, run.Stored)
+	if at := slices.IndexFunc(verified.Findings, func(f record.Finding) bool { return f.Damage }); err == nil && at >= 0 {
+		err = hint.Wrap(fmt.Errorf("%w: %s: %s", ErrDamaged, run.where, verified.Findings[at].Message), "`spanseal verify` lists all that is wrong")
+	}
+	return verified, err
+}
+
+// Close releases the export that the run may lie in.
+func (r *Review) Close() { r.locator.close() }
+
+// Corpus returns the listing of the run's corpus, if it has one.
+func (r *Review) Corpus() (record.Corpus, bool) {
+	if r.verified.Set.Corpus == nil {
+		return record.Corpus{}, false
+	}
+	return r.verified.Set.Corpus.Listing(), true
+}
+
+// Blob returns one of the run's blobs.
+func (r *Review) Blob(digest record.Digest) ([]byte, error) {
+	return blob.Reader(r.verified.Set.Blobs).ReadBlob(digest)
+}
+
+// Payload returns the exact bytes of an input, an output or an effect's body.
+// An input that quotes a withheld corpus is [ErrWithheld].
+func (r *Review) Payload(payload record.Payload) ([]byte, error) {
+	var documents record.Cutter
+	if len(payload.Holes) > 0 {
+		if r.verified.Withheld {
+			return nil, ErrWithheld
+		}
+		documents = r.verified.Set.Corpus
+	}
+	return payload.Bytes(blob.Reader(r.verified.Set.Blobs), documents)
+}
+
+// Context returns the evidence on either side of a support's quote, up to n
+// bytes of whole characters. It shows no more than the run retrieved.
+func (r *Review) Context(support Support, n int) (before, after string) {
+	item := r.verified.Ledger.Item(support.EvidenceID)
+	if item == nil || support.SnippetSHA256 == "" {
+		return "", ""
+	}
+	around := abi.Span{max(support.Span[0]-n, 0), min(support.Span[1]+n, len(item.Text))}
+	return strings.ToValidUTF8(item.Text[around[0]:support.Span[0]], ""), strings.ToValidUTF8(item.Text[support.Span[1]:around[1]], "")
+}

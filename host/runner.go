@@ -1,0 +1,226 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/execute"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/plan"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// RunOptions say how runs are made.
+type RunOptions struct {
+	// Corpus is a path, or the name of one of the project's corpora. It
+	// overrides a spec's corpus_path. Include and Exclude are globs over the
+	// files of a folder.
+	Corpus           string
+	Include, Exclude []string
+	// Documents, if not nil, are the corpus instead.
+	Documents []Document
+	// SpecDir is where a relative corpus_path starts; by default the working
+	// folder.
+	SpecDir string
+
+	Preset string
+	Seed   uint64
+	// Model or Reasoner replaces the preset's reasoner, and Tools add to its tools.
+	Model    Model
+	Reasoner record.Ref
+	Tools    []record.Ref
+	// Budget replaces those parts of the preset's that it sets.
+	Budget Budget
+}
+
+// Model is one behind an OpenAI-compatible chat endpoint. Its key, if it needs
+// one, is in SPANSEAL_SECRET_MODEL_KEY.
+type Model struct {
+	Name, URL string
+}
+
+// Budget stops a run once it has spent so much fuel, recorded so many bytes, or
+// taken so long. The run is then sealed as interrupted.
+type Budget struct {
+	Fuel, Disk uint64
+	Time       time.Duration
+}
+
+// Runner makes runs under one preset. It reads each corpus once, so all its
+// runs see the same snapshot. It is safe for concurrent use.
+//
+// A run that fails or is interrupted is still sealed, and is a [Result] with
+// that outcome. An error means that there is no run.
+type Runner struct {
+	host    *Host
+	preset  *preset
+	corpora *corpora
+	seed    uint64
+}
+
+// Runner returns a runner.
+func (h *Host) Runner(ctx context.Context, options RunOptions) (*Runner, error) {
+	preset, err := h.preset(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Runner{host: h, preset: preset, corpora: newCorpora(h, preset, options), seed: options.Seed}, nil
+}
+
+// WithSeed returns a runner that has the same snapshots and another seed.
+func (r *Runner) WithSeed(seed uint64) *Runner {
+	other := *r
+	other.seed = seed
+	return &other
+}
+
+// Ask answers one question.
+func (h *Host) Ask(ctx context.Context, question string, options RunOptions) (*Result, error) {
+	spec, err := record.NewSpec(question, nil)
+	if err != nil {
+		return nil, err
+	}
+	runner, err := h.Runner(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return runner.Run(ctx, spec)
+}
+
+// Run answers the question in a spec.
+func (r *Runner) Run(ctx context.Context, spec record.Spec) (*Result, error) {
+	return r.run(ctx, spec, record.ModeAsk, r.preset.workflow)
+}
+
+// Search retrieves passages, and reasons no further. A topK of zero leaves
+// their number to the preset.
+func (r *Runner) Search(ctx context.Context, query string, topK int) (*Result, error) {
+	constraints := map[string]any{}
+	if topK != 0 {
+		constraints["top_k"] = topK
+	}
+	spec, err := record.NewSpec(query, constraints)
+	if err != nil {
+		return nil, err
+	}
+	return r.run(ctx, spec, record.ModeSearch, record.Workflow{Retrievers: r.preset.workflow.Retrievers, TopK: r.preset.workflow.TopK})
+}
+
+// Plan returns the plan that a run of spec would start from. It runs nothing
+// and reads no document.
+func (r *Runner) Plan(ctx context.Context, spec record.Spec) (record.Plan, error) {
+	job, err := r.draft(ctx, spec, record.ModeAsk, r.preset.workflow)
+	return job.approved, err
+}
+
+func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (*Result, error) {
+	job, err := r.prepare(ctx, spec, mode, workflow)
+	if err != nil {
+		return nil, err
+	}
+	return r.host.perform(ctx, job)
+}
+
+// draft is a run whose plan has been checked, but whose corpus is not yet read.
+type draft struct {
+	job
+	company  company
+	corpus   corpusSource
+	approved record.Plan
+}
+
+func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (d draft, err error) {
+	// A caller may have built or changed the spec by hand.
+	text, err := record.Marshal(spec)
+	if err == nil {
+		spec, err = record.ParseSpec(text)
+	}
+	if err != nil {
+		return d, err
+	}
+	if workflow.Retrievers, d.corpus, err = r.retrieval(ctx, spec, workflow.Retrievers); err != nil {
+		return d, err
+	}
+	if mode == record.ModeSearch && len(workflow.Retrievers) == 0 {
+		return d, hint.Wrap(errors.New("there is nothing to search"), "name a folder or a file with --corpus")
+	}
+	if d.company, err = r.preset.members(ctx, workflow); err != nil {
+		return d, err
+	}
+	d.time = r.preset.time
+	d.Setup = execute.Setup{Spec: spec, Preset: r.preset.name, Seed: r.seed, Descriptor: record.Descriptor{
+		Kind: record.RuntimeKind, Mode: mode, Profile: sandbox.Profile,
+		Plugins: d.company.plugins(), Workflow: workflow, Budget: r.preset.budget,
+	}}
+	if d.set, err = materials.Open(d.Descriptor, d.company.blobs(r.host.store.Blobs())); err != nil {
+		return d, err
+	}
+	if mode != record.ModeCall {
+		err = d.company.checkGrants(workflow)
+	}
+	if err != nil {
+		return d, err
+	}
+	graph, err := plan.New(spec, d.Descriptor)
+	if err == nil {
+		d.approved = graph.Plan()
+	}
+	return d, err
+}
+
+// retrieval returns the retrievers that a spec has use for, and their corpus.
+func (r *Runner) retrieval(ctx context.Context, spec record.Spec, offered []record.Ref) ([]record.Ref, corpusSource, error) {
+	constraints, err := spec.ParseConstraints()
+	if needed := constraints.NeedsRetrieval; err != nil || len(offered) == 0 || (needed != nil && !*needed) {
+		return nil, corpusSource{}, err
+	}
+	source, err := r.corpora.choose(constraints.CorpusPath)
+	if err != nil || source.given() {
+		return offered, source, err
+	}
+	// Without a corpus, only a retriever that looks elsewhere has anything to do.
+	var retrievers []record.Ref
+	for _, ref := range offered {
+		member, err := r.preset.member(ctx, ref.Plugin())
+		if err != nil {
+			return nil, source, err
+		}
+		if function := (contract.Set{member.Name: member.Contract}).Function(ref); function == nil || function.Index == "" {
+			retrievers = append(retrievers, ref)
+		}
+	}
+	return retrievers, source, nil
+}
+
+// prepare pins all that a run draws on. Reading the corpus, compiling and
+// storing the modules overlap, since each takes about as long as the others.
+func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (job, error) {
+	d, err := r.draft(ctx, spec, mode, workflow)
+	if err != nil {
+		return job{}, err
+	}
+	if err := r.host.store.Create(); err != nil {
+		return job{}, err
+	}
+	enlisted := make(chan error, 1)
+	go func(members company) { enlisted <- r.host.enlist(ctx, members) }(maps.Clone(d.company))
+	if d.corpus.given() {
+		var pinned pinnedCorpus
+		if pinned, err = r.corpora.pin(ctx, d.corpus); err == nil {
+			maps.Copy(d.company, pinned.extractors)
+			d.Descriptor.Corpus, d.Descriptor.Plugins = pinned.Digest(), d.company.plugins()
+			d.set = materials.Set{Blobs: d.company.blobs(r.host.store.Blobs()), Contracts: d.set.Contracts, Corpus: pinned.Snapshot}
+			for name, member := range pinned.extractors {
+				d.set.Contracts[name] = member.Contract
+			}
+		}
+	}
+	d.world = d.company.world()
+	return d.job, cmp.Or(err, <-enlisted)
+}

@@ -1,0 +1,121 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/sign"
+	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// trust is the locks and keys that an auditor brings.
+type trust struct {
+	pinFiles []string
+	pins     []record.Lock
+	keys     []sign.PublicKey
+	// envelopes and checkers hold each shelf's signatures.
+	envelopes map[*shelf][]*sign.Envelope
+	checkers  map[*shelf]*sign.Checker
+}
+
+func readTrust(pinFiles, keyFiles []string) (*trust, error) {
+	t := &trust{pinFiles: pinFiles, envelopes: map[*shelf][]*sign.Envelope{}, checkers: map[*shelf]*sign.Checker{}}
+	for _, path := range pinFiles {
+		lock, err := project.ReadLock(path)
+		if err != nil {
+			return nil, err
+		}
+		t.pins = append(t.pins, lock)
+	}
+	for _, path := range keyFiles {
+		key, err := sign.LoadPublicKey(path)
+		if err != nil {
+			return nil, err
+		}
+		t.keys = append(t.keys, key)
+	}
+	return t, nil
+}
+
+// gather reads the signatures that are kept with runs.
+func (t *trust) gather(runs []located) (err error) {
+	for _, run := range runs {
+		if len(t.keys) > 0 && t.checkers[run.shelf] == nil {
+			if t.envelopes[run.shelf], err = run.shelf.signatures(); err != nil {
+				return err
+			}
+			t.checkers[run.shelf] = sign.NewChecker(t.envelopes[run.shelf], t.keys)
+		}
+	}
+	return nil
+}
+
+func (t *trust) check(audit *Audit, run located, verified verify.Result) {
+	meta := verified.Run.Meta
+	var departures []string
+	for i, lock := range t.pins {
+		differences := lock.Differences(meta.Preset, meta.Descriptor)
+		if len(differences) == 0 && audit.Pin == "" {
+			audit.Pin = t.pinFiles[i]
+		}
+		for _, difference := range differences {
+			departures = append(departures, t.pinFiles[i]+": "+difference)
+		}
+	}
+	if len(t.pins) > 0 && audit.Pin == "" {
+		audit.rule(NotAsPinned, departures...)
+	}
+	if len(t.keys) == 0 {
+		return
+	}
+	switch signature, err := t.checkers[run.shelf].Check(meta.RunID, verified.Manifest); {
+	case err == nil:
+		audit.Signer, audit.SignedAt = signature.Signer, signature.Date
+	case errors.Is(err, sign.ErrNoSignature):
+		audit.rule(NoSignature, err.Error())
+	case errors.Is(err, sign.ErrUnknownSigner):
+		audit.rule(UnknownSigner, err.Error())
+	default:
+		audit.rule(BadSignature, err.Error())
+	}
+}
+
+// missing names the runs that a trusted key signed along with audited ones, or
+// on a shelf that was named whole, and that are no longer beside them.
+func (t *trust) missing(runs []located, audits []Audit) (missing []Audit, err error) {
+	audited := map[string]bool{}
+	for _, audit := range audits {
+		audited[audit.RunID] = true
+	}
+	seen := map[*shelf]bool{}
+	for _, run := range runs {
+		if len(t.keys) == 0 || seen[run.shelf] {
+			continue
+		}
+		seen[run.shelf] = true
+		removed := map[string]time.Time{}
+		if run.shelf.store != nil {
+			if removed, err = run.shelf.store.Removed(); err != nil {
+				return nil, err
+			}
+		}
+		envelopes := slices.DeleteFunc(slices.Clone(t.envelopes[run.shelf]), func(envelope *sign.Envelope) bool {
+			return !run.shelf.whole && !slices.ContainsFunc(envelope.Subjects, func(s sign.Subject) bool { return audited[s.RunID] })
+		})
+		for _, id := range sign.NewChecker(envelopes, t.keys).Signed() {
+			if audited[id] || run.shelf.holds(id) {
+				continue
+			}
+			audit := Audit{RunID: id, Verdict: Missing, Reasons: []string{"it was signed, but is not there"}}
+			if when, logged := removed[id]; logged {
+				audit.Verdict, audit.Reasons = Removed, []string{fmt.Sprintf("it was signed, and the unsigned log says that it was removed on %s", when.Format(time.DateOnly))}
+			}
+			audited[id], missing = true, append(missing, audit)
+		}
+	}
+	return missing, nil
+}
