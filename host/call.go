@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/roster"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -46,9 +43,6 @@ func CallOf(plugin string) Call {
 func (r *Runner) Call(ctx context.Context, call Call) (*Result, error) {
 	member, err := r.host.callee(ctx, call)
 	if err != nil {
-		return nil, err
-	}
-	if err := checkExport(member, call.Function); err != nil {
 		return nil, err
 	}
 	function := record.NewRef(member.Name, call.Function)
@@ -117,20 +111,4 @@ func (c Call) adjust(entry *project.Plugin) error {
 	}
 	entry.Limits.Memory = cmp.Or(c.Memory, entry.Limits.Memory)
 	return nil
-}
-
-// checkExport does for a module without a description what a contract does.
-func checkExport(member *roster.Member, function string) error {
-	if member.Contract.Described() {
-		return nil
-	}
-	var links []string
-	for _, link := range member.Links {
-		links = append(links, link.Name)
-	}
-	exports, err := sandbox.Inspect(member.Blobs[member.Module], links...)
-	if err != nil || slices.Contains(exports.Functions, function) {
-		return err
-	}
-	return exports.Missing(function)
 }

@@ -1,0 +1,194 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+func init() { commands = append(commands, verifyCommand, replayCommand) }
+
+const aboutRuns = `RUN is a run's folder, its id or the start of that, an export, or a whole
+artifacts folder. The exit status is 2 if a run fails, and 1 if one could not be
+checked.`
+
+func verifyCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "verify RUN...", GroupID: groupReview,
+		Short: "Check that runs are whole and that every citation matches its source",
+		Long:  "Check that runs are whole and that every citation matches its source.\nNone of their plugins is run.\n\n" + aboutRuns,
+		Example: `  spanseal verify 3f9a1c
+  spanseal verify runs.zip --pin spanseal.lock --key operator.pub`,
+	}
+	options := host.AuditOptions{Depth: host.Verify}
+	cmd.Flags().StringArrayVar(&options.Checks, "check", nil, "also apply the checks of this `plugin`, a name or a .wasm file (may repeat)")
+	return a.auditing(cmd, &options)
+}
+
+func replayCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "replay RUN...", GroupID: groupReview,
+		Short: "Verify runs, then make them again offline and compare",
+		Long:  "Verify runs, then run their pinned modules again, offline, and compare every\nresult and its fuel.\n\n" + aboutRuns,
+		Example: `  spanseal replay 3f9a1c
+  spanseal replay --frozen artifacts`,
+	}
+	options := host.AuditOptions{Depth: host.Replay}
+	frozen := cmd.Flags().Bool("frozen", false, "feed the recorded results back instead of running any plugin")
+	cmd.Flags().Uint64Var(&options.MaxFuel, "max-fuel", 0, "the highest recorded `fuel` limit to accept (default: 20 times a plugin's)")
+	cmd.Flags().Var((*byteSize)(&options.MaxMemory), "max-memory", "the highest recorded memory limit to accept (default: 4 times a plugin's)")
+	cmd.PreRun = func(*cobra.Command, []string) {
+		if *frozen {
+			options.Depth = host.ReplayFrozen
+		}
+	}
+	return a.auditing(cmd, &options)
+}
+
+// auditing completes a command that audits runs.
+func (a *app) auditing(cmd *cobra.Command, options *host.AuditOptions) *cobra.Command {
+	var failOnVerify bool
+	addFailOnVerify(cmd, &failOnVerify)
+	cmd.Flags().StringArrayVar(&options.Pins, "pin", nil, "require the plugins, config, grants and limits of this `lock` (may repeat)")
+	cmd.Flags().StringArrayVar(&options.Keys, "key", nil, "require a signature by this public `key` (may repeat)")
+	cmd.Args = needs("RUN...")
+	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
+		audits, err := h.Audit(cmd.Context(), args, *options)
+		if err != nil {
+			return err
+		}
+		var status error
+		for _, audit := range audits {
+			if audit.Verdict.Failed() || (failOnVerify && audit.VerifyFailures > 0) {
+				status = untrusted
+			} else if audit.Verdict == host.CouldNotCheck && status == nil {
+				status = couldNot
+			}
+		}
+		a.show(map[string]any{"ok": status == nil, "runs": audits}, func(s *screen) { s.audits(audits, *options) })
+		return status
+	})
+	return cmd
+}
+
+// audits prints what there is to say of each run, one table of them all, and
+// what that does and does not show.
+func (s *screen) audits(audits []host.Audit, options host.AuditOptions) {
+	var rows [][]styled
+	modules, verdicts := map[string]bool{}, map[host.Verdict]int{}
+	for _, audit := range audits {
+		s.auditDetail(audit, len(audits) == 1)
+		var names []string
+		for _, plugin := range audit.Plugins {
+			names = append(names, strings.TrimSuffix(plugin.Name+"@"+short(plugin.Module), "@"))
+			modules[identify(plugin)] = true
+		}
+		verdicts[audit.Verdict]++
+		rows = append(rows, []styled{
+			compose("%s", auditName(audit)), s.verdict(audit.Verdict), compose("%s", audit.Outcome),
+			compose("%d", audit.VerifyFailures), compose("%s", strings.Join(names, " ")),
+		})
+	}
+	s.table([]string{"RUN", "VERDICT", "OUTCOME", "BLOCKING", "MODULES"}, rows)
+	var tally []string
+	for _, verdict := range slices.Sorted(maps.Keys(verdicts)) {
+		tally = append(tally, fmt.Sprintf("%d %s", verdicts[verdict], strings.ReplaceAll(string(verdict), "_", " ")))
+	}
+	s.line("\n%s: %s", s.bold(count(len(audits), "run")), strings.Join(tally, ", "))
+	for _, module := range slices.Sorted(maps.Keys(modules)) {
+		s.line("  %s", s.dim(module))
+	}
+	s.assurance(slices.DeleteFunc(slices.Clone(audits), func(a host.Audit) bool { return a.Verdict != host.Passed }), options)
+}
+
+func auditName(audit host.Audit) string {
+	if audit.RunID == "" {
+		return nearby(audit.Location)
+	}
+	return short(audit.RunID)
+}
+
+func (s *screen) verdict(verdict host.Verdict) styled {
+	switch word := strings.ReplaceAll(string(verdict), "_", " "); {
+	case verdict == host.Passed:
+		return s.good(word)
+	case verdict.Failed():
+		return s.bad(word)
+	default:
+		return s.careful(word)
+	}
+}
+
+// auditDetail prints why a run did not pass, and its findings. Among many runs,
+// only blocking findings earn a place.
+func (s *screen) auditDetail(audit host.Audit, alone bool) {
+	findings := slices.DeleteFunc(slices.Clone(audit.Findings), func(f record.Finding) bool {
+		return f.Damage || (!alone && f.Severity != record.Blocking)
+	})
+	if len(audit.Reasons)+len(findings) == 0 {
+		return
+	}
+	s.line("%s %s", s.bold(auditName(audit)), s.verdict(audit.Verdict))
+	for _, reason := range audit.Reasons {
+		s.paragraph("  "+s.bad("✗")+" ", reason)
+	}
+	if audit.Divergence != nil {
+		for _, difference := range audit.Divergence.Differences {
+			s.line("    %s\n      recorded %s\n      replayed %s", difference.Pointer, cmp.Or(difference.Want, "nothing"), cmp.Or(difference.Got, "nothing"))
+		}
+	}
+	s.findings("  ", findings)
+	s.line("")
+}
+
+// assurance says what is known of the runs that passed, and what is not.
+func (s *screen) assurance(passed []host.Audit, options host.AuditOptions) {
+	if len(passed) == 0 {
+		return
+	}
+	var effects, outside, withheld int
+	pins, signers := map[string]bool{}, map[string]bool{}
+	for _, audit := range passed {
+		effects, outside = effects+audit.Summary.Effects, outside+audit.NotReexecuted
+		pins[audit.Pin], signers[audit.Signer+" on "+audit.SignedAt.Format(time.DateOnly)] = true, true
+		if audit.CorpusWithheld {
+			withheld++
+		}
+	}
+	var shown, unshown []string
+	say := func(holds bool, yes, no string) {
+		if holds && yes != "" {
+			shown = append(shown, yes)
+		} else if !holds && no != "" {
+			unshown = append(unshown, no)
+		}
+	}
+	say(true, "the files are whole and agree with each other", "")
+	say(withheld == 0, "every citation matches its bytes and its source", "that the cited passages come from the corpus, which was left out of "+count(withheld, "run"))
+	say(options.Depth == host.ReplayFrozen, "the recorded results, fed back, give the same trace", "")
+	say(options.Depth == host.Replay, "the pinned modules give every result and its fuel again", "that the modules give these results (not re-executed: use replay)")
+	say(len(options.Pins) > 0, "plugins, config, grants and limits are as in "+list(pins), "that the plugins are approved ones (unpinned: use --pin)")
+	say(len(options.Keys) > 0, "signed by "+list(signers), "who vouches for this (unsigned: use --key)")
+	say(effects == 0, "", "that the outside really sent the replies of "+count(effects, "recorded effect"))
+	say(outside == 0, "", "the results of "+count(outside, "call")+" to an agent or to Go code, which were not re-executed")
+	say(false, "", "that a source is true, or that nothing relevant was missed")
+
+	s.line("\n%s", s.bold("Shown"))
+	for _, line := range shown {
+		s.paragraph("  "+s.good("✓")+" ", line)
+	}
+	s.line("%s", s.bold("Not shown"))
+	for _, line := range unshown {
+		s.paragraph("  "+s.dim("·")+" ", line)
+	}
+}
+
+func list(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ", ") }

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spanseal/spanseal/host"
+)
+
+func init() { commands = append(commands, callCommand) }
+
+// maxInput bounds what is read for --input, at a plugin's usual memory.
+const maxInput = 1 << 30
+
+func callCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "call PLUGIN FUNCTION", GroupID: groupRun, Args: needs("PLUGIN", "FUNCTION"),
+		Short: "Make one recorded call to a plugin",
+		Long: `Make one recorded call to a plugin, and print its output.
+
+PLUGIN is a plugin's name, or the path of a .wasm file or an Extism manifest.
+A WASI command has the one function _start.`,
+		Example: `  spanseal call count_vowels.wasm count_vowels --input "Hello, world"
+  spanseal call web fetch --input '{"url": "https://example.org"}' --allow-host example.org`,
+	}
+	var settings host.Call
+	flags := addRunFlags(cmd)
+	input := cmd.Flags().String("input", "", "the input: `text`, @FILE, or - for standard input")
+	config := cmd.Flags().StringArray("config", nil, "a config entry, as `KEY=VALUE` (may repeat)")
+	cmd.Flags().StringArrayVar(&settings.AllowHosts, "allow-host", nil, "let the plugin reach this `host[:port]` (may repeat)")
+	cmd.Flags().Uint64Var(&settings.Fuel, "fuel", 0, "the call's whole budget of `fuel`")
+	cmd.Flags().Var((*byteSize)(&settings.Memory), "memory", "the call's limit of memory, such as 64MiB")
+	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) (err error) {
+		call := host.CallOf(args[0])
+		call.Function, call.AllowHosts, call.Fuel, call.Memory = args[1], settings.AllowHosts, settings.Fuel, settings.Memory
+		if call.Config, err = parseConfig(*config); err != nil {
+			return usageError(cmd, err)
+		}
+		if call.Input, err = readInput(*input); err != nil {
+			return err
+		}
+		runner, err := h.Runner(cmd.Context(), flags.RunOptions)
+		if err != nil {
+			return err
+		}
+		result, err := runner.Call(cmd.Context(), call)
+		if err != nil {
+			return err
+		}
+		a.show(result, func(s *screen) {
+			s.output(result.CallResult)
+			a.err.callNotes(result)
+		})
+		return flags.status(result)
+	})
+	return cmd
+}
+
+func parseConfig(entries []string) (map[string]string, error) {
+	config := map[string]string{}
+	for _, entry := range entries {
+		key, value, found := strings.Cut(entry, "=")
+		if !found {
+			return nil, fmt.Errorf("--config %q is not KEY=VALUE", entry)
+		}
+		config[key] = value
+	}
+	return config, nil
+}
+
+func readInput(input string) ([]byte, error) {
+	path, isFile := strings.CutPrefix(input, "@")
+	if !isFile && input != "-" {
+		return []byte(input), nil
+	}
+	file, err := openInput(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxInput+1))
+	if len(data) > maxInput {
+		return nil, fmt.Errorf("the input is over the limit of %d bytes", maxInput)
+	}
+	return data, err
+}
+
+// output prints a successful call's output: exactly, unless to a terminal.
+func (s *screen) output(call *host.CallResult) {
+	output := call.Output + string(call.OutputBytes)
+	switch {
+	case !call.OK:
+	case s.terminal:
+		s.lines("", output)
+	default:
+		_, _ = s.Write([]byte(output))
+	}
+}
+
+// lines prints text line by line, each after a lead.
+func (s *screen) lines(lead styled, text string) {
+	for line := range strings.Lines(text) {
+		s.line("%s%s", lead, strings.TrimRight(line, "\r\n"))
+	}
+}
+
+// callNotes prints all that there is to say of a call beside its output.
+func (s *screen) callNotes(result *host.Result) {
+	for _, log := range result.Logs {
+		s.lines(s.dim(log.Level+": "), log.Text)
+	}
+	for _, finding := range result.Findings {
+		if result.Error != nil && finding.Code == string(result.Error.Code) {
+			s.line("%s %s: %s", s.bad("error:"), finding.Code, finding.Message)
+		} else {
+			s.line("%s", s.dim(string(finding.Severity)+": "+finding.Message))
+		}
+	}
+	s.line("%s", s.dim(fmt.Sprintf("%s fuel, sealed in %s", fuel(result.Fuel), nearby(result.RunDir))))
+}

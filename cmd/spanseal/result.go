@@ -1,0 +1,218 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// mostWarnings bounds the warnings of one kind that plain output spells out.
+const mostWarnings = 5
+
+// result prints a run for a person: the answer, each quote with its source,
+// what was checked, and where the run is.
+func (s *screen) result(r *host.Result) {
+	switch {
+	case r.Outcome == record.Failed:
+		s.line("%s\n  A step did not work, so there is no answer. The cause is below.", s.bad(s.bold("Failed")))
+	case r.Outcome == record.Interrupted:
+		s.line("%s\n  The run was stopped before it could answer.", s.careful(s.bold("Interrupted")))
+	case r.Outcome == record.Insufficient:
+		s.line("%s\n  %s", s.careful(s.bold("Insufficient evidence")), whyInsufficient(r))
+	case r.Mode == record.ModeSearch:
+		s.hits(r.Hits)
+	case r.Mode == record.ModeCall:
+		s.line("%s", s.bold("Output"))
+		s.lines("  ", r.Output+string(r.OutputBytes))
+	default:
+		s.answer(r.Claims)
+	}
+	s.claims(r)
+	s.checked(r)
+	s.line("\n%s\n  %s", s.bold("Run"), nearby(r.RunDir))
+}
+
+func whyInsufficient(r *host.Result) string {
+	switch {
+	case len(r.Claims) > 0:
+		return "No claim was validated."
+	case r.Summary.Evidence > 0:
+		return fmt.Sprintf("Of %s found in %s, none answers the question.", count(r.Summary.Evidence, "passage"), count(r.Summary.Documents, "document"))
+	case r.Summary.Documents > 0:
+		return fmt.Sprintf("Nothing in %s matches the question.", count(r.Summary.Documents, "document"))
+	default:
+		return "There was nothing to search. Name your documents with --corpus."
+	}
+}
+
+func (s *screen) hits(hits []host.Hit) {
+	s.line("%s", s.bold("Passages"))
+	for i, hit := range hits {
+		s.line("  [%d] %s  %s", i+1, place(hit.Origin), s.dim(fmt.Sprintf("score %.4g", hit.Score)))
+		s.paragraph("      ", hit.Text)
+	}
+}
+
+func (s *screen) answer(claims []host.Claim) {
+	s.line("%s", s.bold("Answer"))
+	for i, claim := range claims {
+		if claim.Status != record.Validated {
+			continue
+		}
+		text := claim.Statement + " (derived)"
+		if claim.Kind == abi.Observed {
+			text = cmp.Or(claim.Supports[0].Sentence, claim.Statement)
+		}
+		s.paragraph("  ", fmt.Sprintf("%s [%d]", text, i+1))
+	}
+}
+
+// claims prints every claim with its quotes, the rejected as fully as the rest.
+func (s *screen) claims(r *host.Result) {
+	numbers, findings := map[string]int{}, map[string][]record.Finding{}
+	for i, claim := range r.Claims {
+		numbers[claim.ID] = i + 1
+	}
+	for _, finding := range r.Findings {
+		findings[finding.Subject] = append(findings[finding.Subject], finding)
+	}
+	headings := map[record.Status]styled{record.Validated: "Sources", record.Proposed: s.careful("Not validated"), record.Rejected: s.bad("Rejected")}
+	for i, claim := range r.Claims {
+		if i == 0 || claim.Status != r.Claims[i-1].Status {
+			s.line("\n%s", s.bold(headings[claim.Status]))
+		}
+		lead := compose("  [%d] ", i+1)
+		indent := styled(strings.Repeat(" ", len(lead)))
+		if claim.Status != record.Validated {
+			s.paragraph(lead, claim.Statement)
+			lead = indent
+		}
+		for _, support := range claim.Supports {
+			s.support(lead, indent, support, numbers[support.ClaimID])
+			lead = indent
+		}
+		s.line("%s%s", indent, s.dim(fmt.Sprintf("%s, confidence %.2f", claim.Kind, claim.Confidence)))
+		for _, finding := range findings[claim.ID] {
+			s.finding(indent, finding)
+		}
+	}
+}
+
+func (s *screen) support(lead, indent styled, support host.Support, claim int) {
+	source := place(support.Origin)
+	if claim > 0 {
+		source = fmt.Sprintf("claim [%d]", claim)
+	}
+	if support.SnippetSHA256 == "" {
+		source += ", which does not say"
+	}
+	s.paragraph(lead, source)
+	s.paragraph(indent, "“"+support.Quote+"”")
+	if support.Sentence != "" {
+		s.paragraph(indent+s.dim("within "), "“"+support.Sentence+"”")
+	}
+}
+
+// place words where a text comes from.
+func place(origin host.Origin) string {
+	var parts []string
+	if origin.DocID != "" {
+		parts = append(parts, origin.DocID)
+	}
+	if origin.Title != "" && origin.Title != origin.Heading {
+		parts = append(parts, "“"+origin.Title+"”")
+	}
+	if origin.Page > 0 {
+		parts = append(parts, fmt.Sprint("page ", origin.Page))
+	}
+	if origin.Heading != "" {
+		parts = append(parts, "under “"+origin.Heading+"”")
+	}
+	if origin.DocSpan != nil {
+		parts = append(parts, fmt.Sprintf("bytes %d–%d", origin.DocSpan[0], origin.DocSpan[1]))
+	}
+	if origin.Function != "" {
+		parts = append(parts, "the result of "+string(origin.Function))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "an unknown source")
+}
+
+func (s *screen) checked(r *host.Result) {
+	s.line("\n%s", s.bold("Checked"))
+	passed := 0
+	for _, check := range r.Checks {
+		if check.Status == record.CheckPassed {
+			passed++
+		}
+	}
+	mark := s.good("✓")
+	if passed < len(r.Checks) {
+		mark = s.bad("✗")
+	}
+	if r.Summary.Validated > 0 {
+		s.line("  %s %s validated: each quote matches its source byte for byte", s.good("✓"), count(r.Summary.Validated, "claim"))
+	}
+	s.line("  %s %d of %d checks passed, over %s (%s fuel, %s)", mark, passed, len(r.Checks),
+		count(r.Summary.Calls, "plugin call"), fuel(r.Summary.Fuel), count(r.Summary.Effects, "outside effect"))
+	claims := map[string]bool{}
+	for _, claim := range r.Claims {
+		claims[claim.ID] = true
+	}
+	s.findings("  ", slices.DeleteFunc(slices.Clone(r.Findings), func(f record.Finding) bool { return claims[f.Subject] }))
+}
+
+// findings prints findings, and sums up warnings that repeat.
+func (s *screen) findings(lead styled, findings []record.Finding) {
+	seen, more := map[string]int{}, 0
+	for _, finding := range findings {
+		if seen[finding.Code]++; finding.Severity == record.Warning && seen[finding.Code] > mostWarnings {
+			more++
+		} else {
+			s.finding(lead, finding)
+		}
+	}
+	if more > 0 {
+		s.line("%s%s", lead, s.dim(fmt.Sprintf("· and %s like those; --json lists them all", count(more, "warning"))))
+	}
+}
+
+func (s *screen) finding(lead styled, finding record.Finding) {
+	marks := map[record.Severity]styled{record.Blocking: s.bad("✗"), record.Limiting: s.careful("!"), record.Warning: s.dim("·")}
+	s.paragraph(lead+marks[finding.Severity]+" ", finding.Message)
+}
+
+func fuel(amount uint64) string { return humanize.Comma(int64(amount)) }
+
+// plan prints a plan's nodes, each with the numbers of those that it needs.
+func (s *screen) plan(plan record.Plan) {
+	numbers := map[string]string{}
+	var rows [][]styled
+	for i, node := range plan.Nodes {
+		numbers[node.ID] = fmt.Sprint(i + 1)
+		var does, needs []string
+		for _, function := range node.Functions {
+			does = append(does, string(function))
+		}
+		if node.Kind == record.Gather {
+			does = append(does, fmt.Sprintf("top %d for %q", node.TopK, node.Query))
+		} else if node.Input != "" {
+			does = append(does, fmt.Sprintf("%.200s", node.Input))
+		}
+		for _, need := range node.Needs {
+			needs = append(needs, numbers[need])
+		}
+		kind := compose("%s", node.Kind)
+		if !node.Approved {
+			kind += s.dim(" (requested)")
+		}
+		rows = append(rows, []styled{compose("  %d", i+1), kind, compose("%.40s", strings.Join(needs, ",")), compose("%s", strings.Join(does, ", "))})
+	}
+	s.table([]string{"  #", "STEP", "AFTER", "DOES"}, rows)
+}
