@@ -92,8 +92,7 @@ func (w *functionWriter) openLoop(in wasm.Instruction, encoding []byte) {
 		owed = owedAtTable
 	}
 	w.settle(owed)
-	params, _ := w.code.Arity(in)
-	if l.outlined = params == 0; l.outlined {
+	if l.outlined = !w.HasParams(encoding); l.outlined {
 		w.op(wasm.Block).raw(encoding[1:]...).raw(encoding...).open(wasm.Block).raw(encoding...)
 		w.depth += 3
 		w.isEmpty().with(wasm.BrIf, 1)

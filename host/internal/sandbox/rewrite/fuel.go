@@ -12,12 +12,30 @@ import "github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 const longBody = 8 << 10
 
 // enter takes the counter, adds the frame's weight, and tests fuel and depth.
+// The refill goes after the body, out of the way of the common case:
+//
+//	loop $again
+//	  block $stop
+//	    br_if $stop (fuel < 0 or too deep)
+//	    ...
+//	    return
+//	  end
+//	  refill
+//	  br $again
+//	end
 func (w *functionWriter) enter() {
 	const signBit = -1 << 63
+	w.open(wasm.Loop).open(wasm.Block)
 	w.with(wasm.GlobalGet, w.counter).i64(w.weight).op(wasm.I64Add).with(wasm.LocalTee, w.fuel)
-	w.i64(signBit | overflowBit).op(wasm.I64And).i64(0).op(wasm.I64Ne).open(wasm.If)
-	w.refillOwing(0)
-	w.op(wasm.End)
+	w.i64(signBit|overflowBit).op(wasm.I64And).i64(0).op(wasm.I64Ne).with(wasm.BrIf, 0)
+}
+
+// finish ends the function that enter began.
+func (w *functionWriter) finish() {
+	w.leave()
+	w.op(wasm.Return).op(wasm.End)
+	w.with(wasm.LocalGet, w.fuel).with(wasm.Call, w.topUp).i64(w.weight).op(wasm.I64Sub).with(wasm.GlobalSet, w.counter)
+	w.with(wasm.Br, 0).op(wasm.End).op(wasm.Unreachable).op(wasm.End)
 }
 
 // leave gives the counter back without the frame's weight.

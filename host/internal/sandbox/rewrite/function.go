@@ -14,10 +14,12 @@ type functionWriter struct {
 	changesTables bool
 
 	assembler
-	code   wasm.Code
-	nans   nanFinder
-	labels []label
-	depth  uint32 // of the labels open in the output
+	code     wasm.Code
+	threaded []wasm.Instruction
+	added    [8]byte // for encodeAdded
+	nans     nanFinder
+	labels   []label
+	depth    uint32 // of the labels open in the output
 
 	body    wasm.Body
 	weight  int64
@@ -54,6 +56,10 @@ func (w *functionWriter) function(index int) error {
 	w.weight = weight(w.Module, w.body, code)
 	w.out, w.scratch, w.fuel = w.out[:0], w.scratch[:0], uint32(w.body.LocalCount)
 	w.depth, w.owed, w.dead = 0, 0, false
+	if d := findDispatch(&w.code); d != nil {
+		w.threaded = d.thread(w.threaded[:0], code)
+		code = w.threaded
+	}
 	w.survey(code)
 	exposed := w.nans.find(code)
 
@@ -66,8 +72,7 @@ func (w *functionWriter) function(index int) error {
 			exposed = exposed[1:]
 		}
 	}
-	w.leave()
-	w.op(wasm.End)
+	w.finish()
 
 	split := len(w.out)
 	w.declareLocals()
@@ -78,7 +83,8 @@ func (w *functionWriter) function(index int) error {
 
 // survey finds out how each label is used.
 func (w *functionWriter) survey(code []wasm.Instruction) {
-	w.labels = slices.Grow(w.labels[:0], len(code))[:len(code)]
+	most := len(w.code.Instructions) + len(code) // the threader numbers its labels after the function's
+	w.labels = slices.Grow(w.labels[:0], most)[:most]
 	for _, in := range code {
 		switch in.Op {
 		case wasm.Block, wasm.Loop, wasm.If:
@@ -130,8 +136,14 @@ func (w *functionWriter) temporary(t wasm.ValueType) uint32 {
 
 func (w *functionWriter) instruction(in wasm.Instruction) {
 	encoding := w.code.Encoding(in)
-	w.owed += cost(in.Op)
+	if len(encoding) > 0 {
+		w.owed += cost(in.Op)
+	} else {
+		encoding = encodeAdded(w.added[:0], in)
+	}
 	switch in.Op {
+	case toll:
+		w.owed += int64(int32(in.Arg))
 	case wasm.Block, wasm.Loop, wasm.If, wasm.Else, wasm.End, wasm.Br, wasm.BrIf, wasm.BrTable:
 		w.control(in, encoding)
 	case wasm.Return:

@@ -122,9 +122,9 @@ const (
 func (w *functionWriter) canonicalise(op wasm.Opcode) {
 	switch effectOf(op).makes {
 	case f32:
-		w.canonicalScalar(wasm.F32, wasm.F32Ne, wasm.F32Const, nan32)
+		w.canonicalScalar(wasm.F32, wasm.F32Ge, wasm.F32Const, nan32)
 	case f64:
-		w.canonicalScalar(wasm.F64, wasm.F64Ne, wasm.F64Const, nan64)
+		w.canonicalScalar(wasm.F64, wasm.F64Ge, wasm.F64Const, nan64)
 	case f32x4:
 		w.canonicalLanes(wasm.F32x4Eq, nan32)
 	case f64x2:
@@ -133,10 +133,12 @@ func (w *functionWriter) canonicalise(op wasm.Opcode) {
 }
 
 // canonicalScalar branches, because a select would lengthen the chain of
-// instructions that wait for each other.
-func (w *functionWriter) canonicalScalar(t wasm.ValueType, differs, constant wasm.Opcode, nan string) {
+// instructions that wait for each other. Only a NaN fails x >= x, which takes
+// one branch on amd64 where x == x takes two.
+func (w *functionWriter) canonicalScalar(t wasm.ValueType, atLeast, constant wasm.Opcode, nan string) {
 	value := w.temporary(t)
-	w.with(wasm.LocalTee, value).with(wasm.LocalGet, value).op(differs).open(wasm.If)
+	w.with(wasm.LocalSet, value).open(wasm.Block)
+	w.with(wasm.LocalGet, value).with(wasm.LocalGet, value).op(atLeast).with(wasm.BrIf, 0)
 	w.op(constant).raw([]byte(nan)...).with(wasm.LocalSet, value)
 	w.op(wasm.End).with(wasm.LocalGet, value)
 }

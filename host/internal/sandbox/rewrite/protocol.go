@@ -44,7 +44,7 @@ package rewrite
 import "github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 
 // Version changes whenever [Rewrite] gives different bytes for some module.
-const Version = 1
+const Version = 2
 
 // Names that a rewritten module uses and an original may not.
 const (

@@ -49,16 +49,12 @@ func (c *Code) Encoding(in Instruction) []byte { return c.module.binary[in.start
 // Labels returns the labels of a br_table, the default last.
 func (c *Code) Labels(in Instruction) []uint32 { return c.labels[in.Arg+1:][:c.labels[in.Arg]] }
 
-// Arity returns the number of parameters and results of a block, loop or if.
-func (c *Code) Arity(in Instruction) (params, results int) {
-	r := reader{data: c.Encoding(in), pos: 1}
-	switch index := r.signed(33); {
-	case index >= 0:
-		return len(c.module.Types[index].Params), len(c.module.Types[index].Results)
-	case index == EmptyBlock-0x80:
-		return 0, 0
-	}
-	return 0, 1
+// HasParams reports whether the block, loop or if with the given encoding takes
+// values from the stack.
+func (m *Module) HasParams(encoding []byte) bool {
+	r := reader{data: encoding, pos: 1}
+	index := r.signed(33)
+	return index >= 0 && len(m.Types[index].Params) > 0
 }
 
 // EmptyBlock is the type of a block with no parameters or results.

@@ -26,7 +26,9 @@ func (d *decoder) constant() Constant {
 	case RefFunc:
 		constant.Function = d.reference()
 	case GlobalGet:
-		d.index(d.ImportedGlobals, "imported global")
+		if global := d.index(d.ImportedGlobals, "imported global"); d.err == nil && d.Globals[global].Mutable {
+			d.invalid("a constant expression reads a mutable global")
+		}
 	case I32Const, I64Const, F32Const, F64Const, V128Const, RefNull:
 		d.immediates(op)
 	default:
