@@ -19,7 +19,7 @@ func checkDerived(statement string, citations []citation) (inference string, aga
 		}
 		size += c.whole.Len() + len(c.title)
 	}
-	if len(statement) > maxStatement || size > maxCited {
+	if max(len(statement), size) > maxBytes {
 		return "", overLimit
 	}
 	own := identify(statement)
@@ -31,7 +31,7 @@ func checkDerived(statement string, citations []citation) (inference string, aga
 			l = english // as keys, false and numbers are
 		}
 		l = cmp.Or(l, own, unknown)
-		if known = known && l != unknown; !c.isJSON {
+		if known = known && l != unknown && own != unknown; !c.isJSON {
 			own = cmp.Or(own, l)
 		}
 		cited = c.addTo(cited, l)
@@ -40,9 +40,12 @@ func checkDerived(statement string, citations []citation) (inference string, aga
 	for _, span := range sentence.Split(statement) {
 		said = said.add(statement, span, own)
 	}
+	if len(said)*len(cited) > maxPairs {
+		return "", overLimit
+	}
 	c := newComparison(said, cited)
 	c.align()
-	for _, check := range [...]func() *objection{c.facts, c.quantities, c.turned, c.opposed, c.content, c.places, c.voices} {
+	for _, check := range [...]func() *objection{c.facts, c.quantities, c.turned, c.opposed, c.content, c.places, c.pairs, c.voices} {
 		if against := check(); against != nil {
 			return "", against
 		}
@@ -90,7 +93,7 @@ func absent(code, what, text string) *objection {
 	return &objection{code, what + " " + quoted(text) + " is not in the cited sentences; correct it, or cite where it comes from"}
 }
 
-// facts objects to a number, a date, a name or an "only" that is not cited.
+// facts objects to a number, date, name or other exact word that is not cited.
 func (c *comparison) facts() *objection {
 	for i := range c.said {
 		switch w := &c.said[i]; {
@@ -99,7 +102,7 @@ func (c *comparison) facts() *objection {
 			return absent(unsupportedDate, "the date with", w.text)
 		case w.role == number:
 			return absent(unsupportedNumber, "the number", w.text)
-		case w.folded == "only":
+		case exact[w.folded] > 0:
 			return absent(unsupportedWords, "the word", w.text)
 		case w.role == name && !c.onlyOpens(i):
 			return absent(unsupportedName, "the name", w.text)
@@ -115,7 +118,7 @@ func (c *comparison) onlyOpens(i int) bool {
 	return w.opening && (opposites[w.folded] > 0 || strings.HasSuffix(w.folded, "ly") && c.said[i+1].key == ",")
 }
 
-// quantities objects to a number whose unit or bound has changed.
+// quantities objects to a number whose unit, bound or rate has changed.
 func (c *comparison) quantities() *objection {
 	for i := range c.said {
 		w, from := &c.said[i], &c.cited[c.source[i]]
@@ -123,6 +126,8 @@ func (c *comparison) quantities() *objection {
 		case w.role != number || from.role != number:
 		case w.limit != from.limit:
 			return &objection{unsupportedNumber, "the statement and the cited text differ on whether " + quoted(w.text) + " is an upper or a lower limit, or neither"}
+		case w.per != "" && from.per != "" && w.per != from.per:
+			return &objection{unsupportedUnit, "the cited text gives " + quoted(w.text) + " as a rate per something else"}
 		case w.unit != 0 && w.unit != from.unit && (from.unit != 0 || !c.allows(w.unit, from)):
 			return &objection{unsupportedUnit, "the cited text does not give " + quoted(w.text) + " in " + quoted(w.unitText)}
 		}
@@ -138,8 +143,13 @@ func (c *comparison) allows(unit int, bare *word) bool {
 
 // content objects to a statement that is largely not in the cited text.
 func (c *comparison) content() *objection {
+	// A tool's result has few words, so a statement of it needs more of its own.
+	foundPerMissing := 3
+	if slices.ContainsFunc(c.source, func(j int) bool { return c.cited[j].inJSON && c.cited[j].role == number }) {
+		foundPerMissing = 1
+	}
 	missing := c.missing()
-	if found := c.found(); found == 0 || 3*len(missing) > found {
+	if found := c.found(); found == 0 || foundPerMissing*len(missing) > found {
 		return &objection{unsupportedWords, "too little of the statement is in the cited sentences, which lack " +
 			cmp.Or(strings.Join(missing, ", "), "all of it") + "; keep closer to their words, or cite more"}
 	}

@@ -22,19 +22,18 @@ const (
 	tooLong           = "too_long"
 )
 
-// Comparing costs the product of these sizes, in bytes. Words that are found
-// somewhere in a longer text would also show very little.
+// Limits on one claim. Words that are found somewhere in a longer text would
+// show very little.
 const (
-	maxStatement = 4 << 10
-	maxCited     = 32 << 10
+	maxBytes = 32 << 10 // of the statement, and of the sentences that it cites
+	maxPairs = 250_000  // of a word in the one and a word in the other
 )
 
 // objection is a reason to reject a claim. Its message tells the reasoner what
 // to change.
 type objection struct{ code, message string }
 
-var overLimit = &objection{tooLong,
-	"a statement of over 4 KiB, or cited sentences of over 32 KiB, cannot be compared; make smaller claims and cite less"}
+var overLimit = &objection{tooLong, "the statement and its sentences are too long to compare; make smaller claims and cite less"}
 
 // Check judges each claim against the whole sentences that it cites. The host
 // has found the supports, and seen that an observed claim equals them.

@@ -88,6 +88,7 @@ func TestObserved(t *testing.T) {
 		{"The term is less than 5 years.", "5 years", unsupportedNumber},
 		{"Kayıtlar yedi yıl saklanır değil.", "Kayıtlar yedi yıl saklanır", clipUnchecked},
 		{"Die Akten werden nicht sieben Jahre aufbewahrt.", "sieben Jahre aufbewahrt", clipUnchecked},
+		{"Roken is nooit toegestaan.", "toegestaan", clipUnchecked},
 		{"记录不保存七年。", "保存七年", clipUnchecked},
 		{"It is " + strings.Repeat("very ", 8000) + "long.", "long", tooLong},
 	} {
@@ -99,6 +100,8 @@ func TestObserved(t *testing.T) {
 
 func TestDerived(t *testing.T) {
 	const kept, match = "Records are kept seven years.", "The Broncos defeated the Steelers in Denver."
+	const revenue = "Revenue was $4.2 million in 2022 and $5.1 million in 2023."
+	const table = "| plan | price |\n|---|---|\n| Basic | 10 |\n| Pro | 25 |"
 	for _, c := range []struct{ cited, statement, want string }{
 		{kept, "Records are kept for 7 years.", pass},
 		{kept, "Records are kept three years.", unsupportedNumber},
@@ -135,8 +138,17 @@ func TestDerived(t *testing.T) {
 		{"He had 11 sacks and 4 tackles.", "He had 4 sacks.", misplaced},
 		{"He had 11 sacks and 4 tackles.", "He had 4 tackles.", pass},
 		{"He had 11 sacks and 4 tackles.", "He had 4 tackles and 11 sacks.", pass},
+		{revenue, "In 2023, revenue was $5.1 million.", pass},
+		{revenue, "In 2022, revenue was $5.1 million.", misplaced},
+		{revenue, "Revenue was $4.2 million in 2023.", misplaced},
+		{table, "The Pro plan price is 25.", pass},
+		{table, "The Basic plan price is 25.", misplaced},
+		{"The limit is 50 km/h.", "The limit is 50 kilometres an hour.", pass},
+		{"The fee is 20 euros a month for members.", "The fee is 20 euros per year for members.", unsupportedUnit},
+		{"The price of rye bread doubled.", "The price of rye bread tripled.", unsupportedWords},
 		{"The lease ends on 2024-02-29.", "The lease ends on February 29th, 2024.", pass},
 		{"The lease ends on 2024-03-04.", "The lease ends on 3 April 2024.", unsupportedDate},
+		{"Tesla died on 7 January 1943.", "Tesla died in 1943.", pass},
 		{"The lease ends in May.", "The lease ends in June.", unsupportedDate},
 
 		{match, "The Broncos defeated the Patriots.", unsupportedName},
@@ -166,7 +178,7 @@ func TestDerived(t *testing.T) {
 		{"Rekordy nie są przechowywane 7 lat.", "Rekordy są przechowywane 7 lat.", string(abi.NotApplicable)},
 		{"Rekordy są przechowywane 7 lat.", "Rekordy są przechowywane 7 lat.", pass},
 		{"Rekordy są przechowywane 7 lat.", "Rekordy są przechowywane 3 lat.", unsupportedNumber},
-		{kept, strings.Repeat(kept, 200), tooLong},
+		{kept, strings.Repeat(kept, 2000), tooLong},
 	} {
 		got := derive(c.statement, c.cited)
 		if outcome(got) != c.want || (got.Inference != "") != (c.want == pass) {
@@ -181,6 +193,7 @@ func TestCalculationsCanBeCited(t *testing.T) {
 		{price, `{"value":"59.7"}`, "The 3 licences cost $59.70 in total.", pass},
 		{price, `{"value":"59.7"}`, "The 3 licences cost $59.80 in total.", unsupportedNumber},
 		{price, `{"value":"59.7"}`, "The 3 licences cost €59.70 in total.", unsupportedUnit},
+		{"The fee is 19.90 euros a month.", `{"value":"238.8"}`, "The fee is 238.80 euros a year.", pass},
 		{lease, `{"value":"394","unit":"days"}`, "The lease runs for 394 days.", pass},
 		{lease, `{"value":"394","unit":"days"}`, "The lease runs for 394 weeks.", unsupportedUnit},
 	} {

@@ -1,6 +1,7 @@
 package grounding
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -44,7 +45,7 @@ type entry struct {
 	opensPhrase bool
 }
 
-// language is one whose negation is known.
+// language holds the words that shape a sentence, negation above all.
 type language struct {
 	name         string
 	decimalComma bool
@@ -79,7 +80,7 @@ func newLanguage(name string, decimalComma bool, telltales string, lists vocabul
 	return l
 }
 
-// identify returns the language of a text, or nil if it is not a known one.
+// identify returns the language of a text, or nil if it cannot tell.
 func identify(text string) *language {
 	var votes [len(languages)]int
 	tokens := analysis.AppendTokens(nil, text)
@@ -87,7 +88,7 @@ func identify(text string) *language {
 	var folded []byte
 	for i, token := range tokens {
 		if r, _ := utf8.DecodeRuneInString(token.In(text)); 0x3040 <= r && r <= 0x30FF {
-			return nil // kana: Japanese shares only its characters with Chinese
+			return unknown // kana: Japanese shares only its characters with Chinese
 		}
 		// The "of" in a name says nothing of the language around it.
 		if i > 1 && capital(i-1) && capital(i+1) {
@@ -104,13 +105,21 @@ func identify(text string) *language {
 	var best *language
 	most := len(tokens) / rarest
 	for n, l := range languages {
-		if votes[n] > most {
+		if votes[n] > most || votes[n] == most && most > 0 && l == unknown {
 			best, most = l, votes[n]
 		} else if votes[n] == most {
 			best = nil
 		}
 	}
 	return best
+}
+
+// isTerseEnglish reports whether a text without telltales, such as "Tesla died
+// in 1943", is plain ASCII with one of the small words that English shares.
+func isTerseEnglish(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsLetter(r) }) &&
+		slices.ContainsFunc([]string{" in ", " on ", " at ", " to ", " by ", " for ", " was ", " had ", " will "},
+			func(word string) bool { return strings.Contains(text, word) })
 }
 
 func isCapital(word string) bool {

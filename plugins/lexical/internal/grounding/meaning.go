@@ -41,7 +41,7 @@ func (c *comparison) turned() *objection {
 }
 
 func dropped(code string, marker *word) *objection {
-	return &objection{code, "the statement leaves out " + quoted(marker.text) + " from the cited sentence; keep it, or quote the whole sentence"}
+	return &objection{code, "the statement drops or moves the cited " + quoted(marker.text) + "; keep it in its place, or quote the whole sentence"}
 }
 
 // markHeads marks the word that each negation bears on first. Scopes

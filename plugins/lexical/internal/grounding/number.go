@@ -19,8 +19,9 @@ type quantity struct {
 	// unit is a place in units, and unitText how it is written.
 	unit     int
 	unitText string
-	// limit is the key of the bound before it.
-	limit string
+	// limit is the key of the bound before it, and per that of the word which
+	// makes it a rate.
+	limit, per string
 }
 
 // setValue gives a number the key that every way of writing its value shares.
@@ -193,7 +194,7 @@ func unitOf(w *word) int {
 	return units[strings.TrimSuffix(w.folded, "s")]
 }
 
-// measure finds the unit and the bound of the number at i.
+// measure finds the unit, the bound and the rate of the number at i.
 func (p passage) measure(i int) {
 	w, before, after := &p[i], i-1, &p[i+1]
 	if p[before].role == function && isSymbol(p[before].text) && p[before-1].role != number {
@@ -206,12 +207,19 @@ func (p passage) measure(i int) {
 	if unit := unitOf(after); unit != 0 && w.unit == 0 {
 		w.unit, w.unitText = unit, after.text
 		// Every spelling of a unit must match, and none is a name.
-		if !isSymbol(after.text) {
+		if after.key = unitKey(unit); !isSymbol(after.text) {
 			after.role = content
 		}
-		after.key = "unit " + strconv.Itoa(unit)
+		i++
+	}
+	if next := &p[i+1]; next.key == "per" || (next.folded == "a" || next.folded == "an") && unitOf(&p[i+2]) != 0 {
+		if w.per = p[i+2].key; unitOf(&p[i+2]) != 0 {
+			w.per = unitKey(unitOf(&p[i+2]))
+		}
 	}
 }
+
+func unitKey(unit int) string { return "unit " + strconv.Itoa(unit) }
 
 func isSymbol(text string) bool {
 	c, _ := utf8.DecodeRuneInString(text)

@@ -16,7 +16,7 @@ func checkClip(c citation) *objection {
 	if toTheEnd && strings.Trim(before, idle) == "" {
 		return nil
 	}
-	if c.whole.Len() > maxCited {
+	if c.whole.Len() > maxBytes {
 		return overLimit
 	}
 	// A value may stand without its key, in any language.
@@ -28,6 +28,9 @@ func checkClip(c citation) *objection {
 	for _, span := range c.around {
 		cited = cited.add(c.text, span, english)
 		said = said.add(c.text, abi.Span{max(span[0], c.quote[0]), min(span[1], c.quote[1])}, english)
+	}
+	if len(said)*len(cited) > maxPairs {
+		return overLimit
 	}
 	for _, edge := range c.quote {
 		if whole := cutAt(cited, c.text, edge); whole != "" {

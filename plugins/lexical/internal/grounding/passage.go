@@ -21,6 +21,8 @@ type word struct {
 	inJSON bool
 	// opening says that no word comes before it in its sentence.
 	opening bool
+	// sentence is the place of its sentence's first word.
+	sentence int
 	// negations and hedges count the markers that govern the word.
 	negations, hedges int
 	// heads counts the negations that bear first on this word, and diffuse
@@ -49,7 +51,7 @@ func (p passage) add(text string, at abi.Span, l *language) passage {
 	for i := start; i < len(p)-1; i++ {
 		w := &p[i]
 		w.span, w.hash, w.language, w.opening = w.span.Shift(at[0]), analysis.Hash(w.key), l, opening
-		opening = opening && w.role == pause
+		w.sentence, opening = start, opening && w.role == pause
 		if w.role == number {
 			p.measure(i)
 		}
@@ -125,6 +127,8 @@ func (r *reader) punctuation(end int) {
 		case (c == '–' || c == '-') && strings.HasPrefix(r.text[w.span[1]:], " "):
 		case units[mark] != 0 || unicode.Is(unicode.Sc, c):
 			w.role, w.key = function, mark
+		case c == '/' && unitOf(r.last()) != 0:
+			w.role, w.key = function, "per"
 		case strings.ContainsRune("<≤", c):
 			w.role, w.key = bound, "below"
 		case strings.ContainsRune(">≥", c):
@@ -184,6 +188,8 @@ func (r *reader) english(w *word, text string) {
 		w.role = month
 	case w.role == month && !isCapital(text):
 		w.role = content
+	case w.role == content && len(text) > 2 && unitOf(w) != 0:
+		w.key = unitKey(unitOf(w))
 	}
 }
 

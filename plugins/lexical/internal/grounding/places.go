@@ -34,7 +34,8 @@ func (c *comparison) places() *objection {
 	rivals := c.cited.facts()
 	for _, said := range c.said.facts() {
 		own := fact{c.source[said.first], c.source[said.last]}
-		if own.first == 0 || own.last == 0 {
+		// A calculated number rightly stands where the one that it came from did.
+		if own.first == 0 || own.last == 0 || c.cited[own.first].inJSON && c.cited[own.first].role == number {
 			continue
 		}
 		home := c.fit(said, own)
@@ -69,13 +70,72 @@ func (c *comparison) shares(said, cited fact) bool {
 // leaving words out gives.
 func (c *comparison) displaces(away, home fit, said, rival fact) bool {
 	if away.left > home.left && away.right > home.right {
-		return true
+		// In another sentence, one word on each side may agree by chance.
+		return away.left+away.right > 2 || c.cited[rival.first].sentence == c.cited[c.source[said.first]].sentence
 	}
 	moved := c.use[rival.first]
 	if moved == 0 || (moved < said.first) == (rival.first < c.source[said.first]) {
 		return false
 	}
 	return away.left >= home.left && away.right >= home.right && away.left+away.right >= home.left+home.right+2
+}
+
+// pairs objects to a number that is put with another's year or name, as in
+// "5 in 2023" for "5 in 2022 and 7 in 2023": in the cited text, each of the two
+// is closer to one that the statement leaves out.
+func (c *comparison) pairs() *objection {
+	for i := range c.said {
+		if c.said[i].role != number || c.cited[c.source[i]].inJSON {
+			continue
+		}
+		k := c.partner(i)
+		if k == 0 || c.source[k] == 0 {
+			continue
+		}
+		if rival := c.closerSibling(c.source[i], c.source[k]); rival > 0 && c.closerSibling(c.source[k], c.source[i]) > 0 {
+			return &objection{misplaced, "the statement puts " + quoted(c.said[k].text) + " with " + quoted(c.said[i].text) +
+				", and the cited text with " + quoted(c.cited[rival].text)}
+		}
+	}
+	return nil
+}
+
+func (w *word) isYear() bool {
+	return w.role == number && len(w.text) == 4 && w.unit == 0 && "1000" <= w.text && w.text < "2200"
+}
+
+// sibling reports whether two words are facts of one sort.
+func sibling(a, b *word) bool {
+	return a.role == b.role && a.unit == b.unit && a.isYear() == b.isYear()
+}
+
+// partner returns the year or name that is nearest to the said number at i, or zero.
+func (c *comparison) partner(i int) int {
+	for away := 1; away <= contextWidth; away++ {
+		for _, k := range [...]int{i - away, i + away} {
+			if 0 < k && k < len(c.said) && c.said[k].sentence == c.said[i].sentence &&
+				(c.said[k].role == name || c.said[k].isYear() && !c.said[i].isYear()) {
+				return k
+			}
+		}
+	}
+	return 0
+}
+
+// closerSibling returns an unused word of the same sort as the cited word j that
+// stands close to anchor, where j does not; or else zero.
+func (c *comparison) closerSibling(j, anchor int) (found int) {
+	for _, step := range [...]int{-1, +1} {
+		for k := anchor + step; c.cited[k].role != stop && c.cited[k].key != "and" && (k-anchor)*step <= contextWidth; k += step {
+			if c.cited[k].matches(&c.cited[j]) {
+				return 0
+			}
+			if c.use[k] == 0 && sibling(&c.cited[k], &c.cited[j]) {
+				found = k
+			}
+		}
+	}
+	return found
 }
 
 // voices objects to "A was beaten by B" for "A beat B", and to the reverse.

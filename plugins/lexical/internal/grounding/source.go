@@ -110,5 +110,10 @@ func (c citation) language() *language {
 	if found := identify(c.text[c.whole[0]:c.whole[1]]); found != nil {
 		return found
 	}
-	return identify(c.text[max(0, c.whole[0]-reach):min(len(c.text), c.whole[1]+reach)])
+	around := c.text[max(0, c.whole[0]-reach):min(len(c.text), c.whole[1]+reach)]
+	found := identify(around)
+	if found == nil && isTerseEnglish(around) {
+		return english
+	}
+	return found
 }

@@ -2,17 +2,18 @@ package grounding
 
 import "strings"
 
-var languages = [...]*language{english, german, french, spanish, russian, chinese, arabic}
+var languages = [...]*language{english, german, french, spanish, russian, chinese, arabic, unknown}
 
-// unknown reads text in any other language.
-var unknown = &language{}
+// unknown reads text in any other language. Its telltales keep those that share
+// words with a known one, as Dutch shares "is" and "of", from passing for it.
+var unknown = newLanguage("", false, "het een zijn niet geen nooit az egy nem ikke inte och og não uma di che nie är що است", nil)
 
 var english = newLanguage("English", false,
 	"the and of that with are were been this these those from it its have which their they his she you "+
-		"must should would shall not is does isn aren wasn weren doesn didn",
+		"must should would shall may can has be not is does isn aren wasn weren doesn didn",
 	vocabulary{
 		function: "the=a=an to in on at by for as or into onto upon about than then there here such also too very just " +
-			"be am was being has had having do did will can i me my we us our your he him her them itself themselves " +
+			"be am was being has had having do did will i me my we us our your he him her them itself themselves " +
 			"some any each both either other own what how so thus therefore hence moreover furthermore overall yes " +
 			"true correct according per percent=per_cent not_only not_just or_not no_doubt no_matter " +
 			// These tie a statement to a calculation.
@@ -26,7 +27,7 @@ var english = newLanguage("English", false,
 			"myth disproved=disproven=refuted",
 		quantifier: "no none neither nobody nothing nowhere",
 		excluder:   "without non lack=lacks=lacked=lacking rather_than=instead_of",
-		hedge: "may might could perhaps=maybe possibly probably likely whether apparently allegedly=alleged reportedly " +
+		hedge: "may can might could perhaps=maybe possibly probably likely whether apparently allegedly=alleged reportedly " +
 			"supposedly purportedly rumoured=rumored suspected claim_that=claims_that=claimed_that " +
 			"believed_to=thought_to=said_to believe_that=believes_that=believed_that " +
 			"suggest_that=suggests_that=suggested_that",
@@ -103,6 +104,9 @@ var (
 		"μg=mcg=microgram mg=milligram g=gram kg=kilogram ton=tonne oz=ounce ml=millilitre=milliliter l=litre=liter gallon " +
 		"c=celsius f=fahrenheit k=kelvin bit byte kb=kilobyte mb=megabyte gb=gigabyte tb=terabyte kib mib gib " +
 		"w=watt kw=kilowatt mw=megawatt gw=gigawatt kwh v=volt hz khz mhz ghz bc=bce ad=ce am pm")
+
+	// exact words say too much to be taken for a paraphrase.
+	exact = numbered("only always once twice thrice half halved double doubled triple tripled quadrupled dozen")
 
 	// opposites come in pairs of groups.
 	opposites = numbered("before=earlier after=later more=higher=greater=larger less=fewer=lower=smaller " +
