@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -106,4 +108,14 @@ func (a answer) Perform(_ context.Context, kind abi.EffectKind, request abi.Mess
 func TestModulesMatchTheirSources(t *testing.T) {
 	testkit.CheckAssembled(t, "testdata")
 	testkit.CheckAssembled(t, "kernel")
+}
+
+// Stored runs replay only while this holds. A change that breaks it needs a
+// new profile, with this one kept beside it.
+func TestProfileIsPinned(t *testing.T) {
+	eachSetup(t, func(t *testing.T, engine *Engine) {
+		result := invoke(t, load(t, engine, fixture(t, "state")), Call{Function: "run", Seed: [32]byte{1}})
+		wantEqual(t, "profile, fuel and output", fmt.Sprintf("%d %d %x", Profile, result.Fuel, sha256.Sum256(result.Output)),
+			"1 1459657 e50e609d626d94b11e5c1c045a29ab465d92eee6dda327bd8ce2171a0017db40")
+	})
 }

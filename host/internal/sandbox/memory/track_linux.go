@@ -26,7 +26,7 @@ type scanArgs struct {
 	inverted, allOf, anyOf, returned                                 uint64
 }
 
-type pageRegion struct{ start, end, categories uint64 }
+type pageRegion struct{ start, end, _ uint64 }
 
 // pagemap is the process's page map, or -1 if it cannot be scanned.
 var pagemap = sync.OnceValue(func() int {
