@@ -1,0 +1,262 @@
+package bench
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/blevesearch/bleve/v2"
+	"github.com/blevesearch/bleve/v2/analysis/lang/en"
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/plugins/builds"
+)
+
+// Each benchmark takes turns between the metered lexical plugin and native
+// bleve on SciFact, so that a busy machine slows both alike.
+
+const retrievalTopK, retrievalShards = 8, 2
+
+// BenchmarkRetrievalIndex indexes the corpus, in memory and on two cores.
+func BenchmarkRetrievalIndex(b *testing.B) {
+	documents := readAbstracts(b, "corpus.jsonl")
+	ours := newLexical(b, documents)
+	var own, peer time.Duration
+	for b.Loop() {
+		own += timed(func() { ours.index(b) })
+		peer += timed(func() { _ = indexWithBleve(b, documents).Close() })
+	}
+	megabytes := 0.0
+	for _, d := range documents {
+		megabytes += float64(b.N*(len(d.Title)+len(d.Text))) / 1e6
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(megabytes/own.Seconds(), "lexical-MB/s")
+	b.ReportMetric(megabytes/peer.Seconds(), "bleve-MB/s")
+	b.ReportMetric(peer.Seconds()/own.Seconds(), "x-bleve")
+	b.ReportMetric(float64(ours.fuel)/megabytes/1e6, "fuel/B")
+}
+
+// BenchmarkRetrievalQuery runs one warm query, with the sandbox's reset.
+func BenchmarkRetrievalQuery(b *testing.B) {
+	documents, queries := readAbstracts(b, "corpus.jsonl"), readAbstracts(b, "queries.jsonl")
+	ours, theirs := newLexical(b, documents), indexWithBleve(b, documents)
+	defer theirs.Close()
+	ours.index(b)
+	ours.fuel = 0
+	var own, peer time.Duration
+	for i := 0; b.Loop(); i++ {
+		text := queries[i%len(queries)].Text
+		var out abi.SearchOutput
+		own += ours.call(b, "search", ours.searchInput(text), &out)
+		peer += timed(func() {
+			query := bleve.NewMatchQuery(text)
+			query.SetField("text")
+			found, err := theirs.Search(bleve.NewSearchRequestOptions(query, retrievalTopK, 0, false))
+			if err != nil || len(found.Hits) > 0 && len(out.Hits) == 0 {
+				b.Fatalf("%q: lexical found nothing, or bleve failed: %v", text, err)
+			}
+		})
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(microsecondsEach(b, own), "lexical-µs")
+	b.ReportMetric(microsecondsEach(b, peer), "bleve-µs")
+	b.ReportMetric(peer.Seconds()/own.Seconds(), "x-bleve")
+	b.ReportMetric(float64(ours.fuel)/float64(b.N), "fuel")
+}
+
+// BenchmarkRetrievalAnswer times the three calls of a run. bleve has no peer
+// for the last two.
+func BenchmarkRetrievalAnswer(b *testing.B) {
+	documents, queries := readAbstracts(b, "corpus.jsonl"), readAbstracts(b, "queries.jsonl")
+	ours := newLexical(b, documents)
+	ours.index(b)
+	ours.fuel = 0
+	var search, reason, ground time.Duration
+	for i := 0; b.Loop(); i++ {
+		question := queries[i%len(queries)].Text
+		var found abi.SearchOutput
+		search += ours.call(b, "search", ours.searchInput(question), &found)
+		in := abi.ReasonInput{Question: question, MinSupports: 1, MaxCitations: 3, Notes: []abi.JSON{found.Notes}}
+		for n, hit := range found.Hits {
+			at, _ := slices.BinarySearchFunc(documents, abstract{ID: hit.DocID}, byID)
+			in.Evidence = append(in.Evidence, abi.Evidence{
+				ID: strconv.Itoa(n), DocID: hit.DocID, Score: hit.Score,
+				Title: documents[at].Title, Text: documents[at].Text[hit.Span[0]:hit.Span[1]],
+			})
+		}
+		var move abi.ReasonOutput
+		if reason += ours.call(b, "reason", in, &move); len(move.Claims) > 0 {
+			ground += ours.call(b, "ground", claimsToCheck(in, move.Claims), &abi.CheckOutput{})
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(microsecondsEach(b, search), "search-µs")
+	b.ReportMetric(microsecondsEach(b, reason), "reason-µs")
+	b.ReportMetric(microsecondsEach(b, ground), "ground-µs")
+	b.ReportMetric(microsecondsEach(b, search+reason+ground), "total-µs")
+	b.ReportMetric(float64(ours.fuel)/float64(b.N), "fuel")
+}
+
+func claimsToCheck(in abi.ReasonInput, claims []abi.Claim) abi.CheckInput {
+	check := abi.CheckInput{Question: in.Question}
+	for n, claim := range claims {
+		support := claim.Supports[0]
+		cited, _ := strconv.Atoi(support.Ref)
+		check.Evidence = append(check.Evidence, in.Evidence[cited])
+		check.Claims = append(check.Claims, abi.CheckedClaim{
+			ID: "claim" + strconv.Itoa(n), Kind: claim.Kind, Statement: claim.Statement,
+			Supports: []abi.Citation{{Ref: support.Ref, Span: *support.Span, Quote: claim.Statement}},
+		})
+	}
+	return check
+}
+
+func timed(work func()) time.Duration {
+	start := time.Now()
+	work()
+	return time.Since(start)
+}
+
+func microsecondsEach(b *testing.B, total time.Duration) float64 { return total.Seconds() * 1e6 / float64(b.N) }
+
+// abstract is a line of SciFact's corpus or queries.
+type abstract struct {
+	ID    string `json:"_id"`
+	Title string `json:"title"`
+	Text  string `json:"text"`
+}
+
+func byID(a, b abstract) int { return cmp.Compare(a.ID, b.ID) }
+
+func readAbstracts(b *testing.B, name string) []abstract {
+	data, err := os.ReadFile(filepath.Join(testkit.Data(b, "scifact"), name))
+	if err != nil {
+		b.Fatal(err)
+	}
+	var abstracts []abstract
+	for line := range bytes.Lines(data) {
+		var next abstract
+		if err := json.Unmarshal(line, &next); err != nil {
+			b.Fatal(err)
+		}
+		abstracts = append(abstracts, next)
+	}
+	slices.SortFunc(abstracts, byID)
+	return abstracts
+}
+
+// indexWithBleve sets bleve up for speed and for the same job: one stemmed
+// field under BM25, with nothing stored, no positions and no disk.
+func indexWithBleve(b *testing.B, documents []abstract) bleve.Index {
+	field := bleve.NewTextFieldMapping()
+	field.Analyzer = en.AnalyzerName
+	field.Store, field.IncludeInAll, field.IncludeTermVectors, field.DocValues = false, false, false, false
+	mapping := bleve.NewIndexMapping()
+	mapping.ScoringModel = "bm25"
+	mapping.DefaultMapping = bleve.NewDocumentStaticMapping()
+	mapping.DefaultMapping.AddFieldMappingsAt("text", field)
+	index, err := bleve.NewUsing("", mapping, "scorch", "scorch", nil)
+	if err != nil {
+		b.Fatal(err)
+	}
+	var group errgroup.Group
+	for part := range slices.Chunk(documents, len(documents)/retrievalShards+1) {
+		group.Go(func() error {
+			batch := index.NewBatch()
+			for _, d := range part {
+				if err := batch.Index(d.ID, map[string]any{"text": d.Title + "\n" + d.Text}); err != nil {
+					return err
+				}
+			}
+			return index.Batch(batch)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		b.Fatal(err)
+	}
+	return index
+}
+
+// lexical is the committed plugin, with the blobs of its shards and then of
+// their indexes.
+type lexical struct {
+	pool  *sandbox.Pool
+	blobs [2 * retrievalShards]sandbox.Blob
+	fuel  uint64
+}
+
+func newLexical(b *testing.B, documents []abstract) *lexical {
+	engine := sandbox.NewEngine(sandbox.Options{})
+	b.Cleanup(func() { _ = engine.Close() })
+	module, _ := builds.Module("lexical")
+	pool, err := engine.Load(b.Context(), sandbox.Program{Module: sandbox.Code{Bytes: module}, Limits: sandbox.DefaultLimits()})
+	if err != nil {
+		b.Fatal(err)
+	}
+	l := &lexical{pool: pool}
+	for i, part := range slices.Collect(slices.Chunk(documents, len(documents)/retrievalShards+1)) {
+		var entries []abi.ShardEntry
+		for _, d := range part {
+			entries = append(entries, abi.ShardEntry{ID: d.ID, Title: d.Title, Text: []byte(d.Text), Size: len(d.Text)})
+		}
+		l.blobs[i] = bytes.NewReader(abi.AppendShard(nil, entries))
+	}
+	return l
+}
+
+func (l *lexical) index(b *testing.B) {
+	var group errgroup.Group
+	var results [retrievalShards]abi.Result
+	for i := range results {
+		group.Go(func() (err error) {
+			call := sandbox.Call{Function: "index", Input: []byte(`{"shard":0,"chunking":{}}`), Blobs: l.blobs[i : i+1]}
+			results[i], err = l.pool.Call(b.Context(), call)
+			return err
+		})
+	}
+	err := group.Wait()
+	for i, result := range results {
+		if err != nil || result.Fault != nil {
+			b.Fatal(err, result.Fault)
+		}
+		l.blobs[retrievalShards+i] = bytes.NewReader(result.Blobs[0])
+		l.fuel += result.Fuel
+	}
+}
+
+func (l *lexical) searchInput(query string) abi.SearchInput {
+	in := abi.SearchInput{Query: query, TopK: retrievalTopK, Constraints: abi.JSON("{}")}
+	for i := range retrievalShards {
+		in.Shards = append(in.Shards, abi.ShardBlobs{Text: i, Index: new(retrievalShards + i)})
+	}
+	return in
+}
+
+// call returns the time spent in the sandbox, without the host's JSON.
+func (l *lexical) call(b *testing.B, function string, in, out any) time.Duration {
+	input, err := json.Marshal(in)
+	if err != nil {
+		b.Fatal(err)
+	}
+	start := time.Now()
+	result, err := l.pool.Call(b.Context(), sandbox.Call{Function: function, Input: input, Blobs: l.blobs[:]})
+	spent := time.Since(start)
+	if err != nil || result.Fault != nil {
+		b.Fatal(err, result.Fault)
+	}
+	if err := json.Unmarshal(result.Output, out); err != nil {
+		b.Fatal(err)
+	}
+	l.fuel += result.Fuel
+	return spent
+}
