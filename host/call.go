@@ -51,9 +51,8 @@ func (r *Runner) Call(ctx context.Context, call Call) (*Result, error) {
 		return nil, err
 	}
 	// The input travels with the member's blobs, to be stored as they are.
-	callee, preset, runner := *member, *r.preset, *r
-	callee.Blobs = maps.Clone(member.Blobs)
-	preset.adjusted, runner.preset = map[string]*roster.Member{callee.Name: &callee}, &preset
+	callee, runner := *member, *r
+	callee.Blobs, runner.preset = maps.Clone(member.Blobs), r.preset.with(&callee)
 	step := record.ToolStep{Name: "call", Tool: function, Blob: callee.Blobs.Add(call.Input)}
 	return runner.run(ctx, spec, record.ModeCall, record.Workflow{Steps: []record.ToolStep{step}})
 }

@@ -105,7 +105,7 @@ func (h *Host) finish(ctx context.Context, run underway) (*Result, error) {
 // cancellation, since an interrupted run is sealed too.
 func (h *Host) seal(ctx context.Context, machine *execute.Machine) (*Result, error) {
 	ctx = context.WithoutCancel(ctx)
-	run, made := machine.Seal("spanseal " + Version())
+	run, made := machine.Seal("spanseal "+Version()), machine.Made()
 	set := machine.Set
 	set.Blobs = blob.Chain(blob.FromMap(made), set.Blobs)
 	run.Verification = verify.Content(run, set)

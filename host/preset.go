@@ -17,8 +17,13 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// DefaultPreset exists in every project, which may redefine it.
-const DefaultPreset = "default"
+// Presets that exist in every project, which may redefine them.
+const (
+	DefaultPreset = "default"
+	// AgentPreset leaves the reasoning to an outside agent, and offers it every
+	// tool of the project.
+	AgentPreset = "agent"
+)
 
 // defaultWorkflow fills in what a preset leaves unsaid. A run records the
 // outcome, so changing these changes no sealed run.
@@ -48,14 +53,27 @@ func (h *Host) Presets() []string {
 	return slices.Compact(names)
 }
 
-func (h *Host) preset(ctx context.Context, options RunOptions) (*preset, error) {
-	p := &preset{name: cmp.Or(options.Preset, DefaultPreset), adjusted: map[string]*roster.Member{}, roster: h.roster}
+func (h *Host) preset(ctx context.Context, plugins *roster.Roster, options RunOptions) (*preset, error) {
+	p := &preset{name: cmp.Or(options.Preset, DefaultPreset), adjusted: map[string]*roster.Member{}, roster: plugins}
 	given, known := h.project.Presets[p.name]
-	if !known && p.name != DefaultPreset {
+	if !known && p.name != DefaultPreset && p.name != AgentPreset {
 		return nil, hint.Wrap(fmt.Errorf("there is no preset %q", p.name), "the presets are %q; spanseal.yaml defines others", h.Presets())
 	}
-	p.workflow = given.Workflow(defaultWorkflow)
-	p.workflow.Reasoner = cmp.Or(options.Reasoner, p.workflow.Reasoner)
+	defaults := defaultWorkflow
+	if p.name == AgentPreset {
+		defaults.Reasoner = AgentReasoner
+	}
+	if given.Given.Reasoner = cmp.Or(options.Reasoner, given.Given.Reasoner, defaults.Reasoner); given.Given.Reasoner == AgentReasoner {
+		var err error
+		if defaults.Tools, err = p.everyTool(ctx); err != nil {
+			return nil, err
+		}
+		defaults.Rounds = agentRounds
+		if p.adjusted[AgentReasoner.Plugin()], err = agentMember(Agent{}, nil); err != nil {
+			return nil, err
+		}
+	}
+	p.workflow = given.Workflow(defaults)
 	for _, tool := range options.Tools {
 		if !slices.Contains(p.workflow.Tools, tool) {
 			p.workflow.Tools = append(slices.Clip(p.workflow.Tools), tool)
@@ -100,6 +118,36 @@ func (p *preset) member(ctx context.Context, name string) (*roster.Member, error
 		return member, nil
 	}
 	return p.roster.Member(ctx, name)
+}
+
+// with returns the preset with one member replaced.
+func (p *preset) with(member *roster.Member) *preset {
+	other := *p
+	other.adjusted = maps.Clone(p.adjusted)
+	other.adjusted[member.Name] = member
+	return &other
+}
+
+// everyTool lists the tools of the project's plugins, and the calculator.
+func (p *preset) everyTool(ctx context.Context) (tools []record.Ref, err error) {
+	names := append(p.roster.Declared(), "calc")
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		member, err := p.member(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		functions, err := member.Offers()
+		if err != nil {
+			return nil, err
+		}
+		for _, function := range functions {
+			if function.Kind == abi.KindTool && len(function.Extracts) == 0 {
+				tools = append(tools, record.NewRef(name, function.Name))
+			}
+		}
+	}
+	return tools, nil
 }
 
 // members returns those to which a workflow gives a part.

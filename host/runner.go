@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"time"
 
@@ -66,7 +67,7 @@ type Runner struct {
 
 // Runner returns a runner.
 func (h *Host) Runner(ctx context.Context, options RunOptions) (*Runner, error) {
-	preset, err := h.preset(ctx, options)
+	preset, err := h.preset(ctx, h.roster, options)
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +121,9 @@ func (r *Runner) Plan(ctx context.Context, spec record.Spec) (record.Plan, error
 }
 
 func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (*Result, error) {
+	if workflow.Reasoner == AgentReasoner {
+		return nil, hint.Wrap(fmt.Errorf("preset %q leaves the reasoning to an agent", r.preset.name), "use it with `spanseal mcp`")
+	}
 	job, err := r.prepare(ctx, spec, mode, workflow)
 	if err != nil {
 		return nil, err

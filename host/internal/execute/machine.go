@@ -76,6 +76,12 @@ func (m *Machine) Next() record.Node { return m.graph.Node(m.next) }
 // Events returns the trace so far, which must not be changed.
 func (m *Machine) Events() []record.Event { return m.trace.Events }
 
+// Ledger returns the evidence and claims so far, which must not be changed.
+func (m *Machine) Ledger() *ledger.Ledger { return m.ledger }
+
+// Made returns the blobs that the run has made so far.
+func (m *Machine) Made() record.Blobs { return m.blobs }
+
 // Finish applies steps until the run is done.
 func (m *Machine) Finish(ctx context.Context) error {
 	for !m.Done() {
@@ -202,12 +208,12 @@ func (m *Machine) end(ending record.Ending) {
 	m.emit(record.Node{}, record.Event{Type: record.RunEnded, Ending: &ending})
 }
 
-// Seal returns a run that is done, not yet verified, and the blobs that it made.
-func (m *Machine) Seal(producer string) (*record.Run, record.Blobs) {
+// Seal returns a run that is done, not yet verified.
+func (m *Machine) Seal(producer string) *record.Run {
 	texts := map[record.Digest]string{}
 	for _, item := range m.ledger.Items() {
 		texts[item.SHA256] = item.Text
 	}
 	meta := record.Meta{Preset: m.Preset, Seed: m.Seed, Descriptor: m.Descriptor, Producer: producer}
-	return record.NewRun(m.Spec, m.graph.Plan(), m.trace, texts, meta), m.blobs
+	return record.NewRun(m.Spec, m.graph.Plan(), m.trace, texts, meta)
 }

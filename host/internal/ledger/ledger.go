@@ -66,6 +66,12 @@ func (l *Ledger) Claims() []record.Claim {
 	return claims
 }
 
+// Constraints returns those that claims are held to.
+func (l *Ledger) Constraints() record.Constraints { return l.constraints }
+
+// Disposition returns the judgement of a claim.
+func (l *Ledger) Disposition(id string) record.Disposition { return l.entryByID[id].disposition }
+
 // Prior says what has become of a claim.
 func (l *Ledger) Prior(id string) abi.PriorClaim {
 	entry := l.entryByID[id]

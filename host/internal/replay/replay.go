@@ -42,7 +42,7 @@ func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.C
 			return divergence, nil
 		}
 	}
-	if again, _ := machine.Seal(run.Meta.Producer); again.Meta.RunID != run.Meta.RunID {
+	if again := machine.Seal(run.Meta.Producer); again.Meta.RunID != run.Meta.RunID {
 		return &record.Divergence{Reason: "the replay has another id", Differences: jsondiff.Models(run.Meta, again.Meta)}, nil
 	}
 	return nil, nil

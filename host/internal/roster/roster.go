@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/hint"
@@ -41,6 +42,30 @@ type Member struct {
 	Functions map[string]live.Function
 }
 
+// Offers lists the member's functions with their formats filled in. Without a
+// description, each export is a text tool.
+func (m *Member) Offers() (functions []abi.Function, err error) {
+	var names, links []string
+	for _, function := range m.Contract.Description.Functions {
+		names = append(names, function.Name)
+	}
+	if !m.Contract.Described() {
+		for _, link := range m.Links {
+			links = append(links, link.Name)
+		}
+		exports, err := sandbox.Inspect(m.Blobs[m.Module], links...)
+		if err != nil {
+			return nil, err
+		}
+		names = exports.Functions
+	}
+	for _, name := range names {
+		function, _ := m.Contract.Function(name)
+		functions = append(functions, function.Function)
+	}
+	return functions, nil
+}
+
 // Roster knows the plugins of one project. It is safe for concurrent use.
 type Roster struct {
 	project *project.Project
@@ -51,6 +76,8 @@ type Roster struct {
 	private []string
 	outside map[string]*Member
 	members *memo.Memo[string, *Member]
+	// unpinned lets a module differ from the lock, in order to make a new one.
+	unpinned bool
 }
 
 // New returns the roster of a project, with participants that run outside the
@@ -69,6 +96,17 @@ func New(p *project.Project, modules *blob.Store, private []string, outside []*M
 	}
 	return r
 }
+
+// Unpinned returns the roster of the modules as they are now. A download still
+// gives the bytes that are pinned for its address.
+func (r *Roster) Unpinned() *Roster {
+	other := *r
+	other.members, other.unpinned = memo.New[string, *Member](256), true
+	return &other
+}
+
+// Lock returns the project's lock; the zero value if it has none.
+func (r *Roster) Lock() (record.Lock, error) { return r.lock() }
 
 // Declared lists the plugins that the project or the caller names.
 func (r *Roster) Declared() []string {
@@ -118,6 +156,9 @@ func (r *Roster) Pinned(ctx context.Context, name string, entry project.Plugin) 
 		return nil, err
 	}
 	pin, pinned := lock.Plugins[name]
+	if r.unpinned {
+		return r.Describe(ctx, name, entry, pin)
+	}
 	if !pinned && (entry.Source.URL != "" || entry.Source.OCI != "") {
 		return nil, hint.Wrap(fmt.Errorf("plugin %q is not in %s", name, project.LockName), "run `spanseal lock` to pin it")
 	}

@@ -128,6 +128,15 @@ func (a *audit) checkSchemas(call *made, subject string) bool {
 	return call.Fault == want || a.same(pluginIO, "fault_differs", subject, "the fault of "+subject, call.Fault, want)
 }
 
+// Explain words the fault of a call that a run has just made.
+func Explain(plugin record.Plugin, function *contract.Function, call *record.Call, input []byte, result abi.Result) string {
+	failed := made{Call: call, result: result, violation: function.CheckInput(input)}
+	if failed.violation == nil {
+		failed.violation = function.CheckOutput(result.Output)
+	}
+	return failed.explain(plugin)
+}
+
 // explain words a call's fault, with the fix where there is one.
 func (call *made) explain(plugin record.Plugin) string {
 	limit := func(what string, value uint64, name string) string {

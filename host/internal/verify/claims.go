@@ -59,9 +59,7 @@ func (a *audit) checkVerify(s *step) bool {
 }
 
 func (a *audit) noteClaim(claim record.Claim, disposition record.Disposition) {
-	for _, mark := range disposition.Marks {
-		a.note(mark.Severity, claimDisposition, mark.Code, claim.ID, "%s", a.wordMark(mark))
-	}
+	a.findings = append(a.findings, ClaimFindings(a.ledger, claim.ID)...)
 	switch disposition.Status {
 	case record.Rejected:
 		a.summary.Proposed, a.summary.Rejected = a.summary.Proposed-1, a.summary.Rejected+1
@@ -75,7 +73,14 @@ func (a *audit) noteClaim(claim record.Claim, disposition record.Disposition) {
 	}
 }
 
-func (a *audit) wordMark(mark record.Mark) string { return WordMark(mark, a.graph.Constraints) }
+// ClaimFindings words the marks on a claim that has been disposed of.
+func ClaimFindings(l *ledger.Ledger, id string) []record.Finding {
+	var f findings
+	for _, mark := range l.Disposition(id).Marks {
+		f.note(mark.Severity, claimDisposition, mark.Code, id, "%s", WordMark(mark, l.Constraints()))
+	}
+	return f
+}
 
 // WordMark says what a mark on a claim means.
 func WordMark(mark record.Mark, constraints record.Constraints) string {

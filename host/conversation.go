@@ -1,0 +1,263 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/live"
+	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// AgentReasoner is the reasoner of a [Conversation].
+const AgentReasoner record.Ref = "agent.reason"
+
+// agentRounds bounds the moves of one conversation.
+const agentRounds = 25_000
+
+// Agent is who an outside agent says that it is.
+type Agent struct {
+	Name, Version string
+}
+
+func agentMember(agent Agent, move live.Function) (*roster.Member, error) {
+	if move == nil {
+		move = func(context.Context, []byte) ([]byte, error) { return nil, errors.New("no agent is connected") }
+	}
+	description := abi.Description{
+		Name: AgentReasoner.Plugin(), Version: "1",
+		Functions: []abi.Function{{Name: AgentReasoner.Function(), Kind: abi.KindReasoner}},
+	}
+	config := map[string]string{"name": strings.ToValidUTF8(agent.Name, ""), "version": strings.ToValidUTF8(agent.Version, "")}
+	return roster.Outside(record.PluginAgent, description, config, map[string]live.Function{AgentReasoner.Function(): move})
+}
+
+// Conversation is a run whose reasoner is an outside agent. Each method is one
+// move, which is journalled before it is carried out. It is safe for concurrent
+// use, and takes one move at a time.
+//
+// The run may end before the agent does: by a budget, a cancelled context or a
+// failure. It is then sealed, and every method returns an [*EndedError].
+type Conversation struct {
+	host     *Host
+	deadline time.Time
+
+	mu   sync.Mutex
+	run  underway
+	view *view
+	// seen is how many events the view has read, and move the one being made.
+	seen  int
+	move  []byte
+	ended error
+}
+
+// EndedError says that a conversation is over, and holds its sealed run.
+type EndedError struct{ Result *Result }
+
+func (e *EndedError) Error() string {
+	text := fmt.Sprintf("the run has ended as %s and is sealed as %s", e.Result.Outcome, e.Result.RunID)
+	for _, finding := range e.Result.Findings {
+		if finding.Severity == record.Blocking && finding.Check != "claim_disposition" {
+			text += "; " + finding.Message
+		}
+	}
+	return text
+}
+
+// Tool is one that an agent may call.
+type Tool struct {
+	Ref record.Ref
+	abi.Function
+	// Outside means that its plugin is granted the network, or is Go code.
+	Outside bool
+}
+
+// Tools lists those of the runner's preset.
+func (r *Runner) Tools(ctx context.Context) (tools []Tool, err error) {
+	members, err := r.preset.members(ctx, record.Workflow{Tools: r.preset.workflow.Tools})
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range r.preset.workflow.Tools {
+		member := members[ref.Plugin()]
+		function, found := member.Contract.Function(ref.Function())
+		if !found {
+			return nil, fmt.Errorf("plugin %q has no function %q", ref.Plugin(), ref.Function())
+		}
+		tools = append(tools, Tool{ref, function.Function, len(member.Grants.HTTP) > 0 || member.Kind != record.PluginModule})
+	}
+	return tools, nil
+}
+
+// Converse opens a conversation about spec. The runner's reasoner must be
+// [AgentReasoner]. The caller ends it with Finish or Abandon.
+func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*Conversation, error) {
+	if r.preset.workflow.Reasoner != AgentReasoner {
+		return nil, fmt.Errorf("a conversation needs the reasoner %q, not %q", AgentReasoner, r.preset.workflow.Reasoner)
+	}
+	c := &Conversation{host: r.host}
+	member, err := agentMember(agent, func(context.Context, []byte) ([]byte, error) { return c.move, nil })
+	if err != nil {
+		return nil, err
+	}
+	runner := *r
+	runner.preset = r.preset.with(member)
+	job, err := runner.prepare(ctx, spec, record.ModeAsk, r.preset.workflow)
+	if err != nil {
+		return nil, err
+	}
+	if c.run, err = r.host.start(ctx, job); err != nil {
+		return nil, err
+	}
+	if job.time > 0 {
+		c.deadline = time.Now().Add(job.time)
+	}
+	c.view = newView(job.set, func(evidence *record.Evidence) string { return c.run.Ledger().Item(evidence.ID).Text })
+	if _, err := c.advance(ctx); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Search finds passages that claims may cite. A topK of zero is the preset's.
+func (c *Conversation) Search(ctx context.Context, query string, topK int) ([]Hit, error) {
+	if len(c.run.Descriptor.Workflow.Retrievers) == 0 {
+		return nil, hint.Wrap(errors.New("there is nothing to search"), "the operator names a corpus with --corpus")
+	}
+	if strings.TrimSpace(query) == "" || topK < 0 || topK > record.MaxTopK {
+		return nil, fmt.Errorf("a search needs a query, and at most %d as top_k", record.MaxTopK)
+	}
+	input, err := json.Marshal(abi.SearchRequest{Query: query, TopK: topK})
+	if err != nil {
+		return nil, err
+	}
+	reply, err := c.request(ctx, abi.ToolRequest{Tool: abi.SearchTool, Input: input})
+	if err == nil && reply.Error != nil {
+		err = errors.New(reply.Error.Message)
+	}
+	return reply.Evidence, err
+}
+
+// Reply is what a tool gave an agent.
+type Reply struct {
+	Output []byte
+	// Evidence is how the output can be cited; empty if it is not text.
+	Evidence []Hit
+	Error    *CallError
+}
+
+// Call calls one of the runner's tools. input is JSON; for a tool that takes
+// text, a JSON string.
+func (c *Conversation) Call(ctx context.Context, tool record.Ref, input []byte) (Reply, error) {
+	if !slices.Contains(c.run.Descriptor.Workflow.Tools, tool) {
+		return Reply{}, fmt.Errorf("there is no tool %q", tool)
+	}
+	return c.request(ctx, abi.ToolRequest{Tool: string(tool), Input: input})
+}
+
+func (c *Conversation) request(ctx context.Context, request abi.ToolRequest) (reply Reply, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	events, err := c.play(ctx, abi.ReasonOutput{Requests: []abi.ToolRequest{request}})
+	if err != nil {
+		return reply, err
+	}
+	for _, id := range c.run.History().Results[0].Evidence {
+		reply.Evidence = append(reply.Evidence, c.view.hit(c.view.evidence[id]))
+	}
+	var call *record.Call
+	for _, event := range events {
+		call = cmp.Or(event.Call, call)
+	}
+	result, err := call.Result(c.run.Made())
+	if err != nil || result.Fault == nil {
+		reply.Output = result.Output
+		return reply, err
+	}
+	input, err := call.Input.Bytes(c.run.Made(), nil)
+	plugin, _ := c.run.Descriptor.Plugin(call.Function.Plugin())
+	reply.Error = &CallError{result.Fault.Code, verify.Explain(plugin, c.run.Contracts.Function(call.Function), call, input, result)}
+	return reply, err
+}
+
+// Claim proposes a claim, and returns what the checks made of it, and why.
+func (c *Conversation) Claim(ctx context.Context, claim abi.Claim) (Claim, []record.Finding, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, err := c.play(ctx, abi.ReasonOutput{Claims: []abi.Claim{claim}, Again: true}); err != nil {
+		return Claim{}, nil, err
+	}
+	id := c.run.History().Claims[0].ID
+	return c.view.claims[c.view.claimAt[id]], verify.ClaimFindings(c.run.Ledger(), id), nil
+}
+
+// Finish makes the answer of the validated claims, and seals the run. If the
+// run has ended already, it returns that.
+func (c *Conversation) Finish(ctx context.Context) (*Result, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, err := c.play(ctx, abi.ReasonOutput{})
+	if ended, ok := errors.AsType[*EndedError](err); ok {
+		return ended.Result, nil
+	}
+	return nil, err
+}
+
+// Abandon seals the run as interrupted, for an agent that has gone.
+func (c *Conversation) Abandon(ctx context.Context) (*Result, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	cancel()
+	return c.Finish(ctx)
+}
+
+// play makes a move, and returns the events that came of it. A malformed move
+// is refused beforehand, since on the record it would end the run.
+func (c *Conversation) play(ctx context.Context, move abi.ReasonOutput) (events []record.Event, err error) {
+	if c.ended != nil {
+		return nil, c.ended
+	}
+	if c.move, err = json.Marshal(move); err == nil {
+		err = c.run.Contracts.Function(AgentReasoner).CheckOutput(c.move)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.advance(ctx)
+}
+
+// advance takes one step, and goes on until the agent is to be asked again.
+func (c *Conversation) advance(ctx context.Context) ([]record.Event, error) {
+	if !c.deadline.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, c.deadline)
+		defer cancel()
+	}
+	for first := true; !c.run.Done() && (first || c.run.Next().Kind != record.Derive); first = false {
+		if err := c.run.Step(ctx); err != nil {
+			c.ended = errors.Join(err, c.run.journal.Close())
+			return nil, c.ended
+		}
+	}
+	if c.run.Done() {
+		result, err := c.host.finish(ctx, c.run)
+		if c.ended = err; err == nil {
+			c.ended = &EndedError{result}
+		}
+		return nil, c.ended
+	}
+	events := c.run.Events()[c.seen:]
+	c.seen += len(events)
+	c.view.read(events)
+	return events, nil
+}
