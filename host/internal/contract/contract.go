@@ -13,10 +13,10 @@ import (
 	"github.com/spanseal/spanseal/host/internal/schema"
 )
 
-// Limits of a description. Subschemas are counted over all its schemas.
+// Limits of a description. The cost is that of compiling all its schemas.
 const (
 	MaxDescription = 1 << 20
-	maxSubschemas  = 10_000
+	maxCost        = 3 * schema.MaxCost
 )
 
 // Contract is a description with its schemas compiled. It is safe for
@@ -25,9 +25,9 @@ type Contract struct {
 	// Description is zero for an undescribed plugin.
 	Description abi.Description
 
-	functions  map[string]*Function
-	config     *schema.Schema
-	subschemas int
+	functions map[string]*Function
+	config    *schema.Schema
+	cost      int
 }
 
 // Undescribed returns the contract of a plugin without a description, whose
@@ -79,8 +79,8 @@ func (c *Contract) compile(doc abi.JSON) (*schema.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.subschemas += compiled.Size(); c.subschemas > maxSubschemas {
-		return nil, fmt.Errorf("the schemas have more than %d subschemas in all", maxSubschemas)
+	if c.cost += compiled.Cost(); c.cost > maxCost {
+		return nil, hint.Wrap(errors.New("the schemas together need too much work to compile"), "simplify them, or split the plugin")
 	}
 	return compiled, nil
 }

@@ -39,7 +39,7 @@ func example(t testing.TB) *contract.Contract {
 func TestParseErrors(t *testing.T) {
 	wide := `{"allOf":[` + strings.Repeat("{},", 500) + `{}]}`
 	var many []string
-	for i := range 21 {
+	for i := range 61 {
 		many = append(many, fmt.Sprintf(`{"name":"f%d","kind":"tool","input":%s}`, i, wide))
 	}
 	for _, test := range [][2]string{
@@ -54,7 +54,7 @@ func TestParseErrors(t *testing.T) {
 		{string(description(`{"name":"f","kind":"check","extracts":[".a"]}`)), "only a tool"},
 		{string(description(`{"name":"f","kind":"check","output_format":"text"}`)), "JSON, not text"},
 		{string(description(`{"name":"f","kind":"tool","output":{"$ref":"x.json"}}`)), `function "f": output schema: the reference to "x.json" leaves`},
-		{string(description(strings.Join(many, ","))), "subschemas in all"},
+		{string(description(strings.Join(many, ","))), "together need too much work"},
 	} {
 		if _, err := contract.Parse([]byte(test[0])); err == nil || !strings.Contains(err.Error()+hint.Of(err), test[1]) {
 			t.Errorf("%.150s gave %v, want %s", test[0], err, test[1])

@@ -33,11 +33,14 @@ func Compile(doc []byte) (*Schema, error) {
 	if err := found.walk(root, "", "", asSchema); err != nil {
 		return nil, err
 	}
+	if err := found.charge(found.lookups * found.cost / lookupsPerScan); err != nil {
+		return nil, err
+	}
 	compiled, err := found.compile(root)
 	if err != nil {
 		return nil, explain(err)
 	}
-	return &Schema{root: compiled, size: found.subschemas}, nil
+	return &Schema{root: compiled, cost: found.cost}, nil
 }
 
 func (s *survey) compile(doc value) (root *node, err error) {

@@ -18,14 +18,14 @@ import (
 // Schema is a compiled schema. It is safe for concurrent use.
 type Schema struct {
 	root *node
-	size int
+	cost int
 }
 
 // Any allows every JSON text.
 var Any = &Schema{root: anything}
 
-// Size returns the number of subschemas, which is what compiling cost.
-func (s *Schema) Size() int { return s.size }
+// Cost returns an estimate of the work of compiling, which is at most [MaxCost].
+func (s *Schema) Cost() int { return s.cost }
 
 // Validate returns the first [*Violation] in text, or nil. Whatever the schema,
 // text must be one JSON value in UTF-8 with no duplicate key, no number out of

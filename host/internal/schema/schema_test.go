@@ -129,6 +129,15 @@ func TestRefusedSchemas(t *testing.T) {
 			t.Errorf("%.100s gave %v, want %s", doc, err, want)
 		}
 	}
+	for _, doc := range []string{
+		`{"pattern":"` + strings.Repeat(`[\\pL\\pN]`, 2000) + `"}`,
+		`{"pattern":"(?i)` + strings.Repeat(`[B-\\x{1e942}]`, 50) + `"}`,
+		strings.Repeat(`{"not":`, 100) + `{"required":[` + strings.Repeat("1,", 5000) + `1]}` + strings.Repeat("}", 100),
+	} {
+		if _, err := schema.Compile([]byte(doc)); err == nil || !strings.Contains(err.Error(), "too much work to compile") {
+			t.Errorf("%.100s gave %.200v", doc, err)
+		}
+	}
 	compile(t, `{"properties":{"pattern":{"const":{"pattern":"(?=a)"}}}}`)
 }
 

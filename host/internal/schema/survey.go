@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"regexp/syntax"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
 )
@@ -22,10 +24,23 @@ const (
 	maxPatternSize = 100_000
 )
 
+// The rest of that time is estimated, in units in which a plain value costs one.
+const (
+	// MaxCost bounds [Schema.Cost].
+	MaxCost       = 10_000 * subschemaCost
+	subschemaCost = 16
+	// Each anchor or id that is looked up makes the library scan all subschemas.
+	lookupsPerScan = 100
+	// Go's parser spells out each Unicode class, and each wide range of a pattern
+	// that ignores case.
+	classCost       = 4 * subschemaCost
+	foldedRangeCost = 250 * subschemaCost
+)
+
 // survey is a look at a schema's text before the library gets it, for what the
 // library does not bound or does not tell. Pointers are escaped as it does.
 type survey struct {
-	subschemas, patternSize int
+	subschemas, patternSize, cost, lookups int
 	// The pointers of subschemas with an id, with a $dynamicAnchor, and with a
 	// $dynamicRef that names no anchor.
 	resources, dynamicAnchors, staticRefs []string
@@ -57,10 +72,17 @@ func (r role) of(name string) role {
 }
 
 func (s *survey) walk(v value, pointer, resource string, as role) error {
-	if v.kind()&(kindBoolean|kindObject) != 0 && as != asNames {
+	// The library words each complaint with a path that it builds quadratically.
+	depth := strings.Count(pointer, "/")
+	cost := 1 + depth*depth/64
+	if as == asSchema && v.kind() != kindArray || as == asData && v.kind()&(kindBoolean|kindObject) != 0 {
+		cost *= subschemaCost
 		if s.subschemas++; s.subschemas > maxSubschemas {
 			return fmt.Errorf("the schema has more than %d subschemas", maxSubschemas)
 		}
+	}
+	if err := s.charge(cost); err != nil {
+		return err
 	}
 	if len(pointer) > maxAddress {
 		return fmt.Errorf("the schema has a path of more than %d bytes", maxAddress)
@@ -87,6 +109,13 @@ func (s *survey) walk(v value, pointer, resource string, as role) error {
 	return nil
 }
 
+func (s *survey) charge(cost int) error {
+	if s.cost += cost; s.cost > MaxCost {
+		return hint.Wrap(errors.New("the schema needs too much work to compile"), `nest it less by moving parts into "$defs", or simplify its patterns`)
+	}
+	return nil
+}
+
 // note looks at one keyword of the subschema at pointer.
 func (s *survey) note(keyword string, v value, pointer, resource string, as role) error {
 	if keyword == "patternProperties" && v.kind() == kindObject && as != asNames {
@@ -106,6 +135,9 @@ func (s *survey) note(keyword string, v value, pointer, resource string, as role
 	case "$id", "id", "$ref", "$dynamicRef", "$anchor", "$dynamicAnchor":
 		if len(text) > maxAddress {
 			return fmt.Errorf("longer than %d bytes", maxAddress)
+		}
+		if !strings.HasPrefix(text, "#/") {
+			s.lookups++
 		}
 	default:
 		return nil
@@ -137,7 +169,19 @@ func (s *survey) note(keyword string, v value, pointer, resource string, as role
 	return nil
 }
 
+var (
+	ignoresCase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\?[msU]*i`) })
+	wideRange   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-(?:\\x|[^[:ascii:]])`) })
+)
+
 func (s *survey) notePattern(pattern string, as role) error {
+	cost := len(pattern)/4 + classCost*strings.Count(strings.ToLower(pattern), `\p`)
+	if ignoresCase().MatchString(pattern) {
+		cost += foldedRangeCost * len(wideRange().FindAllStringIndex(pattern, -1))
+	}
+	if err := s.charge(cost); err != nil {
+		return err
+	}
 	size, err := patternSize(pattern)
 	if cause, ok := errors.AsType[*syntax.Error](err); ok && as == asSchema {
 		reason := cause.Code.String() + " " + quote(cause.Expr)
