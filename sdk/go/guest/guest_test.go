@@ -67,7 +67,7 @@ func TestConfigVarsLogsAndHTTP(t *testing.T) {
 	host.HTTP = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Seen", r.URL.Path+r.Header.Get("Key"))
 		w.WriteHeader(http.StatusGone)
-		io.Copy(w, r.Body)
+		_, _ = io.Copy(w, r.Body)
 	})
 	if got, err := host.Call(fetch, "second"); got != "Gone/path{{secret:key}}second" {
 		t.Errorf("got %q, %v", got, err)

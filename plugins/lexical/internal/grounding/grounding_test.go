@@ -1,6 +1,8 @@
 package grounding
 
 import (
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -191,6 +193,7 @@ func TestCalculationsCanBeCited(t *testing.T) {
 	const price, lease = "A licence costs $19.90, and the team needs 3 licences.", "The lease runs from 2024-02-01 to 2025-03-01."
 	for _, c := range []struct{ cited, result, statement, want string }{
 		{price, `{"value":"59.7"}`, "The 3 licences cost $59.70 in total.", pass},
+		{price, "59.7\n", "3 licences cost $59.70.", pass},
 		{price, `{"value":"59.7"}`, "The 3 licences cost $59.80 in total.", unsupportedNumber},
 		{price, `{"value":"59.7"}`, "The 3 licences cost €59.70 in total.", unsupportedUnit},
 		{"The fee is 19.90 euros a month.", `{"value":"238.8"}`, "The fee is 238.80 euros a year.", pass},
@@ -285,4 +288,27 @@ func FuzzCheck(f *testing.F) {
 			holds(t, statement, before+quote+after, abi.Span{len(before), len(before + quote)})
 		}
 	})
+}
+
+func TestTheManualsExamples(t *testing.T) {
+	manual, err := os.ReadFile("../../../../docs/grounding.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	observed, derived, _ := strings.Cut(string(manual), "## Derived claims")
+	row := regexp.MustCompile("(?m)^\\| ([^|]+) \\| ([^|]+) \\| `([a-z_]+)` \\|")
+	for section, verdict := range map[string]func(source, claim string) abi.Verdict{
+		observed: observe,
+		derived:  func(source, claim string) abi.Verdict { return derive(claim, source) },
+	} {
+		rows := row.FindAllStringSubmatch(section, -1)
+		if len(rows) == 0 {
+			t.Error("a section has no examples")
+		}
+		for _, cells := range rows {
+			if got := outcome(verdict(cells[1], cells[2])); got != cells[3] {
+				t.Errorf("%s got %s", cells[0], got)
+			}
+		}
+	}
 }

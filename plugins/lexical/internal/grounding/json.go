@@ -9,10 +9,10 @@ import (
 	"github.com/spanseal/spanseal/sdk/go/codec"
 )
 
-// isJSON reports whether text is an object or an array, as a tool's result may be.
+// isJSON reports whether text is an object, an array or a number, as a tool's result may be.
 func isJSON(text string) bool {
 	r := codec.NewReader(text)
-	if kind := r.Peek(); kind != codec.KindObject && kind != codec.KindArray {
+	if kind := r.Peek(); kind != codec.KindObject && kind != codec.KindArray && kind != codec.KindNumber {
 		return false
 	}
 	r.Skip()
@@ -62,6 +62,7 @@ func readableJSON(text string) (string, []abi.Span) {
 			extend(abi.Span{i, i + 1})
 		}
 	}
+	finish()
 	return string(readable), members
 }
 

@@ -88,13 +88,15 @@ func (c *comparison) pairs() *objection {
 		if c.said[i].role != number || c.cited[c.source[i]].inJSON {
 			continue
 		}
-		k := c.partner(i)
-		if k == 0 || c.source[k] == 0 {
-			continue
-		}
-		if rival := c.closerSibling(c.source[i], c.source[k]); rival > 0 && c.closerSibling(c.source[k], c.source[i]) > 0 {
-			return &objection{misplaced, "the statement puts " + quoted(c.said[k].text) + " with " + quoted(c.said[i].text) +
-				", and the cited text with " + quoted(c.cited[rival].text)}
+		year := c.partner(i, func(w *word) bool { return w.isYear() && !c.said[i].isYear() })
+		for _, k := range [...]int{year, c.partner(i, func(w *word) bool { return w.role == name })} {
+			if c.source[k] == 0 {
+				continue
+			}
+			if rival := c.closerSibling(c.source[i], c.source[k]); rival > 0 && c.closerSibling(c.source[k], c.source[i]) > 0 {
+				return &objection{misplaced, "the statement puts " + quoted(c.said[k].text) + " with " + quoted(c.said[i].text) +
+					", and the cited text with " + quoted(c.cited[rival].text)}
+			}
 		}
 	}
 	return nil
@@ -109,12 +111,11 @@ func sibling(a, b *word) bool {
 	return a.role == b.role && a.unit == b.unit && a.isYear() == b.isYear()
 }
 
-// partner returns the year or name that is nearest to the said number at i, or zero.
-func (c *comparison) partner(i int) int {
+// partner returns the wanted word that is nearest to the said word i, or zero.
+func (c *comparison) partner(i int, wanted func(*word) bool) int {
 	for away := 1; away <= contextWidth; away++ {
 		for _, k := range [...]int{i - away, i + away} {
-			if 0 < k && k < len(c.said) && c.said[k].sentence == c.said[i].sentence &&
-				(c.said[k].role == name || c.said[k].isYear() && !c.said[i].isYear()) {
+			if 0 < k && k < len(c.said) && c.said[k].sentence == c.said[i].sentence && wanted(&c.said[k]) {
 				return k
 			}
 		}

@@ -32,13 +32,8 @@ func newSources(input abi.CheckInput) sources {
 	for i := range input.Evidence {
 		all[input.Evidence[i].ID] = &lazySource{Evidence: &input.Evidence[i]}
 	}
-	cited := false
 	for _, claim := range input.Claims {
-		cited = cited || claim.Kind == abi.Derived
-	}
-	// Only a derived claim can cite another claim.
-	for i := 0; cited && i < len(input.Claims); i++ {
-		all[input.Claims[i].ID] = &lazySource{Evidence: &abi.Evidence{Text: input.Claims[i].Statement}}
+		all[claim.ID] = &lazySource{Evidence: &abi.Evidence{Text: claim.Statement}}
 	}
 	return all
 }
@@ -61,6 +56,7 @@ type citation struct {
 	whole  abi.Span
 }
 
+// find locates a support. If its source was not given, the quote stands for it.
 func (all sources) find(support abi.Citation) citation {
 	var s *source
 	if known := all[support.Ref]; known != nil && support.Span.Within(len(known.Text)) {
