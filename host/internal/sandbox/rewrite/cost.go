@@ -14,6 +14,10 @@ func cost(op wasm.Opcode) int64 {
 	return 1
 }
 
+// entryCost returns the fuel that a function takes to begin. It is nothing unless
+// there are so many locals that clearing them is work of its own.
+func entryCost(body wasm.Body) int64 { return int64(max(body.LocalCount-256, 0) / 4) }
+
 // sizeShift says what an instruction takes besides for the size that is its
 // last operand: that size shifted left by so much, or right if negative.
 func sizeShift(op wasm.Opcode) int64 {

@@ -22,7 +22,8 @@ import (
 // Each goto in it is a jump: i32.const, local.set $pc, and a branch to the loop.
 // Left alone, every one would pay for a test of the fuel and an indirect branch.
 type dispatch struct {
-	loop     uint32 // its position, which is also its label
+	loop     uint32 // its label
+	head     int    // the position of the local.get
 	pc       uint32
 	table    []uint32 // the label for each value of pc
 	segments []segment
@@ -59,8 +60,8 @@ func findDispatch(c *wasm.Code) *dispatch {
 	if at == loop+1 || code[at].Op != wasm.LocalGet || code[at+1].Op != wasm.BrTable || code[at+2].Op != wasm.End {
 		return nil
 	}
-	d := &dispatch{loop: uint32(loop), pc: code[at].Arg, table: c.Labels(code[at+1]), segments: make([]segment, at-loop-1)}
-	if d.readTable() && d.readSegments(c, at+3) && d.ownsPC(code, at) {
+	d := &dispatch{loop: code[loop].Arg, head: at, pc: code[at].Arg, table: c.Labels(code[at+1]), segments: make([]segment, at-loop-1)}
+	if d.readTable() && d.readSegments(c) && d.ownsPC(code) {
 		return d
 	}
 	return nil
@@ -97,8 +98,8 @@ func (d *dispatch) jumpAt(code []wasm.Instruction) (segment int, ok bool) {
 }
 
 // readSegments reports whether jumps are the only branches between segments.
-func (d *dispatch) readSegments(c *wasm.Code, at int) bool {
-	code := c.Instructions
+func (d *dispatch) readSegments(c *wasm.Code) bool {
+	code, at := c.Instructions, d.head+dispatchLength+1
 	for i := range d.segments {
 		s, nesting := &d.segments[i], 0
 		for s.start = at; code[at].Op != wasm.End || !d.owns(code[at].Arg); at++ {
@@ -136,9 +137,9 @@ func (d *dispatch) readSegments(c *wasm.Code, at int) bool {
 
 // ownsPC reports whether the br_table alone sees what a jump writes to pc. Go
 // also uses it to hold the callee of an indirect call for one instruction.
-func (d *dispatch) ownsPC(code []wasm.Instruction, get int) bool {
+func (d *dispatch) ownsPC(code []wasm.Instruction) bool {
 	for at, in := range code {
-		if in.Op != wasm.LocalGet || in.Arg != d.pc || at == get {
+		if in.Op != wasm.LocalGet || in.Arg != d.pc || at == d.head {
 			continue
 		}
 		if code[at-1].Op != wasm.I32Const || code[at-2].Op != wasm.LocalSet || code[at-2].Arg != d.pc {

@@ -52,15 +52,15 @@ func (w *functionWriter) function(index int) error {
 	if err := w.Instructions(w.body, &w.code); err != nil {
 		return err
 	}
-	code := w.code.Instructions
+	code, labels := w.code.Instructions, w.code.LabelCount
 	w.weight = weight(w.Module, w.body, code)
 	w.out, w.scratch, w.fuel = w.out[:0], w.scratch[:0], uint32(w.body.LocalCount)
-	w.depth, w.owed, w.dead = 0, 0, false
+	w.depth, w.owed, w.dead = 0, entryCost(w.body), false
 	if d := findDispatch(&w.code); d != nil {
-		w.threaded = d.thread(w.threaded[:0], code)
+		w.threaded, labels = d.thread(w.threaded[:0], &w.code)
 		code = w.threaded
 	}
-	w.survey(code)
+	w.survey(code, int(labels))
 	exposed := w.nans.find(code)
 
 	w.enter()
@@ -68,7 +68,7 @@ func (w *functionWriter) function(index int) error {
 	for at := 1; at < len(code); at++ {
 		w.instruction(code[at])
 		if len(exposed) > 0 && exposed[0] == at {
-			w.canonicalise(code[at].Op)
+			w.canonicalise(code[at].Op, len(exposed) <= maxNaNBranches)
 			exposed = exposed[1:]
 		}
 	}
@@ -82,9 +82,8 @@ func (w *functionWriter) function(index int) error {
 }
 
 // survey finds out how each label is used.
-func (w *functionWriter) survey(code []wasm.Instruction) {
-	most := len(w.code.Instructions) + len(code) // the threader numbers its labels after the function's
-	w.labels = slices.Grow(w.labels[:0], most)[:most]
+func (w *functionWriter) survey(code []wasm.Instruction, labels int) {
+	w.labels = slices.Grow(w.labels[:0], labels)[:labels]
 	for _, in := range code {
 		switch in.Op {
 		case wasm.Block, wasm.Loop, wasm.If:
@@ -183,11 +182,11 @@ func (w *functionWriter) instruction(in wasm.Instruction) {
 	}
 }
 
-// capGrowth turns a request that would take a table past MaxTableSize into the
+// capGrowth turns a request that would take a table past its limit into the
 // largest there is, which no engine can grant.
 func (w *functionWriter) capGrowth(table uint32) {
 	request := w.temporary(wasm.I32)
 	w.with(wasm.LocalTee, request).i32(0).with(wasm.LocalGet, request)
-	w.i32(MaxTableSize).with(wasm.TableSize, table).op(wasm.I32Sub).op(wasm.I32GtU)
+	w.i32(wasm.MaxTableSize).with(wasm.TableSize, table).op(wasm.I32Sub).op(wasm.I32GtU)
 	w.op(wasm.I32Sub).op(wasm.I32Or)
 }

@@ -2,7 +2,10 @@ package rewrite_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"github.com/tetratelabs/wazero"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
@@ -27,24 +30,49 @@ func FuzzRewrite(f *testing.F) {
 		wasm.SectionData:      "\x02\x00\x41\x00\x0b\x01x\x01\x01y",
 	}, "\x01\x01\x7b\xd2\x01\x41\x01\xfc\x0f\x00\x41\x00\x41\x01\xfc\x08\x01\x00\xfc\x0d\x01"))
 
-	f.Fuzz(func(t *testing.T, original []byte) {
-		rewritten, err := rewrite.Rewrite(original)
-		if err != nil {
-			if hint.Of(err) == "" {
-				t.Fatalf("no hint for: %v", err)
+	f.Fuzz(checkValidity)
+}
+
+// A value too many or too few anywhere, in any copy that threading makes or drops.
+func TestTypeErrorsSurvive(t *testing.T) {
+	for seed := range uint64(3000) {
+		draw := rand.New(rand.NewPCG(seed, 3)).IntN
+		p := generate(draw)
+		var places []*[]*node
+		var collect func(*[]*node)
+		collect = func(code *[]*node) {
+			places = append(places, code)
+			for _, n := range *code {
+				if n.body != nil {
+					collect(&n.body)
+				}
 			}
-			return
 		}
-		if _, err := wasm.Interface(original); err != nil {
-			t.Fatalf("the interface alone is refused: %v", err)
+		collect(&p.functions[0])
+		code := places[draw(len(places))]
+		*code = slices.Insert(*code, draw(len(*code)+1), &node{op: []wasm.Opcode{wasm.I32Const, wasm.Drop}[draw(2)]})
+		checkValidity(t, p.encode())
+	}
+}
+
+func checkValidity(t *testing.T, original []byte) {
+	rewritten, err := rewrite.Rewrite(original)
+	if err != nil {
+		if hint.Of(err) == "" {
+			t.Fatalf("no hint for: %v", err)
 		}
-		m := newMachine(t, engines["interpreter"])
-		_, before := m.runtime.CompileModule(t.Context(), withoutCustomSections(original))
-		_, after := m.runtime.CompileModule(t.Context(), rewritten.Binary)
-		if (before == nil) != (after == nil) {
-			t.Fatalf("before: %v\nafter: %v", before, after)
-		}
-	})
+		return
+	}
+	if _, err := wasm.Interface(original); err != nil {
+		t.Fatalf("the interface alone is refused: %v", err)
+	}
+	runtime := wazero.NewRuntimeWithConfig(t.Context(), engines["interpreter"])
+	defer runtime.Close(t.Context())
+	_, before := runtime.CompileModule(t.Context(), withoutCustomSections(original))
+	_, after := runtime.CompileModule(t.Context(), rewritten.Binary)
+	if (before == nil) != (after == nil) {
+		t.Fatalf("%x\nbefore: %v\nafter: %v", original, before, after)
+	}
 }
 
 // withoutCustomSections spares wazero the names, which it parses although the

@@ -118,13 +118,17 @@ const (
 	nan64 = "\x00\x00\x00\x00\x00\x00\xf8\x7f"
 )
 
+// maxNaNBranches bounds the branches added to a function, as the time that
+// wazero takes to compile it grows with their square.
+const maxNaNBranches = 500
+
 // canonicalise replaces any NaN in the result of op by the positive canonical one.
-func (w *functionWriter) canonicalise(op wasm.Opcode) {
+func (w *functionWriter) canonicalise(op wasm.Opcode, branch bool) {
 	switch effectOf(op).makes {
 	case f32:
-		w.canonicalScalar(wasm.F32, wasm.F32Ge, wasm.F32Const, nan32)
+		w.canonicalScalar(wasm.F32, wasm.F32Ge, wasm.F32Const, nan32, branch)
 	case f64:
-		w.canonicalScalar(wasm.F64, wasm.F64Ge, wasm.F64Const, nan64)
+		w.canonicalScalar(wasm.F64, wasm.F64Ge, wasm.F64Const, nan64, branch)
 	case f32x4:
 		w.canonicalLanes(wasm.F32x4Eq, nan32)
 	case f64x2:
@@ -132,11 +136,15 @@ func (w *functionWriter) canonicalise(op wasm.Opcode) {
 	}
 }
 
-// canonicalScalar branches, because a select would lengthen the chain of
-// instructions that wait for each other. Only a NaN fails x >= x, which takes
-// one branch on amd64 where x == x takes two.
-func (w *functionWriter) canonicalScalar(t wasm.ValueType, atLeast, constant wasm.Opcode, nan string) {
+// canonicalScalar tests x >= x, which only a NaN fails: on amd64 that takes one
+// jump where x == x takes two. A branch runs faster than a select.
+func (w *functionWriter) canonicalScalar(t wasm.ValueType, atLeast, constant wasm.Opcode, nan string, branch bool) {
 	value := w.temporary(t)
+	if !branch {
+		w.with(wasm.LocalTee, value).op(constant).raw([]byte(nan)...)
+		w.with(wasm.LocalGet, value).with(wasm.LocalGet, value).op(atLeast).op(wasm.Select)
+		return
+	}
 	w.with(wasm.LocalSet, value).open(wasm.Block)
 	w.with(wasm.LocalGet, value).with(wasm.LocalGet, value).op(atLeast).with(wasm.BrIf, 0)
 	w.op(constant).raw([]byte(nan)...).with(wasm.LocalSet, value)

@@ -2,6 +2,7 @@ package rewrite_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
@@ -48,9 +49,11 @@ func TestNaNsInExpressions(t *testing.T) {
 			"under a set":      {sum + a + "\x21\x01" + a + b + mul + "\x21\x01", canonical},
 			"carried by br_if": {sum + "\x41\x01\x0d\x00" + a + mul, canonical},
 			"selected":         {sum + b + "\x41\x01\x1b", canonical},
+			"first of many":    {sum + strings.Repeat(sum+"\x1a", 600), canonical},
+			"a number of many": {one + one + add + strings.Repeat(sum+"\x1a", 600), 0x4000 << 48},
 			"demoted and back": {a + "\xb6\xbb", canonical},
 		} {
-			if got, _ := m.call(withSignature(wasm.F64, wasm.F64, c.code), 100, odd, odd); got[0] != c.want {
+			if got, _ := m.call(withSignature(wasm.F64, wasm.F64, c.code), 10_000, odd, odd); got[0] != c.want {
 				t.Errorf("%s: got %x, want %x", name, got[0], c.want)
 			}
 		}

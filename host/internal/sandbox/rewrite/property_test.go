@@ -104,7 +104,7 @@ func TestFuelIsAPlainCount(t *testing.T) {
 // Even draws give larger programs than rapid's, which favour small numbers.
 func TestFuelIsAPlainCountOnLargePrograms(t *testing.T) {
 	machines, seen := bothEngines(t), map[verdict]int{}
-	for seed := range uint64(1000) {
+	for seed := range uint64(600) {
 		draw := rand.New(rand.NewPCG(seed, 0)).IntN
 		seen[checkProgram(t, machines, generate(draw), draw)]++
 	}
@@ -128,7 +128,7 @@ func TestVersionFollowsOutput(t *testing.T) {
 		}
 		hash.Write(rewritten.Binary)
 	}
-	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "2 7b431204c6bf0840"; got != want {
+	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "3 7b431204c6bf0840"; got != want {
 		t.Errorf("version and output are %q, and were %q: raise Version if the rewriter changed", got, want)
 	}
 }

@@ -41,10 +41,8 @@
 // mutable global. Custom sections are dropped.
 package rewrite
 
-import "github.com/spanseal/spanseal/host/internal/sandbox/wasm"
-
 // Version changes whenever [Rewrite] gives different bytes for some module.
-const Version = 2
+const Version = 3
 
 // Names that a rewritten module uses and an original may not.
 const (
@@ -69,6 +67,3 @@ type Module struct {
 	// mutable global is a vector, which is too wide for the engine's API.
 	Resettable bool
 }
-
-// MaxTableSize is the number of elements past which table.grow fails.
-const MaxTableSize = wasm.MaxTableSize

@@ -121,6 +121,16 @@ func TestSizedInstructionsCost(t *testing.T) {
 	}
 }
 
+func TestManyLocalsCost(t *testing.T) {
+	m := newMachine(t, engines["compiler"])
+	for locals, fuel := range map[uint64]uint64{256: 0, 1256: 250} {
+		module := build(nil, string(binary.AppendUvarint([]byte{1}, locals))+"\x7f")
+		if _, got := m.call(module, fuel); got != returned || m.meter.Spent() != fuel {
+			t.Errorf("%d locals: %s with %d fuel, want %d", locals, got, m.meter.Spent(), fuel)
+		}
+	}
+}
+
 func TestGrowthIsChargedBeforeItHappens(t *testing.T) {
 	m := newMachine(t, engines["compiler"])
 	module, err := m.instantiate(build(nil, "\x00"+i32(1000)+"\x40\x00\x1a"), "")

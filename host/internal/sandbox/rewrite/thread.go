@@ -32,9 +32,11 @@ type threader struct {
 	nextLabel uint32
 }
 
-// thread appends to out the function's instructions with its jumps threaded.
-func (d *dispatch) thread(out, code []wasm.Instruction) []wasm.Instruction {
-	t := threader{dispatch: d, code: code, out: out, cycles: map[int][]int{}, shortcuts: map[int]uint32{}, nextLabel: uint32(len(code))}
+// thread appends to out the function's instructions with its jumps threaded, and
+// says how many labels they have.
+func (d *dispatch) thread(out []wasm.Instruction, c *wasm.Code) (threaded []wasm.Instruction, labels uint32) {
+	code := c.Instructions
+	t := threader{dispatch: d, code: code, out: out, cycles: map[int][]int{}, shortcuts: map[int]uint32{}, nextLabel: c.LabelCount}
 	entry := d.segmentOf(d.table[0])
 	// The last segment is never copied, since it can fall out of the loop.
 	copyable := make([]int, len(d.segments)-1)
@@ -44,10 +46,9 @@ func (d *dispatch) thread(out, code []wasm.Instruction) []wasm.Instruction {
 	t.chooseCycles(d.components([]int{entry}, copyable), 0)
 
 	// A call that resumes nothing goes round the br_table too.
-	head := int(d.label(0)) + 1
-	t.out = append(t.out, code[:head]...)
+	t.out = append(t.out, code[:d.head]...)
 	t.charge(dispatchLength).add(wasm.LocalGet, d.pc).add(wasm.I32Eqz, 0).add(wasm.BrIf, d.label(entry)).charge(-dispatchLength)
-	t.out = append(t.out, code[head:d.segments[0].start]...)
+	t.out = append(t.out, code[d.head:d.segments[0].start]...)
 
 	for i, s := range d.segments {
 		t.home = i
@@ -58,7 +59,7 @@ func (d *dispatch) thread(out, code []wasm.Instruction) []wasm.Instruction {
 		}
 		t.out = append(t.out, code[s.end])
 	}
-	return append(t.out, code[d.segments[len(d.segments)-1].end+1:]...)
+	return append(t.out, code[d.segments[len(d.segments)-1].end+1:]...), t.nextLabel
 }
 
 // chooseCycles picks the cycles whose speed is worth the growth of the code.

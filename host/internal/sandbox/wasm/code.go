@@ -25,9 +25,8 @@ type Instruction struct {
 	// Arg is the index that the instruction names, or the value of an i32.const.
 	// For call_indirect it is the type.
 	//
-	// A label is given as the position in the function of the block, loop or if
-	// that it belongs to. That is the Arg of those three, and of br, br_if, else
-	// and end.
+	// A function's labels are numbered in the order in which they open, and that
+	// number is the Arg of block, loop, if, else, end, br and br_if.
 	Arg uint32
 
 	start, end uint32
@@ -37,10 +36,16 @@ type Instruction struct {
 // for the function itself and has no encoding; the last is its end.
 type Code struct {
 	Instructions []Instruction
+	LabelCount   uint32
 
 	module *Module
 	labels []uint32 // for each br_table, a count and then that many labels
-	open   []uint32
+	open   []openLabel
+}
+
+type openLabel struct {
+	number      uint32
+	acceptsElse bool
 }
 
 // Encoding returns an instruction as the module has it.
@@ -96,13 +101,11 @@ func (d *decoder) body(params int) Body {
 func (m *Module) Instructions(body Body, code *Code) error {
 	d := decoder{reader{data: m.binary[:body.end], pos: body.start}, m}
 	list := append(code.Instructions[:0], Instruction{Op: Block})
-	open := append(code.open[:0], 0)
-	code.module, code.labels = m, code.labels[:0]
-	label := func() uint32 { return open[len(open)-1-int(d.index(len(open), "label"))] }
-	hadElse := map[uint32]bool{}
+	open := append(code.open[:0], openLabel{})
+	code.module, code.labels, code.LabelCount = m, code.labels[:0], 1
+	label := func() uint32 { return open[len(open)-1-int(d.index(len(open), "label"))].number }
 
 	for len(open) > 0 && d.err == nil {
-		here := uint32(len(list))
 		in := Instruction{start: uint32(d.pos)}
 		switch in.Op = d.opcode(); in.Op {
 		case LocalGet, LocalSet, LocalTee:
@@ -110,15 +113,16 @@ func (m *Module) Instructions(body Body, code *Code) error {
 		case Block, Loop, If:
 			d.blockType()
 			d.limit(uint64(len(open)), MaxNesting, "nested blocks")
-			in.Arg, open = here, append(open, here)
+			in.Arg, open = code.LabelCount, append(open, openLabel{code.LabelCount, in.Op == If})
+			code.LabelCount++
 		case Else:
-			in.Arg = open[len(open)-1]
-			if list[in.Arg].Op != If || hadElse[in.Arg] {
+			innermost := &open[len(open)-1]
+			if !innermost.acceptsElse {
 				d.invalid("else without if")
 			}
-			hadElse[in.Arg] = true
+			in.Arg, innermost.acceptsElse = innermost.number, false
 		case End:
-			in.Arg, open = open[len(open)-1], open[:len(open)-1]
+			in.Arg, open = open[len(open)-1].number, open[:len(open)-1]
 		case Br, BrIf:
 			in.Arg = label()
 		case BrTable:
@@ -137,6 +141,7 @@ func (m *Module) Instructions(body Body, code *Code) error {
 	if d.more() {
 		d.invalid("instructions after the end of a function")
 	}
+	d.limit(uint64(body.LocalCount)*uint64(code.LabelCount), MaxLocalsTimesBlocks, "locals times blocks in a function")
 	code.Instructions, code.open = list, open
 	return d.err
 }

@@ -40,7 +40,7 @@ func (r *reader) unsupported(feature string) {
 func (r *reader) limit(n, most uint64, things string) {
 	if n > most {
 		r.stop(hint.Wrap(fmt.Errorf("module too large: %d %s, and the limit is %d", n, things, most),
-			"make the module smaller, or split it into several plugins"))
+			"build it with optimisation, or split it into several plugins"))
 	}
 }
 
