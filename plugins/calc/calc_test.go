@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/big"
 	"strings"
 	"testing"
 
@@ -110,6 +111,24 @@ func TestMoneyAgreesWithIntegers(t *testing.T) {
 		expression := fmt.Sprintf("(%d.%02d - %d.%02d) * %d * 100", a/100, a%100, b/100, b%100, n)
 		if got, err := answer(host, expression); got != fmt.Sprint((a-b)*n) {
 			t.Fatalf("%s = %s, %v", expression, got, err)
+		}
+	})
+}
+
+func TestFractionsAgreeWithBigRat(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		fraction := func() number {
+			return number{Rat: big.NewRat(rapid.Int64Range(-60, 60).Draw(t, "top"), rapid.Int64Range(1, 60).Draw(t, "bottom"))}
+		}
+		x, y := fraction(), fraction()
+		want := map[string]*big.Rat{"+": new(big.Rat).Add(x.Rat, y.Rat), "-": new(big.Rat).Sub(x.Rat, y.Rat), "*": new(big.Rat).Mul(x.Rat, y.Rat)}
+		if y.Sign() != 0 {
+			want["/"] = new(big.Rat).Quo(x.Rat, y.Rat)
+		}
+		for operator, want := range want {
+			if got, err := arithmetic(operator, x, y); err != nil || got.(number).String() != want.String() {
+				t.Fatalf("%v %s %v = %v, %v", x, operator, y, got, err)
+			}
 		}
 	})
 }

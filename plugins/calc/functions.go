@@ -110,17 +110,20 @@ func unary(name string, x *big.Rat) *big.Rat {
 // round takes halves away from zero. Negative places round to tens, hundreds
 // and so on.
 func round(x number, places value) (value, error) {
+	if n, err := count(places); err == nil && max(n, -n) > maxDigits {
+		return nil, errTooLarge
+	}
 	power, err := apply("^", whole(10), places)
 	if err != nil {
 		return nil, err
 	}
-	scale := power.(number).Rat
-	scaled := new(big.Rat).Mul(x.Rat, scale)
-	scaled = unary("floor", scaled.Abs(scaled).Add(scaled, big.NewRat(1, 2)))
+	scale := power.(number)
+	raised := add(multiply(number{Rat: unary("abs", x.Rat)}, scale), number{Rat: big.NewRat(1, 2)})
+	rounded := unary("floor", raised.Rat)
 	if x.Sign() < 0 {
-		scaled.Neg(scaled)
+		rounded.Neg(rounded)
 	}
-	return number{scaled.Quo(scaled, scale), x.unit}, nil
+	return number{rounded.Quo(rounded, scale.Rat), x.unit}, nil
 }
 
 // addMonths keeps the day of the month, or takes the last if there is no such day.

@@ -11,9 +11,6 @@ import (
 const (
 	// maxDigits bounds a number as it is written, in the input or the result.
 	maxDigits = 1000
-	// maxBits bounds either side of a fraction on the way, with room for
-	// interest compounded daily over decades.
-	maxBits = 1 << 18
 	// shownDigits is how many significant decimals an endless fraction gets.
 	shownDigits = 20
 )
@@ -37,6 +34,9 @@ func (n number) result() (result, error) {
 		// A bit is worth about three tenths of a digit.
 		zeros := max(0, n.Denom().BitLen()-n.Num().BitLen()) * 3 / 10
 		places, exact = zeros+shownDigits, false
+	}
+	if places > maxDigits || n.Num().BitLen()-n.Denom().BitLen() > 4*maxDigits {
+		return result{}, errTooLarge
 	}
 	text := n.FloatString(places)
 	if len(text) > maxDigits {
@@ -116,50 +116,4 @@ func compare(left, right value) (int, error) {
 		}
 	}
 	return 0, errors.New("only two numbers or two dates can be compared")
-}
-
-func (n number) bits() int { return max(n.Num().BitLen(), n.Denom().BitLen()) }
-
-var errDivisionByZero = errors.New("division by zero")
-
-func arithmetic(operator string, x, y number) (value, error) {
-	z := number{Rat: new(big.Rat)}
-	switch operator {
-	case "+":
-		z.Add(x.Rat, y.Rat)
-	case "-":
-		z.Sub(x.Rat, y.Rat)
-	case "*":
-		z.Mul(x.Rat, y.Rat)
-	case "/":
-		if y.Sign() == 0 {
-			return nil, errDivisionByZero
-		}
-		z.Quo(x.Rat, y.Rat)
-	case "^":
-		return raise(x, y)
-	}
-	if z.bits() > maxBits {
-		return nil, errTooLarge
-	}
-	return z, nil
-}
-
-func raise(base, exponent number) (value, error) {
-	n, err := count(exponent)
-	if err != nil {
-		return nil, err
-	}
-	times := big.NewInt(int64(max(n, -n)))
-	if int64(base.bits())*times.Int64() > maxBits {
-		return nil, errTooLarge
-	}
-	top, bottom := new(big.Int).Exp(base.Num(), times, nil), new(big.Int).Exp(base.Denom(), times, nil)
-	if n < 0 {
-		top, bottom = bottom, top
-	}
-	if bottom.Sign() == 0 {
-		return nil, errDivisionByZero
-	}
-	return number{Rat: new(big.Rat).SetFrac(top, bottom)}, nil
 }
