@@ -82,6 +82,7 @@ func Decode(file []byte) ([]byte, error) {
 	return text, err
 }
 
-func decode(file io.Reader) io.Reader { return transform.NewReader(file, decoder()) }
+// NewReader is [Decode] for a stream.
+func NewReader(file io.Reader) io.Reader { return transform.NewReader(file, decoder()) }
 
 func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }

@@ -34,7 +34,7 @@ type Block struct {
 // Blocks cuts a JSON Lines file into blocks.
 func Blocks(file io.Reader) iter.Seq2[Block, error] {
 	return func(yield func(Block, error) bool) {
-		reader := bufio.NewReader(decode(bufio.NewReaderSize(file, 64<<10)))
+		reader := bufio.NewReader(NewReader(bufio.NewReaderSize(file, 64<<10)))
 		for line := 1; ; {
 			data, err := readBlock(reader)
 			if err != nil && !errors.Is(err, io.EOF) {
