@@ -155,10 +155,13 @@ type runSummary struct {
 	Outcome record.Outcome  `json:"outcome"`
 	Modules []record.Digest `json:"modules"`
 	Corpus  record.Digest   `json:"corpus,omitzero"`
+	// Job lets a batch resume, and is durable as soon as the run is.
+	Job record.Digest `json:"job"`
 }
 
 func summarise(run *record.Run) runSummary {
 	summary := runSummary{Mode: run.Meta.Descriptor.Mode, Outcome: run.Meta.Outcome, Corpus: run.Meta.Descriptor.Corpus}
+	summary.Job = jobOf(run)
 	for _, plugin := range run.Meta.Descriptor.Plugins {
 		if plugin.Module != "" {
 			summary.Modules = append(summary.Modules, plugin.Module)

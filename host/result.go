@@ -33,6 +33,9 @@ type Result struct {
 	// Hits is set for a search, and CallResult for a call.
 	Hits []Hit `json:"hits,omitzero"`
 	*CallResult
+
+	// Resumed means that the run was made earlier; see [RunOptions].
+	Resumed bool `json:"-"`
 }
 
 // Claim is a statement, what became of it, and the bytes that it cites.
@@ -99,7 +102,11 @@ type CallError struct {
 }
 
 // Done reports whether the run did its job, which finding no answer also is.
-func (r *Result) Done() bool { return r.Outcome == record.Answered || r.Outcome == record.Insufficient }
+func (r *Result) Done() bool { return done(r.Outcome) }
+
+func done(outcome record.Outcome) bool {
+	return outcome == record.Answered || outcome == record.Insufficient
+}
 
 // resultOf presents a run that verification has found intact.
 func resultOf(run *record.Run, report record.Verification, set materials.Set, dir string) (*Result, error) {

@@ -38,6 +38,14 @@ type RunOptions struct {
 	Tools    []record.Ref
 	// Budget replaces those parts of the preset's that it sets.
 	Budget Budget
+
+	// Pace, if set, is asked before each HTTP request of a plugin, and may make
+	// it wait.
+	Pace func(context.Context) error
+	// Resume returns an earlier run instead of making another, if the artifacts
+	// folder holds one that is intact and [Result.Done], and has the same spec,
+	// preset, seed, plugins and corpus.
+	Resume bool
 }
 
 // Model is one behind an OpenAI-compatible chat endpoint. Its key, if it needs
@@ -63,6 +71,9 @@ type Runner struct {
 	preset  *preset
 	corpora *corpora
 	seed    uint64
+	pace    func(context.Context) error
+	// finished is empty unless the runner resumes.
+	finished finishedRuns
 }
 
 // Runner returns a runner.
@@ -71,7 +82,26 @@ func (h *Host) Runner(ctx context.Context, options RunOptions) (*Runner, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &Runner{host: h, preset: preset, corpora: newCorpora(h, preset, options), seed: options.Seed}, nil
+	runner := &Runner{host: h, preset: preset, corpora: newCorpora(h, preset, options), seed: options.Seed, pace: options.Pace}
+	if options.Resume {
+		if runner.finished, err = h.finishedRuns(); err != nil {
+			return nil, err
+		}
+	}
+	return runner, nil
+}
+
+// Pin reads the corpus that the runner's options name, if they name one. The
+// first run would do so too, but each would meet a bad corpus anew.
+func (r *Runner) Pin(ctx context.Context) error {
+	if r.corpora.options.Corpus == "" && r.corpora.options.Documents == nil {
+		return nil
+	}
+	source, err := r.corpora.choose("")
+	if err == nil {
+		_, err = r.corpora.pin(ctx, source)
+	}
+	return err
 }
 
 // WithSeed returns a runner that has the same snapshots and another seed.
@@ -127,6 +157,9 @@ func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, wo
 	job, err := r.prepare(ctx, spec, mode, workflow)
 	if err != nil {
 		return nil, err
+	}
+	if earlier, err := r.finished.find(ctx, r.host, job.Setup); earlier != nil || err != nil {
+		return earlier, err
 	}
 	return r.host.perform(ctx, job)
 }
@@ -226,5 +259,6 @@ func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode
 		}
 	}
 	d.world = d.company.world()
+	d.world.Pace = r.pace
 	return d.job, cmp.Or(err, <-enlisted)
 }
