@@ -1,0 +1,100 @@
+// Package eval measures how well a preset answers questions whose right
+// results are known. Every case is a sealed run like any other.
+package eval
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/batch"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Runner makes runs, as [host.Runner] does.
+type Runner interface {
+	Run(ctx context.Context, spec record.Spec) (*host.Result, error)
+	Search(ctx context.Context, query string, topK int) (*host.Result, error)
+}
+
+// Options say how a suite is run.
+type Options struct {
+	batch.Options
+	// Progress, if set, is told of each case, in order.
+	Progress func(CaseResult)
+}
+
+// Run runs every case. If the batch stops early there is no report, only the
+// error of [batch.Run].
+func (s *Suite) Run(ctx context.Context, runner Runner, options Options) (*Report, error) {
+	jobs := func(yield func(batch.Job) bool) {
+		for _, c := range s.Cases {
+			if !yield(batch.Job{Line: c.Line, Spec: c.Spec}) {
+				return
+			}
+		}
+	}
+	run := runner.Run
+	if s.Retrieval {
+		run = func(ctx context.Context, spec record.Spec) (*host.Result, error) {
+			return searchDocuments(ctx, runner, spec.Description)
+		}
+	}
+	report := &Report{Cases: make([]CaseResult, 0, len(s.Cases))}
+	summary, err := batch.Run(ctx, jobs, run, options.Options, func(job batch.Job) error {
+		result := s.Cases[len(report.Cases)].judge(job)
+		if report.Cases = append(report.Cases, result); options.Progress != nil {
+			options.Progress(result)
+		}
+		return nil
+	})
+	if err == nil && ctx.Err() != nil {
+		err = batch.ErrInterrupted
+	}
+	if err != nil {
+		return nil, err
+	}
+	report.Blocked = summary.Blocked
+	report.total()
+	return report, nil
+}
+
+// searchDocuments widens a search until its passages come from enough
+// documents, or there are no more.
+func searchDocuments(ctx context.Context, runner Runner, query string) (*host.Result, error) {
+	for topK := 2 * cutoff; ; topK = min(4*topK, record.MaxTopK) {
+		result, err := runner.Search(ctx, query, topK)
+		if err != nil || len(result.Hits) < topK || len(documents(result.Hits)) == cutoff || topK == record.MaxTopK {
+			return result, err
+		}
+	}
+}
+
+// errNoCorpus keeps a forgotten corpus from passing for caution.
+var errNoCorpus = errors.New("the run had no documents; name them with --corpus")
+
+func (c Case) judge(job batch.Job) CaseResult {
+	judged := CaseResult{Line: c.Line, ID: c.Spec.ID, Question: c.Spec.Description, Expected: c.Expected}
+	result, err := job.Result, job.Failure()
+	if result != nil {
+		judged.RunID = result.RunID
+	}
+	if err == nil && c.Expected.Span != nil && result.Summary.Documents == 0 {
+		err = errNoCorpus
+	}
+	switch {
+	case err != nil:
+		judged.Verdict, judged.Error = Failed, err.Error()
+	case c.Expected.Relevant != nil:
+		judged.Verdict, judged.Ranking = Ranked, documents(result.Hits)
+		judged.Scores = new(score(judged.Ranking, c.Expected.Relevant))
+	default:
+		if judged.Verdict = judgeAnswer(c.Expected, result); result.Answer != nil {
+			judged.Answer = *result.Answer
+		}
+		if judged.Cited = bestSupport(result); judged.Cited != nil {
+			judged.QuoteLength = quoteLength(judged.Cited.Quote)
+		}
+	}
+	return judged
+}
