@@ -174,12 +174,15 @@ func TestMessagesMatchTheirTypes(t *testing.T) {
 }
 
 func TestRefuseCredential(t *testing.T) {
+	if err := contract.RefuseCredential("url", "https://me:hunter2@example.com"); err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("a password in a URL gave %v", err)
+	}
 	for keys, refused := range map[string]bool{
 		"key api_key apiKey APIKEY x-api-key openaiApiKey token GITHUB_TOKEN accesstoken password2 db.pass client_secret Authorization dsn": true,
 		"max_tokens tokenizer author keywords monkey passages bypass path model url secretary":                                              false,
 	} {
 		for key := range strings.FieldsSeq(keys) {
-			if err := contract.RefuseCredential(key); (err != nil) != refused {
+			if err := contract.RefuseCredential(key, "https://example.com/a:b@c"); (err != nil) != refused {
 				t.Errorf("%s: %v", key, err)
 			}
 		}

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -21,12 +22,22 @@ var (
 )
 
 // RefuseCredential returns an error if a config key looks as if its value were
-// a credential. Config is stored in every run, for anyone who audits it to read.
-func RefuseCredential(key string) error {
+// a credential, or the value is a URL with a password. Config is stored in every
+// run, for anyone who audits it to read.
+func RefuseCredential(key, value string) error {
 	words := "_" + strings.ToLower(wordBreak().ReplaceAllString(key, "${1}_${2}")) + "_"
-	if !credential().MatchString(words) {
+	if !credential().MatchString(words) && !hasPassword(value) {
 		return nil
 	}
 	return hint.Wrap(fmt.Errorf("the config key %.80q looks like a credential, and config is stored in every run", key),
 		`grant a secret instead; if the value is not confidential, list the key under the plugin's "public" in spanseal.yaml`)
+}
+
+func hasPassword(value string) bool {
+	address, err := url.Parse(value)
+	if err != nil {
+		return false
+	}
+	_, has := address.User.Password()
+	return has
 }

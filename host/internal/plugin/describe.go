@@ -144,7 +144,7 @@ func missingExport(name string, exports sandbox.Exports) error {
 
 func encodeConfig(terms *contract.Contract, config map[string]string, public []string) ([]byte, error) {
 	for _, key := range slices.Sorted(maps.Keys(config)) {
-		if err := contract.RefuseCredential(key); err != nil && !slices.Contains(public, key) {
+		if err := contract.RefuseCredential(key, config[key]); err != nil && !slices.Contains(public, key) {
 			return nil, err
 		}
 	}

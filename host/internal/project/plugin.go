@@ -51,7 +51,7 @@ func (r *reading) plugin(p *Project, name string, entry pluginEntry) Plugin {
 	for _, key := range slices.Sorted(maps.Keys(entry.Config)) {
 		plugin.Config[key] = entry.Config[key].text
 		if !slices.Contains(entry.Public, key) {
-			r.refuse((at + "/config").AppendToken(key), contract.RefuseCredential(key))
+			r.refuse((at + "/config").AppendToken(key), contract.RefuseCredential(key, plugin.Config[key]))
 		}
 	}
 	r.checkGrants(at+"/grants", entry.Grants)

@@ -30,8 +30,9 @@ func token(err error) string {
 	return ""
 }
 
-// doubling returns a schema that applies its innermost part 2^levels times.
-func doubling(keyword string, levels int, innermost string) string {
+// doubling returns a schema that applies its innermost part 2^60 times.
+func doubling(keyword string, innermost string) string {
+	const levels = 60
 	defs := `"0":` + innermost
 	for i := 1; i <= levels; i++ {
 		defs += fmt.Sprintf(`,"%d":{%q:[{"$ref":"#/$defs/%d"},{"$ref":"#/$defs/%[3]d"}]}`, i, keyword, i-1)
@@ -72,12 +73,12 @@ func TestViolations(t *testing.T) {
 		{`{"additionalProperties":false}`, `{"":1}`, "#/ additionalProperties"},
 		{`{"anyOf":[{"type":"null"},{"type":"array","minItems":1}]}`, `[]`, "# minItems"},
 
-		{doubling("allOf", 60, `{"type":"null"}`), `null`, "# complexity"},
-		{doubling("anyOf", 60, `{"type":"null"}`), `1`, "# complexity"},
-		{`{"not":` + strings.ReplaceAll(doubling("anyOf", 60, `false`), "#/", "#/not/") + `}`, `1`, "# complexity"},
-		{doubling("allOf", 60, `{"multipleOf":1e-300}`), `1e300`, "# complexity"},
-		{doubling("allOf", 60, `{"uniqueItems":true}`), `[{"a":[1.5]},2]`, "# complexity"},
-		{doubling("allOf", 60, `{"maxLength":1e6}`), long, "# complexity"},
+		{doubling("allOf", `{"type":"null"}`), `null`, "# complexity"},
+		{doubling("anyOf", `{"type":"null"}`), `1`, "# complexity"},
+		{`{"not":` + strings.ReplaceAll(doubling("anyOf", `false`), "#/", "#/not/") + `}`, `1`, "# complexity"},
+		{doubling("allOf", `{"multipleOf":1e-300}`), `1e300`, "# complexity"},
+		{doubling("allOf", `{"uniqueItems":true}`), `[{"a":[1.5]},2]`, "# complexity"},
+		{doubling("allOf", `{"maxLength":1e6}`), long, "# complexity"},
 		{`{"pattern":"` + strings.Repeat("a{0,1000}", 20) + `b"}`, long, "# complexity"},
 		{`{"allOf":[{"items":{"$ref":"#"}},{"items":{"$ref":"#"}}]}`, nested(100, ""), "# complexity"},
 		{`{"properties":{"a":{"$ref":"#/$defs/x"}},"$defs":{"x":{"$dynamicAnchor":"x","$dynamicRef":"#y"},"y":{"$dynamicAnchor":"y"}}}`, `{"a":1}`, ""},
