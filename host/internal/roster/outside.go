@@ -5,6 +5,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/live"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -13,6 +14,11 @@ import (
 // and config stand in the run's identity in place of code.
 func Outside(kind record.PluginKind, description abi.Description, config map[string]string, functions map[string]live.Function) (*Member, error) {
 	description.ABI = abi.Version
+	for key := range config {
+		if err := contract.RefuseCredential(key); err != nil {
+			return nil, hint.Wrap(fmt.Errorf("plugin %q: %w", description.Name, err), "keep it in the handler's own variables, or rename the key")
+		}
+	}
 	described, err := record.Marshal(description)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,173 @@
+package host_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// says returns a claim that quotes each reference, given as "REF: quote". A
+// reference that is a document's id stands for every passage found in it.
+func says(kind abi.ClaimKind, statement string, cites ...string) abi.Claim {
+	claim := abi.Claim{Kind: kind, Statement: statement, Confidence: 1, ConfidenceMethod: "test"}
+	for _, cite := range cites {
+		ref, quote, _ := strings.Cut(cite, ": ")
+		claim.Supports = append(claim.Supports, abi.Support{Ref: ref, Quote: quote})
+	}
+	return claim
+}
+
+func proposing(claims ...abi.Claim) host.Injected {
+	return goPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) (out abi.ReasonOutput) {
+		for _, claim := range claims {
+			cited := claim.Supports
+			claim.Supports = nil
+			for _, support := range cited {
+				before := len(claim.Supports)
+				for _, evidence := range in.Evidence {
+					if evidence.DocID == support.Ref {
+						claim.Supports = append(claim.Supports, abi.Support{Ref: evidence.ID, Quote: support.Quote, Span: support.Span})
+					}
+				}
+				if len(claim.Supports) == before {
+					claim.Supports = append(claim.Supports, support)
+				}
+			}
+			out.Claims = append(out.Claims, claim)
+		}
+		return out
+	})
+}
+
+func TestDispositions(t *testing.T) {
+	const seven, three = "kept for seven years", "Invoices are kept for three years."
+	two := map[string]any{"min_supports_per_claim": 2}
+	insideCharacter := says(abi.Observed, "é", "a")
+	insideCharacter.Supports[0].Span = &abi.Span{0, 1}
+	for name, c := range map[string]struct {
+		documents   []host.Document
+		constraints map[string]any
+		claims      []abi.Claim
+		// want is each claim's status, best first, and code a finding.
+		want, code string
+	}{
+		"a faithful clip":     {texts(sevenText), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "validated", ""},
+		"a wrapped quote":     {texts("Invoices are kept\nfor seven years."), nil, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText)}, "validated", ""},
+		"a derived claim":     {texts(sevenText), nil, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a")}, "validated", "inference_limit"},
+		"a changed number":    {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+sevenText)}, "rejected", ""},
+		"a misquotation":      {texts(sevenText), nil, []abi.Claim{says(abi.Observed, three, "a: "+sevenText)}, "rejected", "not_the_quote"},
+		"an invented quote":   {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+three)}, "rejected", "quote_not_found"},
+		"an invented source":  {texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "z: "+sevenText)}, "rejected", "quote_not_found"},
+		"a clipped not":       {texts("Invoices are not kept for seven years."), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "rejected", ""},
+		"inside a character":  {texts("é😀日本語 invoices kept 7 years"), nil, []abi.Claim{insideCharacter}, "rejected", "quote_not_found"},
+		"no citation":         {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three)}, "rejected", "uncited"},
+		"two documents":       {texts(sevenText, sevenText+" Soup is hot."), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "validated", ""},
+		"a duplicate":         {texts(sevenText, sevenText), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "rejected", "too_few_sources"},
+		"over the citations":  {texts(sevenText), map[string]any{"max_citations": 1}, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Observed, seven, "a: "+seven)}, "validated proposed", "too_many_citations"},
+		"on a claim":          {texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Derived, "Invoices are kept seven years.", "#0")}, "validated validated", ""},
+		"on a rejected claim": {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a"), says(abi.Derived, three, "#0")}, "rejected rejected", "rests_on_rejected"},
+		"on an assumption":    {texts(sevenText), nil, []abi.Claim{says(abi.Assumed, three), says(abi.Derived, three, "#0", "a")}, "proposed proposed", "rests_on_unvalidated"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := newDesk(t, nil, proposing(c.claims...)).run(retention, c.constraints, host.RunOptions{Documents: c.documents, Reasoner: "model.run"})
+			var statuses []string
+			for _, claim := range result.Claims {
+				statuses = append(statuses, string(claim.Status))
+			}
+			if got := strings.Join(statuses, " "); got != c.want || (c.code != "" && !hasFinding(result, c.code)) {
+				t.Fatalf("got %s with %+v; want %s with %q", got, result.Findings, c.want, c.code)
+			}
+			if answered := slices.Contains(statuses, "validated"); answered != (result.Answer != nil) || slices.Contains(statuses, "rejected") != (result.VerifyFailures > 0) {
+				t.Errorf("the outcome is %s, with %d failures", result.Outcome, result.VerifyFailures)
+			}
+		})
+	}
+}
+
+func TestAnAnswerShowsWholeSentencesAndMarksWhatIsDerived(t *testing.T) {
+	model := proposing(says(abi.Observed, "kept for seven years", "a: kept for seven years"), says(abi.Derived, "Invoices are kept seven years.", "a"))
+	result := newDesk(t, nil, model).run(retention, nil, host.RunOptions{Documents: texts(sevenText), Reasoner: "model.run"})
+	if want := sevenText + "\nInvoices are kept seven years. (derived)"; *result.Answer != want || result.Claims[0].Supports[0].Sentence != sevenText {
+		t.Errorf("the answer is %q", *result.Answer)
+	}
+}
+
+// finding returns a retriever with fixed hits, and the project that uses it.
+func finding(hits ...abi.Hit) (map[string]string, host.Injected) {
+	return map[string]string{"spanseal.yaml": "presets: {default: {retrievers: [finder.run], reasoner: model.run}}"},
+		goPlugin("finder", abi.KindRetriever, func(abi.SearchInput) abi.SearchOutput { return abi.SearchOutput{Hits: hits} })
+}
+
+func TestOverlappingPassagesCountOnce(t *testing.T) {
+	files, finder := finding(abi.Hit{DocID: "a", Span: &abi.Span{0, 39}}, abi.Hit{DocID: "a", Span: &abi.Span{5, 44}})
+	d := newDesk(t, files, finder, proposing(says(abi.Observed, sevenText, "a: "+sevenText)))
+	result := d.run(retention, map[string]any{"min_supports_per_claim": 2}, host.RunOptions{Documents: texts("Yes. " + sevenText + " End.")})
+	if wantRun(t, result, record.Insufficient, "too_few_sources"); len(result.Claims[0].Supports) != 2 {
+		t.Errorf("the claim has %d supports", len(result.Claims[0].Supports))
+	}
+}
+
+func TestARetrieverCannotClipANot(t *testing.T) {
+	const text = "Invoices are not kept for seven years."
+	files, finder := finding(abi.Hit{DocID: "a", Span: &abi.Span{17, len(text)}})
+	result := newDesk(t, files, finder, proposing(says(abi.Observed, text[17:], "a"))).run(retention, nil, host.RunOptions{Documents: texts(text)})
+	if result.Claims[0].Status != record.Rejected {
+		t.Errorf("the claim is %s", result.Claims[0].Status)
+	}
+}
+
+func TestHitsOutsideTheCorpusFailTheRun(t *testing.T) {
+	for name, hit := range map[string]abi.Hit{
+		"an unknown document": {DocID: "z", Span: &abi.Span{0, 1}},
+		"past the end":        {DocID: "a", Span: &abi.Span{0, 99}},
+		"inside a character":  {DocID: "a", Span: &abi.Span{1, 4}},
+		"forged text":         {DocID: "a", Text: sevenText},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files, finder := finding(hit)
+			wantRun(t, newDesk(t, files, finder, proposing()).run(retention, nil, host.RunOptions{Documents: texts("é and more")}), record.Failed, "invalid_hit")
+		})
+	}
+}
+
+func TestTextFromAnOutsideRetrieverIsCitedAsItsResult(t *testing.T) {
+	files, finder := finding(abi.Hit{DocID: "wiki/7", Text: sevenText, Source: "https://wiki.example/7"})
+	result := newDesk(t, files, finder, proposing(says(abi.Observed, sevenText, "wiki/7"))).run("retention", nil, host.RunOptions{})
+	wantRun(t, result, record.Answered, "not_reexecutable")
+	if support := result.Claims[0].Supports[0]; support.DocSpan != nil || support.Function != "finder.run" {
+		t.Errorf("the support is %+v", support)
+	}
+}
+
+func TestAFailedStepIsNeverInsufficientEvidence(t *testing.T) {
+	files := func(kind, module, preset string) map[string]string {
+		return map[string]string{
+			"bad.wasm": module, "docs/a.txt": sevenText,
+			"bad.json":      `{"abi":1,"name":"bad","version":"1","functions":[{"name":"run","kind":"` + kind + `"}]}`,
+			"spanseal.yaml": "plugins: {bad: {path: bad.wasm, description: bad.json, limits: {fuel: 100000}}}\npresets: {default: {" + preset + "}}",
+		}
+	}
+	for name, c := range map[string]struct {
+		files map[string]string
+		code  string
+	}{
+		"a retriever that traps":  {files("retriever", "trap", "retrievers: [bad.run]"), "trap"},
+		"a reasoner that loops":   {files("reasoner", "loop", "reasoner: bad.run"), "out_of_fuel"},
+		"a reasoner out of shape": {files("reasoner", "echo", "reasoner: bad.run"), "invalid_output"},
+		"a check that traps":      {files("check", "trap", "checks: [bad.run]"), "check_failed"},
+		"a planned tool":          {files("tool", "fail", "steps: [{name: s, tool: bad.run, input: {}}]"), "plugin_error"},
+		"an empty corpus":         {map[string]string{"docs/.keep": ""}, "empty_corpus"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t, c.files)
+			result := d.run(retention, nil, host.RunOptions{Corpus: d.path("docs")})
+			if wantRun(t, result, record.Failed, c.code); result.Answer != nil || result.Summary.Validated > 0 {
+				t.Error("something was validated")
+			}
+		})
+	}
+}

@@ -1,0 +1,168 @@
+package host_test
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+func TestPlannedStepsFeedEachOtherAndBecomeEvidence(t *testing.T) {
+	price := goPlugin("price", abi.KindTool, func(abi.JSON) abi.JSON { return abi.JSON(`{"each":19.90}`) })
+	var told abi.ReasonInput
+	model := goPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
+		told = in
+		return abi.ReasonOutput{Claims: []abi.Claim{says(abi.Observed, in.Evidence[1].Text, in.Results[1].Evidence[0])}}
+	})
+	result := newDesk(t, map[string]string{"spanseal.yaml": `
+presets:
+  default:
+    reasoner: model.run
+    steps:
+      - {name: total, tool: calc.calculate, input: {expression: "${steps.unit.output.each} * ${spec.constraints.count}"}}
+      - {name: unit, tool: price.run, input: "${spec.description}"}
+`}, price, model).run("pens", map[string]any{"count": 3}, host.RunOptions{})
+	wantRun(t, result, record.Answered)
+	if input := string(told.Results[1].Input); input != `{"expression":"19.90 * 3"}` || !strings.Contains(*result.Answer, "59.7") {
+		t.Errorf("calc was asked %s, and the answer is %q", input, *result.Answer)
+	}
+}
+
+func TestIndependentStepsRunAtOnceInOneOrder(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	ids := map[string]bool{}
+	for _, first := range []string{"a", "b"} {
+		var started sync.WaitGroup
+		started.Add(2)
+		finished := make(chan struct{})
+		// Neither ends before both have started, and the test picks which ends first.
+		meet := goPlugin("meet", abi.KindTool, func(name string) string {
+			started.Done()
+			if started.Wait(); name == first {
+				defer close(finished)
+			} else {
+				<-finished
+			}
+			return "met"
+		})
+		runtime.GOMAXPROCS(len(ids) + 1)
+		files := map[string]string{"spanseal.yaml": "presets: {default: {steps: [{name: a, tool: meet.run, input: a}, {name: b, tool: meet.run, input: b}]}}"}
+		ids[newDesk(t, files, meet).run("q", nil, host.RunOptions{}).RunID] = true
+	}
+	if len(ids) != 1 {
+		t.Error("scheduling changed the run")
+	}
+}
+
+func TestAReasonerAsksForMoreWhileRoundsLast(t *testing.T) {
+	var told []abi.ReasonInput
+	model := goPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
+		told = append(told, in)
+		return abi.ReasonOutput{State: fmt.Append(nil, in.Round), Requests: []abi.ToolRequest{
+			{Name: "s", Tool: abi.SearchTool, Input: abi.JSON(`{"query":"soup"}`)},
+			{Tool: "calc.calculate", Input: abi.JSON(`{"sum":1}`)},
+			{Tool: "web.fetch", Input: abi.JSON(`{}`)},
+		}}
+	})
+	files := map[string]string{"spanseal.yaml": "presets: {default: {reasoner: model.run, tools: [calc.calculate], rounds: 3}}"}
+	result := newDesk(t, files, model).run(retention, nil, host.RunOptions{Documents: texts(sevenText, "Soup is hot.")})
+	wantRun(t, result, record.Failed, "rounds_exhausted", "invalid_request", "invalid_input")
+	last := told[len(told)-1]
+	if len(told) != 3 || last.RoundsLeft != 0 || string(last.State) != "1" || len(last.Tools) != 2 || len(last.Results) != 6 {
+		t.Fatalf("after %d rounds it was told %+v", len(told), last)
+	}
+	if results := last.Results; results[0].Evidence[0] != last.Evidence[1].ID || results[1].Fault.Code != abi.InvalidInput || results[2].Fault.Code != abi.Denied {
+		t.Errorf("the results are %+v", results)
+	}
+}
+
+func TestInjectedCodeIsPartOfTheRunsIdentity(t *testing.T) {
+	ids := map[string]bool{}
+	for _, change := range []func(*host.Injected){
+		func(*host.Injected) {},
+		func(p *host.Injected) { p.Description.Version = "2" },
+		func(p *host.Injected) { p.Config = map[string]string{"mood": "calm"} },
+	} {
+		model := proposing()
+		change(&model)
+		ids[newDesk(t, nil, model).run("q", nil, host.RunOptions{Reasoner: "model.run"}).RunID] = true
+	}
+	if len(ids) != 3 {
+		t.Errorf("three reasoners gave %d ids", len(ids))
+	}
+	leaky := proposing()
+	leaky.Config = map[string]string{"api_key": "x"}
+	if _, err := host.Open(host.Options{Inject: []host.Injected{leaky}}); err == nil {
+		t.Error("a credential in config is accepted")
+	}
+}
+
+func TestInjectedCodeThatPanicsIsARecordedFailure(t *testing.T) {
+	model := goPlugin("model", abi.KindReasoner, func(abi.ReasonInput) abi.ReasonOutput { panic("oh no") })
+	wantRun(t, newDesk(t, nil, model).run("q", nil, host.RunOptions{Reasoner: "model.run"}), record.Failed, "plugin_error")
+}
+
+func TestAPluginThatWantsTheNetworkNeedsAGrantBeforeAnythingRuns(t *testing.T) {
+	_, err := newDesk(t, nil).Ask(t.Context(), "q", host.RunOptions{Tools: []record.Ref{"web.fetch"}})
+	if err == nil || !strings.Contains(host.Hint(err), "plugins.web.grants.http") {
+		t.Errorf("got %v, with the hint %q", err, host.Hint(err))
+	}
+}
+
+func (d *desk) converse(options host.RunOptions) *host.Conversation {
+	d.t.Helper()
+	options.Preset, options.Documents = host.AgentPreset, texts(sevenText)
+	spec, err := record.NewSpec(retention, nil)
+	d.ok(err)
+	conversation, err := d.runner(options).Converse(d.t.Context(), spec, host.Agent{Name: "test"})
+	d.ok(err)
+	return conversation
+}
+
+func TestAConversationSealsLikeAnyRun(t *testing.T) {
+	d := newDesk(t, map[string]string{"echo.wasm": "echo", "spanseal.yaml": "plugins: {echo: {path: echo.wasm}}"})
+	ctx, c := t.Context(), d.converse(host.RunOptions{})
+	hits, err := c.Search(ctx, "invoices", 0)
+	d.ok(err)
+	const three = "Invoices are kept for three years."
+	echoed, err := c.Call(ctx, "echo.run", []byte(`"`+three+`"`))
+	d.ok(err)
+	laundered, findings, err := c.Claim(ctx, says(abi.Observed, three, echoed.Evidence[0].EvidenceID))
+	if d.ok(err); string(echoed.Output) != three || laundered.Status != record.Rejected || findings[0].Code != "echoed_input" {
+		t.Errorf("an echo of %q is %s with %+v", echoed.Output, laundered.Status, findings)
+	}
+	if _, _, err := c.Claim(ctx, says("guessed", three)); err == nil {
+		t.Error("a malformed claim is taken")
+	}
+	if reply, err := c.Call(ctx, "calc.calculate", []byte(`{}`)); err != nil || !strings.Contains(reply.Error.Message, "expression") {
+		t.Errorf("a bad input gives %+v, %v", reply, err)
+	}
+	claim, _, err := c.Claim(ctx, says(abi.Observed, sevenText, hits[0].EvidenceID+": "+sevenText))
+	if d.ok(err); claim.Status != record.Validated {
+		t.Errorf("a true quote is %s", claim.Status)
+	}
+	result := d.replayed(c.Finish(ctx))
+	if wantRun(t, result, record.Answered, "not_reexecutable"); *result.Answer != sevenText || len(result.Claims) != 2 {
+		t.Errorf("the answer is %q, of %d claims", *result.Answer, len(result.Claims))
+	}
+	if _, err := c.Search(ctx, "more", 0); !errors.As(err, new(*host.EndedError)) {
+		t.Errorf("a move after the end gives %v", err)
+	}
+}
+
+func TestAnAbandonedConversationKeepsItsCalls(t *testing.T) {
+	d := newDesk(t, nil)
+	c := d.converse(host.RunOptions{})
+	_, err := c.Search(t.Context(), "invoices", 0)
+	d.ok(err)
+	result := d.replayed(c.Abandon(t.Context()))
+	if wantRun(t, result, record.Interrupted, "cancelled"); result.Summary.Evidence != 1 {
+		t.Errorf("the run has %+v", result.Summary)
+	}
+}
