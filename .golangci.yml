@@ -1,8 +1,57 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, revive, unconvert, unparam]
+  enable: [depguard, errorlint, revive, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
+  settings:
+    # Imports point one way. docs/architecture.md says what each package owns.
+    depguard:
+      rules:
+        abi:
+          files: ["**/abi/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd]
+        kit:
+          files: ["**/sdk/go/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/spanseal/spanseal/abi, github.com/spanseal/spanseal/sdk/go]
+        guests:
+          files: ["**/plugins/**", "!**/examples/**", "!$test"]
+          deny:
+            - {pkg: github.com/spanseal/spanseal/host, desc: a first-party plugin has no door that others lack}
+        record:
+          files: ["**/host/record/**", "!$test"]
+          allow: [github.com/spanseal/spanseal/host/internal/hint]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/spanseal/spanseal/host, desc: the models depend on nothing in the host}
+        internal:
+          files: ["**/host/internal/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/spanseal/spanseal/host/internal, github.com/spanseal/spanseal/host/record]
+          deny:
+            - {pkg: github.com/spanseal/spanseal/host, desc: internal packages never import the API or a front end}
+        sandbox:
+          files: ["**/host/internal/sandbox/**", "!**/sandbox/effects/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/spanseal/spanseal/host/internal/sandbox, github.com/spanseal/spanseal/host/internal/hint]
+          deny:
+            - {pkg: github.com/spanseal/spanseal/host, desc: the sandbox knows nothing of runs or claims}
+        guestless:
+          files:
+            - "**/host/internal/{verify,execute,ledger,plan,materials,contract,schema,corpus,store,blob}/**"
+            - "!$test"
+          list-mode: lax
+          allow: [github.com/spanseal/spanseal/host/internal/sandbox/effects]
+          deny:
+            - {pkg: github.com/tetratelabs/wazero, desc: these packages run no guest}
+            - {pkg: github.com/spanseal/spanseal/host/internal/sandbox, desc: these packages run no guest}
+            - {pkg: github.com/spanseal/spanseal/host/internal/plugin, desc: these packages run no guest}
+            - {pkg: github.com/spanseal/spanseal/host/internal/guests, desc: these packages run no guest}
+        verify:
+          files: ["**/host/internal/verify/**", "!$test"]
+          deny:
+            - {pkg: github.com/spanseal/spanseal/host/internal/execute, desc: verification does not lean on the executor}
 formatters:
   enable: [gofmt]

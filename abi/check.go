@@ -1,6 +1,7 @@
 package abi
 
-// CheckInput holds claims to be judged, with the evidence that they cite.
+// CheckInput holds claims to be judged, with the texts that they cite. A cited
+// claim stands among the evidence too, with its statement as the text.
 type CheckInput struct {
 	Question string         `json:"question"`
 	Claims   []CheckedClaim `json:"claims"`

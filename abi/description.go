@@ -14,7 +14,8 @@ type Description struct {
 	Functions []Function `json:"functions"`
 	// Config is a JSON Schema for the object of config strings.
 	Config JSON `json:"config,omitzero"`
-	// Wants is a request to the operator, never a grant.
+	// Wants is a request to the operator, never a grant. The host "*" asks for
+	// whichever hosts the operator chooses.
 	Wants Grants `json:"wants,omitzero"`
 }
 

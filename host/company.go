@@ -49,8 +49,8 @@ func (c company) world() live.World {
 func (c company) checkGrants(workflow record.Workflow) error {
 	for ref := range workflow.Parts() {
 		member := c[ref.Plugin()]
-		if wanted := member.Contract.Description.Wants.HTTP; len(wanted) > 0 && len(member.Grants.HTTP) == 0 && member.Kind == record.PluginModule {
-			return hint.Wrap(fmt.Errorf("%s asks for HTTP to %q, and is granted none", ref, wanted[0].Host),
+		if len(member.Contract.Description.Wants.HTTP) > 0 && len(member.Grants.HTTP) == 0 && member.Kind == record.PluginModule {
+			return hint.Wrap(fmt.Errorf("%s needs the network, and is granted no host", ref),
 				"name the hosts that it may reach under plugins.%s.grants.http in spanseal.yaml", member.Name)
 		}
 	}

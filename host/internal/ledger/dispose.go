@@ -53,9 +53,10 @@ func (r Review) Marks(claim record.Claim) []record.Mark {
 	return judged.Marks
 }
 
-// Checkable returns the claims that are worth a check's time, and the evidence
-// that they cite.
+// Checkable returns the claims that are worth a check's time, and the texts
+// that they cite: evidence, and other claims in the same form.
 func (l *Ledger) Checkable(claims []record.Claim) (checkable []abi.CheckedClaim, cited []*Item) {
+	var refs []string
 	for _, claim := range claims {
 		if l.defect(claim) != "" {
 			continue
@@ -63,13 +64,18 @@ func (l *Ledger) Checkable(claims []record.Claim) (checkable []abi.CheckedClaim,
 		checked := abi.CheckedClaim{ID: claim.ID, Kind: claim.Kind, Statement: claim.Statement}
 		for _, support := range claim.Supports {
 			checked.Supports = append(checked.Supports, abi.Citation{Ref: support.Ref, Span: support.Span, Quote: l.Quote(support)})
-			if item := l.itemByID[support.Ref]; item != nil {
-				cited = append(cited, item)
-			}
+			refs = append(refs, support.Ref)
 		}
 		checkable = append(checkable, checked)
 	}
-	return checkable, distinct(cited)
+	for _, ref := range distinct(refs) {
+		item := l.itemByID[ref]
+		if item == nil {
+			item = &Item{Evidence: record.Evidence{ID: ref}, Text: l.entryByID[ref].Statement}
+		}
+		cited = append(cited, item)
+	}
+	return checkable, cited
 }
 
 // defect returns the code of what is wrong with a claim's citations, if

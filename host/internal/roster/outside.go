@@ -14,8 +14,8 @@ import (
 // and config stand in the run's identity in place of code.
 func Outside(kind record.PluginKind, description abi.Description, config map[string]string, functions map[string]live.Function) (*Member, error) {
 	description.ABI = abi.Version
-	for key := range config {
-		if err := contract.RefuseCredential(key); err != nil {
+	for key, value := range config {
+		if err := contract.RefuseCredential(key, value); err != nil {
 			return nil, hint.Wrap(fmt.Errorf("plugin %q: %w", description.Name, err), "keep it in the handler's own variables, or rename the key")
 		}
 	}
