@@ -196,6 +196,15 @@ func TestCallsWithoutLoopsRunOutOfFuel(t *testing.T) {
 	}
 }
 
+// This has Go's shape, but reads the local that a threaded jump would not write.
+func TestStateMachineSeesItsState(t *testing.T) {
+	const dispatch, jump = "\x03\x40\x02\x40\x02\x40\x20\x00\x0e\x01\x00\x01\x0b", "\x41\x07\x21\x00\x0c\x01"
+	module := build(sections{wasm.SectionType: "\x01\x60\x01\x7f\x01\x7f"}, "\x00"+dispatch+jump+"\x0b\x0b\x20\x00")
+	if got, _ := newMachine(t, engines["interpreter"]).call(module, 100, 0); !slices.Equal(got, []uint64{7}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestLinkedModulesShareTheMeter(t *testing.T) {
 	caller := build(sections{
 		wasm.SectionImport: "\x01\x03lib\x01f\x00\x00",
@@ -278,20 +287,13 @@ func TestLargeAndDeepModules(t *testing.T) {
 	}
 }
 
-func goGuest(t testing.TB) []byte {
-	module, ok := builds.Module("lexical")
-	if !ok {
-		t.Fatal("no lexical plugin")
-	}
-	return module
-}
-
 func TestOutputIgnoresCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	guest, _ := builds.Module("lexical")
 	var outputs [][]byte
 	for _, cores := range []int{1, 7} {
 		runtime.GOMAXPROCS(cores)
-		rewritten, err := rewrite.Rewrite(goGuest(t))
+		rewritten, err := rewrite.Rewrite(guest)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -299,17 +301,5 @@ func TestOutputIgnoresCores(t *testing.T) {
 	}
 	if !bytes.Equal(outputs[0], outputs[1]) {
 		t.Error("the outputs differ")
-	}
-}
-
-func BenchmarkRewrite(b *testing.B) {
-	original := goGuest(b)
-	b.SetBytes(int64(len(original)))
-	for b.Loop() {
-		rewritten, err := rewrite.Rewrite(original)
-		if err != nil {
-			b.Fatal(err)
-		}
-		b.ReportMetric(float64(len(rewritten.Binary))/float64(len(original)), "growth")
 	}
 }

@@ -98,10 +98,8 @@ func (r *reader) valueType() ValueType {
 	return t
 }
 
-func (r *reader) referenceType() ValueType {
-	t := r.valueType()
-	if t != FuncRef && t != ExternRef {
+func (r *reader) referenceType() {
+	if t := r.valueType(); t != FuncRef && t != ExternRef {
 		r.invalid("%s is not a reference type", t)
 	}
-	return t
 }
