@@ -70,16 +70,22 @@ func (c *derivedCache) get(ctx context.Context, key record.Digest, compute func(
 	return Derived{}, context.Cause(ctx)
 }
 
-func (c *derivedCache) read(key record.Digest) (Derived, bool) {
+func (c *derivedCache) entry(key record.Digest) (entry cacheEntry, ok bool) {
 	if c.store == nil {
-		return Derived{}, false
+		return entry, false
 	}
 	file, err := os.ReadFile(filepath.Join(c.dir, string(key)))
 	digest, text, _ := bytes.Cut(file, []byte("\n"))
-	var entry cacheEntry
-	if err != nil || record.Sum(text) != record.Digest(digest) || record.Unmarshal(text, &entry) != nil || entry.Key != key {
+	ok = err == nil && record.Sum(text) == record.Digest(digest) && record.Unmarshal(text, &entry) == nil && entry.Key == key
+	return entry, ok
+}
+
+func (c *derivedCache) read(key record.Digest) (Derived, bool) {
+	entry, ok := c.entry(key)
+	if !ok {
 		return Derived{}, false
 	}
+	var err error
 	derived := Derived{Call: entry.Call, Payloads: entry.Payloads, Cached: true}
 	if derived.Output, err = entry.Call.Output.Bytes(entry.Payloads, nil); err != nil {
 		return Derived{}, false
