@@ -73,10 +73,13 @@ func (l *locator) close() {
 }
 
 // locate returns the runs in a run's folder, an artifacts folder or an export,
-// or the one with an id that starts with name.
+// or the one with an id that starts with name. "export.zip#ID" picks from an
+// export by the start of an id.
 func (l *locator) locate(name string) ([]located, error) {
 	info, err := os.Stat(name)
-	switch {
+	switch at := strings.LastIndexByte(name, '#'); {
+	case err != nil && at > 0:
+		return l.pick(name[:at], name[at+1:])
 	case store.ValidID(name) || errors.Is(err, fs.ErrNotExist):
 		_, dir, findErr := l.host.store.Find(name)
 		if findErr == nil {
@@ -97,6 +100,16 @@ func (l *locator) locate(name string) ([]located, error) {
 	default:
 		return l.inArtifacts(name)
 	}
+}
+
+func (l *locator) pick(place, prefix string) ([]located, error) {
+	runs, err := l.locate(place)
+	start := record.RunIDPrefix + strings.TrimPrefix(prefix, record.RunIDPrefix)
+	runs = slices.DeleteFunc(runs, func(run located) bool { return !strings.HasPrefix(run.ID, start) })
+	if err == nil && len(runs) != 1 {
+		return nil, hint.Wrap(fmt.Errorf("%s holds %d runs whose id starts with %q", place, len(runs), prefix), "`spanseal verify %s` lists its runs", place)
+	}
+	return runs, err
 }
 
 // isRun reports whether a folder has any file of a run, since some may be lost.
@@ -167,24 +180,36 @@ func (l *locator) inExport(path string) (runs []located, err error) {
 	return runs, nil
 }
 
-// locateOne returns the one run that name means. "export.zip#ID" picks a run
-// from an export by the start of its id.
+// locateOne returns the one run that name means.
 func (l *locator) locateOne(name string) (located, error) {
-	prefix := ""
-	if at := strings.LastIndexByte(name, '#'); at >= 0 {
-		if _, err := os.Stat(name); err != nil {
-			name, prefix = name[:at], strings.TrimPrefix(name[at+1:], record.RunIDPrefix)
-		}
-	}
 	runs, err := l.locate(name)
 	if err != nil {
 		return located{}, err
 	}
-	if prefix != "" {
-		runs = slices.DeleteFunc(runs, func(run located) bool { return !strings.HasPrefix(run.ID, record.RunIDPrefix+prefix) })
-	}
 	if len(runs) != 1 {
-		return located{}, hint.Wrap(fmt.Errorf("%s holds %d such runs", name, len(runs)), "pick one as %s#ID; `spanseal verify %[1]s` lists them", name)
+		return located{}, hint.Wrap(fmt.Errorf("%s holds %d runs", name, len(runs)), "pick one as %s#ID; `spanseal verify %[1]s` lists them", name)
 	}
 	return runs[0], nil
+}
+
+// locateAll returns the runs that any of the names means.
+func (l *locator) locateAll(names []string) (runs []located, err error) {
+	for _, name := range names {
+		found, err := l.locate(name)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, found...)
+	}
+	return runs, nil
+}
+
+// shelvesOf returns where runs are kept, each place once.
+func shelvesOf(runs []located) (shelves []*shelf) {
+	for _, run := range runs {
+		if !slices.Contains(shelves, run.shelf) {
+			shelves = append(shelves, run.shelf)
+		}
+	}
+	return shelves
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -141,9 +140,7 @@ func (s *screen) auditDetail(audit host.Audit, alone bool) {
 		s.paragraph("  "+s.bad("✗")+" ", reason)
 	}
 	if audit.Divergence != nil {
-		for _, difference := range audit.Divergence.Differences {
-			s.line("    %s\n      recorded %s\n      replayed %s", difference.Pointer, cmp.Or(difference.Want, "nothing"), cmp.Or(difference.Got, "nothing"))
-		}
+		s.differences(audit.Divergence.Differences, "recorded", "replayed")
 	}
 	s.findings("  ", findings)
 	s.line("")

@@ -37,7 +37,7 @@ func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.C
 		if err := machine.Step(ctx); err != nil {
 			return nil, err
 		}
-		if divergence := firstDifference(run.Trace.Events, machine.Events(), compared); divergence != nil {
+		if divergence := FirstDifference(run.Trace.Events, machine.Events(), compared); divergence != nil {
 			source.explain(divergence, machine.Events())
 			return divergence, nil
 		}
@@ -48,7 +48,9 @@ func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.C
 	return nil, nil
 }
 
-func firstDifference(recorded, replayed []record.Event, from int) *record.Divergence {
+// FirstDifference returns the first replayed event, from an index on, that is
+// not the recorded one; nil if there is none.
+func FirstDifference(recorded, replayed []record.Event, from int) *record.Divergence {
 	for i := from; i < len(replayed); i++ {
 		var want record.Event
 		if i < len(recorded) {

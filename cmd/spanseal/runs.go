@@ -1,0 +1,182 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/spanseal/spanseal/host"
+)
+
+func init() { commands = append(commands, runsCommand, pruneCommand) }
+
+// mostListed bounds a list that plain output spells out.
+const mostListed = 20
+
+func runsCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "runs", GroupID: groupReview, Args: needs(),
+		Short: "List sealed runs, newest first, or remove some",
+		Long:  "List sealed runs, newest first. Times are local, and nothing is verified.",
+		Example: `  spanseal runs --since 2027-01-01 --outcome failed
+  spanseal runs --document contracts/acme.pdf`,
+	}
+	var query host.RunQuery
+	flags := cmd.Flags()
+	flags.Func("since", "only runs sealed on or after this `date`, or RFC 3339 time", dateFlag(&query.Since, 0))
+	flags.Func("until", "only runs sealed on or before this `date`, or before this RFC 3339 time", dateFlag(&query.Until, 1))
+	flags.StringVar((*string)(&query.Outcome), "outcome", "", "only runs with this `outcome`: answered, insufficient, failed or interrupted")
+	flags.StringVar(&query.Module, "module", "", "only runs that used the module whose SHA-256 starts with this `digest`")
+	flags.StringVar(&query.Document, "document", "", "only runs whose corpus holds the document with this `id`")
+	flags.IntVar(&query.Limit, "limit", 50, "list at most this many, or all if 0")
+	flags.StringVar(&query.After, "after", "", "go on from this `cursor` of an earlier page")
+	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
+		runs, next, err := h.Runs(cmd.Context(), query)
+		if err != nil {
+			return err
+		}
+		a.show(map[string]any{"runs": runs, "next": next}, func(s *screen) {
+			if s.runs(runs); next != "" {
+				a.err.line("There are more: add --limit 0, or --after %s", next)
+			}
+		})
+		return nil
+	})
+	cmd.AddCommand(removeCommand(a))
+	return cmd
+}
+
+// dateFlag reads a time, or a local date to which it adds days.
+func dateFlag(into *time.Time, days int) func(string) error {
+	return func(text string) (err error) {
+		if date, err := time.ParseInLocation(time.DateOnly, text, time.Local); err == nil {
+			*into = date.AddDate(0, 0, days)
+			return nil
+		}
+		if *into, err = time.Parse(time.RFC3339, text); err != nil {
+			return errors.New("write 2027-01-31 or 2027-01-31T09:00:00Z")
+		}
+		return nil
+	}
+}
+
+func (s *screen) runs(runs []host.ListedRun) {
+	if len(runs) == 0 {
+		s.line("No runs.")
+		return
+	}
+	var rows [][]styled
+	for _, run := range runs {
+		question := strings.Join(strings.Fields(run.Question), " ")
+		if start := fmt.Sprintf("%.70s", question); start != question {
+			question = start + "…"
+		}
+		rows = append(rows, []styled{
+			compose("%s", short(run.RunID)), compose("%s", run.SealedAt.Local().Format(time.DateTime)),
+			compose("%s", run.Mode), compose("%s", run.Outcome), compose("%s", question),
+		})
+	}
+	s.table([]string{"RUN", "SEALED", "MODE", "OUTCOME", "QUESTION"}, rows)
+}
+
+func removeCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "remove (RUN... | --document ID)",
+		Short: "Delete runs, and free what only they used",
+		Long: `Delete runs, log that, and free the blobs, indexes and extracted texts that no
+other run uses. Without --yes it only says what it would do.`,
+		Example: `  spanseal runs remove 3f9a1c
+  spanseal runs remove --document contracts/acme.pdf --yes`,
+	}
+	yes := cmd.Flags().Bool("yes", false, "really delete")
+	document := cmd.Flags().String("document", "", "every run whose corpus holds the document with this `id`")
+	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, names []string) error {
+		if (len(names) == 0) == (*document == "") {
+			return usageError(cmd, errors.New("name either runs or a --document"))
+		}
+		if *document != "" {
+			runs, _, err := h.Runs(cmd.Context(), host.RunQuery{Document: *document})
+			if err != nil {
+				return err
+			}
+			if len(runs) == 0 {
+				return fmt.Errorf("no run holds a document with the id %q; a file's id is its path within the corpus", *document)
+			}
+			for _, run := range runs {
+				names = append(names, run.RunID)
+			}
+		}
+		removal, err := h.Remove(cmd.Context(), names, !*yes)
+		if removal != nil {
+			a.show(removal, func(s *screen) { s.removal(removal) })
+		}
+		return err
+	})
+	return cmd
+}
+
+func (s *screen) removal(r *host.Removal) {
+	verb := "Removed"
+	if r.Preview {
+		verb = "Would remove"
+	}
+	s.line("%s %s:", verb, count(len(r.Runs), "run"))
+	s.some(r.Runs)
+	s.pruned(&r.Pruned)
+	if len(r.HeldBy) > 0 {
+		s.line("%s", s.careful("The corpus, or a part of it, is still held by:"))
+		s.some(r.HeldBy)
+		s.line("To withdraw a document, remove every run that holds it with --document ID.")
+	}
+	if len(r.Signatures) > 0 {
+		s.line("Still naming a removed run, by id and digest alone: %s.", count(len(r.Signatures), "signature"))
+	}
+	if r.Preview {
+		s.line("Nothing was deleted: add --yes.")
+	}
+}
+
+// some prints the start of a list.
+func (s *screen) some(names []string) {
+	for _, name := range names[:min(len(names), mostListed)] {
+		s.line("  %s", nearby(name))
+	}
+	if more := len(names) - mostListed; more > 0 {
+		s.line("  %s", s.dim(fmt.Sprintf("and %d more; --json lists them all", more)))
+	}
+}
+
+func pruneCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "prune", GroupID: groupReview, Args: needs(),
+		Short: "Free the blobs and caches that no run uses",
+		Long: `Free the blobs, cached indexes and extracted texts that no run of the artifacts
+folder uses. No run is touched, and it is safe beside runs that are under way.`,
+		Example: "  spanseal prune --dry-run",
+	}
+	preview := cmd.Flags().Bool("dry-run", false, "only say what would be freed")
+	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
+		pruned, err := h.Prune(cmd.Context(), *preview)
+		if err == nil {
+			a.show(pruned, func(s *screen) { s.pruned(pruned) })
+		}
+		return err
+	})
+	return cmd
+}
+
+func (s *screen) pruned(p *host.Pruned) {
+	verb := "Freed"
+	if p.Preview {
+		verb = "Would free"
+	}
+	s.line("%s %s: %s, %s and %s.", verb, humanize.Bytes(uint64(p.Bytes)),
+		count(p.Blobs, "blob"), count(p.CacheEntries, "cache entry"), count(p.Builds, "abandoned build"))
+	if p.InUse > 0 {
+		s.line("%s", s.careful("Kept for a running spanseal: "+count(p.InUse, "file")+". Stop it, then prune."))
+	}
+}

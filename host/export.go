@@ -1,0 +1,148 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spanseal/spanseal/host/internal/archive"
+	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/sign"
+	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// ExportOptions say what an export holds.
+type ExportOptions struct {
+	// WithCorpus includes every document, which a replay needs. Without it an
+	// export has only the passages that its runs retrieved.
+	WithCorpus bool
+	// WithContext allows, without the corpus, a run in which a check repeated
+	// the text around a passage, as one does that puts it to a model.
+	WithContext bool
+}
+
+// ErrUnretrieved means that a run holds more of its corpus than an export
+// without the corpus may.
+var ErrUnretrieved = errors.New("the export would hold more than the retrieved passages")
+
+// Exported is what went into an export.
+type Exported struct {
+	Runs       []string `json:"runs"`
+	WithCorpus bool     `json:"with_corpus"`
+	Signatures int      `json:"signatures"`
+	// Warnings are what the sender should know before sending it.
+	Warnings []string `json:"warnings"`
+}
+
+// Export writes runs, named as for [Host.Audit], and their signatures as one
+// reproducible archive. It writes nothing until all have been verified.
+func (h *Host) Export(ctx context.Context, w io.Writer, names []string, options ExportOptions) (*Exported, error) {
+	locator := h.locator()
+	defer locator.close()
+	runs, err := locator.locateAll(names)
+	if err != nil {
+		return nil, err
+	}
+	packed, subjects := make([]archive.Run, len(runs)), make([]sign.Subject, len(runs))
+	err = h.verifyEach(ctx, runs, func(i int, verified verify.Result) error {
+		id := verified.Run.Meta.RunID
+		packed[i], subjects[i] = archive.Run{ID: id, FS: runs[i].FS}, sign.Subject{RunID: id, Manifest: verified.Manifest}
+		var err error
+		packed[i].Withheld, err = options.withhold(verified)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	exported := &Exported{WithCorpus: options.WithCorpus}
+	for _, run := range packed {
+		exported.Runs = append(exported.Runs, run.ID)
+	}
+	slices.Sort(exported.Runs)
+	exported.Runs = slices.Compact(exported.Runs)
+	envelopes, err := exported.chooseSignatures(shelvesOf(runs), subjects)
+	if err == nil {
+		err = archive.Write(ctx, w, packed, envelopes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return exported, nil
+}
+
+// withhold returns the blobs of a run that stay out of the export.
+func (o ExportOptions) withhold(verified verify.Result) ([]record.Digest, error) {
+	id := verified.Run.Meta.RunID
+	switch {
+	case o.WithCorpus && verified.Withheld:
+		return nil, fmt.Errorf("%s: %w that it came in", id, ErrWithheld)
+	case o.WithCorpus:
+		return nil, nil
+	case !o.WithContext:
+		check, docID, err := verified.RepeatedContext()
+		if err != nil {
+			return nil, err
+		}
+		if check != "" {
+			return nil, hint.Wrap(fmt.Errorf("%w: in %s, %s repeated text of %q that lies next to a retrieved passage", ErrUnretrieved, id, check, docID),
+				"that is part of the sealed trace; add --with-context to hand it over too")
+		}
+	}
+	return verified.Set.Confidential(), nil
+}
+
+func (e *Exported) chooseSignatures(shelves []*shelf, runs []sign.Subject) ([]*sign.Envelope, error) {
+	var kept []*sign.Envelope
+	for _, shelf := range shelves {
+		envelopes, err := shelf.signatures()
+		if err != nil {
+			return nil, err
+		}
+		kept = append(kept, envelopes...)
+	}
+	for _, envelope := range kept {
+		if envelope.Err != nil {
+			e.Warnings = append(e.Warnings, fmt.Sprintf("%s is unreadable, and was left out: %v", envelope.Name, envelope.Err))
+		}
+	}
+	complete, partial := sign.Choose(kept, runs)
+	for _, envelope := range partial {
+		e.Warnings = append(e.Warnings, fmt.Sprintf("the signature %.12s also names runs that are not in the export, which `verify --key` will report as missing; "+
+			"sign just these runs, and export them again", envelope.FileName()))
+	}
+	e.Signatures = len(complete) + len(partial)
+	return append(complete, partial...), nil
+}
+
+// ExportFile is [Host.Export] to a file that only its owner can read. The file
+// appears whole, or stays as it was.
+func (h *Host) ExportFile(ctx context.Context, path string, names []string, options ExportOptions) (*Exported, error) {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, hint.Wrap(fmt.Errorf("%s exists, and is not a regular file", path), "name the file to write, such as runs.zip")
+	}
+	dir := filepath.Dir(path)
+	draft, err := os.CreateTemp(dir, ".spanseal-export-*")
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be written: %w", path, errors.Unwrap(err))
+	}
+	defer os.Remove(draft.Name())
+	exported, err := h.Export(ctx, draft, names, options)
+	var syncer disk.Syncer
+	if err = cmp.Or(err, disk.Finish(draft)); err == nil {
+		err = syncer.Sync(draft.Name())
+	}
+	if err == nil {
+		err = disk.Replace(draft.Name(), path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return exported, syncer.Sync(dir)
+}

@@ -1,0 +1,51 @@
+package plugin
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// PruneDerived drops each cached call that was handed a blob which is not
+// wanted, with the index or text that it made. Whoever needs one again computes
+// it again. A preview deletes nothing.
+func (l *Loader) PruneDerived(wanted map[record.Digest]bool, preview bool) (calls int, swept blob.Swept, err error) {
+	c := l.derived
+	if c.store == nil {
+		return 0, swept, nil
+	}
+	files, err := disk.ReadDir(c.dir)
+	if err != nil {
+		return 0, swept, err
+	}
+	kept, bytes := map[record.Digest]bool{}, int64(0)
+	for _, file := range files {
+		entry, ok := c.entry(record.Digest(file.Name()))
+		if ok && !slices.ContainsFunc(entry.Call.Blobs, func(handed record.Digest) bool { return !wanted[handed] }) {
+			for _, created := range entry.Call.Created {
+				kept[created] = true
+			}
+			continue
+		}
+		info, err := file.Info()
+		if err == nil && !preview {
+			err = os.Remove(filepath.Join(c.dir, file.Name()))
+		}
+		if err == nil {
+			calls, bytes = calls+1, bytes+info.Size()
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return calls, swept, err
+		}
+	}
+	swept, err = c.store.Sweep(preview, func(stored []record.Digest) ([]record.Digest, error) {
+		return slices.DeleteFunc(stored, func(digest record.Digest) bool { return kept[digest] }), nil
+	})
+	swept.Bytes += bytes
+	return calls, swept, err
+}

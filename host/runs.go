@@ -1,0 +1,147 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/corpus"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/store"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// RunQuery selects runs of the artifacts folder. The zero value selects all.
+type RunQuery struct {
+	// Since is the earliest time of sealing, and Until the first that is too late.
+	Since, Until time.Time
+	Outcome      record.Outcome
+	// Module is a module's SHA-256, or the start of it.
+	Module string
+	// Document is the id of one that the run's corpus holds, cited or not.
+	Document string
+	// After is the cursor that the page before returned, and Limit, if
+	// positive, the size of a page.
+	After string
+	Limit int
+}
+
+// ErrQuery means that a [RunQuery] is malformed.
+var ErrQuery = errors.New("invalid query")
+
+// ListedRun is what the log and a run's own files say of it, unverified. What
+// they do not say is empty.
+type ListedRun struct {
+	RunID    string          `json:"run_id"`
+	RunDir   string          `json:"run_dir,omitzero"`
+	SealedAt time.Time       `json:"sealed_at"`
+	Mode     record.Mode     `json:"mode"`
+	Outcome  record.Outcome  `json:"outcome"`
+	Question string          `json:"question"`
+	Modules  []record.Digest `json:"modules"`
+	Corpus   record.Digest   `json:"corpus,omitzero"`
+}
+
+// Runs returns a page of runs, newest first, and a cursor if more follow.
+func (h *Host) Runs(ctx context.Context, query RunQuery) (page []ListedRun, next string, err error) {
+	page, next, err = h.list(ctx, query)
+	for i := range page {
+		var spec record.Spec
+		if peek(page[i].RunDir, record.SpecFile, &spec) {
+			page[i].Question = spec.Description
+		}
+	}
+	return page, next, err
+}
+
+// list is [Host.Runs] without the questions, and so opens hardly any run.
+func (h *Host) list(ctx context.Context, query RunQuery) (page []ListedRun, next string, err error) {
+	if query.Module = strings.ToLower(strings.TrimPrefix(query.Module, "sha256:")); strings.Trim(query.Module, "0123456789abcdef") != "" {
+		return nil, "", hint.Wrap(fmt.Errorf("%w: %.80q is not the start of a SHA-256", ErrQuery, query.Module), "`spanseal show RUN` gives each module's digest")
+	}
+	if outcomes := []record.Outcome{record.Answered, record.Insufficient, record.Failed, record.Interrupted}; query.Outcome != "" && !slices.Contains(outcomes, query.Outcome) {
+		return nil, "", hint.Wrap(fmt.Errorf("%w: there is no outcome %.80q", ErrQuery, query.Outcome), "the outcomes are %q", outcomes)
+	}
+	var failure error
+	holds := map[record.Digest]bool{}
+	entries, next, err := h.store.List(store.Query{After: query.After, Limit: query.Limit, Match: func(entry store.Entry) bool {
+		if failure != nil || ctx.Err() != nil || entry.Time.Before(query.Since) || (!query.Until.IsZero() && !entry.Time.Before(query.Until)) {
+			return false
+		}
+		run := listed(entry)
+		if (query.Outcome != "" && run.Outcome != query.Outcome) || (query.Module != "" && !run.usesModule(query.Module)) {
+			return false
+		}
+		if _, known := holds[run.Corpus]; query.Document != "" && !known {
+			holds[run.Corpus], failure = run.holdsDocument(query.Document)
+		}
+		if query.Document != "" && !holds[run.Corpus] {
+			return false
+		}
+		page = append(page, run)
+		return true
+	}})
+	if errors.Is(err, store.ErrCursor) {
+		err = fmt.Errorf("%w: %w", ErrQuery, err)
+	}
+	if err := errors.Join(err, failure, ctx.Err()); err != nil {
+		return nil, "", err
+	}
+	return page[:len(entries)], next, nil
+}
+
+func listed(entry store.Entry) ListedRun {
+	var summary runSummary
+	if json.Unmarshal(entry.Summary, &summary) != nil {
+		var run record.Run
+		if peek(entry.Dir, record.MetaFile, &run.Meta) {
+			summary = summarise(&run)
+		}
+	}
+	return ListedRun{
+		RunID: entry.ID, RunDir: entry.Dir, SealedAt: entry.Time,
+		Mode: summary.Mode, Outcome: summary.Outcome, Modules: summary.Modules, Corpus: summary.Corpus,
+	}
+}
+
+// peek reads one small file of a run, and reports whether it could.
+func peek(dir, name string, model any) bool {
+	folder, err := store.OpenDir(dir)
+	if err != nil {
+		return false
+	}
+	text, err := store.ReadFile(folder, name, 2*record.MaxSpecBytes)
+	return err == nil && json.Unmarshal(text, model) == nil
+}
+
+func (r ListedRun) usesModule(prefix string) bool {
+	return slices.ContainsFunc(r.Modules, func(module record.Digest) bool { return strings.HasPrefix(string(module), prefix) })
+}
+
+func (r ListedRun) holdsDocument(id string) (holds bool, err error) {
+	if r.Corpus == "" {
+		return false, nil
+	}
+	snapshot, err := r.openCorpus()
+	if err == nil {
+		holds, err = snapshot.Holds(id)
+	}
+	if err != nil {
+		err = fmt.Errorf("%w: the corpus of %s cannot be searched: %w", ErrDamaged, r.RunID, err)
+	}
+	return holds, hint.Wrap(err, "restore that run, or remove it by its id")
+}
+
+func (r ListedRun) openCorpus() (*corpus.Snapshot, error) {
+	folder, err := store.OpenDir(r.RunDir)
+	if err != nil {
+		return nil, err
+	}
+	return corpus.Open(r.Corpus, blob.FromRun(folder))
+}

@@ -1,0 +1,100 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/sign"
+	"github.com/spanseal/spanseal/host/internal/verify"
+)
+
+// GenerateKey writes a new Ed25519 pair as PEM files, and returns the name
+// under which it signs. It overwrites nothing.
+func GenerateKey(privateFile, publicFile string) (signer string, err error) {
+	key, err := sign.GenerateKey(privateFile, publicFile)
+	return key.ID(), err
+}
+
+// Signature is a key's dated word for runs, kept beside them in File.
+type Signature struct {
+	File     string    `json:"file"`
+	Signer   string    `json:"signer"`
+	SignedAt time.Time `json:"signed_at"`
+	Runs     []string  `json:"runs"`
+}
+
+// Sign vouches for runs, named as for [Host.Audit], with one signature for each
+// artifacts folder that keeps any. If one is [ErrDamaged], it signs none.
+func (h *Host) Sign(ctx context.Context, privateFile string, names []string) (signatures []Signature, err error) {
+	key, err := sign.LoadPrivateKey(privateFile)
+	if err != nil {
+		return nil, err
+	}
+	locator := h.locator()
+	defer locator.close()
+	runs, err := locator.locateAll(names)
+	if err != nil {
+		return nil, err
+	}
+	subjects := make([]sign.Subject, len(runs))
+	err = h.verifyEach(ctx, runs, func(i int, verified verify.Result) error {
+		if runs[i].shelf.archive != nil {
+			return hint.Wrap(fmt.Errorf("%s is an export, which cannot take a signature", runs[i].where), "sign the runs in their artifacts folder, then export them")
+		}
+		subjects[i] = sign.Subject{RunID: verified.Run.Meta.RunID, Manifest: verified.Manifest}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now().UTC().Truncate(time.Second)
+	for _, shelf := range shelvesOf(runs) {
+		var kept []sign.Subject
+		for i, run := range runs {
+			if run.shelf == shelf {
+				kept = append(kept, subjects[i])
+			}
+		}
+		envelope, err := sign.Sign(key, kept, now)
+		if err != nil {
+			return signatures, err
+		}
+		signature := Signature{Signer: key.Public.ID(), SignedAt: now}
+		if signature.File, err = shelf.store.AddSignature(envelope); err != nil {
+			return signatures, err
+		}
+		for _, subject := range envelope.Subjects {
+			signature.Runs = append(signature.Runs, subject.RunID)
+		}
+		signatures = append(signatures, signature)
+	}
+	return signatures, nil
+}
+
+// verifyEach verifies runs on all cores and hands each to use, until one is
+// damaged.
+func (h *Host) verifyEach(ctx context.Context, runs []located, use func(int, verify.Result) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	progress, done := h.task("Checking runs"), new(atomic.Int64)
+	for i, run := range runs {
+		group.Go(func() error {
+			defer func() { progress(done.Add(1), int64(len(runs))) }()
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			verified, err := h.verifyWhole(ctx, run)
+			if err != nil {
+				return err
+			}
+			return use(i, verified)
+		})
+	}
+	return group.Wait()
+}
