@@ -8,22 +8,30 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/suite"
 )
 
 var languages = []string{"en", "de", "ru", "zh", "ar"}
 
-// The settings in which each question is asked, so that one model serves
-// corpora of every size and evidence from anywhere.
+// The settings in which a question is asked, so that one model serves corpora
+// of every size and evidence from anywhere.
 const (
-	whole    = "whole corpus"
-	unnoted  = "without notes"
-	single   = "one paragraph"
-	few      = "five paragraphs"
-	enlarged = "with SciFact added"
+	whole     = "whole corpus"
+	removed   = "its article removed"
+	unnoted   = "without notes"
+	joined    = "articles as documents"
+	enlarged  = "with SciFact added"
+	few       = "five paragraphs"
+	lookalike = "five, one alike"
+	single    = "one paragraph"
+	brief     = "one sentence"
+	// The last is only reported: the rest of an article does bear on a
+	// question, and now and then answers it.
+	nearby = "rest of its article"
 )
 
-var settings = []string{whole, unnoted, single, few, enlarged}
+var settings = []string{whole, removed, unnoted, joined, enlarged, few, lookalike, single, brief, nearby}
 
 // example is one question in one setting.
 type example struct {
@@ -40,7 +48,7 @@ func gather(data string) ([]example, error) {
 	if err != nil {
 		return nil, err
 	}
-	var g gatherer
+	g := gatherer{random: rand.New(rand.NewPCG(1, 1))}
 	for _, language := range languages {
 		documents, err := suite.ReadDocuments(filepath.Join(data, "xquad", language, "corpus.jsonl"))
 		if err != nil {
@@ -57,6 +65,7 @@ func gather(data string) ([]example, error) {
 
 // gatherer keeps its first error, and does nothing after it.
 type gatherer struct {
+	random   *rand.Rand
 	examples []example
 	err      error
 }
@@ -66,8 +75,10 @@ func (g *gatherer) addLanguage(language string, documents, abstracts []suite.Doc
 	if language == "en" {
 		larger = g.index(slices.Concat(documents, abstracts))
 	}
-	random := rand.New(rand.NewPCG(1, 1))
+	articles, starts := join(documents)
+	long := g.index(articles)
 	base := example{language: language}
+	var current article
 	for i, problem := range problems {
 		// Every fourth article has no answers. The halves take turns by fours.
 		if i > 0 && problems[i-1].Expected.Abstain && !problem.Expected.Abstain {
@@ -75,27 +86,110 @@ func (g *gatherer) addLanguage(language string, documents, abstracts []suite.Doc
 		}
 		g.add(base, whole, all, problem)
 		g.add(base, unnoted, all, problem)
+		moved := problem
+		moved.Expected.DocID = articleOf(problem.Expected.DocID)
+		moved.Expected.Span = problem.Expected.Span.Shift(starts[problem.Expected.DocID])
+		g.add(base, joined, long, moved)
 		if larger != nil {
 			g.add(base, enlarged, larger, problem)
 		}
-
-		article, _, _ := strings.Cut(problem.Expected.DocID, "#")
-		var own, others []suite.Document
-		for _, d := range random.Perm(len(documents)) {
-			if documents[d].ID == problem.Expected.DocID {
-				own = append(own, documents[d])
-			} else if !strings.HasPrefix(documents[d].ID, article+"#") {
-				others = append(others, documents[d])
-			}
+		if problem.Expected.Abstain {
+			continue
 		}
-		if own != nil {
-			g.add(base, single, g.index(own), problem)
-			g.add(base, few, g.index(append(own, others[:4]...)), problem)
+		if name := articleOf(problem.Expected.DocID); name != current.name {
+			current = g.article(name, documents)
 		}
-		problem.Expected.Abstain = true
-		g.add(base, single, g.index(others[:1]), problem)
-		g.add(base, few, g.index(others[:5]), problem)
+		g.addVariations(base, current, problem)
 	}
+}
+
+// join makes one document of each article's paragraphs, and says where in it
+// each starts.
+func join(paragraphs []suite.Document) (articles []suite.Document, starts map[string]int) {
+	starts = map[string]int{}
+	for _, p := range paragraphs {
+		if len(articles) == 0 || articles[len(articles)-1].ID != articleOf(p.ID) {
+			articles = append(articles, suite.Document{ID: articleOf(p.ID)})
+		}
+		last := &articles[len(articles)-1]
+		starts[p.ID] = len(last.Text)
+		last.Text += p.Text + "\n\n"
+	}
+	return articles, starts
+}
+
+// article divides a corpus into one article's paragraphs and the others.
+type article struct {
+	name        string
+	own, others []suite.Document
+	// without holds the others, and withoutJoined holds them as whole articles.
+	without, withoutJoined *suite.Corpus
+}
+
+func articleOf(docID string) string {
+	name, _, _ := strings.Cut(docID, "#")
+	return name
+}
+
+func (g *gatherer) article(name string, documents []suite.Document) article {
+	a := article{name: name}
+	for _, d := range documents {
+		if articleOf(d.ID) == name {
+			a.own = append(a.own, d)
+		} else {
+			a.others = append(a.others, d)
+		}
+	}
+	articles, _ := join(a.others)
+	a.without, a.withoutJoined = g.index(a.others), g.index(articles)
+	return a
+}
+
+// addVariations asks a question of small corpora, and of ones without its answer.
+func (g *gatherer) addVariations(base example, a article, problem suite.Problem) {
+	at := slices.IndexFunc(a.own, func(d suite.Document) bool { return d.ID == problem.Expected.DocID })
+	var strangers []suite.Document
+	for _, i := range g.random.Perm(len(a.others))[:5] {
+		strangers = append(strangers, a.others[i])
+	}
+	unanswerable := problem
+	unanswerable.Expected.Abstain = true
+	g.add(base, removed, a.without, unanswerable)
+	g.add(base, unnoted, a.without, unanswerable)
+	g.add(base, joined, a.withoutJoined, unanswerable)
+	g.add(base, lookalike, g.index(g.lookalikes(a, problem.Question, strangers)), unanswerable)
+	g.add(base, nearby, g.index(slices.Concat(a.own[:at], a.own[at+1:])), unanswerable)
+	g.add(base, few, g.index(strangers), unanswerable)
+	g.add(base, few, g.index(slices.Concat(a.own[at:at+1], strangers[1:])), problem)
+	g.add(base, single, g.index(strangers[:1]), unanswerable)
+	g.add(base, single, g.index(a.own[at:at+1]), problem)
+
+	stranger, _ := sentenceAt(strangers[0], 0)
+	g.add(base, brief, g.index(stranger), unanswerable)
+	own, start := sentenceAt(a.own[at], problem.Expected.Span[0])
+	problem.Expected.Span = problem.Expected.Span.Shift(-start)
+	g.add(base, brief, g.index(own), problem)
+}
+
+// lookalikes puts among strangers a paragraph that shares words with a question.
+func (g *gatherer) lookalikes(a article, question string, strangers []suite.Document) []suite.Document {
+	if g.err != nil {
+		return nil
+	}
+	in, _, err := a.without.Gather(question)
+	if g.err = err; len(in.Evidence) == 0 {
+		return strangers
+	}
+	alike := in.Evidence[g.random.IntN(min(len(in.Evidence), 3))]
+	return append([]suite.Document{{ID: "alike", Text: alike.Text}}, strangers[1:]...)
+}
+
+// sentenceAt cuts a document down to the sentence at a place, and returns where
+// that started.
+func sentenceAt(d suite.Document, place int) ([]suite.Document, int) {
+	spans := sentence.Split(d.Text)
+	span := spans[max(0, slices.IndexFunc(spans, func(s abi.Span) bool { return s[1] > place }))]
+	return []suite.Document{{ID: d.ID, Text: d.Text[span[0]:span[1]]}}, span[0]
 }
 
 func (g *gatherer) index(documents []suite.Document) (corpus *suite.Corpus) {

@@ -29,7 +29,7 @@ func main() {
 	}
 	model := answer.Fitted
 	if *write != "" {
-		model = fit(slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return e.heldOut }))
+		model = fit(slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return e.heldOut || e.setting == nearby }))
 		if err := save(model, *write); err != nil {
 			log.Fatal(err)
 		}
@@ -65,7 +65,7 @@ func fit(examples []example) (m answer.Model) {
 	m.Threshold = threshold(&m, examples)
 
 	for _, e := range examples {
-		if judgements, best := m.Judge(e.candidates); best >= 0 && judgements[best].Bearing >= m.Threshold {
+		if judgements, best := m.Judge(e.candidates); best >= 0 && m.Admits(judgements[best]) {
 			features := judgements[best].Features()
 			confidences = append(confidences, yesOrNo(features[:], e.right[best]))
 		}
@@ -81,10 +81,10 @@ const abstention = 0.93
 func threshold(m *answer.Model, examples []example) float64 {
 	bearings := map[string][]float64{}
 	for _, e := range examples {
-		if e.setting == whole && !e.answerable {
+		if (e.setting == whole || e.setting == removed) && !e.answerable {
 			bearing := math.Inf(-1)
 			if judgements, best := m.Judge(e.candidates); best >= 0 {
-				bearing = judgements[best].Bearing
+				bearing = judgements[best].Standing()
 			}
 			bearings[e.language] = append(bearings[e.language], bearing)
 		}

@@ -24,7 +24,7 @@ func count(m *answer.Model, examples []example, keep func(example) bool) (t tall
 			continue
 		}
 		judgements, best := m.Judge(e.candidates)
-		answered := best >= 0 && judgements[best].Bearing >= m.Threshold
+		answered := best >= 0 && m.Admits(judgements[best])
 		if answered {
 			t.lengths = append(t.lengths, utf8.RuneCountInString(e.quotes[best]))
 		}
@@ -47,21 +47,30 @@ func count(m *answer.Model, examples []example, keep func(example) bool) (t tall
 	return t
 }
 
-func percent(part, all int) float64 { return 100 * float64(part) / float64(all) }
+func percent(part, all int) string {
+	if all == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f", 100*float64(part)/float64(all))
+}
 
+// reportAnswers prints the share of answerable questions answered rightly, and
+// of the others abstained on. "Unforced" is the first with no abstaining.
 func reportAnswers(m *answer.Model, examples []example) {
-	fmt.Printf("%-20s %14s %14s %14s %6s %8s %6s\n", "% right / abstained", "tuning half", "held-out half", "all", "wrong", "unforced", "quote")
+	fmt.Printf("%-22s %13s %13s %13s %6s %8s %12s\n",
+		"% right / abstained", "tuning half", "held-out half", "both", "wrong", "unforced", "median quote")
 	row := func(name string, keep func(example) bool) {
-		fmt.Printf("%-20s", name)
+		fmt.Printf("%-22s", name)
 		all := count(m, examples, keep)
 		for _, t := range []tally{
 			count(m, examples, func(e example) bool { return keep(e) && !e.heldOut }),
 			count(m, examples, func(e example) bool { return keep(e) && e.heldOut }),
 			all,
 		} {
-			fmt.Printf(" %6.1f / %5.1f", percent(t.right, t.answerable), percent(t.abstained, t.unanswerable))
+			fmt.Printf(" %6s / %4s", percent(t.right, t.answerable), percent(t.abstained, t.unanswerable))
 		}
-		fmt.Printf(" %6.1f %8.1f %6d\n", percent(all.wrong, all.answerable), percent(all.picked, all.answerable), all.lengths[len(all.lengths)/2])
+		median := append(all.lengths, 0)[len(all.lengths)/2]
+		fmt.Printf(" %6s %8s %12d\n", percent(all.wrong, all.answerable), percent(all.picked, all.answerable), median)
 	}
 	for _, language := range languages {
 		row(language, func(e example) bool { return e.setting == whole && e.language == language })
@@ -77,7 +86,7 @@ func reportCalibration(m *answer.Model, examples []example) {
 	var bins [10]struct{ answers, confidence, right float64 }
 	for _, e := range examples {
 		judgements, best := m.Judge(e.candidates)
-		if !e.heldOut || e.setting != whole || best < 0 || judgements[best].Bearing < m.Threshold {
+		if !e.heldOut || e.setting != whole || best < 0 || !m.Admits(judgements[best]) {
 			continue
 		}
 		confidence := m.Sure(judgements[best])

@@ -16,7 +16,10 @@ func Stem(word []byte) []byte {
 	case 0x370 <= r && r <= 0x3FF:
 		return trimEnding(word, greekEndings, 3*2)
 	case 0x400 <= r && r <= 0x4FF:
-		return trimEnding(trimEnding(word, reflexiveEndings, 4*2), cyrillicEndings, 3*2)
+		if ends(word, "ся") || ends(word, "лась") || ends(word, "лось") || ends(word, "лись") {
+			word = trimEnding(word, reflexiveEndings, 4*2)
+		}
+		return trimEnding(word, cyrillicEndings, 3*2)
 	case 0x600 <= r && r <= 0x6FF:
 		return stemArabic(word)
 	case 0x900 <= r && r <= 0x97F:

@@ -16,6 +16,9 @@ type Token struct {
 // In returns the token's bytes.
 func (t Token) In(text string) string { return text[t.Start:t.End] }
 
+// LongestWord is in bytes. A longer token is encoded data, and matches nothing.
+const LongestWord = 160
+
 const hashSeed, hashPrime = 2166136261, 16777619
 
 // Hash returns the FNV-1a hash of s.

@@ -10,28 +10,18 @@ import (
 	"github.com/spanseal/spanseal/abi"
 )
 
-// Method names how a claim's confidence comes about.
-const Method = "lexical-logistic-v1"
-
-// rivalCover is how much of the best sentence's cover of the question another
-// document's needs, to answer about equally well.
-const rivalCover = 0.85
+// method names how a claim's confidence comes about.
+const method = "lexical-logistic-v1"
 
 // Claims quotes the best sentence, and the best of each other document that
 // answers about equally well.
 func (m *Model) Claims(in abi.ReasonInput) []abi.Claim {
 	candidates := Candidates(in)
 	judgements, best := m.Judge(candidates)
-	if best < 0 || judgements[best].Bearing < m.Threshold {
+	if best < 0 || !m.Admits(judgements[best]) {
 		return nil
 	}
-	var rivals []int
-	for i := range candidates {
-		if candidates[i].Rank[covers] >= rivalCover*candidates[best].Rank[covers] && judgements[i].Bearing >= m.Threshold {
-			rivals = append(rivals, i)
-		}
-	}
-
+	rivals := m.rivals(candidates, judgements, best)
 	p := picker{in: in, candidates: candidates}
 	var claims []abi.Claim
 	need, left := max(in.MinSupports, 1), in.MaxCitations
@@ -47,14 +37,14 @@ func (m *Model) Claims(in abi.ReasonInput) []abi.Claim {
 		}
 		copies := p.copies(next)
 		if supports := p.supports(copies, need); len(supports) == need {
-			// Overlapping passages and repeated sentences split one belief.
-			pooled := Judgement{Bearing: judgements[next].Bearing}
-			for _, i := range copies {
+			// Copies split what is one belief.
+			pooled := judgements[next]
+			for _, i := range copies[1:] {
 				pooled.Share += judgements[i].Share
 			}
 			claims = append(claims, abi.Claim{
 				Kind: abi.Observed, Statement: p.text(next), Supports: supports,
-				Confidence: math.Round(m.Sure(pooled)*100) / 100, ConfidenceMethod: Method,
+				Confidence: math.Round(m.Sure(pooled)*100) / 100, ConfidenceMethod: method,
 			})
 			left -= need
 		}
@@ -63,6 +53,22 @@ func (m *Model) Claims(in abi.ReasonInput) []abi.Claim {
 		})
 	}
 	return claims
+}
+
+// rivals returns the best candidate and those that come close. One that lacks
+// part of the subject must cover nearly as much as the best, hold a fair part of
+// its share, and bear on the question firmly or no less than it does.
+func (m *Model) rivals(candidates []Candidate, judgements []Judgement, best int) []int {
+	const nearly, fairPart, firmly = 0.8, 0.1, 1
+	var rivals []int
+	for i, j := range judgements {
+		near := candidates[i].Rank[covers] >= nearly*candidates[best].Rank[covers] &&
+			j.Share >= fairPart*judgements[best].Share && j.Bearing >= min(firmly, judgements[best].Bearing)
+		if (near || j.Overlap == Complete) && m.Admits(j) {
+			rivals = append(rivals, i)
+		}
+	}
+	return rivals
 }
 
 // picker finds the supports of a claim.
@@ -85,13 +91,14 @@ func (p picker) sameDocument(i, j int) bool {
 	return a.DocID != "" && a.DocID == b.DocID || a.Text == b.Text
 }
 
-// copies returns a candidate, and then the others with the same words.
+// copies returns a candidate, and then those with the same words in other
+// passages, one from each.
 func (p picker) copies(first int) []int {
-	copies, text := []int{first}, p.text(first)
+	copies, own, words := []int{first}, &p.candidates[first], strings.Fields(p.text(first))
 	for i := range p.candidates {
-		if i != first && p.candidates[i].Rank[logLength] == p.candidates[first].Rank[logLength] &&
-			p.candidates[i].Rank[coversExactly] == p.candidates[first].Rank[coversExactly] &&
-			slices.Equal(strings.Fields(p.text(i)), strings.Fields(text)) {
+		c := &p.candidates[i]
+		if c.Evidence != own.Evidence && c.Evidence != p.candidates[copies[len(copies)-1]].Evidence &&
+			c.Rank[length] == own.Rank[length] && slices.Equal(strings.Fields(p.text(i)), words) {
 			copies = append(copies, i)
 		}
 	}

@@ -9,80 +9,100 @@ import (
 )
 
 // Features by which sentences are ranked. To cover the subject is to have its
-// stems, each counting by its weight.
+// stems, each counting by its weight, and similar words counting in part.
 const (
-	covers        = iota // the sentence covers the subject, similar words counting in part
+	covers        = iota // the sentence covers the subject
 	coversExactly        // it does with the very stems
-	coversApart          // it has stems that the rest of its passage lacks
+	coversClosely        // it does within a few words
 	coversRare           // it has stems that few sentences of the evidence have
-	coversClosely        // it covers the subject within a few words
-	countsStems          // it has many of the stems, whatever their weight
+	coversApart          // it has stems that the rest of its passage lacks
+	coversFirst          // it is the first of its passage to have them
+	surprise             // the weight of all the stems that it has
 	previousAdds         // the sentence before has stems that it lacks
-	nextAdds             // the sentence after does
+	earlierAdds          // any sentence before has
+	nextAdds             // the sentence after has
 	passageCovers        // its passage covers the subject
 	passageScore         // its passage's score as a share of the best
-	sharesPairs          // it has the question's pairs of words
 	sharesGrammar        // it has the question's grammar words
-	opensSection         // it is the first under its title or heading
-	logLength
-	givesAmount // it has a new number, and the question asks for an amount
-	givesDate
-	givesName
+	length               // its words
+	givesNumber          // it has a new number, and an amount or a date is wanted
+	givesYear            // it has a new year, and a date is wanted
+	givesName            // it has a new capitalised word, and a name is wanted
 	rankFeatures
 )
 
-// Features by which a sentence is judged to bear on the question or not.
+// Features by which a sentence is judged to bear on the question or not. Those
+// without a comment repeat a feature above.
 const (
 	bias = iota
-	bearsCovers
 	bearsExactly
 	bearsClosely
-	bearsNearby
-	bearsPassage
-	bearsPairs
-	bearsFound
-	bearsPassageFound
-	bearsMissing
-	bearsSalientMissing
-	bearsUnknown
-	bearsStems
-	bearsCorpus
-	bearsLead
-	bearsNoNotes
-	bearsGives
-	bearsPassageLength
+	bearsSurprise
+	bearsContext  // the sentence before, or what it stands under, has stems that it lacks
+	bearsPairs    // it has the question's pairs of words, grammar too
+	passageFinds  // the weight of the stems that its passage has
+	passageMisses // and of those that it lacks
+	passageCounts // the share of the stems that it has, whatever their weight
+	passageDwells // its cover by stems that it has more than once
+	passageLength // its words: a long passage has more by chance
+	nameAbsent    // no passage has some name or number of the question
+	corpusLacks   // the share of the subject that is nowhere in the corpus
+	corpusSize    // a large corpus has more by chance
+	unnoted       // the same if no notes give it, and the evidence only hints at it
+	rarestFound   // the greatest weight of a stem that its passage has
 	bearFeatures
 )
 
 // inherited is how much a stem counts in a sentence that only stands under it,
 // as "Leave" above "It is 25 days."
-const inherited = 0.6
+const inherited = 0.75
+
+// largestFitted is the most chunks in any corpus that the model was fitted on.
+// A larger one counts as that size.
+const largestFitted = 6000
+
+// Overlap marks the two cases that need no model.
+type Overlap uint8
+
+// How much of the subject a sentence has.
+const (
+	Partial Overlap = iota
+	// Complete is every stem, which bears on a question however common they are.
+	Complete
+	// Stray is one stem of three or more, even with its context, which does not
+	// however rare that stem is.
+	Stray
+)
 
 // Candidate is a sentence of the evidence, as the model sees it.
 type Candidate struct {
 	Evidence int
 	Span     abi.Span
+	Overlap  Overlap
 	Rank     [rankFeatures]float64
 	Bear     [bearFeatures]float64
 }
 
 // Candidates describes the sentences of the evidence that have anything in
-// common with the question, or stand next to one that has.
+// common with the question, or follow one that has.
 func Candidates(in abi.ReasonInput) []Candidate {
-	d := describer{subject: newSubject(in.Question, in.Notes), passages: make([]passage, len(in.Evidence))}
+	d := describer{subject: newSubject(in.Question, in.Notes)}
 	if len(d.stems) == 0 {
 		return nil
 	}
-	r := newReader(d.subject)
+	r, passages, bestScore := newReader(d.subject), make([]passage, len(in.Evidence)), 0.0
 	for i, evidence := range in.Evidence {
-		d.passages[i] = r.read(evidence)
-		d.bestScore = max(d.bestScore, evidence.Score)
+		passages[i] = r.read(evidence)
+		bestScore = max(bestScore, evidence.Score)
 	}
-	d.weigh(d.passages)
-	d.prepare(r)
+	d.weigh(passages)
+	shared := d.describeEvidence(r, passages)
 	candidates := make([]Candidate, 0, len(r.statements))
-	for i, evidence := range in.Evidence {
-		candidates = d.appendPassage(candidates, i, evidence.Score)
+	for i, p := range passages {
+		if shared.Evidence = i; bestScore > 0 {
+			shared.Rank[passageScore] = max(in.Evidence[i].Score, 0) / bestScore
+		}
+		candidates = d.appendPassage(candidates, shared, p)
 	}
 	return candidates
 }
@@ -90,23 +110,33 @@ func Candidates(in abi.ReasonInput) []Candidate {
 // describer holds what the features of all sentences share.
 type describer struct {
 	*subject
-	passages  []passage
-	bestScore float64
-	// shares are the stems' weights and rare their rarity among the sentences,
-	// each summing to one. apart is for the passage in hand.
-	shares, rare, apart, none found
-	total, unknown, typical   float64
-	grammar                   uint64
+	// shares are the stems' weights over their total, and rare their rarity
+	// among the sentences of the evidence, likewise.
+	shares, rare found
+	total        float64
+	// apart and earlier are for the passage in hand, and none is empty.
+	apart, earlier, none found
+	// grammar is the set of the question's grammar words, of words in all.
+	grammar uint64
+	words   float64
 }
 
-func (d *describer) prepare(r *reader) {
-	d.shares, d.rare, d.apart, d.none = r.newFound(), r.newFound(), r.newFound(), r.newFound()
-	for _, s := range r.statements {
-		for t, likeness := range s.found {
-			d.rare[t] += likeness
+// describeEvidence returns the features that all its sentences share.
+func (d *describer) describeEvidence(r *reader, passages []passage) (c Candidate) {
+	d.shares, d.rare, d.apart, d.earlier, d.none = r.newFound(), r.newFound(), r.newFound(), r.newFound(), r.newFound()
+	d.words = float64(min(len(d.Words), maxStems))
+	for i, word := range d.Words {
+		if word.Grammar {
+			d.grammar |= 1 << i
 		}
 	}
-	rarity := 0.0
+	for i := range r.statements {
+		d.rare.add(r.statements[i].found)
+	}
+	anywhere, rarity := r.newFound(), 0.0
+	for _, p := range passages {
+		anywhere.include(p.found)
+	}
 	for t, stem := range d.stems {
 		d.rare[t] = math.Log(1 + float64(len(r.statements)+1)/(d.rare[t]+0.5))
 		rarity += d.rare[t]
@@ -114,94 +144,88 @@ func (d *describer) prepare(r *reader) {
 	}
 	for t, stem := range d.stems {
 		d.shares[t], d.rare[t] = stem.weight/d.total, d.rare[t]/rarity
-		if stem.chunks == 0 {
-			d.unknown += d.shares[t]
+		if stem.chunks <= 0 && anywhere[t] == 0 {
+			c.Bear[corpusLacks] += d.shares[t]
+		}
+		if stem.salient && anywhere[t] < 0.7 {
+			c.Bear[nameAbsent] = 1
 		}
 	}
-	for i, word := range d.Words {
-		if word.Grammar {
-			d.grammar |= 1 << i
-		}
-	}
+	c.Bear[bias] = 1
+	c.Bear[corpusSize] = math.Log(float64(min(max(d.chunks, len(passages)), largestFitted)))
+	c.Bear[unnoted] = indicator(d.chunks == 0) * c.Bear[corpusSize]
+	return c
 }
 
-func (d *describer) appendPassage(candidates []Candidate, number int, score float64) []Candidate {
-	p := d.passages[number]
-	shared := Candidate{Evidence: number}
-	if d.bestScore > 0 {
-		shared.Rank[passageScore] = max(score, 0) / d.bestScore
-	}
+func (d *describer) appendPassage(candidates []Candidate, shared Candidate, p passage) []Candidate {
 	d.describePassage(&shared, p)
+	clear(d.earlier)
 	for i := range p.statements {
 		s, previous, next := &p.statements[i], d.none, d.none
-		if !s.opens {
+		if s.depth > 0 {
 			previous = p.statements[i-1].found
 		}
-		if i+1 < len(p.statements) && !p.statements[i+1].opens {
+		if i+1 < len(p.statements) && p.statements[i+1].depth > 0 {
 			next = p.statements[i+1].found
 		}
-		candidates = append(candidates, shared)
-		c := &candidates[len(candidates)-1]
-		if d.describeCover(c, s, previous, next); c.Rank[covers]+c.Rank[previousAdds] == 0 {
-			candidates = candidates[:len(candidates)-1]
-			continue
+		c := shared
+		if d.describeCover(&c, s, previous, next); c.Rank[covers]+c.Rank[previousAdds] > 0 {
+			d.describeForm(&c, s)
+			candidates = append(candidates, c)
 		}
-		d.describeForm(c, s)
+		d.earlier.include(s.found)
 	}
 	return candidates
 }
 
 func (d *describer) describePassage(c *Candidate, p passage) {
 	clear(d.apart)
-	length := 0
-	for _, s := range p.statements {
-		length += s.length
-		for t, likeness := range s.found {
-			d.apart[t] += likeness
-		}
+	words := 0
+	for i := range p.statements {
+		words += p.statements[i].length
+		d.apart.add(p.statements[i].found)
 	}
-	cover := 0.0
+	cover, stems := 0.0, float64(len(d.stems))
 	for t, share := range d.shares {
-		d.apart[t] = share / max(d.apart[t], 1)
 		cover += share * p.found[t]
-		if d.stems[t].salient {
-			c.Bear[bearsSalientMissing] += share * (1 - p.found[t])
-		}
+		c.Bear[passageCounts] += p.found[t] / stems
+		c.Bear[rarestFound] += excess(share*d.total*p.found[t], c.Bear[rarestFound])
+		c.Bear[passageDwells] += share * indicator(d.apart[t] >= 2)
+		d.apart[t] = 1 / (stems * max(d.apart[t], 1))
 	}
 	c.Rank[passageCovers] = cover
-	c.Bear[bias] = 1
-	c.Bear[bearsPassage] = cover
-	c.Bear[bearsPassageFound] = math.Log1p(cover * d.total)
-	c.Bear[bearsMissing] = math.Log1p(max(1-cover, 0) * d.total)
-	c.Bear[bearsUnknown] = d.unknown
-	c.Bear[bearsStems] = math.Log(float64(len(d.stems)))
-	c.Bear[bearsCorpus] = math.Log(float64(max(d.chunks, len(d.passages))))
-	c.Bear[bearsPassageLength] = math.Log1p(float64(length))
-	if d.chunks == 0 {
-		c.Bear[bearsNoNotes] = 1
-	}
+	c.Bear[passageFinds] = math.Log(1 + cover*d.total)
+	c.Bear[passageMisses] = math.Log(1 + (1-cover)*d.total)
+	c.Bear[passageLength] = logCount(words)
 }
 
 func (d *describer) describeCover(c *Candidate, s *statement, previous, next found) {
-	f := &c.Rank
+	f, exact, near := &c.Rank, 0, 0
 	for t, share := range d.shares {
-		own := s.found[t]
+		own, context := s.found[t], previous[t]+excess(s.above[t], previous[t])
+		if own+context > 0 {
+			near++
+		}
 		if own == 1 {
 			f[coversExactly] += share
+			exact++
 		}
-		f[coversApart] += d.apart[t] * own
-		if above := inherited * s.above[t]; above > own {
-			own = above
+		if own > 0 {
+			f[coversApart] += d.apart[t] * own
+			f[coversFirst] += share * excess(own, d.earlier[t])
 		}
+		c.Bear[bearsContext] += share * excess(context, own)
+		own += excess(inherited*s.above[t], own)
 		f[covers] += share * own
 		f[coversRare] += d.rare[t] * own
-		f[countsStems] += own / float64(len(d.shares))
-		if previous[t] > own {
-			f[previousAdds] += share * (previous[t] - own)
-		}
-		if next[t] > own {
-			f[nextAdds] += share * (next[t] - own)
-		}
+		f[previousAdds] += share * excess(previous[t], own)
+		f[earlierAdds] += share * excess(d.earlier[t], own)
+		f[nextAdds] += share * excess(next[t], own)
+	}
+	if exact == len(d.stems) {
+		c.Overlap = Complete
+	} else if near < 2 && len(d.stems) > 2 {
+		c.Overlap = Stray
 	}
 }
 
@@ -209,43 +233,47 @@ func (d *describer) describeForm(c *Candidate, s *statement) {
 	f := &c.Rank
 	c.Span = s.Span
 	f[coversClosely] = d.closestCover(s.hits)
-	f[sharesPairs] = float64(bits.OnesCount64(s.pairs)) / float64(min(len(d.Words), maxStems))
-	f[sharesGrammar] = float64(bits.OnesCount64(s.words&d.grammar)) / float64(min(len(d.Words), maxStems))
-	f[opensSection] = indicator(s.opens)
-	f[logLength] = math.Log1p(float64(s.length))
-	f[givesAmount] = indicator(d.Wants&question.Amount != 0 && s.novel&number != 0)
-	f[givesDate] = indicator(d.Wants&question.Date != 0 && s.novel&year != 0)
+	f[surprise] = math.Log(1 + f[covers]*d.total)
+	f[sharesGrammar] = float64(bits.OnesCount64(s.words&d.grammar)) / d.words
+	f[length] = logCount(s.length)
+	f[givesNumber] = indicator(d.Wants&(question.Amount|question.Date) != 0 && s.novel&number != 0)
+	f[givesYear] = indicator(d.Wants&question.Date != 0 && s.novel&year != 0)
 	f[givesName] = indicator(d.Wants&question.Name != 0 && s.novel&capital != 0)
 
-	c.Bear[bearsCovers] = f[covers]
-	c.Bear[bearsExactly] = f[coversExactly]
-	c.Bear[bearsClosely] = f[coversClosely]
-	c.Bear[bearsNearby] = f[previousAdds]
-	c.Bear[bearsPairs] = f[sharesPairs]
-	c.Bear[bearsFound] = math.Log1p(f[covers] * d.total)
-	c.Bear[bearsGives] = f[givesAmount] + f[givesDate]
+	c.Bear[bearsExactly], c.Bear[bearsClosely] = f[coversExactly], f[coversClosely]
+	c.Bear[bearsSurprise] = f[surprise]
+	c.Bear[bearsPairs] = float64(bits.OnesCount64(s.pairs)) / d.words
 }
 
 // closestCover returns the most that any stretch as long as the question covers.
 func (d *describer) closestCover(hits []hit) float64 {
-	best, width := 0.0, int32(min(len(d.Words), maxStems))
+	best := 0.0
 	for i, first := range hits {
 		cover, seen := 0.0, uint64(0)
 		for _, h := range hits[i:] {
-			if h.place-first.place >= width {
+			if h.place-first.place >= int32(d.words) {
 				break
 			}
 			if seen&(1<<h.stem) == 0 {
-				cover += d.shares[h.stem] * float64(h.likeness)
+				cover += d.shares[h.stem] * h.share()
 				seen |= 1 << h.stem
 			}
 		}
-		if cover > best {
-			best = cover
-		}
+		best += excess(cover, best)
 	}
 	return best
 }
+
+// excess returns how much a exceeds b, if it does. The built-in max is a call
+// in a guest, for the sake of NaN.
+func excess(a, b float64) float64 {
+	if a > b {
+		return a - b
+	}
+	return 0
+}
+
+func logCount(n int) float64 { return math.Log(float64(1 + n)) }
 
 func indicator(holds bool) float64 {
 	if holds {

@@ -4,8 +4,10 @@ import (
 	"math/bits"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
 )
 
 // shape is a set of things that show in how a word is written.
@@ -35,36 +37,39 @@ func shapeOf(word string) shape {
 type match struct {
 	// places is the set of the question's words that have the word's stem.
 	places uint64
-	// likeness, from 0 to 1, is to the subject's stem with the number stem.
-	likeness float32
-	hash     uint32
-	stem     uint8
-	shape    shape
-	known    bool
+	// like holds the closest stems, best first. A compound has more than one.
+	like  [2]likeness
+	hash  uint32
+	shape shape
+	known bool
 }
+
+// likeness says how like a word is to a stem of the subject, in hundredths.
+type likeness struct{ stem, percent uint8 }
+
+func (l likeness) share() float64 { return float64(l.percent) / 100 }
 
 // matcher compares words with a question. Most words have nothing to do with
 // it, so two filters turn them away before they are stemmed.
 type matcher struct {
 	*subject
-	// starts holds, by the hash of their first two bytes, sets of the question's
+	// starts holds, by the hash of their first two characters, sets of the question's
 	// words, and triples, by the hash of three characters, sets of stems.
 	starts  [256]uint64
 	triples [512]uint64
 	// recent holds matches by the hash of their spelling.
 	recent [1024]match
 	folded []byte
-	stem   []byte
 }
 
 func newMatcher(s *subject) *matcher {
-	m := &matcher{subject: s, folded: make([]byte, 0, 64), stem: make([]byte, 0, 64)}
+	m := &matcher{subject: s, folded: make([]byte, 0, 64)}
 	for i, word := range s.Words {
 		// Words past the last place share it.
 		m.starts[startHash(word.Stem)] |= 1 << min(i, maxStems-1)
 	}
 	for t, stem := range s.stems {
-		if analysis.Unspaced(stem.text) || stem.text <= "9" {
+		if analysis.Unspaced(stem.text) || startsWithDigit(stem.text) || len(stem.text) > analysis.LongestWord {
 			continue
 		}
 		window := uint32(0)
@@ -77,20 +82,28 @@ func newMatcher(s *subject) *matcher {
 	return m
 }
 
-func startHash[S string | []byte](word S) uint8 {
-	switch {
-	case len(word) == 0:
-		return 0
-	case len(word) == 1:
-		return word[0]
-	case len(word) > 2 && word[0] >= utf8.RuneSelf:
-		return word[1]*31 + word[2]
+// The hashes ignore the bit that makes a letter of ASCII lower case.
+
+func startHash(word string) uint8 {
+	hash := uint8(0)
+	for i := 0; i < len(word) && (i < 2 || i < 4 && word[0] >= utf8.RuneSelf); i++ {
+		hash = hash*31 + (word[i] | 0x20)
 	}
-	return word[0]*31 + word[1]
+	return hash
 }
 
-func slide(window uint32, r rune) uint32 { return (window<<8 | uint32(r&0xFF)) & 0xFFFFFF }
+func slide(window uint32, r rune) uint32 { return (window<<8 | uint32(r&0xFF|0x20)) & 0xFFFFFF }
 func tripleHash(window uint32) uint32    { return window * 0x9E3779B1 >> 23 }
+
+// unrelated rules out most words of ASCII without folding them.
+func (m *matcher) unrelated(spelling string) bool {
+	for i := range len(spelling) {
+		if spelling[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return m.starts[startHash(spelling)] == 0 && m.sharingTriples(spelling) == 0
+}
 
 // analyse works out the match of a spelling.
 func (m *matcher) analyse(spelling string, hash uint32) match {
@@ -98,62 +111,82 @@ func (m *matcher) analyse(spelling string, hash uint32) match {
 	if first := spelling[0]; first < 'a' || first > 'z' {
 		result.shape = shapeOf(spelling)
 	}
+	wantsAmount := m.Wants&question.Amount != 0
+	if len(spelling) > analysis.LongestWord || !wantsAmount && m.unrelated(spelling) {
+		return result
+	}
 	m.folded = analysis.AppendFold(m.folded[:0], spelling)
-	word := m.folded
-	if len(word) == 0 {
-		return result
+	if wantsAmount && question.IsNumeral(m.folded) {
+		result.shape |= number
 	}
-	var once, twice uint64
-	window := uint32(0)
-	for _, r := range string(word) {
-		window = slide(window, r)
-		stems := m.triples[tripleHash(window)]
-		twice |= once & stems
-		once |= stems
-	}
-	// Only beyond ASCII may stemming change how a word starts.
-	if word[0] < utf8.RuneSelf && twice == 0 && m.starts[startHash(word)] == 0 {
-		return result
-	}
-	word = analysis.Stem(word)
+	stemmed := analysis.Stem(m.folded)
+	word := unsafe.String(unsafe.SliceData(stemmed), len(stemmed))
 	for set := m.starts[startHash(word)]; set != 0; set &= set - 1 {
-		if i := bits.TrailingZeros64(set); m.Words[i].Stem == string(word) {
+		if i := bits.TrailingZeros64(set); m.Words[i].Stem == word {
 			result.places |= 1 << i
 		}
 	}
 	if result.places != 0 || len(m.Words) > maxStems {
-		if t := m.find(string(word)); t >= 0 {
-			result.stem, result.likeness = uint8(t), 1
+		if t := m.find(word); t >= 0 {
+			result.like[0] = likeness{uint8(t), 100}
 			return result
 		}
 	}
-	for ; twice != 0; twice &= twice - 1 {
-		t := bits.TrailingZeros64(twice)
-		if likeness := resemblance(m.stems[t].text, word); likeness > result.likeness {
-			result.stem, result.likeness = uint8(t), likeness
+	for set := m.sharingTriples(word); set != 0; set &= set - 1 {
+		t := bits.TrailingZeros64(set)
+		if next := (likeness{uint8(t), resemblance(m.stems[t].text, word)}); next.percent > result.like[0].percent {
+			result.like = [2]likeness{next, result.like[0]}
+		} else if next.percent > result.like[1].percent {
+			result.like[1] = next
 		}
 	}
 	return result
 }
 
-// resemblance measures how much of a stem a word holds in one piece, which finds
-// other inflections, compounds and attached particles in any language.
-func resemblance(stem string, word []byte) float32 {
-	longest, end := 0, 0
-	for i := 0; i+longest < len(stem); i++ {
-		for j := 0; j+longest < len(word); j++ {
+// sharingTriples returns the set of stems that may have two triples of a word.
+func (m *matcher) sharingTriples(word string) (twice uint64) {
+	once, window := uint64(0), uint32(0)
+	for _, r := range word {
+		window = slide(window, r)
+		stems := m.triples[tripleHash(window)]
+		twice |= once & stems
+		once |= stems
+	}
+	return twice
+}
+
+// resemblance measures how much a stem and a word have in common: one piece, or
+// both ends around a small difference. That finds other inflections, compounds,
+// attached particles and typing slips in any language.
+func resemblance(stem, word string) (percent uint8) {
+	common := ""
+	for i := 0; i+len(common) < len(stem); i++ {
+		for j := 0; j+len(common) < len(word); j++ {
 			n := 0
 			for i+n < len(stem) && j+n < len(word) && stem[i+n] == word[j+n] {
 				n++
 			}
-			if n > longest {
-				longest, end = n, i+n
+			if n > len(common) {
+				common = stem[i : i+n]
 			}
 		}
 	}
-	if utf8.RuneCountInString(stem[end-longest:end]) < 4 {
+	size, characters := len(common), utf8.RuneCountInString(common)
+	head, tail, shorter := 0, 0, min(len(stem), len(word))
+	for head < shorter && stem[head] == word[head] {
+		head++
+	}
+	for head+tail < shorter && stem[len(stem)-1-tail] == word[len(word)-1-tail] {
+		tail++
+	}
+	if ends := head + tail; ends > size && ends+2 >= max(len(stem), len(word)) {
+		size, characters = ends, utf8.RuneCountInString(stem[:ends])
+	}
+	// It matters more that the stem is all there than that the word has no more.
+	if percent = uint8(63*size/len(stem) + 32*size/len(word)); characters < 4 || percent < 50 {
 		return 0
 	}
-	ofStem, ofWord := float32(longest)/float32(len(stem)), float32(longest)/float32(len(word))
-	return 0.95 * (2*ofStem + ofWord) / 3
+	return percent
 }
+
+func startsWithDigit(stem string) bool { return stem != "" && stem[0] <= '9' }

@@ -24,24 +24,22 @@ type Judgement struct {
 	Share float64
 	// Bearing is the log odds that it bears on the question.
 	Bearing float64
+	Overlap Overlap
 }
 
-// Judge returns a judgement for each candidate, and the number of the best.
+// Judge returns a judgement for each candidate, and the number of the best, or
+// -1 if there is none.
 func (m *Model) Judge(candidates []Candidate) (judgements []Judgement, best int) {
-	judgements = make([]Judgement, len(candidates))
+	judgements, best = make([]Judgement, len(candidates)), -1
+	sum := 0.0
 	for i := range candidates {
-		judgements[i] = Judgement{Dot(m.Rank[:], candidates[i].Rank[:]), Dot(m.Bear[:], candidates[i].Bear[:])}
-		if judgements[i].Share > judgements[best].Share {
+		c := &candidates[i]
+		bearing := Dot(m.Bear[:], c.Bear[:])
+		belief := math.Exp(Dot(m.Rank[:], c.Rank[:])) * logistic(bearing)
+		judgements[i] = Judgement{belief, bearing, c.Overlap}
+		if sum += belief; best < 0 || belief > judgements[best].Share {
 			best = i
 		}
-	}
-	if len(candidates) == 0 {
-		return nil, -1
-	}
-	top, sum := judgements[best].Share, 0.0
-	for i := range judgements {
-		judgements[i].Share = math.Exp(judgements[i].Share - top)
-		sum += judgements[i].Share
 	}
 	for i := range judgements {
 		judgements[i].Share /= sum
@@ -49,20 +47,34 @@ func (m *Model) Judge(candidates []Candidate) (judgements []Judgement, best int)
 	return judgements, best
 }
 
+// Standing is what the threshold is compared with.
+func (j Judgement) Standing() float64 {
+	switch j.Overlap {
+	case Complete:
+		return math.Inf(1)
+	case Stray:
+		return math.Inf(-1)
+	}
+	return j.Bearing
+}
+
+// Admits reports whether a judged sentence may be quoted.
+func (m *Model) Admits(j Judgement) bool { return j.Standing() >= m.Threshold }
+
 // Features returns what the confidence in a judgement depends on.
 func (j Judgement) Features() [confidenceFeatures]float64 {
 	share := min(max(j.Share, 0.001), 0.999)
-	return [...]float64{1, math.Log(share / (1 - share)), math.Log(Logistic(j.Bearing))}
+	return [...]float64{1, math.Log(share / (1 - share)), min(max(j.Bearing, -1), 5)}
 }
 
 // Sure returns the probability that a judged sentence holds the answer.
 func (m *Model) Sure(j Judgement) float64 {
 	features := j.Features()
-	return Logistic(Dot(m.Confidence[:], features[:]))
+	return logistic(Dot(m.Confidence[:], features[:]))
 }
 
-// Logistic turns log odds into a probability.
-func Logistic(odds float64) float64 { return 1 / (1 + math.Exp(-odds)) }
+// logistic turns log odds into a probability.
+func logistic(odds float64) float64 { return 1 / (1 + math.Exp(-odds)) }
 
 // Dot returns the weighted sum of features.
 func Dot(weights, features []float64) float64 {

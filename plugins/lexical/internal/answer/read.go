@@ -21,6 +21,12 @@ func (f found) include(other found) {
 	}
 }
 
+func (f found) add(other found) {
+	for t, likeness := range other {
+		f[t] += likeness
+	}
+}
+
 // passage is a piece of evidence that has been read.
 type passage struct {
 	found
@@ -33,8 +39,8 @@ type statement struct {
 	found
 	// above is for the title, heading, table head or lead-in that it stands under.
 	above found
-	// opens is whether it is the first under that.
-	opens bool
+	// depth is how many others stand between the two.
+	depth int
 	// hits are its words that resemble a stem of the subject.
 	hits []hit
 	// words is the set of the question's words that it has, and pairs that of
@@ -46,9 +52,8 @@ type statement struct {
 }
 
 type hit struct {
-	place    int32
-	stem     uint8
-	likeness float32
+	place int32
+	likeness
 }
 
 // reader turns evidence into passages. It carves its small slices from large
@@ -83,31 +88,42 @@ func (r *reader) read(evidence abi.Evidence) passage {
 	p.include(title)
 	// section is for the title and heading, and group adds a table's head or
 	// the sentence that leads into a list.
-	section, group, opens := title, title, true
-	previous := sentence.Prose
-	for s, ok := sentence.Next(evidence.Text, 0); ok; s, ok = sentence.Next(evidence.Text, s.Span[1]) {
+	section, group, depth, end := title, title, 0, 0
+	for s, ok := sentence.Next(evidence.Text, 0); ok; s, ok = sentence.Next(evidence.Text, end) {
+		if gap := evidence.Text[end:s.Lead]; s.Kind == sentence.Prose && depth > 0 && len(gap) > 1 && strings.Count(gap, "\n") > 1 {
+			group = section
+		}
 		text := evidence.Text[s.Span[0]:s.Span[1]]
 		next := r.scan(text)
+		next.Span, next.above, next.depth, end = s.Span, group, depth, s.Span[1]
 		p.include(next.found)
-		switch {
-		case s.Kind == sentence.Heading || isQuestion(text):
-			next.include(title)
-			section, group, opens = next.found, next.found, true
-		case s.Kind == sentence.Row && previous != sentence.Row && sentence.HeadsTable(evidence.Text, s),
-			strings.HasSuffix(text, ":") && s.Span[1] < len(strings.TrimSpace(evidence.Text)):
-			next.include(section)
-			group, opens = next.found, true
-		default:
-			if s.Kind == sentence.Prose && previous != sentence.Prose && !opens {
-				group = section
-			}
-			next.Span, next.above, next.opens, opens = s.Span, group, opens, false
+
+		heads := s.Kind == sentence.Heading || isQuestion(text)
+		leads := text[len(text)-1] == ':'
+		if !heads && (!leads || next.length >= fullLeadIn) && !sentence.HeadsTable(evidence.Text, s) {
 			r.statements = append(r.statements, next)
+			if depth++; !leads {
+				continue
+			}
 		}
-		previous = s.Kind
+		if heads {
+			section = r.both(title, next.found)
+		}
+		group, depth = r.both(section, next.found), 0
 	}
 	p.statements = r.statements[first:]
 	return p
+}
+
+// fullLeadIn is the number of words from which a sentence that ends in a colon
+// says something by itself.
+const fullLeadIn = 8
+
+func (r *reader) both(a, b found) found {
+	f := r.newFound()
+	f.include(a)
+	f.include(b)
+	return f
 }
 
 // isQuestion is true of a question, which answers nothing but in a list of
@@ -130,11 +146,19 @@ func (r *reader) scan(text string) statement {
 		s.words |= m.places
 		s.pairs |= before << 1 & m.places
 		before = m.places
-		if m.likeness > 0 {
-			r.hits = append(r.hits, hit{int32(place), m.stem, m.likeness})
-			s.found[m.stem] = max(s.found[m.stem], float64(m.likeness))
-		} else if m.places == 0 && (place > 0 || m.shape != capital) {
-			s.novel |= m.shape
+		if m.like[0].percent == 0 {
+			if m.places == 0 && (place > 0 || m.shape != capital) {
+				s.novel |= m.shape
+			}
+			continue
+		}
+		for _, like := range m.like {
+			if like.percent > 0 {
+				r.hits = append(r.hits, hit{int32(place), like})
+			}
+			if like.share() > s.found[like.stem] {
+				s.found[like.stem] = like.share()
+			}
 		}
 	}
 	s.hits = r.hits[first:]

@@ -55,7 +55,7 @@ func newSubject(text string, notes []abi.JSON) *subject {
 		s.add(next)
 	}
 	for i, word := range s.Words {
-		if t := s.find(word.Stem); t >= 0 && (i > 0 && shapeOf(text[word.Span[0]:]) != 0 || word.Stem <= "9") {
+		if t := s.find(word.Stem); t >= 0 && (i > 0 && shapeOf(text[word.Span[0]:word.Span[1]]) != 0 || startsWithDigit(word.Stem)) {
 			s.stems[t].salient = true
 		}
 	}
@@ -88,7 +88,8 @@ func (s *subject) find(text string) int {
 	return -1
 }
 
-var PriorChunks, PriorBase, PriorSlope = 20.0, 0.6, 0.6
+// guessChunks is how many chunks the guess at a stem's share is worth.
+const guessChunks = 20
 
 // weigh sets each stem's weight from the share of chunks that have it. A small
 // corpus says little of that, so the share is drawn towards a guess from the
@@ -104,7 +105,7 @@ func (s *subject) weigh(passages []passage) {
 		if stem.salient {
 			length += 2
 		}
-		guess := PriorBase * math.Exp(-PriorSlope*min(length, 7))
+		guess := 0.6 * math.Exp(-0.6*min(length, 7))
 		have, of := float64(stem.chunks), float64(s.chunks)
 		if stem.chunks < 0 {
 			have, of = 0, float64(len(passages))
@@ -112,6 +113,6 @@ func (s *subject) weigh(passages []passage) {
 				have += p.found[t]
 			}
 		}
-		stem.weight = -math.Log((have + PriorChunks*guess + 0.25) / (of + PriorChunks))
+		stem.weight = -math.Log(max((have+guessChunks*guess+0.25)/(of+guessChunks), 0.25/largestFitted))
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // titleCount is how many times a word of a document's title counts in each of
 // its chunks.
-var TitleCount uint32 = 2
+const titleCount = 2
 
 // builder gathers postings in the order of the text, and sorts them by term
 // only at the end, so that it needs no list for each term.
@@ -53,7 +53,7 @@ func Build(data []byte, chunking abi.Chunking) ([]byte, error) {
 		}
 		for _, span := range spans {
 			b.opened = uint32(len(b.postings))
-			length := b.add(title, TitleCount) + b.add(text[span[0]:span[1]], 1)
+			length := b.add(title, titleCount) + b.add(text[span[0]:span[1]], 1)
 			b.lengths = append(b.lengths, length)
 			b.chunks = append(b.chunks, uint32(i), uint32(span[0]), uint32(span[1]))
 		}
@@ -68,7 +68,7 @@ func (b *builder) add(text string, times uint32) uint32 {
 	first := Posting(uint32(len(b.lengths))<<countBits | times)
 	for _, token := range b.tokens {
 		spelling := token.In(text)
-		if len(spelling) > longestToken {
+		if len(spelling) > analysis.LongestWord {
 			continue
 		}
 		known := b.spellings.find(spelling, token.Hash)

@@ -2,11 +2,8 @@ package index
 
 import "github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 
-// longestToken is in bytes. Anything longer is encoded data, not a word.
-const longestToken = 160
-
-// table maps byte strings, which lie in an arena, to numbers. In a guest it is
-// twice as fast as a Go map, and it holds no pointers for the collector.
+// table maps byte strings, which lie in an arena, to numbers. Unlike a Go map,
+// it takes the tokeniser's hash, and holds no pointers for the collector.
 type table struct {
 	slots []slot
 	used  int
@@ -16,10 +13,11 @@ type table struct {
 // slot is free while its size is zero.
 type slot struct{ hash, start, size, value uint32 }
 
-func newTable(slots int) table { return table{slots: make([]slot, slots), arena: make([]byte, 0, 4*slots)} }
+func newTable(slots int) table {
+	return table{slots: make([]slot, slots), arena: make([]byte, 0, 4*slots)}
+}
 
-// find returns the slot that holds a key, or else the one that would. It is
-// small enough to be inlined.
+// find returns the slot that holds a key, or else the one that would.
 func (t *table) find(key string, hash uint32) *slot {
 	for i := hash ^ hash>>15; ; i++ {
 		s := &t.slots[i&uint32(len(t.slots)-1)]

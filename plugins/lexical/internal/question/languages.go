@@ -81,7 +81,7 @@ var spaced = [...]lists{
 		"kaç kaçtır kaçtı ne_kadar", "ne_zaman hangi_yıl hangi_yılda", "kim kimdir kimdi kimin kime kimi nerede nereye nereden",
 	},
 	{ // Finnish
-		"ja tai on ovat oli olivat se että mikä mitä minkä mitkä miksi miten kuinka onko",
+		"ja tai on ovat oli olivat se että mikä minä mitä minkä mitkä miksi miten kuinka onko",
 		"montako kuinka_monta kuinka_paljon kuinka_kauan", "milloin minä_vuonna", "kuka ketkä kenen missä mistä",
 	},
 	{ // Hungarian
@@ -135,3 +135,12 @@ var unspaced = lists{
 	"什么时候 何时 何時 哪一年 哪年 何年 いつ 언제 เมื่อไร เมื่อไหร่ เมื่อใด ปีใด",
 	"谁 誰 哪里 どこ 누구 누가 어디 ใคร ที่ไหน",
 }
+
+// numerals are the words for numbers in the most written of these languages.
+// "One" is left out, since it is so often an article or a pronoun.
+const numerals = "two three four five six seven eight nine ten eleven twelve fourteen fifteen twenty thirty forty fifty sixty ninety " +
+	"hundred thousand half twice zwei drei vier fünf sechs sieben acht neun zehn zwölf zwanzig dreißig hundert tausend " +
+	"dos tres cuatro cinco seis siete ocho nueve diez doce veinte treinta deux trois quatre cinq sept huit neuf dix douze vingt trente " +
+	"tre quattro cinque sette otto dieci dois duas quatro sete oito dez twee drie vijf zes zeven negen tien " +
+	"два две двух три трех четыре четырех пять пяти шесть шести семь семи восемь восьми девять девяти десять десяти " +
+	"ثلاث ثلاثة أربع أربعة خمس خمسة ست ستة سبع سبعة ثماني ثمانية تسع تسعة عشر عشرة 二 两 兩 三 四 五 六 七 八 九 十 百 千 万"

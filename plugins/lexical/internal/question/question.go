@@ -34,14 +34,14 @@ type Word struct {
 }
 
 // Parse analyses a question. In a language that has no list of grammar words,
-// or if there are no others, every word counts as subject.
+// every word counts as subject.
 func Parse(text string) Question {
 	terms := analysis.Terms(text)
 	q := Question{Words: make([]Word, len(terms))}
 	var votes [len(spaced)]int
 	unspaced := false
 	for i, term := range terms {
-		q.Words[i].Term = term
+		q.Words[i] = Word{term, term.Word == ""}
 		for set := grammar[term.Word].languages; set != 0; set &= set - 1 {
 			votes[bits.TrailingZeros32(set)]++
 		}
@@ -55,27 +55,27 @@ func Parse(text string) Question {
 			best = language
 		}
 	}
+	if votes[best] == 1 && !strings.ContainsFunc(text, func(r rune) bool { return r == '?' || r > unicode.MaxASCII }) {
+		best = 0 // one word among keywords, as in "war reparations", shows nothing
+	}
 	q.markSpaced(text, 1<<best)
 	if unspaced {
 		q.markUnspaced(text)
-	}
-	for _, word := range q.Words {
-		if !word.Grammar {
-			return q
-		}
-	}
-	for i := range q.Words {
-		q.Words[i].Grammar = false
 	}
 	return q
 }
 
 // Subject returns the distinct stems of the words that are not grammar.
-func (q Question) Subject() []string {
+func (q Question) Subject() []string { return q.stems(false) }
+
+// Stems returns the distinct stems of all the words.
+func (q Question) Stems() []string { return q.stems(true) }
+
+func (q Question) stems(withGrammar bool) []string {
 	stems := make([]string, 0, len(q.Words))
 	seen := make(map[string]bool, len(q.Words))
 	for _, word := range q.Words {
-		if !word.Grammar && !seen[word.Stem] {
+		if (withGrammar || !word.Grammar) && !seen[word.Stem] {
 			stems, seen[word.Stem] = append(stems, word.Stem), true
 		}
 	}
@@ -124,11 +124,15 @@ func (q *Question) markUnspaced(text string) {
 	}
 }
 
+// IsNumeral reports whether a folded word spells out a number.
+func IsNumeral(word []byte) bool { return grammar[string(word)].numeral }
+
 // role holds sets of languages: those in which a word is grammar, and those in
 // which it asks for each kind of answer.
 type role struct {
 	languages uint32
 	asks      [len(lists{}) - 1]uint32
+	numeral   bool
 }
 
 func (r role) wants(language uint32) (wants Want) {
@@ -159,6 +163,11 @@ var grammar = func() map[string]role {
 				roles[word] = r
 			}
 		}
+	}
+	for word := range strings.SplitSeq(string(analysis.AppendFold(nil, numerals)), " ") {
+		r := roles[word]
+		r.numeral = true
+		roles[word] = r
 	}
 	delete(roles, "")
 	return roles

@@ -10,14 +10,12 @@ import (
 // their sums do not depend on the order in which a shard lists its terms.
 const whole = 64
 
-var KinW, KinP, KinDF = 0.7, 2.0, 1.0
-
 // weight returns how much an occurrence of a related stem counts.
 func weight(kinship float64) uint32 {
 	if kinship == 1 {
 		return whole
 	}
-	return uint32(whole * KinW * math.Pow(kinship, KinP))
+	return uint32(whole / 2 * kinship * kinship)
 }
 
 // scorer scores the chunks of one shard after another. A stem and its kin

@@ -41,11 +41,9 @@ type parameters struct {
 	B  float64 `json:"bm25_b"`
 }
 
-var Defaults = parameters{K1: 1.2, B: 0.75}
-
 // Run answers a search, whose blob numbers open turns into blobs.
 func Run(in abi.SearchInput, open func(number int) Blob) (abi.SearchOutput, error) {
-	p := Defaults
+	p := parameters{K1: 1.2, B: 0.75}
 	if len(in.Constraints) > 0 {
 		if err := codec.Unmarshal(in.Constraints, &p); err != nil {
 			return abi.SearchOutput{}, errors.New("reading the constraints: " + err.Error())
@@ -62,7 +60,12 @@ func Run(in abi.SearchInput, open func(number int) Blob) (abi.SearchOutput, erro
 		indexes[i] = index.Open(open(*shard.Index))
 	}
 
-	s := newScorer(p, question.Parse(in.Query).Subject(), indexes)
+	query := question.Parse(in.Query)
+	stems := query.Subject()
+	if len(stems) == 0 {
+		stems = query.Stems()
+	}
+	s := newScorer(p, stems, indexes)
 	best := ranking{limit: in.TopK}
 	for shard := range indexes {
 		best.offer(shard, s.score(shard))

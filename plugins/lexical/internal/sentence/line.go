@@ -94,7 +94,12 @@ func columns(line string) int {
 	return n
 }
 
-// HeadsTable reports whether a row of text names its table's columns.
-func HeadsTable(text string, row Sentence) bool {
-	return isRule(lineAt(text, skipSpace(text, row.Span[1])))
+// HeadsTable reports whether a sentence of text is the row that names a table's
+// columns.
+func HeadsTable(text string, s Sentence) bool {
+	if s.Kind != Row {
+		return false
+	}
+	next := lineAt(text, skipSpace(text, s.Span[1]))
+	return strings.HasPrefix(next, "|") && isRule(next)
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // The host's defaults.
-var TopK, maxCitations = 8, 3
+const topK, maxCitations = 8, 3
 
 // Document is one text of a corpus.
 type Document struct{ ID, Title, Text string }
@@ -64,7 +64,7 @@ func (c *Corpus) Search(query string, topK int, constraints abi.JSON) (abi.Searc
 // Gather returns what the host would hand a reasoner for a question, and where
 // in its document each piece of evidence starts.
 func (c *Corpus) Gather(question string) (in abi.ReasonInput, starts []int, err error) {
-	out, err := c.Search(question, TopK, nil)
+	out, err := c.Search(question, topK, nil)
 	in = abi.ReasonInput{Question: question, MinSupports: 1, MaxCitations: maxCitations, Notes: []abi.JSON{out.Notes}}
 	for i, hit := range out.Hits {
 		d := c.documents[hit.DocID]
