@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build test lint bench help
+.PHONY: build test lint cross bench help
 
 include plugins/plugins.mk
 
@@ -12,6 +12,10 @@ test: ## run the tests
 lint: ## run the linters
 	golangci-lint run ./...
 	cd host/bench && golangci-lint run ./...
+
+cross: ## check that the command builds for macOS and Windows
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/spanseal
+	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/spanseal
 
 # BENCH=Calls narrows it. Each benchmark prints its own table.
 BENCH := .
