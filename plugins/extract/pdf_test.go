@@ -66,6 +66,7 @@ func TestGlyphsBecomeWords(t *testing.T) {
 		text(`/Mapped 10 Tf <00400041> Tj`):                           "一😀",
 		text(`/Mapped 10 Tf <0003002000310032002000020001> Tj`):       "אב 12 ג",
 		text(`/Span <</ActualText (seven)>> BDC (VII) Tj EMC`):        "seven",
+		text(`(a) Tj /Span <</ActualText ()>> BDC (-) Tj EMC (b) Tj`): "ab",
 		text(`0 1 -1 0 300 100 Tm (Turned on) Tj (its side) '`):       "Turned on its side",
 		text(`(\225 one item) Tj (\225 another) '`):                   "• one item\n\n• another",
 		show("(Before.)") + "/Form Do":                                "Before.\n\nIn a form.",

@@ -25,10 +25,10 @@ func PinDocuments(ctx context.Context, documents []Document, store *blob.Store) 
 	for i, document := range documents {
 		valid, err := validate(document)
 		if err == nil {
-			err = b.add(valid, origin{file: i})
+			err = b.add(valid, origin{file: int32(i)})
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", describe(origin{file: i}), err)
+			return nil, fmt.Errorf("%s: %w", describe(origin{file: int32(i)}), err)
 		}
 	}
 	return b.finish(ctx, store, describe)

@@ -3,6 +3,7 @@ package corpus
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"unicode/utf8"
@@ -98,7 +99,9 @@ func (s *shardSet) checkShard(slot int, c *census) error {
 		documents++
 		if part.Text.Len() < part.Size {
 			whole, err := s.find(string(id))
-			if err != nil {
+			if errors.Is(err, ErrNoDocument) { // the search went astray among later ids
+				return malformed("the ids around %.200q are out of order", id)
+			} else if err != nil {
 				return err
 			}
 			c.stray.Add(int64(1 - len(whole)))

@@ -61,6 +61,7 @@ func TestCheckFindsForgeries(t *testing.T) {
 		"byte count":        func(f *forgery) { f.listing.Text.Bytes++ },
 		"repeated id":       func(f *forgery) { f.text[1].ID = f.text[0].ID },
 		"unsorted ids":      func(f *forgery) { f.text[0], f.text[1] = f.text[1], f.text[0] },
+		"unsorted part":     func(f *forgery) { f.text[0].ID, f.text[0].Size = "z", 4 },
 		"missing part":      func(f *forgery) { f.text[0].Size++ },
 		"stray part":        func(f *forgery) { f.text[0].Offset, f.text[0].Size = 1, 4; f.listing.Documents-- },
 		"extracted text":    func(f *forgery) { f.text[2].Text[len(f.text[2].Text)-2] = '9' },

@@ -1,17 +1,10 @@
 package corpus
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"sync"
-	"unicode/utf8"
 
 	"golang.org/x/sync/semaphore"
 
@@ -59,7 +52,7 @@ func Pin(ctx context.Context, source Source, options Options) (*Snapshot, error)
 		return snapshot, nil
 	}
 
-	r := reader{builder: newBuilder(), Options: options, found: found, memory: semaphore.NewWeighted(formats.MaxDocument / 2)}
+	r := reader{builder: newBuilder(), Options: options, found: found, memory: semaphore.NewWeighted(maxReading)}
 	defer r.close()
 	for _, file := range found.Files {
 		r.total += file.Size
@@ -106,159 +99,4 @@ func readable(found folder.Listing, extractor Extractor) (_ folder.Listing, extr
 		return true
 	})
 	return found, extracts
-}
-
-// reader feeds the files of a corpus to a builder.
-type reader struct {
-	*builder
-	Options
-	found folder.Listing
-	// memory bounds the bytes of whole files that are being read at once.
-	memory *semaphore.Weighted
-
-	progressMu  sync.Mutex
-	done, total int64
-}
-
-func (r *reader) describe(from origin) string {
-	if from.line == 0 {
-		return r.found.Files[from.file].Path
-	}
-	return fmt.Sprintf("%s line %d", r.found.Files[from.file].Path, from.line)
-}
-
-func (r *reader) advance(bytes int64) {
-	if r.Progress == nil {
-		return
-	}
-	r.progressMu.Lock()
-	defer r.progressMu.Unlock()
-	r.done = min(r.done+bytes, r.total)
-	r.Progress(r.done, r.total)
-}
-
-// read adds a file, and returns the digest of the very bytes that it read, or
-// none if it could not read them.
-func (r *reader) read(ctx context.Context, number int) (record.Digest, error) {
-	file := r.found.Files[number]
-	opened, err := os.Open(file.Path)
-	if err != nil {
-		return "", r.unreadable(file, err)
-	}
-	defer opened.Close()
-	format := formats.Of(file.Name)
-	if format == formats.JSONLines {
-		return r.readLines(ctx, opened, number)
-	}
-
-	weight := min(file.Size, formats.MaxDocument/2)
-	if err := r.memory.Acquire(ctx, weight); err != nil {
-		return "", err
-	}
-	defer r.memory.Release(weight)
-	buffer := bytes.NewBuffer(make([]byte, 0, file.Size+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(opened, formats.MaxDocument+1)); err != nil {
-		return "", r.unreadable(file, err)
-	}
-	content := blob.Of(buffer.Bytes())
-	if format == formats.Other {
-		err = r.extract(ctx, file.Name, content, buffer.Bytes(), origin{file: number})
-	} else {
-		err = r.addText(file.Name, buffer.Bytes(), origin{file: number})
-	}
-	r.advance(file.Size)
-	return content.Digest(), err
-}
-
-// unreadable notes a file of a folder, but fails if the file is the corpus.
-func (r *reader) unreadable(file folder.File, err error) error {
-	if r.found.Single {
-		return err
-	}
-	r.leave(record.Unread{Path: file.Name, Code: record.UnreadUnreadable})
-	r.advance(file.Size)
-	return nil
-}
-
-func (r *reader) addText(name string, file []byte, from origin) error {
-	var code record.UnreadCode
-	switch text, err := formats.Decode(file); {
-	case bytes.IndexByte(text, 0) >= 0:
-		code = record.UnreadBinary
-	case err != nil || !utf8.Valid(text):
-		code = record.UnreadEncoding
-	case len(text) > formats.MaxDocument:
-		code = record.UnreadTooLarge
-	default:
-		document := formats.Document{ID: name, Source: name, Text: text}
-		if formats.Of(name) == formats.Markdown {
-			document.Title, document.Sections = formats.Outline(text)
-		}
-		return r.add(document, from)
-	}
-	r.leave(record.Unread{Path: name, Code: code})
-	return nil
-}
-
-func (r *reader) extract(ctx context.Context, name string, file blob.Blob, original []byte, from origin) error {
-	extraction, text, err := extract(ctx, r.Extractor, name, file)
-	if err != nil {
-		return err
-	}
-	outcome := interpret(extraction)
-	r.leave(outcome.unread...)
-	if err := r.keepOriginal(extraction, original, from); err != nil || outcome.size == 0 {
-		return err
-	}
-	return r.add(formats.Document{ID: name, Title: outcome.title, Source: name, Sections: outcome.sections, Text: text}, from)
-}
-
-// progressWriter reports the bytes written to it as read.
-type progressWriter struct{ *reader }
-
-func (w progressWriter) Write(p []byte) (int, error) {
-	w.advance(int64(len(p)))
-	return len(p), nil
-}
-
-func (r *reader) readLines(ctx context.Context, file io.Reader, number int) (record.Digest, error) {
-	hash := sha256.New()
-	file = io.TeeReader(file, io.MultiWriter(hash, progressWriter{r}))
-	var readErr error
-	blocks := func(yield func(formats.Block) bool) {
-		first := true
-		for block, err := range formats.Blocks(file) {
-			if first && !r.found.Single && holdsOtherData(block) {
-				r.leave(record.Unread{Path: r.found.Files[number].Name, Code: record.UnreadNotDocuments})
-				_, readErr = io.Copy(io.Discard, file)
-				return
-			}
-			if first, readErr = false, err; err != nil || !yield(block) {
-				return
-			}
-		}
-	}
-	err := inParallel(ctx, blocks, func(block formats.Block) error {
-		for line, err := range block.Lines() {
-			if err == nil {
-				err = r.add(line.Document, origin{number, line.Number})
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err == nil {
-		err = readErr
-	}
-	return record.Digest(hex.EncodeToString(hash.Sum(nil))), err
-}
-
-// holdsOtherData tells a log or a suite from documents, by its first line.
-func holdsOtherData(first formats.Block) bool {
-	for _, err := range first.Lines() {
-		return errors.Is(err, formats.ErrNoText)
-	}
-	return false
 }

@@ -39,7 +39,7 @@ const (
 func homeSlot(id string, slots int) int { return int(sha256.Sum256([]byte(id))[0]) % slots }
 
 // origin is where a document was read: the number of a file, and a line or zero.
-type origin struct{ file, line int }
+type origin struct{ file, line int32 }
 
 // sharder sorts documents into shards in bounded memory. It keeps a bin for
 // each possible slot, and merges bins once it knows how many slots there are.
@@ -211,7 +211,7 @@ func (s *sharder) sorted(slot, slots int, describe func(origin) string) ([]abi.S
 		if byID := strings.Compare(entries[a].ID, entries[b].ID); byID != 0 {
 			return byID
 		}
-		return cmp.Or(origins[a].file-origins[b].file, origins[a].line-origins[b].line)
+		return int(cmp.Or(origins[a].file-origins[b].file, origins[a].line-origins[b].line))
 	})
 	sorted := make([]abi.ShardEntry, len(entries))
 	for i, from := range order {

@@ -76,13 +76,10 @@ func Of(name string) Format {
 	return Other
 }
 
-// Decode returns a file's content as UTF-8, if it is in a known encoding.
-func Decode(file []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(decoder(), file)
-	return text, err
+// NewReader reads a file without its byte order mark, and as UTF-8 if that says UTF-16.
+func NewReader(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 }
 
-// NewReader is [Decode] for a stream.
-func NewReader(file io.Reader) io.Reader { return transform.NewReader(file, decoder()) }
-
-func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
+// Decode is [NewReader] for a file in memory.
+func Decode(file []byte) ([]byte, error) { return io.ReadAll(NewReader(bytes.NewReader(file))) }

@@ -30,7 +30,7 @@ Last
 `
 
 func TestOutline(t *testing.T) {
-	for _, text := range []string{markdown, strings.ReplaceAll(markdown, "\n", "\r\n")} {
+	for _, text := range []string{markdown, strings.ReplaceAll(markdown, "\n", "\r\n"), strings.ReplaceAll(markdown, "\n", "\r")} {
 		title, sections := Outline([]byte(text))
 		var got []string
 		for _, section := range sections {

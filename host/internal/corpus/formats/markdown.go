@@ -12,6 +12,9 @@ const maxHeading = 300
 // Outline finds the headings of Markdown text. The title is the first of them,
 // if it is of the first level. Nothing is rendered, so lines are enough.
 func Outline(text []byte) (title string, sections []abi.Section) {
+	if bytes.IndexByte(text, '\n') < 0 {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	var fence []byte // the run that opened the current code block
 	end := frontMatter(text)
 	paragraph := end // where the lines that an underline would make a heading start

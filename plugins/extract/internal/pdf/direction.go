@@ -11,17 +11,16 @@ import (
 // direction is +1 for a letter written from the left, -1 for one written from
 // the right, and otherwise zero.
 func direction(text string) int {
-	if len(text) == 1 {
-		if text[0]|0x20-'a' < 26 {
+	if len(text) <= 1 {
+		if text != "" && text[0]|0x20-'a' < 26 {
 			return +1
 		}
 		return 0
 	}
-	switch properties, size := bidi.LookupString(text); {
-	case size == 0:
-	case properties.Class() == bidi.L:
+	switch properties, _ := bidi.LookupString(text); properties.Class() {
+	case bidi.L:
 		return +1
-	case properties.Class() == bidi.R || properties.Class() == bidi.AL:
+	case bidi.R, bidi.AL:
 		return -1
 	}
 	return 0

@@ -1,0 +1,192 @@
+package corpus
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/corpus/folder"
+	"github.com/spanseal/spanseal/host/internal/corpus/formats"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// maxReading bounds the bytes of whole files in hand. A larger file is read alone.
+const maxReading = 128 << 20
+
+// reader feeds the files of a corpus to a builder.
+type reader struct {
+	*builder
+	Options
+	found  folder.Listing
+	memory *semaphore.Weighted
+
+	progressMu  sync.Mutex
+	done, total int64
+}
+
+func (r *reader) describe(from origin) string {
+	if from.line == 0 {
+		return r.found.Files[from.file].Path
+	}
+	return fmt.Sprintf("%s line %d", r.found.Files[from.file].Path, from.line)
+}
+
+func (r *reader) advance(bytes int64) {
+	if r.Progress == nil {
+		return
+	}
+	r.progressMu.Lock()
+	defer r.progressMu.Unlock()
+	r.done = min(r.done+bytes, r.total)
+	r.Progress(r.done, r.total)
+}
+
+// read adds a file, and returns the digest of the very bytes that it read, or
+// none if it could not read them.
+func (r *reader) read(ctx context.Context, number int) (record.Digest, error) {
+	file := r.found.Files[number]
+	opened, err := os.Open(file.Path)
+	if err != nil {
+		return "", r.unreadable(file, err)
+	}
+	defer opened.Close()
+	hash := sha256.New()
+	content := io.TeeReader(opened, hash)
+	if formats.Of(file.Name) == formats.JSONLines {
+		err = r.readLines(ctx, content, number)
+	} else if err = r.readWhole(ctx, content, number); errors.Is(err, errRead) {
+		return "", r.unreadable(file, err)
+	}
+	return record.Digest(hex.EncodeToString(hash.Sum(nil))), err
+}
+
+var errRead = errors.New("cannot be read")
+
+func (r *reader) readWhole(ctx context.Context, content io.Reader, number int) error {
+	file, from := r.found.Files[number], origin{file: int32(number)}
+	weight := min(file.Size, maxReading)
+	if err := r.memory.Acquire(ctx, weight); err != nil {
+		return err
+	}
+	defer r.memory.Release(weight)
+	if weight == maxReading {
+		runtime.GC() // or the heap would grow to hold the last two such files as well
+	}
+	isText := formats.Of(file.Name) != formats.Other
+	if isText {
+		content = formats.NewReader(bufio.NewReaderSize(content, int(min(file.Size, 64<<10))))
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, file.Size+bytes.MinRead))
+	if _, err := buffer.ReadFrom(io.LimitReader(content, formats.MaxDocument+1)); err != nil {
+		return fmt.Errorf("%w: %w", errRead, err)
+	}
+	defer r.advance(file.Size)
+	switch {
+	case buffer.Len() > formats.MaxDocument:
+		r.leave(record.Unread{Path: file.Name, Code: record.UnreadTooLarge})
+		return nil
+	case isText:
+		return r.addText(file.Name, buffer.Bytes(), from)
+	}
+	return r.extract(ctx, file.Name, buffer.Bytes(), from)
+}
+
+// unreadable notes a file of a folder, but fails if the file is the corpus.
+func (r *reader) unreadable(file folder.File, err error) error {
+	if r.found.Single {
+		return err
+	}
+	r.leave(record.Unread{Path: file.Name, Code: record.UnreadUnreadable})
+	r.advance(file.Size)
+	return nil
+}
+
+func (r *reader) addText(name string, text []byte, from origin) error {
+	var code record.UnreadCode
+	switch {
+	case bytes.IndexByte(text, 0) >= 0:
+		code = record.UnreadBinary
+	case !utf8.Valid(text):
+		code = record.UnreadEncoding
+	default:
+		document := formats.Document{ID: name, Source: name, Text: text}
+		if formats.Of(name) == formats.Markdown {
+			document.Title, document.Sections = formats.Outline(text)
+		}
+		return r.add(document, from)
+	}
+	r.leave(record.Unread{Path: name, Code: code})
+	return nil
+}
+
+func (r *reader) extract(ctx context.Context, name string, original []byte, from origin) error {
+	extraction, text, err := extract(ctx, r.Extractor, name, blob.Of(original))
+	if err != nil {
+		return err
+	}
+	outcome := interpret(extraction)
+	r.leave(outcome.unread...)
+	if err := r.keepOriginal(extraction, original, from); err != nil || outcome.size == 0 {
+		return err
+	}
+	return r.add(formats.Document{ID: name, Title: outcome.title, Source: name, Sections: outcome.sections, Text: text}, from)
+}
+
+// progressWriter reports the bytes written to it as read.
+type progressWriter struct{ *reader }
+
+func (w progressWriter) Write(p []byte) (int, error) {
+	w.advance(int64(len(p)))
+	return len(p), nil
+}
+
+func (r *reader) readLines(ctx context.Context, file io.Reader, number int) error {
+	file = io.TeeReader(file, progressWriter{r})
+	var readErr error
+	blocks := func(yield func(formats.Block) bool) {
+		first := true
+		for block, err := range formats.Blocks(file) {
+			if first && !r.found.Single && holdsOtherData(block) {
+				r.leave(record.Unread{Path: r.found.Files[number].Name, Code: record.UnreadNotDocuments})
+				_, readErr = io.Copy(io.Discard, file)
+				return
+			}
+			if first, readErr = false, err; err != nil || !yield(block) {
+				return
+			}
+		}
+	}
+	err := inParallel(ctx, blocks, func(block formats.Block) error {
+		for line, err := range block.Lines() {
+			if err == nil {
+				err = r.add(line.Document, origin{int32(number), int32(line.Number)})
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return cmp.Or(err, readErr)
+}
+
+// holdsOtherData tells a log or a suite from documents, by its first line.
+func holdsOtherData(first formats.Block) bool {
+	for _, err := range first.Lines() {
+		return errors.Is(err, formats.ErrNoText)
+	}
+	return false
+}
