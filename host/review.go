@@ -66,6 +66,9 @@ func (h *Host) verifyWhole(ctx context.Context, run located) (verify.Result, err
 // Close releases the export that the run may lie in.
 func (r *Review) Close() { r.locator.close() }
 
+// Withheld reports whether the run lies in an export that left its corpus out.
+func (r *Review) Withheld() bool { return r.verified.Withheld }
+
 // Corpus returns the listing of the run's corpus, if it has one.
 func (r *Review) Corpus() (record.Corpus, bool) {
 	if r.verified.Set.Corpus == nil {
