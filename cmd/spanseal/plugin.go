@@ -1,0 +1,30 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func init() { commands = append(commands, pluginCommand) }
+
+// pluginCommands are the sub-commands of plugin. Each file adds its own in init.
+var pluginCommands []func(*app) *cobra.Command
+
+func pluginCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "plugin", GroupID: groupProject,
+		Short: "Write, test, publish and add plugins",
+		Example: `  spanseal plugin new words --lang go --kind tool
+  spanseal plugin test words
+  spanseal plugin add words/words.wasm`,
+		// Without a body of its own, cobra would answer a mistyped sub-command with help and status 0.
+		Args: func(cmd *cobra.Command, args []string) error {
+			if err := cobra.NoArgs(cmd, args); err != nil {
+				return usageError(cmd, err)
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	for _, command := range pluginCommands {
+		cmd.AddCommand(command(a))
+	}
+	return cmd
+}

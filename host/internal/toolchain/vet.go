@@ -1,0 +1,80 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tetratelabs/wazero"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
+	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+)
+
+// Vetted is what a module says of itself.
+type Vetted struct {
+	// Contract is [contract.Undescribed] if there is no description.
+	Contract *contract.Contract
+	// Exports are the functions that can be called.
+	Exports []string
+	// BeyondExtism names the imports that stock Extism lacks.
+	BeyondExtism []string
+}
+
+// Vet refuses a module that a host could not load: one with a bad description
+// or schema, a missing export, an unknown import, an unsupported feature or
+// invalid code. It runs nothing. Of source it reads only the module, its links
+// and its description, so it passes a plugin that has yet to be configured.
+func Vet(ctx context.Context, source plugin.Source) (*Vetted, error) {
+	var (
+		vetted Vetted
+		err    error
+	)
+	if vetted.Contract, vetted.Exports, err = plugin.Interface(source); err != nil {
+		return nil, err
+	}
+	if len(vetted.Exports) == 0 {
+		return nil, hint.Wrap(errNothingToCall, "export a function that has no parameters and returns an i32, or %s", sandbox.CommandFunction)
+	}
+	if err := vetCode(ctx, source.Module); err != nil {
+		return nil, err
+	}
+	for _, link := range source.Links {
+		if err := vetCode(ctx, link.Module); err != nil {
+			return nil, fmt.Errorf("linked module %q: %w", link.Name, err)
+		}
+	}
+	decoded, err := wasm.Interface(source.Module)
+	if err != nil {
+		return nil, err
+	}
+	for _, wanted := range decoded.Imports {
+		if wanted.Module == abi.HostModule {
+			vetted.BeyondExtism = append(vetted.BeyondExtism, wanted.Name)
+		}
+	}
+	slices.Sort(vetted.BeyondExtism)
+	vetted.BeyondExtism = slices.Compact(vetted.BeyondExtism)
+	return &vetted, nil
+}
+
+var errNothingToCall = errors.New("the module exports no function that can be called")
+
+// vetCode has the rewriter find what is unsupported, and the engine what is ill typed.
+func vetCode(ctx context.Context, module []byte) error {
+	if _, err := rewrite.Rewrite(module); err != nil {
+		return err
+	}
+	engine := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigInterpreter().WithDebugInfoEnabled(false))
+	defer engine.Close(ctx)
+	if _, err := engine.CompileModule(ctx, module); err != nil {
+		return hint.Wrap(fmt.Errorf("the module is not valid WebAssembly: %w", err), "build it again from its source")
+	}
+	return nil
+}
