@@ -58,7 +58,10 @@ func inParallel[T any](ctx context.Context, items iter.Seq[T], do func(T) error)
 // upTo counts from zero to just below n.
 func upTo(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i := 0; i < n && yield(i); i++ {
+		for i := range n {
+			if !yield(i) {
+				return
+			}
 		}
 	}
 }
