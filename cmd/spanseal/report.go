@@ -1,0 +1,44 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/report"
+)
+
+func init() { commands = append(commands, reportCommand) }
+
+func reportCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "report RUN", GroupID: groupReview, Args: needs("RUN"),
+		Short: "Verify a sealed run and write it as one HTML page",
+		Long: `Verify a sealed run and write it as one HTML page, which needs no network.
+
+RUN is a run's folder, its id or the start of that, or an export (FILE#ID picks
+one of its runs). Without -o the page goes to standard output, or to
+report-ID.html if that is a terminal or --json is given. The page quotes the
+passages that the run cites.`,
+		Example: "  spanseal report 3f9a1c -o retention.html",
+	}
+	output := cmd.Flags().StringP("output", "o", "", "the `file` to write; - is standard output")
+	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
+		review, err := h.Review(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		defer review.Close()
+		if *output == "-" || (*output == "" && !a.out.terminal && !a.json) {
+			return report.Write(a.out, review)
+		}
+		path := cmp.Or(*output, "report-"+short(review.RunID)+".html")
+		if err := report.WriteFile(path, review); err != nil {
+			return err
+		}
+		a.show(map[string]string{"run_id": review.RunID, "file": path}, func(s *screen) { s.line("Wrote %s", path) })
+		return nil
+	})
+	return cmd
+}

@@ -1,0 +1,116 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+const (
+	mostHits     = 200
+	mostFindings = 300
+)
+
+// page is all that the template shows.
+type page struct {
+	*host.Review
+	Verdict verdict
+	Graph   graph
+	Calls   some[call]
+	// Groups has the claims of each status that any has.
+	Groups   []claimGroup
+	Hits     some[host.Hit]
+	Findings some[finding]
+	// Output is what a run that is one call gave.
+	Output  *payload
+	Plugins []plugin
+	// Outside counts the calls that ran outside the sandbox.
+	Outside int
+}
+
+// verdict is the run's outcome in words. Tone is good, careful or bad.
+type verdict struct{ Tone, Title, Detail string }
+
+// finding has the number of the claim that it concerns, if the page shows that.
+type finding struct {
+	record.Finding
+	Claim int
+}
+
+type plugin struct {
+	record.Plugin
+	Settings string
+}
+
+func newPage(review *host.Review) (p *page, err error) {
+	p = &page{Review: review, Verdict: verdictOf(review), Hits: first(mostHits, review.Hits)}
+	steps := numberSteps(review.Run.Plan)
+	p.Graph = newGraph(review.Run, steps)
+	if p.Calls, err = listCalls(review, steps); err != nil {
+		return nil, err
+	}
+	var numbers map[string]int
+	p.Groups, numbers = groupClaims(review)
+	p.Findings = listFindings(review.Findings, numbers)
+	if review.CallResult != nil && review.OK && len(p.Calls.Shown) > 0 {
+		p.Output = p.Calls.Shown[0].Output
+	}
+	descriptor := review.Run.Meta.Descriptor
+	for _, member := range descriptor.Plugins {
+		config, err := review.Blob(member.Config)
+		if err != nil {
+			return nil, err
+		}
+		p.Plugins = append(p.Plugins, plugin{member, string(config)})
+	}
+	for call := range review.Run.Trace.Calls() {
+		if member, _ := descriptor.Plugin(call.Function.Plugin()); member.Kind != record.PluginModule {
+			p.Outside++
+		}
+	}
+	return p, nil
+}
+
+// listFindings puts the weightiest first, so that abridging drops the lightest.
+func listFindings(findings []record.Finding, claims map[string]int) (listed some[finding]) {
+	weight := map[record.Severity]int{record.Blocking: 2, record.Limiting: 1}
+	for _, f := range slices.SortedStableFunc(slices.Values(findings), func(a, b record.Finding) int {
+		return cmp.Compare(weight[b.Severity], weight[a.Severity])
+	}) {
+		listed.add(mostFindings, func() finding { return finding{f, claims[f.Subject]} })
+	}
+	return listed
+}
+
+var stopWords = map[record.Stop]string{
+	record.FuelSpent: "it had spent its budget of fuel",
+	record.DiskSpent: "it had spent its budget of disk",
+	record.TimeSpent: "it had spent its budget of time",
+	record.Cancelled: "it was cancelled, or its caller went away",
+	record.Crashed:   "its process died; what it had done was recovered",
+}
+
+func verdictOf(review *host.Review) verdict {
+	switch {
+	case review.Outcome == record.Failed:
+		detail := "A step did not work, so there is no answer."
+		if at := slices.IndexFunc(review.Findings, func(f record.Finding) bool { return f.Severity == record.Blocking }); at >= 0 {
+			detail += " The first blocking finding: " + review.Findings[at].Message
+		}
+		return verdict{"bad", "Failed", detail}
+	case review.Outcome == record.Interrupted:
+		return verdict{"careful", "Interrupted", "The run has no answer. It stopped early because " + stopWords[review.Run.Trace.Ending().Stop] + "."}
+	case review.Mode == record.ModeSearch:
+		return verdict{"good", "Searched", "The search found " + count(len(review.Hits), "passage") + " in " + count(review.Summary.Documents, "document") + "."}
+	case review.Mode == record.ModeCall:
+		return verdict{"good", "Called", "The function returned this output."}
+	case review.Outcome == record.Insufficient && len(review.Claims) > 0:
+		return verdict{"careful", "Insufficient evidence", "No claim was validated, so there is no answer."}
+	case review.Outcome == record.Insufficient:
+		return verdict{"careful", "Insufficient evidence", "No claim was made from the " + count(review.Summary.Evidence, "passage") + " found, so there is no answer."}
+	default:
+		return verdict{Tone: "good", Title: "Answered"}
+	}
+}

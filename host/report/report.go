@@ -1,0 +1,90 @@
+// Package report writes a sealed run as one HTML page, for a reader who will
+// not open a terminal. The page has no script and loads nothing, and the same
+// run always gives the same page.
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/hint"
+)
+
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	styleSource string
+)
+
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	// A browser hashes the style with its line ends normalised.
+	style := strings.ReplaceAll(styleSource, "\r", "")
+	sum := sha256.Sum256([]byte(style))
+	policy := "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'; base-uri 'none'; form-action 'none'"
+	return template.Must(template.New("page").Funcs(wording).Funcs(template.FuncMap{
+		"style":  func() template.CSS { return template.CSS(style) },
+		"policy": func() string { return policy },
+	}).Parse(pageSource))
+})
+
+// Write writes the report of a run. It abridges a long run, and says where.
+func Write(w io.Writer, review *host.Review) error {
+	html, err := render(review)
+	if err == nil {
+		_, err = w.Write(html)
+	}
+	return err
+}
+
+// WriteFile writes the report to a file that only its owner can read, since it
+// quotes documents. It refuses a path that would change the run itself.
+func WriteFile(path string, review *host.Review) error {
+	if within(path, review.RunDir) {
+		return hint.Wrap(errors.New(path+": writing there would damage the sealed run"), "name a file outside it")
+	}
+	html, err := render(review)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, html, disk.PrivateFile)
+}
+
+// within reports whether path is place, or lies under it.
+func within(path, place string) bool {
+	sealed, err := os.Stat(place)
+	if err != nil {
+		return false
+	}
+	path, _ = filepath.Abs(path)
+	for last := ""; path != last; last, path = path, filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, sealed) {
+			return true
+		}
+	}
+	return false
+}
+
+func render(review *host.Review) ([]byte, error) {
+	p, err := newPage(review)
+	if err != nil {
+		return nil, err
+	}
+	var html bytes.Buffer
+	if err := pageTemplate().Execute(&html, p); err != nil {
+		return nil, fmt.Errorf("writing the report: %w", err)
+	}
+	return spellOutControls(html.Bytes()), nil
+}
