@@ -1,0 +1,228 @@
+package verify_test
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/fstest"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/archive"
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/execute"
+	"github.com/spanseal/spanseal/host/internal/guests"
+	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// These tests edit the stored run, which has every kind of event.
+const (
+	storedExport = "../../testdata/format1/run.zip"
+	storedLock   = "../../testdata/format1/spanseal.lock"
+	storedDocs   = "../../testdata/clerk/docs"
+)
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// files is a run's folder. Content is replaced, never changed in place.
+type files map[string][]byte
+
+func storedRun() files {
+	export := must(archive.Open(storedExport))
+	defer export.Close()
+	run, f := must(export.Run(export.IDs[0])).FS, files{}
+	check(fs.WalkDir(run, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			f[name], err = fs.ReadFile(run, name)
+		}
+		return err
+	}))
+	return f
+}
+
+func (f files) fs() fstest.MapFS {
+	folder := fstest.MapFS{}
+	for name, data := range f {
+		folder[name] = &fstest.MapFile{Data: data}
+	}
+	return folder
+}
+
+func (f files) writeTo(dir string) string {
+	for name, data := range f {
+		check(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		check(os.WriteFile(filepath.Join(dir, name), data, 0o600))
+	}
+	return dir
+}
+
+func (f files) read() *record.Run { return must(record.ReadRun(f.fs())) }
+
+func (f files) replace(name, old, with string) {
+	if !bytes.Contains(f[name], []byte(old)) {
+		panic(name + " lacks " + old)
+	}
+	f[name] = bytes.ReplaceAll(f[name], []byte(old), []byte(with))
+}
+
+func line(model any) []byte { return append(must(record.Marshal(model)), '\n') }
+
+// relist makes the manifest agree with the files.
+func (f files) relist() {
+	manifest := record.Manifest{Format: record.Format, Files: map[string]record.Digest{}}
+	delete(f, record.ManifestFile)
+	for name, data := range f {
+		manifest.Files[name] = record.Sum(data)
+	}
+	f[record.ManifestFile] = line(manifest)
+}
+
+// reseal returns the folder of an edited run with its fingerprint, checksum,
+// id, report and manifest made anew, and only the files that it needs.
+func reseal(edited *record.Run, blobs blob.Source) files {
+	edited.Trace.Header.Descriptor = edited.Meta.Descriptor.Digest()
+	texts := map[record.Digest]string{}
+	for _, event := range edited.Trace.Events {
+		if event.Evidence != nil && edited.Texts[event.Evidence.SHA256] != "" {
+			texts[event.Evidence.SHA256] = edited.Texts[event.Evidence.SHA256]
+		}
+	}
+	run := record.NewRun(edited.Spec, edited.Plan, edited.Trace, texts, edited.Meta)
+	run.Verification = edited.Verification
+	set, err := materials.Open(run.Meta.Descriptor, blobs)
+	if err == nil && run.Meta.Descriptor.Check() == nil {
+		if report := verify.Content(run, set); !report.Damaged() {
+			run.Verification = report
+		}
+	}
+	f := files(run.Files())
+	for _, digest := range set.RunBlobs(run) {
+		if data, err := blob.Reader(blobs).ReadBlob(digest); err == nil {
+			f[record.BlobPath(digest)] = data
+		}
+	}
+	f.relist()
+	return f
+}
+
+// forger is a dishonest operator, who has the host's own code.
+type forger struct {
+	t       testing.TB
+	genuine files
+	// blobs are the genuine run's, and any that a forgery adds.
+	blobs   record.Blobs
+	guests  *guests.Runtime
+	auditor *host.Host
+}
+
+func newForger(t testing.TB) *forger {
+	engine := sandbox.NewEngine(sandbox.Options{})
+	f := &forger{
+		t: t, genuine: storedRun(), blobs: record.Blobs{},
+		guests:  guests.NewRuntime(plugin.NewLoader(engine, ""), func(_, _ int64) {}),
+		auditor: must(host.Open(host.Options{ArtifactsDir: t.TempDir(), CacheDir: t.TempDir()})),
+	}
+	for _, data := range f.genuine {
+		f.blobs.Add(data)
+	}
+	t.Cleanup(func() {
+		f.guests.Loader.Close()
+		check(engine.Close())
+		check(f.auditor.Close())
+	})
+	return f
+}
+
+func (f *forger) copy() files { return maps.Clone(f.genuine) }
+
+// edit changes the run's models and seals it again.
+func (f *forger) edit(change func(*record.Run)) files {
+	run := f.genuine.read()
+	change(run)
+	return reseal(run, blob.FromMap(f.blobs))
+}
+
+// lie is how a forged run departs from an honest one. Each part is optional.
+type lie struct {
+	setup  func(*execute.Setup)
+	index  func(*record.IndexProvenance)
+	result func(record.Ref, *abi.Result)
+}
+
+// remake has the state machine make the run again around a lie, so that every
+// id and all that follows from the lie agree with it.
+func (f *forger) remake(l lie) (files, error) {
+	genuine := f.genuine.read()
+	setup := execute.Setup{Spec: genuine.Spec, Preset: genuine.Meta.Preset, Seed: genuine.Meta.Seed, Descriptor: genuine.Meta.Descriptor}
+	source := liar{lie: l, effects: map[record.Ref][]abi.Effect{}}
+	for call := range genuine.Trace.Calls() {
+		source.effects[call.Function] = must(call.Result(f.blobs)).Effects
+	}
+	honest := setup.Descriptor
+	if setup.Descriptor = f.genuine.read().Meta.Descriptor; l.setup != nil {
+		l.setup(&setup)
+	}
+	set := must(materials.Open(setup.Descriptor, blob.FromMap(f.blobs)))
+	source.cast = must(f.guests.Cast(f.t.Context(), honest, set))
+	machine := must(execute.Open(setup, set, source))
+	if err := machine.Finish(f.t.Context()); err != nil {
+		return nil, err
+	}
+	run, made := machine.Seal("a forger")
+	return reseal(run, blob.Chain(blob.FromMap(made), set.Blobs)), nil
+}
+
+type liar struct {
+	lie
+	cast    *guests.Cast
+	effects map[record.Ref][]abi.Effect
+}
+
+func (liar) Proceed(context.Context, record.Node) error { return nil }
+
+func (l liar) Index(ctx context.Context, function record.Ref, chunking abi.Chunking) (*execute.Index, error) {
+	honest, err := l.cast.Index(ctx, function, chunking)
+	if err != nil || l.index == nil {
+		return honest, err
+	}
+	index := &execute.Index{Blobs: honest.Blobs}
+	check(record.Unmarshal(honest.Encoded, &index.Provenance))
+	l.index(&index.Provenance)
+	index.Encoded = must(record.Marshal(index.Provenance))
+	index.Digest = record.Sum(index.Encoded)
+	return index, nil
+}
+
+func (l liar) Call(ctx context.Context, request execute.Request) (abi.Result, error) {
+	// Whatever a plugin is called in the forgery, the clerk does its work.
+	function := record.NewRef("clerk", request.Call.Function.Function())
+	request.Call.Function = function
+	result, err := l.cast.Call(ctx, request, effects.NewRecorded(l.effects[function]))
+	if err == nil && l.result != nil {
+		l.result(function, &result)
+	}
+	return result, err
+}
+
+// audit checks a folder as an auditor would.
+func (f *forger) audit(dir string, options host.AuditOptions) host.Audit {
+	return must(f.auditor.Audit(f.t.Context(), []string{dir}, options))[0]
+}
