@@ -186,7 +186,7 @@ func (f *forger) remake(l lie) (files, error) {
 	if err := machine.Finish(f.t.Context()); err != nil {
 		return nil, err
 	}
-	run, made := machine.Seal("a forger")
+	run, made := machine.Seal("a forger"), machine.Made()
 	return reseal(run, blob.Chain(blob.FromMap(made), set.Blobs)), nil
 }
 
