@@ -19,6 +19,7 @@ type app struct {
 
 	json         bool
 	artifactsDir string
+	projectDir   string
 	host         *host.Host
 }
 
@@ -67,7 +68,7 @@ func (a *app) root() *cobra.Command {
 // withHost returns a command's body, which gets the open host.
 func (a *app) withHost(body func(cmd *cobra.Command, h *host.Host, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
-		if a.host, err = host.Open(host.Options{ArtifactsDir: a.artifactsDir, Progress: a.progress.update}); err != nil {
+		if a.host, err = host.Open(host.Options{ArtifactsDir: a.artifactsDir, ProjectDir: a.projectDir, Progress: a.progress.update}); err != nil {
 			return err
 		}
 		return body(cmd, a.host, args)
