@@ -214,6 +214,13 @@ func (c *Conversation) Finish(ctx context.Context) (*Result, error) {
 	return nil, err
 }
 
+// Ended reports whether the conversation takes no more moves.
+func (c *Conversation) Ended() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.ended != nil
+}
+
 // Abandon seals the run as interrupted, for an agent that has gone.
 func (c *Conversation) Abandon(ctx context.Context) (*Result, error) {
 	ctx, cancel := context.WithCancel(ctx)

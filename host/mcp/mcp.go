@@ -1,0 +1,167 @@
+// Package mcp lets an outside agent reason over the Model Context Protocol. It
+// gets the sandboxed tools, and search, claim and finish. Each conversation
+// seals into a run that verifies and replays like any other.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// maxMessage bounds one message from a client.
+const maxMessage = 16 << 20
+
+// Options configure a [Server].
+type Options struct {
+	// Run says how runs are made. Its preset defaults to [host.AgentPreset],
+	// and the agent replaces any reasoner or model.
+	Run host.RunOptions
+	// Ended, if set, is told of each run as it is sealed, or of why it could
+	// not be. It may be called from any goroutine.
+	Ended func(*host.Result, error)
+	// MaxSessions bounds the sessions over HTTP, and IdleTimeout ends one that
+	// sends nothing for so long. They default to 64 and 30 minutes.
+	MaxSessions int
+	IdleTimeout time.Duration
+}
+
+// Server holds one conversation for each session, over a stream or over HTTP.
+type Server struct {
+	runner   *host.Runner
+	options  Options
+	protocol *sdk.Server
+	http     http.Handler
+
+	// life ends when the server is closed.
+	life context.Context
+	stop context.CancelFunc
+
+	mu       sync.Mutex
+	sessions map[*sdk.ServerSession]*session
+	// arriving counts the HTTP requests that may be about to open a session.
+	arriving int
+}
+
+// New checks the preset and its tools. The corpus is read when the first run
+// opens. The caller closes the server, before its host.
+func New(ctx context.Context, h *host.Host, options Options) (*Server, error) {
+	options.Run.Preset = cmp.Or(options.Run.Preset, host.AgentPreset)
+	options.Run.Reasoner, options.Run.Model = host.AgentReasoner, host.Model{}
+	options.MaxSessions, options.IdleTimeout = cmp.Or(options.MaxSessions, 64), cmp.Or(options.IdleTimeout, 30*time.Minute)
+	runner, err := h.Runner(ctx, options.Run)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := specOf("")
+	if err == nil {
+		_, err = runner.Plan(ctx, spec)
+	}
+	if err != nil {
+		return nil, err
+	}
+	tools, err := runner.Tools(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	s := &Server{runner: runner, options: options, sessions: map[*sdk.ServerSession]*session{}}
+	s.protocol = sdk.NewServer(&sdk.Implementation{Name: "spanseal", Version: host.Version()}, &sdk.ServerOptions{
+		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+	})
+	s.addMoves()
+	if err := s.addTools(tools); err != nil {
+		return nil, err
+	}
+	s.http = sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s.protocol }, &sdk.StreamableHTTPOptions{
+		JSONResponse: true, SessionTimeout: options.IdleTimeout, MaxRequestBodyBytes: maxMessage,
+	})
+	s.life, s.stop = context.WithCancel(context.Background())
+	return s, nil
+}
+
+// specOf returns the problem of a run, whose agent may not have stated one.
+func specOf(question string) (record.Spec, error) {
+	return record.NewSpec(cmp.Or(question, "An agent's conversation"), nil)
+}
+
+// Serve holds one session on a stream, such as standard input and output,
+// until the client goes or ctx ends. A run that is still open is then sealed
+// as interrupted.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	transport := &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}, MaxLineLength: maxMessage}
+	connection, err := s.protocol.Connect(context.WithoutCancel(ctx), transport, nil)
+	if err != nil {
+		return err
+	}
+	session := s.session(connection)
+	defer context.AfterFunc(ctx, session.stop)()
+	<-session.ended
+	_ = connection.Close() // Wait has any error
+	return errors.Join(session.err, connection.Wait())
+}
+
+type unclosed struct{ io.Writer }
+
+func (unclosed) Close() error { return nil }
+
+// ServeHTTP speaks streamable HTTP. It authenticates nobody: that is for the
+// handler in front of it.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodPost && r.Header.Get("Mcp-Session-Id") == "" {
+		if !s.admit() {
+			w.Header().Set("Retry-After", "60")
+			http.Error(w, "there is no room for another MCP session", http.StatusServiceUnavailable)
+			return
+		}
+		defer func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.arriving--
+		}()
+	}
+	s.http.ServeHTTP(w, r)
+}
+
+func (s *Server) admit() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	open := s.arriving
+	for range s.protocol.Sessions() {
+		open++
+	}
+	if open >= s.options.MaxSessions || s.life.Err() != nil {
+		return false
+	}
+	s.arriving++
+	return true
+}
+
+// Close ends every session, and seals their open runs as interrupted. Call it
+// before [http.Server.Shutdown], which would wait for the sessions' streams.
+func (s *Server) Close() (err error) {
+	s.stop()
+	s.mu.Lock()
+	var ending []*session
+	for _, session := range s.sessions {
+		ending = append(ending, session)
+	}
+	s.mu.Unlock()
+	for _, session := range ending {
+		<-session.ended
+		err = errors.Join(err, session.err)
+	}
+	for connection := range s.protocol.Sessions() {
+		_ = connection.Close() // its run is sealed, and its client may be gone
+	}
+	return err
+}

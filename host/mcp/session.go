@@ -1,0 +1,145 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/spanseal/spanseal/host"
+)
+
+// session is one client's series of runs.
+type session struct {
+	server *Server
+	// life ends with the connection, and interrupts the move under way.
+	life context.Context
+	stop context.CancelFunc
+	// ended is closed once the last run is sealed, or err says why it is not.
+	ended chan struct{}
+	err   error
+
+	// turn is held for each move, and guards the rest.
+	turn         chan struct{}
+	agent        host.Agent
+	conversation *host.Conversation
+	// latest has, by a tool's name, the id of the last evidence that it gave.
+	latest map[string]string
+}
+
+func (s *Server) session(connection *sdk.ServerSession) *session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known := s.sessions[connection]; known != nil {
+		return known
+	}
+	fresh := &session{server: s, ended: make(chan struct{}), turn: make(chan struct{}, 1)}
+	fresh.life, fresh.stop = context.WithCancel(s.life)
+	s.sessions[connection] = fresh
+	go func() {
+		_ = connection.Wait() // however it ends, the run is sealed
+		fresh.stop()
+	}()
+	context.AfterFunc(fresh.life, func() {
+		fresh.abandon()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.sessions, connection)
+	})
+	return fresh
+}
+
+func (s *session) abandon() {
+	defer close(s.ended)
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	if s.conversation != nil {
+		_, s.err = s.finish()
+	}
+}
+
+// move answers one call of a tool. An error becomes a result that the agent reads.
+type move func(s *session, request *sdk.CallToolRequest) (*sdk.CallToolResult, error)
+
+// handler makes moves one at a time. A request that is cancelled while it waits
+// is dropped. One that has begun may have had effects, so it runs to its end and
+// stays on the record, and the conversation goes on.
+func (s *Server) handler(play move) sdk.ToolHandler {
+	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		session := s.session(request.Session)
+		defer context.AfterFunc(ctx, func() {
+			if errors.Is(context.Cause(ctx), io.EOF) {
+				session.stop() // the client has gone
+			}
+		})()
+		select {
+		case session.turn <- struct{}{}:
+			defer func() { <-session.turn }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if err := errors.Join(ctx.Err(), session.life.Err()); err != nil {
+			return nil, err
+		}
+		if session.conversation == nil {
+			if client := request.ClientInfo(); client != nil {
+				session.agent = host.Agent{Name: client.Name, Version: client.Version}
+			}
+		}
+		result, err := play(session, request)
+		if err == nil {
+			return result, nil
+		}
+		text := err.Error()
+		if hint := host.Hint(err); hint != "" {
+			text += "\nhint: " + hint
+		}
+		if session.conversation != nil && session.conversation.Ended() {
+			_, _ = session.finish() // it gives the same error
+			text += "\nThe next call opens a new run, which has none of this one's evidence."
+		}
+		return &sdk.CallToolResult{IsError: true, Content: texts(text)}, nil
+	}
+}
+
+// open starts a run about question, unless one is under way.
+func (s *session) open(question string) error {
+	if s.conversation != nil {
+		return nil
+	}
+	spec, err := specOf(question)
+	if err != nil {
+		return err
+	}
+	s.latest = map[string]string{}
+	if s.conversation, err = s.server.runner.Converse(s.life, spec, s.agent); err == nil {
+		return nil
+	}
+	if ended, ok := errors.AsType[*host.EndedError](err); ok {
+		s.server.tell(ended.Result, nil)
+	}
+	return fmt.Errorf("opening a run: %w", err)
+}
+
+// finish seals the open run: as interrupted, if the session has ended.
+func (s *session) finish() (*host.Result, error) {
+	result, err := s.conversation.Finish(s.life)
+	s.conversation = nil
+	s.server.tell(result, err)
+	return result, err
+}
+
+func (s *Server) tell(result *host.Result, err error) {
+	if s.options.Ended != nil {
+		s.options.Ended(result, err)
+	}
+}
+
+func texts(parts ...string) (content []sdk.Content) {
+	for _, part := range parts {
+		content = append(content, &sdk.TextContent{Text: part})
+	}
+	return content
+}
