@@ -129,6 +129,7 @@ func TestOneShortDocument(t *testing.T) {
 		{"Records are kept for seven years.", "How long are records kept?", "seven", "How tall is the Eiffel Tower?"},
 		{"Audit logs are retained for 90 days.", "How long are audit logs kept?", "90", "Who wrote Hamlet?"},
 		{"The retention period is seven years.", "What is the retention period?", "seven", "What is the boiling point of water?"},
+		{"Ada ran last. Grace won in May.", "Who did win?", "Grace", "Who did swim?"},
 		{"Paris is the capital of France.", "What is the capital of France?", "Paris", "What is the speed of light?"},
 		{"Rust is a systems programming language.", "What is Rust?", "systems", "What is Python?"},
 		{"é😀日本語 kept 7 years", "How many years is it kept?", "é😀日本語 kept 7 years", "Why is the sky blue?"},

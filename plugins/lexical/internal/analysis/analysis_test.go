@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,11 +24,11 @@ func TestTerms(t *testing.T) {
 		"The company's p53, $19.90!":                       "the compani s p53 19 90",
 		"caresses ponies agreed hopping hoping generously": "caress poni agre hop hope generous",
 		"relational controlling deficiency yearly saying":  "relat control defici year say",
-		"Straße CAFÉ ﬁle ｆｕｌｌ in\u00ADvoice CO₂ ٣":          "strass cafe file full invoic co2 3",
-		"保存7年, ok":                                         "保 保存 存 7 年 ok",
-		"データ":                                              "テ\u3099ー ータ",
-		"เก็บไว้":                                          "เก็ ก็บ บไ ไว้",
-		"😀 — …":                                            "",
+		"Straße CAFÉ ﬁle ｆｕｌｌ in\u00ADvoice CO₂ ٣":         "strass cafe file full invoic co2 3",
+		"保存7年, ok": "保 保存 存 7 年 ok",
+		"データ":      "テ\u3099ー ータ",
+		"เก็บไว้":  "เก็ ก็บ บไ ไว้",
+		"😀 — …":    "",
 	} {
 		if got := strings.Join(stems(text), " "); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
@@ -42,6 +43,16 @@ func TestInflectionsMeet(t *testing.T) {
 	} {
 		if got := slices.Compact(stems(forms)); len(got) != 1 {
 			t.Errorf("%q gives %q", forms, got)
+		}
+	}
+}
+
+func TestIrregularFormsMeetTheirVerb(t *testing.T) {
+	regular := map[string]string{"becom": "become", "choos": "choose", "fli": "flies", "freez": "freeze", "mous": "mouse", "gentl": "gentle", "onli": "only", "earli": "early"}
+	for form, stem := range irregularStems {
+		base := cmp.Or(regular[stem], stem)
+		if got := stems(form + " " + base); got[0] != stem || got[1] != stem {
+			t.Errorf("%s and %s give %q", form, base, got)
 		}
 	}
 }

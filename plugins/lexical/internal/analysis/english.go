@@ -36,27 +36,20 @@ var (
 	}
 )
 
-// stemEnglish is Martin Porter's second algorithm. It works in place: Snowball's
-// Go runtime allocates for each word, and adds 530 KB to a guest.
+// stemEnglish is Martin Porter's second algorithm, with more irregular forms. It
+// works in place: Snowball's Go runtime allocates for each word, and adds 530 KB
+// to a guest.
 func stemEnglish(w []byte) []byte {
+	if len(w) <= longestIrregular {
+		if stem, ok := irregularStems[string(w)]; ok {
+			return append(w[:0], stem...)
+		}
+	}
 	if !oneOf(w[len(w)-1], stemmable) {
 		return w
 	}
-	switch string(w) {
-	case "sky", "news", "atlas", "cosmos", "bias", "andes", "howe":
-		return w
-	case "only", "early", "ugly":
-		return append(w[:len(w)-1], 'i')
-	case "idly", "gently", "singly":
-		return w[:len(w)-1]
-	case "dying", "lying", "tying":
-		return append(w[:1], "ie"...)
-	}
 	r1, r2 := regions(w)
-	switch w = trimPlural(w); string(w) {
-	case "proceed", "exceed", "succeed", "inning", "outing", "canning", "herring", "earring":
-		return w
-	}
+	w = trimPlural(w)
 	w = trimTense(w, r1)
 	if n := len(w); n > 2 && w[n-1] == 'y' && !oneOf(w[n-2], vowels) {
 		w[n-1] = 'i'

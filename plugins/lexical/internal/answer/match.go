@@ -53,8 +53,8 @@ func (l likeness) share() float64 { return float64(l.percent) / 100 }
 // it, so two filters turn them away before they are stemmed.
 type matcher struct {
 	*subject
-	// starts holds, by the hash of their first two characters, sets of the question's
-	// words, and triples, by the hash of three characters, sets of stems.
+	// starts holds sets of the question's words, by the hash of how they start,
+	// and triples holds sets of stems, by the hash of three characters.
 	starts  [256]uint64
 	triples [512]uint64
 	// recent holds matches by the hash of their spelling.
@@ -66,7 +66,11 @@ func newMatcher(s *subject) *matcher {
 	m := &matcher{subject: s, folded: make([]byte, 0, 64)}
 	for i, word := range s.Words {
 		// Words past the last place share it.
-		m.starts[startHash(word.Stem)] |= 1 << min(i, maxStems-1)
+		place := uint64(1) << min(i, maxStems-1)
+		m.starts[startHash(word.Stem)] |= place
+		for _, form := range analysis.IrregularForms(word.Stem) {
+			m.starts[startHash(form)] |= place
+		}
 	}
 	for t, stem := range s.stems {
 		if analysis.Unspaced(stem.text) || startsWithDigit(stem.text) || len(stem.text) > analysis.LongestWord {

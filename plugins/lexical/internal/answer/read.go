@@ -90,7 +90,7 @@ func (r *reader) read(evidence abi.Evidence) passage {
 	// the sentence that leads into a list.
 	section, group, depth, end := title, title, 0, 0
 	for s, ok := sentence.Next(evidence.Text, 0); ok; s, ok = sentence.Next(evidence.Text, end) {
-		if gap := evidence.Text[end:s.Lead]; s.Kind == sentence.Prose && depth > 0 && len(gap) > 1 && strings.Count(gap, "\n") > 1 {
+		if s.Kind == sentence.Prose && depth > 0 && sentence.Parted(evidence.Text[end:s.Lead]) {
 			group = section
 		}
 		text := evidence.Text[s.Span[0]:s.Span[1]]

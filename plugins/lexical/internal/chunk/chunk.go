@@ -24,6 +24,8 @@ type Cutter struct {
 type piece struct {
 	bytes, chars abi.Span
 	heading      bool
+	// turns is whether it starts a new section or paragraph.
+	turns bool
 	// opens is whether the piece reads the same with nothing before it, as it
 	// must if it is to start a passage that a reasoner will split again.
 	opens bool
@@ -82,7 +84,7 @@ func (c *Cutter) end(first, fresh int) int {
 			continue
 		}
 		best = end
-		if filled := c.size(first, end-1); filled >= enough || c.pieces[end].heading && filled >= c.chars/4 {
+		if filled := c.size(first, end-1); filled >= enough || c.pieces[end].turns && filled >= c.chars/4 {
 			return end
 		}
 	}
@@ -95,7 +97,7 @@ func (c *Cutter) end(first, fresh int) int {
 // restart returns the first piece of the passage after the one from first to end.
 func (c *Cutter) restart(first, end int) int {
 	start := end
-	if end == len(c.pieces) || c.pieces[end].heading {
+	if end == len(c.pieces) || c.pieces[end].turns {
 		return start
 	}
 	for i := end - 1; i > first && c.size(i, end-1) <= c.overlap && c.size(i, end) <= c.chars; i-- {
@@ -115,8 +117,11 @@ func (c *Cutter) split(text string) {
 			size, length := fit(text[start:s.Span[1]], c.chars)
 			chars += skipped
 			c.pieces = append(c.pieces, piece{
-				abi.Span{start, start + size}, abi.Span{chars, chars + length},
-				s.Kind == sentence.Heading, start == s.Lead && s.StandsAlone(text),
+				bytes:   abi.Span{start, start + size},
+				chars:   abi.Span{chars, chars + length},
+				heading: s.Kind == sentence.Heading,
+				turns:   s.Kind == sentence.Heading || s.Kind == sentence.Prose && sentence.Parted(text[counted:start]),
+				opens:   start == s.Lead && s.StandsAlone(text),
 			})
 			start, counted, chars = start+size, start+size, chars+length
 		}

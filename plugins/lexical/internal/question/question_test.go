@@ -10,7 +10,7 @@ func TestParse(t *testing.T) {
 		text, subject string
 		wants         Want
 	}{
-		{"How long are the records of a record kept?", "record kept", Amount},
+		{"How long are the records of a record kept?", "record keep", Amount},
 		{"When did the war die down?", "war die down", Date},
 		{"Wer war die Königin?", "konigin", Name},
 		{"war reparations", "war repar", 0},

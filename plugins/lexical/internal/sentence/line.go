@@ -103,3 +103,6 @@ func HeadsTable(text string, s Sentence) bool {
 	next := lineAt(text, skipSpace(text, s.Span[1]))
 	return strings.HasPrefix(next, "|") && isRule(next)
 }
+
+// Parted reports whether what lies between two sentences ends a paragraph.
+func Parted(between string) bool { return len(between) > 1 && strings.Count(between, "\n") > 1 }
