@@ -32,7 +32,7 @@ type job struct {
 func (h *Host) enlist(ctx context.Context, members company) error {
 	for _, member := range members {
 		if member.Kind == record.PluginModule {
-			loaded, err := h.guests.Loader.Load(ctx, member.Plugin, blob.FromMap(member.Blobs))
+			loaded, err := h.guests.Loader.LoadDescribed(ctx, member.Plugin, member.Blobs)
 			if err != nil {
 				return fmt.Errorf("plugin %q: %w", member.Name, err)
 			}

@@ -49,6 +49,16 @@ func (l *Loader) Close() {
 // every blob against its digest. It compiles nothing: that happens on the first
 // call, or after [Plugin.Warm].
 func (l *Loader) Load(ctx context.Context, participant record.Plugin, source blob.Source) (*Plugin, error) {
+	return l.load(ctx, participant, &checkedReader{source: source, room: maxParticipant})
+}
+
+// LoadDescribed is [Loader.Load] for what [Describe] has returned. That took
+// the digests from these very bytes, so they are neither copied nor hashed again.
+func (l *Loader) LoadDescribed(ctx context.Context, participant record.Plugin, blobs record.Blobs) (*Plugin, error) {
+	return l.load(ctx, participant, &checkedReader{source: blob.FromMap(blobs), room: maxParticipant, hashed: blobs})
+}
+
+func (l *Loader) load(ctx context.Context, participant record.Plugin, blobs *checkedReader) (*Plugin, error) {
 	key, err := json.Marshal(participant)
 	if err != nil {
 		return nil, err
@@ -60,7 +70,7 @@ func (l *Loader) Load(ctx context.Context, participant record.Plugin, source blo
 		return nil, err
 	}
 	p := &Plugin{Record: participant, loader: l}
-	if err := p.read(&checkedReader{source, maxParticipant}); err != nil {
+	if err := p.read(blobs); err != nil {
 		return nil, fmt.Errorf("plugin %.64s: %w", participant.Name, err)
 	}
 	if first, raced, _ := l.plugins.PeekOrAdd(string(key), p); raced {
@@ -146,6 +156,8 @@ func readContract(blobs *checkedReader, participant record.Plugin, module []byte
 type checkedReader struct {
 	source blob.Source
 	room   int64
+	// hashed holds the blobs whose digests this process has worked out itself.
+	hashed record.Blobs
 }
 
 func (r *checkedReader) read(what string, digest record.Digest, limit int64) ([]byte, error) {
@@ -157,6 +169,9 @@ func (r *checkedReader) read(what string, digest record.Digest, limit int64) ([]
 		return nil, fmt.Errorf("%s %s has %d bytes, and the limit is %d", what, digest, found.Size(), limit)
 	}
 	r.room -= found.Size()
+	if data, ok := r.hashed[digest]; ok {
+		return data, nil
+	}
 	data, err := blob.ReadAll(found)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", what, err)
