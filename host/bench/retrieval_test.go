@@ -127,7 +127,9 @@ func timed(work func()) time.Duration {
 	return time.Since(start)
 }
 
-func microsecondsEach(b *testing.B, total time.Duration) float64 { return total.Seconds() * 1e6 / float64(b.N) }
+func microsecondsEach(b *testing.B, total time.Duration) float64 {
+	return total.Seconds() * 1e6 / float64(b.N)
+}
 
 // abstract is a line of SciFact's corpus or queries.
 type abstract struct {
