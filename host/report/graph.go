@@ -13,8 +13,8 @@ import (
 // row the same height.
 const (
 	rowHeight     = 36
-	approvedLane  = 44
-	requestedLane = 80
+	approvedLane  = 36
+	requestedLane = 84
 	// mostSteps fits the sets of rows into a word.
 	mostSteps = 64
 )
@@ -126,18 +126,19 @@ func newStep(row int, node record.Node) step {
 	return s
 }
 
-// edge curves around the steps that stand between its ends.
+// edge goes around the steps that stand between its ends: between the lanes if
+// it changes lane, and else outside them.
 func (g *graph) edge(from, to step) edge {
-	e := edge{Approved: from.Approved && to.Approved}
-	if !slices.ContainsFunc(g.Shown[from.Number:], func(s step) bool { return s.X == to.X }) {
-		e.Path = fmt.Sprintf("M%d %dC%d %d %d %d %d %d", from.X, from.Y, to.X, from.Y, to.X, from.Y, to.X, to.Y)
-		return e
+	const turn = 12
+	via := (approvedLane + requestedLane) / 2
+	switch {
+	case !slices.ContainsFunc(g.Shown[from.Number:], func(s step) bool { return s.X == to.X }):
+		via = to.X
+	case from.X == to.X && to.Approved:
+		via = approvedLane - 2*turn
+	case from.X == to.X:
+		via = requestedLane + 2*turn
 	}
-	reach := min(22+3*(to.Number-from.Number), 44)
-	side := requestedLane + reach
-	if to.Approved {
-		side = approvedLane - reach
-	}
-	e.Path = fmt.Sprintf("M%d %dC%d %d %d %d %d %d", from.X, from.Y, side, from.Y, side, to.Y, to.X, to.Y)
-	return e
+	path := fmt.Sprintf("M%d %dQ%d %d %d %dV%dQ%d %d %d %d", from.X, from.Y, via, from.Y, via, from.Y+turn, to.Y-turn, via, to.Y, to.X, to.Y)
+	return edge{path, from.Approved && to.Approved}
 }

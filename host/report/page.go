@@ -96,8 +96,9 @@ func verdictOf(review *host.Review) verdict {
 	switch {
 	case review.Outcome == record.Failed:
 		detail := "A step did not work, so there is no answer."
-		if at := slices.IndexFunc(review.Findings, func(f record.Finding) bool { return f.Severity == record.Blocking }); at >= 0 {
-			detail += " The first blocking finding: " + review.Findings[at].Message
+		cause := func(f record.Finding) bool { return f.Severity == record.Blocking && f.Check != "claim_disposition" }
+		if at := slices.IndexFunc(review.Findings, cause); at >= 0 {
+			detail += " The cause: " + review.Findings[at].Message
 		}
 		return verdict{"bad", "Failed", detail}
 	case review.Outcome == record.Interrupted:

@@ -60,7 +60,9 @@ func clip(text string, size int) string {
 }
 
 // leadIn returns the last words before a quote, and leadOut the first after it.
+// Each stops at the end of the nearest paragraph that has any.
 func leadIn(text string) string {
+	text = text[max(strings.LastIndex(strings.TrimRightFunc(text, unicode.IsSpace), "\n\n"), 0):]
 	if len(text) <= mostContext {
 		return strings.TrimLeftFunc(text, unicode.IsSpace)
 	}
@@ -69,6 +71,10 @@ func leadIn(text string) string {
 }
 
 func leadOut(text string) string {
+	words := strings.TrimLeftFunc(text, unicode.IsSpace)
+	if _, rest, found := strings.Cut(words, "\n\n"); found {
+		text = text[:len(text)-len(rest)]
+	}
 	if len(text) <= mostContext {
 		return strings.TrimRightFunc(text, unicode.IsSpace)
 	}

@@ -1,0 +1,127 @@
+package report_test
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/report"
+)
+
+func wantText(t *testing.T, page string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(page, part) {
+			t.Errorf("the page lacks %q", part)
+		}
+	}
+}
+
+func TestEveryKindOfRun(t *testing.T) {
+	o, ctx := newOffice(t, "the reply"), t.Context()
+	docs := host.RunOptions{Corpus: handbook}
+	call := func(plugin, input string) string {
+		return o.folder(o.runner(host.RunOptions{}).Call(ctx, host.Call{Plugin: plugin, Function: "run", Input: []byte(input)}))
+	}
+	for name, test := range map[string]struct {
+		run  string
+		want []string
+	}{
+		"answered":     {o.handbookRun(), []string{">Answered<", "<mark>Invoices are kept for seven years", "claim rejected", "requested by the reasoner (3)", "2 calls outside the sandbox"}},
+		"insufficient": {o.folder(o.host.Ask(ctx, "Who won the cup?", docs)), []string{">Insufficient evidence<", "No claim was made."}},
+		"search":       {o.folder(o.runner(docs).Search(ctx, "parental leave", 1)), []string{"found 1 passage in 4 documents", "20 weeks of parental leave"}},
+		"call":         {call("echo", "19.90"), []string{">Called<", "19.90</pre>"}},
+		"binary call":  {call("echo", "\xff\xfe"), []string{"2 bytes, not text"}},
+		"large call":   {call("echo", strings.Repeat("é", 20_000)), []string{"é… [38,000 bytes more]"}},
+		"effect":       {call("http", `{"url":"`+o.url+`/a"}`), []string{"GET " + o.url + "/a", "status 200", "the reply", "network: 127.0.0.1", "replies to 1 recorded effect"}},
+		"failed":       {call("fail", "no luck"), []string{">Failed<", "plugin error", "no luck"}},
+		"interrupted": {
+			o.folder(o.host.Ask(ctx, "How long are invoices kept?", host.RunOptions{Corpus: handbook, Budget: host.Budget{Disk: 1}})),
+			[]string{">Interrupted<", "budget of disk", "not run"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			page := o.report(test.run)
+			wantText(t, page, test.want...)
+			if page != o.report(test.run) || strings.Contains(page, o.dir) {
+				t.Error("the page depends on more than the run")
+			}
+		})
+	}
+}
+
+func TestExports(t *testing.T) {
+	o := newOffice(t, "")
+	run := o.handbookRun()
+	export := func(options host.ExportOptions) string {
+		var archive bytes.Buffer
+		_, err := o.host.Export(t.Context(), &archive, []string{run}, options)
+		path := filepath.Join(t.TempDir(), "runs.zip")
+		o.ok(errors.Join(err, os.WriteFile(path, archive.Bytes(), 0o600)))
+		return path
+	}
+	if whole := o.report(export(host.ExportOptions{WithCorpus: true})); whole != o.report(run) || strings.Contains(whole, "Corpus withheld") {
+		t.Error("a whole export has another report than its run")
+	}
+	partial := export(host.ExportOptions{})
+	wantText(t, o.report(partial), "Corpus withheld", "--with-corpus", "<mark>Invoices are kept for seven years")
+	if err := report.WriteFile(partial, o.review(partial)); err == nil {
+		t.Error("the report replaced the export")
+	}
+}
+
+func TestNothingIsWrittenIntoTheRun(t *testing.T) {
+	o := newOffice(t, "")
+	run := o.handbookRun()
+	path := filepath.Join(run, "evidence", "report.html")
+	err := report.WriteFile(path, o.review(run))
+	if _, missing := os.Stat(path); err == nil || !errors.Is(missing, fs.ErrNotExist) {
+		t.Errorf("got %v, and the file is %v", err, missing)
+	}
+}
+
+func TestClaimsOfEveryStanding(t *testing.T) {
+	const sentence = "Card numbers are never stored."
+	o := newOffice(t, "")
+	page := o.report(o.reason("Are card numbers stored?", host.RunOptions{Corpus: handbook}, func(in abi.ReasonInput) abi.ReasonOutput {
+		resting := claim(in, abi.Derived, "Card numbers are not stored.")
+		resting.Supports = []abi.Support{{Ref: "#0", Quote: "numbers are never stored"}}
+		return abi.ReasonOutput{Claims: []abi.Claim{
+			claim(in, abi.Observed, sentence, sentence), resting,
+			claim(in, abi.Assumed, "Nobody pays by card."), claim(in, abi.Observed, "Cards are burnt.", "Cards are burnt."),
+		}}
+	}))
+	top, _, _ := strings.Cut(page, `<section id="problem">`)
+	wantText(t, top, sentence, ">derived<", "Nobody pays by card.", "Cards are burnt.")
+	wantText(t, page, "Card <mark>numbers are never stored</mark>.", "<b>Limit</b> <bdi>lexical.ground", "claim proposed", "not in the source")
+	if strings.Contains(page, "<mark>Cards are burnt") {
+		t.Error("an invented quote is marked as if it were found")
+	}
+}
+
+func TestLongRunIsAbridged(t *testing.T) {
+	o := newOffice(t, "")
+	review := o.review(o.longRun())
+	var page strings.Builder
+	o.ok(report.Write(&page, review))
+	if events := len(review.Run.Trace.Events); events < 100_000 || page.Len() > 1<<20 {
+		t.Errorf("%d events gave a page of %d bytes", events, page.Len())
+	}
+	wantText(t, page.String(), "the last call", "The last claim.",
+		"Not drawn: 2,443 later steps", "Not listed: 2,403 later calls", "Not listed: 44,900 more proposed claims", "more findings, none weightier")
+}
+
+func BenchmarkLongRun(b *testing.B) {
+	o := newOffice(b, "")
+	review := o.review(o.longRun())
+	for b.Loop() {
+		o.ok(report.Write(io.Discard, review))
+	}
+}
