@@ -10,12 +10,12 @@ package host
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"sync"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/guests"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/plugin"
@@ -70,7 +70,7 @@ func Open(options Options) (h *Host, err error) {
 	if h.artifactsDir, err = filepath.Abs(cmp.Or(options.ArtifactsDir, "artifacts")); err != nil {
 		return nil, err
 	}
-	if h.cacheDir, err = findCache(options.CacheDir); err != nil {
+	if h.cacheDir, err = disk.FindCache(options.CacheDir); err != nil {
 		return nil, err
 	}
 	if h.project, err = project.Find(cmp.Or(options.ProjectDir, ".")); err != nil {
@@ -99,16 +99,6 @@ func Open(options Options) (h *Host, err error) {
 func (h *Host) Close() error {
 	h.guests.Loader.Close()
 	return errors.Join(h.engine.Close(), h.store.Close())
-}
-
-// findCache never falls back on a temporary or an artifacts folder: the cache
-// holds machine code, and others may write to those.
-func findCache(dir string) (string, error) {
-	if dir = cmp.Or(dir, os.Getenv("SPANSEAL_CACHE")); dir != "" {
-		return filepath.Abs(dir)
-	}
-	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "spanseal"), hint.Wrap(err, "set SPANSEAL_CACHE to a private folder for indexes and compiled code")
 }
 
 func (h *Host) cache(part string) string { return filepath.Join(h.cacheDir, part) }

@@ -1,0 +1,20 @@
+package disk
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+)
+
+// FindCache returns the cache's folder: dir, or else $SPANSEAL_CACHE, or else
+// spanseal in the user's cache. It never falls back on a temporary or an
+// artifacts folder: the cache holds machine code, and others may write to those.
+func FindCache(dir string) (string, error) {
+	if dir = cmp.Or(dir, os.Getenv("SPANSEAL_CACHE")); dir != "" {
+		return filepath.Abs(dir)
+	}
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "spanseal"), hint.Wrap(err, "set SPANSEAL_CACHE to a private folder for indexes and compiled code")
+}
