@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -53,7 +54,31 @@ func Marshal(value any) ([]byte, error) {
 
 // Unmarshal decodes JSON into a model, and refuses members that it lacks.
 func Unmarshal(text []byte, model any) error {
-	return json.Unmarshal(text, model, json.RejectUnknownMembers(true))
+	if len(text) <= smallText {
+		return json.Unmarshal(text, model, json.RejectUnknownMembers(true))
+	}
+	return json.Unmarshal(text, model, json.RejectUnknownMembers(true), json.WithUnmarshalers(boundSwelling()))
+}
+
+// No model's lists take maxSwelling times the memory of their text, but a
+// forged list of empty items would take hundreds of times as much.
+const (
+	smallText   = 64 << 10
+	maxSwelling = 10
+)
+
+// boundSwelling stops one decoding once its lists have outgrown their text.
+func boundSwelling() *json.Unmarshalers {
+	var size int64
+	return json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, into any) error {
+		if kind, _ := decoder.StackIndex(decoder.StackDepth()); kind == '[' {
+			size += int64(reflect.TypeOf(into).Elem().Size())
+		}
+		if size > maxSwelling*(decoder.InputOffset()+smallText) {
+			return errors.New("a list has too many empty items")
+		}
+		return errors.ErrUnsupported // the usual decoding goes on
+	})
 }
 
 func reorder(text jsontext.Value) ([]byte, error) {
