@@ -116,17 +116,20 @@ func (h *Host) Audit(ctx context.Context, names []string, options AuditOptions) 
 	defer locator.close()
 	var runs []located
 	var unopened []Audit
+	var empty error
 	for _, name := range names {
 		found, err := locator.locate(name)
 		switch {
 		case errors.Is(err, ErrDamaged):
 			unopened = append(unopened, Audit{Location: name, Verdict: Damaged, Reasons: []string{err.Error()}})
+		case errors.Is(err, errEmpty) && len(options.Keys) > 0:
+			empty = err // its signatures may name the runs that it has lost
 		case err != nil:
 			return nil, err
 		}
 		runs = append(runs, found...)
 	}
-	if err := auditor.trust.gather(runs); err != nil {
+	if err := auditor.trust.gather(shelvesOf(runs, locator.named()...)); err != nil {
 		return nil, err
 	}
 
@@ -144,7 +147,10 @@ func (h *Host) Audit(ctx context.Context, names []string, options AuditOptions) 
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	missing, err := auditor.trust.missing(runs, audits)
+	missing, err := auditor.trust.missing(audits)
+	if len(missing) == 0 {
+		err = cmp.Or(err, empty)
+	}
 	return slices.Concat(audits, unopened, missing), err
 }
 

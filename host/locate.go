@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,8 @@ import (
 
 // ErrNoRun means that a name matches no run.
 var ErrNoRun = store.ErrNoRun
+
+var errEmpty = fmt.Errorf("is not a run, and holds none: %w", ErrNoRun)
 
 // ErrDamaged means that a run or an export is not whole.
 var ErrDamaged = errors.New("the record is damaged")
@@ -52,8 +55,10 @@ func (s *shelf) holds(id string) bool {
 		_, found := slices.BinarySearch(s.archive.IDs, id)
 		return found
 	}
-	_, _, err := s.store.Find(id)
-	return err == nil
+	// A listing passes over a link or a file in a run's place.
+	_, dir, _ := s.store.Find(id)
+	info, err := os.Lstat(dir)
+	return err == nil && info.IsDir()
 }
 
 // locator turns what users type into runs, and keeps their exports open.
@@ -112,6 +117,16 @@ func (l *locator) pick(place, prefix string) ([]located, error) {
 	return runs, err
 }
 
+// named returns the shelves that the user named whole, in order.
+func (l *locator) named() (shelves []*shelf) {
+	for _, place := range slices.Sorted(maps.Keys(l.shelves)) {
+		if l.shelves[place].whole {
+			shelves = append(shelves, l.shelves[place])
+		}
+	}
+	return shelves
+}
+
 // isRun reports whether a folder has any file of a run, since some may be lost.
 func isRun(dir string) bool {
 	return slices.ContainsFunc([]string{record.ManifestFile, record.MetaFile, record.TraceFile}, func(name string) bool {
@@ -141,7 +156,7 @@ func (l *locator) inArtifacts(dir string) (runs []located, err error) {
 	shelf.whole = true
 	entries, _, err := shelf.store.List(store.Query{})
 	if err == nil && len(entries) == 0 {
-		err = fmt.Errorf("%w: %s is not a run, and holds none", ErrNoRun, dir)
+		err = fmt.Errorf("%s %w", dir, errEmpty)
 	}
 	for i := len(entries) - 1; i >= 0 && err == nil; i-- {
 		var run []located
@@ -204,8 +219,8 @@ func (l *locator) locateAll(names []string) (runs []located, err error) {
 	return runs, nil
 }
 
-// shelvesOf returns where runs are kept, each place once.
-func shelvesOf(runs []located) (shelves []*shelf) {
+// shelvesOf adds to shelves those where runs are kept, each once.
+func shelvesOf(runs []located, shelves ...*shelf) []*shelf {
 	for _, run := range runs {
 		if !slices.Contains(shelves, run.shelf) {
 			shelves = append(shelves, run.shelf)

@@ -18,6 +18,7 @@ type trust struct {
 	pins     []record.Lock
 	keys     []sign.PublicKey
 	// envelopes and checkers hold each shelf's signatures.
+	shelves   []*shelf
 	envelopes map[*shelf][]*sign.Envelope
 	checkers  map[*shelf]*sign.Checker
 }
@@ -41,15 +42,17 @@ func readTrust(pinFiles, keyFiles []string) (*trust, error) {
 	return t, nil
 }
 
-// gather reads the signatures that are kept with runs.
-func (t *trust) gather(runs []located) (err error) {
-	for _, run := range runs {
-		if len(t.keys) > 0 && t.checkers[run.shelf] == nil {
-			if t.envelopes[run.shelf], err = run.shelf.signatures(); err != nil {
-				return err
-			}
-			t.checkers[run.shelf] = sign.NewChecker(t.envelopes[run.shelf], t.keys)
+// gather reads the signatures that are kept on shelves.
+func (t *trust) gather(shelves []*shelf) (err error) {
+	if len(t.keys) == 0 {
+		return nil
+	}
+	t.shelves = shelves
+	for _, shelf := range shelves {
+		if t.envelopes[shelf], err = shelf.signatures(); err != nil {
+			return err
 		}
+		t.checkers[shelf] = sign.NewChecker(t.envelopes[shelf], t.keys)
 	}
 	return nil
 }
@@ -86,28 +89,23 @@ func (t *trust) check(audit *Audit, run located, verified verify.Result) {
 
 // missing names the runs that a trusted key signed along with audited ones, or
 // on a shelf that was named whole, and that are no longer beside them.
-func (t *trust) missing(runs []located, audits []Audit) (missing []Audit, err error) {
+func (t *trust) missing(audits []Audit) (missing []Audit, err error) {
 	audited := map[string]bool{}
 	for _, audit := range audits {
 		audited[audit.RunID] = true
 	}
-	seen := map[*shelf]bool{}
-	for _, run := range runs {
-		if len(t.keys) == 0 || seen[run.shelf] {
-			continue
-		}
-		seen[run.shelf] = true
+	for _, shelf := range t.shelves {
 		removed := map[string]time.Time{}
-		if run.shelf.store != nil {
-			if removed, err = run.shelf.store.Removed(); err != nil {
+		if shelf.store != nil {
+			if removed, err = shelf.store.Removed(); err != nil {
 				return nil, err
 			}
 		}
-		envelopes := slices.DeleteFunc(slices.Clone(t.envelopes[run.shelf]), func(envelope *sign.Envelope) bool {
-			return !run.shelf.whole && !slices.ContainsFunc(envelope.Subjects, func(s sign.Subject) bool { return audited[s.RunID] })
+		envelopes := slices.DeleteFunc(slices.Clone(t.envelopes[shelf]), func(envelope *sign.Envelope) bool {
+			return !shelf.whole && !slices.ContainsFunc(envelope.Subjects, func(s sign.Subject) bool { return audited[s.RunID] })
 		})
 		for _, id := range sign.NewChecker(envelopes, t.keys).Signed() {
-			if audited[id] || run.shelf.holds(id) {
+			if audited[id] || shelf.holds(id) {
 				continue
 			}
 			audit := Audit{RunID: id, Verdict: Missing, Reasons: []string{"it was signed, but is not there"}}

@@ -193,14 +193,21 @@ func (m misreader) Extract(ctx context.Context, input abi.ExtractInput, file blo
 }
 
 func (f *forger) misreadCorpus(setup *execute.Setup) {
-	cast := must(f.guests.Cast(f.t.Context(), setup.Descriptor, materials.Set{Blobs: blob.FromMap(f.blobs)}))
+	f.pinCorpus(&setup.Descriptor, misreader{f.extractor(setup.Descriptor)})
+}
+
+func (f *forger) extractor(d record.Descriptor) corpus.Extractor {
+	return must(f.guests.Cast(f.t.Context(), d, materials.Set{Blobs: blob.FromMap(f.blobs)})).Extractors()
+}
+
+func (f *forger) pinCorpus(d *record.Descriptor, extractor corpus.Extractor) {
 	store := blob.NewStore(f.t.TempDir())
 	defer store.Close()
-	snapshot := must(corpus.Pin(f.t.Context(), corpus.Source{Path: storedDocs}, corpus.Options{Blobs: store, Extractor: misreader{cast.Extractors()}}))
+	snapshot := must(corpus.Pin(f.t.Context(), corpus.Source{Path: storedDocs}, corpus.Options{Blobs: store, Extractor: extractor}))
 	for _, digest := range snapshot.Blobs() {
 		f.blobs.Add(must(blob.Reader(store).ReadBlob(digest)))
 	}
-	setup.Descriptor.Corpus = snapshot.Digest()
+	d.Corpus = snapshot.Digest()
 }
 
 func TestReplayCatchesWhatTheModulesDidNotGive(t *testing.T) {
@@ -245,6 +252,8 @@ func TestFrozenReplayCatchesAnInputThatTheRunDidNotGive(t *testing.T) {
 
 func TestAPinCatchesWhatWasNotApproved(t *testing.T) {
 	f := newForger(t)
+	calls := slices.Collect(f.genuine.read().Trace.Calls())
+	checkFuel := calls[len(calls)-1].Fuel
 	for name, forgery := range map[string]struct {
 		change func(d *record.Descriptor, clerk *record.Plugin)
 		reason string
@@ -253,8 +262,11 @@ func TestAPinCatchesWhatWasNotApproved(t *testing.T) {
 			clerk.Module = f.blobs.Add(must(wasm.WithCustomSection(f.blobs[clerk.Module], "other", nil)))
 		}, `plugin "clerk": module is`},
 		"a dropped check": {func(d *record.Descriptor, _ *record.Plugin) { d.Workflow.Checks = nil }, "workflow: checks is none"},
-		"a starved check": {func(_ *record.Descriptor, clerk *record.Plugin) { clerk.Limits.Fuel = 1000 }, "limits: fuel is 1000"},
-		"a wider grant":   {func(_ *record.Descriptor, clerk *record.Plugin) { clerk.Grants.Wait = true }, "grants: wait is true"},
+		"a starved check": {func(d *record.Descriptor, clerk *record.Plugin) {
+			clerk.Limits.Fuel, clerk.Limits.FuelPerByte = checkFuel-1, 0
+			f.pinCorpus(d, f.extractor(*d))
+		}, "limits: fuel is"},
+		"a wider grant": {func(_ *record.Descriptor, clerk *record.Plugin) { clerk.Grants.Wait = true }, "grants: wait is true"},
 		"other config": {func(_ *record.Descriptor, clerk *record.Plugin) {
 			clerk.Config = f.blobs.Add([]byte(`{"shelf":"low"}`))
 		}, `plugin "clerk": config is`},

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/go-json-experiment/json"
 
@@ -93,7 +94,9 @@ func (v *Verifier) open(ctx context.Context, stored Stored, f *findings) (result
 	if canonical, _ := record.Marshal(listed); err == nil && !bytes.Equal(append(canonical, '\n'), text) {
 		err = errors.New("it is not in canonical form")
 	}
-	if err != nil {
+	if unavailable(err) {
+		return result, listed, err
+	} else if err != nil {
 		f.damage(manifest, "unreadable_file", record.ManifestFile, "%s cannot be read: %v", record.ManifestFile, err)
 		return result, listed, nil
 	}
@@ -104,6 +107,9 @@ func (v *Verifier) open(ctx context.Context, stored Stored, f *findings) (result
 	}
 	if f.checkFiles(listed, files, stored.Withheld); len(*f) > 0 {
 		return result, listed, nil
+	}
+	if at := slices.IndexFunc(files, func(file store.File) bool { return file.Err != nil }); at >= 0 {
+		return result, listed, files[at].Err
 	}
 	if listed.Format > record.Format && declaredFormat(stored.FS) == listed.Format {
 		return result, listed, fmt.Errorf("it has format %d, and this spanseal reads up to %d", listed.Format, record.Format)
@@ -131,6 +137,13 @@ func (v *Verifier) open(ctx context.Context, stored Stored, f *findings) (result
 		}
 	}
 	return result, listed, nil
+}
+
+// unavailable reports whether a failure to read is the auditor's machine's,
+// and so says nothing against the run.
+func unavailable(err error) bool {
+	causes := []error{fs.ErrPermission, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM}
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 func declaredFormat(folder fs.FS) int {
@@ -168,6 +181,7 @@ func (f *findings) checkFiles(listed record.Manifest, files []store.File, withhe
 		want, known := listed.Files[file.Path]
 		delete(missing, file.Path)
 		switch {
+		case known && unavailable(file.Err):
 		case file.Err != nil:
 			f.damage(manifest, "unreadable_file", file.Path, "%q cannot be read: %v", file.Path, file.Err)
 		case !known && file.Path != record.ManifestFile:

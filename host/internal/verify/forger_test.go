@@ -128,9 +128,11 @@ type forger struct {
 	t       testing.TB
 	genuine files
 	// blobs are the genuine run's, and any that a forgery adds.
-	blobs   record.Blobs
-	guests  *guests.Runtime
-	auditor *host.Host
+	blobs record.Blobs
+	// confidential are those that an export without the corpus leaves out.
+	confidential []record.Digest
+	guests       *guests.Runtime
+	auditor      *host.Host
 }
 
 func newForger(t testing.TB) *forger {
@@ -143,6 +145,7 @@ func newForger(t testing.TB) *forger {
 	for _, data := range f.genuine {
 		f.blobs.Add(data)
 	}
+	f.confidential = must(materials.Open(f.genuine.read().Meta.Descriptor, blob.FromMap(f.blobs))).Confidential()
 	t.Cleanup(func() {
 		f.guests.Loader.Close()
 		check(engine.Close())
@@ -176,12 +179,11 @@ func (f *forger) remake(l lie) (files, error) {
 	for call := range genuine.Trace.Calls() {
 		source.effects[call.Function] = must(call.Result(f.blobs)).Effects
 	}
-	honest := setup.Descriptor
-	if setup.Descriptor = f.genuine.read().Meta.Descriptor; l.setup != nil {
+	if l.setup != nil {
 		l.setup(&setup)
 	}
 	set := must(materials.Open(setup.Descriptor, blob.FromMap(f.blobs)))
-	source.cast = must(f.guests.Cast(f.t.Context(), honest, set))
+	source.cast = must(f.guests.Cast(f.t.Context(), setup.Descriptor, set))
 	machine := must(execute.Open(setup, set, source))
 	if err := machine.Finish(f.t.Context()); err != nil {
 		return nil, err
@@ -212,7 +214,7 @@ func (l liar) Index(ctx context.Context, function record.Ref, chunking abi.Chunk
 }
 
 func (l liar) Call(ctx context.Context, request execute.Request) (abi.Result, error) {
-	// Whatever a plugin is called in the forgery, the clerk does its work.
+	// Whichever plugin the forgery names, the clerk does its work.
 	function := record.NewRef("clerk", request.Call.Function.Function())
 	request.Call.Function = function
 	result, err := l.cast.Call(ctx, request, effects.NewRecorded(l.effects[function]))

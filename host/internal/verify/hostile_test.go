@@ -1,0 +1,171 @@
+package verify_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/execute"
+	"github.com/spanseal/spanseal/host/internal/store"
+	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// wantRefusal requires a verdict with a reason, at the cost of little memory.
+// Its tests must not be parallel, since the count is the whole process's.
+func (f *forger) wantRefusal(name, path string, verdict host.Verdict, reason string) {
+	f.t.Helper()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	audit := f.audit(path, host.AuditOptions{Depth: host.Replay})
+	runtime.ReadMemStats(&after)
+	if audit.Verdict != verdict || !strings.Contains(strings.Join(audit.Reasons, "\n"), reason) {
+		f.t.Errorf("%s: %s %.300q, want %s with %q", name, audit.Verdict, audit.Reasons, verdict, reason)
+	}
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 48<<20 {
+		f.t.Errorf("%s took %d MiB", name, allocated>>20)
+	}
+}
+
+func TestHostileFoldersAreRefusedCheaply(t *testing.T) {
+	f := newForger(t)
+	outside := filepath.Join(t.TempDir(), "outside")
+	listing := func(path string) func(files) {
+		return func(run files) {
+			run.replace(record.ManifestFile, `"files":{`, `"files":{"`+path+`":"`+string(record.Sum(nil))+`",`)
+		}
+	}
+	padded := func(file, list, item string) func(files) {
+		return func(run files) {
+			run[file] = bytes.Replace(run[file], []byte(list), []byte(list+strings.Repeat(item, (2<<20)/len(item))), 1)
+			run.relist()
+		}
+	}
+	for name, hostile := range map[string]struct {
+		edit   func(files)
+		reason string
+	}{
+		"a path that climbs":   {listing("../outside"), "malformed"},
+		"an absolute path":     {listing(filepath.ToSlash(outside)), "malformed"},
+		"many empty effects":   {padded(record.TraceFile, `"effects":[`, "{},"), "trace.jsonl"},
+		"many null effects":    {padded(record.TraceFile, `"effects":[`, "null,"), "trace.jsonl"},
+		"many empty nodes":     {padded(record.PlanFile, `"nodes":[`, "{},"), "plan.json"},
+		"many empty plugins":   {padded(record.MetaFile, `"plugins":[`, "{},"), "run_meta.json"},
+		"many empty findings":  {padded(record.VerifyFile, `"findings":[`, "{},"), "verify.json"},
+		"nesting without end":  {padded(record.SpecFile, `"constraints":`, "["), "spec.json"},
+		"a manifest of commas": {func(run files) { run[record.ManifestFile] = bytes.Repeat([]byte(","), 2<<20) }, "over the limit"},
+	} {
+		run := f.copy()
+		hostile.edit(run)
+		f.wantRefusal(name, run.writeTo(t.TempDir()), host.Damaged, hostile.reason)
+	}
+
+	sparse := f.genuine.writeTo(t.TempDir())
+	check(os.Truncate(filepath.Join(sparse, record.TraceFile), store.MaxFileSize+1))
+	f.wantRefusal("a huge sparse file", sparse, host.CouldNotCheck, "over the limit")
+
+	linked := f.genuine.writeTo(t.TempDir())
+	check(os.Rename(filepath.Join(linked, "blobs"), outside))
+	if os.Symlink(outside, filepath.Join(linked, "blobs")) == nil {
+		f.wantRefusal("a link in place of a folder", linked, host.Damaged, "not a regular file")
+	}
+}
+
+func TestHostileArchivesAreRefusedCheaply(t *testing.T) {
+	f := newForger(t)
+	genuine := must(zip.OpenReader(storedExport))
+	defer genuine.Close()
+	run := "runs/" + f.genuine.read().Meta.RunID
+	link := zip.FileHeader{Name: run + "/link"}
+	link.SetMode(fs.ModeSymlink | 0o777)
+	for name, hostile := range map[string]struct {
+		header  zip.FileHeader
+		content []byte
+	}{
+		"a path that climbs": {zip.FileHeader{Name: run + "/../../../outside"}, nil},
+		"an absolute path":   {zip.FileHeader{Name: "/outside"}, nil},
+		"a link":             {link, []byte("../../outside")},
+		"a second trace":     {zip.FileHeader{Name: run + "/" + record.TraceFile}, nil},
+		"huge expansion":     {zip.FileHeader{Name: run + "/zeros", Method: zip.Deflate}, make([]byte, 64<<20)},
+	} {
+		var packed bytes.Buffer
+		out := zip.NewWriter(&packed)
+		for _, file := range genuine.File {
+			check(out.Copy(file))
+		}
+		must(must(out.CreateHeader(&hostile.header)).Write(hostile.content))
+		check(out.Close())
+		path := filepath.Join(t.TempDir(), "hostile.zip")
+		check(os.WriteFile(path, packed.Bytes(), 0o600))
+		f.wantRefusal(name, path, host.Damaged, "not an intact export")
+	}
+}
+
+func TestWhatCannotBeReplayedIsNotCalledTampered(t *testing.T) {
+	f := newForger(t)
+	for reason, change := range map[string]func(*record.Descriptor){
+		"profile 99":          func(d *record.Descriptor) { d.Profile = 99 },
+		"fuel limit":          func(d *record.Descriptor) { d.Plugins[1].Limits.Fuel = 1 << 62 },
+		"fuel_per_byte limit": func(d *record.Descriptor) { d.Plugins[1].Limits.FuelPerByte = 1 << 40 },
+		"memory limit":        func(d *record.Descriptor) { d.Plugins[1].Limits.Memory = 1 << 50 },
+		"output limit":        func(d *record.Descriptor) { d.Plugins[1].Limits.Output = 1 << 50 },
+		"logs limit":          func(d *record.Descriptor) { d.Plugins[1].Limits.Logs = 1 << 50 },
+	} {
+		dir := must(f.remake(lie{setup: func(s *execute.Setup) { change(&s.Descriptor) }})).writeTo(t.TempDir())
+		f.wantRefusal(reason, dir, host.CouldNotCheck, reason)
+	}
+
+	later := f.copy()
+	later.replace(record.MetaFile, `"format":1`, `"format":2`)
+	later.relist()
+	later.replace(record.ManifestFile, `"format":1`, `"format":2`)
+	f.wantRefusal("a later format", later.writeTo(t.TempDir()), host.CouldNotCheck, "format 2")
+}
+
+// forbidding is a folder in which the auditor may not read one file.
+type forbidding struct {
+	fs.FS
+	name string
+}
+
+func (f forbidding) Open(name string) (fs.File, error) {
+	if name == f.name {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrPermission}
+	}
+	return f.FS.Open(name)
+}
+
+func TestAFileThatTheAuditorMayNotReadIsNotDamage(t *testing.T) {
+	run := storedRun()
+	for name := range run {
+		result, err := verify.NewVerifier().Verify(t.Context(), verify.Stored{FS: forbidding{run.fs(), name}})
+		if !errors.Is(err, fs.ErrPermission) || result.Damaged() {
+			t.Errorf("%s: %v %+v", name, err, result.Findings)
+		}
+	}
+}
+
+// FuzzTrace holds the reader to its one encoding, and puts whatever it accepts
+// through every check.
+func FuzzTrace(fuzz *testing.F) {
+	f := newForger(fuzz)
+	fuzz.Add(f.genuine[record.TraceFile])
+	fuzz.Add([]byte(`{"approved_plan_id":"","descriptor_sha256":"","format":1,"seed":0,"spec_id":""}` + "\n" + `{"seq":1,"type":"run_ended"}` + "\n"))
+	fuzz.Fuzz(func(t *testing.T, text []byte) {
+		trace, err := record.DecodeTrace(text)
+		if err != nil {
+			return
+		}
+		if again := trace.Encode(); !bytes.Equal(again, text) {
+			t.Fatalf("it was read as\n%s", again)
+		}
+		f.edit(func(run *record.Run) { run.Trace = trace })
+	})
+}
