@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/hint"
@@ -142,7 +143,7 @@ func (c *Conversation) Search(ctx context.Context, query string, topK int) ([]Hi
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.request(ctx, abi.ToolRequest{Tool: abi.SearchTool, Input: input})
+	reply, err := c.request(ctx, abi.SearchTool, input)
 	if err == nil && reply.Error != nil {
 		err = errors.New(reply.Error.Message)
 	}
@@ -163,13 +164,25 @@ func (c *Conversation) Call(ctx context.Context, tool record.Ref, input []byte) 
 	if !slices.Contains(c.run.Descriptor.Workflow.Tools, tool) {
 		return Reply{}, fmt.Errorf("there is no tool %q", tool)
 	}
-	return c.request(ctx, abi.ToolRequest{Tool: string(tool), Input: input})
+	return c.request(ctx, string(tool), input)
 }
 
-func (c *Conversation) request(ctx context.Context, request abi.ToolRequest) (reply Reply, err error) {
+func (c *Conversation) request(ctx context.Context, tool string, input jsontext.Value) (reply Reply, err error) {
+	// An encoder would respell the input, which the tool is to get exactly.
+	move, err := jsontext.AppendQuote([]byte(`{"requests":[{"tool":`), tool)
+	if err != nil {
+		return reply, err
+	}
+	move = slices.Concat(move, []byte(`,"input":`), input, []byte("}]}"))
+	if !input.IsValid() {
+		return reply, errors.New("the input must be one JSON value, in UTF-8 and with no name twice in an object")
+	}
+	if err := c.admits(move); err != nil {
+		return reply, err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	events, err := c.play(ctx, abi.ReasonOutput{Requests: []abi.ToolRequest{request}})
+	events, err := c.play(ctx, move)
 	if err != nil {
 		return reply, err
 	}
@@ -185,7 +198,7 @@ func (c *Conversation) request(ctx context.Context, request abi.ToolRequest) (re
 		reply.Output = result.Output
 		return reply, err
 	}
-	input, err := call.Input.Bytes(c.run.Made(), nil)
+	input, err = call.Input.Bytes(c.run.Made(), nil)
 	plugin, _ := c.run.Descriptor.Plugin(call.Function.Plugin())
 	reply.Error = &CallError{result.Fault.Code, verify.Explain(plugin, c.run.Contracts.Function(call.Function), call, input, result)}
 	return reply, err
@@ -193,9 +206,16 @@ func (c *Conversation) request(ctx context.Context, request abi.ToolRequest) (re
 
 // Claim proposes a claim, and returns what the checks made of it, and why.
 func (c *Conversation) Claim(ctx context.Context, claim abi.Claim) (Claim, []record.Finding, error) {
+	move, err := json.Marshal(abi.ReasonOutput{Claims: []abi.Claim{claim}, Again: true})
+	if err == nil {
+		err = c.admits(move)
+	}
+	if err != nil {
+		return Claim{}, nil, err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if _, err := c.play(ctx, abi.ReasonOutput{Claims: []abi.Claim{claim}, Again: true}); err != nil {
+	if _, err := c.play(ctx, move); err != nil {
 		return Claim{}, nil, err
 	}
 	id := c.run.History().Claims[0].ID
@@ -207,7 +227,7 @@ func (c *Conversation) Claim(ctx context.Context, claim abi.Claim) (Claim, []rec
 func (c *Conversation) Finish(ctx context.Context) (*Result, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	_, err := c.play(ctx, abi.ReasonOutput{})
+	_, err := c.play(ctx, []byte("{}"))
 	if ended, ok := errors.AsType[*EndedError](err); ok {
 		return ended.Result, nil
 	}
@@ -228,18 +248,17 @@ func (c *Conversation) Abandon(ctx context.Context) (*Result, error) {
 	return c.Finish(ctx)
 }
 
-// play makes a move, and returns the events that came of it. A malformed move
-// is refused beforehand, since on the record it would end the run.
-func (c *Conversation) play(ctx context.Context, move abi.ReasonOutput) (events []record.Event, err error) {
+// admits refuses a malformed move, which on the record would end the run.
+func (c *Conversation) admits(move []byte) error {
+	return c.run.Contracts.Function(AgentReasoner).CheckOutput(move)
+}
+
+// play makes a move, an [abi.ReasonOutput], and returns the events that came of it.
+func (c *Conversation) play(ctx context.Context, move []byte) ([]record.Event, error) {
 	if c.ended != nil {
 		return nil, c.ended
 	}
-	if c.move, err = json.Marshal(move); err == nil {
-		err = c.run.Contracts.Function(AgentReasoner).CheckOutput(c.move)
-	}
-	if err != nil {
-		return nil, err
-	}
+	c.move = move
 	return c.advance(ctx)
 }
 
