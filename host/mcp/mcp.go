@@ -8,7 +8,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,8 +20,13 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// maxMessage bounds one message from a client.
-const maxMessage = 16 << 20
+const (
+	// maxMessage bounds one message from a client.
+	maxMessage = 16 << 20
+	// patience is how long a start waits for the corpus: enough to refuse a
+	// wrong one, and well within a client's wait for its first answer.
+	patience = 2 * time.Second
+)
 
 // Options configure a [Server].
 type Options struct {
@@ -43,8 +50,9 @@ type Server struct {
 	http     http.Handler
 
 	// life ends when the server is closed.
-	life context.Context
-	stop context.CancelFunc
+	life    context.Context
+	stop    context.CancelFunc
+	reading sync.WaitGroup
 
 	mu       sync.Mutex
 	sessions map[*sdk.ServerSession]*session
@@ -52,8 +60,8 @@ type Server struct {
 	arriving int
 }
 
-// New checks the preset and its tools. The corpus is read when the first run
-// opens. The caller closes the server, before its host.
+// New checks the preset, its tools and the corpus, of which a large one is
+// still being read when it returns. The caller closes the server, before its host.
 func New(ctx context.Context, h *host.Host, options Options) (*Server, error) {
 	options.Run.Preset = cmp.Or(options.Run.Preset, host.AgentPreset)
 	options.Run.Reasoner, options.Run.Model = host.AgentReasoner, host.Model{}
@@ -86,6 +94,16 @@ func New(ctx context.Context, h *host.Host, options Options) (*Server, error) {
 		JSONResponse: true, SessionTimeout: options.IdleTimeout, MaxRequestBodyBytes: maxMessage,
 	})
 	s.life, s.stop = context.WithCancel(context.Background())
+	read := make(chan error, 1)
+	s.reading.Go(func() { read <- runner.Pin(s.life) })
+	select {
+	case err = <-read:
+	case <-time.After(patience): // an error now meets the first call
+	}
+	if err != nil {
+		s.stop()
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -150,11 +168,9 @@ func (s *Server) admit() bool {
 // before [http.Server.Shutdown], which would wait for the sessions' streams.
 func (s *Server) Close() (err error) {
 	s.stop()
+	s.reading.Wait()
 	s.mu.Lock()
-	var ending []*session
-	for _, session := range s.sessions {
-		ending = append(ending, session)
-	}
+	ending := slices.Collect(maps.Values(s.sessions))
 	s.mu.Unlock()
 	for _, session := range ending {
 		<-session.ended
