@@ -18,6 +18,7 @@ u64 EXTISM(input_length)(void);
 u64 EXTISM(input_offset)(void);
 u64 EXTISM(length)(u64 block);
 u64 EXTISM(http_request)(u64 request, u64 body);
+void EXTISM(log_warn)(u64 block);
 void EXTISM(output_set)(u64 block, u64 length);
 int WASI(random_get)(void *to, int length);
 int WASI(clock_time_get)(int clock, u64 precision, u64 *time);
@@ -142,6 +143,12 @@ EXPORT(fetch) {
   u64 body = extism_http_request(extism_input_offset(), 0);
   extism_output_set(body, extism_length(body));
   return 0;
+}
+
+// shout logs its input.
+EXPORT(shout) {
+  extism_log_warn(extism_input_offset());
+  return finish("done");
 }
 
 typedef float Floats __attribute__((vector_size(16)));

@@ -1,0 +1,92 @@
+package host_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+)
+
+func worded(changes []host.Change) string {
+	var lines []string
+	for _, change := range changes {
+		line := strings.TrimSpace(fmt.Sprint(change.Kind, " ", change.How, " ", change.Subject))
+		for _, difference := range change.Differences {
+			line += " " + difference.Pointer
+		}
+		lines = append(lines, strings.TrimSpace(line))
+	}
+	return strings.Join(lines, "; ")
+}
+
+func TestDiffNamesTheOneThingThatChanged(t *testing.T) {
+	var rate atomic.Value
+	rate.Store(steadyRate())
+	d := clerkDesk(t, func() string { return rate.Load().(string) })
+	question, options := clerkQuestion, host.RunOptions{}
+	project := func(old, with string) func() {
+		return func() {
+			d.put("spanseal.yaml", strings.Replace(contentOf(t, d.path("spanseal.yaml")), old, with, 1))
+		}
+	}
+	before := d.run(question, nil, options)
+	for _, step := range []struct {
+		change                 func()
+		causes, event, results string
+	}{
+		{func() {}, "", "", ""},
+		{func() { question = "And now?" }, "spec changed /description", "clerk.search", "claim changed Nothing is kept. /supports/0/quote"},
+		{func() { options.Seed++ }, "seed changed", "clerk.measure", "claim added 7ff8"},
+		{project("shelf: top", "shelf: low"), "config changed clerk /shelf", "", ""},
+		{project("max_citations: 8", "max_citations: 9"), "workflow changed /max_citations", "clerk.reason", ""},
+		{func() {
+			module, err := wasm.WithCustomSection([]byte(contentOf(t, d.path("clerk.module"))), "other", nil)
+			d.ok(err)
+			d.put("clerk.module", string(module))
+		}, "module changed clerk /module; module changed extract /module", "", ""},
+		{func() { rate.Store(`{"rate": 20.10}`) }, "/rate /body/rate /body_sha256", "clerk.fetch", `claim removed {"rate": 19.90}; claim added {"rate": 20.10}`},
+		{func() {
+			d.put("docs/invoices.txt", "Invoices are kept for eight years.\n")
+			d.ok(os.Rename(d.path("docs/rumour.txt"), d.path("docs/gossip.txt")))
+		}, "corpus changed; document changed invoices.txt; document added gossip.txt; document removed rumour.txt", "index_used", "claim added Invoices are kept for eight years."},
+	} {
+		step.change()
+		d.reopen()
+		after := d.run(question, nil, options)
+		comparison, err := d.Diff(t.Context(), before.RunID, after.RunDir)
+		d.ok(err)
+		causes, event, results := worded(comparison.Causes), "", worded(comparison.Results)
+		if comparison.Event != nil {
+			event = comparison.Event.Reason
+		}
+		if strings.Count(causes, ";") != strings.Count(step.causes, ";") {
+			t.Errorf("the causes are %q, want %q", causes, step.causes)
+		}
+		for _, pair := range [][2]string{{causes, step.causes}, {event, step.event}, {results, step.results}} {
+			if got, want := pair[0], pair[1]; !strings.Contains(got, want) || (want == "" && got != "") {
+				t.Errorf("with %q: got %q, want %q", step.causes, got, want)
+			}
+		}
+		before = after
+	}
+}
+
+func TestDiffBlamesCodeOutsideTheSandbox(t *testing.T) {
+	tokens := 0
+	d := newDesk(t, nil, goPlugin("moody", abi.KindReasoner, func(abi.ReasonInput) abi.ReasonOutput {
+		tokens++
+		return abi.ReasonOutput{Tokens: tokens}
+	}))
+	options := host.RunOptions{Reasoner: "moody.run"}
+	comparison, err := d.Diff(t.Context(), d.run("Why?", nil, options).RunID, d.run("Why?", nil, options).RunID)
+	d.ok(err)
+	if causes := worded(comparison.Causes); !slices.Contains(strings.Fields(causes), "/body/tokens") || !strings.HasPrefix(causes, "outside_result changed moody.run") {
+		t.Error(causes)
+	}
+}
