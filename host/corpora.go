@@ -37,10 +37,11 @@ type corpora struct {
 	preset  *preset
 	options RunOptions
 	pinned  *memo.Memo[string, pinnedCorpus]
+	watch   watch
 }
 
 func newCorpora(h *Host, p *preset, options RunOptions) *corpora {
-	return &corpora{h, p, options, memo.New[string, pinnedCorpus](1024)}
+	return &corpora{host: h, preset: p, options: options, pinned: memo.New[string, pinnedCorpus](1024)}
 }
 
 // corpusSource is files, or else the runner's own documents.
@@ -93,6 +94,9 @@ func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, e
 	key, err := filepath.Abs(source.Path)
 	if err != nil {
 		return pinnedCorpus{}, err
+	}
+	if c.options.Refresh > 0 && !source.supplied {
+		c.watch.check(source.Source, c.options.Refresh, c.pinned.Clear)
 	}
 	return c.pinned.Get(ctx, key, func() (pinned pinnedCorpus, err error) {
 		if source.supplied {

@@ -26,6 +26,16 @@ var errEmpty = fmt.Errorf("is not a run, and holds none: %w", ErrNoRun)
 // ErrDamaged means that a run or an export is not whole.
 var ErrDamaged = errors.New("the record is damaged")
 
+// RunDir returns the folder of the run that has this whole id, or [ErrNoRun].
+// It never takes id for a path, and so suits one from an untrusted caller.
+func (h *Host) RunDir(id string) (string, error) {
+	if !store.ValidID(id) {
+		return "", fmt.Errorf("%w: %.80q", ErrNoRun, id)
+	}
+	_, dir, err := h.store.Find(id)
+	return dir, err
+}
+
 // located is a run that a user named, not yet trusted.
 type located struct {
 	verify.Stored

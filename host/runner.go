@@ -29,6 +29,9 @@ type RunOptions struct {
 	// SpecDir is where a relative corpus_path starts; by default the working
 	// folder.
 	SpecDir string
+	// Refresh, if set, gives up the single snapshot: a run that starts so long
+	// after the last look at the files has the corpus read again if any changed.
+	Refresh time.Duration
 
 	Preset string
 	Seed   uint64
@@ -129,6 +132,9 @@ func (r *Runner) Run(ctx context.Context, spec record.Spec) (*Result, error) {
 	return r.run(ctx, spec, record.ModeAsk, r.preset.workflow)
 }
 
+// ErrNothingToSearch means that a search has no corpus, or its preset no retriever.
+var ErrNothingToSearch = errors.New("there is nothing to search")
+
 // Search retrieves passages, and reasons no further. A topK of zero leaves
 // their number to the preset.
 func (r *Runner) Search(ctx context.Context, query string, topK int) (*Result, error) {
@@ -185,7 +191,7 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 		return d, err
 	}
 	if mode == record.ModeSearch && len(workflow.Retrievers) == 0 {
-		return d, hint.Wrap(errors.New("there is nothing to search"), "name a folder or a file with --corpus")
+		return d, hint.Wrap(ErrNothingToSearch, "name a folder or a file with --corpus")
 	}
 	if d.company, err = r.preset.members(ctx, workflow); err != nil {
 		return d, err

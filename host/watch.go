@@ -1,0 +1,75 @@
+package host
+
+import (
+	"fmt"
+	"hash/maphash"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/spanseal/spanseal/host/internal/corpus"
+	"github.com/spanseal/spanseal/host/internal/corpus/folder"
+	"github.com/spanseal/spanseal/host/internal/disk"
+)
+
+// restAfterLook makes a corpus of very many files cost a twentieth of the time
+// at most: after a look, the next waits this many times as long as it took.
+const restAfterLook = 20
+
+// watch notices that the files of a corpus have changed, without reading them.
+type watch struct {
+	mu    sync.Mutex
+	looks map[string]look
+}
+
+// look is the state of a corpus's files. Unless it is sure, they may change
+// and keep that state.
+type look struct {
+	state uint64
+	sure  bool
+	next  time.Time
+}
+
+// check looks at source if it is time to, and calls changed before any other
+// check returns if the files may differ from those of the last look.
+func (w *watch) check(source corpus.Source, every time.Duration, changed func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	last, seen := w.looks[source.Path]
+	start := time.Now()
+	if start.Before(last.next) {
+		return
+	}
+	now := lookAt(source)
+	now.next = start.Add(max(every, restAfterLook*time.Since(start)))
+	if w.looks == nil {
+		w.looks = map[string]look{}
+	}
+	if w.looks[source.Path] = now; seen && (!last.sure || now.state != last.state) {
+		changed()
+	}
+}
+
+var lookSeed = maphash.MakeSeed()
+
+// lookAt reports no error, since reading the corpus will meet the same one.
+func lookAt(source corpus.Source) look {
+	found, err := folder.List(source.Path, source.Include, source.Exclude, source.Skip)
+	if err != nil {
+		return look{}
+	}
+	var state maphash.Hash
+	state.SetSeed(lookSeed)
+	fmt.Fprint(&state, found.Unread)
+	sure := true
+	for _, listed := range found.Files {
+		maphash.WriteComparable(&state, listed)
+		if file, err := os.Open(listed.Path); err == nil {
+			stamp, settled := disk.StampOf(file)
+			maphash.WriteComparable(&state, stamp)
+			sure = sure && settled
+			_ = file.Close() // it was not even read
+		}
+	}
+	return look{state: state.Sum64(), sure: sure}
+}
