@@ -8,3 +8,8 @@ import "embed"
 //
 //go:embed *.schema.json */*.schema.json
 var FS embed.FS
+
+// OpenAPI describes the HTTP API. It refers to the schemas of FS by relative path.
+//
+//go:embed openapi.json
+var OpenAPI string

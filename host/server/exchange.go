@@ -1,0 +1,155 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// exchange is one request and its reply. It is a [http.ResponseWriter] that
+// gives each write a deadline, and notes what the log will say.
+type exchange struct {
+	http.ResponseWriter
+	request *http.Request
+	limits  Limits
+
+	id, runID string
+	status    int
+	written   int64
+	// foreign holds a plain-text error of the router or of MCP, which is sent
+	// as a problem instead.
+	foreign *bytes.Buffer
+}
+
+// Unwrap lets a [http.ResponseController] flush a stream.
+func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
+
+func (x *exchange) WriteHeader(status int) {
+	if x.status != 0 {
+		return
+	}
+	x.status = status
+	if status >= http.StatusBadRequest && strings.HasPrefix(x.Header().Get("Content-Type"), "text/plain") {
+		x.foreign = new(bytes.Buffer)
+		return
+	}
+	x.ResponseWriter.WriteHeader(status)
+}
+
+// writePart is as much as a client must take within [Limits.Transfer].
+const writePart = 256 << 10
+
+func (x *exchange) Write(data []byte) (done int, err error) {
+	if x.WriteHeader(http.StatusOK); x.foreign != nil {
+		return x.foreign.Write(data)
+	}
+	for done < len(data) && err == nil {
+		_ = http.NewResponseController(x.ResponseWriter).SetWriteDeadline(time.Now().Add(x.limits.Transfer)) // the write fails too
+		var n int
+		n, err = x.ResponseWriter.Write(data[done:min(done+writePart, len(data))])
+		done += n
+	}
+	x.written += int64(done)
+	return done, err
+}
+
+// reclaim returns the error that another handler wrote, if one did, and opens
+// the reply again.
+func (x *exchange) reclaim() error {
+	if x.foreign == nil {
+		return nil
+	}
+	code := strings.ReplaceAll(strings.ToLower(http.StatusText(x.status)), " ", "_")
+	refusal := refuse(x.status, code, "%s", bytes.TrimSpace(x.foreign.Bytes()))
+	x.status, x.foreign = 0, nil
+	return refusal
+}
+
+func (x *exchange) send(contentType string, body []byte) error {
+	x.Header().Set("Content-Type", contentType)
+	_, err := x.Write(body)
+	return err
+}
+
+func (x *exchange) reply(value any) error { return x.encode(http.StatusOK, "application/json", value) }
+
+func (x *exchange) encode(status int, contentType string, value any) error {
+	body, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	x.Header().Set("Content-Type", contentType)
+	x.WriteHeader(status)
+	_, err = x.Write(append(body, '\n'))
+	return err
+}
+
+func (x *exchange) refuse(p problem) {
+	header := x.Header()
+	header.Del("Content-Disposition")
+	switch p.Status {
+	case http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", `Bearer realm="spanseal"`)
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		if header.Get("Retry-After") == "" {
+			header.Set("Retry-After", "1")
+		}
+	}
+	p.RequestID = x.id
+	_ = x.encode(p.Status, "application/problem+json", p) // the client has gone
+}
+
+// expectBody starts the time in which the body must arrive. The deadline is
+// lifted by net/http once it has.
+func (x *exchange) expectBody() {
+	if x.request.ContentLength != 0 {
+		_ = http.NewResponseController(x.ResponseWriter).SetReadDeadline(time.Now().Add(x.limits.Transfer)) // the read fails too
+	}
+}
+
+func (x *exchange) tooLarge() problem {
+	return refuse(http.StatusRequestEntityTooLarge, "too_large", "the body is over the limit of %d bytes", x.limits.Body)
+}
+
+func (x *exchange) body() ([]byte, error) {
+	x.expectBody()
+	body, err := io.ReadAll(http.MaxBytesReader(x.ResponseWriter, x.request.Body, x.limits.Body))
+	switch _, over := errors.AsType[*http.MaxBytesError](err); {
+	case over:
+		return nil, x.tooLarge()
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, refuse(http.StatusRequestTimeout, "too_slow", "the body did not arrive within %s", x.limits.Transfer)
+	case err != nil:
+		return nil, refuse(http.StatusBadRequest, "malformed", "the body is cut short or badly framed")
+	}
+	return body, nil
+}
+
+// decode reads the body into request. An empty one is an empty object.
+func (x *exchange) decode(request any) error {
+	body, err := x.body()
+	if err != nil || len(body) == 0 {
+		return err
+	}
+	if err = json.Unmarshal(body, request, json.RejectUnknownMembers(true)); err == nil {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return refuse(http.StatusBadRequest, "malformed", "the body is not JSON: %.200v at byte %d", syntax.Err, syntax.ByteOffset)
+	}
+	what, where := "a value of the wrong type or out of range", "its top"
+	if errors.Is(err, json.ErrUnknownName) {
+		what = "an unknown member"
+	}
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok && semantic.JSONPointer != "" {
+		where = string(semantic.JSONPointer)
+	}
+	return refuse(http.StatusUnprocessableEntity, "invalid_request", "the body has %s at %.200s", what, where).advise("/openapi.json describes each request")
+}

@@ -1,0 +1,170 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/report"
+)
+
+const defaultPage, maxPage = 50, 1000
+
+func (s *Server) listRuns(x *exchange) error {
+	query := host.RunQuery{Limit: defaultPage}
+	err := x.parameters(parameters{
+		"after": text(&query.After), "outcome": text(&query.Outcome), "module": text(&query.Module), "document": text(&query.Document),
+		"since": instant(&query.Since), "until": instant(&query.Until), "limit": count(&query.Limit, maxPage),
+	})
+	if err != nil {
+		return err
+	}
+	runs, next, err := s.host.Runs(x.request.Context(), query)
+	if errors.Is(err, host.ErrQuery) {
+		return invalid("invalid_request", err)
+	} else if err != nil {
+		return err
+	}
+	for i := range runs {
+		runs[i].RunDir = ""
+	}
+	return x.reply(struct {
+		Runs []host.ListedRun `json:"runs"`
+		Next string           `json:"next,omitzero"`
+	}{runs, next})
+}
+
+// locate returns the folder of the run that the URL names. The id itself never
+// goes to a method of the host that would also take a path.
+func (s *Server) locate(x *exchange) (string, error) {
+	dir, err := s.host.RunDir(x.request.PathValue("id"))
+	if err != nil {
+		return "", problemOf(err)
+	}
+	x.runID = x.request.PathValue("id")
+	return dir, nil
+}
+
+// reviewing shows a run only once it has been verified.
+func (s *Server) reviewing(show func(*exchange, *host.Review) error) func(*exchange) error {
+	return func(x *exchange) error {
+		dir, err := s.locate(x)
+		if err != nil {
+			return err
+		}
+		review, err := s.host.Review(x.request.Context(), dir)
+		if err != nil {
+			return err
+		}
+		defer review.Close()
+		return show(x, review)
+	}
+}
+
+func showRun(x *exchange, review *host.Review) error { return x.reply(withoutDir(review.Result)) }
+
+func showManifest(x *exchange, review *host.Review) error {
+	return showFile(x, review, record.ManifestFile, "application/json")
+}
+
+func showTrace(x *exchange, review *host.Review) error {
+	return showFile(x, review, record.TraceFile, "application/jsonl")
+}
+
+func showFile(x *exchange, review *host.Review, name, contentType string) error {
+	file, err := review.Files.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	x.Header().Set("Content-Type", contentType)
+	_, err = io.Copy(x, file)
+	return err
+}
+
+func showReport(x *exchange, review *host.Review) error {
+	x.Header().Set("Content-Type", "text/html; charset=utf-8")
+	// The report brings the rest of its policy with it.
+	x.Header().Set("Content-Security-Policy", "sandbox; frame-ancestors 'none'")
+	return report.Write(x, review)
+}
+
+func (s *Server) export(x *exchange) error {
+	var options host.ExportOptions
+	if err := x.parameters(parameters{"with_corpus": truth(&options.WithCorpus), "with_context": truth(&options.WithContext)}); err != nil {
+		return err
+	}
+	if options.WithCorpus && !s.options.ExportCorpus {
+		return refuse(http.StatusForbidden, "corpus_withheld", "this server does not hand out its corpora").advise("its operator may allow that with --export-corpus")
+	}
+	dir, err := s.locate(x)
+	if err != nil {
+		return err
+	}
+	x.Header().Set("Content-Type", "application/zip")
+	x.Header().Set("Content-Disposition", `attachment; filename="`+x.runID+`.zip"`)
+	_, err = s.host.Export(x.request.Context(), x, []string{dir}, options)
+	return err
+}
+
+func (s *Server) verify(x *exchange) error {
+	if err := x.decode(&struct{}{}); err != nil {
+		return err
+	}
+	return s.audit(x, host.Verify)
+}
+
+func (s *Server) replay(x *exchange) error {
+	var request struct {
+		Frozen bool `json:"frozen"`
+	}
+	if err := x.decode(&request); err != nil {
+		return err
+	}
+	if request.Frozen {
+		return s.audit(x, host.ReplayFrozen)
+	}
+	return s.audit(x, host.Replay)
+}
+
+func (s *Server) audit(x *exchange, depth host.Depth) error {
+	dir, err := s.locate(x)
+	if err != nil {
+		return err
+	}
+	audits, err := s.host.Audit(x.request.Context(), []string{dir}, host.AuditOptions{Depth: depth})
+	if err != nil {
+		return err
+	}
+	audit := audits[0]
+	audit.RunID = x.runID
+	if audit.Verdict != host.Passed {
+		s.options.Log.Warn("run did not pass", "request_id", x.id, "run_id", x.runID, "verdict", audit.Verdict, "reasons", strings.Join(audit.Reasons, "; "))
+		hidePaths(&audit, dir)
+	}
+	return x.reply(struct {
+		host.Audit
+		Location string `json:"location,omitzero"`
+	}{Audit: audit})
+}
+
+// hidePaths rewords an audit of the run in dir. Damage is to the run's own
+// files, but what stopped a check may be any file of the machine.
+func hidePaths(audit *host.Audit, dir string) {
+	relative := strings.NewReplacer(dir+string(filepath.Separator), "", dir, "the run")
+	audit.Findings = slices.Clone(audit.Findings)
+	for i, finding := range audit.Findings {
+		audit.Findings[i].Message = relative.Replace(finding.Message)
+	}
+	for i, reason := range audit.Reasons {
+		audit.Reasons[i] = relative.Replace(reason)
+		if audit.Verdict == host.CouldNotCheck && strings.ContainsRune(reason, filepath.Separator) {
+			audit.Reasons[i] = seeTheLog
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"io"
+	"log/slog"
+	"net/http"
+	"time"
+)
+
+// access is what stands before a route. Each includes those above it.
+type access int
+
+const (
+	public  access = iota // nothing
+	private               // the token; an operator can watch a server that is swamped
+	paced                 // the rate limit
+	gated                 // a place among the active requests
+)
+
+type route struct {
+	pattern string
+	access  access
+	handle  func(*exchange) error
+}
+
+func (s *Server) routes() []route {
+	return []route{
+		{"GET /health", public, health},
+		{"GET /metrics", private, s.metrics.serve},
+		{"GET /openapi.json", private, describe},
+		{"GET /v1/server", private, s.about},
+		{"POST /v1/runs", gated, s.createRun},
+		{"POST /v1/searches", gated, s.search},
+		{"GET /v1/runs", gated, s.listRuns},
+		{"GET /v1/runs/{id}", gated, s.reviewing(showRun)},
+		{"GET /v1/runs/{id}/manifest", gated, s.reviewing(showManifest)},
+		{"GET /v1/runs/{id}/trace", gated, s.reviewing(showTrace)},
+		{"GET /v1/runs/{id}/report", gated, s.reviewing(showReport)},
+		{"GET /v1/runs/{id}/export", gated, s.export},
+		{"POST /v1/runs/{id}/verify", gated, s.verify},
+		{"POST /v1/runs/{id}/replay", gated, s.replay},
+		{"POST /mcp", gated, s.converse},
+		// A stream lasts as long as its session, of which there are only so many.
+		{"GET /mcp", paced, s.converse},
+		{"DELETE /mcp", paced, s.converse},
+	}
+}
+
+func (s *Server) handler() http.Handler {
+	mux, routes := http.NewServeMux(), map[string]route{}
+	for _, route := range s.routes() {
+		routes[route.pattern] = route
+		mux.HandleFunc(route.pattern, func(http.ResponseWriter, *http.Request) {})
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		start := time.Now()
+		x := &exchange{ResponseWriter: w, request: r, limits: s.options.Limits, id: rand.Text()[:16]}
+		header := w.Header()
+		header.Set("X-Request-Id", x.id)
+		header.Set("Cache-Control", "no-store")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
+		// Even a refused request has its body read away, which must not take for ever.
+		x.expectBody()
+
+		// The mux only matches: it fills in the pattern, or else says what is wrong.
+		mux.ServeHTTP(x, r)
+		err := x.reclaim()
+		if route, found := routes[r.Pattern]; found && x.status == 0 {
+			err = s.admit(x, route)
+		} else if err != nil {
+			err = cmp.Or(s.token.check(r), err)
+		}
+		broken := err != nil && x.status != 0
+		if err != nil && !broken {
+			x.refuse(problemOf(err))
+		}
+		s.observe(x, time.Since(start), err)
+		if broken {
+			// Half a reply must not pass for a whole one.
+			panic(http.ErrAbortHandler)
+		}
+	})
+}
+
+func (s *Server) admit(x *exchange, route route) error {
+	if route.access >= private {
+		if err := s.token.check(x.request); err != nil {
+			return err
+		}
+	}
+	if route.access >= paced {
+		if err := s.gate.pace(); err != nil {
+			return err
+		}
+	}
+	if x.request.ContentLength > x.limits.Body {
+		return x.tooLarge()
+	}
+	if route.access >= gated {
+		if err := s.gate.enter(s.life); err != nil {
+			return err
+		}
+		defer s.gate.leave()
+	}
+	return route.handle(x)
+}
+
+// statusGone is what the log and the metrics say of a client that did not wait.
+const statusGone = 499
+
+// observe logs a route's pattern and never its URL, in which a careless caller
+// may have put the token.
+func (s *Server) observe(x *exchange, took time.Duration, err error) {
+	route, status := cmp.Or(x.request.Pattern, "none"), cmp.Or(x.status, http.StatusOK)
+	if err != nil && x.request.Context().Err() != nil && problemOf(err) == errStopping {
+		status = statusGone
+	}
+	s.metrics.countRequest(route, status, took)
+	level, attributes := slog.LevelInfo, []slog.Attr{
+		slog.String("request_id", x.id), slog.String("route", route), slog.Int("status", status),
+		slog.Float64("ms", float64(took.Microseconds())/1000), slog.Int64("bytes", x.written), slog.String("client", x.request.RemoteAddr),
+	}
+	if x.runID != "" {
+		attributes = append(attributes, slog.String("run_id", x.runID))
+	}
+	if refusal, plain := err.(problem); plain { //nolint:errorlint // one that is wrapped comes with its cause
+		// The detail may quote the request.
+		attributes = append(attributes, slog.String("problem", refusal.Code))
+	} else if err != nil {
+		attributes = append(attributes, slog.String("error", err.Error()))
+	}
+	switch {
+	case status >= http.StatusInternalServerError:
+		level = slog.LevelError
+	case status == http.StatusOK && (route == "GET /health" || route == "GET /metrics"):
+		level = slog.LevelDebug
+	}
+	s.options.Log.LogAttrs(context.Background(), level, "request", attributes...)
+}
+
+func health(x *exchange) error { return x.reply(map[string]string{"status": "ok"}) }
+
+// converse reads the body first, so that MCP is held to the server's limits.
+func (s *Server) converse(x *exchange) error {
+	body, err := x.body()
+	if err != nil {
+		return err
+	}
+	request := x.request.WithContext(x.request.Context())
+	request.Body = io.NopCloser(bytes.NewReader(body))
+	s.agents.ServeHTTP(x, request)
+	return x.reclaim()
+}

@@ -1,0 +1,145 @@
+// Package server offers a host over HTTP: a JSON API that an OpenAPI document
+// describes, MCP, metrics, and a page for people.
+//
+// Callers hold one bearer token. They choose among the corpora, presets and
+// plugins that the operator configured, and never name or learn a path.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/mcp"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Options configure a [Server].
+type Options struct {
+	// Token is what callers must present. See [StoredToken].
+	Token string
+	// Run says how runs are made. A request may replace its Corpus, Documents,
+	// Preset and Seed. Its Refresh defaults to [DefaultRefresh].
+	Run host.RunOptions
+	// MakeRun answers one spec; by default it is [host.Runner.Run]. The run must
+	// be in the host's artifacts folder when it returns.
+	MakeRun func(ctx context.Context, runner *host.Runner, spec record.Spec) (*host.Result, error)
+	// Sealed, if set, is told of each run that is made, from any goroutine.
+	Sealed func(*host.Result)
+	// ExportCorpus lets callers ask for exports that hold every document.
+	ExportCorpus bool
+	// Limits replaces those of [DefaultLimits] that it sets.
+	Limits Limits
+	// Log gets a record of each request. The default is [slog.Default].
+	Log *slog.Logger
+}
+
+// DefaultRefresh is how soon a server notices that a corpus has changed.
+const DefaultRefresh = 2 * time.Second
+
+// Server answers requests with one host.
+type Server struct {
+	host    *host.Host
+	options Options
+	token   token
+	catalog *catalog
+	gate    *gate
+	metrics *metrics
+	agents  *mcp.Server
+
+	// life bounds the runs, in place of their requests: a run that has begun
+	// may have had effects, so it goes on when its client leaves.
+	life      context.Context
+	interrupt context.CancelFunc
+}
+
+// New checks the options and reads the default corpus, so that a server which
+// could answer nothing does not start.
+func New(ctx context.Context, h *host.Host, options Options) (s *Server, err error) {
+	options.Limits = options.Limits.orDefaults()
+	options.Run.Refresh = cmp.Or(options.Run.Refresh, DefaultRefresh)
+	options.Log = cmp.Or(options.Log, slog.Default())
+	if options.MakeRun == nil {
+		options.MakeRun = func(ctx context.Context, runner *host.Runner, spec record.Spec) (*host.Result, error) {
+			return runner.Run(ctx, spec)
+		}
+	}
+	s = &Server{host: h, options: options}
+	if s.token, err = newToken(options.Token); err != nil {
+		return nil, err
+	}
+	if s.gate, err = newGate(options.Limits); err != nil {
+		return nil, err
+	}
+	s.metrics = newMetrics(s.gate)
+	if s.catalog, err = newCatalog(ctx, h, options.Run); err != nil {
+		return nil, err
+	}
+	agents := options.Run
+	agents.Preset, agents.Corpus = host.AgentPreset, s.catalog.defaults.Corpus
+	if s.agents, err = mcp.New(ctx, h, mcp.Options{Run: agents, Ended: s.conversationEnded}); err != nil {
+		return nil, err
+	}
+	s.life, s.interrupt = context.WithCancel(context.WithoutCancel(ctx))
+	return s, nil
+}
+
+// Serve answers requests until ctx ends, and then stops gracefully: it accepts
+// no more, seals open MCP conversations, and finishes the requests that it has.
+// Runs that outlast [Limits.Stop] are sealed as interrupted. A server serves once.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	front := &http.Server{
+		Handler:           s.handler(),
+		ReadHeaderTimeout: min(headerTimeout, s.options.Limits.Transfer),
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- front.Serve(listener) }()
+	s.options.Log.Info("serving", "address", listener.Addr().String(), "version", host.Version())
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	return errors.Join(err, s.stop(front))
+}
+
+func (s *Server) stop(front *http.Server) error {
+	s.options.Log.Info("stopping", "active", s.gate.active(), "waiting", s.gate.waiting())
+	defer s.interrupt()
+	defer time.AfterFunc(s.options.Limits.Stop, s.interrupt).Stop()
+	conversations := make(chan error, 1)
+	go func() { conversations <- s.agents.Close() }()
+
+	// Interrupted runs still owe their replies, but a slow reader holds nothing up.
+	patience, cancel := context.WithTimeout(context.Background(), s.options.Limits.Stop+lastReplies)
+	defer cancel()
+	if front.Shutdown(patience) != nil {
+		_ = front.Close() // Shutdown has closed the listener
+	}
+	s.gate.drain()
+	return <-conversations
+}
+
+func (s *Server) sealed(result *host.Result) {
+	s.metrics.countRun(result)
+	if s.options.Sealed != nil {
+		s.options.Sealed(result)
+	}
+}
+
+func (s *Server) conversationEnded(result *host.Result, err error) {
+	if err != nil {
+		s.options.Log.Error("conversation not sealed", "error", err)
+		return
+	}
+	s.options.Log.Info("conversation sealed", "run_id", result.RunID, "outcome", result.Outcome)
+	s.sealed(result)
+}
