@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spanseal/spanseal/host"
@@ -23,14 +22,7 @@ const (
 
 func (exitStatus) Error() string { return "reported above" }
 
-func main() {
-	// The heap is small beside the guests' memory, and most commands end
-	// before a collection would pay.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300)
-	}
-	os.Exit(run())
-}
+func main() { os.Exit(run()) }
 
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
