@@ -1,0 +1,109 @@
+package host_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
+)
+
+func ExampleHost_Ask() {
+	artifacts, _ := os.MkdirTemp("", "artifacts")
+	defer os.RemoveAll(artifacts)
+	h, err := host.Open(host.Options{ArtifactsDir: artifacts})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer h.Close()
+
+	result, err := h.Ask(context.Background(), "How long are invoices kept?", host.RunOptions{Corpus: "../examples/handbook"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	source := result.Claims[0].Supports[0]
+	fmt.Println(result.Outcome)
+	fmt.Println(source.Quote)
+	fmt.Println(source.DocID, *source.DocSpan)
+	// Output:
+	// answered
+	// Invoices are kept for seven years after the end of the financial year.
+	// records.md [107 177]
+}
+
+func ExampleHost_Audit() {
+	artifacts, _ := os.MkdirTemp("", "artifacts")
+	defer os.RemoveAll(artifacts)
+	h, err := host.Open(host.Options{ArtifactsDir: artifacts})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer h.Close()
+	ctx := context.Background()
+	result, err := h.Ask(ctx, "How long are logs kept?", host.RunOptions{
+		Documents: []host.Document{{ID: "policy", Text: "Logs are kept for 90 days."}},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	replay := func() host.Verdict {
+		audits, err := h.Audit(ctx, []string{result.RunID}, host.AuditOptions{Depth: host.Replay})
+		if err != nil {
+			log.Fatal(err)
+		}
+		return audits[0].Verdict
+	}
+	fmt.Println("as sealed:", replay())
+	if err := os.WriteFile(result.RunDir+"/note.txt", nil, 0o600); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("with a file added:", replay())
+	// Output:
+	// as sealed: passed
+	// with a file added: damaged
+}
+
+func ExampleInjected() {
+	type text struct {
+		Text string `json:"text"`
+	}
+	words := host.Injected{
+		Description: abi.Description{Name: "words", Version: "1.0.0", Functions: []abi.Function{
+			{Name: "count", Kind: abi.KindTool, Input: abi.JSON(`{"type": "object", "required": ["text"]}`)},
+		}},
+		Handlers: map[string]host.Handler{"count": host.Typed(func(_ context.Context, in text) (int, error) {
+			return len(strings.Fields(in.Text)), nil
+		})},
+	}
+	artifacts, _ := os.MkdirTemp("", "artifacts")
+	defer os.RemoveAll(artifacts)
+	h, err := host.Open(host.Options{ArtifactsDir: artifacts, Inject: []host.Injected{words}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer h.Close()
+	ctx := context.Background()
+	runner, err := h.Runner(ctx, host.RunOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	for _, input := range []string{`{"text": "one two three"}`, `{}`} {
+		result, err := runner.Call(ctx, host.Call{Plugin: "words", Function: "count", Input: []byte(input)})
+		if err != nil {
+			log.Fatal(err)
+		}
+		if result.OK {
+			fmt.Println(result.Output)
+		} else {
+			fmt.Println(result.Error.Code)
+		}
+	}
+	// Output:
+	// 3
+	// invalid_input
+}
