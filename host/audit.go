@@ -46,6 +46,9 @@ type AuditOptions struct {
 	// MaxFuel and MaxMemory are the most that a replay grants one call. Zero
 	// means several times a plugin's default limit.
 	MaxFuel, MaxMemory uint64
+	// Delegate, if set, has workers run the guests of a [Replay], whose word on
+	// the result is then taken. All else is still checked here.
+	Delegate Delegate
 }
 
 // Verdict is what an audit makes of a run.
@@ -135,7 +138,9 @@ func (h *Host) Audit(ctx context.Context, names []string, options AuditOptions) 
 
 	audits := make([]Audit, len(runs))
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	if group.SetLimit(runtime.GOMAXPROCS(0)); options.Delegate != nil {
+		group.SetLimit(delegatedAudits)
+	}
 	progress, done := h.task("Checking runs"), new(atomic.Int64)
 	for i, run := range runs {
 		group.Go(func() error {
@@ -236,6 +241,9 @@ func (a *auditor) replay(ctx context.Context, verified verify.Result) (divergenc
 	if descriptor := verified.Run.Meta.Descriptor; a.options.Depth == Replay {
 		if err := a.affordable(descriptor); err != nil {
 			return nil, err
+		}
+		if a.options.Delegate != nil {
+			return a.options.Delegate.replay(ctx, verified)
 		}
 		if cast, err = a.host.guests.Cast(ctx, descriptor, verified.Set); err != nil {
 			return nil, err

@@ -28,15 +28,18 @@ type job struct {
 	time time.Duration
 }
 
-// enlist starts to compile the members' modules, and keeps their blobs.
-func (h *Host) enlist(ctx context.Context, members company) error {
+// enlist loads the members' modules and keeps their blobs. If they are to run
+// here, it starts to compile them.
+func (h *Host) enlist(ctx context.Context, members company, here bool) error {
 	for _, member := range members {
 		if member.Kind == record.PluginModule {
 			loaded, err := h.guests.Loader.LoadDescribed(ctx, member.Plugin, member.Blobs)
 			if err != nil {
 				return fmt.Errorf("plugin %q: %w", member.Name, err)
 			}
-			loaded.Warm()
+			if here {
+				loaded.Warm()
+			}
 		}
 	}
 	return h.keep(members)
@@ -101,12 +104,14 @@ func (h *Host) finish(ctx context.Context, run underway) (*Result, error) {
 	return result, run.journal.Discard()
 }
 
-// seal verifies a run that is done and makes it durable. It heeds no
-// cancellation, since an interrupted run is sealed too.
 func (h *Host) seal(ctx context.Context, machine *execute.Machine) (*Result, error) {
+	return h.sealRun(ctx, machine.Seal("spanseal "+Version()), machine.Set, machine.Made())
+}
+
+// sealRun verifies a run that is done and makes it durable. It heeds no
+// cancellation, since an interrupted run is sealed too.
+func (h *Host) sealRun(ctx context.Context, run *record.Run, set materials.Set, made record.Blobs) (*Result, error) {
 	ctx = context.WithoutCancel(ctx)
-	run, made := machine.Seal("spanseal "+Version()), machine.Made()
-	set := machine.Set
 	set.Blobs = blob.Chain(blob.FromMap(made), set.Blobs)
 	run.Verification = verify.Content(run, set)
 	if at := slices.IndexFunc(run.Verification.Findings, func(f record.Finding) bool { return f.Damage }); at >= 0 {

@@ -92,7 +92,7 @@ func (h *Host) preset(ctx context.Context, plugins *roster.Roster, options RunOp
 
 // useModel makes the llm plugin the reasoner, and grants it that one endpoint.
 func (p *preset) useModel(ctx context.Context, model Model) error {
-	const name, secret = "llm", "model_key"
+	const name = "llm"
 	entry, err := p.roster.Entry(name)
 	if err != nil {
 		return err
@@ -102,15 +102,21 @@ func (p *preset) useModel(ctx context.Context, model Model) error {
 		return hint.Wrap(errors.New("a model needs both a name and a URL"), "give --model NAME and --model-url URL")
 	}
 	if model.URL != "" {
-		grant, err := effects.GrantFor(model.URL)
-		if err != nil {
-			return fmt.Errorf("the model's URL: %w", err)
+		if entry.Grants, err = modelGrants(model.URL); err != nil {
+			return err
 		}
-		entry.Grants = abi.Grants{HTTP: []abi.HTTPGrant{grant}, Secrets: []abi.SecretGrant{{Name: secret, Host: grant.Host}}, Wait: true}
 	}
 	p.workflow.Reasoner = record.NewRef(name, "reason")
 	p.adjusted[name], err = p.roster.Pinned(ctx, name, entry)
 	return err
+}
+
+func modelGrants(url string) (abi.Grants, error) {
+	grant, err := effects.GrantFor(url)
+	if err != nil {
+		return abi.Grants{}, fmt.Errorf("the model's URL: %w", err)
+	}
+	return abi.Grants{HTTP: []abi.HTTPGrant{grant}, Secrets: []abi.SecretGrant{{Name: "model_key", Host: grant.Host}}, Wait: true}, nil
 }
 
 func (p *preset) member(ctx context.Context, name string) (*roster.Member, error) {

@@ -49,6 +49,9 @@ type RunOptions struct {
 	// folder holds one that is intact and [Result.Done], and has the same spec,
 	// preset, seed, plugins and corpus.
 	Resume bool
+	// Delegate, if set, has workers run the plugins of each run but a
+	// conversation's. The run is verified and sealed here, with the same id.
+	Delegate Delegate
 }
 
 // Model is one behind an OpenAI-compatible chat endpoint. Its key, if it needs
@@ -77,6 +80,8 @@ type Runner struct {
 	pace    func(context.Context) error
 	// finished is empty unless the runner resumes.
 	finished finishedRuns
+	// courier is nil unless the runner delegates.
+	courier *courier
 }
 
 // Runner returns a runner.
@@ -86,6 +91,12 @@ func (h *Host) Runner(ctx context.Context, options RunOptions) (*Runner, error) 
 		return nil, err
 	}
 	runner := &Runner{host: h, preset: preset, corpora: newCorpora(h, preset, options), seed: options.Seed, pace: options.Pace}
+	if options.Delegate != nil {
+		if options.Pace != nil {
+			return nil, hint.Wrap(errors.New("a rate set here cannot hold back requests that workers send"), "give each worker its share with `spanseal worker --rate`")
+		}
+		runner.courier = &courier{Delegate: options.Delegate}
+	}
 	if options.Resume {
 		if runner.finished, err = h.finishedRuns(); err != nil {
 			return nil, err
@@ -167,6 +178,9 @@ func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, wo
 	if earlier, err := r.finished.find(ctx, r.host, job.Setup); earlier != nil || err != nil {
 		return earlier, err
 	}
+	if r.courier != nil {
+		return r.courier.perform(ctx, r.host, job)
+	}
 	return r.host.perform(ctx, job)
 }
 
@@ -180,11 +194,7 @@ type draft struct {
 
 func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (d draft, err error) {
 	// A caller may have built or changed the spec by hand.
-	text, err := record.Marshal(spec)
-	if err == nil {
-		spec, err = record.ParseSpec(text)
-	}
-	if err != nil {
+	if spec, err = checkSpec(spec); err != nil {
 		return d, err
 	}
 	if workflow.Retrievers, d.corpus, err = r.retrieval(ctx, spec, workflow.Retrievers); err != nil {
@@ -252,7 +262,7 @@ func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode
 		return job{}, err
 	}
 	enlisted := make(chan error, 1)
-	go func(members company) { enlisted <- r.host.enlist(ctx, members) }(maps.Clone(d.company))
+	go func(members company) { enlisted <- r.host.enlist(ctx, members, r.courier == nil) }(maps.Clone(d.company))
 	if d.corpus.given() {
 		var pinned pinnedCorpus
 		if pinned, err = r.corpora.pin(ctx, d.corpus); err == nil {

@@ -128,14 +128,20 @@ func coversHost(grant abi.HTTPGrant, host string) bool {
 	return host == canonicalHost(grant.Host)
 }
 
-func covers(grant abi.HTTPGrant, method string, place origin) bool {
-	ports, methods := grant.Ports, grant.Methods
+// scopeOf returns a grant's ports and methods, with the defaults for a place.
+func scopeOf(grant abi.HTTPGrant, place origin) (ports []int, methods []string) {
+	ports, methods = grant.Ports, grant.Methods
 	if len(ports) == 0 {
 		ports = []int{place.defaultPort()}
 	}
 	if len(methods) == 0 {
 		methods = []string{http.MethodGet, http.MethodHead}
 	}
+	return ports, methods
+}
+
+func covers(grant abi.HTTPGrant, method string, place origin) bool {
+	ports, methods := scopeOf(grant, place)
 	return coversHost(grant, place.host) && slices.Contains(ports, place.port) && slices.Contains(methods, method)
 }
 

@@ -1,0 +1,152 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/live"
+	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Allowance is what a worker lets every plugin of a job have. The worker's own
+// project file allows more to the plugins that it names. With neither, a job
+// gets no grants and the default limits.
+type Allowance struct {
+	// Hosts are "host" or "host:port", and Secrets are "name=host".
+	Hosts, Secrets []string
+	Clock, Wait    bool
+	// ModelURL allows what [Model.URL] grants.
+	ModelURL string
+	// Fuel and Memory raise the limits of a call, and Disk the budget of a run.
+	Fuel, Memory, Disk uint64
+	// Pace is as in [RunOptions].
+	Pace func(context.Context) error
+}
+
+// gate decides which jobs a worker takes.
+type gate struct {
+	Allowance
+	grants  abi.Grants
+	plugins map[string]project.Plugin
+	lock    record.Lock
+}
+
+func (h *Host) newGate(allowance Allowance) (g *gate, err error) {
+	g = &gate{Allowance: allowance, plugins: h.project.Plugins}
+	if g.ModelURL != "" {
+		if g.grants, err = modelGrants(g.ModelURL); err != nil {
+			return nil, err
+		}
+	}
+	for _, host := range g.Hosts {
+		grant, err := effects.ParseHost(host)
+		if err != nil {
+			return nil, err
+		}
+		g.grants.HTTP = append(g.grants.HTTP, grant)
+	}
+	for _, secret := range g.Secrets {
+		name, host, found := strings.Cut(secret, "=")
+		if !found {
+			return nil, hint.Wrap(fmt.Errorf("secret %.64q has no host", secret), "name the one host that may receive it, as in model_key=api.example.com")
+		}
+		g.grants.Secrets = append(g.grants.Secrets, abi.SecretGrant{Name: name, Host: host})
+	}
+	if err := effects.CheckGrants(g.grants); err != nil {
+		return nil, err
+	}
+	g.Disk = max(g.Disk, defaultDisk)
+	for _, preset := range h.project.Presets {
+		g.Disk = max(g.Disk, preset.Budget.Disk)
+	}
+	g.lock, err = h.roster.Lock()
+	return g, err
+}
+
+// admit returns the world for a descriptor that asks no more than is allowed.
+// A replay has no effects and is bounded by its record, so only its limits count.
+func (g *gate) admit(descriptor record.Descriptor, replay bool) (world live.World, err error) {
+	if err := descriptor.Check(); err != nil {
+		return world, err
+	}
+	if descriptor.Profile != sandbox.Profile {
+		return world, hint.Wrap(fmt.Errorf("the job needs sandbox profile %d, and this worker has %d", descriptor.Profile, sandbox.Profile),
+			"run the same version of spanseal on the workers")
+	}
+	if replay {
+		for _, plugin := range descriptor.Plugins {
+			if err := g.checkLimits(plugin); err != nil {
+				return world, err
+			}
+		}
+		return world, nil
+	}
+	if err := sendable(descriptor); err != nil {
+		return world, err
+	}
+	if disk := descriptor.Budget.Disk; disk == 0 || disk > g.Disk {
+		return world, hint.Wrap(fmt.Errorf("the job may record more than the %d bytes that this worker allows", g.Disk), "raise the worker's --max-disk")
+	}
+	world = live.World{Secrets: map[string]effects.Secrets{}, Pace: g.Pace}
+	for _, plugin := range descriptor.Plugins {
+		if err := g.checkPlugin(plugin); err != nil {
+			return world, err
+		}
+		world.Secrets[plugin.Name] = effects.Secrets{Files: g.plugins[plugin.Name].SecretFiles}
+	}
+	return world, nil
+}
+
+func (g *gate) checkPlugin(plugin record.Plugin) error {
+	if pin, pinned := g.lock.Plugins[plugin.Name]; pinned {
+		if differences := pin.Differences(plugin); len(differences) > 0 {
+			return hint.Wrap(fmt.Errorf("%w: %s", ErrPin, strings.Join(differences, "; ")), "give the worker the submitter's %s, if the change is meant", project.LockName)
+		}
+	}
+	own := g.plugins[plugin.Name].Grants
+	allowed := abi.Grants{
+		HTTP: slices.Concat(own.HTTP, g.grants.HTTP), Secrets: slices.Concat(own.Secrets, g.grants.Secrets),
+		Clock: own.Clock || g.Clock, Wait: own.Wait || g.Wait || g.grants.Wait,
+	}
+	if err := effects.CheckGrants(plugin.Grants); err != nil {
+		return fmt.Errorf("plugin %.64q: %w", plugin.Name, err)
+	}
+	if excess := effects.Excess(plugin.Grants, allowed); excess != "" {
+		return hint.Wrap(fmt.Errorf("plugin %.64q asks for %s, which this worker does not allow", plugin.Name, excess),
+			"grant it under plugins.%.64s.grants in the worker's spanseal.yaml, or see `spanseal worker --help`", plugin.Name)
+	}
+	return g.checkLimits(plugin)
+}
+
+func (g *gate) checkLimits(plugin record.Plugin) error {
+	asked, allowed := plugin.Limits, sandbox.DefaultLimits()
+	if own, named := g.plugins[plugin.Name]; named {
+		allowed = own.Limits
+	}
+	for _, limit := range []struct {
+		name           string
+		asked, allowed uint64
+	}{
+		{"fuel", asked.Fuel, max(allowed.Fuel, g.Fuel)},
+		{"fuel_per_byte", asked.FuelPerByte, allowed.FuelPerByte},
+		{"memory", asked.Memory, max(allowed.Memory, g.Memory)},
+		{"depth", asked.Depth, allowed.Depth},
+		{"output", asked.Output, allowed.Output},
+		{"logs", asked.Logs, allowed.Logs},
+		{"effects", asked.Effects, allowed.Effects},
+		{"reply", asked.Reply, allowed.Reply},
+	} {
+		if limit.asked > limit.allowed {
+			return hint.Wrap(fmt.Errorf("plugin %.64q asks for a %s limit of %d, and this worker allows %d", plugin.Name, limit.name, limit.asked, limit.allowed),
+				"raise plugins.%.64s.limits.%s in the worker's spanseal.yaml, or see `spanseal worker --help`", plugin.Name, limit.name)
+		}
+	}
+	return nil
+}
