@@ -49,7 +49,8 @@ func replayCommand(a *app) *cobra.Command {
 			options.Depth = host.ReplayFrozen
 		}
 	}
-	return a.auditing(cmd, &options)
+	a.submitting(a.auditing(cmd, &options), &options.Delegate).MarkFlagsMutuallyExclusive("frozen", "nats")
+	return cmd
 }
 
 // auditing completes a command that audits runs.

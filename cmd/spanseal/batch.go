@@ -39,13 +39,16 @@ func batchCommand(a *app) *cobra.Command {
 		}
 		defer file.Close()
 		flags.SpecDir = filepath.Dir(args[0])
+		if flags.Delegate != nil {
+			flags.Concurrency = cmp.Or(flags.Concurrency, fleetRuns)
+		}
 		runner, err := flags.runner(cmd.Context(), h)
 		if err != nil {
 			return err
 		}
 		return a.runBatch(cmd.Context(), file, runner.Run, flags)
 	})
-	return cmd
+	return a.submitting(cmd, &flags.Delegate)
 }
 
 // batchFlags are those of every command that makes many runs.

@@ -73,7 +73,7 @@ error. An interrupt finishes the runs that are under way, and then stops.`,
 		}
 		return err
 	})
-	return cmd
+	return a.submitting(cmd, &f.Delegate)
 }
 
 func addServeFlags(cmd *cobra.Command) *serveFlags {

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/batch"
+	"github.com/spanseal/spanseal/host/fleet"
+)
+
+func init() { commands = append(commands, workerCommand) }
+
+func workerCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "worker --nats URL", GroupID: groupServe, Args: needs(),
+		Short: "Do the jobs that batch, replay and serve send with --nats",
+		Long: `Do the jobs that batch, replay and serve send with --nats.
+
+A job brings its plugins and its corpus. It is refused if it asks for any grant,
+or for more than the default limits, unless the worker's flags or its own
+spanseal.yaml allow that. Secrets are the worker's own. An interrupt stops the
+worker once its jobs are done.`,
+		Example: `  spanseal worker --nats nats://queue.internal:4222
+  spanseal worker --nats tls://queue.internal --nats-creds worker.creds --model-url https://api.example.com/v1`,
+	}
+	var allowance host.Allowance
+	var requests rate
+	options, flags := addNATSFlags(a, cmd, "take jobs from the NATS server at this `URL`"), cmd.Flags()
+	_ = cmd.MarkFlagRequired("nats") // it has just been added
+	flags.Var((*positive)(&options.Concurrency), "concurrency", "the most jobs under way at once (default: several for each core)")
+	flags.Var(&requests, "rate", "the most HTTP requests that plugins may send, such as 5/s, 300/m or 1000/h")
+	flags.StringArrayVar(&allowance.Hosts, "allow-host", nil, "let jobs reach this `host` or host:port (may repeat)")
+	flags.StringArrayVar(&allowance.Secrets, "allow-secret", nil, "let jobs send a secret to one allowed host, as `name=host` (may repeat)")
+	flags.BoolVar(&allowance.Clock, "allow-clock", false, "let jobs read the real time")
+	flags.BoolVar(&allowance.Wait, "allow-wait", false, "let jobs really wait")
+	flags.StringVar(&allowance.ModelURL, "model-url", "", "let jobs use the model at this `URL`, with the key in SPANSEAL_SECRET_MODEL_KEY")
+	flags.Uint64Var(&allowance.Fuel, "max-fuel", 0, "raise the highest `fuel` limit to accept")
+	flags.Var((*byteSize)(&allowance.Memory), "max-memory", "raise the highest memory limit to accept")
+	flags.Var((*byteSize)(&allowance.Disk), "max-disk", "raise the highest disk budget to accept")
+	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
+		if requests.interval > 0 {
+			allowance.Pace = batch.Pace(requests.interval)
+		}
+		work, err := h.Worker(allowance)
+		if err != nil {
+			return err
+		}
+		tally, err := fleet.Work(cmd.Context(), *options, work)
+		if err == nil {
+			a.show(tally, func(s *screen) {
+				s.line("%s done, %d refused, %d failed", count(tally.Done, "job"), tally.Refused, tally.Failed)
+			})
+		}
+		return err
+	})
+	return cmd
+}
+
+// addNATSFlags adds those of every command that talks to a fleet's server.
+func addNATSFlags(a *app, cmd *cobra.Command, usage string) *fleet.Options {
+	options, flags := &fleet.Options{
+		User: os.Getenv("SPANSEAL_NATS_USER"), Password: os.Getenv("SPANSEAL_NATS_PASSWORD"), Token: os.Getenv("SPANSEAL_NATS_TOKEN"),
+		Notify: func(message string) { a.err.line("%s %s", a.err.dim("fleet:"), message) },
+	}, cmd.Flags()
+	flags.StringVar(&options.URL, "nats", "", usage)
+	flags.StringVar(&options.Credentials, "nats-creds", "", "a NATS credentials `file`; or set SPANSEAL_NATS_TOKEN, or SPANSEAL_NATS_USER and SPANSEAL_NATS_PASSWORD")
+	flags.StringVar(&options.CA, "nats-ca", "", "a `file` of the authorities that vouch for the NATS server")
+	flags.StringVar(&options.Cert, "nats-cert", "", "the `file` of a client certificate for NATS")
+	flags.StringVar(&options.Key, "nats-key", "", "the `file` of that certificate's key")
+	return options
+}
+
+// fleetRuns is how many runs a submitter keeps under way by default. Its own
+// cores say nothing of the workers'.
+const fleetRuns = 128
+
+// submitting lets a finished command send its work to a fleet: with --nats, it
+// sets *delegate before the command's body runs.
+func (a *app) submitting(cmd *cobra.Command, delegate *host.Delegate) *cobra.Command {
+	options, body := addNATSFlags(a, cmd, "have the workers on the NATS server at this `URL` run the plugins"), cmd.RunE
+	cmd.Flags().DurationVar(&options.Patience, "nats-wait", time.Minute, "how long to wait with no worker or no server")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !cmd.Flags().Changed("nats") {
+			return body(cmd, args)
+		}
+		client, err := fleet.Connect(cmd.Context(), *options)
+		if err != nil {
+			return err
+		}
+		defer client.Close()
+		*delegate = client.Do
+		return body(cmd, args)
+	}
+	return cmd
+}

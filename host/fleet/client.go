@@ -1,0 +1,289 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/hint"
+)
+
+const (
+	// lookAgain is how often a job without a reply is looked for on the server.
+	lookAgain = 5 * time.Second
+	// maxSends bounds how often a job that the server lost is queued, and
+	// maxErrors the errors in a row from a server that is there.
+	maxSends, maxErrors = 5, 5
+	// recheckShared is how long an object is taken to be still on the server.
+	recheckShared = time.Minute
+)
+
+// Client submits jobs. It is safe for concurrent use.
+type Client struct {
+	link *link
+	id   string
+	stop func()
+
+	mu      sync.Mutex
+	count   int
+	pending map[string]*ticket
+	// absence is why no job can be done, if that is so, and since is when it began.
+	absence error
+	since   time.Time
+}
+
+// ticket is a job that awaits its reply.
+type ticket struct {
+	key     string
+	replies chan *nats.Msg
+	// header is that of the order, once an attempt has been made to queue it.
+	header nats.Header
+	sends  int
+	// begun is the one attempt that has leave to have effects. The client's lock
+	// guards it.
+	begun attempt
+}
+
+// Connect reaches a fleet's server, and creates its streams if need be.
+func Connect(ctx context.Context, options Options) (*Client, error) {
+	options.Patience = cmp.Or(options.Patience, time.Minute)
+	link, err := dial(ctx, options, "spanseal submitter")
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{link: link, id: rand.Text(), pending: map[string]*ticket{}}
+	if _, err = link.conn.Subscribe(donePrefix+c.id+".*", c.deliver); err == nil {
+		_, err = link.conn.Subscribe(beginPrefix+c.id+".*", c.permit)
+	}
+	if err != nil {
+		link.conn.Close()
+		return nil, err
+	}
+	watching, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var watcher sync.WaitGroup
+	watcher.Go(func() { c.watch(watching) })
+	c.stop = func() { cancel(); watcher.Wait() }
+	return c, nil
+}
+
+// Close ends the connection, once every [Client.Do] has returned.
+func (c *Client) Close() {
+	c.stop()
+	c.link.conn.Close()
+}
+
+// Do has a worker do a job. It is a [host.Delegate]. If ctx ends, the job is
+// taken off the queue, though a worker that has started it goes on.
+func (c *Client) Do(ctx context.Context, job host.Job) ([]byte, error) {
+	t := c.enter()
+	reply, failed, err := c.await(ctx, t, job)
+	begun := c.leave(t)
+	tidy, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	if err != nil && t.header != nil {
+		c.withdraw(tidy, t)
+	}
+	c.link.forget(tidy, t.header)
+	if failed {
+		var cause failure
+		if err = json.Unmarshal(reply, &cause); err == nil {
+			err = hint.Wrap(errors.New(cause.Error), "%s", cause.Hint)
+		}
+	}
+	switch {
+	case err == nil:
+		return reply, nil
+	case begun.Worker != "":
+		// The cause is not wrapped, lest this pass for a plain interruption.
+		return nil, hint.Wrap(fmt.Errorf("the job may have had effects on worker %.100s, and was not repeated: %s", begun.Worker, err.Error()),
+			"on that worker, `spanseal recover` and `spanseal runs` show what it did")
+	}
+	return nil, err
+}
+
+func (c *Client) enter() *ticket {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.count++
+	t := &ticket{key: c.id + "." + strconv.Itoa(c.count), replies: make(chan *nats.Msg, 1)}
+	c.pending[t.key] = t
+	return t
+}
+
+func (c *Client) leave(t *ticket) attempt {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.pending, t.key)
+	return t.begun
+}
+
+// await sees to it that the job or its reply is on the server, until the reply
+// is here.
+func (c *Client) await(ctx context.Context, t *ticket, job host.Job) (body []byte, failed bool, err error) {
+	var reply *nats.Msg
+	for errs := 0; ; {
+		session := c.link.session()
+		if reply == nil {
+			reply, err = c.tend(ctx, t, job)
+		}
+		if reply != nil {
+			if body, err = c.link.body(ctx, reply.Header, reply.Data); err == nil {
+				c.link.forget(ctx, reply.Header)
+				return body, reply.Header.Get(failedHeader) != "", nil
+			}
+		}
+		if absence := c.absent(); absence != nil {
+			return nil, false, absence
+		}
+		wait := lookAgain
+		if err == nil {
+			errs = 0
+		} else if c.link.conn.IsConnected() && session.ended.Err() == nil && ctx.Err() == nil {
+			if wait, errs = pause, errs+1; errs == maxErrors {
+				return nil, false, fmt.Errorf("NATS at %s: %w", c.link.servers, err)
+			}
+		}
+		select {
+		case reply = <-t.replies:
+		case <-time.After(min(wait, c.link.Patience)):
+		case <-session.ended.Done():
+		case <-ctx.Done():
+			return nil, false, context.Cause(ctx)
+		}
+	}
+}
+
+// tend returns the job's reply if that is stored, and otherwise queues the job
+// unless it is queued. A reply is stored before its job leaves the queue, so a
+// job with neither is lost.
+func (c *Client) tend(ctx context.Context, t *ticket, job host.Job) (reply *nats.Msg, err error) {
+	if t.header != nil {
+		err = c.link.within(ctx, requestTime, func(ctx context.Context, layout *layout) error {
+			stored, err := layout.replies.GetLastMsgForSubject(ctx, replyPrefix+t.key)
+			if err == nil {
+				reply = &nats.Msg{Header: stored.Header, Data: stored.Data}
+			}
+			return err
+		})
+		if !errors.Is(err, jetstream.ErrMsgNotFound) {
+			return reply, err
+		}
+	}
+	if t.sends > maxSends {
+		return nil, fmt.Errorf("the job was lost from the queue %d times", maxSends)
+	}
+	if err := c.absent(); err != nil {
+		return nil, err
+	}
+	for _, digest := range job.Blobs {
+		if err := c.link.share(ctx, string(digest), func(ctx context.Context) (io.ReadCloser, error) { return job.Open(ctx, digest) }); err != nil {
+			return nil, err
+		}
+	}
+	t.header = nats.Header{}
+	first, err := c.link.store(ctx, &nats.Msg{Subject: jobPrefix + t.key, Header: t.header, Data: job.Order})
+	if first {
+		t.sends++
+	}
+	return nil, err
+}
+
+// withdraw takes a job off the queue. If that fails, it is done in vain or
+// expires; without its submitter it can have no effects.
+func (c *Client) withdraw(ctx context.Context, t *ticket) {
+	_ = c.link.within(ctx, requestTime, func(ctx context.Context, layout *layout) error {
+		return layout.jobs.Purge(ctx, jetstream.WithPurgeSubject(jobPrefix+t.key))
+	})
+}
+
+func (c *Client) deliver(msg *nats.Msg) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if t := c.pending[strings.TrimPrefix(msg.Subject, donePrefix)]; t != nil {
+		select {
+		case t.replies <- msg:
+		default:
+		}
+	}
+}
+
+// attempt is one delivery of a job to a worker.
+type attempt struct {
+	Worker string `json:"worker"`
+	Token  string `json:"token"`
+}
+
+// permit answers a worker that wants to have effects with the attempt that may:
+// the first to ask, or none if the job is no longer awaited. Since the submitter
+// decides, no loss or repetition on the server can make it two.
+func (c *Client) permit(msg *nats.Msg) {
+	var asking, permitted attempt
+	c.mu.Lock()
+	if t := c.pending[strings.TrimPrefix(msg.Subject, beginPrefix)]; t != nil && json.Unmarshal(msg.Data, &asking) == nil {
+		t.begun = cmp.Or(t.begun, asking)
+		permitted = t.begun
+	}
+	c.mu.Unlock()
+	_ = msg.Respond([]byte(permitted.Token)) // the worker asks again
+}
+
+// watch calls the roll until ctx ends.
+func (c *Client) watch(ctx context.Context) {
+	for rechecked := time.Now(); ; {
+		call, cancel := context.WithTimeout(ctx, requestTime)
+		_, err := c.link.conn.RequestWithContext(call, rollCall, nil)
+		if cancel(); ctx.Err() != nil {
+			return
+		}
+		c.note(err == nil)
+		if time.Since(rechecked) > recheckShared {
+			c.link.session().shared.Clear()
+			rechecked = time.Now()
+		}
+		if !sleep(ctx, min(time.Second, c.link.Patience/4)) {
+			return
+		}
+	}
+}
+
+// note records whether a worker answered the roll call.
+func (c *Client) note(answered bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case answered:
+		c.absence = nil
+		return
+	case c.absence == nil:
+		if c.since = time.Now(); c.link.conn.IsConnected() {
+			c.link.notify("no worker is connected to %s; waiting up to %s for one", c.link.servers, c.link.Patience)
+		}
+	}
+	if c.link.conn.IsConnected() {
+		c.absence = hint.Wrap(fmt.Errorf("no worker has been connected to %s for %s", c.link.servers, c.link.Patience), "start one with `spanseal worker --nats URL`")
+	} else {
+		c.absence = hint.Wrap(fmt.Errorf("the NATS server at %s has been out of reach for %s", c.link.servers, c.link.Patience), "check that nats-server runs there")
+	}
+}
+
+// absent returns why no job can be done, once that has outlasted all patience.
+func (c *Client) absent() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.since) < c.link.Patience {
+		return nil
+	}
+	return c.absence
+}
