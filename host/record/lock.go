@@ -34,6 +34,9 @@ type PluginSource struct {
 	Manifest string `json:"manifest,omitzero"`
 }
 
+// String returns the one field that is set.
+func (s PluginSource) String() string { return cmp.Or(s.Builtin, s.Path, s.URL, s.OCI, s.Manifest) }
+
 // LockedPlugin pins the bytes that a source must give.
 type LockedPlugin struct {
 	Source      PluginSource `json:"source"`
