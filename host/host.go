@@ -81,7 +81,7 @@ func Open(options Options) (h *Host, err error) {
 		return nil, err
 	}
 	h.store = store.Open(h.artifactsDir)
-	h.roster = roster.New(h.project, blob.NewStore(h.cache("modules")), h.private(), injected)
+	h.roster = roster.New(h.project, blob.NewStore(h.cache(roster.CacheFolder)), h.private(), injected)
 	h.engine = sandbox.NewEngine(sandbox.Options{
 		CacheDir: h.cache("code"), Interpreter: options.Interpreter,
 		MaxInstances: h.project.Host.Instances, MaxMemory: h.project.Host.Memory,
@@ -100,6 +100,12 @@ func (h *Host) Close() error {
 	h.guests.Loader.Close()
 	return errors.Join(h.engine.Close(), h.store.Close())
 }
+
+// ArtifactsDir returns the folder that keeps sealed runs.
+func (h *Host) ArtifactsDir() string { return h.artifactsDir }
+
+// CacheDir returns the folder that keeps modules, indexes and compiled code.
+func (h *Host) CacheDir() string { return h.cacheDir }
 
 func (h *Host) cache(part string) string { return filepath.Join(h.cacheDir, part) }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
 )
 
 func init() { commands = append(commands, lockCommand) }
@@ -20,13 +21,19 @@ func lockCommand(a *app) *cobra.Command {
 
 A module that differs from its pin is then refused, and an auditor can hold runs
 to the lock with --pin.`,
-		Example: "  spanseal lock\n  spanseal verify artifacts --pin spanseal.lock",
+		Example: "  spanseal lock\n  spanseal lock --check\n  spanseal verify artifacts --pin spanseal.lock",
 	}
+	check := cmd.Flags().Bool("check", false, "write nothing; exit with status 2 unless the lock is up to date")
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
-		locked, err := h.Lock(cmd.Context())
+		lock := h.Lock
+		if *check {
+			lock = h.PreviewLock
+		}
+		locked, err := lock(cmd.Context())
 		if err != nil {
 			return err
 		}
+		stale := *check && (locked.First || len(locked.Changes) > 0)
 		a.show(locked, func(s *screen) {
 			var rows [][]styled
 			for _, name := range slices.Sorted(maps.Keys(locked.Lock.Plugins)) {
@@ -34,12 +41,32 @@ to the lock with --pin.`,
 				rows = append(rows, []styled{compose("%s", name), compose("%s", plugin.Version), compose("%s", plugin.Module)})
 			}
 			s.table([]string{"PLUGIN", "VERSION", "SHA-256"}, rows)
-			for _, change := range locked.Changes {
-				s.line("%s %s: %s → %s", s.careful("changed"), change.Pointer, cmp.Or(change.Want, "nothing"), cmp.Or(change.Got, "nothing"))
+			s.lockChanges("changed", locked.Changes)
+			switch {
+			case stale:
+				s.line("%s does not approve the project as it stands; `spanseal lock` would.", nearby(locked.Path))
+			case *check:
+				s.line("%s is up to date.", nearby(locked.Path))
+			default:
+				s.line("Wrote %s, with %s.", nearby(locked.Path), count(len(locked.Lock.Presets), "preset"))
 			}
-			s.line("Wrote %s, with %s.", nearby(locked.Path), count(len(locked.Lock.Presets), "preset"))
 		})
+		if a.warnOf(locked.Warnings); stale {
+			return untrusted
+		}
 		return nil
 	})
 	return cmd
+}
+
+func (s *screen) lockChanges(label string, changes []record.Difference) {
+	for _, change := range changes {
+		s.line("%s %s: %s → %s", s.careful(label), change.Pointer, cmp.Or(change.Want, "nothing"), cmp.Or(change.Got, "nothing"))
+	}
+}
+
+func (a *app) warnOf(warnings []string) {
+	for _, warning := range warnings {
+		a.err.paragraph(compose("%s ", a.err.careful("warning:")), warning)
+	}
 }

@@ -17,20 +17,61 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
+// MaxBytes bounds a module, or all the modules of a manifest together.
+const MaxBytes = 256 << 20
+
 const (
-	maxBytes     = 256 << 20
 	maxTime      = 5 * time.Minute
 	maxRedirects = 10
 )
 
+// ErrChanged means that a module's bytes are not those that were asked for.
+var ErrChanged = errors.New("the module has changed")
+
+// Client returns a client that speaks HTTPS, or plain HTTP to this machine, and
+// that no redirect can lead from elsewhere to this machine.
+func Client() *http.Client {
+	return &http.Client{Transport: secureOnly{}, CheckRedirect: checkRedirect}
+}
+
+type secureOnly struct{}
+
+func (secureOnly) RoundTrip(request *http.Request) (*http.Response, error) {
+	if secure(request.URL) {
+		return http.DefaultTransport.RoundTrip(request)
+	}
+	if request.Body != nil {
+		request.Body.Close()
+	}
+	return nil, hint.Wrap(errors.New("a module must come over https, or over http from this machine"),
+		"use an https URL, or download the file and give its path")
+}
+
+// WithDeadline bounds the time of one transfer.
+func WithDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, maxTime, fmt.Errorf("it took more than %.0f minutes", maxTime.Minutes()))
+}
+
+// Read returns the module in r. Unless want is empty, it must have that digest.
+func Read(r io.Reader, want record.Digest) ([]byte, error) {
+	module, err := readAtMost(r, MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return module, CheckDigest(module, want)
+}
+
+// File reads a module from disk.
+func File(path string) ([]byte, error) { return readFile(path, MaxBytes) }
+
 // Get downloads a module over HTTPS, or over HTTP from this machine. Unless
 // want is empty, the bytes must have that digest.
 func Get(ctx context.Context, address string, want record.Digest) ([]byte, error) {
-	return download(ctx, address, nil, want, maxBytes)
+	return download(ctx, address, nil, want, MaxBytes)
 }
 
 func download(ctx context.Context, address string, headers map[string]string, want record.Digest, limit int64) ([]byte, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, fmt.Errorf("it took more than %.0f minutes", maxTime.Minutes()))
+	ctx, cancel := WithDeadline(ctx)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
@@ -41,7 +82,7 @@ func download(ctx context.Context, address string, headers map[string]string, wa
 	}
 	data, err := receive(request, limit)
 	if err == nil {
-		err = checkDigest(data, want)
+		err = CheckDigest(data, want)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("fetching %s: %w", printable(request.URL), withoutURL(err))
@@ -50,12 +91,7 @@ func download(ctx context.Context, address string, headers map[string]string, wa
 }
 
 func receive(request *http.Request, limit int64) ([]byte, error) {
-	if !secure(request.URL) {
-		return nil, hint.Wrap(errors.New("a module must come over https, or over http from this machine"),
-			"use an https URL, or download the file and give its path")
-	}
-	client := http.Client{CheckRedirect: checkRedirect}
-	response, err := client.Do(request)
+	response, err := Client().Do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +112,7 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 		return fmt.Errorf("it redirects more than %d times", maxRedirects)
 	case !secure(next.URL) || (last.Scheme == "https" && next.URL.Scheme != "https"):
 		return fmt.Errorf("it redirects to %s, which is not https", printable(next.URL))
-	case loopback(next.URL) && !loopback(first):
+	case Loopback(next.URL) && !Loopback(first):
 		return fmt.Errorf("it redirects to %s, which is on this machine", printable(next.URL))
 	}
 	// The client would pass on all but a few well-known headers, and the first
@@ -88,10 +124,11 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 }
 
 func secure(target *url.URL) bool {
-	return target.Scheme == "https" || (target.Scheme == "http" && loopback(target))
+	return target.Scheme == "https" || (target.Scheme == "http" && Loopback(target))
 }
 
-func loopback(target *url.URL) bool {
+// Loopback reports whether a URL names this machine.
+func Loopback(target *url.URL) bool {
 	address, _ := netip.ParseAddr(target.Hostname())
 	return address.IsLoopback() || strings.EqualFold(target.Hostname(), "localhost")
 }
@@ -119,10 +156,11 @@ func readAtMost(source io.Reader, limit int64) ([]byte, error) {
 
 func tooLarge(limit int64) error { return fmt.Errorf("it is over the limit of %d bytes", limit) }
 
-func checkDigest(data []byte, want record.Digest) error {
+// CheckDigest refuses data whose digest is not want, unless that is empty.
+func CheckDigest(data []byte, want record.Digest) error {
 	if got := record.Sum(data); want != "" && !strings.EqualFold(string(got), string(want)) {
-		return hint.Wrap(fmt.Errorf("its SHA-256 is %s, not %.80q", got, want),
-			"the module has changed; update the digest only if you trust the new one")
+		return hint.Wrap(fmt.Errorf("%w: its SHA-256 is %s, not %.80q", ErrChanged, got, want),
+			"accept the new module only if you trust it")
 	}
 	return nil
 }

@@ -17,9 +17,11 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
+// MainName is the name of a manifest's main module.
+const MainName = "main"
+
 const (
 	maxModules = 64
-	mainName   = "main"
 	wasmPage   = 64 << 10
 )
 
@@ -49,18 +51,22 @@ type Request struct {
 	Memory uint64
 }
 
+// Cache stands before each download that a manifest asks for. It is given the
+// module's name, and returns a copy of its own or else the result of get.
+type Cache func(name string, get func() ([]byte, error)) ([]byte, error)
+
 // Manifest reads the Extism manifest at path, and gets its modules. A relative
 // path inside it counts from the manifest's folder.
-func Manifest(ctx context.Context, path string) (Bundle, error) {
-	bundle, err := readManifest(ctx, path)
+func Manifest(ctx context.Context, path string, cache Cache) (Bundle, error) {
+	bundle, err := readManifest(ctx, path, cache)
 	if err != nil {
 		return Bundle{}, fmt.Errorf("manifest %s: %w", path, err)
 	}
 	return bundle, nil
 }
 
-func readManifest(ctx context.Context, path string) (Bundle, error) {
-	text, err := readFile(path, maxBytes)
+func readManifest(ctx context.Context, path string, cache Cache) (Bundle, error) {
+	text, err := readFile(path, MaxBytes)
 	if err != nil {
 		return Bundle{}, err
 	}
@@ -76,14 +82,14 @@ func readManifest(ctx context.Context, path string) (Bundle, error) {
 		Config: manifest.Config,
 		Asks:   Request{Hosts: manifest.AllowedHosts, Paths: manifest.AllowedPaths, Memory: uint64(manifest.Memory.MaxPages) * wasmPage},
 	}
-	room := int64(maxBytes) // shared by all modules
+	room := int64(MaxBytes) // shared by all modules
 	for i, source := range manifest.Wasm {
-		module, err := load(ctx, source, filepath.Dir(path), room)
+		module, err := load(ctx, names[i], source, filepath.Dir(path), room, cache)
 		if err != nil {
 			return Bundle{}, fmt.Errorf("module %q: %w", names[i], err)
 		}
 		room -= int64(len(module))
-		if names[i] == mainName {
+		if names[i] == MainName {
 			bundle.Main = module
 		} else {
 			bundle.Links = append(bundle.Links, Link{names[i], module})
@@ -110,7 +116,7 @@ func moduleNames(sources []extism.Wasm) ([]string, error) {
 			name = source.Name
 		}
 		if name == "" {
-			name = mainName
+			name = MainName
 		}
 		if slices.Contains(names, name) || slices.Contains([]string{abi.ExtismModule, abi.WASIModule, abi.HostModule}, name) {
 			return nil, hint.Wrap(fmt.Errorf("the module name %q is taken", name),
@@ -118,17 +124,17 @@ func moduleNames(sources []extism.Wasm) ([]string, error) {
 		}
 		names = append(names, name)
 	}
-	if !slices.Contains(names, mainName) {
-		names[len(names)-1] = mainName
+	if !slices.Contains(names, MainName) {
+		names[len(names)-1] = MainName
 	}
 	return names, nil
 }
 
 // load stands in for the source's own ToWasmData, which has no bounds.
-func load(ctx context.Context, source extism.Wasm, folder string, limit int64) ([]byte, error) {
+func load(ctx context.Context, name string, source extism.Wasm, folder string, limit int64, cache Cache) ([]byte, error) {
 	switch source := source.(type) {
 	case extism.WasmData:
-		return source.Data, checkDigest(source.Data, record.Digest(source.Hash))
+		return source.Data, CheckDigest(source.Data, record.Digest(source.Hash))
 	case extism.WasmFile:
 		path := source.Path
 		if !filepath.IsAbs(path) {
@@ -138,14 +144,18 @@ func load(ctx context.Context, source extism.Wasm, folder string, limit int64) (
 		if err != nil {
 			return nil, err
 		}
-		return module, checkDigest(module, record.Digest(source.Hash))
+		return module, CheckDigest(module, record.Digest(source.Hash))
 	case extism.WasmUrl:
 		// Reading a stranger's manifest must not change anything anywhere.
 		if source.Method != "" && !strings.EqualFold(source.Method, http.MethodGet) {
 			return nil, hint.Wrap(fmt.Errorf("it is to be fetched with %q, and only GET is allowed", source.Method),
 				"download the file and give its path")
 		}
-		return download(ctx, source.Url, source.Headers, record.Digest(source.Hash), limit)
+		module, err := cache(name, func() ([]byte, error) { return download(ctx, source.Url, source.Headers, "", limit) })
+		if err != nil {
+			return nil, err
+		}
+		return module, CheckDigest(module, record.Digest(source.Hash))
 	}
 	return nil, errors.New("it has no path, url or data")
 }

@@ -23,6 +23,8 @@ func writeManifest(t *testing.T, text string) string {
 	return filepath.Join(folder, "manifest.json")
 }
 
+func uncached(_ string, get func() ([]byte, error)) ([]byte, error) { return get() }
+
 func TestManifest(t *testing.T) {
 	address := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "from ", r.Header.Get("X-From")) })
 	got, err := Manifest(t.Context(), writeManifest(t, fmt.Sprintf(`{
@@ -31,7 +33,7 @@ func TestManifest(t *testing.T) {
 			{"data": "aW5saW5l"},
 			{"name": "a", "url": %q, "headers": {"X-From": "a URL"}}],
 		"config": {"vowels": "aeiou"}, "memory": {"max_pages": 16},
-		"allowed_hosts": ["*.example.com"], "allowed_paths": {"data": "/mnt"}}`, record.Sum([]byte("from a file")), address)))
+		"allowed_hosts": ["*.example.com"], "allowed_paths": {"data": "/mnt"}}`, record.Sum([]byte("from a file")), address)), uncached)
 	want := Bundle{
 		Main:   []byte("inline"),
 		Links:  []Link{{"z", []byte("from a file")}, {"a", []byte("from a URL")}},
@@ -48,7 +50,7 @@ func TestManifestChoosesTheMainModule(t *testing.T) {
 		`{"wasm": [{"name": "main", "data": "QQ=="}, {"name": "b", "data": "Qg=="}]}`: "A",
 		`{"wasm": [{"name": "a", "data": "QQ=="}, {"name": "b", "data": "Qg=="}]}`:    "B",
 	} {
-		if got, err := Manifest(t.Context(), writeManifest(t, text)); err != nil || string(got.Main) != want || len(got.Links) != 1 {
+		if got, err := Manifest(t.Context(), writeManifest(t, text), uncached); err != nil || string(got.Main) != want || len(got.Links) != 1 {
 			t.Errorf("%s: got %+v, %v", text, got, err)
 		}
 	}
@@ -69,7 +71,7 @@ func TestManifestRefusals(t *testing.T) {
 		`{"wasm": [{"url": "` + address + `", "method": "DELETE"}]}`: "only GET",
 	} {
 		path := writeManifest(t, text)
-		_, err := Manifest(t.Context(), path)
+		_, err := Manifest(t.Context(), path, uncached)
 		wantError(t, err, want)
 		wantError(t, err, path)
 	}

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -15,59 +16,103 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// SetPlugin gives a plugin its source in the project file at path, creating the
-// entry and the file if need be. The entry's other keys, grants included, stay.
-func SetPlugin(path, name string, source record.PluginSource) error {
-	return edit(path, func(before *Project, data []byte) (_ []byte, err error) {
-		given := sourceKeys(source)
-		for _, key := range slices.Sorted(maps.Keys(given)) {
-			if data, err = yamljson.Set(data, []string{"plugins", name, key}, given[key]); err != nil {
-				return nil, err
-			}
-		}
-		for key := range sourceKeys(before.Plugins[name].Source) {
-			if given[key] == "" {
-				return yamljson.Delete(data, []string{"plugins", name, key})
-			}
-		}
-		return data, nil
-	})
+// Draft is a project file with changes that have not been written.
+type Draft struct {
+	// Project is what the file says with the changes made.
+	*Project
+	text []byte
 }
 
-// SetDescription names the file that describes a plugin's module.
-func SetDescription(path, name, file string) error {
-	return edit(path, func(_ *Project, data []byte) ([]byte, error) {
-		return yamljson.Set(data, []string{"plugins", name, "description"}, file)
-	})
-}
-
-// RemovePlugin takes a plugin's entry out of the project file at path.
-func RemovePlugin(path, name string) error {
-	return edit(path, func(before *Project, data []byte) ([]byte, error) {
-		if _, ok := before.Plugins[name]; !ok {
-			return nil, fmt.Errorf("there is no plugin %.80q", name)
-		}
-		return yamljson.Delete(data, []string{"plugins", name})
-	})
-}
-
-// edit writes a change only if the file is valid before and after it.
-func edit(path string, change func(before *Project, data []byte) ([]byte, error)) error {
-	data, err := readFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+// Edit starts a draft of the project's file, which need not exist.
+func (p *Project) Edit() (*Draft, error) {
+	d := &Draft{Project: &Project{File: filepath.Join(p.Dir, FileName)}}
+	text, err := readFile(d.File)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
 	}
-	before, err := Parse(path, data)
+	if err := d.become(text, err); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// Settings are the parts of a plugin's entry that a draft can set.
+type Settings struct {
+	Source record.PluginSource
+	// Description, unless empty, replaces the entry's; Config adds to it.
+	Description string
+	Config      map[string]string
+}
+
+// SetPlugin creates or changes a plugin's entry. Its other keys, grants
+// included, stay.
+func (d *Draft) SetPlugin(name string, settings Settings) (err error) {
+	text := d.text
+	set := func(value string, keys ...string) {
+		if err == nil {
+			text, err = yamljson.Set(text, append([]string{"plugins", name}, keys...), value)
+		}
+	}
+	if earlier := d.Plugins[name].Source; earlier != settings.Source {
+		given := sourceKeys(settings.Source)
+		for key, value := range given {
+			set(value, key)
+		}
+		for key := range sourceKeys(earlier) {
+			if given[key] == "" && err == nil {
+				text, err = yamljson.Delete(text, []string{"plugins", name, key})
+			}
+		}
+	}
+	if settings.Description != "" {
+		set(settings.Description, "description")
+	}
+	for _, key := range slices.Sorted(maps.Keys(settings.Config)) {
+		set(settings.Config[key], "config", key)
+	}
+	return d.become(text, err)
+}
+
+// RemovePlugin takes a plugin's entry out.
+func (d *Draft) RemovePlugin(name string) error {
+	return d.become(yamljson.Delete(d.text, []string{"plugins", name}))
+}
+
+// become takes on an edited text only if it is valid.
+func (d *Draft) become(text []byte, err error) error {
 	if err != nil {
+		return fmt.Errorf("%s: %w", d.File, err)
+	}
+	edited, err := Parse(d.File, text)
+	if err == nil {
+		d.Project, d.text = edited, text
+	}
+	return err
+}
+
+// Commit writes the project file, then calls finish, which may write the lock.
+// If that fails, both files are put back as they were.
+func (d *Draft) Commit(finish func() error) (err error) {
+	for _, path := range []string{d.File, d.LockPath()} {
+		earlier, unread := readFile(path)
+		if unread != nil && !errors.Is(unread, fs.ErrNotExist) {
+			return unread
+		}
+		defer func() {
+			now, gone := readFile(path)
+			switch {
+			case err == nil || gone != nil:
+			case unread != nil:
+				err = errors.Join(err, os.Remove(path))
+			case !bytes.Equal(now, earlier):
+				err = errors.Join(err, replaceFile(path, earlier))
+			}
+		}()
+	}
+	if err := replaceFile(d.File, d.text); err != nil {
 		return err
 	}
-	if data, err = change(before, data); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	if _, err := Parse(path, data); err != nil {
-		return err
-	}
-	return replaceFile(path, data)
+	return finish()
 }
 
 // replaceFile writes aside and renames. It keeps the file's permissions, and

@@ -3,12 +3,14 @@ package project
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/jsondiff"
 	"github.com/spanseal/spanseal/host/internal/yamljson"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -51,4 +53,45 @@ func WriteLock(path string, lock record.Lock) error {
 		return err
 	}
 	return replaceFile(path, append(text, '\n'))
+}
+
+// LockChanges lists how a lock differs from an earlier one. It compares part by
+// part, and participants by name, so that one change cannot crowd out another.
+func LockChanges(earlier, later record.Lock) (changes []record.Difference) {
+	was, is := lockParts(earlier), lockParts(later)
+	places := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is))
+	slices.Sort(places)
+	for _, place := range slices.Compact(places) {
+		for _, change := range jsondiff.Models(was[place], is[place]) {
+			change.Pointer = place + change.Pointer
+			switch {
+			case was[place] == nil:
+				change.Want = ""
+			case is[place] == nil:
+				change.Got = ""
+			}
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+func lockParts(lock record.Lock) map[string]any {
+	parts := map[string]any{"/profile": lock.Profile}
+	for name, pin := range lock.Plugins {
+		parts["/plugins/"+name] = pin
+	}
+	for name, preset := range lock.Presets {
+		at := "/presets/" + name
+		parts[at+"/workflow"], parts[at+"/budget"] = preset.Workflow, preset.Budget
+		for _, plugin := range preset.Plugins {
+			at := at + "/plugins/" + plugin.Name
+			parts[at+"/config"], parts[at+"/limits"], parts[at+"/grants"] = plugin.Config, plugin.Limits, plugin.Grants
+			// Code that is as its pin has it would only repeat the pin's change.
+			if len(lock.Plugins[plugin.Name].Differences(plugin)) > 0 {
+				parts[at] = record.LockPlugin(record.PluginSource{}, plugin)
+			}
+		}
+	}
+	return parts
 }

@@ -165,20 +165,33 @@ func TestEditsKeepTheRest(t *testing.T) {
 	path := write(t, filepath.Join(t.TempDir(), project.FileName), before)
 	content := func() string { data, _ := os.ReadFile(path); return string(data) }
 
-	equal(t, project.SetPlugin(path, "pii", record.PluginSource{URL: "https://example.com/pii.wasm"}), nil)
-	equal(t, project.SetDescription(path, "pii", "pii.json"), nil)
+	edit := func(finish error, change func(*project.Draft) error) error {
+		draft, err := (&project.Project{Dir: filepath.Dir(path)}).Edit()
+		equal(t, err, nil)
+		if err := change(draft); err != nil {
+			return err
+		}
+		return draft.Commit(func() error { return finish })
+	}
+	set := func(name string, source record.PluginSource, description string) func(*project.Draft) error {
+		return func(d *project.Draft) error {
+			return d.SetPlugin(name, project.Settings{Source: source, Description: description})
+		}
+	}
+
+	equal(t, edit(nil, set("pii", record.PluginSource{URL: "https://example.com/pii.wasm"}, "pii.json")), nil)
 	equal(t, content(), strings.Replace(before, "May\n", "May\n  pii:\n    url: https://example.com/pii.wasm\n    description: pii.json\n", 1))
-	equal(t, project.RemovePlugin(path, "pii"), nil)
-	if project.RemovePlugin(path, "pii") == nil || project.SetPlugin(path, "a.b", record.PluginSource{Path: "x"}) == nil {
+	equal(t, edit(nil, func(d *project.Draft) error { return d.RemovePlugin("pii") }), nil)
+	if edit(nil, set("a.b", record.PluginSource{Path: "x"}, "")) == nil || edit(os.ErrInvalid, set("a", record.PluginSource{Path: "x"}, "")) == nil {
 		t.Error("a bad edit was accepted")
 	}
 	equal(t, content(), before)
 
-	equal(t, project.SetPlugin(path, "rates", record.PluginSource{OCI: "registry.example/rates:2"}), nil)
+	equal(t, edit(nil, set("rates", record.PluginSource{OCI: "registry.example/rates:2"}, "")), nil)
 	equal(t, content(), strings.NewReplacer("    path: old.wasm\n", "", "May\n", "May\n    oci: registry.example/rates:2\n").Replace(before))
 
 	path = filepath.Join(t.TempDir(), project.FileName)
-	equal(t, project.SetPlugin(path, "a", record.PluginSource{Path: "a.wasm"}), nil)
+	equal(t, edit(nil, set("a", record.PluginSource{Path: "a.wasm"}, "")), nil)
 	equal(t, content(), "plugins:\n  a:\n    path: a.wasm\n")
 }
 

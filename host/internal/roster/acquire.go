@@ -4,60 +4,148 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/fetch"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/oci"
 	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
-// acquire puts the code from one source into a plugin.
-func (r *Roster) acquire(ctx context.Context, from record.PluginSource, pin record.LockedPlugin, into *plugin.Source) (err error) {
-	switch {
+// Code is what a source gives: modules, a description from outside, and an
+// Extism manifest's config. What else a manifest asks for is the operator's to grant.
+type Code struct {
+	plugin.Source
+	Asks fetch.Request
+}
+
+// Acquire gets an entry's code. Downloads are of the bytes that pin names, or
+// with a zero pin of those that the source has now.
+func (r *Roster) Acquire(ctx context.Context, entry project.Plugin, pin record.LockedPlugin) (code Code, err error) {
+	switch from := entry.Source; {
 	case from.Builtin != "":
 		var known bool
-		if into.Module, known = builds.Module(from.Builtin); !known {
-			return fmt.Errorf("there is no first-party plugin %q", from.Builtin)
+		if code.Module, known = builds.Module(from.Builtin); !known {
+			return code, fmt.Errorf("there is no first-party plugin %q", from.Builtin)
 		}
 	case from.Path != "":
-		into.Module, err = os.ReadFile(r.project.Resolve(from.Path))
+		code.Module, err = fetch.File(r.project.Resolve(from.Path))
 	case from.URL != "":
-		into.Module, err = r.download(pin.Module, func() ([]byte, error) { return fetch.Get(ctx, from.URL, pin.Module) })
-	case from.Manifest != "":
-		err = r.fromManifest(ctx, from.Manifest, into)
+		code.Module, err = r.download(pin.Module, func() ([]byte, error) { return fetch.Get(ctx, from.URL, pin.Module) })
+	case from.OCI != "":
+		code.Module, err = r.download(pin.Module, func() ([]byte, error) { return oci.Pull(ctx, from.OCI, pin.Module) })
 	default:
-		err = errors.New("this kind of source is not supported")
+		code, err = r.fromManifest(ctx, from.Manifest, pin)
 	}
-	return err
+	if err == nil && entry.Description != "" {
+		code.Description, err = os.ReadFile(entry.Description)
+	}
+	return code, err
 }
 
 // download returns a pinned module from the cache, or else gets and keeps it.
 func (r *Roster) download(pinned record.Digest, get func() ([]byte, error)) ([]byte, error) {
-	if module, err := blob.Reader(r.modules).ReadBlob(pinned); err == nil {
+	module, uncached := blob.Reader(r.modules).ReadBlob(pinned)
+	if uncached == nil {
 		return module, nil
 	}
 	module, err := get()
 	if err == nil {
-		_, _ = r.modules.Put(module) // the cache is optional
+		err = fetch.CheckDigest(module, pinned)
 	}
-	return module, err
+	switch {
+	case errors.Is(err, fetch.ErrChanged) && pinned != "":
+		return nil, hint.Wrap(fmt.Errorf("%w: %w", ErrPin, err), "if you trust what its source gives now, take it with `spanseal plugin add --upgrade NAME`")
+	case err != nil && errors.Is(uncached, blob.ErrDamaged):
+		return nil, fmt.Errorf("%w: the copy in the cache is damaged, and no other could be had: %w", ErrPin, err)
+	case err != nil:
+		return nil, err
+	}
+	_, _ = r.modules.Put(module) // the cache is optional
+	return module, nil
 }
 
-// fromManifest takes an Extism manifest's modules and config. What else it
-// asks for is the operator's to grant.
-func (r *Roster) fromManifest(ctx context.Context, path string, into *plugin.Source) error {
-	bundle, err := fetch.Manifest(ctx, r.project.Resolve(path))
-	if err != nil {
-		return err
+func (r *Roster) fromManifest(ctx context.Context, path string, pin record.LockedPlugin) (Code, error) {
+	pins := map[string]record.Digest{fetch.MainName: pin.Module}
+	for _, link := range pin.Links {
+		pins[link.Name] = link.Module
 	}
-	config := maps.Collect(maps.All(bundle.Config))
-	maps.Copy(config, into.Config)
-	into.Module, into.Config = bundle.Main, config
+	bundle, err := fetch.Manifest(ctx, r.project.Resolve(path), func(name string, get func() ([]byte, error)) ([]byte, error) {
+		return r.download(pins[name], get)
+	})
+	code := Code{plugin.Source{Module: bundle.Main, Config: bundle.Config}, bundle.Asks}
 	for _, link := range bundle.Links {
-		into.Links = append(into.Links, plugin.Link(link))
+		code.Links = append(code.Links, plugin.Link(link))
 	}
-	return nil
+	return code, err
+}
+
+// Keep caches a member's code, so that an upgrade can say what has changed
+// after its files have been overwritten.
+func (r *Roster) Keep(member *Member) {
+	for _, digest := range pinnedBlobs(record.LockPlugin(member.Source, member.Plugin)) {
+		_, _ = r.modules.Put(member.Blobs[digest]) // the cache is optional
+	}
+}
+
+// Recall returns the code that a pin names: from the cache, or else from the
+// pin's own source, if that still has it.
+func (r *Roster) Recall(ctx context.Context, entry project.Plugin, pin record.LockedPlugin) (plugin.Source, bool) {
+	if code, ok := assemble(pin, r.modules); ok {
+		return code, true
+	}
+	entry.Source = pin.Source
+	code, err := r.Acquire(ctx, entry, pin)
+	if err != nil {
+		return plugin.Source{}, false
+	}
+	blobs := record.Blobs{}
+	blobs.Add(code.Module)
+	for _, link := range code.Links {
+		blobs.Add(link.Module)
+	}
+	if code.Description == nil {
+		pin.Description = "" // it is within the module, if anywhere
+	}
+	blobs.Add(code.Description)
+	return assemble(pin, blob.FromMap(blobs))
+}
+
+func assemble(pin record.LockedPlugin, from blob.Source) (code plugin.Source, whole bool) {
+	whole = true
+	read := func(digest record.Digest) []byte {
+		data, err := blob.Reader(from).ReadBlob(digest)
+		whole = whole && (err == nil || digest == "")
+		return data
+	}
+	code.Module, code.Description = read(pin.Module), read(pin.Description)
+	for _, link := range pin.Links {
+		code.Links = append(code.Links, plugin.Link{Name: link.Name, Module: read(link.Module)})
+	}
+	return code, whole
+}
+
+// Damaged reports whether the cache has a changed copy of any code that a pin names.
+func (r *Roster) Damaged(pin record.LockedPlugin) bool {
+	for _, digest := range pinnedBlobs(pin) {
+		if _, err := r.modules.Open(digest); errors.Is(err, blob.ErrDamaged) {
+			return true
+		}
+	}
+	return false
+}
+
+func pinnedBlobs(pin record.LockedPlugin) []record.Digest {
+	digests := []record.Digest{pin.Module}
+	if pin.Description != "" {
+		digests = append(digests, pin.Description)
+	}
+	for _, link := range pin.Links {
+		digests = append(digests, link.Module)
+	}
+	return digests
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +29,9 @@ import (
 
 // ErrPin means that a module is not the one that the lock pins.
 var ErrPin = errors.New("a module differs from its pin")
+
+// CacheFolder is the part of the cache that keeps a project's modules.
+const CacheFolder = "modules"
 
 // Member is a participant with all that a live run needs of it.
 type Member struct {
@@ -159,8 +161,8 @@ func (r *Roster) Pinned(ctx context.Context, name string, entry project.Plugin) 
 	if r.unpinned {
 		return r.Describe(ctx, name, entry, pin)
 	}
-	if !pinned && (entry.Source.URL != "" || entry.Source.OCI != "") {
-		return nil, hint.Wrap(fmt.Errorf("plugin %q is not in %s", name, project.LockName), "run `spanseal lock` to pin it")
+	if pin.Source != entry.Source && (entry.Source.URL != "" || entry.Source.OCI != "") {
+		return nil, hint.Wrap(fmt.Errorf("plugin %q, from this source, is not in %s", name, project.LockName), "run `spanseal lock` to pin it")
 	}
 	member, err := r.Describe(ctx, name, entry, pin)
 	if err != nil || !pinned {
@@ -175,36 +177,31 @@ func (r *Roster) Pinned(ctx context.Context, name string, entry project.Plugin) 
 // Describe reads a module and all that goes with it, and runs nothing. pin, if
 // it has the entry's source, says which bytes to download.
 func (r *Roster) Describe(ctx context.Context, name string, entry project.Plugin, pin record.LockedPlugin) (*Member, error) {
-	source, err := r.source(ctx, entry, pin)
+	if pin.Source != entry.Source {
+		pin = record.LockedPlugin{}
+	}
+	code, err := r.Acquire(ctx, entry, pin)
 	if err != nil {
 		return nil, fmt.Errorf("plugin %q: %w", name, err)
 	}
-	member := &Member{Source: entry.Source, Secrets: effects.Secrets{Files: entry.SecretFiles}}
+	return r.Configure(name, entry, code)
+}
+
+// Configure makes a participant of code, with an entry's config, grants and limits.
+func (r *Roster) Configure(name string, entry project.Plugin, code Code) (member *Member, err error) {
+	source := code.Source
+	source.Config = maps.Collect(maps.All(code.Config))
+	maps.Copy(source.Config, entry.Config)
+	source.Public, source.Grants, source.Limits, source.Folders = entry.Public, entry.Grants, entry.Limits, map[string][]byte{}
+	for mount, dir := range entry.Folders {
+		if source.Folders[mount], err = plugin.Snapshot(dir, r.private...); err != nil {
+			return nil, fmt.Errorf("plugin %q: %w", name, err)
+		}
+	}
+	member = &Member{Source: entry.Source, Secrets: effects.Secrets{Files: entry.SecretFiles}}
 	if member.Plugin, member.Blobs, err = plugin.Describe(name, source); err != nil {
 		return nil, err
 	}
 	member.Contract, err = contract.Of(member.Plugin, member.Blobs)
 	return member, err
-}
-
-func (r *Roster) source(ctx context.Context, entry project.Plugin, pin record.LockedPlugin) (plugin.Source, error) {
-	source := plugin.Source{Config: entry.Config, Public: entry.Public, Grants: entry.Grants, Limits: entry.Limits, Folders: map[string][]byte{}}
-	if pin.Source != entry.Source {
-		pin = record.LockedPlugin{}
-	}
-	if err := r.acquire(ctx, entry.Source, pin, &source); err != nil {
-		return source, err
-	}
-	var err error
-	if entry.Description != "" {
-		if source.Description, err = os.ReadFile(entry.Description); err != nil {
-			return source, err
-		}
-	}
-	for mount, dir := range entry.Folders {
-		if source.Folders[mount], err = plugin.Snapshot(dir, r.private...); err != nil {
-			return source, err
-		}
-	}
-	return source, nil
 }

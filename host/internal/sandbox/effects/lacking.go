@@ -1,0 +1,49 @@
+package effects
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/spanseal/spanseal/abi"
+)
+
+// AnyHost, in a request for grants, leaves the choice of hosts to the operator.
+const AnyHost = "*"
+
+// Lacking returns the part of a plugin's request that its grants do not meet.
+func Lacking(wants, grants abi.Grants) abi.Grants {
+	lacking := abi.Grants{Clock: wants.Clock && !grants.Clock, Wait: wants.Wait && !grants.Wait}
+	for _, want := range wants.HTTP {
+		if !slices.ContainsFunc(grants.HTTP, func(grant abi.HTTPGrant) bool { return meets(grant, want) }) {
+			lacking.HTTP = append(lacking.HTTP, want)
+		}
+	}
+	for _, want := range wants.Secrets {
+		if !slices.ContainsFunc(grants.Secrets, func(grant abi.SecretGrant) bool {
+			return grant.Name == want.Name && (want.Host == "" || want.Host == AnyHost || canonicalHost(grant.Host) == canonicalHost(want.Host))
+		}) {
+			lacking.Secrets = append(lacking.Secrets, want)
+		}
+	}
+	for _, want := range wants.Folders {
+		if !slices.ContainsFunc(grants.Folders, func(grant abi.FolderGrant) bool { return grant.Mount == want.Mount }) {
+			lacking.Folders = append(lacking.Folders, want)
+		}
+	}
+	return lacking
+}
+
+func meets(grant, want abi.HTTPGrant) bool {
+	methods := func(g abi.HTTPGrant) []string {
+		if len(g.Methods) == 0 {
+			return []string{http.MethodGet, http.MethodHead}
+		}
+		return g.Methods
+	}
+	return (want.Host == AnyHost || want.Host == grant.Host || coversHost(grant, canonicalHost(want.Host))) &&
+		subset(methods(want), methods(grant)) && subset(want.Ports, grant.Ports) && subset(want.Addresses, grant.Addresses)
+}
+
+func subset[T comparable](some, all []T) bool {
+	return !slices.ContainsFunc(some, func(one T) bool { return !slices.Contains(all, one) })
+}

@@ -1,0 +1,61 @@
+package host
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/plugins/builds"
+)
+
+// ListedPlugin is a plugin that a host can call. Source and Problem may hold
+// paths of the host.
+type ListedPlugin struct {
+	Name    string              `json:"name"`
+	Version string              `json:"version"`
+	Summary string              `json:"summary,omitzero"`
+	Source  record.PluginSource `json:"source,omitzero"`
+	// Module is empty for injected Go code.
+	Module    record.Digest  `json:"module,omitzero"`
+	Pinned    bool           `json:"pinned"`
+	Functions []abi.Function `json:"functions"`
+	Wants     abi.Grants     `json:"wants"`
+	Grants    abi.Grants     `json:"grants"`
+	// Problem says why the plugin cannot be loaded, if it cannot.
+	Problem string `json:"problem,omitzero"`
+}
+
+// Plugins lists the project's plugins and the first-party ones by name. It runs
+// none, but downloads a pinned module that the cache lacks.
+func (h *Host) Plugins(ctx context.Context) ([]ListedPlugin, error) {
+	lock, err := h.roster.Lock()
+	if err != nil {
+		return nil, err
+	}
+	names := append(h.roster.Declared(), builds.Names()...)
+	slices.Sort(names)
+	var listed []ListedPlugin
+	for _, name := range slices.Compact(names) {
+		pin, pinned := lock.Plugins[name]
+		entry, _ := h.roster.Entry(name) // injected code has none
+		plugin := ListedPlugin{Name: name, Version: pin.Version, Source: entry.Source, Module: pin.Module, Pinned: pinned}
+		member, err := h.roster.Member(ctx, name)
+		if err == nil {
+			err = plugin.describe(member)
+		}
+		if err != nil {
+			plugin.Problem = err.Error()
+		}
+		listed = append(listed, plugin)
+	}
+	return listed, ctx.Err()
+}
+
+func (p *ListedPlugin) describe(member *roster.Member) (err error) {
+	p.Version, p.Source, p.Module, p.Grants = member.Version, member.Source, member.Module, member.Grants
+	p.Summary, p.Wants = member.Contract.Description.Summary, member.Contract.Description.Wants
+	p.Functions, err = member.Offers()
+	return err
+}

@@ -1,0 +1,130 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/guests"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Edited is the state of a project's files after a change to one plugin.
+type Edited struct {
+	ProjectFile string `json:"project_file"`
+	// LockFile is empty if the project has no lock.
+	LockFile string `json:"lock_file,omitzero"`
+	// Approved are the changes to the plugin's own config, grants and limits,
+	// where the lock had it already.
+	Approved []record.Difference `json:"approved"`
+	// Unapproved are the project's other differences from its lock, which stay
+	// so until [host.Host.Lock].
+	Unapproved []record.Difference `json:"unapproved"`
+	Warnings   []string            `json:"warnings"`
+}
+
+// commit writes the draft, and the lock with one plugin replaced by member, or
+// taken out if that is nil. It edits the lock rather than make it afresh, so
+// that it cannot approve anything else.
+func (w *Workspace) commit(ctx context.Context, draft *project.Draft, earlier record.Lock, name string, member *roster.Member) (Edited, error) {
+	edited := Edited{ProjectFile: draft.File, LockFile: draft.LockPath()}
+	_, declared := draft.Plugins[name]
+	if member != nil {
+		if err := checkParts(draft.Project, member); err != nil {
+			return edited, err
+		}
+	}
+	lock := replace(earlier, name, member, declared)
+	if earlier.Format == 0 {
+		return edited, draft.Commit(func() (err error) {
+			edited.Warnings, err = w.firstLock(ctx, draft, lock)
+			return err
+		})
+	}
+	if err := draft.Commit(func() error { return project.WriteLock(draft.LockPath(), lock) }); err != nil {
+		return edited, err
+	}
+	if _, had := earlier.Plugins[name]; had && declared {
+		edited.Approved = slices.DeleteFunc(project.LockChanges(earlier, lock), func(change record.Difference) bool {
+			return !strings.HasPrefix(change.Pointer, "/presets/")
+		})
+	}
+	if standing, err := w.locking(ctx, (*host.Host).PreviewLock); err != nil {
+		edited.Warnings = []string{"the rest of the project cannot be locked as it stands: " + err.Error()}
+	} else {
+		edited.Unapproved, edited.Warnings = standing.Changes, standing.Warnings
+	}
+	return edited, nil
+}
+
+// firstLock locks a whole project. Writing the new pin first holds the download
+// to the bytes that were vetted.
+func (w *Workspace) firstLock(ctx context.Context, draft *project.Draft, lock record.Lock) (warnings []string, err error) {
+	lock.Profile = sandbox.Profile
+	if err := project.WriteLock(draft.LockPath(), lock); err != nil {
+		return nil, err
+	}
+	locked, err := w.locking(ctx, (*host.Host).Lock)
+	if err != nil {
+		return nil, err
+	}
+	if len(draft.Plugins) > 1 {
+		warnings = []string{"the project had no lock, so its other plugins are now pinned too, with the grants that they have"}
+	}
+	return append(warnings, locked.Warnings...), nil
+}
+
+// replace returns a lock in which member stands for the plugin of that name. As
+// in a fresh lock, a preset has the project's own plugins, the extractor, and
+// those to which it gives a part.
+func replace(lock record.Lock, name string, member *roster.Member, declared bool) record.Lock {
+	lock.Plugins, lock.Presets = maps.Collect(maps.All(lock.Plugins)), maps.Clone(lock.Presets)
+	delete(lock.Plugins, name)
+	if declared {
+		lock.Plugins[name] = record.LockPlugin(member.Source, member.Plugin)
+	}
+	for key, preset := range lock.Presets {
+		preset.Plugins = slices.DeleteFunc(slices.Clone(preset.Plugins), func(p record.Plugin) bool { return p.Name == name })
+		if member != nil && (declared || name == guests.DefaultExtractor || uses(preset.Workflow, name)) {
+			preset.Plugins = append(preset.Plugins, member.Plugin)
+			lock.Plugins[name] = record.LockPlugin(member.Source, member.Plugin)
+		}
+		lock.Presets[key] = preset
+	}
+	return lock
+}
+
+func uses(workflow record.Workflow, name string) bool {
+	for ref := range workflow.Parts() {
+		if ref.Plugin() == name {
+			return true
+		}
+	}
+	return false
+}
+
+// checkParts refuses a plugin that cannot play the parts which presets give it.
+func checkParts(p *project.Project, member *roster.Member) error {
+	functions, err := member.Offers()
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Presets)) {
+		for ref, kind := range p.Presets[name].Workflow(record.Workflow{}).Parts() {
+			plays := func(f abi.Function) bool { return f.Name == ref.Function() && f.Kind == kind }
+			if ref.Plugin() == member.Name && !slices.ContainsFunc(functions, plays) {
+				return hint.Wrap(fmt.Errorf("preset %q needs the %s %s, which this module lacks", name, kind, ref),
+					"change the preset first, or add the module beside the other with --name")
+			}
+		}
+	}
+	return nil
+}

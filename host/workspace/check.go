@@ -1,0 +1,84 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spanseal/spanseal/host/internal/fetch"
+	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// State is how a plugin stands to its pin.
+type State string
+
+// States.
+const (
+	Current  State = "current"  // its source gives the pinned bytes
+	Changed  State = "changed"  // its source gives others, as when a tag has moved
+	Damaged  State = "damaged"  // the copy in the cache was not the pinned one
+	Unpinned State = "unpinned" // the lock does not have it
+	Unknown  State = "unknown"  // its source could not be read
+)
+
+// Checked is the state of one plugin.
+type Checked struct {
+	Name   string              `json:"name"`
+	Source record.PluginSource `json:"source"`
+	State  State               `json:"state"`
+	Detail string              `json:"detail,omitzero"`
+}
+
+// Check holds each plugin of the project or its lock against what its source
+// gives now, and against its copy in the cache. It changes no pin.
+func (w *Workspace) Check(ctx context.Context) ([]Checked, error) {
+	p, err := w.project()
+	if err != nil {
+		return nil, err
+	}
+	plugins := w.roster(p)
+	lock, err := plugins.Lock()
+	if err != nil {
+		return nil, err
+	}
+	names := slices.AppendSeq(plugins.Declared(), maps.Keys(lock.Plugins))
+	slices.Sort(names)
+	var all []Checked
+	for _, name := range slices.Compact(names) {
+		all = append(all, check(ctx, plugins, name, lock.Plugins[name]))
+	}
+	return all, ctx.Err()
+}
+
+func check(ctx context.Context, plugins *roster.Roster, name string, pin record.LockedPlugin) Checked {
+	entry, err := plugins.Entry(name)
+	if err != nil {
+		return Checked{name, pin.Source, Changed, "it is in the lock, and no longer in the project file"}
+	}
+	if pin.Source != entry.Source {
+		return Checked{name, entry.Source, Unpinned, "pin it with `spanseal lock`"}
+	}
+	// Reading the source mends the cache, so that is looked at first.
+	checked := Checked{name, entry.Source, Current, ""}
+	if plugins.Damaged(pin) {
+		checked.State, checked.Detail = Damaged, "the copy in the cache differed from its pin; no run uses such a copy"
+	}
+	member, err := plugins.Describe(ctx, name, entry, record.LockedPlugin{})
+	switch {
+	case errors.Is(err, fetch.ErrChanged):
+		checked.State, checked.Detail = Changed, err.Error()
+	case err != nil && checked.State == Current:
+		checked.State, checked.Detail = Unknown, err.Error()
+	case err != nil:
+	case len(pin.Differences(member.Plugin)) > 0:
+		checked.State, checked.Detail = Changed, fmt.Sprintf("%s; to take the change, run `spanseal plugin add --upgrade %s`",
+			strings.Join(pin.Differences(member.Plugin), "; "), name)
+	default:
+		plugins.Keep(member)
+	}
+	return checked
+}

@@ -1,0 +1,139 @@
+package workspace_test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"net"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
+	"golang.org/x/crypto/bcrypt"
+	"oras.land/oras-go/v2"
+	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/registry/remote"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/workspace"
+)
+
+// startRegistry runs the reference registry on loopback, with a Docker config
+// that knows no login. With a password, only the user "ada" is let in.
+func startRegistry(t *testing.T, password string) (address string, stop func()) {
+	t.Helper()
+	program, d := testkit.Tool(t, "docker-registry"), newDesk(t)
+	t.Setenv("DOCKER_CONFIG", t.TempDir())
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	address = free.Addr().String()
+	check(t, free.Close())
+	config := fmt.Sprintf("version: 0.1\nstorage: {inmemory: {}}\nhttp: {addr: %q}\n", address)
+	if password != "" {
+		hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)
+		check(t, err)
+		config += fmt.Sprintf("auth: {htpasswd: {realm: test, path: %q}}\n", d.write("users", "ada:"+string(hash)))
+	}
+	server := exec.Command(program, "serve", d.write("config.yml", config))
+	check(t, server.Start())
+	stop = sync.OnceFunc(func() { _, _ = server.Process.Kill(), server.Wait() })
+	t.Cleanup(stop)
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		connection, err := net.Dial("tcp", address)
+		if err == nil {
+			check(t, connection.Close())
+			return address, stop
+		} else if time.Now().After(deadline) {
+			t.Fatal(err)
+		}
+	}
+}
+
+func (d *desk) push(module, reference string) *workspace.Pushed {
+	d.t.Helper()
+	pushed, err := workspace.Push(d.t.Context(), d.write("pushed.wasm", module), reference)
+	check(d.t, err)
+	return pushed
+}
+
+func TestPublishPinAndReplayWithoutTheRegistry(t *testing.T) {
+	address, stop := startRegistry(t, "")
+	author, operator, reference := newDesk(t), newDesk(t), address+"/team/rates:stable"
+	first, second := described(t, "echo", "rates", "1.0.0", runTool), described(t, "echo", "rates", "2.0.0", runTool)
+	exact := author.push(first, reference).Exact
+	equal(t, author.push(first, reference).Exact, exact)
+	equal(t, operator.add(workspace.Addition{Source: reference}).Module, sum(first))
+	run := operator.runs("rates", first)
+
+	// The tag moves: the pin holds, in a full cache and in an empty one.
+	author.push(second, reference)
+	colleague := operator.colleague()
+	equal(t, colleague.runs("rates", first).RunID, run.RunID)
+	operator.upToDate()
+	equal(t, operator.state("rates"), workspace.Changed)
+	colleague.damage(first)
+	colleague.runs("rates", first)
+
+	// Both versions, side by side.
+	mentions(t, colleague.add(workspace.Addition{Source: "rates", Upgrade: true}).Upgrade.From.Version, "1.0.0")
+	colleague.add(workspace.Addition{Source: "oci://" + exact, Name: "old"})
+	equal(t, colleague.state("old"), workspace.Current)
+
+	stop()
+	colleague.runs("old", first)
+	colleague.runs("rates", second)
+	operator.runs("rates", first)
+	for lock, want := range map[*desk]host.Verdict{operator: host.Passed, colleague: host.NotAsPinned} {
+		audits, err := newDesk(t).host().Audit(t.Context(), []string{run.RunDir}, host.AuditOptions{Depth: host.Replay, Pins: []string{lock.path("spanseal.lock")}})
+		check(t, err)
+		equal(t, audits[0].Verdict, want)
+	}
+	_, err := operator.colleague().call("rates")
+	fails(t, err, "check that the registry is up")
+}
+
+func TestRegistryWithCredentials(t *testing.T) {
+	address, _ := startRegistry(t, "open sesame")
+	d, docker, reference := newDesk(t), newDesk(t), address+"/rates:1"
+	module := described(t, "echo", "rates", "1.0.0", runTool)
+	login := func(password string) {
+		t.Setenv("DOCKER_CONFIG", docker.options.ProjectDir)
+		docker.write("config.json", fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, address, base64.StdEncoding.EncodeToString([]byte("ada:"+password))))
+	}
+	_, err := workspace.Push(t.Context(), d.write("rates.wasm", module), reference)
+	fails(t, err, "docker login "+address)
+	login("open sesame")
+	d.push(module, reference)
+	login("wrong")
+	d.refuses(workspace.Addition{Source: reference}, "docker login "+address)
+	login("open sesame")
+	d.add(workspace.Addition{Source: reference})
+	d.colleague().runs("rates", module)
+	equal(t, strings.Contains(d.files(), "sesame"), false)
+}
+
+func TestArtifactsOfOtherTools(t *testing.T) {
+	address, _ := startRegistry(t, "")
+	d, module := newDesk(t), testkit.Module(t, "echo")
+	publish := func(name, layerType string) string {
+		repository, err := remote.NewRepository(address + "/" + name)
+		check(t, err)
+		repository.PlainHTTP = true
+		layer := content.NewDescriptorFromBytes(layerType, module)
+		check(t, repository.Push(t.Context(), layer, bytes.NewReader(module)))
+		manifest, err := oras.PackManifest(t.Context(), repository, oras.PackManifestVersion1_0, "application/vnd.wasm.config.v1+json", oras.PackManifestOptions{Layers: []v1.Descriptor{layer}})
+		check(t, err)
+		check(t, repository.Tag(t.Context(), manifest, "latest"))
+		return address + "/" + name
+	}
+	equal(t, d.add(workspace.Addition{Source: publish("older", "application/vnd.wasm.content.layer.v1+wasm")}).Name, "older")
+	d.refuses(workspace.Addition{Source: publish("image", v1.MediaTypeImageLayer)}, "0 layers of type application/wasm")
+	d.refuses(workspace.Addition{Source: address + "/older:absent"}, "check the repository and the tag")
+	d.refuses(workspace.Addition{Source: address + "/Upper"}, "lower case")
+	_, err := workspace.Push(t.Context(), d.write("text.wasm", "hello"), address+"/text")
+	fails(t, err, "WebAssembly")
+}

@@ -1,0 +1,120 @@
+package workspace
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/fetch"
+	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+)
+
+// wantsOf joins what a description and an Extism manifest ask for.
+func wantsOf(terms *contract.Contract, manifest fetch.Request) abi.Grants {
+	wants := terms.Description.Wants
+	for _, host := range manifest.Hosts {
+		if !slices.ContainsFunc(wants.HTTP, func(want abi.HTTPGrant) bool { return want.Host == host }) {
+			wants.HTTP = append(slices.Clip(wants.HTTP), abi.HTTPGrant{Host: host})
+		}
+	}
+	for _, mount := range slices.Sorted(maps.Values(manifest.Paths)) {
+		if folder := (abi.FolderGrant{Mount: mount}); !slices.Contains(wants.Folders, folder) {
+			wants.Folders = append(slices.Clip(wants.Folders), folder)
+		}
+	}
+	return wants
+}
+
+// Where the operator must choose. No host can have this name, so the project
+// file is refused until they have.
+const (
+	someHost   = "<host>"
+	someFolder = "<folder>"
+)
+
+// grantLines writes a request as the project file would grant it, indented to
+// go under a plugin's entry. The YAML library quotes whatever the plugin wrote.
+func grantLines(wants abi.Grants) (lines []string, err error) {
+	type (
+		reach struct {
+			Host      string   `yaml:"host"`
+			Ports     []int    `yaml:"ports,omitempty,flow"`
+			Methods   []string `yaml:"methods,omitempty,flow"`
+			Addresses []string `yaml:"addresses,omitempty,flow"`
+		}
+		secret struct{ Name, Host string }
+		folder struct{ Path, Mount string }
+	)
+	var entry struct {
+		Grants struct {
+			HTTP    []reach  `yaml:"http,omitempty"`
+			Secrets []secret `yaml:"secrets,omitempty"`
+			Folders []folder `yaml:"folders,omitempty"`
+			Clock   bool     `yaml:"clock,omitempty"`
+			Wait    bool     `yaml:"wait,omitempty"`
+		} `yaml:"grants"`
+	}
+	chosen := func(host string) string {
+		if host == effects.AnyHost {
+			return someHost
+		}
+		return cmp.Or(host, someHost)
+	}
+	grants := &entry.Grants
+	for _, want := range wants.HTTP {
+		want.Host = chosen(want.Host)
+		grants.HTTP = append(grants.HTTP, reach(want))
+	}
+	for _, want := range wants.Secrets {
+		grants.Secrets = append(grants.Secrets, secret{want.Name, chosen(want.Host)})
+	}
+	for _, want := range wants.Folders {
+		grants.Folders = append(grants.Folders, folder{someFolder, want.Mount})
+	}
+	grants.Clock, grants.Wait = wants.Clock, wants.Wait
+	if len(Capabilities(wants)) == 0 {
+		return nil, nil
+	}
+	text, err := yaml.Dump(entry, yaml.WithIndent(2), yaml.WithLineWidth(-1))
+	for line := range strings.Lines(string(text)) {
+		lines = append(lines, "    "+strings.TrimSuffix(line, "\n"))
+	}
+	return lines, err
+}
+
+// Capabilities names each of the grants, or of the requests for them, in a few words.
+func Capabilities(grants abi.Grants) (names []string) {
+	for _, grant := range grants.HTTP {
+		name := "http " + grant.Host
+		if more := slices.Concat(grant.Methods, portNames(grant.Ports), grant.Addresses); len(more) > 0 {
+			name += " (" + strings.Join(more, ", ") + ")"
+		}
+		names = append(names, name)
+	}
+	for _, grant := range grants.Secrets {
+		names = append(names, strings.TrimSuffix("secret "+grant.Name+" for "+grant.Host, " for "))
+	}
+	for _, grant := range grants.Folders {
+		names = append(names, "folder "+grant.Mount)
+	}
+	if grants.Clock {
+		names = append(names, "clock")
+	}
+	if grants.Wait {
+		names = append(names, "wait")
+	}
+	return names
+}
+
+func portNames(ports []int) (names []string) {
+	for _, port := range ports {
+		names = append(names, "port "+strconv.Itoa(port))
+	}
+	return names
+}
