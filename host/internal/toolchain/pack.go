@@ -2,12 +2,11 @@ package toolchain
 
 import (
 	"bytes"
-	"fmt"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 )
 
@@ -18,8 +17,8 @@ const DescriptionFile = "plugin.json"
 // out, so that a checkout's line endings do not change the digest.
 func Pack(module, description []byte) ([]byte, error) {
 	compact := jsontext.Value(bytes.Clone(bytes.TrimPrefix(description, []byte("\uFEFF"))))
-	if err := json.Unmarshal(compact, new(abi.Description), json.RejectUnknownMembers(true)); err != nil {
-		return nil, fmt.Errorf("reading the description: %w", err)
+	if _, err := contract.Parse(compact); err != nil {
+		return nil, err
 	}
 	if err := compact.Compact(); err != nil {
 		return nil, err

@@ -1,5 +1,5 @@
-// Package toolchain compiles plugins reproducibly, and packs a module with its
-// description.
+// Package toolchain compiles plugins reproducibly, packs a module with its
+// description, and vets the result.
 package toolchain
 
 import (
@@ -11,75 +11,60 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-
-	"github.com/spanseal/spanseal/host/internal/hint"
 )
 
-// Go builds plugins written in Go. Its output depends on the source, the Go
-// version and the tags, and not on the folder, machine or environment.
-type Go struct {
-	// Version, such as "go1.26.8", is fetched if it is not the one installed.
-	// Empty means the installed one.
-	Version string
-	Tags    []string
+// Compiler turns the sources in a folder into a module.
+type Compiler interface {
+	Build(ctx context.Context, dir string) ([]byte, error)
 }
 
-// Build compiles the main package in dir, and returns its module.
-func (g Go) Build(ctx context.Context, dir string) ([]byte, error) {
-	environment, err := g.environment(ctx)
-	if err != nil {
-		return nil, err
+// Detect returns the compiler for the sources in dir, or nil if it has none in
+// Go, Rust or C. A portable build has the kit use only Extism's imports.
+func Detect(dir string, portable bool) Compiler {
+	switch {
+	case slices.Contains(filesIn(dir, ".toml"), "Cargo.toml"):
+		return Rust{Portable: portable}
+	case filesIn(dir, ".go") != nil && portable:
+		return Go{Tags: []string{"portable"}}
+	case filesIn(dir, ".go") != nil:
+		return Go{}
+	case filesIn(dir, ".c") != nil:
+		return C{Portable: portable}
 	}
-	scratch, err := os.MkdirTemp("", "spanseal-build-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	output := filepath.Join(scratch, "plugin.wasm")
-	build := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false",
-		"-ldflags=-s -buildid=", "-tags="+strings.Join(g.Tags, ","), "-o", output, ".")
-	build.Dir, build.Env = dir, environment
-	if _, err := run(build); err != nil {
-		return nil, fmt.Errorf("building %s: %w", dir, err)
-	}
-	return os.ReadFile(output)
+	return nil
 }
 
-// fetchSettings say where Go finds and keeps things. They are the only ones of
-// the user's that a build needs, and none changes its output.
-var fetchSettings = []string{
-	"GOAUTH", "GOCACHE", "GOINSECURE", "GOMODCACHE", "GONOPROXY", "GONOSUMDB",
-	"GOPATH", "GOPRIVATE", "GOPROXY", "GOSUMDB", "GOTMPDIR", "GOVCS",
+// filesIn returns the sorted names in dir that have an extension, less hidden ones.
+func filesIn(dir, extension string) (names []string) {
+	entries, _ := os.ReadDir(dir) // a folder that cannot be read has none
+	for _, entry := range entries {
+		if name := entry.Name(); filepath.Ext(name) == extension && name[0] != '.' && !entry.IsDir() {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
-func (g Go) environment(ctx context.Context) ([]string, error) {
-	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+// environmentWithout returns the environment less the variables whose names, in
+// capitals, would change a build.
+func environmentWithout(unwanted func(name string) bool) []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
-		return (strings.HasPrefix(name, "GO") || strings.HasPrefix(name, "CGO_")) &&
-			name != "GOENV" && !slices.Contains(fetchSettings, name)
+		return unwanted(name)
 	})
-	environment = append(environment, "GOTOOLCHAIN=local", "GOWORK=off")
+}
 
-	// Go's own settings file is shut out below, so ask what it would have said.
-	ask := exec.CommandContext(ctx, "go", append([]string{"env", "-json"}, fetchSettings...)...)
-	ask.Env = environment
-	answer, err := run(ask)
-	if err != nil {
-		return nil, hint.Wrap(err, "install Go from https://go.dev/dl and put it on your PATH")
-	}
-	var settings map[string]string
-	if err := json.Unmarshal(answer, &settings); err != nil {
-		return nil, fmt.Errorf("reading what go env printed: %w", err)
-	}
-	for name, value := range settings {
-		environment = append(environment, name+"="+value)
-	}
-	if g.Version != "" {
-		environment = append(environment, "GOTOOLCHAIN="+g.Version)
-	}
-	return append(environment, "GOENV=off", "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0"), nil
+// shell runs programs in one folder and environment.
+type shell struct {
+	dir         string
+	environment []string
+}
+
+func (s shell) run(ctx context.Context, program string, args ...string) (string, error) {
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir, command.Env = s.dir, s.environment
+	output, err := run(command)
+	return strings.TrimSpace(string(output)), err
 }
 
 // run returns what a command printed, or an error with its complaints.

@@ -67,15 +67,16 @@ func TestBuildReportsTheCompilersComplaint(t *testing.T) {
 
 func TestPack(t *testing.T) {
 	empty := []byte("\x00asm\x01\x00\x00\x00")
-	plain, err := Pack(empty, []byte(`{"abi":1,"name":"a b"}`))
-	if err != nil || !bytes.HasSuffix(plain, []byte(`spanseal.description{"abi":1,"name":"a b"}`)) {
+	const description = `{"abi":1,"name":"a","version":"1 b","functions":[{"name":"run","kind":"tool"}]}`
+	plain, err := Pack(empty, []byte(description))
+	if err != nil || !bytes.HasSuffix(plain, []byte("spanseal.description"+description)) {
 		t.Fatalf("got %q, %v", plain, err)
 	}
-	again, err := Pack(plain, []byte("\uFEFF{\r\n  \"abi\": 1,\r\n  \"name\": \"a b\"\r\n}\r\n"))
+	again, err := Pack(plain, []byte("\uFEFF"+strings.ReplaceAll(description, ",", ",\r\n  ")))
 	if err != nil || !bytes.Equal(again, plain) {
 		t.Errorf("packing again from a Windows checkout gave %q, %v", again, err)
 	}
-	if _, err := Pack(empty, []byte(`{"abi":1,"nmae":"a"}`)); err == nil || !strings.Contains(err.Error(), "nmae") {
+	if _, err := Pack(empty, []byte(strings.Replace(description, `{`, `{"nmae":"a",`, 1))); err == nil || !strings.Contains(err.Error(), "nmae") {
 		t.Errorf("a misspelt key gave %v", err)
 	}
 }

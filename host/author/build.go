@@ -1,0 +1,165 @@
+package author
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+	"github.com/spanseal/spanseal/host/internal/toolchain"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Module is a plugin in a file, as it can be known without running it.
+type Module struct {
+	Path   string        `json:"path"`
+	Digest record.Digest `json:"sha256"`
+	Size   int           `json:"size"`
+	// Description is nil if the module carries none. Each export is then a text tool.
+	Description *abi.Description `json:"description"`
+	Exports     []string         `json:"exports"`
+	// Portable says that stock Extism has all that the module imports.
+	// BeyondExtism names what it lacks.
+	Portable     bool     `json:"portable"`
+	BeyondExtism []string `json:"beyond_extism"`
+
+	code []byte
+}
+
+// BuildOptions configure [Build].
+type BuildOptions struct {
+	// Portable has the kit use only Extism's imports, which rules out blobs.
+	Portable bool
+	// Output is where the module goes. The default is NAME.wasm in the plugin's folder.
+	Output string
+}
+
+// Build compiles the plugin in dir and packs it with its plugin.json. The same
+// sources and compiler give the same bytes in any folder.
+func Build(ctx context.Context, dir string, options BuildOptions) (*Module, error) {
+	described, err := readDescription(filepath.Join(dir, toolchain.DescriptionFile))
+	if err != nil {
+		return nil, err
+	}
+	compiler := toolchain.Detect(dir, options.Portable)
+	if compiler == nil {
+		return nil, hint.Wrap(fmt.Errorf("%s has no Cargo.toml and no .go or .c file", dir),
+			"for another language, compile the module yourself, then use plugin pack and plugin test --module")
+	}
+	code, err := compiler.Build(ctx, dir)
+	if err != nil {
+		if options.Portable && hint.Of(err) == "" && strings.Contains(strings.ToLower(err.Error()), "blob") {
+			err = hint.Wrap(err, "a portable plugin has no blobs or shards; build without --portable")
+		}
+		return nil, err
+	}
+	return described.pack(ctx, dir, code, cmp.Or(options.Output, described.modulePath()))
+}
+
+// Pack writes to output the module in a file, with the description in another as
+// its only one. An empty output means NAME.wasm beside the description.
+func Pack(ctx context.Context, module, description, output string) (*Module, error) {
+	described, err := readDescription(description)
+	if err != nil {
+		return nil, err
+	}
+	code, err := readModule(module)
+	if err != nil {
+		return nil, err
+	}
+	return described.pack(ctx, module, code, cmp.Or(output, described.modulePath()))
+}
+
+// Inspect reads the module in a file, and refuses one that no host could load.
+// It runs nothing.
+func Inspect(ctx context.Context, path string) (*Module, error) {
+	code, err := readModule(path)
+	if err != nil {
+		return nil, err
+	}
+	return vet(ctx, path, code)
+}
+
+func vet(ctx context.Context, path string, code []byte) (*Module, error) {
+	vetted, err := toolchain.Vet(ctx, plugin.Source{Module: code})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	module := &Module{
+		Path: path, Digest: record.Sum(code), Size: len(code), Exports: vetted.Exports,
+		Portable: len(vetted.BeyondExtism) == 0, BeyondExtism: vetted.BeyondExtism, code: code,
+	}
+	if vetted.Contract.Described() {
+		description := vetted.Contract.Description // the contract is shared
+		module.Description = &description
+	}
+	return module, nil
+}
+
+// readModule reads just enough of too large a file for vetting to refuse it.
+func readModule(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return nil, hint.Wrap(fmt.Errorf("%s is a folder", path), "give a .wasm file; spanseal plugin build makes one")
+	}
+	return io.ReadAll(io.LimitReader(file, wasm.MaxModuleSize+1))
+}
+
+// descriptionFile is a plugin.json.
+type descriptionFile struct {
+	path, name string
+	text       []byte
+}
+
+func readDescription(path string) (descriptionFile, error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return descriptionFile{}, hint.Wrap(err, "a plugin's folder has its description in %s; spanseal plugin new writes one", toolchain.DescriptionFile)
+	} else if err != nil {
+		return descriptionFile{}, err
+	}
+	var description abi.Description
+	if err := project.Decode(path, text, "description", &description); err != nil {
+		return descriptionFile{}, err
+	}
+	// Trying it on an empty module finds a bad schema before anything is compiled.
+	if _, err := toolchain.Pack([]byte(wasm.Header), text); err != nil {
+		return descriptionFile{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return descriptionFile{path, description.Name, text}, nil
+}
+
+func (d descriptionFile) modulePath() string {
+	return filepath.Join(filepath.Dir(d.path), d.name+".wasm")
+}
+
+// pack writes nothing unless the module passes. Errors name its origin.
+func (d descriptionFile) pack(ctx context.Context, origin string, code []byte, output string) (*Module, error) {
+	packed, err := toolchain.Pack(code, d.text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", origin, err)
+	}
+	module, err := vet(ctx, origin, packed)
+	if err != nil {
+		return nil, err
+	}
+	module.Path = output
+	if present, _ := readModule(output); bytes.Equal(present, packed) {
+		return module, nil
+	}
+	return module, os.WriteFile(output, packed, 0o666)
+}

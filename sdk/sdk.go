@@ -1,0 +1,11 @@
+// Package sdk holds the sources of the kits, so that a new plugin can be given
+// its own copy and build offline.
+package sdk
+
+import "embed"
+
+// Kits has a folder for each language: go, rust and c.
+//
+//go:embed go/README.md go/codec go/codecgen/*.go go/guest go/guesttest go/internal/hostcall
+//go:embed rust/README.md rust/Cargo.toml rust/src c
+var Kits embed.FS
