@@ -130,9 +130,15 @@ func (c *catalog) aboutCorpora(code, detail string) problem {
 }
 
 func (s *Server) about(x *exchange) error {
-	return x.reply(map[string]any{
-		"version": host.Version(), "corpora": s.catalog.corpora, "has_default_corpus": s.catalog.defaults.Corpus != "",
-		"presets": s.catalog.presets, "default_preset": s.catalog.defaults.Preset,
+	c := s.catalog
+	about := map[string]any{
+		"version": host.Version(), "corpora": c.corpora, "has_default_corpus": c.defaults.Corpus != "",
+		"presets": c.presets, "default_preset": c.defaults.Preset,
 		"export_corpus": s.options.ExportCorpus, "max_body_bytes": s.options.Limits.Body,
-	})
+	}
+	// A default that is not a name is a path.
+	if slices.Contains(c.corpora, c.defaults.Corpus) {
+		about["default_corpus"] = c.defaults.Corpus
+	}
+	return x.reply(about)
 }

@@ -20,9 +20,9 @@ type exchange struct {
 	request *http.Request
 	limits  Limits
 
-	id, runID string
-	status    int
-	written   int64
+	id, route, runID string
+	status           int
+	written          int64
 	// foreign holds a plain-text error of the router or of MCP, which is sent
 	// as a problem instead.
 	foreign *bytes.Buffer

@@ -29,12 +29,17 @@ type route struct {
 
 func (s *Server) routes() []route {
 	return []route{
+		{"GET /{$}", public, page},
+		{"GET /page.css", public, asset("text/css", pageStyle)},
+		{"GET /page.js", public, asset("text/javascript", pageScript)},
 		{"GET /health", public, health},
 		{"GET /metrics", private, s.metrics.serve},
 		{"GET /openapi.json", private, describe},
 		{"GET /v1/server", private, s.about},
 		{"POST /v1/runs", gated, s.createRun},
 		{"POST /v1/searches", gated, s.search},
+		{"POST /v1/calls", gated, s.call},
+		{"GET /v1/plugins", gated, s.listPlugins},
 		{"GET /v1/runs", gated, s.listRuns},
 		{"GET /v1/runs/{id}", gated, s.reviewing(showRun)},
 		{"GET /v1/runs/{id}/manifest", gated, s.reviewing(showManifest)},
@@ -72,6 +77,7 @@ func (s *Server) handler() http.Handler {
 		mux.ServeHTTP(x, r)
 		err := x.reclaim()
 		if route, found := routes[r.Pattern]; found && x.status == 0 {
+			x.route = route.pattern
 			err = s.admit(x, route)
 		} else if err != nil {
 			err = cmp.Or(s.token.check(r), err)
@@ -117,7 +123,7 @@ const statusGone = 499
 // observe logs a route's pattern and never its URL, in which a careless caller
 // may have put the token.
 func (s *Server) observe(x *exchange, took time.Duration, err error) {
-	route, status := cmp.Or(x.request.Pattern, "none"), cmp.Or(x.status, http.StatusOK)
+	route, status := cmp.Or(x.route, "none"), cmp.Or(x.status, http.StatusOK)
 	if err != nil && x.request.Context().Err() != nil && problemOf(err) == errStopping {
 		status = statusGone
 	}

@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/spanseal/spanseal/host"
@@ -51,6 +52,8 @@ type Server struct {
 	gate    *gate
 	metrics *metrics
 	agents  *mcp.Server
+	// usablePlugins remembers the answer of plugins.
+	usablePlugins func() ([]plugin, error)
 
 	// life bounds the runs, in place of their requests: a run that has begun
 	// may have had effects, so it goes on when its client leaves.
@@ -70,6 +73,7 @@ func New(ctx context.Context, h *host.Host, options Options) (s *Server, err err
 		}
 	}
 	s = &Server{host: h, options: options}
+	s.usablePlugins = sync.OnceValues(s.plugins)
 	if s.token, err = newToken(options.Token); err != nil {
 		return nil, err
 	}
