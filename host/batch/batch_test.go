@@ -20,7 +20,10 @@ import (
 // numbered gives n jobs, each of which asks its own line's number.
 func numbered(n int) iter.Seq[batch.Job] {
 	return func(yield func(batch.Job) bool) {
-		for line := 1; line <= n && yield(batch.Job{Line: line, Spec: record.Spec{Description: strconv.Itoa(line)}}); line++ {
+		for line := 1; line <= n; line++ {
+			if !yield(batch.Job{Line: line, Spec: record.Spec{Description: strconv.Itoa(line)}}) {
+				return
+			}
 		}
 	}
 }
@@ -72,7 +75,7 @@ func TestResultsComeInOrderUnderTheCap(t *testing.T) {
 
 func TestASlowRunBoundsThoseThatWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := &fleet{takes: func(line int) time.Duration { return map[int]time.Duration{1: time.Hour}[line] }}
+		f := &fleet{takes: func(line int) time.Duration { return map[int]time.Duration{1: time.Hour}[line] + time.Second }}
 		_, err := batch.Run(t.Context(), numbered(5000), f.run, batch.Options{Concurrency: 4}, func(job batch.Job) error {
 			f.mu.Lock()
 			defer f.mu.Unlock()

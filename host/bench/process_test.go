@@ -80,6 +80,7 @@ type process struct {
 
 type processCost struct {
 	wall, cpu time.Duration
+	// peakBytes, on Linux, is never less than the peak of this test's own process.
 	peakBytes int64
 }
 
