@@ -41,7 +41,7 @@ func TestDiffNamesTheOneThingThatChanged(t *testing.T) {
 		causes, event, results string
 	}{
 		{func() {}, "", "", ""},
-		{func() { question = "And now?" }, "spec changed /description", "clerk.search", "claim changed Nothing is kept. /supports/0/quote"},
+		{func() { question = "And now?" }, "spec changed /description", "clerk.search", "claim changed Nothing is kept. /supports/0/"},
 		{func() { options.Seed++ }, "seed changed", "clerk.measure", "claim added 7ff8"},
 		{project("shelf: top", "shelf: low"), "config changed clerk /shelf", "", ""},
 		{project("max_citations: 8", "max_citations: 9"), "workflow changed /max_citations", "clerk.reason", ""},

@@ -83,6 +83,8 @@ func (l *locator) close() {
 	for _, shelf := range l.shelves {
 		if shelf.archive != nil {
 			_ = shelf.archive.Close() // it was only read
+		} else {
+			_ = shelf.store.Close() // what a failure leaves, pruning clears
 		}
 	}
 }

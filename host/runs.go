@@ -78,7 +78,7 @@ func (h *Host) list(ctx context.Context, query RunQuery) (page []ListedRun, next
 		if (query.Outcome != "" && run.Outcome != query.Outcome) || (query.Module != "" && !run.usesModule(query.Module)) {
 			return false
 		}
-		if _, known := holds[run.Corpus]; query.Document != "" && !known {
+		if _, known := holds[run.Corpus]; query.Document != "" && (!known || run.Mode == "") {
 			holds[run.Corpus], failure = run.holdsDocument(query.Document)
 		}
 		if query.Document != "" && !holds[run.Corpus] {
@@ -124,12 +124,15 @@ func (r ListedRun) usesModule(prefix string) bool {
 	return slices.ContainsFunc(r.Modules, func(module record.Digest) bool { return strings.HasPrefix(string(module), prefix) })
 }
 
+// holdsDocument does not guess about a damaged run, since the answer decides
+// what is deleted.
 func (r ListedRun) holdsDocument(id string) (holds bool, err error) {
-	if r.Corpus == "" {
+	var snapshot *corpus.Snapshot
+	if r.Mode == "" {
+		err = fmt.Errorf("%s cannot be read", record.MetaFile)
+	} else if r.Corpus == "" {
 		return false, nil
-	}
-	snapshot, err := r.openCorpus()
-	if err == nil {
+	} else if snapshot, err = r.openCorpus(); err == nil {
 		holds, err = snapshot.Holds(id)
 	}
 	if err != nil {

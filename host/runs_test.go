@@ -46,7 +46,7 @@ func (d *desk) holding(dir, text string) (paths []string) {
 
 func TestRunsAreFoundByDateOutcomeModuleAndDocument(t *testing.T) {
 	d := clerkDesk(t, steadyRate)
-	d.run("first?", nil, host.RunOptions{})
+	first := d.run("first?", nil, host.RunOptions{})
 	between := time.Now()
 	d.run("stopped?", nil, host.RunOptions{Budget: host.Budget{Disk: 1}})
 	d.run("other?", nil, host.RunOptions{Documents: texts("Other words.")})
@@ -75,6 +75,10 @@ func TestRunsAreFoundByDateOutcomeModuleAndDocument(t *testing.T) {
 	d.ok(os.Remove(d.path("artifacts/log/runs.jsonl")))
 	if got := d.questions(host.RunQuery{Document: "rumour.txt", Outcome: record.Answered}); got != "first?" {
 		t.Errorf("without the log: %q", got)
+	}
+	d.ok(os.Remove(filepath.Join(first.RunDir, record.MetaFile)))
+	if _, _, err := d.Runs(t.Context(), host.RunQuery{Document: "a"}); !errors.Is(err, host.ErrDamaged) {
+		t.Errorf("a run that may hold the document gave %v", err)
 	}
 	for _, query := range []host.RunQuery{{Outcome: "fine"}, {Module: "clerk"}, {After: "later"}} {
 		if _, _, err := d.Runs(t.Context(), query); !errors.Is(err, host.ErrQuery) {

@@ -2,8 +2,10 @@ package verify_test
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -22,6 +24,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/report"
 )
 
 var (
@@ -92,7 +95,7 @@ func TestNoRandomEditIsMissed(t *testing.T) {
 			edited.relist()
 		}
 		if result, err := verifier.Verify(t.Context(), verify.Stored{FS: edited.fs()}); err != nil || !result.Damaged() {
-			return fmt.Errorf("an edit to %s (listed again: %t) gave %v", name, relisted, err)
+			return errors.Join(fmt.Errorf("an edit to %s (listed again: %t) was missed", name, relisted), err)
 		}
 		return nil
 	})
@@ -177,7 +180,7 @@ func (f *forger) read(name string) error {
 		}
 	}
 	_, err = f.auditor.Diff(f.t.Context(), name, storedExport)
-	return err
+	return errors.Join(err, report.Write(io.Discard, review))
 }
 
 // judge returns what an auditor with the lock makes of a forgery, whose corpus
