@@ -69,7 +69,7 @@ type EndedError struct{ Result *Result }
 func (e *EndedError) Error() string {
 	text := fmt.Sprintf("the run has ended as %s and is sealed as %s", e.Result.Outcome, e.Result.RunID)
 	for _, finding := range e.Result.Findings {
-		if finding.Severity == record.Blocking && finding.Check != "claim_disposition" {
+		if (finding.Severity == record.Blocking && finding.Check != "claim_disposition") || finding.Code == string(record.RoundsExhausted) {
 			text += "; " + finding.Message
 		}
 	}
