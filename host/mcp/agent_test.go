@@ -36,11 +36,12 @@ func ok(t *testing.T, err error) {
 	}
 }
 
-// openHost opens a project with the plugin trap, and those that are injected.
+// openHost opens a project with the plugin trap, those that are injected, and a
+// preset of two rounds.
 func openHost(t *testing.T, plugins ...host.Injected) *host.Host {
 	dir := t.TempDir()
 	ok(t, os.WriteFile(filepath.Join(dir, "trap.wasm"), testkit.Module(t, "trap"), 0o600))
-	ok(t, os.WriteFile(filepath.Join(dir, "spanseal.yaml"), []byte("plugins: {trap: {path: trap.wasm}}"), 0o600))
+	ok(t, os.WriteFile(filepath.Join(dir, "spanseal.yaml"), []byte("plugins: {trap: {path: trap.wasm}}\npresets: {brief: {rounds: 2}}"), 0o600))
 	h, err := host.Open(host.Options{ArtifactsDir: filepath.Join(dir, "artifacts"), ProjectDir: dir, Inject: plugins})
 	ok(t, err)
 	t.Cleanup(func() { ok(t, h.Close()) })

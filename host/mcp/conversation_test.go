@@ -106,6 +106,14 @@ func TestSpentBudgetEndsOnlyTheRun(t *testing.T) {
 	s.nextRun(record.Insufficient)
 }
 
+func TestAgentIsToldOfItsLastRound(t *testing.T) {
+	s := serve(t, mcp.Options{Run: host.RunOptions{Preset: "brief"}})
+	a := s.agent()
+	a.call("search", `{"query": "leave"}`)
+	a.refused("search", `{"query": "travel"}`, "after its last round (2)", "The next call opens a new run")
+	s.nextRun(record.Failed)
+}
+
 // slow returns a tool that says when it has begun, and waits to be released.
 func slow() (tool host.Injected, begun, release chan struct{}) {
 	begun, release = make(chan struct{}), make(chan struct{})
@@ -211,7 +219,7 @@ func TestSessionsOverHTTP(t *testing.T) {
 }
 
 func TestIdleSessionIsSealed(t *testing.T) {
-	s := serve(t, mcp.Options{IdleTimeout: time.Second})
+	s := serve(t, mcp.Options{IdleTimeout: 2 * time.Second})
 	a, err := s.overHTTP()()
 	ok(t, err)
 	a.call("search", `{"query": "leave"}`)

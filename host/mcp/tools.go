@@ -114,7 +114,6 @@ func (t *tool) call(s *session, request *sdk.CallToolRequest) (*sdk.CallToolResu
 	if err := s.open(""); err != nil {
 		return nil, err
 	}
-	delete(s.latest, t.name)
 	reply, err := s.conversation.Call(s.life, t.Ref, input)
 	if err != nil {
 		return nil, err

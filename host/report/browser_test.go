@@ -47,7 +47,7 @@ func show(t *testing.T, page string) *view {
 
 func (v *view) media(medium, scheme string) {
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-	if _, err := chromedp.Call(v.Tab.Context, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: medium, Features: features}); err != nil {
+	if _, err := chromedp.Call(v.Context, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: medium, Features: features}); err != nil {
 		v.Fatal(err)
 	}
 }
@@ -171,6 +171,7 @@ func TestForeignTextStaysText(t *testing.T) {
 		const text = document.querySelector("#claim-1 blockquote").firstChild, word = new Range();
 		word.setStart(text, 0); word.setEnd(text, 1);
 		word.getBoundingClientRect().left > document.querySelector("#claim-1 mark").getBoundingClientRect().right }`)
+	v.expect("so does the answer", `getComputedStyle(document.querySelector(".answer p")).direction == "rtl"`)
 
 	// Even markup that did get in could do nothing.
 	browser.Get(v.Tab, chromedp.Evaluate[bool](`new Promise(done => {

@@ -45,7 +45,7 @@ type plugin struct {
 }
 
 func newPage(review *host.Review) (p *page, err error) {
-	p = &page{Review: review, Verdict: verdictOf(review), Hits: first(mostHits, review.Hits)}
+	p = &page{Review: review, Hits: first(mostHits, review.Hits)}
 	steps := numberSteps(review.Run.Plan)
 	p.Graph = newGraph(review.Run, steps)
 	if p.Calls, err = listCalls(review, steps); err != nil {
@@ -54,6 +54,7 @@ func newPage(review *host.Review) (p *page, err error) {
 	var numbers map[string]int
 	p.Groups, numbers = groupClaims(review)
 	p.Findings = listFindings(review.Findings, numbers)
+	p.Verdict = verdictOf(review, p.Findings.Shown)
 	if review.CallResult != nil && review.OK && len(p.Calls.Shown) > 0 {
 		p.Output = p.Calls.Shown[0].Output
 	}
@@ -92,13 +93,17 @@ var stopWords = map[record.Stop]string{
 	record.Crashed:   "its process died; what it had done was recovered",
 }
 
-func verdictOf(review *host.Review) verdict {
+// explainsFailure is false for findings that a run may have and still answer.
+func (f finding) explainsFailure() bool {
+	return f.Severity != record.Warning && f.Check != "claim_disposition" && f.Code != "not_reexecutable"
+}
+
+func verdictOf(review *host.Review, findings []finding) verdict {
 	switch {
 	case review.Outcome == record.Failed:
 		detail := "A step did not work, so there is no answer."
-		cause := func(f record.Finding) bool { return f.Severity == record.Blocking && f.Check != "claim_disposition" }
-		if at := slices.IndexFunc(review.Findings, cause); at >= 0 {
-			detail += " The cause: " + review.Findings[at].Message
+		if at := slices.IndexFunc(findings, finding.explainsFailure); at >= 0 {
+			detail += " The record says: " + findings[at].Message
 		}
 		return verdict{"bad", "Failed", detail}
 	case review.Outcome == record.Interrupted:

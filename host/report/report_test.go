@@ -12,6 +12,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/report"
 )
 
@@ -42,6 +43,14 @@ func TestEveryKindOfRun(t *testing.T) {
 		"large call":   {call("echo", strings.Repeat("é", 20_000)), []string{"é… [38,000 bytes more]"}},
 		"effect":       {call("http", `{"url":"`+o.url+`/a"}`), []string{"GET " + o.url + "/a", "status 200", "the reply", "network: 127.0.0.1", "replies to 1 recorded effect"}},
 		"failed":       {call("fail", "no luck"), []string{">Failed<", "plugin error", "no luck"}},
+		"failed request": {
+			o.reason("Any luck?", host.RunOptions{Tools: []record.Ref{"fail.run"}},
+				func(abi.ReasonInput) abi.ReasonOutput {
+					return abi.ReasonOutput{Requests: []abi.ToolRequest{request("fail.run", "no luck")}}
+				},
+				func(abi.ReasonInput) abi.ReasonOutput { return abi.ReasonOutput{} }),
+			[]string{">Failed<", "The record says: fail.run reported: no luck"},
+		},
 		"interrupted": {
 			o.folder(o.host.Ask(ctx, "How long are invoices kept?", host.RunOptions{Corpus: handbook, Budget: host.Budget{Disk: 1}})),
 			[]string{">Interrupted<", "budget of disk", "not run"},
