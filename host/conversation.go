@@ -52,6 +52,7 @@ func agentMember(agent Agent, move live.Function) (*roster.Member, error) {
 // failure. It is then sealed, and every method returns an [*EndedError].
 type Conversation struct {
 	host     *Host
+	conceal  func(error) error
 	deadline time.Time
 
 	mu   sync.Mutex
@@ -107,7 +108,7 @@ func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*
 	if r.preset.workflow.Reasoner != AgentReasoner {
 		return nil, fmt.Errorf("a conversation needs the reasoner %q, not %q", AgentReasoner, r.preset.workflow.Reasoner)
 	}
-	c := &Conversation{host: r.host}
+	c := &Conversation{host: r.host, conceal: r.corpora.options.Conceal}
 	member, err := agentMember(agent, func(context.Context, []byte) ([]byte, error) { return c.move, nil })
 	if err != nil {
 		return nil, err
@@ -115,11 +116,11 @@ func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*
 	runner := *r
 	runner.preset = r.preset.with(member)
 	job, err := runner.prepare(ctx, spec, record.ModeAsk, r.preset.workflow)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		c.run, err = r.host.start(ctx, job)
 	}
-	if c.run, err = r.host.start(ctx, job); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, c.fail(err)
 	}
 	if job.time > 0 {
 		c.deadline = time.Now().Add(job.time)
@@ -271,19 +272,27 @@ func (c *Conversation) advance(ctx context.Context) ([]record.Event, error) {
 	}
 	for first := true; !c.run.Done() && (first || c.run.Next().Kind != record.Derive); first = false {
 		if err := c.run.Step(ctx); err != nil {
-			c.ended = errors.Join(err, c.run.journal.Close())
-			return nil, c.ended
+			return nil, c.fail(errors.Join(err, c.run.journal.Close()))
 		}
 	}
 	if c.run.Done() {
 		result, err := c.host.finish(ctx, c.run)
-		if c.ended = err; err == nil {
-			c.ended = &EndedError{result}
+		if err != nil {
+			return nil, c.fail(err)
 		}
+		c.ended = &EndedError{result}
 		return nil, c.ended
 	}
 	events := c.run.Events()[c.seen:]
 	c.seen += len(events)
 	c.view.read(events)
 	return events, nil
+}
+
+// fail ends the conversation with no sealed run.
+func (c *Conversation) fail(err error) error {
+	if c.ended = err; c.conceal != nil {
+		c.ended = c.conceal(err)
+	}
+	return c.ended
 }

@@ -45,6 +45,9 @@ type RunOptions struct {
 	// Pace, if set, is asked before each HTTP request of a plugin, and may make
 	// it wait.
 	Pace func(context.Context) error
+	// Conceal, if set, replaces each error that keeps a [Conversation] from
+	// opening or from being sealed. Those may name the host's files.
+	Conceal func(error) error
 	// Resume returns an earlier run instead of making another, if the artifacts
 	// folder holds one that is intact and [Result.Done], and has the same spec,
 	// preset, seed, plugins and corpus.
