@@ -242,9 +242,8 @@ func (c *Client) permit(msg *nats.Msg) {
 // watch calls the roll until ctx ends.
 func (c *Client) watch(ctx context.Context) {
 	for rechecked := time.Now(); ; {
-		call, cancel := context.WithTimeout(ctx, requestTime)
-		_, err := c.link.conn.RequestWithContext(call, rollCall, nil)
-		if cancel(); ctx.Err() != nil {
+		_, err := c.link.ask(ctx, rollCall, nil)
+		if ctx.Err() != nil {
 			return
 		}
 		c.note(err == nil)

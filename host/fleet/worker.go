@@ -68,7 +68,7 @@ func Work(ctx context.Context, options Options, do host.Delegate) (Tally, error)
 		return Tally{}, err
 	}
 	defer w.conn.Close()
-	if _, err := w.conn.QueueSubscribe(rollCall, consumerName, func(msg *nats.Msg) { _ = msg.Respond(nil) }); err != nil {
+	if _, err := w.conn.Subscribe(rollCall, func(msg *nats.Msg) { _ = msg.Respond(nil) }); err != nil {
 		return Tally{}, err
 	}
 	_ = w.conn.Flush() // if the server has gone, the loop below says so
@@ -254,11 +254,9 @@ func (w *worker) begin(ctx context.Context, key string) (answered bool, err erro
 		return false, err
 	}
 	var answer *nats.Msg
-	err = w.persist(ctx, func() error {
-		return w.within(ctx, requestTime, func(ctx context.Context, _ *layout) (err error) {
-			answer, err = w.conn.RequestWithContext(ctx, beginPrefix+key, request)
-			return err
-		})
+	err = w.persist(ctx, func() (err error) {
+		answer, err = w.ask(ctx, beginPrefix+key, request)
+		return err
 	})
 	switch {
 	case err != nil:

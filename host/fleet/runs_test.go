@@ -1,0 +1,219 @@
+package fleet_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/fleet"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+func TestAWorkerWithNoProjectMakesAndReplaysTheRunsOfALocalHost(t *testing.T) {
+	y, ctx := newYard(t, &server.Options{}), t.Context()
+	worker, submitter, local := newMachine(t, "{}"), newMachine(t, clerkProject), newMachine(t, clerkProject)
+	stop, client := y.work(must(worker.Worker(host.Allowance{}))(t)), y.client()
+	large := bytes.Repeat([]byte("more than a message holds "), 100_000)
+	jobs := map[string]func(*host.Runner) (*host.Result, error){
+		"ask": func(r *host.Runner) (*host.Result, error) {
+			return r.Run(ctx, question(t, "How long are invoices kept?"))
+		},
+		"seeded": func(r *host.Runner) (*host.Result, error) { return r.WithSeed(1<<63+1).Run(ctx, question(t, "Why?")) },
+		"search": func(r *host.Runner) (*host.Result, error) { return r.Search(ctx, "invoices", 1) },
+		"large": func(r *host.Runner) (*host.Result, error) {
+			return r.Call(ctx, host.Call{Plugin: "echo", Function: "run", Input: large})
+		},
+		"failed": func(r *host.Runner) (*host.Result, error) {
+			return r.Call(ctx, host.Call{Plugin: "echo", Function: "run", Input: []byte("hello"), Fuel: 1})
+		},
+	}
+	far, near := submitter.runner(t, client.Do), local.runner(t, nil)
+	var kept []string
+	for name, job := range jobs {
+		got, want := must(job(far))(t), must(job(near))(t)
+		manifest := must(os.ReadFile(filepath.Join(got.RunDir, record.ManifestFile)))(t)
+		if got.RunID != want.RunID || !bytes.Equal(manifest, must(os.ReadFile(filepath.Join(want.RunDir, record.ManifestFile)))(t)) {
+			t.Errorf("%s: the worker's run %s is not the local %s", name, got.RunID, want.RunID)
+		}
+		for _, entry := range must(os.ReadDir(filepath.Join(got.RunDir, record.BlobDir)))(t) {
+			kept = append(kept, entry.Name())
+		}
+	}
+	if len(worker.runs()) > 0 {
+		t.Error("the worker keeps runs that had no effects")
+	}
+
+	// So no index, no machine code and no large message is left there.
+	for _, object := range must(must(y.jetStream().ObjectStore(ctx, "SPANSEAL_BLOBS"))(t).List(ctx))(t) {
+		if !slices.Contains(kept, object.Name) {
+			t.Errorf("the server holds %s, which is no blob of a run", object.Name)
+		}
+	}
+	before := y.state("OBJ_SPANSEAL_BLOBS").LastSeq
+	must(jobs["ask"](submitter.runner(t, y.client().Do)))(t)
+	if after := y.state("OBJ_SPANSEAL_BLOBS").LastSeq; after != before {
+		t.Errorf("a second submitter sent %d more messages of blobs", after-before)
+	}
+	if tally := stop(); tally != (fleet.Tally{Done: len(jobs) + 1}) {
+		t.Errorf("the worker counts %+v", tally)
+	}
+
+	stop = y.work(plainWorker(t))
+	for _, audit := range must(local.Audit(ctx, []string{filepath.Join(submitter.dir, "artifacts")}, host.AuditOptions{Depth: host.Replay, Delegate: client.Do}))(t) {
+		if audit.Verdict != host.Passed || audit.Depth != host.Replay {
+			t.Errorf("%s: %s %q", audit.RunID, audit.Verdict, audit.Reasons)
+		}
+	}
+	if tally := stop(); tally != (fleet.Tally{Done: len(jobs)}) {
+		t.Errorf("the worker that replayed counts %+v", tally)
+	}
+}
+
+func TestWhatArrivesIsChecked(t *testing.T) {
+	ctx, work, submitter := t.Context(), plainWorker(t), newMachine(t, clerkProject)
+	ask := func(text string, delegate host.Delegate) error {
+		_, err := submitter.runner(t, delegate).Run(ctx, question(t, text))
+		return err
+	}
+	wantError(t, ask("First?", func(ctx context.Context, job host.Job) ([]byte, error) {
+		job.Open = func(context.Context, record.Digest) (io.ReadCloser, error) {
+			return io.NopCloser(strings.NewReader("other")), nil
+		}
+		return work(ctx, job)
+	}), "does not match its digest")
+
+	var reply []byte
+	must(0, ask("First?", func(ctx context.Context, job host.Job) (_ []byte, err error) {
+		reply, err = work(ctx, job)
+		return reply, err
+	}))(t)
+	replying := func(reply []byte) host.Delegate {
+		return func(context.Context, host.Job) ([]byte, error) { return reply, nil }
+	}
+	wantError(t, ask("Second?", replying(reply)), "not this job's run")
+	wantError(t, ask("First?", replying(reply[:len(reply)/2])), "not this job's run")
+	wantError(t, ask("First?", replying(bytes.ReplaceAll(reply, []byte(`"texts":["Invoices`), []byte(`"texts":["Receipts`)))), "fails its own verification")
+	if runs := submitter.runs(); len(runs) != 1 {
+		t.Errorf("%d runs were sealed, want the true one alone", len(runs))
+	}
+}
+
+func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
+	// The echo module sends no request, whatever it is granted.
+	const api = "http: [{host: a.example}]"
+	for _, c := range []struct {
+		asked, own string
+		flags      host.Allowance
+		refusal    string
+	}{
+		{asked: "limits: {fuel: 1e6}"},
+		{asked: "grants: {" + api + "}", refusal: "GET requests to a.example port 443"},
+		{asked: "grants: {" + api + "}", own: "grants: {http: [{host: '*.example'}]}"},
+		{asked: "grants: {" + api + "}", flags: host.Allowance{Hosts: []string{"a.example"}}},
+		{asked: "grants: {http: [{host: a.example, methods: [POST]}]}", own: "grants: {" + api + "}", refusal: "POST requests"},
+		{asked: "grants: {http: [{host: a.example, addresses: [10.0.0.0/8]}]}", own: "grants: {" + api + "}", refusal: "address 10.0.0.0/8"},
+		{asked: "grants: {" + api + ", secrets: [{name: key, host: a.example}]}", own: "grants: {" + api + "}", refusal: "secret key"},
+		{
+			asked: "grants: {" + api + ", secrets: [{name: key, host: a.example}]}", refusal: "secret key to be sent to a.example",
+			flags: host.Allowance{Hosts: []string{"a.example", "b.example"}, Secrets: []string{"key=b.example"}},
+		},
+		{asked: "grants: {clock: true}", refusal: "the real clock"},
+		{asked: "grants: {wait: true}", flags: host.Allowance{Clock: true}, refusal: "real waiting"},
+		{asked: "grants: {wait: true, clock: true}", own: "grants: {wait: true}", flags: host.Allowance{Clock: true}},
+		{asked: "limits: {fuel: 1e12}", refusal: "fuel limit of 1000000000000"},
+		{asked: "limits: {fuel: 1e12}", flags: host.Allowance{Fuel: 1e12}},
+		{asked: "limits: {reply: 1GiB}", refusal: "reply limit"},
+		{asked: "limits: {reply: 1GiB}", own: "limits: {reply: 1GiB}"},
+		{own: "limits: {memory: 64MiB}", refusal: "memory limit"},
+	} {
+		project := "plugins: {echo: {path: echo.wasm, %s}}"
+		work := must(newMachine(t, fmt.Sprintf(project, c.own)).Worker(c.flags))(t)
+		_, err := newMachine(t, fmt.Sprintf(project, c.asked)).runner(t, func(ctx context.Context, job host.Job) ([]byte, error) {
+			job.Begin = func(context.Context) error { return nil }
+			return work(ctx, job)
+		}).Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
+		if errors.Is(err, host.ErrRefused) != (c.refusal != "") || (err != nil && (c.refusal == "" || !strings.Contains(err.Error(), c.refusal))) {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestAWorkerHoldsJobsToItsBudgetAndItsLock(t *testing.T) {
+	submitter := newMachine(t, clerkProject)
+	runner := must(submitter.Runner(t.Context(), host.RunOptions{Budget: host.Budget{Disk: 1 << 40}, Delegate: plainWorker(t)}))(t)
+	_, err := runner.Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
+	wantError(t, err, "refused", "--max-disk")
+
+	worker := newMachine(t, "plugins: {echo: {path: http.wasm}}")
+	must(worker.Lock(t.Context()))(t)
+	worker = openMachine(t, worker.dir)
+	_, err = submitter.runner(t, must(worker.Worker(host.Allowance{}))(t)).Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
+	wantError(t, err, "refused", "differs from its pin")
+}
+
+func TestGoCodeCannotBeSent(t *testing.T) {
+	submitter := newMachine(t, "{}", host.Injected{
+		Description: abi.Description{Name: "own", Version: "1.0.0", Functions: []abi.Function{{Name: "run", Kind: abi.KindTool}}},
+		Handlers:    map[string]host.Handler{"run": func(_ context.Context, input []byte) ([]byte, error) { return input, nil }},
+	})
+	_, err := submitter.runner(t, plainWorker(t)).Call(t.Context(), host.Call{Plugin: "own", Function: "run", Input: []byte("{}")})
+	wantError(t, err, "only modules can be sent")
+}
+
+func TestAWorkerUsesItsOwnSecretAndKeepsTheRunThatDid(t *testing.T) {
+	y, keys := newYard(t, &server.Options{}), make(chan string, 2)
+	mock := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { keys <- r.Header.Get("Key") }))
+	defer mock.Close()
+	project := fmt.Sprintf("plugins: {http: {path: http.wasm, grants: {http: [{host: 127.0.0.1, ports: [%s]}], secrets: [{name: key, host: 127.0.0.1, file: key}]}}}",
+		must(url.Parse(mock.URL))(t).Port())
+	runner := newMachine(t, project).runner(t, y.client().Do)
+	call := host.Call{Plugin: "http", Function: "run", Input: fmt.Appendf(nil, `{"url": %q, "headers": {"Key": "{{secret:key}}"}}`, mock.URL)}
+
+	stop := y.work(plainWorker(t))
+	_, err := runner.Call(t.Context(), call)
+	wantError(t, err, "refused", "requests to 127.0.0.1", "plugins.http.grants")
+	if tally := stop(); tally != (fleet.Tally{Refused: 1}) || len(keys) > 0 {
+		t.Fatalf("the worker counts %+v, and sent %d requests", tally, len(keys))
+	}
+
+	worker := newMachine(t, project)
+	y.work(must(worker.Worker(host.Allowance{}))(t))
+	result := must(runner.Call(t.Context(), call))(t)
+	if !result.OK || len(keys) != 1 || <-keys != string(must(os.ReadFile(filepath.Join(worker.dir, "key")))(t)) {
+		t.Errorf("the mock did not get the worker's key once: %+v", result.CallResult)
+	}
+	if runs := worker.runs(); len(runs) != 1 || runs[0].Name() != result.RunID {
+		t.Errorf("the worker keeps %v, want %s", runs, result.RunID)
+	}
+}
+
+// FuzzReply gives a submitter anything in place of a run.
+func FuzzReply(f *testing.F) {
+	submitter, work, spec := newMachine(f, clerkProject), plainWorker(f), question(f, "How long are invoices kept?")
+	must(submitter.runner(f, func(ctx context.Context, job host.Job) ([]byte, error) {
+		reply, err := work(ctx, job)
+		f.Add(reply)
+		return reply, err
+	}).Run(f.Context(), spec))(f)
+	f.Add([]byte(`{"trace": {"Events": [{"evidence": {}}, {"call": {}}]}}`))
+	f.Fuzz(func(t *testing.T, reply []byte) {
+		result, err := submitter.runner(t, func(context.Context, host.Job) ([]byte, error) { return reply, nil }).Run(t.Context(), spec)
+		if err == nil && must(submitter.Audit(t.Context(), []string{result.RunDir}, host.AuditOptions{}))(t)[0].Verdict != host.Passed {
+			t.Error("a run was sealed that does not verify")
+		}
+	})
+}
