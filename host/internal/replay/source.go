@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -35,7 +34,7 @@ type source struct {
 
 func newSource(run *record.Run, set materials.Set, cast *guests.Cast) *source {
 	s := &source{
-		blobs: blob.Reader(set.Blobs), cast: cast, stop: execute.Stopped(cmp.Or(run.Trace.Ending().Stop, "diverged")),
+		blobs: blob.Reader(set.Blobs), cast: cast, stop: outsideStop(run.Trace.Ending().Stop),
 		started: map[string]bool{}, calls: map[string]record.Event{}, provenances: map[record.Ref]record.Digest{},
 	}
 	for _, event := range run.Trace.Events {
@@ -48,6 +47,15 @@ func newSource(run *record.Run, set materials.Set, cast *guests.Cast) *source {
 		}
 	}
 	return s
+}
+
+// outsideStop returns a stop that a replay has to take as recorded. Fuel and
+// disk are not among those: the machine must find them spent by itself.
+func outsideStop(recorded record.Stop) execute.Stopped {
+	if recorded == "" || recorded == record.FuelSpent || recorded == record.DiskSpent {
+		return "diverged"
+	}
+	return execute.Stopped(recorded)
 }
 
 func (s *source) Proceed(ctx context.Context, node record.Node) error {

@@ -250,6 +250,20 @@ func TestFrozenReplayCatchesAnInputThatTheRunDidNotGive(t *testing.T) {
 	}
 }
 
+func TestReplayCatchesABudgetThatWasNotSpent(t *testing.T) {
+	f := newForger(t)
+	for stop, want := range map[record.Stop]host.Verdict{record.FuelSpent: host.Differs, record.DiskSpent: host.Differs, record.Cancelled: host.Passed} {
+		audit := f.audit(f.edit(func(run *record.Run) {
+			// It loses its last step, and with that its answer.
+			kept := len(run.Trace.Events) - 3
+			run.Trace.Events = append(run.Trace.Events[:kept], record.Event{Seq: kept + 1, Type: record.RunEnded, Ending: &record.Ending{Outcome: record.Interrupted, Stop: stop}})
+		}).writeTo(t.TempDir()), host.AuditOptions{Depth: host.ReplayFrozen})
+		if audit.Verdict != want {
+			t.Errorf("%s: %s %q", stop, audit.Verdict, audit.Reasons)
+		}
+	}
+}
+
 func TestAPinCatchesWhatWasNotApproved(t *testing.T) {
 	f := newForger(t)
 	calls := slices.Collect(f.genuine.read().Trace.Calls())
