@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"log"
 	"os"
 
@@ -67,14 +68,14 @@ func main() {
 	artifacts, err := os.MkdirTemp("", "spanseal-goapi")
 	if err == nil {
 		defer os.RemoveAll(artifacts)
-		err = run(context.Background(), artifacts)
+		err = run(context.Background(), os.Stdout, artifacts)
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, artifacts string) error {
+func run(ctx context.Context, out io.Writer, artifacts string) error {
 	h, err := host.Open(host.Options{ArtifactsDir: artifacts, Inject: []host.Injected{shop}})
 	if err != nil {
 		return err
@@ -86,13 +87,13 @@ func run(ctx context.Context, artifacts string) error {
 		return err
 	}
 	for _, claim := range result.Claims {
-		fmt.Printf("%s: %s\n", claim.Status, claim.Statement)
+		fmt.Fprintf(out, "%s: %s\n", claim.Status, claim.Statement)
 	}
 
 	audits, err := h.Audit(ctx, []string{result.RunID}, host.AuditOptions{Depth: host.Replay})
 	if err != nil {
 		return err
 	}
-	fmt.Printf("replay %s, with %d results of Go code taken as recorded\n", audits[0].Verdict, audits[0].NotReexecuted)
+	fmt.Fprintf(out, "replay %s, with %d results of Go code taken as recorded\n", audits[0].Verdict, audits[0].NotReexecuted)
 	return nil
 }

@@ -1,24 +1,18 @@
 package main
 
 import (
-	"os"
+	"strings"
 	"testing"
 )
 
-func TestMain(m *testing.M) {
-	cache, err := os.MkdirTemp("", "spanseal-cache")
-	if err != nil {
-		panic(err)
+func TestRun(t *testing.T) {
+	t.Setenv("SPANSEAL_CACHE", t.TempDir())
+	const want = `validated: The Leeds warehouse holds 14 archive boxes.
+rejected: The Leeds warehouse holds 40 archive boxes.
+replay passed, with 3 results of Go code taken as recorded
+`
+	var out strings.Builder
+	if err := run(t.Context(), &out, t.TempDir()); err != nil || out.String() != want {
+		t.Errorf("got %v and:\n%s", err, &out)
 	}
-	defer os.RemoveAll(cache)
-	os.Setenv("SPANSEAL_CACHE", cache)
-	m.Run()
-}
-
-func Example() {
-	main()
-	// Output:
-	// validated: The Leeds warehouse holds 14 archive boxes.
-	// rejected: The Leeds warehouse holds 40 archive boxes.
-	// replay passed, with 3 results of Go code taken as recorded
 }

@@ -18,16 +18,7 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// TestMain gives the tests one cache, so that each module is compiled once.
-func TestMain(m *testing.M) {
-	cache, err := os.MkdirTemp("", "spanseal-cache")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(cache)
-	os.Setenv("SPANSEAL_CACHE", cache)
-	m.Run()
-}
+func TestMain(m *testing.M) { testkit.RunWithCache(m) }
 
 func ok(t *testing.T, err error) {
 	t.Helper()

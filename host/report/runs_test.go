@@ -21,16 +21,7 @@ import (
 
 const handbook = "../../examples/handbook"
 
-// TestMain gives the tests one cache, so that each module is compiled once.
-func TestMain(m *testing.M) {
-	cache, err := os.MkdirTemp("", "spanseal-cache")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(cache)
-	os.Setenv("SPANSEAL_CACHE", cache)
-	m.Run()
-}
+func TestMain(m *testing.M) { testkit.RunWithCache(m) }
 
 func TestTestdataIsAssembled(t *testing.T) { testkit.CheckAssembled(t, "testdata") }
 
