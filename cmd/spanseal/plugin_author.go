@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/author"
+	"github.com/spanseal/spanseal/host/workspace"
 )
 
 func init() {
@@ -54,7 +56,7 @@ no host could load is refused.`,
 	addPortable(cmd, &options)
 	addModuleOutput(cmd, &options.Output)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		module, err := a.buildPlugin(cmd, args[0], options)
+		module, err := a.building(func() (*author.Module, error) { return author.Build(cmd.Context(), args[0], options) })
 		if err == nil {
 			a.show(module, func(s *screen) { s.wroteModule(module) })
 		}
@@ -71,15 +73,15 @@ func addModuleOutput(cmd *cobra.Command, output *string) {
 	cmd.Flags().StringVarP(output, "output", "o", "", "the `file` to write (default NAME.wasm beside the description)")
 }
 
-func (a *app) buildPlugin(cmd *cobra.Command, dir string, options author.BuildOptions) (*author.Module, error) {
+func (a *app) building(build func() (*author.Module, error)) (*author.Module, error) {
 	a.progress.update(host.Progress{Task: "Building", Total: 1})
 	defer a.progress.update(host.Progress{Task: "Building", Done: 1, Total: 1})
-	return author.Build(cmd.Context(), dir, options)
+	return build()
 }
 
 func (s *screen) wroteModule(module *author.Module) {
 	s.line("Wrote %s (%s)", filepath.Clean(module.Path), humanize.IBytes(uint64(module.Size)))
-	s.line("%s %s", s.dim("sha256"), module.Digest)
+	s.line("%s %s", s.dim("sha-256"), module.Digest)
 }
 
 func pluginPackCommand(a *app) *cobra.Command {
@@ -130,7 +132,7 @@ func (s *screen) inspected(module *author.Module) {
 		s.line("%s %s", s.bold(description.Name), strings.TrimSpace(description.Version+"  "+description.Summary))
 		field("", "licence", description.License)
 	}
-	field("", "sha256", string(module.Digest))
+	field("", "sha-256", string(module.Digest))
 	field("", "size", humanize.IBytes(uint64(module.Size)))
 	if module.Portable {
 		field("", "portable", "yes, it uses only what stock Extism has")
@@ -140,9 +142,7 @@ func (s *screen) inspected(module *author.Module) {
 	if description == nil {
 		return
 	}
-	for _, want := range author.Wants(description.Wants) {
-		field("", "wants", want)
-	}
+	field("", "asks for", cmp.Or(strings.Join(workspace.Capabilities(description.Wants), ", "), "nothing"))
 	field("", "config", string(description.Config))
 	for _, function := range description.Functions {
 		s.line("\n%s (%s)  %s", s.bold(function.Name), function.Kind, function.Summary)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,7 +16,9 @@ func pluginTestCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "test DIR", Args: needs("DIR"),
 		Short: "Build a plugin, and run its cases in the sandbox",
-		Long: `Build a plugin, and run the cases in DIR/cases.yaml in the sandbox.
+		Long: `Build a plugin, and run the cases in DIR/cases.yaml in the sandbox. A module
+that was built with --portable stays so, and one from another toolchain is used
+as plugin pack left it.
 
 Each case is also held to the schemas, repeated, run on a fresh instance and, if
 the plugin is portable, on stock Extism. Effects come from the case's mocks or
@@ -41,7 +42,7 @@ from DIR/recordings.json; nothing reaches the network without --record.`,
 	flags.BoolVar(&recording.Clock, "allow-clock", false, "while recording, let the plugin read the real time")
 	flags.BoolVar(&recording.Wait, "allow-wait", false, "while recording, let the plugin really sleep")
 	cmd.MarkFlagsMutuallyExclusive("module", "portable")
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		for _, secret := range *secrets {
 			name, host, found := strings.Cut(secret, "@")
 			if !found {
@@ -54,12 +55,15 @@ from DIR/recordings.json; nothing reaches the network without --record.`,
 		} else if len(recording.Hosts)+len(recording.Secrets) > 0 || recording.Clock || recording.Wait {
 			return usageError(cmd, errors.New("a grant has no use without --record"))
 		}
-		var module *author.Module
-		if *built != "" {
-			module, err = author.Inspect(cmd.Context(), *built)
-		} else {
-			module, err = a.buildPlugin(cmd, args[0], build)
-		}
+		module, err := a.building(func() (*author.Module, error) {
+			switch {
+			case *built != "":
+				return author.Inspect(cmd.Context(), *built)
+			case flags.Changed("portable"):
+				return author.Build(cmd.Context(), args[0], build)
+			}
+			return author.Rebuild(cmd.Context(), args[0])
+		})
 		if err != nil {
 			return err
 		}
@@ -81,7 +85,7 @@ func (s *screen) caseOutcomes(report *author.Report) {
 		if len(outcome.Problems) == 0 {
 			notes := fuel(outcome.Fuel) + " fuel"
 			if outcome.Recorded > 0 {
-				notes += fmt.Sprintf(", %s recorded", count(outcome.Recorded, "effect"))
+				notes += ", " + count(outcome.Recorded, "effect") + " recorded"
 			}
 			if outcome.OnExtism {
 				notes += ", same on Extism"

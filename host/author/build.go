@@ -1,7 +1,6 @@
 package author
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -54,16 +53,38 @@ func Build(ctx context.Context, dir string, options BuildOptions) (*Module, erro
 	compiler := toolchain.Detect(dir, options.Portable)
 	if compiler == nil {
 		return nil, hint.Wrap(fmt.Errorf("%s has no Cargo.toml and no .go or .c file", dir),
-			"for another language, compile the module yourself, then use plugin pack and plugin test --module")
+			"for another language, compile the module yourself, then use spanseal plugin pack")
 	}
 	code, err := compiler.Build(ctx, dir)
 	if err != nil {
-		if options.Portable && hint.Of(err) == "" && strings.Contains(strings.ToLower(err.Error()), "blob") {
-			err = hint.Wrap(err, "a portable plugin has no blobs or shards; build without --portable")
+		if options.Portable && hint.Of(err) == "" && missesBlobs(err) {
+			err = hint.Wrap(err, "a portable plugin has no blobs or shards; run spanseal plugin build without --portable")
 		}
 		return nil, err
 	}
 	return described.pack(ctx, dir, code, cmp.Or(options.Output, described.modulePath()))
+}
+
+// Rebuild brings the module of the plugin in dir up to date, the way that it was
+// last made: a portable one stays portable, and one from another toolchain is
+// only packed again.
+func Rebuild(ctx context.Context, dir string) (*Module, error) {
+	described, err := readDescription(filepath.Join(dir, toolchain.DescriptionFile))
+	if err != nil {
+		return nil, err
+	}
+	last, err := readModule(described.modulePath())
+	if err == nil && toolchain.Detect(dir, false) == nil {
+		return described.pack(ctx, described.modulePath(), last, described.modulePath())
+	}
+	beyond, err := toolchain.BeyondExtism(last)
+	return Build(ctx, dir, BuildOptions{Portable: err == nil && len(beyond) == 0})
+}
+
+// missesBlobs reports whether a compiler complains of what a portable kit leaves out.
+func missesBlobs(err error) bool {
+	complaint := strings.ToLower(err.Error())
+	return strings.Contains(complaint, "blob") || strings.Contains(complaint, "shard") || strings.Contains(complaint, "guest.index")
 }
 
 // Pack writes to output the module in a file, with the description in another as
@@ -158,8 +179,5 @@ func (d descriptionFile) pack(ctx context.Context, origin string, code []byte, o
 		return nil, err
 	}
 	module.Path = output
-	if present, _ := readModule(output); bytes.Equal(present, packed) {
-		return module, nil
-	}
 	return module, os.WriteFile(output, packed, 0o666)
 }

@@ -46,7 +46,7 @@ type Outcome struct {
 	OnExtism bool `json:"on_extism"`
 }
 
-// Test runs the cases in dir on a module from [Build], [Pack] or [Inspect]. Beside
+// Test runs the cases in dir on a module that this package returned. Beside
 // what each expects, it checks the schemas, that a repeated call and one on a
 // fresh instance give the same result and fuel, and that a portable plugin gives
 // the same output on stock Extism. An error means that the cases could not be run.
@@ -108,7 +108,7 @@ type bench struct {
 
 func newBench(dir string, module *Module, options TestOptions) (b *bench, err error) {
 	if module == nil || module.code == nil {
-		return nil, errors.New("the module must come from Build, Pack or Inspect")
+		return nil, errors.New("the module must come from Build, Rebuild, Pack or Inspect")
 	}
 	b = &bench{module: module, extism: stockExtism{code: module.code}}
 	if b.recorded, err = readRecordings(dir); err != nil {

@@ -50,18 +50,23 @@ func Vet(ctx context.Context, source plugin.Source) (*Vetted, error) {
 			return nil, fmt.Errorf("linked module %q: %w", link.Name, err)
 		}
 	}
-	decoded, err := wasm.Interface(source.Module)
+	vetted.BeyondExtism, err = BeyondExtism(source.Module)
+	return &vetted, err
+}
+
+// BeyondExtism returns the sorted names of a module's imports that stock Extism lacks.
+func BeyondExtism(module []byte) (names []string, err error) {
+	decoded, err := wasm.Interface(module)
 	if err != nil {
 		return nil, err
 	}
 	for _, wanted := range decoded.Imports {
 		if wanted.Module == abi.HostModule {
-			vetted.BeyondExtism = append(vetted.BeyondExtism, wanted.Name)
+			names = append(names, wanted.Name)
 		}
 	}
-	slices.Sort(vetted.BeyondExtism)
-	vetted.BeyondExtism = slices.Compact(vetted.BeyondExtism)
-	return &vetted, nil
+	slices.Sort(names)
+	return slices.Compact(names), nil
 }
 
 var errNothingToCall = errors.New("the module exports no function that can be called")

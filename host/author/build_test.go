@@ -1,0 +1,111 @@
+package author_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/spanseal/spanseal/host/author"
+	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// describing returns the description of a plugin with one function.
+func describing(function string) string {
+	return `{"abi": 1, "name": "mine", "version": "1.0.0",` + "\n" + `"functions": [{"kind": "tool", ` + function + `}]}`
+}
+
+// exporting returns a module whose function run has these instructions, and
+// which first imports env.clock if asked to.
+func exporting(instructions string, imports bool) string {
+	module, run := wasm.AppendSection([]byte(wasm.Header), wasm.SectionType, []byte("\x01\x60\x00\x01\x7f")), byte(0)
+	if imports {
+		module, run = wasm.AppendSection(module, wasm.SectionImport, []byte("\x01\x03env\x05clock\x00\x00")), 1
+	}
+	module = wasm.AppendSection(module, wasm.SectionFunction, []byte{1, 0})
+	module = wasm.AppendSection(module, wasm.SectionExport, []byte("\x01\x03run\x00"), []byte{run})
+	return string(wasm.AppendSection(module, wasm.SectionCode, []byte{1, byte(len(instructions) + 2), 0}, []byte(instructions+"\x0b")))
+}
+
+func TestPackRefusesWhatNoHostCouldLoad(t *testing.T) {
+	const zero, tailCall, float = "\x41\x00", "\x12\x00", "\x43\x00\x00\x00\x00"
+	good := exporting(zero, false)
+	for name, c := range map[string]struct{ module, function, cause, fix string }{
+		"missing export": {good, `"name": "walk"`, `"walk", which the module does not export`, `exports "run"`},
+		"unknown import": {exporting(zero, true), `"name": "run"`, `"clock" from "env"`, "remove the import"},
+		"feature":        {exporting(tailCall, false), `"name": "run"`, "tail call", "hint: build"},
+		"ill typed":      {exporting(float, false), `"name": "run"`, "not valid WebAssembly", "build it again"},
+		"no module":      {"MZ", `"name": "run"`, "not a WebAssembly module", "compiled .wasm"},
+		"unknown key":    {good, `"name": "run", "inptu": {}`, "plugin.json:2: functions.0.inptu", `"input"`},
+		"bad schema":     {good, `"name": "run", "input": {"type": "strnig"}`, `plugin.json: description: function "run"`, "type"},
+		"outside $ref":   {good, `"name": "run", "input": {"$ref": "other.json"}`, "other.json", "$defs"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			_, err := author.Pack(t.Context(), write(t, dir, "in.wasm", c.module), write(t, dir, "plugin.json", describing(c.function)), "")
+			mentions(t, err, c.cause, c.fix)
+			if _, err := os.Stat(filepath.Join(dir, "mine.wasm")); err == nil {
+				t.Error("a module was written")
+			}
+		})
+	}
+}
+
+func TestPackAndInspect(t *testing.T) {
+	dir := t.TempDir()
+	// Initialising this module would never end, so inspecting it cannot have run it.
+	write(t, dir, "in.wasm", read(t, "../internal/sandbox/testdata/start_loop.wasm"))
+	mentions(t, spanseal(t, dir, 0, "plugin", "inspect", "in.wasm"), "has no description", "exports  run", "portable yes")
+
+	description := describing(`"name": "run", "summary": "\u001b[2J", "input": {"required": ["from"]}, "output_format": "text"`)
+	write(t, dir, "plugin.json", strings.Replace(description, "{", `{"wants": {"http": [{"host": "rates.example.com"}], "clock": true},`, 1))
+	spanseal(t, dir, 0, "plugin", "pack", "in.wasm")
+	digest := string(record.Sum([]byte(read(t, dir, "mine.wasm"))))
+	mentions(t, spanseal(t, dir, 0, "plugin", "inspect", "mine.wasm"),
+		"mine 1.0.0", digest, "rates.example.com", "clock", `run (tool)  \u001b[2J`, `input    {"required":["from"]}`, "output   text")
+	mentions(t, spanseal(t, dir, 0, "plugin", "pack", "mine.wasm", "-o", "again.wasm", "--json"), `"sha256":"`+digest)
+
+	write(t, dir, "blobs.wasm", read(t, "../internal/sandbox/testdata/blobs.wasm"))
+	mentions(t, spanseal(t, dir, 0, "plugin", "inspect", "blobs.wasm"), "portable no, it imports blob_")
+	mentions(t, spanseal(t, dir, 1, "plugin", "inspect", "."), "is a folder")
+}
+
+func TestBuildNamesWhatIsMissing(t *testing.T) {
+	dir := t.TempDir()
+	_, err := author.Build(t.Context(), dir, author.BuildOptions{})
+	mentions(t, err, "plugin.json", "plugin new")
+	write(t, dir, "plugin.json", describing(`"name": "run"`))
+	_, err = author.Build(t.Context(), dir, author.BuildOptions{})
+	mentions(t, err, "no Cargo.toml", "plugin pack")
+
+	t.Setenv("PATH", t.TempDir())
+	for language, fix := range map[string]string{"go": "go.dev/dl", "rust": "rustup target add wasm32-unknown-unknown", "c": "install clang and lld"} {
+		_, err := author.New(filepath.Join(dir, language), language, "tool")
+		check(t, err)
+		_, err = author.Build(t.Context(), filepath.Join(dir, language), author.BuildOptions{})
+		mentions(t, err, "not found", fix)
+	}
+}
+
+func TestBuildIgnoresTheCompilersSettings(t *testing.T) {
+	headers := t.TempDir()
+	write(t, headers, "stdbool.h", "#error the wrong header\n")
+	for language, settings := range map[string]map[string]string{
+		"rust": {"RUSTFLAGS": "-Copt-level=1", "CARGO_PROFILE_RELEASE_STRIP": "false"},
+		"c":    {"CPATH": headers, "CCC_OVERRIDE_OPTIONS": "O0"},
+	} {
+		t.Run(language, func(t *testing.T) {
+			testkit.Compiler(t, language)
+			dir := t.TempDir()
+			spanseal(t, dir, 0, "plugin", "new", "mine", "--lang", language, "--kind", "retriever")
+			plain := spanseal(t, dir, 0, "plugin", "build", "mine")
+			for name, value := range settings {
+				t.Setenv(name, value)
+			}
+			mentions(t, spanseal(t, dir, 0, "plugin", "build", "mine"), plain)
+			mentions(t, spanseal(t, dir, 1, "plugin", "build", "mine", "--portable"), "hint: a portable plugin has no blobs")
+		})
+	}
+}

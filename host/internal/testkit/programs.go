@@ -1,0 +1,56 @@
+package testkit
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+// Compiler demands what builds plugins in "go", "rust" or "c".
+func Compiler(t testing.TB, language string) {
+	t.Helper()
+	switch language {
+	case "c":
+		Tool(t, "clang")
+		Tool(t, "wasm-ld")
+	case "rust":
+		Tool(t, "cargo")
+		libraries := run(t, exec.Command(Tool(t, "rustc"), "--print=target-libdir", "--target=wasm32-unknown-unknown"))
+		if _, err := os.Stat(libraries); err != nil {
+			missing(t, "Rust's target wasm32-unknown-unknown")
+		}
+	}
+}
+
+// Registry runs the reference OCI registry on loopback until the test ends, and
+// returns its address. It holds nothing, and asks for no login.
+func Registry(t testing.TB) string {
+	t.Helper()
+	program, config := Tool(t, "docker-registry"), filepath.Join(t.TempDir(), "config.yml")
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := free.Addr().String()
+	_ = free.Close() // it only chose the port
+	if err := os.WriteFile(config, fmt.Appendf(nil, "version: 0.1\nstorage: {inmemory: {}}\nhttp: {addr: %q}\n", address), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	server := exec.CommandContext(t.Context(), program, "serve", config)
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Wait() })
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		if connection, err := net.Dial("tcp", address); err == nil {
+			_ = connection.Close()
+			return address
+		} else if time.Now().After(deadline) {
+			t.Fatal(err)
+		}
+	}
+}
