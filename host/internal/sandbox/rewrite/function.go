@@ -12,6 +12,7 @@ type functionWriter struct {
 	*layout
 	section       []byte // the finished bodies
 	changesTables bool
+	referenced    []uint32 // the operands of ref.func
 
 	assembler
 	code     wasm.Code
@@ -162,7 +163,8 @@ func (w *functionWriter) instruction(in wasm.Instruction) {
 		w.raw(encoding...)
 		w.reload()
 	case wasm.RefFunc:
-		w.with(in.Op, w.functionIndex(in.Arg))
+		w.referenced = append(w.referenced, in.Arg)
+		w.with(wasm.GlobalGet, w.referenceGlobal(in.Arg))
 	case wasm.GlobalGet, wasm.GlobalSet:
 		w.with(in.Op, w.globalIndex(in.Arg))
 	case wasm.MemoryCopy, wasm.MemoryFill, wasm.MemoryInit, wasm.MemoryGrow:

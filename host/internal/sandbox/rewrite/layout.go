@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 )
@@ -17,6 +18,11 @@ type layout struct {
 
 	addedTypes []wasm.Signature  // those of refill and topUp, then resultType's
 	resultType map[uint32]uint32 // for a type with several results, one that has only those
+
+	// references are the functions that the code names in ref.func, in order.
+	// Each gets a global to read instead: wazero's compiler allocates at every
+	// ref.func, and frees nothing until the instance ends.
+	references []uint32
 }
 
 func newLayout(m *wasm.Module) *layout {
@@ -52,6 +58,11 @@ func (l *layout) globalIndex(original uint32) uint32 {
 	return original
 }
 
+func (l *layout) referenceGlobal(function uint32) uint32 {
+	place, _ := slices.BinarySearch(l.references, function)
+	return uint32(len(l.Globals) + 1 + place)
+}
+
 // section returns the new content of any section but the code, or nil for none.
 func (l *layout) section(id wasm.SectionID) []byte {
 	var a assembler
@@ -82,13 +93,16 @@ func (l *layout) section(id wasm.SectionID) []byte {
 
 func (l *layout) globals(a *assembler) {
 	defined := l.Globals[l.ImportedGlobals:]
-	a.number(uint32(len(defined)))
+	a.number(uint32(len(defined) + len(l.references)))
 	for _, global := range defined {
 		var mutability byte
 		if global.Mutable {
 			mutability = 1
 		}
 		l.constant(a.raw(byte(global.Type), mutability), global.Init)
+	}
+	for _, function := range l.references {
+		l.constant(a.raw(byte(wasm.FuncRef), 0), wasm.Constant{Function: function})
 	}
 }
 

@@ -42,7 +42,7 @@
 package rewrite
 
 // Version changes whenever [Rewrite] gives different bytes for some module.
-const Version = 3
+const Version = 4
 
 // Names that a rewritten module uses and an original may not.
 const (

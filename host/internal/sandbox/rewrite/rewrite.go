@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -85,12 +86,20 @@ func (l *layout) code() (parts [][]byte, changesTables bool, err error) {
 	group.Wait()
 
 	parts = [][]byte{binary.AppendUvarint(nil, uint64(len(l.Bodies)+1))}
+	var referenced []uint32
 	for i := range writers {
 		if errs[i] != nil {
 			return nil, false, errs[i]
 		}
 		parts = append(parts, writers[i].section)
 		changesTables = changesTables || writers[i].changesTables
+		referenced = append(referenced, writers[i].referenced...)
+	}
+	if len(referenced) > 0 && l.references == nil {
+		// Few modules use ref.func, so only those pay for a second pass.
+		slices.Sort(referenced)
+		l.references = slices.Compact(referenced)
+		return l.code()
 	}
 	return append(parts, l.topUpBody()), changesTables, nil
 }

@@ -303,3 +303,15 @@ func TestOutputIgnoresCores(t *testing.T) {
 		t.Error("the outputs differ")
 	}
 }
+
+func TestReferencesTakeNoHostMemory(t *testing.T) {
+	const forever = "\x00\x03\x40\xd2\x00\xd1\x1a\x0c\x00\x0b" // loop (drop (ref.is_null (ref.func 0))) br 0
+	for _, m := range bothEngines(t) {
+		allocations := func(budget uint64) float64 {
+			return testing.AllocsPerRun(1, func() { m.call(build(nil, forever), budget) })
+		}
+		if few, many := allocations(1_000), allocations(1_000_000); many > few+1_000 {
+			t.Errorf("%v allocations for a hundred references, and %v for a hundred thousand", few, many)
+		}
+	}
+}
