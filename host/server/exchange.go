@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,6 +24,8 @@ type exchange struct {
 	id, route, runID string
 	status           int
 	written          int64
+	// lingers means that the request was refused before its body was read.
+	bodyRead, lingers bool
 	// foreign holds a plain-text error of the router or of MCP, which is sent
 	// as a problem instead.
 	foreign *bytes.Buffer
@@ -86,6 +89,7 @@ func (x *exchange) encode(status int, contentType string, value any) error {
 		return err
 	}
 	x.Header().Set("Content-Type", contentType)
+	x.Header().Set("Content-Length", strconv.Itoa(len(body)+1))
 	x.WriteHeader(status)
 	_, err = x.Write(append(body, '\n'))
 	return err
@@ -103,7 +107,23 @@ func (x *exchange) refuse(p problem) {
 		}
 	}
 	p.RequestID = x.id
+	control, size := http.NewResponseController(x.ResponseWriter), x.request.ContentLength
+	if size != 0 && !x.bodyRead && (size < 0 || size > smallBody || p.Status == http.StatusUnauthorized) {
+		header.Set("Connection", "close")
+		x.lingers = control.EnableFullDuplex() == nil
+	}
 	_ = x.encode(p.Status, "application/problem+json", p) // the client has gone
+}
+
+// smallBody is one that net/http reads away by itself, to keep the connection.
+const smallBody = 64 << 10
+
+// linger sends a refusal, and reads away the body that it refused. Many clients
+// send all of that before they listen, and would see only a broken connection.
+func (x *exchange) linger() {
+	if x.lingers && http.NewResponseController(x.ResponseWriter).Flush() == nil {
+		_, _ = io.CopyN(io.Discard, x.request.Body, max(4*x.limits.Body, 64<<20)) // it ends by the body's deadline at the latest
+	}
 }
 
 // expectBody starts the time in which the body must arrive. The deadline is
@@ -119,7 +139,6 @@ func (x *exchange) tooLarge() problem {
 }
 
 func (x *exchange) body() ([]byte, error) {
-	x.expectBody()
 	body, err := io.ReadAll(http.MaxBytesReader(x.ResponseWriter, x.request.Body, x.limits.Body))
 	switch _, over := errors.AsType[*http.MaxBytesError](err); {
 	case over:
@@ -129,6 +148,7 @@ func (x *exchange) body() ([]byte, error) {
 	case err != nil:
 		return nil, refuse(http.StatusBadRequest, "malformed", "the body is cut short or badly framed")
 	}
+	x.bodyRead = true
 	return body, nil
 }
 

@@ -87,6 +87,7 @@ func (s *Server) handler() http.Handler {
 			x.refuse(problemOf(err))
 		}
 		s.observe(x, time.Since(start), err)
+		x.linger()
 		if broken {
 			// Half a reply must not pass for a whole one.
 			panic(http.ErrAbortHandler)
@@ -109,7 +110,9 @@ func (s *Server) admit(x *exchange, route route) error {
 		return x.tooLarge()
 	}
 	if route.access >= gated {
-		if err := s.gate.enter(s.life); err != nil {
+		err := s.gate.enter(s.life)
+		x.expectBody() // the wait was not the client's
+		if err != nil {
 			return err
 		}
 		defer s.gate.leave()

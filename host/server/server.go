@@ -85,7 +85,7 @@ func New(ctx context.Context, h *host.Host, options Options) (s *Server, err err
 		return nil, err
 	}
 	agents := options.Run
-	agents.Preset, agents.Corpus = host.AgentPreset, s.catalog.defaults.Corpus
+	agents.Preset, agents.Conceal = host.AgentPreset, s.conversationFailed
 	if s.agents, err = mcp.New(ctx, h, mcp.Options{Run: agents, Ended: s.conversationEnded}); err != nil {
 		return nil, err
 	}
@@ -139,11 +139,14 @@ func (s *Server) sealed(result *host.Result) {
 	}
 }
 
+func (s *Server) conversationFailed(err error) error {
+	s.options.Log.Error("conversation failed", "error", err)
+	return errors.New("the server cannot keep this run; its log has the cause")
+}
+
 func (s *Server) conversationEnded(result *host.Result, err error) {
-	if err != nil {
-		s.options.Log.Error("conversation not sealed", "error", err)
-		return
+	if err == nil {
+		s.options.Log.Info("conversation sealed", "run_id", result.RunID, "outcome", result.Outcome)
+		s.sealed(result)
 	}
-	s.options.Log.Info("conversation sealed", "run_id", result.RunID, "outcome", result.Outcome)
-	s.sealed(result)
 }

@@ -57,6 +57,7 @@ function attempt(work, button) {
 
 let unlocked = false;
 let openRun = null;
+let opener = null; // gets the focus back when the run is closed
 
 function show(view, focus) {
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== view;
@@ -94,13 +95,13 @@ async function route() {
   }
   if (!sessionStorage.token) return lock();
   if (!unlocked) await unlock();
-  const left = openRun;
+  if (!$("home").hidden) opener = document.activeElement;
   openRun = /^run_v1_[0-9a-f]{64}$/.test(fragment) ? fragment : null;
   document.title = openRun ? `Run ${short(openRun)} · spanseal` : "spanseal";
   $("report").replaceChildren();
   $("verdict").replaceChildren();
   if (openRun) return showReport(openRun);
-  show("home", document.querySelector(`#home a[href="#${left}"]`) ?? $("question"));
+  show("home", $("home").contains(opener) ? opener : $("question"));
 }
 
 // Asking
@@ -111,20 +112,29 @@ const withoutAnswer = {
   interrupted: "The run was stopped before its end.",
 };
 
-function supportView({ quote, sentence = quote, doc_id, doc_span, title, heading, page, function: called, claim_id }, statement) {
+// inSentence shows a quote within its whole sentence, so that no "not" is lost.
+function inSentence({ quote, sentence = quote }) {
   const at = sentence.indexOf(quote);
+  return at < 0 ? sentence : [sentence.slice(0, at), el("mark", {}, quote), sentence.slice(at + quote.length)];
+}
+
+function supportView(support, quoted) {
+  const { snippet_sha256: found, doc_id, doc_span, title, heading, page, function: called, claim_id } = support;
   const place = [title, heading !== title && heading, page && `page ${page}`, doc_span && `bytes ${doc_span[0]}–${doc_span[1]}`];
   return el("figure", {},
-    sentence !== statement && el("blockquote", {}, at < 0 ? sentence : [sentence.slice(0, at), el("mark", {}, quote), sentence.slice(at + quote.length)]),
+    !quoted && el("blockquote", {}, found ? inSentence(support) : ["Not in the source: ", support.quote]),
     el("figcaption", { className: "small" },
       el("b", {}, el("bdi", {}, doc_id ?? called ?? (claim_id ? "Another claim" : "No source"))),
       place.filter(Boolean).map((part) => el("span", {}, el("bdi", {}, part)))));
 }
 
+// A validated observation is its first quote, which is then shown only once.
 function claimView({ kind, status, statement, supports }) {
+  const lead = status === "validated" && kind === "observed" && supports[0]?.quote === statement ? supports[0] : null;
   return el("div", { className: `claim ${status}` },
-    el("p", { className: "statement" }, status !== "validated" && badge(status), kind !== "observed" && badge(kind), el("bdi", {}, statement)),
-    supports.map((support) => supportView(support, statement)));
+    el("p", { className: "statement" }, status !== "validated" && badge(status), kind !== "observed" && badge(kind),
+      el("bdi", {}, lead?.sentence ? inSentence(lead) : statement)),
+    supports.map((support) => supportView(support, support === lead)));
 }
 
 async function ask() {

@@ -1,0 +1,126 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/x509"
+	"encoding/pem"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+)
+
+// served is a `spanseal serve` that has said where it listens.
+type served struct {
+	URL       string `json:"url"`
+	TokenFile string `json:"token_file"`
+
+	t       *testing.T
+	process *exec.Cmd
+	client  *http.Client
+	log     bytes.Buffer
+}
+
+func startServe(t *testing.T, home, token string, args ...string) *served {
+	t.Helper()
+	handbook, _ := filepath.Abs("../../examples/handbook")
+	s := &served{t: t, client: http.DefaultClient}
+	s.process = exec.CommandContext(t.Context(), "spanseal", append([]string{"serve", "--json", "--addr", "127.0.0.1:0", "--corpus", handbook}, args...)...)
+	s.process.Dir, s.process.Stderr = home, &s.log
+	s.process.Env = append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME=", "SPANSEAL_CACHE=cache", "SPANSEAL_TOKEN="+token)
+	out, err := s.process.StdoutPipe()
+	if err == nil {
+		err = s.process.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if line, _ := bufio.NewReader(out).ReadBytes('\n'); json.Unmarshal(line, s) != nil {
+		t.Fatalf("it printed %q and ended with %v: %s", line, s.process.Wait(), &s.log)
+	}
+	return s
+}
+
+func (s *served) expect(token, method, path, body string, status int, text string) {
+	s.t.Helper()
+	request, _ := http.NewRequest(method, s.URL+path, strings.NewReader(body))
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := s.client.Do(request)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if got, _ := io.ReadAll(response.Body); response.StatusCode != status || !strings.Contains(string(got), text) {
+		s.t.Errorf("%s %s: got %s %s; want %d with %q", method, path, response.Status, got, status, text)
+	}
+}
+
+// stop also checks that the log is JSON, and has no token.
+func (s *served) stop(token string) {
+	s.t.Helper()
+	if err := s.process.Process.Signal(syscall.SIGTERM); err != nil {
+		s.t.Fatal(err)
+	}
+	if err := s.process.Wait(); err != nil {
+		s.t.Errorf("%v: %s", err, &s.log)
+	}
+	for line := range strings.Lines(s.log.String()) {
+		if json.Unmarshal([]byte(line), new(map[string]any)) != nil || strings.Contains(line, token) {
+			s.t.Errorf("the log has %q", line)
+		}
+	}
+}
+
+func TestServeKeepsItsTokenAndItsRuns(t *testing.T) {
+	const question = `{"spec": {"description": "How long are invoices kept?"}}`
+	home := t.TempDir()
+	first := startServe(t, home, "", "--max-body", "1kB")
+	stored, err := os.ReadFile(first.TokenFile)
+	if err != nil || !strings.HasPrefix(first.TokenFile, home) {
+		t.Fatalf("the token is in %q: %v", first.TokenFile, err)
+	}
+	token := strings.TrimSpace(string(stored))
+	first.expect("", "POST", "/v1/runs", question, 401, "unauthorized")
+	first.expect(token, "POST", "/v1/runs", question, 200, "seven years")
+	first.expect(token, "POST", "/v1/runs", question+strings.Repeat(" ", 1000), 413, "1000 bytes")
+	first.stop(token)
+
+	second := startServe(t, home, "")
+	second.expect(token, "GET", "/v1/runs", "", 200, "How long are invoices kept?")
+	second.stop(token)
+
+	third := startServe(t, home, "from-the-environment")
+	third.expect(token, "GET", "/v1/runs", "", 401, "unauthorized")
+	third.expect("from-the-environment", "GET", "/v1/runs", "", 200, "answered")
+	third.stop("from-the-environment")
+}
+
+func TestServeWithTLS(t *testing.T) {
+	// httptest has a certificate for the loopback address, and a client that trusts it.
+	lender, home := httptest.NewTLSServer(nil), t.TempDir()
+	defer lender.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
+	if err == nil {
+		both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+		err = os.WriteFile(filepath.Join(home, "both.pem"), both, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := startServe(t, home, "over-tls", "--tls-cert", "both.pem", "--tls-key", "both.pem")
+	if s.client = lender.Client(); !strings.HasPrefix(s.URL, "https://") {
+		t.Errorf("it serves %s", s.URL)
+	}
+	s.expect("over-tls", "GET", "/v1/runs", "", 200, `"runs"`)
+	s.stop("over-tls")
+}
