@@ -49,7 +49,8 @@ func replayCommand(a *app) *cobra.Command {
 			options.Depth = host.ReplayFrozen
 		}
 	}
-	a.submitting(a.auditing(cmd, &options), &options.Delegate).MarkFlagsMutuallyExclusive("frozen", "nats")
+	a.submitting(a.auditing(cmd, &options), &options.Delegate)
+	cmd.MarkFlagsMutuallyExclusive("frozen", "nats")
 	return cmd
 }
 

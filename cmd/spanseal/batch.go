@@ -48,7 +48,8 @@ func batchCommand(a *app) *cobra.Command {
 		}
 		return a.runBatch(cmd.Context(), file, runner.Run, flags)
 	})
-	return a.submitting(cmd, &flags.Delegate)
+	a.submitting(cmd, &flags.Delegate)
+	return cmd
 }
 
 // batchFlags are those of every command that makes many runs.

@@ -73,7 +73,8 @@ error. An interrupt finishes the runs that are under way, and then stops.`,
 		}
 		return err
 	})
-	return a.submitting(cmd, &f.Delegate)
+	a.submitting(cmd, &f.Delegate).Notify = func(message string) { f.logger(a.err.terminal).Warn(message) }
+	return cmd
 }
 
 func addServeFlags(cmd *cobra.Command) *serveFlags {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"time"
 
@@ -15,7 +16,7 @@ func init() { commands = append(commands, workerCommand) }
 
 func workerCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "worker --nats URL", GroupID: groupServe, Args: needs(),
+		Use: "worker --nats URL", GroupID: groupServe,
 		Short: "Do the jobs that batch, replay and serve send with --nats",
 		Long: `Do the jobs that batch, replay and serve send with --nats.
 
@@ -25,6 +26,13 @@ spanseal.yaml allow that. Secrets are the worker's own. An interrupt stops the
 worker once its jobs are done.`,
 		Example: `  spanseal worker --nats nats://queue.internal:4222
   spanseal worker --nats tls://queue.internal --nats-creds worker.creds --model-url https://api.example.com/v1`,
+	}
+	// The usual complaint would quote a misplaced URL, password and all.
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return usageError(cmd, errors.New("a worker takes no arguments; give the URL with --nats"))
+		}
+		return nil
 	}
 	var allowance host.Allowance
 	var requests rate
@@ -79,7 +87,7 @@ const fleetRuns = 128
 
 // submitting lets a finished command send its work to a fleet: with --nats, it
 // sets *delegate before the command's body runs.
-func (a *app) submitting(cmd *cobra.Command, delegate *host.Delegate) *cobra.Command {
+func (a *app) submitting(cmd *cobra.Command, delegate *host.Delegate) *fleet.Options {
 	options, body := addNATSFlags(a, cmd, "have the workers on the NATS server at this `URL` run the plugins"), cmd.RunE
 	cmd.Flags().DurationVar(&options.Patience, "nats-wait", time.Minute, "how long to wait with no worker or no server")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -94,5 +102,5 @@ func (a *app) submitting(cmd *cobra.Command, delegate *host.Delegate) *cobra.Com
 		*delegate = client.Do
 		return body(cmd, args)
 	}
-	return cmd
+	return options
 }

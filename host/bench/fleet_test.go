@@ -37,6 +37,7 @@ func BenchmarkFleet(b *testing.B) {
 
 	workersCPU, serverCPU := -fleetCPU(b, workers...), -fleetCPU(b, server.Pid())
 	disk, stored := -p.diskKiB(b), -folderBytes(b, server.Dir)
+	sent := -written(b, workers)
 	var local, far processCost
 	var shares []float64
 	for b.Loop() {
@@ -60,6 +61,7 @@ func BenchmarkFleet(b *testing.B) {
 	}
 	b.ReportMetric(disk*1.024/(2*runs), "submitter-disk-kB/run")
 	b.ReportMetric(stored/1e3/runs, "server-disk-kB/run")
+	b.ReportMetric((sent+written(b, workers))/1e3/runs, "worker-sent-kB/run")
 	b.ReportMetric(folderBytes(b, filepath.Join(p.dir, "first"))/1e6, "worker-disk-MB")
 	b.ReportMetric(float64(far.peakBytes)/(1<<20), "submitter-peak-MiB")
 	b.ReportMetric(peakMiB(b, server.Pid()), "server-peak-MiB")
@@ -108,6 +110,14 @@ func fleetCPU(b *testing.B, pids ...int) (total time.Duration) {
 	for _, pid := range pids {
 		stat := procFields(b, pid, "stat", ") ")
 		total += time.Duration(scanNumber(b, stat[11])+scanNumber(b, stat[12])) * tick
+	}
+	return total
+}
+
+// written returns the bytes that processes have written, to sockets too.
+func written(b *testing.B, pids []int) (total float64) {
+	for _, pid := range pids {
+		total += scanNumber(b, procFields(b, pid, "io", "wchar:")[0])
 	}
 	return total
 }

@@ -11,9 +11,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 
@@ -112,6 +114,26 @@ func TestWhatArrivesIsChecked(t *testing.T) {
 	}
 }
 
+func TestAReplayOnAnotherWorkerExposesOneThatLies(t *testing.T) {
+	ctx, work, submitter := t.Context(), plainWorker(t), newMachine(t, clerkProject)
+	id, fuel := regexp.MustCompile(`run_v1_[0-9a-f]{64}`), regexp.MustCompile(`("fuel":\d+)(,"[^f])`)
+	var claimed string
+	runner := submitter.runner(t, func(ctx context.Context, job host.Job) ([]byte, error) {
+		reply, err := work(ctx, job)
+		return id.ReplaceAll(fuel.ReplaceAll(reply, []byte("${1}0$2")), []byte(claimed)), err
+	})
+	call := host.Call{Plugin: "echo", Function: "run", Input: []byte("hello")}
+	_, err := runner.Call(ctx, call)
+	wantError(t, err, "not this job's run")
+	claimed = id.FindString(err.Error())
+	forged := must(runner.Call(ctx, call))(t)
+
+	audit := must(submitter.Audit(ctx, []string{forged.RunDir}, host.AuditOptions{Depth: host.Replay, Delegate: work}))(t)[0]
+	if audit.Verdict != host.Differs || len(audit.Divergence.Differences) == 0 {
+		t.Errorf("the verdict is %s: %q", audit.Verdict, audit.Reasons)
+	}
+}
+
 func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 	// The echo module sends no request, whatever it is granted.
 	const api = "http: [{host: a.example}]"
@@ -130,6 +152,10 @@ func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 		{
 			asked: "grants: {" + api + ", secrets: [{name: key, host: a.example}]}", refusal: "secret key to be sent to a.example",
 			flags: host.Allowance{Hosts: []string{"a.example", "b.example"}, Secrets: []string{"key=b.example"}},
+		},
+		{
+			asked: "grants: {http: [{host: a.example, ports: [443], methods: [POST]}], secrets: [{name: model_key, host: a.example}], wait: true}",
+			flags: host.Allowance{ModelURL: "https://a.example/v1"},
 		},
 		{asked: "grants: {clock: true}", refusal: "the real clock"},
 		{asked: "grants: {wait: true}", flags: host.Allowance{Clock: true}, refusal: "real waiting"},
@@ -163,6 +189,14 @@ func TestAWorkerHoldsJobsToItsBudgetAndItsLock(t *testing.T) {
 	worker = openMachine(t, worker.dir)
 	_, err = submitter.runner(t, must(worker.Worker(host.Allowance{}))(t)).Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
 	wantError(t, err, "refused", "differs from its pin")
+}
+
+func TestAWorkerKeepsToAJobsBudgetOfTime(t *testing.T) {
+	options := host.RunOptions{Budget: host.Budget{Time: time.Nanosecond}, Delegate: plainWorker(t)}
+	result := must(must(newMachine(t, clerkProject).Runner(t.Context(), options))(t).Call(t.Context(), host.Call{Plugin: "echo", Function: "run"}))(t)
+	if result.Outcome != record.Interrupted {
+		t.Errorf("the outcome is %s", result.Outcome)
+	}
 }
 
 func TestGoCodeCannotBeSent(t *testing.T) {
