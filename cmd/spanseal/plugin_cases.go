@@ -102,4 +102,7 @@ func (s *screen) caseOutcomes(report *author.Report) {
 		}
 	}
 	s.line("%s: %d passed, %d failed.", count(len(report.Cases), "case"), len(report.Cases)-report.Failed, report.Failed)
+	if !report.Module.Portable {
+		s.line("%s", s.dim("Not compared with stock Extism, since the module is not portable."))
+	}
 }

@@ -2,6 +2,7 @@ package author_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -107,5 +108,23 @@ func TestBuildIgnoresTheCompilersSettings(t *testing.T) {
 			mentions(t, spanseal(t, dir, 0, "plugin", "build", "mine"), plain)
 			mentions(t, spanseal(t, dir, 1, "plugin", "build", "mine", "--portable"), "hint: a portable plugin has no blobs")
 		})
+	}
+}
+
+func TestZigStandsInForClang(t *testing.T) {
+	zig, err := exec.LookPath("zig")
+	if err != nil {
+		t.Skip("zig is optional")
+	}
+	alone, dir := t.TempDir(), filepath.Join(t.TempDir(), "mine")
+	check(t, os.Symlink(zig, filepath.Join(alone, "zig")))
+	t.Setenv("PATH", alone)
+	_, err = author.New(dir, "c", "check")
+	check(t, err)
+	module, err := author.Rebuild(t.Context(), dir)
+	check(t, err)
+	report, err := author.Test(t.Context(), dir, module, author.TestOptions{})
+	if check(t, err); report.Failed > 0 {
+		t.Errorf("got %+v", report.Cases)
 	}
 }

@@ -65,10 +65,13 @@ func (c C) Build(ctx context.Context, dir string) ([]byte, error) {
 		compile = append(compile, "-DSP_PORTABLE")
 	}
 	// Linking is a step apart because clang, if told to optimise as it links,
-	// also runs wasm-opt on the machines that happen to have it. With the stack
-	// first, overflowing it traps and cannot overwrite data.
+	// also runs wasm-opt on the machines that happen to have it.
 	module := filepath.Join(scratch, "plugin.wasm")
-	link := []string{"-nostdlib", "-Wl,--no-entry,--strip-all,--stack-first,-z,stack-size=262144", "-o", module}
+	link := []string{"-nostdlib", "-Wl,--no-entry,--strip-all,-z,stack-size=262144", "-o", module}
+	if program == "clang" {
+		// Overflowing the stack then traps, and cannot overwrite data. zig does this unasked.
+		link = append(link, "-Wl,--stack-first")
+	}
 	for i, source := range sources {
 		object := filepath.Join(scratch, strconv.Itoa(i)+".o")
 		if _, err := sh.run(ctx, program, slices.Concat(target, compile, []string{"-o", object, source})...); err != nil {
