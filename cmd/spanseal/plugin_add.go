@@ -79,13 +79,17 @@ func (a *app) withWorkspace(body func(*cobra.Command, *workspace.Workspace, []st
 
 func (s *screen) added(added *workspace.Added) {
 	version := func(text string) string { return cmp.Or(text, "(no version)") }
+	from := "from " + added.Source.String()
+	if added.Source.Builtin != "" {
+		from = "(first-party)"
+	}
 	switch upgrade := added.Upgrade; {
 	case upgrade == nil:
-		s.line("Added %s %s from %s", s.bold(added.Name), version(added.Version), added.Source)
+		s.line("Added %s %s %s", s.bold(added.Name), version(added.Version), from)
 	case upgrade.From.Module == added.Module && upgrade.From.Description == added.Description && slices.Equal(upgrade.From.Links, added.Links):
-		s.line("%s %s from %s is up to date", s.bold(added.Name), version(added.Version), added.Source)
+		s.line("%s %s %s is up to date", s.bold(added.Name), version(added.Version), from)
 	default:
-		s.line("Upgraded %s %s → %s from %s", s.bold(added.Name), version(upgrade.From.Version), version(added.Version), added.Source)
+		s.line("Upgraded %s %s → %s %s", s.bold(added.Name), version(upgrade.From.Version), version(added.Version), from)
 		s.line("  %s  %s", s.dim("was      "), upgrade.From.Module)
 	}
 	s.line("  %s  %s", s.dim("sha-256  "), added.Module)
@@ -101,7 +105,7 @@ func (s *screen) added(added *workspace.Added) {
 	s.lockChanges("approved", added.Approved)
 	s.line("Pinned in %s.", nearby(added.LockFile))
 	if len(added.Paste) > 0 {
-		s.line("\nThis is not granted. To grant it, put these lines under plugins.%s in %s,\nfill in any <choice>, and run `spanseal lock`:\n", added.Name, nearby(added.ProjectFile))
+		s.line("\nThis is not granted. To grant it, merge these lines into plugins.%s in %s\nand run `spanseal lock`. Words in angle brackets are yours to choose.\n", added.Name, nearby(added.ProjectFile))
 		for _, line := range added.Paste {
 			s.line("%s", line)
 		}

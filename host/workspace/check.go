@@ -1,12 +1,12 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spanseal/spanseal/host/internal/fetch"
 	"github.com/spanseal/spanseal/host/internal/roster"
@@ -75,10 +75,22 @@ func check(ctx context.Context, plugins *roster.Roster, name string, pin record.
 		checked.State, checked.Detail = Unknown, err.Error()
 	case err != nil:
 	case len(pin.Differences(member.Plugin)) > 0:
-		checked.State, checked.Detail = Changed, fmt.Sprintf("%s; to take the change, run `spanseal plugin add --upgrade %s`",
-			strings.Join(pin.Differences(member.Plugin), "; "), name)
+		checked.State, checked.Detail = Changed, fmt.Sprintf("its source gives %s, and the lock has %s; take the change with `spanseal plugin add --upgrade %s`",
+			brief(record.LockPlugin(member.Source, member.Plugin)), brief(pin), name)
 	default:
 		plugins.Keep(member)
 	}
 	return checked
+}
+
+// brief shows enough of each part of a pin to tell it from another.
+func brief(pin record.LockedPlugin) string {
+	text := fmt.Sprintf("%s (module %.12s", cmp.Or(pin.Version, "no version"), pin.Module)
+	if pin.Description != "" {
+		text += fmt.Sprintf(", description %.12s", pin.Description)
+	}
+	for _, link := range pin.Links {
+		text += fmt.Sprintf(", %s %.12s", link.Name, link.Module)
+	}
+	return text + ")"
 }

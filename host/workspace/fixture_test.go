@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/testkit"
-	"github.com/spanseal/spanseal/host/internal/toolchain"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/workspace"
 )
@@ -141,10 +142,11 @@ func (d *desk) damage(module string) {
 
 const runTool = `"functions": [{"name": "run", "kind": "tool"}]`
 
-// described returns a module of the test kit with a description.
+// described returns a module of the test kit with a description, which
+// nothing has checked.
 func described(t *testing.T, module, name, version, rest string) string {
 	t.Helper()
-	packed, err := toolchain.Pack(testkit.Module(t, module), fmt.Appendf(nil, `{"abi": 1, "name": %q, "version": %q, %s}`, name, version, rest))
+	packed, err := wasm.WithCustomSection(testkit.Module(t, module), abi.DescriptionSection, fmt.Appendf(nil, `{"abi": 1, "name": %q, "version": %q, %s}`, name, version, rest))
 	check(t, err)
 	return string(packed)
 }

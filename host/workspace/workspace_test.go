@@ -210,3 +210,20 @@ func TestSimultaneousAdditionsAllLand(t *testing.T) {
 	equal(t, strings.Count(d.read("spanseal.yaml"), "m.wasm"), 4)
 	d.upToDate()
 }
+
+func TestOneChangeDoesNotCrowdOutAnother(t *testing.T) {
+	d := newDesk(t)
+	d.write("m.wasm", string(testkit.Module(t, "echo")))
+	lock := func(entry string) *host.Locked {
+		text := "plugins:\n"
+		for i := range 30 {
+			text += fmt.Sprintf("  m%d: %s\n", i, entry)
+		}
+		d.write("spanseal.yaml", text)
+		locked, err := d.host().Lock(t.Context())
+		check(t, err)
+		return locked
+	}
+	lock("{path: m.wasm}")
+	equal(t, len(lock("{path: m.wasm, grants: {clock: true}}").Changes), 30)
+}

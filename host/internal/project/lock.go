@@ -58,7 +58,7 @@ func WriteLock(path string, lock record.Lock) error {
 // LockChanges lists how a lock differs from an earlier one. It compares part by
 // part, and participants by name, so that one change cannot crowd out another.
 func LockChanges(earlier, later record.Lock) (changes []record.Difference) {
-	was, is := lockParts(earlier), lockParts(later)
+	was, is := lockParts(earlier, later), lockParts(later, earlier)
 	places := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is))
 	slices.Sort(places)
 	for _, place := range slices.Compact(places) {
@@ -76,7 +76,7 @@ func LockChanges(earlier, later record.Lock) (changes []record.Difference) {
 	return changes
 }
 
-func lockParts(lock record.Lock) map[string]any {
+func lockParts(lock, other record.Lock) map[string]any {
 	parts := map[string]any{"/profile": lock.Profile}
 	for name, pin := range lock.Plugins {
 		parts["/plugins/"+name] = pin
@@ -84,6 +84,11 @@ func lockParts(lock record.Lock) map[string]any {
 	for name, preset := range lock.Presets {
 		at := "/presets/" + name
 		parts[at+"/workflow"], parts[at+"/budget"] = preset.Workflow, preset.Budget
+		// The default preset has every plugin with settings, so a preset that has
+		// come or gone need not repeat them.
+		if _, shared := other.Presets[name]; !shared && len(other.Presets) > 0 {
+			continue
+		}
 		for _, plugin := range preset.Plugins {
 			at := at + "/plugins/" + plugin.Name
 			parts[at+"/config"], parts[at+"/limits"], parts[at+"/grants"] = plugin.Config, plugin.Limits, plugin.Grants

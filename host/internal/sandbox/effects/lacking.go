@@ -7,7 +7,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 )
 
-// AnyHost, in a request for grants, leaves the choice of hosts to the operator.
+// AnyHost is how a request for grants leaves the choice of hosts to the operator.
 const AnyHost = "*"
 
 // Lacking returns the part of a plugin's request that its grants do not meet.

@@ -92,7 +92,8 @@ class Server(Client):
                 content = response.read()
         except (OSError, http.client.HTTPException) as error:
             raise UnavailableError(
-                f"{self._address.netloc}: {error}", "check the address, and that `spanseal serve` is running"
+                f"{self._address.netloc}: {error}",
+                "check that `spanseal serve` is running there, and that `tls` trusts any certificate of its own",
             ) from error
         if response.status != http.HTTPStatus.OK:
             raise _refusal(response, content)
