@@ -93,7 +93,7 @@ class Server(Client):
         except (OSError, http.client.HTTPException) as error:
             raise UnavailableError(
                 f"{self._address.netloc}: {error}",
-                "check that `spanseal serve` is running there, and that `tls` trusts any certificate of its own",
+                "check that `spanseal serve` is running there, and that its certificate is trusted",
             ) from error
         if response.status != http.HTTPStatus.OK:
             raise _refusal(response, content)
