@@ -1,0 +1,95 @@
+//go:build unix
+
+package bench
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+// BenchmarkServeList times pages of 50 among 100,000 runs. Each is a stand-in
+// that has just what a listing reads: a real run's line in the log and its spec.
+// It needs 1 GB of disk; run it with -benchtime 1x.
+func BenchmarkServeList(b *testing.B) {
+	p := buildProcess(b)
+	middle := p.multiplyRun(b, 100_000)
+	server := p.serve(b, "--corpus", p.handbook)
+	defer server.stop(b)
+	page := func(b *testing.B, query string, want int) time.Duration {
+		var got struct {
+			Runs []struct {
+				Question string `json:"question"`
+			} `json:"runs"`
+		}
+		start := time.Now()
+		_, reply := server.send("/v1/runs"+query, nil)
+		took := time.Since(start)
+		if json.Unmarshal(reply, &got) != nil || len(got.Runs) != want || (want > 0 && got.Runs[want-1].Question == "") {
+			b.Fatalf("%s: %.300s", query, reply)
+		}
+		return took
+	}
+	first := page(b, "", 50)
+	measure := func(name string, once func(*testing.B) time.Duration) {
+		b.Run(name, func(b *testing.B) {
+			var times []time.Duration
+			for b.Loop() {
+				for range 15 {
+					times = append(times, once(b))
+				}
+			}
+			slices.Sort(times)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(times[len(times)/2].Seconds()*1e3, "median-ms")
+			if name == "newest" {
+				b.ReportMetric(first.Seconds()*1e3, "first-ms")
+			}
+		})
+	}
+	measure("newest", func(b *testing.B) time.Duration { return page(b, "", 50) })
+	measure("middle", func(b *testing.B) time.Duration { return page(b, "?after="+middle, 50) })
+	measure("no match", func(b *testing.B) time.Duration { return page(b, "?outcome=failed", 0) })
+	measure("after a new run", func(b *testing.B) time.Duration {
+		if status, reply := server.send("/v1/searches", map[string]string{"query": p.freshSeed()}); status != http.StatusOK {
+			b.Fatalf("%s", reply)
+		}
+		return page(b, "", 50)
+	})
+}
+
+// multiplyRun adds n stand-ins for the one run that there is, a second apart,
+// and returns the cursor of the one in the middle.
+func (p *process) multiplyRun(b *testing.B, n int) (middle string) {
+	runs, logPath := filepath.Join(p.dir, "artifacts", "runs"), filepath.Join(p.dir, "artifacts", "log", "runs.jsonl")
+	var event map[string]any
+	line, err := os.ReadFile(logPath)
+	if err = cmp.Or(err, json.Unmarshal(line, &event)); err != nil {
+		b.Fatal(err)
+	}
+	spec, err := os.ReadFile(filepath.Join(runs, event["run_id"].(string), "spec.json"))
+	var log bytes.Buffer
+	for i, now := 0, time.Now().UTC(); i < n && err == nil; i++ {
+		id, sealed := fmt.Sprintf("run_v1_%x", sha256.Sum256(fmt.Append(nil, i))), now.Add(time.Duration(i-n)*time.Second)
+		if event["run_id"], event["time"] = id, sealed; i == n/2 {
+			middle = fmt.Sprintf("%d.%s", sealed.UnixNano(), id)
+		}
+		err = cmp.Or(json.MarshalWrite(&log, event), log.WriteByte('\n'),
+			os.Mkdir(filepath.Join(runs, id), 0o700), os.WriteFile(filepath.Join(runs, id, "spec.json"), spec, 0o600))
+	}
+	if err = cmp.Or(err, os.WriteFile(logPath, append(log.Bytes(), line...), 0o600)); err != nil {
+		b.Fatal(err)
+	}
+	syscall.Sync()
+	return middle
+}
