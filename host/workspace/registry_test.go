@@ -2,14 +2,12 @@ package workspace_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"fmt"
-	"net"
-	"os/exec"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 	"golang.org/x/crypto/bcrypt"
@@ -22,36 +20,38 @@ import (
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
-// startRegistry runs the reference registry on loopback, with a Docker config
-// that knows no login. With a password, only the user "ada" is let in.
+// startRegistry runs a real registry, with a Docker config that knows no login.
+// With a password, only the user "ada" is let in.
 func startRegistry(t *testing.T, password string) (address string, stop func()) {
 	t.Helper()
-	program, d := testkit.Tool(t, "docker-registry"), newDesk(t)
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	address = free.Addr().String()
-	check(t, free.Close())
-	config := fmt.Sprintf("version: 0.1\nstorage: {inmemory: {}}\nhttp: {addr: %q}\n", address)
 	if password != "" {
 		hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)
 		check(t, err)
-		config += fmt.Sprintf("auth: {htpasswd: {realm: test, path: %q}}\n", d.write("users", "ada:"+string(hash)))
+		t.Setenv("REGISTRY_AUTH_HTPASSWD_REALM", "test")
+		t.Setenv("REGISTRY_AUTH_HTPASSWD_PATH", newDesk(t).write("users", "ada:"+string(hash)))
 	}
-	server := exec.Command(program, "serve", d.write("config.yml", config))
-	check(t, server.Start())
-	stop = sync.OnceFunc(func() { _, _ = server.Process.Kill(), server.Wait() })
-	t.Cleanup(stop)
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		connection, err := net.Dial("tcp", address)
-		if err == nil {
-			check(t, connection.Close())
-			return address, stop
-		} else if time.Now().After(deadline) {
-			t.Fatal(err)
+	ctx, cancel := context.WithCancel(t.Context())
+	life := &lifetime{TB: t, ctx: ctx}
+	stop = sync.OnceFunc(func() {
+		cancel()
+		for _, cleanup := range life.cleanups {
+			cleanup()
 		}
-	}
+	})
+	t.Cleanup(stop)
+	return testkit.Registry(life), stop
 }
+
+// lifetime lets what a helper starts end before the test does.
+type lifetime struct {
+	testing.TB
+	ctx      context.Context
+	cleanups []func()
+}
+
+func (l *lifetime) Context() context.Context { return l.ctx }
+func (l *lifetime) Cleanup(cleanup func())   { l.cleanups = append(l.cleanups, cleanup) }
 
 func (d *desk) push(module, reference string) *workspace.Pushed {
 	d.t.Helper()
