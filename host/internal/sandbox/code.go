@@ -44,7 +44,7 @@ func (c *code) main() *guest { return &c.guests[len(c.guests)-1] }
 // codeKey covers all that a cache entry depends on.
 func codeKey(modules []module, interpreter bool) string {
 	key := sha256.New()
-	fmt.Fprintln(key, Profile, rewrite.Version, wazeroVersion(), runtime.GOOS, runtime.GOARCH, interpreter)
+	fmt.Fprintln(key, Profile, rewrite.Version, mergeVersion, wazeroVersion(), runtime.GOOS, runtime.GOARCH, interpreter)
 	key.Write(kernel.Module)
 	for _, m := range modules {
 		digest := m.Digest

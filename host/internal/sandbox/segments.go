@@ -1,10 +1,15 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 )
+
+// mergeVersion is part of the code cache's key. Raise it when [mergeData] changes.
+const mergeVersion = 1
 
 // maxGap is the most zeros that are worth adding to save a data segment.
 const maxGap = 256
@@ -32,7 +37,7 @@ func mergeData(module []byte) []byte {
 }
 
 // mergeSegments rewrites a well-formed data section, if its segments are all
-// active, at constant addresses, and in ascending order.
+// active, at constant addresses, and apart from each other.
 func mergeSegments(section []byte) (_ []byte, ok bool) {
 	number := func() uint64 {
 		value, size := binary.Uvarint(section)
@@ -43,8 +48,7 @@ func mergeSegments(section []byte) (_ []byte, ok bool) {
 		at   uint64
 		data []byte
 	}
-	var segments []segment
-	var end, padding uint64
+	var given []segment
 	budget := uint64(len(section)) // of padding, so that the section at most doubles
 	for range number() {
 		if number() != 0 || wasm.Opcode(section[0]) != wasm.I32Const {
@@ -53,17 +57,28 @@ func mergeSegments(section []byte) (_ []byte, ok bool) {
 		address := section[1:]
 		section = address
 		at := number()
-		if negative := address[len(address)-len(section)-1]&0x40 != 0; negative || at < end {
+		if negative := address[len(address)-len(section)-1]&0x40 != 0; negative {
 			return nil, false
 		}
 		section = section[1:] // the end of the address
 		size := number()
-		if gap := at - end; len(segments) == 0 || gap > maxGap || padding+gap > budget {
-			segments, end = append(segments, segment{at: at}), at
+		given, section = append(given, segment{at, section[:size]}), section[size:]
+	}
+	// Go's linker does not write them in the order of their addresses.
+	slices.SortStableFunc(given, func(a, b segment) int { return cmp.Compare(a.at, b.at) })
+
+	var segments []segment
+	var end, padding uint64
+	for _, s := range given {
+		if s.at < end {
+			return nil, false
+		}
+		if gap := s.at - end; len(segments) == 0 || gap > maxGap || padding+gap > budget {
+			segments, end = append(segments, segment{at: s.at}), s.at
 		}
 		last := &segments[len(segments)-1]
-		last.data = append(append(last.data, make([]byte, at-end)...), section[:size]...)
-		section, padding, end = section[size:], padding+at-end, at+size
+		last.data = append(append(last.data, make([]byte, s.at-end)...), s.data...)
+		padding, end = padding+s.at-end, s.at+uint64(len(s.data))
 	}
 
 	merged := binary.AppendUvarint(nil, uint64(len(segments)))

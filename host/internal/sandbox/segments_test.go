@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+	"github.com/spanseal/spanseal/plugins/builds"
 )
 
 // withData returns a module with one page of memory and a segment at each address.
@@ -23,8 +24,23 @@ func withData(addresses []int, contents [][]byte) []byte {
 
 func TestMergeJoinsNeighbours(t *testing.T) {
 	wantEqual(t, "module",
-		mergeData(withData([]int{100, 103, 9000}, [][]byte{{1, 2}, {3}, {4}})),
+		mergeData(withData([]int{103, 9000, 100}, [][]byte{{3}, {4}, {1, 2}})),
 		withData([]int{100, 9000}, [][]byte{{1, 2, 0, 3}, {4}}))
+}
+
+func TestMergeShrinksARealGoModule(t *testing.T) {
+	segments := func(module []byte) uint64 {
+		decoded, err := wasm.Decode(module)
+		if err != nil {
+			t.Fatal(err)
+		}
+		count, _ := binary.Uvarint(decoded.Section(wasm.SectionData))
+		return count
+	}
+	module, _ := builds.Module("lexical")
+	if before, after := segments(module), segments(mergeData(module)); after > before/100 {
+		t.Errorf("%d segments became %d", before, after)
+	}
 }
 
 func TestMergedDataGivesTheSameMemory(t *testing.T) {
