@@ -69,7 +69,7 @@ func BenchmarkServeLoad(b *testing.B) {
 		}
 
 		slices.Sort(got.waits)
-		b.Logf("%d runs in %.0f s; resident MiB over that time: %.0f", len(got.ids), got.wall.Seconds(), got.resident)
+		b.Logf("%d runs in %.0f s; over that time, in MiB:\nresident  %4.0f\nheap goal %4.0f", len(got.ids), got.wall.Seconds(), got.resident, got.heap)
 		for unit, value := range map[string]float64{
 			"ns/op": 0, "5xx": float64(got.faults), "lost-runs": float64(lost),
 			"runs/s": runs / got.wall.Seconds(), "batch-runs/s": runs / batch.wall.Seconds(), "%-of-batch": 100 * batch.wall.Seconds() / got.wall.Seconds(),
@@ -155,7 +155,7 @@ type serveLoad struct {
 	waits           []time.Duration
 	refused, faults int
 	wall            time.Duration
-	resident        []float64
+	resident, heap  []float64
 }
 
 func (s *serving) load(b *testing.B, spec func(int) any) (got serveLoad) {
@@ -190,7 +190,9 @@ func (s *serving) load(b *testing.B, spec func(int) any) (got serveLoad) {
 	}
 	for len(got.resident) < serveSamples && next.Load() < serveMostRuns {
 		time.Sleep(time.Until(start.Add(*serveTime * time.Duration(len(got.resident)+1) / serveSamples)))
-		got.resident = append(got.resident, s.residentMiB())
+		_, metrics := s.send("/metrics", nil)
+		got.resident = append(got.resident, metricMiB(metrics, "process_resident_memory_bytes"))
+		got.heap = append(got.heap, metricMiB(metrics, "go_memstats_next_gc_bytes"))
 	}
 	clients.Wait()
 	if len(got.ids) == 0 {
@@ -199,10 +201,9 @@ func (s *serving) load(b *testing.B, spec func(int) any) (got serveLoad) {
 	return got
 }
 
-// residentMiB is zero on a system where the metrics lack it.
-func (s *serving) residentMiB() (size float64) {
-	_, metrics := s.send("/metrics", nil)
-	_, value, _ := strings.Cut(string(metrics), "\nprocess_resident_memory_bytes ")
+// metricMiB is zero on a system that lacks the metric.
+func metricMiB(metrics []byte, name string) (size float64) {
+	_, value, _ := strings.Cut(string(metrics), "\n"+name+" ")
 	_, _ = fmt.Sscan(value, &size)
 	return size / (1 << 20)
 }

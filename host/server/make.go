@@ -25,7 +25,7 @@ func (s *Server) createRun(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	result, err := s.options.MakeRun(s.life, runner, spec)
+	result, err := runner.Run(s.life, spec)
 	if err != nil {
 		return err
 	}

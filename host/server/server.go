@@ -17,7 +17,6 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/mcp"
-	"github.com/spanseal/spanseal/host/record"
 )
 
 // Options configure a [Server].
@@ -25,11 +24,9 @@ type Options struct {
 	// Token is what callers must present. See [StoredToken].
 	Token string
 	// Run says how runs are made. A request may replace its Corpus, Documents,
-	// Preset and Seed. Its Refresh defaults to [DefaultRefresh].
+	// Preset and Seed. Its Refresh defaults to [DefaultRefresh], and its
+	// Delegate hands the runs to a fleet.
 	Run host.RunOptions
-	// MakeRun answers one spec; by default it is [host.Runner.Run]. The run must
-	// be in the host's artifacts folder when it returns.
-	MakeRun func(ctx context.Context, runner *host.Runner, spec record.Spec) (*host.Result, error)
 	// Sealed, if set, is told of each run that is made, from any goroutine.
 	Sealed func(*host.Result)
 	// ExportCorpus lets callers ask for exports that hold every document.
@@ -67,11 +64,6 @@ func New(ctx context.Context, h *host.Host, options Options) (s *Server, err err
 	options.Limits = options.Limits.orDefaults()
 	options.Run.Refresh = cmp.Or(options.Run.Refresh, DefaultRefresh)
 	options.Log = cmp.Or(options.Log, slog.Default())
-	if options.MakeRun == nil {
-		options.MakeRun = func(ctx context.Context, runner *host.Runner, spec record.Spec) (*host.Result, error) {
-			return runner.Run(ctx, spec)
-		}
-	}
 	s = &Server{host: h, options: options}
 	s.usablePlugins = sync.OnceValues(s.plugins)
 	if s.token, err = newToken(options.Token); err != nil {
