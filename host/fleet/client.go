@@ -165,24 +165,14 @@ func (c *Client) await(ctx context.Context, t *ticket, job host.Job) (body []byt
 	}
 }
 
-// tend returns the job's reply if that is stored, and otherwise queues the job
-// unless it is queued. A reply is stored before its job leaves the queue, so a
-// job with neither is lost.
+// tend returns the job's reply if that is stored. Otherwise it sees that the
+// server has the job and its blobs.
 func (c *Client) tend(ctx context.Context, t *ticket, job host.Job) (reply *nats.Msg, err error) {
+	queued := false
 	if t.header != nil {
-		err = c.link.within(ctx, requestTime, func(ctx context.Context, layout *layout) error {
-			stored, err := layout.replies.GetLastMsgForSubject(ctx, replyPrefix+t.key)
-			if err == nil {
-				reply = &nats.Msg{Header: stored.Header, Data: stored.Data}
-			}
-			return err
-		})
-		if !errors.Is(err, jetstream.ErrMsgNotFound) {
+		if queued, reply, err = c.find(ctx, t); reply != nil || err != nil {
 			return reply, err
 		}
-	}
-	if t.sends > maxSends {
-		return nil, fmt.Errorf("the job was lost from the queue %d times", maxSends)
 	}
 	if err := c.absent(); err != nil {
 		return nil, err
@@ -192,12 +182,37 @@ func (c *Client) tend(ctx context.Context, t *ticket, job host.Job) (reply *nats
 			return nil, err
 		}
 	}
+	if queued {
+		return nil, nil
+	}
+	if t.sends == maxSends {
+		return nil, fmt.Errorf("the job was lost from the queue %d times", maxSends)
+	}
 	t.header = nats.Header{}
 	first, err := c.link.store(ctx, &nats.Msg{Subject: jobPrefix + t.key, Header: t.header, Data: job.Order})
 	if first {
 		t.sends++
 	}
 	return nil, err
+}
+
+// find looks for a job and then for its reply. A reply is stored before its job
+// leaves the queue, so in that order only a lost job has neither.
+func (c *Client) find(ctx context.Context, t *ticket) (queued bool, reply *nats.Msg, err error) {
+	err = c.link.within(ctx, requestTime, func(ctx context.Context, layout *layout) error {
+		_, err := layout.jobs.GetLastMsgForSubject(ctx, jobPrefix+t.key)
+		if queued = err == nil; !queued && !errors.Is(err, jetstream.ErrMsgNotFound) {
+			return err
+		}
+		stored, err := layout.replies.GetLastMsgForSubject(ctx, replyPrefix+t.key)
+		if err == nil {
+			reply = &nats.Msg{Header: stored.Header, Data: stored.Data}
+		} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
+			return err
+		}
+		return nil
+	})
+	return queued, reply, err
 }
 
 // withdraw takes a job off the queue. If that fails, it is done in vain or
