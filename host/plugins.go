@@ -27,6 +27,13 @@ type ListedPlugin struct {
 	Problem string `json:"problem,omitzero"`
 }
 
+// PluginNames lists the project's plugins and the first-party ones, and reads none.
+func (h *Host) PluginNames() []string {
+	names := append(h.roster.Declared(), builds.Names()...)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Plugins lists the project's plugins and the first-party ones by name. It runs
 // none, but downloads a pinned module that the cache lacks.
 func (h *Host) Plugins(ctx context.Context) ([]ListedPlugin, error) {
@@ -34,10 +41,8 @@ func (h *Host) Plugins(ctx context.Context) ([]ListedPlugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := append(h.roster.Declared(), builds.Names()...)
-	slices.Sort(names)
 	var listed []ListedPlugin
-	for _, name := range slices.Compact(names) {
+	for _, name := range h.PluginNames() {
 		pin, pinned := lock.Plugins[name]
 		entry, _ := h.roster.Entry(name) // injected code has none
 		plugin := ListedPlugin{Name: name, Version: pin.Version, Source: entry.Source, Module: pin.Module, Pinned: pinned}

@@ -66,6 +66,7 @@ func (a *app) root() *cobra.Command {
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	a.addCompletions(root)
 	return root
 }
 
