@@ -92,7 +92,8 @@ func (w *functionWriter) openLoop(in wasm.Instruction, encoding []byte) {
 		owed = owedAtTable
 	}
 	w.settle(owed)
-	if l.outlined = !w.HasParams(encoding); l.outlined {
+	params, _ := w.BlockArity(encoding)
+	if l.outlined = params == 0; l.outlined {
 		w.op(wasm.Block).raw(encoding[1:]...).raw(encoding...).open(wasm.Block).raw(encoding...)
 		w.depth += 3
 		w.isEmpty().with(wasm.BrIf, 1)

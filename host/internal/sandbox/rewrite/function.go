@@ -19,6 +19,7 @@ type functionWriter struct {
 	threaded []wasm.Instruction
 	added    [8]byte // for encodeAdded
 	nans     nanFinder
+	effort   estimator
 	labels   []label
 	depth    uint32 // of the labels open in the output
 
@@ -60,6 +61,9 @@ func (w *functionWriter) function(index int) error {
 	if d := findDispatch(&w.code); d != nil {
 		w.threaded, labels = d.thread(w.threaded[:0], &w.code)
 		code = w.threaded
+	}
+	if err := w.effort.admit(index, &w.code, code, int(labels)); err != nil {
+		return err
 	}
 	w.survey(code, int(labels))
 	exposed := w.nans.find(code)

@@ -35,36 +35,35 @@ func plain(pops, pushes int) effect       { return effect{known: true, pops: pop
 // effectOf knows every instruction that makes NaNs, and enough others to follow
 // a value through an expression.
 func effectOf(op wasm.Opcode) effect {
-	within := func(first, last wasm.Opcode) bool { return first <= op && op <= last }
 	switch {
-	case op == wasm.LocalGet, op == wasm.GlobalGet, within(wasm.I32Const, wasm.F64Const), op == wasm.V128Const:
+	case op == wasm.LocalGet, op == wasm.GlobalGet, op.Within(wasm.I32Const, wasm.F64Const), op == wasm.V128Const:
 		return plain(0, 1)
 	case op == wasm.LocalSet:
 		return plain(1, 0)
-	case op == wasm.LocalTee, within(wasm.I32Load, wasm.I64Load32U), within(wasm.V128Load, wasm.V128Store-1),
-		within(0xb2, 0xb5), within(0xb7, 0xba), op == 0xa7, within(0xac, 0xad): // and conversions of integers
+	case op == wasm.LocalTee, op.Within(wasm.I32Load, wasm.I64Load32U), op.Within(wasm.V128Load, wasm.V128Store-1),
+		op.Within(0xb2, 0xb5), op.Within(0xb7, 0xba), op == 0xa7, op.Within(0xac, 0xad): // and conversions of integers
 		return plain(1, 1)
-	case within(0x6a, 0x78), within(0x7c, 0x8a): // integer arithmetic
+	case op.Within(0x6a, 0x78), op.Within(0x7c, 0x8a): // integer arithmetic
 		return plain(2, 1)
-	case within(0x5b, 0x60): // comparisons
+	case op.Within(0x5b, 0x60): // comparisons
 		return effect{true, 2, 1, f32, noFloat}
-	case within(0x61, 0x66):
+	case op.Within(0x61, 0x66):
 		return effect{true, 2, 1, f64, noFloat}
-	case within(0x8d, 0x91): // ceil, floor, trunc, nearest, sqrt
+	case op.Within(0x8d, 0x91): // ceil, floor, trunc, nearest, sqrt
 		return arithmetic(1, f32)
-	case within(0x9b, 0x9f):
+	case op.Within(0x9b, 0x9f):
 		return arithmetic(1, f64)
-	case within(0xfd67, 0xfd6a), op == 0xfde3:
+	case op.Within(0xfd67, 0xfd6a), op == 0xfde3:
 		return arithmetic(1, f32x4)
-	case within(0xfd74, 0xfd75), op == 0xfd7a, op == 0xfd94, op == 0xfdef:
+	case op.Within(0xfd74, 0xfd75), op == 0xfd7a, op == 0xfd94, op == 0xfdef:
 		return arithmetic(1, f64x2)
-	case within(0x92, 0x97): // add, sub, mul, div, min, max
+	case op.Within(0x92, 0x97): // add, sub, mul, div, min, max
 		return arithmetic(2, f32)
-	case within(0xa0, 0xa5):
+	case op.Within(0xa0, 0xa5):
 		return arithmetic(2, f64)
-	case within(0xfde4, 0xfde9):
+	case op.Within(0xfde4, 0xfde9):
 		return arithmetic(2, f32x4)
-	case within(0xfdf0, 0xfdf5):
+	case op.Within(0xfdf0, 0xfdf5):
 		return arithmetic(2, f64x2)
 	case op == 0xb6: // demote
 		return effect{true, 1, 1, f64, f32}

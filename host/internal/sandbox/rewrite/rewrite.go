@@ -77,7 +77,7 @@ func (l *layout) code() (parts [][]byte, changesTables bool, err error) {
 	var group sync.WaitGroup
 	for i, share := range shares {
 		group.Go(func() {
-			writers[i] = functionWriter{layout: l, section: make([]byte, 0, share.size*3/2)}
+			writers[i] = functionWriter{layout: l, effort: estimator{layout: l}, section: make([]byte, 0, share.size*3/2)}
 			for body := share.first; body < share.end && errs[i] == nil; body++ {
 				errs[i] = writers[i].function(body)
 			}
@@ -87,6 +87,7 @@ func (l *layout) code() (parts [][]byte, changesTables bool, err error) {
 
 	parts = [][]byte{binary.AppendUvarint(nil, uint64(len(l.Bodies)+1))}
 	var referenced []uint32
+	var effort int64
 	for i := range writers {
 		if errs[i] != nil {
 			return nil, false, errs[i]
@@ -94,6 +95,10 @@ func (l *layout) code() (parts [][]byte, changesTables bool, err error) {
 		parts = append(parts, writers[i].section)
 		changesTables = changesTables || writers[i].changesTables
 		referenced = append(referenced, writers[i].referenced...)
+		effort += writers[i].effort.total
+	}
+	if err := checkTotal(effort); err != nil {
+		return nil, false, err
 	}
 	if len(referenced) > 0 && l.references == nil {
 		// Few modules use ref.func, so only those pay for a second pass.

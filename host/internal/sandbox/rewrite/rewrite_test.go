@@ -273,7 +273,7 @@ func TestResettable(t *testing.T) {
 }
 
 func TestLargeAndDeepModules(t *testing.T) {
-	deep := "\x00" + strings.Repeat("\x02\x40", wasm.MaxNesting) + strings.Repeat("\x0b", wasm.MaxNesting)
+	deep := "\x00" + strings.Repeat("\x02\x40", 30_000) + strings.Repeat("\x0b", 30_000)
 	long := "\x00" + strings.Repeat("\x41\x00\x1a", 1<<18)
 	m := newMachine(t, engines["interpreter"])
 	if _, got := m.call(build(nil, deep), 0); got != returned {

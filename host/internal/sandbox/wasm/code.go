@@ -54,12 +54,17 @@ func (c *Code) Encoding(in Instruction) []byte { return c.module.binary[in.start
 // Labels returns the labels of a br_table, the default last.
 func (c *Code) Labels(in Instruction) []uint32 { return c.labels[in.Arg+1:][:c.labels[in.Arg]] }
 
-// HasParams reports whether the block, loop or if with the given encoding takes
-// values from the stack.
-func (m *Module) HasParams(encoding []byte) bool {
+// BlockArity returns how many values the block, loop or if with the given
+// encoding takes from the stack, and how many it leaves.
+func (m *Module) BlockArity(encoding []byte) (params, results int) {
 	r := reader{data: encoding, pos: 1}
-	index := r.signed(33)
-	return index >= 0 && len(m.Types[index].Params) > 0
+	switch index := r.signed(33); {
+	case index >= 0:
+		return len(m.Types[index].Params), len(m.Types[index].Results)
+	case encoding[1] == EmptyBlock:
+		return 0, 0
+	}
+	return 0, 1
 }
 
 // EmptyBlock is the type of a block with no parameters or results.
@@ -141,7 +146,6 @@ func (m *Module) Instructions(body Body, code *Code) error {
 	if d.more() {
 		d.invalid("instructions after the end of a function")
 	}
-	d.limit(uint64(body.LocalCount)*uint64(code.LabelCount), MaxLocalsTimesBlocks, "locals times blocks in a function")
 	code.Instructions, code.open = list, open
 	return d.err
 }

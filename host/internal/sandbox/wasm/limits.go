@@ -14,9 +14,6 @@ const (
 	MaxLocals       = 50_000    // of one function, with its parameters
 	MaxTotalLocals  = 5_000_000 // of all functions together
 	MaxNesting      = 100_000   // blocks open at once
-	// MaxLocalsTimesBlocks bounds that product in one function, since a compiler
-	// may have to follow every local through every block.
-	MaxLocalsTimesBlocks = 10_000_000
-	MaxTables            = 16
-	MaxTableSize         = 1 << 20 // elements
+	MaxTables       = 16
+	MaxTableSize    = 1 << 20 // elements
 )

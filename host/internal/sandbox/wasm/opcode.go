@@ -82,6 +82,9 @@ const (
 	V128Bitselect Opcode = 0xfd52
 )
 
+// Within reports whether op lies between two opcodes, both included.
+func (op Opcode) Within(first, last Opcode) bool { return first <= op && op <= last }
+
 // Append appends the encoding of the opcode.
 func (op Opcode) Append(out []byte) []byte {
 	if op <= 0xff {

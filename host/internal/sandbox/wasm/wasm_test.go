@@ -72,7 +72,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"5050000 locals, and":          {functions(101, "\x01"+number(wasm.MaxLocals)+"\x7f")},
 		"1000001 functions":            {functions(wasm.MaxFunctions+1, "\x00")},
 		"100001 nested blocks":         {code(strings.Repeat("\x02\x40", wasm.MaxNesting+1))},
-		"locals times blocks":          {functions(1, "\x01"+number(10_000)+"\x7f"+strings.Repeat("\x02\x40\x0b", 1000))},
 		"bytes in a function":          {code(strings.Repeat("\x01", wasm.MaxFunctionSize))},
 		"1048577 elements in a table":  {module(wasm.SectionTable, "\x01\x70\x00"+number(wasm.MaxTableSize+1))},
 		"17 tables":                    {module(wasm.SectionTable, "\x11"+strings.Repeat("\x70\x00\x00", 17))},
