@@ -5,8 +5,6 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/schema"
 )
@@ -69,16 +67,13 @@ func (r *rule) check(data []byte) error {
 			return err
 		}
 	}
-	if r.text {
-		if r.own == schema.Any {
-			return nil
-		}
-		var err error
-		if data, err = jsontext.AppendQuote(make([]byte, 0, len(data)+2), data); err != nil {
-			return &schema.Violation{Keyword: schema.KeywordSyntax, Message: "the text is not UTF-8"}
-		}
+	switch {
+	case !r.text:
+		return r.own.Validate(data)
+	case r.own == schema.Any:
+		return nil
 	}
-	return r.own.Validate(data)
+	return r.own.ValidateText(data)
 }
 
 // Guard makes a call under the contract. If the input breaks it, run is not

@@ -27,6 +27,8 @@ type evaluation struct {
 	path    []step
 	scope   []*resource
 	key     []byte
+	// text is the content of [bareText], if that is the value.
+	text []byte
 	// wanted is how many violations to collect; none while trying a branch.
 	wanted int
 	found  []*Violation
@@ -58,16 +60,16 @@ func (m marks) add(other marks) {
 
 var evaluations = sync.Pool{New: func() any { return new(evaluation) }}
 
-func evaluate(root *node, v value, wanted int) []*Violation {
+func evaluate(root *node, v value, text []byte, wanted int) []*Violation {
 	e := evaluations.Get().(*evaluation)
-	e.budget, e.wanted = baseSteps+stepsPerByte*int64(len(v)), wanted
+	e.budget, e.text, e.wanted = baseSteps+stepsPerByte*int64(len(v)+len(text)), text, wanted
 	e.apply(root, v, nil, "false")
 	found := e.found
 	if e.budget < 0 {
 		found = []*Violation{{Keyword: KeywordCost, Message: "the schema needs too much work to check this value", Fix: "simplify its nested references, alternatives or patterns"}}
 	}
 	clear(e.path[:cap(e.path)])
-	e.found = nil
+	e.found, e.text = nil, nil
 	evaluations.Put(e)
 	return found
 }

@@ -31,17 +31,17 @@ func (e *evaluation) checkType(n *node, v value, kind kinds) bool {
 		}
 		found := kindNames[bits.TrailingZeros8(uint8(kind))]
 		if kind&(kindBoolean|kindNumber|kindString) != 0 {
-			found = "the " + found + " " + show(v)
+			found = "the " + found + " " + e.show(v)
 		}
 		return fmt.Sprintf("expected %s, found %s", strings.Join(wanted, " or "), found), ""
 	})
 }
 
 // show renders a value for a message.
-func show(v value) string {
+func (e *evaluation) show(v value) string {
 	switch v.kind() {
 	case kindString:
-		return quote(string(v.text()))
+		return quote(string(e.content(v)))
 	case kindArray, kindObject:
 		return "the value"
 	}
@@ -52,7 +52,7 @@ func (e *evaluation) checkChoices(n *node, v value) bool {
 	for _, c := range n.choices {
 		if e.key = e.appendKey(e.key[:0], v); !c.keys[string(e.key)] {
 			return e.fail(c.keyword, func() (string, string) {
-				return show(v) + " is not allowed; expected " + clip(strings.Join(c.texts, " or ")), ""
+				return e.show(v) + " is not allowed; expected " + clip(strings.Join(c.texts, " or ")), ""
 			})
 		}
 	}
@@ -92,14 +92,14 @@ func (e *evaluation) checkNumber(n *node, v value) bool {
 		for _, b := range n.bounds {
 			if side := e.compare(v, double, b); side != b.side && (side != 0 || !b.inclusive) {
 				return e.fail(b.keyword, func() (string, string) {
-					return fmt.Sprintf("must be %s %s, found %s", b.phrase, decimal(b.limit), show(v)), ""
+					return fmt.Sprintf("must be %s %s, found %s", b.phrase, decimal(b.limit), e.show(v)), ""
 				})
 			}
 		}
 	}
 	if n.multipleOf != nil && e.spend(arithmeticSteps(n.multipleOf)) && !new(big.Rat).Quo(e.rational(v), n.multipleOf).IsInt() {
 		return e.fail("multipleOf", func() (string, string) {
-			return fmt.Sprintf("must be a multiple of %s, found %s", decimal(n.multipleOf), show(v)), ""
+			return fmt.Sprintf("must be a multiple of %s, found %s", decimal(n.multipleOf), e.show(v)), ""
 		})
 	}
 	return true
@@ -124,11 +124,12 @@ func (e *evaluation) checkString(n *node, v value) bool {
 	if n.length.open() && n.pattern == nil {
 		return true
 	}
-	if !e.spend(len(v) / bytesPerStep) {
+	if !e.spend((len(v) + len(e.text)) / bytesPerStep) {
 		return false
 	}
-	text := v.text()
-	if !n.length.open() && !e.checkExtent(n.length, utf8.RuneCount(text), "Length", "characters") {
+	text := e.content(v)
+	// The size in bytes mostly settles it, without counting characters.
+	if !n.length.spans(len(text)/utf8.UTFMax, len(text)) && !e.checkExtent(n.length, utf8.RuneCount(text), "Length", "characters") {
 		return false
 	}
 	return n.pattern == nil || e.match(n.pattern, text) || e.fail("pattern", func() (string, string) {
@@ -136,7 +137,7 @@ func (e *evaluation) checkString(n *node, v value) bool {
 		if n.meaning != "" {
 			fix = "expected: " + n.meaning
 		}
-		return show(v) + " does not match the pattern " + quote(n.pattern.String()), fix
+		return e.show(v) + " does not match the pattern " + quote(n.pattern.String()), fix
 	})
 }
 
@@ -148,6 +149,8 @@ func (e *evaluation) match(p *pattern, text []byte) bool {
 }
 
 func (x extent) open() bool { return x.least <= 0 && x.most < 0 }
+
+func (x extent) spans(from, to int) bool { return x.least <= from && (x.most < 0 || to <= x.most) }
 
 func (e *evaluation) checkExtent(x extent, count int, keyword, unit string) bool {
 	side, phrase, limit := "min", "at least", x.least

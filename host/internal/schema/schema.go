@@ -13,6 +13,7 @@ package schema
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 )
 
 // Schema is a compiled schema. It is safe for concurrent use.
@@ -30,11 +31,21 @@ func (s *Schema) Cost() int { return s.cost }
 // Validate returns the first [*Violation] in text, or nil. Whatever the schema,
 // text must be one JSON value in UTF-8 with no duplicate key, no number out of
 // range and no nesting beyond [MaxDepth].
-func (s *Schema) Validate(text []byte) error {
-	if found := s.check(text, 1); len(found) > 0 {
-		return found[0]
+func (s *Schema) Validate(text []byte) error { return first(s.check(text, 1)) }
+
+// ValidateText is Validate for the JSON string whose content is text.
+func (s *Schema) ValidateText(text []byte) error {
+	if !utf8.Valid(text) {
+		return &Violation{Keyword: KeywordSyntax, Message: "the text is not UTF-8"}
 	}
-	return nil
+	return first(evaluate(s.root, bareText, text, 1))
+}
+
+func first(found []*Violation) error {
+	if len(found) == 0 {
+		return nil
+	}
+	return found[0]
 }
 
 // Violations is like Validate, but goes on to the other members and items, for
@@ -51,7 +62,7 @@ func (s *Schema) check(text []byte, wanted int) []*Violation {
 	if s.root == anything {
 		return nil
 	}
-	return evaluate(s.root, bytes.TrimSpace(text), wanted)
+	return evaluate(s.root, bytes.TrimSpace(text), nil, wanted)
 }
 
 // Violation is a place where JSON departs from a schema.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -212,6 +213,26 @@ func TestAgreesWithTheLibrary(t *testing.T) {
 			text, _ := json.MarshalIndent(texts.Draw(t, "value"), "", " ")
 			if got, want := ours.Validate(text), validateWithLibrary(theirs, text); (got == nil) != (want == nil) {
 				t.Fatalf("%s against %s gave %v; the library gives %v", text, doc, got, want)
+			}
+		}
+	})
+}
+
+func TestTextIsValidatedAsItsString(t *testing.T) {
+	docs := rapid.OneOf(rapid.Map(schemas(3), func(doc any) string {
+		text, _ := json.Marshal(doc)
+		return string(text)
+	}), rapid.SampledFrom([]string{
+		`{"enum":["","\n","\"","\u00e9"]}`, `{"minLength":2,"maxLength":3}`, `{"pattern":"^\\\\|😀$"}`, `{"type":"integer"}`,
+	}))
+	texts := rapid.StringOfN(rapid.RuneFrom([]rune("ab\"\\\né😀")), 0, 4, -1)
+	rapid.Check(t, func(r *rapid.T) {
+		compiled := compile(t, docs.Draw(r, "schema"))
+		for range 30 {
+			text := texts.Draw(r, "text")
+			quoted, _ := json.Marshal(text)
+			if got, want := compiled.ValidateText([]byte(text)), compiled.Validate(quoted); !reflect.DeepEqual(got, want) {
+				r.Fatalf("%s gave %v as text, and %v as JSON", quoted, got, want)
 			}
 		}
 	})

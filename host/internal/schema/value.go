@@ -12,6 +12,9 @@ import (
 // in place spares validation from allocating.
 type value []byte
 
+// bareText stands for a string whose content is in the evaluation, unquoted.
+var bareText = value(`""`)
+
 // kinds is a set of JSON Schema's types.
 type kinds uint8
 
@@ -50,6 +53,14 @@ func (v value) text() []byte {
 	}
 	text, _ := jsontext.AppendUnquote(nil, []byte(v)) // v is valid
 	return text
+}
+
+// content is [value.text] for a string that may be [bareText].
+func (e *evaluation) content(v value) []byte {
+	if e.text != nil {
+		return e.text
+	}
+	return v.text()
 }
 
 // children yields an object's names and values, or an array's items with nil.
@@ -104,13 +115,13 @@ func (v value) rational() *big.Rat {
 
 // appendKey appends a form of v that equal values, and only they, share.
 func (e *evaluation) appendKey(key []byte, v value) []byte {
-	if !e.spend(1 + len(v)/2) {
+	if !e.spend(1 + (len(v)+len(e.text))/2) {
 		return key
 	}
 	switch v.kind() {
 	case kindString:
-		if bytes.IndexByte(v, '\\') >= 0 {
-			key, _ = jsontext.AppendQuote(key, v.text()) // v is valid
+		if e.text != nil || bytes.IndexByte(v, '\\') >= 0 {
+			key, _ = jsontext.AppendQuote(key, e.content(v)) // v is valid
 			return key
 		}
 	case kindNumber:
