@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/sandbox"
@@ -14,6 +15,8 @@ import (
 type program struct {
 	sandbox.Program
 	key record.Digest
+	// warm is the entry that last served it, whose pool may have closed since.
+	warm atomic.Pointer[poolEntry]
 }
 
 func newProgram(participant record.Plugin, code sandbox.Program) (*program, error) {
@@ -21,7 +24,7 @@ func newProgram(participant record.Plugin, code sandbox.Program) (*program, erro
 		Module: participant.Module, Links: participant.Links, Config: participant.Config, Limits: code.Limits,
 		Grants: abi.Grants{Folders: participant.Grants.Folders, Clock: code.Clock, Wait: code.Wait},
 	})
-	return &program{code, record.Sum(text)}, err
+	return &program{Program: code, key: record.Sum(text)}, err
 }
 
 // pools compiles each program once, and closes those longest idle when there
@@ -34,7 +37,8 @@ type pools struct {
 
 	mu      sync.Mutex
 	entries map[record.Digest]*poolEntry // nil once closed
-	clock   uint64
+	// clock advances at each acquire.
+	clock atomic.Uint64
 }
 
 type poolEntry struct {
@@ -43,9 +47,9 @@ type poolEntry struct {
 	pool  *sandbox.Pool
 	err   error
 
-	// users counts calls, the compilation, and being listed in entries.
+	// users counts the calls that acquired it, the compilation, and being listed in entries.
 	users    int
-	lastUsed uint64
+	lastUsed atomic.Uint64
 }
 
 var errClosed = errors.New("the host is closed")
@@ -56,23 +60,30 @@ func newPools(engine *sandbox.Engine) *pools {
 }
 
 func (p *pools) call(ctx context.Context, code *program, call sandbox.Call) (abi.Result, error) {
+	// A warm call writes nothing that cores share. It needs no hold on the pool,
+	// which either refuses a call at once or lets it finish.
+	if entry := code.warm.Load(); entry != nil {
+		if now := p.clock.Load(); entry.lastUsed.Load() != now {
+			entry.lastUsed.Store(now)
+		}
+		if result, err := entry.pool.Call(ctx, call); !errors.Is(err, sandbox.ErrClosed) {
+			return result, err
+		}
+	}
 	entry, err := p.acquire(code)
 	if err != nil {
 		return abi.Result{}, err
 	}
 	defer p.release(entry)
 	select {
-	case <-entry.ready: // which spares a warm call the locks of a full select
-	default:
-		select {
-		case <-entry.ready:
-		case <-ctx.Done():
-			return abi.Result{}, context.Cause(ctx)
-		}
+	case <-entry.ready:
+	case <-ctx.Done():
+		return abi.Result{}, context.Cause(ctx)
 	}
 	if entry.err != nil {
 		return abi.Result{}, entry.err
 	}
+	code.warm.Store(entry)
 	return entry.pool.Call(ctx, call)
 }
 
@@ -89,8 +100,8 @@ func (p *pools) acquire(code *program) (*poolEntry, error) {
 		p.entries[code.key] = entry
 		go p.compile(entry, code)
 	}
-	p.clock++
-	entry.users, entry.lastUsed = entry.users+1, p.clock
+	entry.users++
+	entry.lastUsed.Store(p.clock.Add(1))
 	return entry, nil
 }
 
@@ -111,7 +122,7 @@ func (p *pools) surplus() (oldest *poolEntry) {
 		return nil
 	}
 	for _, entry := range p.entries {
-		if entry.users == 1 && (oldest == nil || entry.lastUsed < oldest.lastUsed) {
+		if entry.users == 1 && (oldest == nil || entry.lastUsed.Load() < oldest.lastUsed.Load()) {
 			oldest = entry
 		}
 	}
