@@ -52,7 +52,7 @@ func NewCall(step string, function Ref, input Payload, blobs []Digest, budget ui
 // out the result, so that the call's random seed can derive from it.
 func (c Call) ContentID(step string) string {
 	// Members stand in canonical order, which spares this hot path a sort.
-	return sortedContentID("call", struct {
+	return sortedContentID("call", &struct {
 		Blobs    []Digest `json:"blobs"`
 		Function Ref      `json:"function"`
 		Input    Digest   `json:"input"`

@@ -48,7 +48,8 @@ func sortedContentID(kind string, model any) string {
 	if err != nil {
 		panic("record: model cannot be encoded: " + err.Error())
 	}
-	return kind + "_v1_" + string(Sum(text))
+	sum := sha256.Sum256(text)
+	return kind + "_v1_" + string(hex.AppendEncode(make([]byte, 0, 2*sha256.Size), sum[:])) // one allocation
 }
 
 // RunIDPrefix starts every run's id.
