@@ -122,7 +122,7 @@ func TestRunsReplayOnArm64(t *testing.T) {
 	if out, err := replay.CombinedOutput(); err != nil || !strings.Contains(string(out), "2 runs: 2 passed") {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	if code, _ := filepath.Glob(filepath.Join(cache, "code", "*", "*", "*arm64*", "*")); len(code) == 0 {
+	if code, _ := filepath.Glob(filepath.Join(cache, "code", "*", "*arm64*", "*")); len(code) == 0 {
 		t.Error("no arm64 code was compiled")
 	}
 }

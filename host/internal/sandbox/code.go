@@ -70,7 +70,7 @@ func wazeroVersion() string {
 // loadCode takes the code from the disk cache, or else makes it. Whatever is
 // wrong with the cache costs time and nothing else.
 func loadCode(ctx context.Context, options Options, key string, modules []module) (*code, error) {
-	cache := diskcache.Cache(filepath.Join(options.CacheDir, "code"))
+	cache := diskcache.Cache(options.CacheDir)
 	if options.CacheDir != "" {
 		if dir, ok := cache.Find(key); ok {
 			if rewritten, err := readRewritten(dir, len(modules)); err == nil {

@@ -17,7 +17,8 @@ import (
 
 // Options configure an [Engine]. None of them changes a result.
 type Options struct {
-	// CacheDir keeps compiled code between processes; empty keeps none.
+	// CacheDir keeps compiled code between processes, and must hold nothing else,
+	// since what lies idle there is removed. Empty keeps none.
 	CacheDir string
 	// Interpreter runs guests without compiling them to machine code.
 	Interpreter bool
