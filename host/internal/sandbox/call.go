@@ -34,6 +34,7 @@ type call struct {
 	vars     map[string][]byte
 	ownsVars bool // or else they are the snapshot's
 	reply    abi.HTTPReply
+	headers  abi.JSON // of reply, once asked for
 
 	logs    logBook
 	stdout  []byte // of a command
@@ -80,8 +81,9 @@ func check(err error) {
 	}
 }
 
-// refill deals the next slice of fuel. A busy guest comes here every
-// millisecond or so, which lets cancellation and Go's collector in.
+// refill deals the next slice of fuel. A busy guest comes here many times a
+// millisecond, which lets cancellation in. So it does Go's collector, which
+// holds up every other core until it gets here.
 func (c *call) refill() {
 	switch err := c.instance.meter.Refill(); {
 	case errors.Is(err, rewrite.ErrStackOverflow):

@@ -59,6 +59,14 @@ func TestFaults(t *testing.T) {
 	})
 }
 
+func TestTablesCountAtTheirLargest(t *testing.T) {
+	engine, program := start(t, Options{}), fixture(t, "counter")
+	program.Limits.Memory = 9 << 20
+	wantOutput(t, invoke(t, load(t, engine, program), Call{Function: "count"}), "\x01\x01\x01")
+	program.Limits.Memory = 8 << 20
+	wantFault(t, invoke(t, load(t, engine, program), Call{Function: "count"}), abi.OutOfMemory, "")
+}
+
 func TestEndlessLoopLetsTheCollectorFinish(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	pool := load(t, start(t, Options{}), programOf(testkit.Module(t, "loop")))

@@ -102,11 +102,17 @@ func logAt(level string) func(*call, []uint64) uint64 {
 func (c *call) httpRequest(args []uint64) uint64 {
 	head := c.requestHead(c.consume(args[0]))
 	reply := c.perform(abi.EffectHTTP, abi.Message{Head: head, Body: c.consume(args[1])})
-	c.reply = abi.HTTPReply{}
+	c.reply, c.headers = abi.HTTPReply{}, nil
 	c.decodeHead(reply.Head, &c.reply)
 	return c.give(reply.Body)
 }
 
 func (c *call) httpStatus([]uint64) uint64 { return uint64(uint32(c.reply.Status)) }
 
-func (c *call) httpHeaders([]uint64) uint64 { return c.give(c.encodeHead(c.reply.Headers)) }
+// httpHeaders encodes once for each reply, since it charges only for a copy.
+func (c *call) httpHeaders([]uint64) uint64 {
+	if c.headers == nil {
+		c.headers = c.encodeHead(c.reply.Headers)
+	}
+	return c.give(c.headers)
+}

@@ -11,6 +11,13 @@ import (
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 )
 
+const (
+	// elementSize is the bytes that an element of a table takes.
+	elementSize = 8
+	// maxLinks bounds what the load limits leave open by holding for each module.
+	maxLinks = 64
+)
+
 // Exports is what a module offers its callers.
 type Exports struct {
 	// Functions can be called, and are sorted. A command has CommandFunction.
@@ -76,7 +83,7 @@ func examine(name string, code Code, links []string) (module, error) {
 		m.hasMemory, m.memory = true, uint64(limits.Min)*memory.PageSize
 	}
 	for _, limits := range decoded.Tables {
-		m.tables += 8 * uint64(limits.Min)
+		m.tables += elementSize * uint64(limits.Min)
 	}
 	m.holdsReferences = slices.ContainsFunc(decoded.Globals, func(g wasm.Global) bool {
 		return g.Mutable && g.Type == wasm.FuncRef
@@ -178,6 +185,9 @@ func checkImport(wanted wasm.Import, links []string) error {
 // link examines a program's modules, and orders them so that each comes after
 // those that it imports. The main module is last.
 func link(program Program) ([]module, error) {
+	if len(program.Links) > maxLinks {
+		return nil, hint.Wrap(fmt.Errorf("%d modules are linked, and the limit is %d", len(program.Links), maxLinks), "merge some of them")
+	}
 	var names []string
 	for _, l := range program.Links {
 		if _, isHost := hostInterface()[l.Name]; isHost || l.Name == "" ||

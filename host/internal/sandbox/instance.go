@@ -22,7 +22,7 @@ const (
 	// initialisationFuel is the budget of all initialisers together.
 	initialisationFuel = 5_000_000_000
 	// interpretedSlice brings a slow guest back for fuel as often as a fast one.
-	interpretedSlice = 1 << 15
+	interpretedSlice = 1 << 13
 )
 
 // instance is a program's modules and their kernel. It runs one call at a time.

@@ -65,10 +65,11 @@ func (p *Pool) prepare(ctx context.Context) error {
 }
 
 // initialMemory is what an instance takes before any of its code has run.
+// wazero asks nobody before it grows a table, so that is counted in advance.
 func (p *Pool) initialMemory() uint64 {
 	total := uint64(kernelMemory)
 	for _, g := range p.code.guests {
-		total += g.memory + g.tables
+		total += g.memory + g.tables + elementSize*g.rewritten.TableGrowth
 	}
 	return total
 }

@@ -10,9 +10,8 @@ import (
 // functionWriter rewrites bodies one after another, reusing its memory.
 type functionWriter struct {
 	*layout
-	section       []byte // the finished bodies
-	changesTables bool
-	referenced    []uint32 // the operands of ref.func
+	section []byte // the finished bodies
+	findings
 
 	assembler
 	code     wasm.Code
@@ -30,6 +29,13 @@ type functionWriter struct {
 
 	owed int64 // fuel used on the way here and not yet taken from the local
 	dead bool  // control cannot get here
+}
+
+// findings is what some bodies were seen to do.
+type findings struct {
+	changesTables bool
+	grown         uint32   // a bit for each table that table.grow names
+	referenced    []uint32 // the operands of ref.func
 }
 
 // label is what is known of a block, loop or if.
@@ -177,6 +183,7 @@ func (w *functionWriter) instruction(in wasm.Instruction) {
 	case wasm.TableCopy, wasm.TableFill, wasm.TableInit, wasm.TableGrow:
 		w.chargeSize(in.Op)
 		if in.Op == wasm.TableGrow {
+			w.grown |= 1 << in.Arg
 			w.capGrowth(in.Arg)
 		}
 		fallthrough

@@ -18,7 +18,7 @@ const (
 	emptyStack  = overflowBit - 1 - MaxDepth
 	depthMask   = 1<<FuelShift - 1
 
-	defaultSlice = 1 << 20
+	defaultSlice = 1 << 17
 	maxBudget    = math.MaxInt64 / 4
 )
 
@@ -38,7 +38,7 @@ type Counter interface {
 // that a busy guest keeps coming back to Go.
 type Meter struct {
 	Counter Counter
-	// Slice is the most fuel dealt at once, 2^20 if zero. No result depends on it.
+	// Slice is the most fuel dealt at once, 2^17 if zero. No result depends on it.
 	Slice uint32
 
 	budget  int64

@@ -41,8 +41,8 @@
 // mutable global. Custom sections are dropped.
 package rewrite
 
-// Version changes whenever [Rewrite] gives different bytes for some module.
-const Version = 4
+// Version changes whenever [Rewrite] gives a different result for some module.
+const Version = 5
 
 // Names that a rewritten module uses and an original may not.
 const (
@@ -66,4 +66,6 @@ type Module struct {
 	// It is false if the code can change a table or drop a segment, or if a
 	// mutable global is a vector, which is too wide for the engine's API.
 	Resettable bool
+	// TableGrowth is how many elements the code could add to the tables.
+	TableGrowth uint64
 }

@@ -23,11 +23,20 @@ func Rewrite(original []byte) (*Module, error) {
 		return nil, err
 	}
 	l := newLayout(decoded)
-	code, changesTables, err := l.code()
+	code, found, err := l.code()
 	if err != nil {
 		return nil, err
 	}
-	result := &Module{HasStart: l.HasStart, Resettable: !changesTables}
+	result := &Module{HasStart: l.HasStart, Resettable: !found.changesTables}
+	for index, table := range l.Tables {
+		if found.grown>>index&1 != 0 {
+			most := uint32(wasm.MaxTableSize)
+			if table.HasMax {
+				most = min(most, max(table.Max, table.Min))
+			}
+			result.TableGrowth += uint64(most - table.Min)
+		}
+	}
 	for index, global := range l.Globals {
 		if global.Mutable && index >= l.ImportedGlobals {
 			result.Globals = append(result.Globals, globalExport(index))
@@ -70,7 +79,7 @@ func checkNames(m *wasm.Module) error {
 }
 
 // code rewrites the bodies on all cores, and returns the code section in parts.
-func (l *layout) code() (parts [][]byte, changesTables bool, err error) {
+func (l *layout) code() (parts [][]byte, found findings, err error) {
 	shares := l.shareBodies()
 	writers := make([]functionWriter, len(shares))
 	errs := make([]error, len(shares))
@@ -86,27 +95,27 @@ func (l *layout) code() (parts [][]byte, changesTables bool, err error) {
 	group.Wait()
 
 	parts = [][]byte{binary.AppendUvarint(nil, uint64(len(l.Bodies)+1))}
-	var referenced []uint32
 	var effort int64
 	for i := range writers {
 		if errs[i] != nil {
-			return nil, false, errs[i]
+			return nil, found, errs[i]
 		}
 		parts = append(parts, writers[i].section)
-		changesTables = changesTables || writers[i].changesTables
-		referenced = append(referenced, writers[i].referenced...)
+		found.changesTables = found.changesTables || writers[i].changesTables
+		found.grown |= writers[i].grown
+		found.referenced = append(found.referenced, writers[i].referenced...)
 		effort += writers[i].effort.total
 	}
 	if err := checkTotal(effort); err != nil {
-		return nil, false, err
+		return nil, found, err
 	}
-	if len(referenced) > 0 && l.references == nil {
+	if len(found.referenced) > 0 && l.references == nil {
 		// Few modules use ref.func, so only those pay for a second pass.
-		slices.Sort(referenced)
-		l.references = slices.Compact(referenced)
+		slices.Sort(found.referenced)
+		l.references = slices.Compact(found.referenced)
 		return l.code()
 	}
-	return append(parts, l.topUpBody()), changesTables, nil
+	return append(parts, l.topUpBody()), found, nil
 }
 
 // share is a run of bodies that one core rewrites.

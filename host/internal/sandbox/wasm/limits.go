@@ -14,6 +14,7 @@ const (
 	MaxLocals       = 50_000    // of one function, with its parameters
 	MaxTotalLocals  = 5_000_000 // of all functions together
 	MaxNesting      = 100_000   // blocks open at once
+	MaxElements     = 1 << 20   // in all segments together, which every instance copies
 	MaxTables       = 16
 	MaxTableSize    = 1 << 20 // elements
 )

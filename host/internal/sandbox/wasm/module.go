@@ -70,6 +70,7 @@ type Module struct {
 	dataCount  int             // as the data count section has it
 	segments   int             // in the data section
 	locals     uint64
+	elements   uint64
 }
 
 // Interface reads a module as far as its exports, which is quick at any size.

@@ -69,10 +69,12 @@ func (d *decoder) element() Element {
 	}
 	element := Element{Head: d.data[start:d.pos]}
 	if mode&expressions != 0 {
-		element.Constants = vector(&d.reader, MaxTableSize, "elements in a segment", d.constant)
+		element.Constants = vector(&d.reader, MaxElements, "elements in segments", d.constant)
 	} else {
-		element.Functions = vector(&d.reader, MaxTableSize, "elements in a segment", d.reference)
+		element.Functions = vector(&d.reader, MaxElements, "elements in segments", d.reference)
 	}
+	d.elements += uint64(len(element.Constants) + len(element.Functions))
+	d.limit(d.elements, MaxElements, "elements in segments")
 	return element
 }
 

@@ -74,6 +74,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"100001 nested blocks":         {code(strings.Repeat("\x02\x40", wasm.MaxNesting+1))},
 		"bytes in a function":          {code(strings.Repeat("\x01", wasm.MaxFunctionSize))},
 		"1048577 elements in a table":  {module(wasm.SectionTable, "\x01\x70\x00"+number(wasm.MaxTableSize+1))},
+		"1200000 elements in segments": {module(wasm.SectionElement, "\x02"+strings.Repeat("\x05\x70"+number(600_000)+strings.Repeat("\xd0\x70\x0b", 600_000), 2))},
 		"17 tables":                    {module(wasm.SectionTable, "\x11"+strings.Repeat("\x70\x00\x00", 17))},
 	} {
 		for _, refused := range modules {
