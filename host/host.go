@@ -127,7 +127,10 @@ func Hint(err error) string { return hint.Of(err) }
 var ErrPin = roster.ErrPin
 
 // Version returns the version of spanseal in this program.
-func Version() string { return version() }
+func Version() string { return cmp.Or(release, version()) }
+
+// release is set by the linker in make dist.
+var release string
 
 var version = sync.OnceValue(func() string {
 	if info, ok := debug.ReadBuildInfo(); ok {

@@ -1,0 +1,152 @@
+// Command makedist builds the release: an archive for each target, the Python
+// wheel, and their checksums. The same source, version and Go give the same
+// bytes. It runs at the repository's root.
+package main
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+const module = "github.com/spanseal/spanseal"
+
+func main() {
+	log.SetFlags(0)
+	r := release{root: "."}
+	flag.StringVar(&r.version, "version", "", "what the command calls itself")
+	flag.StringVar(&r.out, "o", "dist", "the folder to make")
+	flag.Parse()
+	if r.version == "" || flag.NArg() == 0 {
+		log.Fatal("usage: makedist -version VERSION [-o FOLDER] (OS/ARCH | wheel)...")
+	}
+	if err := r.make(flag.Args()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// release is one version of the source at root, on its way to the folder out.
+type release struct{ root, version, out string }
+
+func (r release) make(targets []string) error {
+	// A folder with older files in it would have them vouched for too.
+	if err := os.Mkdir(r.out, 0o755); err != nil {
+		return err
+	}
+	for _, target := range targets {
+		if err := r.add(target); err != nil {
+			return fmt.Errorf("%s: %w", target, err)
+		}
+	}
+	return r.writeChecksums()
+}
+
+func (r release) add(target string) error {
+	log.Println("building", target)
+	work, err := os.MkdirTemp("", "makedist")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
+	if target == "wheel" {
+		return r.addWheel(work)
+	}
+	system, arch, _ := strings.Cut(target, "/")
+	return r.addArchive(work, system, arch)
+}
+
+func (r release) addArchive(work, system, arch string) error {
+	name := strings.Join([]string{"spanseal", r.version, system, arch}, "_")
+	top, binary, extension, write := filepath.Join(work, name), "spanseal", ".tar.gz", writeTar
+	if system == "windows" {
+		binary, extension, write = "spanseal.exe", ".zip", writeZip
+	}
+	if err := r.copy(top, "README.md", "CHANGELOG.md", "LICENSE", "docs", "examples/handbook"); err != nil {
+		return err
+	}
+	// These override whatever the builder's own environment would change.
+	environment := []string{"GOOS=" + system, "GOARCH=" + arch, "CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false", "GOAMD64=v1", "GOARM64=v8.0"}
+	link := "-ldflags=-s -w -X " + module + "/host.release=" + r.version
+	if err := run(r.root, environment, "go", "build", link, "-o", filepath.Join(top, binary), "./cmd/spanseal"); err != nil {
+		return err
+	}
+	entries, err := readEntries(os.DirFS(work), name, name+"/"+binary)
+	if err != nil {
+		return err
+	}
+	archive, err := write(entries)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(r.out, name+extension), archive, 0o644)
+}
+
+// addWheel builds from a copy, since setuptools leaves files beside the source.
+func (r release) addWheel(work string) error {
+	out, err := filepath.Abs(r.out)
+	if err != nil {
+		return err
+	}
+	if err := r.copy(work, "sdk/python"); err != nil {
+		return err
+	}
+	return run(work, []string{"SOURCE_DATE_EPOCH=" + strconv.FormatInt(epoch.Unix(), 10)},
+		"python3", "-m", "build", "--wheel", "--no-isolation", "--outdir", out, "sdk/python")
+}
+
+// copy puts files and folders of the source at the same paths under dir.
+func (r release) copy(dir string, paths ...string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for _, path := range paths {
+		from, to := filepath.Join(r.root, path), filepath.Join(dir, path)
+		info, err := os.Stat(from)
+		if err != nil {
+			return err
+		}
+		if info.IsDir() {
+			err = os.CopyFS(to, os.DirFS(from))
+		} else if data, failed := os.ReadFile(from); failed != nil {
+			err = failed
+		} else {
+			err = os.WriteFile(to, data, 0o644)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeChecksums writes what `sha256sum -c` reads.
+func (r release) writeChecksums() error {
+	files, err := os.ReadDir(r.out)
+	if err != nil {
+		return err
+	}
+	var sums []byte
+	for _, file := range files {
+		data, err := os.ReadFile(filepath.Join(r.out, file.Name()))
+		if err != nil {
+			return err
+		}
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(data), file.Name())
+	}
+	return os.WriteFile(filepath.Join(r.out, "SHA256SUMS"), sums, 0o644)
+}
+
+func run(dir string, environment []string, program string, args ...string) error {
+	command := exec.Command(program, args...)
+	command.Dir, command.Env = dir, append(os.Environ(), environment...)
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", command, err, output)
+	}
+	return nil
+}
