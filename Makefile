@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build test lint cross bench help
+.PHONY: build test test-bench lint cross dist bench help
 
 include plugins/plugins.mk
 
@@ -9,6 +9,9 @@ build: ## build bin/spanseal
 test: ## run the tests
 	go test ./...
 
+test-bench: ## run the tests of host/bench, and check that its go.mod is in step
+	cd host/bench && go vet . && go test .
+
 lint: ## run the linters
 	golangci-lint run ./...
 	cd host/bench && golangci-lint run ./...
@@ -17,10 +20,23 @@ cross: ## check that the command builds for macOS and Windows
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/spanseal
 	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/spanseal
 
-# BENCH=Calls narrows it. Each benchmark prints its own table.
-BENCH := .
+VERSION = $(shell git describe --tags --always --dirty)
+TARGETS := $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64) wheel
+dist: ## build the archives, the wheel and their checksums in dist/
+	rm -rf dist
+	go run ./host/internal/toolchain/makedist -version '$(VERSION)' $(TARGETS)
+
+# BENCH=Calls or BENCH='Calls|Kit' narrows it. Each topic has a process of its
+# own, so that neither its heap nor its failure touches the next.
+BENCH := .*
+bench: SHELL := bash
 bench: ## measure every figure in docs/performance.md
-	cd host/bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 .
+	@set -o pipefail; cd host/bench && export TMPDIR=$$(mktemp -d) && trap 'rm -rf "$$TMPDIR"' EXIT && \
+	go test -c -o "$$TMPDIR/bench" . || exit; \
+	topics=$$("$$TMPDIR/bench" -test.list '^Benchmark($(BENCH))$$' | grep .) || { echo 'no topic is called $(BENCH)'; exit 1; }; \
+	for topic in $$topics; do \
+		"$$TMPDIR/bench" -test.run '^$$' -test.bench "^$$topic$$" | sed -E '/^(goos|goarch|pkg|cpu|PASS|Benchmark.*ns.op)/d' || failed=1; \
+	done; exit $${failed:-0}
 
 help: ## list the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 16

@@ -13,38 +13,31 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/spanseal/spanseal/host/record"
 )
 
-// BenchmarkAudit100MB times `spanseal verify`, as a whole process, on a run with
-// a corpus of 100 MB, beside hashing the run's files once. Verification uses
-// every core, so the ratio of processor time is given too.
-func BenchmarkAudit100MB(b *testing.B) {
-	p := buildProcess(b)
+// BenchmarkAudit times an auditor's commands, as whole processes.
+func BenchmarkAudit(b *testing.B) {
+	t, p := newTable(b, "what\tfigure\ttarget"), buildProcess(b)
+	auditThousands(b, t, p)
+
+	// Verification uses every core, so the ratio of processor time is given too.
 	p.forget(b)
 	p.ask(b, writeShuffledCorpus(b, 100e6))
 	runs := filepath.Join(p.dir, "artifacts", "runs")
-	for b.Loop() {
-		best := bestTimes(
-			func() float64 { return timed(func() { hashFiles(b, runs) }).Seconds() },
-			func() float64 { return p.run(b, "verify", "artifacts").wall.Seconds() },
-			func() float64 { before := ownCPU(b); hashFiles(b, runs); return (ownCPU(b) - before).Seconds() },
-			func() float64 { return p.run(b, "verify", "artifacts").cpu.Seconds() },
-		)
-		b.ReportMetric(best[0]*1e3, "sha256-ms")
-		b.ReportMetric(best[1]*1e3, "verify-ms")
-		b.ReportMetric(best[1]/best[0], "x-sha256")
-		b.ReportMetric(best[3]/best[2], "cpu-x-sha256")
-	}
-	b.ReportMetric(0, "ns/op")
+	best := bestTimes(5,
+		func() time.Duration { return timed(func() { hashFiles(b, runs) }) },
+		func() time.Duration { return p.run(b, "verify", "artifacts").wall },
+		func() time.Duration { before := ownCPU(b); hashFiles(b, runs); return ownCPU(b) - before },
+		func() time.Duration { return p.run(b, "verify", "artifacts").cpu },
+	)
+	t.row("verify a run on a 100 MB corpus\t%v\t", best[1])
+	t.row("over hashing its files once\t%.2f\t1.5", ratio(best[1], best[0]))
+	t.row("the same in processor time\t%.2f\t", ratio(best[3], best[2]))
 }
 
 func ownCPU(b *testing.B) time.Duration {
 	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		b.Fatal(err)
-	}
+	check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
@@ -62,52 +55,18 @@ func hashFiles(b *testing.B, dir string) {
 		_, err = io.CopyBuffer(sha256.New(), struct{ io.Reader }{file}, buffer) // hides WriteTo, which ignores buffer
 		return err
 	})
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 }
 
-// BenchmarkAuditThousands checks 2,000 runs with one command.
-func BenchmarkAuditThousands(b *testing.B) {
+func auditThousands(b *testing.B, t table, p *process) {
 	const runs = 2000
-	p := buildProcess(b)
 	p.forget(b)
 	p.run(b, "batch", "--corpus", p.handbook, writeJSONLines(b, func(add func(any) int) {
 		for i := range runs {
-			add(map[string]string{"id": strconv.Itoa(i), "description": "How long are invoices kept?"})
+			add(map[string]string{"id": strconv.Itoa(i), "description": handbookQuestion})
 		}
 	}))
-	p.run(b, "export", "artifacts", "-o", "runs.zip", "--with-corpus")
-	for _, command := range [][]string{{"verify", "artifacts"}, {"verify", "runs.zip"}, {"replay", "--frozen", "artifacts"}, {"replay", "artifacts"}} {
-		b.Run(strings.Join(command, " "), func(b *testing.B) {
-			cost := p.repeat(b, func() processCost { return p.run(b, command...) })
-			b.ReportMetric(runs/cost.wall.Seconds(), "runs/s")
-		})
+	for _, command := range []string{"verify artifacts", "export artifacts -o runs.zip --with-corpus", "verify runs.zip", "replay --frozen artifacts", "replay artifacts"} {
+		t.row("%d runs: %s\t%.0f runs/s\t", runs, command, runs/p.run(b, strings.Fields(command)...).wall.Seconds())
 	}
-}
-
-// BenchmarkAuditListing lists a page of 100,000 runs, whose folders are empty
-// since a listing reads only the log and the page's specs.
-func BenchmarkAuditListing(b *testing.B) {
-	p := buildProcess(b)
-	log := writeJSONLines(b, func(add func(any) int) {
-		for i := range 100_000 {
-			digest := record.Sum([]byte(strconv.Itoa(i)))
-			id := record.RunIDPrefix + string(digest)
-			summary := map[string]any{"mode": record.ModeAsk, "outcome": record.Answered, "modules": []record.Digest{digest}, "corpus": digest}
-			add(map[string]any{"time": time.Now(), "event": "sealed", "run_id": id, "summary": summary})
-			if err := os.Mkdir(filepath.Join(p.dir, "artifacts", "runs", id), 0o700); err != nil {
-				b.Fatal(err)
-			}
-		}
-	})
-	if err := os.Rename(log, filepath.Join(p.dir, "artifacts", "log", "runs.jsonl")); err != nil {
-		b.Fatal(err)
-	}
-	b.Run("first page", func(b *testing.B) {
-		p.repeat(b, func() processCost { return p.run(b, "runs") })
-	})
-	b.Run("no match", func(b *testing.B) {
-		p.repeat(b, func() processCost { return p.run(b, "runs", "--outcome", "failed") })
-	})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -23,10 +22,10 @@ import (
 
 // callGuest is a module that both hosts run unmodified.
 type callGuest struct {
-	language string
-	build    func(*testing.B) []byte
-	function abi.Function
-	input    func(size int) []byte
+	language, tool string
+	build          func(*testing.B) []byte
+	function       abi.Function
+	input          func(size int) []byte
 }
 
 const (
@@ -35,16 +34,16 @@ const (
 )
 
 var callGuests = []callGuest{
-	{"Rust", readCountVowels, abi.Function{
+	{"Rust", "go", readCountVowels, abi.Function{
 		Name: "count_vowels", InputFormat: abi.FormatText, Input: abi.JSON(textSchema),
 		Output: abi.JSON(`{"type": "object", "required": ["count", "total", "vowels"], "properties": {
 			"count": {"type": "integer"}, "total": {"type": "integer"}, "vowels": {"type": "string"}}}`),
 	}, proseOfSize},
-	{"C", buildEcho, abi.Function{
+	{"C", "clang", buildEcho, abi.Function{
 		Name: "echo", InputFormat: abi.FormatText, OutputFormat: abi.FormatText,
 		Input: abi.JSON(textSchema), Output: abi.JSON(textSchema),
 	}, proseOfSize},
-	{"Go", buildCountWords, abi.Function{
+	{"Go", "go", buildCountWords, abi.Function{
 		Name: "count_words",
 		Input: abi.JSON(`{"type": "object", "required": ["words"], "properties": {
 			"words": {"type": "array", "items": {"type": "string"}}}}`),
@@ -65,27 +64,13 @@ func wordsOfSize(size int) []byte {
 	return []byte(before + whole + strings.Repeat("s", len(list)-len(whole)) + after)
 }
 
-func readModule(b *testing.B, path ...string) []byte {
-	module, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		b.Fatal(err)
-	}
-	return module
-}
-
 // readCountVowels returns Extism's own example, built with its Rust kit.
 func readCountVowels(b *testing.B) []byte {
-	return readModule(b, testkit.ModuleDir(b, "github.com/extism/go-sdk"), "wasm", "count_vowels.wasm")
+	return readFile(b, filepath.Join(testkit.ModuleDir(b, "github.com/extism/go-sdk"), "wasm", "count_vowels.wasm"))
 }
 
 func buildEcho(b *testing.B) []byte {
-	output := filepath.Join(b.TempDir(), "echo.wasm")
-	build := exec.Command(testkit.Tool(b, "clang"), "--target=wasm32", "-O2", "-nostdlib", "-Wl,--no-entry",
-		"-o", output, "testdata/calls/echo.c")
-	if messages, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%s: %v\n%s", build, err, messages)
-	}
-	return readModule(b, output)
+	return compileModule(b, exec.Command("clang", "--target=wasm32", "-O2", "-nostdlib", "-Wl,--no-entry", "testdata/calls/echo.c"))
 }
 
 func buildCountWords(b *testing.B) []byte { return testkit.BuildGuest(b, "testdata/calls/go") }
@@ -99,20 +84,14 @@ func onSpanseal(b *testing.B, module []byte, function abi.Function) caller {
 	description, err := record.Marshal(abi.Description{
 		ABI: abi.Version, Name: "guest", Version: "1.0.0", Functions: []abi.Function{function},
 	})
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	participant, blobs, err := plugin.Describe("guest", plugin.Source{Module: module, Description: description})
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	engine := sandbox.NewEngine(sandbox.Options{})
 	b.Cleanup(func() { engine.Close() })
 	ctx, ref := b.Context(), record.NewRef("guest", function.Name)
 	guest, err := plugin.NewLoader(engine, "").Load(ctx, participant, blob.FromMap(blobs))
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	return func(input []byte) ([]byte, error) {
 		payloads := record.Blobs{}
 		call := record.NewCall("step", ref, payloads.Payload(input), nil, participant.Limits.Budget(uint64(len(input))))
@@ -128,9 +107,7 @@ func onSpanseal(b *testing.B, module []byte, function abi.Function) caller {
 func compileOnExtism(b *testing.B, module []byte, timeout uint64) *extism.CompiledPlugin {
 	manifest := extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: module}}, Timeout: timeout}
 	compiled, err := extism.NewCompiledPlugin(b.Context(), manifest, extism.PluginConfig{EnableWasi: true}, nil)
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	b.Cleanup(func() { compiled.Close(context.Background()) })
 	return compiled
 }
@@ -160,8 +137,6 @@ func onFreshExtism(b *testing.B, module []byte, function string) caller {
 // onReusedExtism is Extism at its fastest: one instance, and no limits.
 func onReusedExtism(b *testing.B, module []byte, function string) caller {
 	instance, err := compileOnExtism(b, module, 0).Instance(b.Context(), extism.PluginInstanceConfig{})
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	return func(input []byte) ([]byte, error) { return callExtism(instance, function, input) }
 }

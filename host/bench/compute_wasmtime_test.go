@@ -12,30 +12,24 @@ import (
 func init() { computePeers["wasmtime with fuel"] = computeOnWasmtime }
 
 func computeOnWasmtime(b *testing.B, module []byte) computeGuest {
-	check := func(err error) {
-		if err != nil {
-			b.Helper()
-			b.Fatal(err)
-		}
-	}
 	config := wasmtime.NewConfig()
 	config.SetConsumeFuel(true)
 	engine := wasmtime.NewEngineWithConfig(config)
 	compiled, err := wasmtime.NewModule(engine, module)
-	check(err)
+	check(b, err)
 	linker, store := wasmtime.NewLinker(engine), wasmtime.NewStore(engine)
-	check(linker.DefineWasi())
+	check(b, linker.DefineWasi())
 	store.SetWasi(wasmtime.NewWasiConfig())
-	check(store.SetFuel(math.MaxInt64))
+	check(b, store.SetFuel(math.MaxInt64))
 	instance, err := linker.Instantiate(store, compiled)
-	check(err)
+	check(b, err)
 	if initialise := instance.GetFunc(store, "_initialize"); initialise != nil {
 		_, err = initialise.Call(store)
-		check(err)
+		check(b, err)
 	}
 	return func(workload string, rounds uint32) uint64 {
 		sum, err := instance.GetFunc(store, workload).Call(store, int32(rounds))
-		check(err)
+		check(b, err)
 		return uint64(sum.(int64))
 	}
 }

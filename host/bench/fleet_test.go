@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,15 +17,12 @@ import (
 
 // BenchmarkFleet answers SciFact's queries in a local batch and on two one-core
 // workers by turns, with the server and the submitter on the same machine. It
-// prints what a run costs each of them. Run it with -benchtime 5x.
+// prints what a run costs each of them.
 func BenchmarkFleet(b *testing.B) {
-	p, server := buildProcess(b), testkit.StartNATS(b)
-	corpus, queries := filepath.Join(testkit.Data(b, "scifact"), "corpus.jsonl"), readAbstracts(b, "queries.jsonl")
-	specs := writeJSONLines(b, func(add func(any) int) {
-		for _, query := range queries {
-			add(map[string]string{"id": query.ID, "description": query.Text})
-		}
-	})
+	const turns = 3
+	t := newTable(b, "part\tCPU a run\tdisk a run\tpeak")
+	corpus, queries := sciFact(b), readAbstracts(b, "queries.jsonl")
+	p, server, specs := buildProcess(b), testkit.StartNATS(b), writeSpecs(b, queries)
 	batch := func(args ...string) processCost {
 		return p.run(b, append([]string{"batch", specs, "--corpus", corpus, "--json", p.freshSeed()}, args...)...)
 	}
@@ -36,49 +31,38 @@ func BenchmarkFleet(b *testing.B) {
 	batch("--nats", server.URL)
 
 	workersCPU, serverCPU := -fleetCPU(b, workers...), -fleetCPU(b, server.Pid())
-	disk, stored := -p.diskKiB(b), -folderBytes(b, server.Dir)
+	disk, stored := -p.diskBytes(b), -folderBytes(b, server.Dir)
 	sent := -written(b, workers)
 	var local, far processCost
 	var shares []float64
-	for b.Loop() {
+	for range turns {
 		here, there := batch(), batch("--nats", server.URL)
 		local.wall, local.cpu = local.wall+here.wall, local.cpu+here.cpu
 		far.wall, far.cpu, far.peakBytes = far.wall+there.wall, far.cpu+there.cpu, max(far.peakBytes, there.peakBytes)
 		shares = append(shares, 100*here.wall.Seconds()/there.wall.Seconds())
 	}
 	workersCPU, serverCPU = workersCPU+fleetCPU(b, workers...), serverCPU+fleetCPU(b, server.Pid())
-	disk, stored = disk+p.diskKiB(b), stored+folderBytes(b, server.Dir)
+	disk, stored = disk+p.diskBytes(b), stored+folderBytes(b, server.Dir)
 
-	runs := float64(b.N * len(queries))
-	slices.Sort(shares)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(runs/local.wall.Seconds(), "local-runs/s")
-	b.ReportMetric(runs/far.wall.Seconds(), "fleet-runs/s")
-	b.ReportMetric(shares[len(shares)/2], "%-of-local-rate")
-	b.ReportMetric(100*local.cpu.Seconds()/(far.cpu+workersCPU+serverCPU).Seconds(), "%-of-local-by-cpu")
-	for part, cpu := range map[string]time.Duration{"local": local.cpu, "submitter": far.cpu, "server": serverCPU, "worker": workersCPU} {
-		b.ReportMetric(cpu.Seconds()*1e3/runs, part+"-cpu-ms/run")
-	}
-	b.ReportMetric(disk*1.024/(2*runs), "submitter-disk-kB/run")
-	b.ReportMetric(stored/1e3/runs, "server-disk-kB/run")
-	b.ReportMetric((sent+written(b, workers))/1e3/runs, "worker-sent-kB/run")
-	b.ReportMetric(folderBytes(b, filepath.Join(p.dir, "first"))/1e6, "worker-disk-MB")
-	b.ReportMetric(float64(far.peakBytes)/(1<<20), "submitter-peak-MiB")
-	b.ReportMetric(peakMiB(b, server.Pid()), "server-peak-MiB")
-	b.ReportMetric(peakMiB(b, workers[0]), "worker-peak-MiB")
+	runs := float64(turns * len(queries))
+	each := func(cpu time.Duration) time.Duration { return cpu / time.Duration(runs) }
+	t.row("local batch\t%v\t\t", each(local.cpu))
+	t.row("submitter\t%v\t%.0f kB\t%d MiB", each(far.cpu), disk/1e3/(2*runs), far.peakBytes>>20)
+	t.row("NATS server\t%v\t%.0f kB\t%.0f MiB", each(serverCPU), stored/1e3/runs, peakMiB(b, server.Pid()))
+	t.row("workers\t%v\t%.0f MB each, in all\t%.0f MiB", each(workersCPU), folderBytes(b, filepath.Join(p.dir, "first"))/1e6, peakMiB(b, workers[0]))
+	t.row("\nworkers send %.0f kB a run", (sent+written(b, workers))/1e3/runs)
+	t.row("%.0f runs/s against %.0f locally: %.0f%% (target 70%%)", runs/far.wall.Seconds(), runs/local.wall.Seconds(), median(shares))
 }
 
 // startWorker returns the process id of a worker that is ready for jobs.
 func (p *process) startWorker(b *testing.B, url, artifacts string) int {
-	command := exec.CommandContext(b.Context(), p.binary, "worker", "--nats", url, "--artifacts-dir", artifacts)
-	command.Dir, command.Env = p.dir, append(os.Environ(), "SPANSEAL_CACHE=cache", "GOMAXPROCS=1")
+	command := p.command(b, "worker", "--nats", url, "--artifacts-dir", artifacts)
+	command.Env = append(command.Env, "GOMAXPROCS=1")
 	log, err := command.StderrPipe()
 	if err == nil {
 		err = command.Start()
 	}
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	b.Cleanup(func() { _ = command.Wait() }) // the context has killed it
 	if line, _ := bufio.NewReader(log).ReadString('\n'); !strings.Contains(line, "takes jobs") {
 		b.Fatalf("the worker says %q", line)
@@ -90,18 +74,9 @@ func (p *process) startWorker(b *testing.B, url, artifacts string) int {
 // procFields returns the words of a process's file that follow a marker.
 func procFields(b *testing.B, pid int, file, marker string) []string {
 	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	_, rest, _ := strings.Cut(string(text), marker)
 	return strings.Fields(rest)
-}
-
-func scanNumber(b *testing.B, text string) (number float64) {
-	if _, err := fmt.Sscan(text, &number); err != nil {
-		b.Fatal(err)
-	}
-	return number
 }
 
 // fleetCPU returns the user and system time of live processes.
@@ -124,12 +99,4 @@ func written(b *testing.B, pids []int) (total float64) {
 
 func peakMiB(b *testing.B, pid int) float64 {
 	return scanNumber(b, procFields(b, pid, "status", "VmHWM:")[0]) / 1024
-}
-
-func folderBytes(b *testing.B, dir string) float64 {
-	out, err := exec.Command("du", "-sb", dir).Output()
-	if err != nil {
-		b.Fatal(err)
-	}
-	return scanNumber(b, string(out))
 }

@@ -68,26 +68,23 @@ func BenchmarkKit(b *testing.B) {
 		{"portable", loadKitGuest(b, buildKitGuest(b, "fast", "portable"), nil)},
 		{"kit", loadKitGuest(b, buildKitGuest(b, "fast"), nil)},
 	}
-	for _, size := range []int{64, 4 << 10, 1 << 20} {
-		input, want := kitOrder(size)
-		b.Run(fmt.Sprintf("%dB", len(input)), func(b *testing.B) {
-			spent := make([]time.Duration, len(contenders))
-			for b.Loop() {
-				for i, contender := range contenders {
-					start := time.Now()
-					result := contender.call(sandbox.Call{Function: "bill", Input: input})
-					spent[i] += time.Since(start)
-					if string(result.Output) != string(want) {
-						b.Fatalf("%s gave %.200s, %v", contender.name, result.Output, result.Fault)
-					}
-					b.ReportMetric(float64(result.Fuel), contender.name+"-fuel")
+	t := newTable(b, "input\tencoding/json\tkit, portable\tkit\tratio\tratio of fuel\ttarget")
+	for _, size := range []struct {
+		bytes, turns int
+		target       string
+	}{{64, 1000, ""}, {4 << 10, 500, "4"}, {1 << 20, 3, ""}} {
+		input, want := kitOrder(size.bytes)
+		spent, fuel := make([][]time.Duration, len(contenders)), make([]float64, len(contenders))
+		for range size.turns {
+			for i, contender := range contenders {
+				var result abi.Result
+				spent[i] = append(spent[i], timed(func() { result = contender.call(sandbox.Call{Function: "bill", Input: input}) }))
+				if fuel[i] = float64(result.Fuel); string(result.Output) != string(want) {
+					b.Fatalf("%s gave %.200s, %v", contender.name, result.Output, result.Fault)
 				}
 			}
-			b.ReportMetric(0, "ns/op")
-			for i, contender := range contenders {
-				b.ReportMetric(spent[i].Seconds()*1e6/float64(b.N), contender.name+"-µs")
-			}
-			b.ReportMetric(float64(spent[0])/float64(spent[len(spent)-1]), "times-faster")
-		})
+		}
+		plain, kit := median(spent[0]), median(spent[2])
+		t.row("%d B\t%v\t%v\t%v\t%.1f\t%.1f\t%s", len(input), plain, median(spent[1]), kit, ratio(plain, kit), fuel[0]/fuel[2], size.target)
 	}
 }

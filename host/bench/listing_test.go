@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -18,15 +17,17 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// BenchmarkServeList times pages of 50 among 100,000 runs. Each is a stand-in
+// BenchmarkListing times pages of 50 among 100,000 runs. Each is a stand-in
 // that has just what a listing reads: a real run's line in the log and its spec.
-// It needs 1 GB of disk; run it with -benchtime 1x.
-func BenchmarkServeList(b *testing.B) {
-	p := buildProcess(b)
+// It needs 1 GB of disk.
+func BenchmarkListing(b *testing.B) {
+	t, p := newTable(b, "through\tpage\ttime"), buildProcess(b)
 	middle := p.multiplyRun(b, 100_000)
+	t.row("runs\tnewest\t%v", repeat(5, func() processCost { return p.run(b, "runs") }).wall)
+	t.row("runs\tno match\t%v", repeat(5, func() processCost { return p.run(b, "runs", "--outcome", "failed") }).wall)
 	server := p.serve(b, "--corpus", p.handbook)
 	defer server.stop(b)
-	page := func(b *testing.B, query string, want int) time.Duration {
+	page := func(query string, want int) time.Duration {
 		var got struct {
 			Runs []struct {
 				Question string `json:"question"`
@@ -40,31 +41,16 @@ func BenchmarkServeList(b *testing.B) {
 		}
 		return took
 	}
-	first := page(b, "", 50)
-	measure := func(name string, once func(*testing.B) time.Duration) {
-		b.Run(name, func(b *testing.B) {
-			var times []time.Duration
-			for b.Loop() {
-				for range 15 {
-					times = append(times, once(b))
-				}
-			}
-			slices.Sort(times)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(times[len(times)/2].Seconds()*1e3, "median-ms")
-			if name == "newest" {
-				b.ReportMetric(first.Seconds()*1e3, "first-ms")
-			}
-		})
-	}
-	measure("newest", func(b *testing.B) time.Duration { return page(b, "", 50) })
-	measure("middle", func(b *testing.B) time.Duration { return page(b, "?after="+middle, 50) })
-	measure("no match", func(b *testing.B) time.Duration { return page(b, "?outcome=failed", 0) })
-	measure("after a new run", func(b *testing.B) time.Duration {
+	t.row("HTTP\tthe server's first\t%v", page("", 50))
+	measure := func(name string, once func() time.Duration) { t.row("HTTP\t%s\t%v", name, median(times(15, once))) }
+	measure("newest", func() time.Duration { return page("", 50) })
+	measure("middle", func() time.Duration { return page("?after="+middle, 50) })
+	measure("no match", func() time.Duration { return page("?outcome=failed", 0) })
+	measure("after a new run", func() time.Duration {
 		if status, reply := server.send("/v1/searches", map[string]string{"query": p.freshSeed()}); status != http.StatusOK {
 			b.Fatalf("%s", reply)
 		}
-		return page(b, "", 50)
+		return page("", 50)
 	})
 }
 
@@ -74,9 +60,7 @@ func (p *process) multiplyRun(b *testing.B, n int) (middle string) {
 	runs, logPath := filepath.Join(p.dir, "artifacts", "runs"), filepath.Join(p.dir, "artifacts", "log", "runs.jsonl")
 	var event map[string]any
 	line, err := os.ReadFile(logPath)
-	if err = cmp.Or(err, json.Unmarshal(line, &event)); err != nil {
-		b.Fatal(err)
-	}
+	check(b, cmp.Or(err, json.Unmarshal(line, &event)))
 	spec, err := os.ReadFile(filepath.Join(runs, event["run_id"].(string), "spec.json"))
 	var log bytes.Buffer
 	for i, now := 0, time.Now().UTC(); i < n && err == nil; i++ {
@@ -87,9 +71,7 @@ func (p *process) multiplyRun(b *testing.B, n int) (middle string) {
 		err = cmp.Or(json.MarshalWrite(&log, event), log.WriteByte('\n'),
 			os.Mkdir(filepath.Join(runs, id), 0o700), os.WriteFile(filepath.Join(runs, id, "spec.json"), spec, 0o600))
 	}
-	if err = cmp.Or(err, os.WriteFile(logPath, append(log.Bytes(), line...), 0o600)); err != nil {
-		b.Fatal(err)
-	}
+	check(b, cmp.Or(err, os.WriteFile(logPath, append(log.Bytes(), line...), 0o600)))
 	syscall.Sync()
 	return middle
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -28,29 +27,22 @@ type mcpPeer struct {
 
 func newMCPPeer(b *testing.B, serve func(in, out *os.File)) mcpPeer {
 	requests, send, err := os.Pipe()
-	mcpMust(b, err)
+	check(b, err)
 	receive, replies, err := os.Pipe()
-	mcpMust(b, err)
+	check(b, err)
 	go func() {
 		serve(requests, replies)
 		replies.Close()
 	}()
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(b.Context(), &sdk.IOTransport{Reader: receive, Writer: send}, nil)
-	mcpMust(b, err)
+	check(b, err)
 	b.Cleanup(func() { session.Close() })
 	return mcpPeer{session, b}
 }
 
-func mcpMust(b *testing.B, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
-}
-
 func (p mcpPeer) call(tool string, input json.RawMessage) *sdk.CallToolResult {
 	result, err := p.CallTool(context.Background(), &sdk.CallToolParams{Name: tool, Arguments: input})
-	if mcpMust(p.b, err); result.IsError {
+	if check(p.b, err); result.IsError {
 		p.b.Fatalf("%+v", result.Content[0])
 	}
 	return result
@@ -92,16 +84,16 @@ func pluginMCP(b *testing.B, module []byte, native *sdk.Tool, parent string) mcp
 	description, err := json.Marshal(map[string]any{"abi": 1, "name": "orders", "version": "1", "functions": []any{
 		map[string]any{"name": "bill", "kind": "tool", "input": native.InputSchema, "output": native.OutputSchema},
 	}})
-	mcpMust(b, err)
+	check(b, err)
 	for name, content := range map[string][]byte{
 		"orders.wasm": module, "orders.json": description, "spanseal.yaml": []byte("plugins: {orders: {path: orders.wasm, description: orders.json}}"),
 	} {
-		mcpMust(b, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+		check(b, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
 	h, err := host.Open(host.Options{ProjectDir: dir, ArtifactsDir: filepath.Join(dir, "artifacts"), CacheDir: b.TempDir()})
-	mcpMust(b, err)
+	check(b, err)
 	server, err := mcp.New(b.Context(), h, mcp.Options{})
-	mcpMust(b, err)
+	check(b, err)
 	b.Cleanup(func() { server.Close(); h.Close() })
 	return newMCPPeer(b, func(in, out *os.File) { _ = server.Serve(context.Background(), in, out) })
 }
@@ -112,45 +104,28 @@ func pluginMCP(b *testing.B, module []byte, native *sdk.Tool, parent string) mcp
 // a disk adds, and "seal" is a call's share of finishing the run.
 func BenchmarkMCP(b *testing.B) {
 	const callsInARun = 100
+	t := newTable(b, "input\tnative\tbare\tplugin\tover native (target 2)\tover bare\tsync\tseal")
 	module, native := buildKitGuest(b, "fast"), nativeMCP(b, false)
 	listed, err := native.ListTools(b.Context(), nil)
-	mcpMust(b, err)
+	check(b, err)
 	inMemory, onDisk := pluginMCP(b, module, listed.Tools[0], "/dev/shm"), pluginMCP(b, module, listed.Tools[0], "")
 	peers := []mcpPeer{native, nativeMCP(b, true), inMemory, onDisk}
-	for _, size := range []int{64, 4 << 10, 64 << 10} {
-		input, _ := kitOrder(size)
+	for _, size := range []struct{ bytes, runs int }{{64, 10}, {4 << 10, 5}, {64 << 10, 1}} {
+		input, _ := kitOrder(size.bytes)
 		for _, peer := range peers {
 			if got, want := peer.call(mcpTool, input).StructuredContent, native.call(mcpTool, input).StructuredContent; fmt.Sprint(got) != fmt.Sprint(want) {
 				b.Fatalf("got %.200v, want %.200v", got, want)
 			}
 		}
-		b.Run(fmt.Sprintf("%dB", len(input)), func(b *testing.B) {
-			times, seals := make([][]time.Duration, len(peers)), []time.Duration{}
-			timed := func(peer mcpPeer, tool string, input []byte) time.Duration {
-				start := time.Now()
-				mcpPeer{peer.ClientSession, b}.call(tool, input)
-				return time.Since(start)
+		spent, seals := make([][]time.Duration, len(peers)), []time.Duration{}
+		for range size.runs {
+			for i, peer := range peers {
+				spent[i] = append(spent[i], times(callsInARun, func() time.Duration { return timed(func() { peer.call(mcpTool, input) }) })...)
 			}
-			for b.Loop() {
-				for i, peer := range peers {
-					for range callsInARun {
-						times[i] = append(times[i], timed(peer, mcpTool, input))
-					}
-				}
-				seals = append(seals, timed(inMemory, "finish", []byte("{}"))/callsInARun)
-				timed(onDisk, "finish", []byte("{}"))
-			}
-			median := func(times []time.Duration) float64 {
-				slices.Sort(times)
-				return times[len(times)/2].Seconds() * 1e6
-			}
-			plugin := median(times[2])
-			for unit, value := range map[string]float64{
-				"ns/op": 0, "native-µs": median(times[0]), "bare-µs": median(times[1]), "plugin-µs": plugin, "sync-µs": median(times[3]) - plugin, "seal-µs": median(seals),
-				"times-native": plugin / median(times[0]), "times-bare": plugin / median(times[1]),
-			} {
-				b.ReportMetric(value, unit)
-			}
-		})
+			seals = append(seals, timed(func() { inMemory.call("finish", []byte("{}")) })/callsInARun)
+			onDisk.call("finish", []byte("{}"))
+		}
+		checked, bare, plugin := median(spent[0]), median(spent[1]), median(spent[2])
+		t.row("%d B\t%v\t%v\t%v\t%.2f\t%.2f\t%v\t%v", len(input), checked, bare, plugin, ratio(plugin, checked), ratio(plugin, bare), median(spent[3])-plugin, median(seals))
 	}
 }

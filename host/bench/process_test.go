@@ -4,6 +4,7 @@ package bench
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,54 +25,50 @@ import (
 	"github.com/spanseal/spanseal/host/internal/testkit"
 )
 
-// BenchmarkProcess times the program as a user starts it, with the plugins'
-// code cached. Runs are sealed under TMPDIR, which should be on a real disk.
-func BenchmarkProcess(b *testing.B) {
-	p := buildProcess(b)
-	scifact := func(b *testing.B) string { return filepath.Join(testkit.Data(b, "scifact"), "corpus.jsonl") }
+const processColumns = "what\ttime\tCPU\tpeak\ttarget"
 
-	b.Run("version", func(b *testing.B) {
-		p.repeat(b, func() processCost { return p.run(b, "--version") })
-	})
-	b.Run("verify", func(b *testing.B) {
-		p.forget(b)
-		p.ask(b, p.handbook)
-		p.repeat(b, func() processCost { return p.run(b, "verify", "artifacts") })
-	})
-	b.Run("handbook", func(b *testing.B) {
-		p.ask(b, p.handbook)
-		p.repeat(b, func() processCost { return p.ask(b, p.handbook) })
-	})
-	b.Run("scifact/first", func(b *testing.B) {
-		corpus := scifact(b)
-		p.repeat(b, func() processCost { p.forget(b); return p.ask(b, corpus) })
-	})
-	b.Run("scifact/later", func(b *testing.B) {
-		corpus := scifact(b)
-		p.ask(b, corpus)
-		p.repeat(b, func() processCost { return p.ask(b, corpus) })
-	})
-	b.Run("scifact/batch", func(b *testing.B) { p.batch(b, scifact(b)) })
+// BenchmarkProcess times the program as a user starts it. Runs are sealed under
+// TMPDIR, which should be on a real disk.
+func BenchmarkProcess(b *testing.B) {
+	t, p := newTable(b, processColumns), buildProcess(b)
+	t.cost("version", "15ms", repeat(51, func() processCost { return p.run(b, "version") }))
+	t.cost("verify a small run", "20ms", repeat(31, func() processCost { return p.run(b, "verify", "artifacts") }))
+	t.cost("replay it", "", repeat(11, func() processCost { return p.run(b, "replay", "artifacts") }))
+	t.cost("ask the handbook, first use", "2s", repeat(3, func() processCost { p.remove(b, "artifacts", "cache"); return p.ask(b, p.handbook) }))
+	t.cost("ask the handbook again", "75ms", repeat(31, func() processCost { return p.ask(b, p.handbook) }))
+
+	corpus, queries := sciFact(b), readAbstracts(b, "queries.jsonl")
+	t.cost("ask SciFact, with the code cached", "500ms", repeat(5, func() processCost { p.forget(b); return p.ask(b, corpus) }))
+	t.cost("ask SciFact again", "120ms", repeat(15, func() processCost { return p.ask(b, corpus) }))
+
+	const batches = 3
+	specs, before, runs := writeSpecs(b, queries), p.diskBytes(b), float64(len(queries))
+	batch := repeat(batches, func() processCost { return p.run(b, "batch", specs, "--corpus", corpus, "--json", p.freshSeed()) })
+	t.cost(fmt.Sprintf("batch of %.0f: %.0f runs/s", runs, runs/batch.wall.Seconds()), "350 runs/s", batch)
+	t.row("disk for each further run: %.0f kB\t\t\t\t100 kB", (p.diskBytes(b)-before)/1e3/runs/batches)
+	t.row("the program, stripped: %.1f MB\t\t\t\t", megabytes(b, p.binary))
 }
 
-// BenchmarkProcessScale asks about corpora of shuffled SciFact sentences. It
-// needs 3 GB of disk; run it with -benchtime 1x.
-func BenchmarkProcessScale(b *testing.B) {
-	p := buildProcess(b)
-	for _, megabytes := range []int{100, 1000} {
-		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
-			corpus := writeShuffledCorpus(b, megabytes*1e6)
-			var later processCost
-			first := p.repeat(b, func() processCost {
-				p.forget(b)
-				defer func() { later = p.ask(b, corpus) }()
-				return p.ask(b, corpus)
-			})
-			b.ReportMetric(float64(megabytes)/first.wall.Seconds(), "MB/s")
-			b.ReportMetric(later.wall.Seconds()*1e3, "later-ms")
-		})
+// BenchmarkScale asks about corpora of shuffled SciFact sentences. It needs 3 GB
+// of disk.
+func BenchmarkScale(b *testing.B) {
+	t, p := newTable(b, processColumns), buildProcess(b)
+	for _, size := range []int{100, 1000} {
+		corpus := writeShuffledCorpus(b, size*1e6)
+		p.forget(b)
+		first := p.ask(b, corpus)
+		t.cost(fmt.Sprintf("%d MB, first ask: %.1f MB/s", size, float64(size)/first.wall.Seconds()), "linear; 1024 MiB", first)
+		before := p.diskBytes(b)
+		t.cost(fmt.Sprintf("%d MB, again", size), "", repeat(3, func() processCost { return p.ask(b, corpus) }))
+		t.row("disk for each further run: %.0f kB\t\t\t\t100 kB", (p.diskBytes(b)-before)/3e3)
 	}
 }
+
+func (t table) cost(what, target string, c processCost) {
+	t.row("%s\t%v\t%v\t%d MiB\t%s", what, c.wall, c.cpu, c.peakBytes>>20, target)
+}
+
+const handbookQuestion = "How long are invoices kept?"
 
 // process is the built program, with a working folder and a cache of its own.
 type process struct {
@@ -80,30 +78,60 @@ type process struct {
 
 type processCost struct {
 	wall, cpu time.Duration
-	// peakBytes, on Linux, is never less than the peak of this test's own process.
+	// peakBytes, on Linux, is never less than what the benchmark itself holds.
 	peakBytes int64
 }
 
+// buildProcess builds the program as a release is built, and has it make one run.
 func buildProcess(b *testing.B) *process {
 	root := testkit.ModuleDir(b, "github.com/spanseal/spanseal")
 	p := &process{binary: filepath.Join(b.TempDir(), "spanseal"), dir: b.TempDir(), handbook: filepath.Join(root, "examples", "handbook")}
-	if out, err := exec.Command("go", "build", "-C", root, "-o", p.binary, "./cmd/spanseal").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-C", root, "-trimpath", "-ldflags=-s -w", "-o", p.binary, "./cmd/spanseal")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
+	syscall.Sync() // or the first flush that is timed would write what went before
 	p.ask(b, p.handbook)
 	return p
 }
 
+// command returns the program, ready to start in its folder.
+func (p *process) command(b *testing.B, args ...string) *exec.Cmd {
+	// Linux starts a child's peak at its parent's, so this makes ours least.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+
+	command := exec.CommandContext(b.Context(), p.binary, args...)
+	command.Dir, command.Env = p.dir, append(os.Environ(), "SPANSEAL_CACHE=cache")
+	return command
+}
+
 func (p *process) run(b *testing.B, args ...string) processCost {
+	return finish(b, p.command(b, args...))
+}
+
+// decode runs the program, and reads its result.
+func (p *process) decode(b *testing.B, into any, args ...string) {
+	var out bytes.Buffer
+	command := p.command(b, append(args, "--json")...)
+	command.Stdout = &out
+	finish(b, command)
+	check(b, json.Unmarshal(out.Bytes(), into))
+}
+
+func finish(b *testing.B, command *exec.Cmd) processCost {
 	var stderr strings.Builder
-	command := exec.Command(p.binary, args...)
-	command.Dir, command.Env, command.Stderr = p.dir, append(os.Environ(), "SPANSEAL_CACHE=cache"), &stderr
+	command.Stderr = &stderr
 	start := time.Now()
 	if err := command.Run(); err != nil {
 		b.Fatalf("%s: %v\n%s", command, err, &stderr)
 	}
-	state := command.ProcessState
-	cost := processCost{time.Since(start), state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss}
+	return costOf(command.ProcessState, time.Since(start))
+}
+
+func costOf(state *os.ProcessState, wall time.Duration) processCost {
+	cost := processCost{wall, state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss}
 	if runtime.GOOS != "darwin" {
 		cost.peakBytes <<= 10
 	}
@@ -119,77 +147,83 @@ func (p *process) freshSeed() string {
 func (p *process) ask(b *testing.B, corpus string) processCost {
 	question := "Does vitamin D deficiency affect birth weight?"
 	if corpus == p.handbook {
-		question = "How long are invoices kept?"
+		question = handbookQuestion
 	}
 	return p.run(b, "ask", question, "--corpus", corpus, p.freshSeed())
 }
 
 // forget removes every run, snapshot and index, and keeps the compiled code.
-func (p *process) forget(b *testing.B) {
-	for _, dir := range []string{"artifacts", "cache/corpora", "cache/derived"} {
-		if err := os.RemoveAll(filepath.Join(p.dir, dir)); err != nil {
-			b.Fatal(err)
-		}
+func (p *process) forget(b *testing.B) { p.remove(b, "artifacts", "cache/corpora", "cache/derived") }
+
+func (p *process) remove(b *testing.B, folders ...string) {
+	for _, folder := range folders {
+		check(b, os.RemoveAll(filepath.Join(p.dir, folder)))
 	}
+	syscall.Sync()
 }
 
-// repeat reports, and returns, the cost with the median time.
-func (p *process) repeat(b *testing.B, once func() processCost) processCost {
-	var costs []processCost
-	for b.Loop() {
-		costs = append(costs, once())
-	}
+// repeat returns the cost with the median time.
+func repeat(n int, once func() processCost) processCost {
+	costs := times(n, once)
 	slices.SortFunc(costs, func(x, y processCost) int { return int(x.wall - y.wall) })
-	median := costs[len(costs)/2]
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median.wall.Seconds()*1e3, "wall-ms")
-	b.ReportMetric(median.cpu.Seconds()*1e3, "cpu-ms")
-	b.ReportMetric(float64(median.peakBytes)/(1<<20), "peak-MiB")
-	return median
+	return costs[n/2]
 }
 
-// batch answers all of SciFact's queries, and weighs what their runs add.
-func (p *process) batch(b *testing.B, corpus string) {
-	queries := readAbstracts(b, "queries.jsonl")
-	specs := writeJSONLines(b, func(add func(any) int) {
+// diskBytes returns the blocks that the artifacts take.
+func (p *process) diskBytes(b *testing.B) float64 {
+	return folderBytes(b, filepath.Join(p.dir, "artifacts"))
+}
+
+func folderBytes(b *testing.B, dir string) float64 {
+	out, err := exec.Command("du", "-sk", dir).Output()
+	check(b, err)
+	return 1024 * scanNumber(b, string(out))
+}
+
+func megabytes(b *testing.B, file string) float64 {
+	info, err := os.Stat(file)
+	check(b, err)
+	return float64(info.Size()) / 1e6
+}
+
+func scanNumber(b *testing.B, text string) (number float64) {
+	_, err := fmt.Sscan(text, &number)
+	check(b, err)
+	return number
+}
+
+func sciFact(b *testing.B) string { return filepath.Join(testkit.Data(b, "scifact"), "corpus.jsonl") }
+
+func writeSpecs(b *testing.B, queries []abstract) string {
+	return writeJSONLines(b, func(add func(any) int) {
 		for _, query := range queries {
 			add(map[string]string{"id": query.ID, "description": query.Text})
 		}
 	})
-	p.ask(b, corpus)
-	before, runs := p.diskKiB(b), float64(len(queries))
-	cost := p.repeat(b, func() processCost { return p.run(b, "batch", specs, "--corpus", corpus, "--json", p.freshSeed()) })
-	b.ReportMetric(runs/cost.wall.Seconds(), "runs/s")
-	b.ReportMetric(cost.cpu.Seconds()*1e3/runs, "cpu-ms/run")
-	b.ReportMetric((p.diskKiB(b)-before)*1.024/runs/float64(b.N), "disk-kB/run")
 }
 
-func (p *process) diskKiB(b *testing.B) (size float64) {
-	out, err := exec.Command("du", "-sk", filepath.Join(p.dir, "artifacts")).Output()
-	if err == nil {
-		_, err = fmt.Sscan(string(out), &size)
-	}
-	if err != nil {
-		b.Fatal(err)
-	}
-	return size
-}
-
-// writeShuffledCorpus gives each document a word of its own, so that the
-// vocabulary grows with the corpus.
-func writeShuffledCorpus(b *testing.B, size int) string {
+// shuffledProse returns a source of paragraphs of so many of SciFact's sentences.
+func shuffledProse(b *testing.B) func(count int) string {
 	var sentences []string
 	for _, abstract := range readAbstracts(b, "corpus.jsonl") {
 		sentences = append(sentences, strings.SplitAfter(abstract.Text+" ", ". ")...)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
+	return func(count int) string {
+		// A word of its own makes the vocabulary grow with the corpus.
+		text := fmt.Sprintf("Reference x%x. ", random.Uint32())
+		for range count {
+			text += sentences[random.IntN(len(sentences))]
+		}
+		return text
+	}
+}
+
+func writeShuffledCorpus(b *testing.B, size int) string {
+	paragraph := shuffledProse(b)
 	return writeJSONLines(b, func(add func(any) int) {
 		for id := 0; size > 0; id++ {
-			text := fmt.Sprintf("Reference x%x. ", random.Uint32())
-			for range 9 {
-				text += sentences[random.IntN(len(sentences))]
-			}
-			size -= add(map[string]any{"id": id, "text": text})
+			size -= add(map[string]any{"id": id, "text": paragraph(9)})
 		}
 	})
 }
@@ -198,9 +232,7 @@ func writeShuffledCorpus(b *testing.B, size int) string {
 // the length of the line.
 func writeJSONLines(b *testing.B, fill func(add func(any) int)) string {
 	file, err := os.Create(filepath.Join(b.TempDir(), "lines.jsonl"))
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	defer file.Close()
 	out := bufio.NewWriter(file)
 	fill(func(value any) int {
@@ -208,14 +240,10 @@ func writeJSONLines(b *testing.B, fill func(add func(any) int)) string {
 		if err == nil {
 			_, err = out.Write(append(line, '\n'))
 		}
-		if err != nil {
-			b.Fatal(err)
-		}
+		check(b, err)
 		return len(line) + 1
 	})
 	// Left to itself, the writing would slow the flushes that are timed.
-	if err := errors.Join(out.Flush(), file.Sync()); err != nil {
-		b.Fatal(err)
-	}
+	check(b, errors.Join(out.Flush(), file.Sync()))
 	return file.Name()
 }

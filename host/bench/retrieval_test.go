@@ -21,72 +21,37 @@ import (
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
-// Each benchmark takes turns between the metered lexical plugin and native
-// bleve on SciFact, so that a busy machine slows both alike.
-
 const retrievalTopK, retrievalShards = 8, 2
 
-// BenchmarkRetrievalIndex indexes the corpus, in memory and on two cores.
-func BenchmarkRetrievalIndex(b *testing.B) {
-	documents := readAbstracts(b, "corpus.jsonl")
-	ours := newLexical(b, documents)
-	var own, peer time.Duration
-	for b.Loop() {
-		own += timed(func() { ours.index(b) })
-		peer += timed(func() { _ = indexWithBleve(b, documents).Close() })
-	}
-	megabytes := 0.0
-	for _, d := range documents {
-		megabytes += float64(b.N*(len(d.Title)+len(d.Text))) / 1e6
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(megabytes/own.Seconds(), "lexical-MB/s")
-	b.ReportMetric(megabytes/peer.Seconds(), "bleve-MB/s")
-	b.ReportMetric(peer.Seconds()/own.Seconds(), "x-bleve")
-	b.ReportMetric(float64(ours.fuel)/megabytes/1e6, "fuel/B")
-}
-
-// BenchmarkRetrievalQuery runs one warm query, with the sandbox's reset.
-func BenchmarkRetrievalQuery(b *testing.B) {
+// BenchmarkRetrieval takes turns between the metered lexical plugin and native
+// bleve on SciFact. A ratio is bleve's time over ours.
+func BenchmarkRetrieval(b *testing.B) {
+	t := newTable(b, "what\tlexical\tbleve\tratio\ttarget")
 	documents, queries := readAbstracts(b, "corpus.jsonl"), readAbstracts(b, "queries.jsonl")
 	ours, theirs := newLexical(b, documents), indexWithBleve(b, documents)
 	defer theirs.Close()
-	ours.index(b)
-	ours.fuel = 0
-	var own, peer time.Duration
-	for i := 0; b.Loop(); i++ {
-		text := queries[i%len(queries)].Text
-		var out abi.SearchOutput
-		own += ours.call(b, "search", ours.searchInput(text), &out)
+	best := bestTimes(5,
+		func() time.Duration { return timed(func() { ours.index(b) }) },
+		func() time.Duration { return timed(func() { _ = indexWithBleve(b, documents).Close() }) })
+	megabytes := 0.0
+	for _, d := range documents {
+		megabytes += float64(len(d.Title)+len(d.Text)) / 1e6
+	}
+	t.row("index, in memory on two cores\t%.1f MB/s\t%.1f MB/s\t%.2f\t2", megabytes/best[0].Seconds(), megabytes/best[1].Seconds(), ratio(best[1], best[0]))
+
+	var search, peer, reason, ground time.Duration
+	for _, question := range queries {
+		var found abi.SearchOutput
+		search += ours.call(b, "search", ours.searchInput(question.Text), &found)
 		peer += timed(func() {
-			query := bleve.NewMatchQuery(text)
+			query := bleve.NewMatchQuery(question.Text)
 			query.SetField("text")
-			found, err := theirs.Search(bleve.NewSearchRequestOptions(query, retrievalTopK, 0, false))
-			if err != nil || len(found.Hits) > 0 && len(out.Hits) == 0 {
-				b.Fatalf("%q: lexical found nothing, or bleve failed: %v", text, err)
+			result, err := theirs.Search(bleve.NewSearchRequestOptions(query, retrievalTopK, 0, false))
+			if err != nil || len(result.Hits) > 0 && len(found.Hits) == 0 {
+				b.Fatalf("%q: lexical found nothing, or bleve failed: %v", question.Text, err)
 			}
 		})
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(microsecondsEach(b, own), "lexical-µs")
-	b.ReportMetric(microsecondsEach(b, peer), "bleve-µs")
-	b.ReportMetric(peer.Seconds()/own.Seconds(), "x-bleve")
-	b.ReportMetric(float64(ours.fuel)/float64(b.N), "fuel")
-}
-
-// BenchmarkRetrievalAnswer times the three calls of a run. bleve has no peer
-// for the last two.
-func BenchmarkRetrievalAnswer(b *testing.B) {
-	documents, queries := readAbstracts(b, "corpus.jsonl"), readAbstracts(b, "queries.jsonl")
-	ours := newLexical(b, documents)
-	ours.index(b)
-	ours.fuel = 0
-	var search, reason, ground time.Duration
-	for i := 0; b.Loop(); i++ {
-		question := queries[i%len(queries)].Text
-		var found abi.SearchOutput
-		search += ours.call(b, "search", ours.searchInput(question), &found)
-		in := abi.ReasonInput{Question: question, MinSupports: 1, MaxCitations: 3, Notes: []abi.JSON{found.Notes}}
+		in := abi.ReasonInput{Question: question.Text, MinSupports: 1, MaxCitations: 3, Notes: []abi.JSON{found.Notes}}
 		for n, hit := range found.Hits {
 			at, _ := slices.BinarySearchFunc(documents, abstract{ID: hit.DocID}, byID)
 			in.Evidence = append(in.Evidence, abi.Evidence{
@@ -99,12 +64,10 @@ func BenchmarkRetrievalAnswer(b *testing.B) {
 			ground += ours.call(b, "ground", claimsToCheck(in, move.Claims), &abi.CheckOutput{})
 		}
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(microsecondsEach(b, search), "search-µs")
-	b.ReportMetric(microsecondsEach(b, reason), "reason-µs")
-	b.ReportMetric(microsecondsEach(b, ground), "ground-µs")
-	b.ReportMetric(microsecondsEach(b, search+reason+ground), "total-µs")
-	b.ReportMetric(float64(ours.fuel)/float64(b.N), "fuel")
+	each := time.Duration(len(queries))
+	t.row("a warm query\t%v\t%v\t%.2f\t1", search/each, peer/each, ratio(peer, search))
+	t.row("choose sentences\t%v\t\t\t", reason/each)
+	t.row("check the claims\t%v\t\t\t", ground/each)
 }
 
 func claimsToCheck(in abi.ReasonInput, claims []abi.Claim) abi.CheckInput {
@@ -121,16 +84,6 @@ func claimsToCheck(in abi.ReasonInput, claims []abi.Claim) abi.CheckInput {
 	return check
 }
 
-func timed(work func()) time.Duration {
-	start := time.Now()
-	work()
-	return time.Since(start)
-}
-
-func microsecondsEach(b *testing.B, total time.Duration) float64 {
-	return total.Seconds() * 1e6 / float64(b.N)
-}
-
 // abstract is a line of SciFact's corpus or queries.
 type abstract struct {
 	ID    string `json:"_id"`
@@ -142,15 +95,11 @@ func byID(a, b abstract) int { return cmp.Compare(a.ID, b.ID) }
 
 func readAbstracts(b *testing.B, name string) []abstract {
 	data, err := os.ReadFile(filepath.Join(testkit.Data(b, "scifact"), name))
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	var abstracts []abstract
 	for line := range bytes.Lines(data) {
 		var next abstract
-		if err := json.Unmarshal(line, &next); err != nil {
-			b.Fatal(err)
-		}
+		check(b, json.Unmarshal(line, &next))
 		abstracts = append(abstracts, next)
 	}
 	slices.SortFunc(abstracts, byID)
@@ -168,9 +117,7 @@ func indexWithBleve(b *testing.B, documents []abstract) bleve.Index {
 	mapping.DefaultMapping = bleve.NewDocumentStaticMapping()
 	mapping.DefaultMapping.AddFieldMappingsAt("text", field)
 	index, err := bleve.NewUsing("", mapping, "scorch", "scorch", nil)
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	var group errgroup.Group
 	for part := range slices.Chunk(documents, len(documents)/retrievalShards+1) {
 		group.Go(func() error {
@@ -183,9 +130,7 @@ func indexWithBleve(b *testing.B, documents []abstract) bleve.Index {
 			return index.Batch(batch)
 		})
 	}
-	if err := group.Wait(); err != nil {
-		b.Fatal(err)
-	}
+	check(b, group.Wait())
 	return index
 }
 
@@ -194,7 +139,6 @@ func indexWithBleve(b *testing.B, documents []abstract) bleve.Index {
 type lexical struct {
 	pool  *sandbox.Pool
 	blobs [2 * retrievalShards]sandbox.Blob
-	fuel  uint64
 }
 
 func newLexical(b *testing.B, documents []abstract) *lexical {
@@ -202,9 +146,7 @@ func newLexical(b *testing.B, documents []abstract) *lexical {
 	b.Cleanup(func() { _ = engine.Close() })
 	module, _ := builds.Module("lexical")
 	pool, err := engine.Load(b.Context(), sandbox.Program{Module: sandbox.Code{Bytes: module}, Limits: sandbox.DefaultLimits()})
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	l := &lexical{pool: pool}
 	for i, part := range slices.Collect(slices.Chunk(documents, len(documents)/retrievalShards+1)) {
 		var entries []abi.ShardEntry
@@ -232,7 +174,6 @@ func (l *lexical) index(b *testing.B) {
 			b.Fatal(err, result.Fault)
 		}
 		l.blobs[retrievalShards+i] = bytes.NewReader(result.Blobs[0])
-		l.fuel += result.Fuel
 	}
 }
 
@@ -247,18 +188,13 @@ func (l *lexical) searchInput(query string) abi.SearchInput {
 // call returns the time spent in the sandbox, without the host's JSON.
 func (l *lexical) call(b *testing.B, function string, in, out any) time.Duration {
 	input, err := json.Marshal(in)
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	start := time.Now()
 	result, err := l.pool.Call(b.Context(), sandbox.Call{Function: function, Input: input, Blobs: l.blobs[:]})
 	spent := time.Since(start)
 	if err != nil || result.Fault != nil {
 		b.Fatal(err, result.Fault)
 	}
-	if err := json.Unmarshal(result.Output, out); err != nil {
-		b.Fatal(err)
-	}
-	l.fuel += result.Fuel
+	check(b, json.Unmarshal(result.Output, out))
 	return spent
 }

@@ -3,12 +3,17 @@ package bench
 import (
 	"context"
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/tetratelabs/wazero"
+
 	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/plugins/builds"
 )
 
 func sandboxProgram(module []byte) sandbox.Program {
@@ -20,9 +25,7 @@ func sandboxProgram(module []byte) sandbox.Program {
 
 func loadPool(b *testing.B, engine *sandbox.Engine, program sandbox.Program) *sandbox.Pool {
 	pool, err := engine.Load(b.Context(), program)
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	return pool
 }
 
@@ -32,46 +35,61 @@ func callPool(b *testing.B, pool *sandbox.Pool, call sandbox.Call) {
 	}
 }
 
-// BenchmarkWarmStart is what a new process does to call a Go guest once.
-func BenchmarkWarmStart(b *testing.B) {
+// BenchmarkSandbox times what surrounds a call.
+func BenchmarkSandbox(b *testing.B) {
+	t := newTable(b, "what\tfigure\ttarget")
 	program, options := sandboxProgram(buildCountWords(b)), sandbox.Options{CacheDir: b.TempDir()}
 	start := func() {
 		engine := sandbox.NewEngine(options)
 		defer engine.Close()
 		callPool(b, loadPool(b, engine, program), sandbox.Call{Function: "count_words", Input: wordsOfSize(64)})
 	}
-	start()
-	for b.Loop() {
-		start()
-	}
-	b.ReportMetric(float64(len(program.Module.Bytes))/1e6, "MB-module")
-}
+	size := float64(len(program.Module.Bytes)) / 1e6
+	t.row("load a %.1f MB Go guest and call it, first time\t%v\t", size, timed(start))
+	t.row("the same with its code cached\t%v\t", median(times(21, func() time.Duration { return timed(start) })))
 
-// BenchmarkLargeHeap is a call in which a Go guest's heap grows by 100 MiB.
-func BenchmarkLargeHeap(b *testing.B) {
-	engine := sandbox.NewEngine(sandbox.Options{})
+	engine := sandbox.NewEngine(options)
 	defer engine.Close()
-	pool := loadPool(b, engine, sandboxProgram(buildCountWords(b)))
-	for b.Loop() {
-		callPool(b, pool, sandbox.Call{Function: "hoard"})
-	}
-}
+	pool := loadPool(b, engine, program)
+	t.row("a call whose heap grows by 100 MiB\t%v\t", median(times(11, func() time.Duration {
+		return timed(func() { callPool(b, pool, sandbox.Call{Function: "hoard"}) })
+	})))
 
-// BenchmarkCancellation reports how long an endless loop outlives its deadline.
-func BenchmarkCancellation(b *testing.B) {
-	engine := sandbox.NewEngine(sandbox.Options{})
-	defer engine.Close()
-	pool := loadPool(b, engine, sandboxProgram(testkit.Module(b, "loop")))
-	var worst time.Duration
-	for b.Loop() {
+	loop := loadPool(b, engine, sandboxProgram(testkit.Module(b, "loop")))
+	t.row("an endless loop outlives its deadline, worst of 100\t%v\t50ms", slices.Max(times(100, func() time.Duration {
 		deadline := time.Now().Add(5 * time.Millisecond)
 		ctx, cancel := context.WithDeadline(b.Context(), deadline)
-		if _, err := pool.Call(ctx, sandbox.Call{Function: "run"}); !errors.Is(err, context.DeadlineExceeded) {
+		defer cancel()
+		if _, err := loop.Call(ctx, sandbox.Call{Function: "run"}); !errors.Is(err, context.DeadlineExceeded) {
 			b.Fatal(err)
 		}
-		worst = max(worst, time.Since(deadline))
-		cancel()
+		return time.Since(deadline)
+	})))
+	measureRewriting(b, t)
+}
+
+// measureRewriting gives what metering adds to the first load of the default plugin.
+func measureRewriting(b *testing.B, t table) {
+	original, _ := builds.Module("lexical")
+	var rewritten *rewrite.Module
+	compile := func(module []byte) time.Duration {
+		runtime := wazero.NewRuntime(b.Context())
+		defer runtime.Close(b.Context())
+		return timed(func() {
+			_, err := runtime.CompileModule(b.Context(), module)
+			check(b, err)
+		})
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(worst.Seconds()*1000, "worst-ms")
+	best := bestTimes(2,
+		func() time.Duration {
+			return timed(func() {
+				var err error
+				rewritten, err = rewrite.Rewrite(original)
+				check(b, err)
+			})
+		},
+		func() time.Duration { return compile(original) },
+		func() time.Duration { return compile(rewritten.Binary) })
+	t.row("add metering to lexical\t%v\t", best[0])
+	t.row("its size and time to compile, over the original's\t%.2f, %.2f\t", float64(len(rewritten.Binary))/float64(len(original)), ratio(best[2], best[1]))
 }

@@ -22,11 +22,9 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-
-	"github.com/spanseal/spanseal/host/internal/testkit"
 )
 
-var serveTime = flag.Duration("serve-time", time.Minute, "how long BenchmarkServeLoad keeps its clients busy")
+var serveTime = flag.Duration("serve-time", time.Minute, "how long BenchmarkServe keeps its clients busy")
 
 const (
 	serveClients = 64
@@ -35,50 +33,45 @@ const (
 	serveSamples  = 10
 )
 
-// BenchmarkServeLoad asks a server with the default limits about SciFact from
+// BenchmarkServe asks a server with the default limits about SciFact from
 // 64 clients, and then gives the same specs to batch. Each spec is a new run.
-// The clients share the server's cores. Run it with -benchtime 1x.
-func BenchmarkServeLoad(b *testing.B) {
-	p, corpus := buildProcess(b), filepath.Join(testkit.Data(b, "scifact"), "corpus.jsonl")
+// The clients share the server's cores.
+func BenchmarkServe(b *testing.B) {
+	t := newTable(b, "what\tfigure\ttarget")
+	corpus, p := sciFact(b), buildProcess(b)
 	queries := readAbstracts(b, "queries.jsonl")
 	spec := func(n int) any {
 		return map[string]string{"id": fmt.Sprint("load-", n), "description": queries[n%len(queries)].Text}
 	}
-	for b.Loop() {
-		p.ask(b, corpus)
-		syscall.Sync()
-		server := p.serve(b, "--corpus", corpus)
-		got := server.load(b, spec)
-		cpu := server.stop(b)
-		runs, lost := float64(len(got.ids)), p.missingRuns(got.ids)
-		p.run(b, "verify", "artifacts")
+	p.ask(b, corpus)
+	syscall.Sync()
+	server := p.serve(b, "--corpus", corpus)
+	got := server.load(b, spec)
+	cpu := server.stop(b)
+	runs, lost := float64(len(got.ids)), p.missingRuns(got.ids)
+	p.run(b, "verify", "artifacts")
 
-		if err := os.RemoveAll(filepath.Join(p.dir, "artifacts")); err != nil {
-			b.Fatal(err)
+	check(b, os.RemoveAll(filepath.Join(p.dir, "artifacts")))
+	specs := writeJSONLines(b, func(add func(any) int) {
+		for n := range got.ids {
+			add(spec(n))
 		}
-		specs := writeJSONLines(b, func(add func(any) int) {
-			for n := range got.ids {
-				add(spec(n))
-			}
-		})
-		p.ask(b, corpus)
-		syscall.Sync()
-		batch := p.run(b, "batch", specs, "--corpus", corpus, "--json")
-		if different := p.missingRuns(got.ids); lost > 0 || different > 0 || got.refused > 0 {
-			b.Errorf("%d replies were no success, %d runs are lost, and batch did not make %d", got.refused, lost, different)
-		}
-
-		slices.Sort(got.waits)
-		b.Logf("%d runs in %.0f s; over that time, in MiB:\nresident  %4.0f\nheap goal %4.0f", len(got.ids), got.wall.Seconds(), got.resident, got.heap)
-		for unit, value := range map[string]float64{
-			"ns/op": 0, "5xx": float64(got.faults), "lost-runs": float64(lost),
-			"runs/s": runs / got.wall.Seconds(), "batch-runs/s": runs / batch.wall.Seconds(), "%-of-batch": 100 * batch.wall.Seconds() / got.wall.Seconds(),
-			"cpu-ms/run": cpu.Seconds() * 1e3 / runs, "batch-cpu-ms/run": batch.cpu.Seconds() * 1e3 / runs,
-			"p50-ms": got.waits[len(got.waits)/2].Seconds() * 1e3, "p99-ms": got.waits[len(got.waits)*99/100].Seconds() * 1e3,
-		} {
-			b.ReportMetric(value, unit)
-		}
+	})
+	p.ask(b, corpus)
+	syscall.Sync()
+	batch := p.run(b, "batch", specs, "--corpus", corpus, "--json")
+	if different := p.missingRuns(got.ids); lost > 0 || different > 0 || got.refused > 0 {
+		b.Errorf("%d replies were no success, %d runs are lost, and batch did not make %d", got.refused, lost, different)
 	}
+
+	slices.Sort(got.waits)
+	each := time.Duration(runs)
+	t.row("%d clients for %.0f s\t%.0f runs, %.0f a second\t", serveClients, got.wall.Seconds(), runs, runs/got.wall.Seconds())
+	t.row("replies with 5xx, and lost runs\t%d, %d\t0, 0", got.faults, lost)
+	t.row("rate over batch's on the same work\t%.0f%%\t80%%", 100*ratio(batch.wall, got.wall))
+	t.row("CPU a run, and batch's\t%v, %v\t", cpu/each, batch.cpu/each)
+	t.row("wait, median and 99th percentile\t%v, %v\t", median(got.waits), got.waits[len(got.waits)*99/100])
+	t.row("resident MiB over that time\t%.0f\tlevels off", got.resident)
 }
 
 func (p *process) missingRuns(ids []string) (missing int) {
@@ -101,18 +94,13 @@ const serveToken = "benchmark"
 
 func (p *process) serve(b *testing.B, args ...string) *serving {
 	log, err := os.Create(filepath.Join(b.TempDir(), "log"))
-	if err != nil {
-		b.Fatal(err)
-	}
+	check(b, err)
 	defer log.Close()
 	s := &serving{client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: serveClients + 1}, Timeout: 2 * time.Minute}}
-	s.command = exec.CommandContext(b.Context(), p.binary, append([]string{"serve", "--json", "--addr", "127.0.0.1:0"}, args...)...)
-	s.command.Dir, s.command.Stderr = p.dir, log
-	s.command.Env = append(os.Environ(), "SPANSEAL_CACHE=cache", "SPANSEAL_TOKEN="+serveToken)
+	s.command = p.command(b, append([]string{"serve", "--json", "--addr", "127.0.0.1:0"}, args...)...)
+	s.command.Stderr, s.command.Env = log, append(s.command.Env, "SPANSEAL_TOKEN="+serveToken)
 	out, err := s.command.StdoutPipe()
-	if err = cmp.Or(err, s.command.Start()); err != nil {
-		b.Fatal(err)
-	}
+	check(b, cmp.Or(err, s.command.Start()))
 	if line, _ := bufio.NewReader(out).ReadBytes('\n'); json.Unmarshal(line, s) != nil {
 		text, _ := os.ReadFile(log.Name())
 		b.Fatalf("the server did not start: %s", text)
@@ -123,9 +111,7 @@ func (p *process) serve(b *testing.B, args ...string) *serving {
 // stop returns the processor time that the server took.
 func (s *serving) stop(b *testing.B) time.Duration {
 	s.client.CloseIdleConnections()
-	if err := cmp.Or(s.command.Process.Signal(syscall.SIGTERM), s.command.Wait()); err != nil {
-		b.Fatal(err)
-	}
+	check(b, cmp.Or(s.command.Process.Signal(syscall.SIGTERM), s.command.Wait()))
 	return s.command.ProcessState.UserTime() + s.command.ProcessState.SystemTime()
 }
 
