@@ -51,9 +51,9 @@ func startServe(t *testing.T, home, token string, args ...string) *served {
 	return s
 }
 
-func (s *served) expect(token, method, path, body string, status int, text string) {
+func (s *served) expect(token, method, body string, status int, text string) {
 	s.t.Helper()
-	request, _ := http.NewRequest(method, s.URL+path, strings.NewReader(body))
+	request, _ := http.NewRequest(method, s.URL+"/v1/runs", strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+token)
 	response, err := s.client.Do(request)
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *served) expect(token, method, path, body string, status int, text strin
 	}
 	defer response.Body.Close()
 	if got, _ := io.ReadAll(response.Body); response.StatusCode != status || !strings.Contains(string(got), text) {
-		s.t.Errorf("%s %s: got %s %s; want %d with %q", method, path, response.Status, got, status, text)
+		s.t.Errorf("%s: got %s %s; want %d with %q", method, response.Status, got, status, text)
 	}
 }
 
@@ -90,18 +90,18 @@ func TestServeKeepsItsTokenAndItsRuns(t *testing.T) {
 		t.Fatalf("the token is in %q: %v", first.TokenFile, err)
 	}
 	token := strings.TrimSpace(string(stored))
-	first.expect("", "POST", "/v1/runs", question, 401, "unauthorized")
-	first.expect(token, "POST", "/v1/runs", question, 200, "seven years")
-	first.expect(token, "POST", "/v1/runs", question+strings.Repeat(" ", 1000), 413, "1000 bytes")
+	first.expect("", "POST", question, 401, "unauthorized")
+	first.expect(token, "POST", question, 200, "seven years")
+	first.expect(token, "POST", question+strings.Repeat(" ", 1000), 413, "1000 bytes")
 	first.stop(token)
 
 	second := startServe(t, home, "")
-	second.expect(token, "GET", "/v1/runs", "", 200, "How long are invoices kept?")
+	second.expect(token, "GET", "", 200, "How long are invoices kept?")
 	second.stop(token)
 
 	third := startServe(t, home, "from-the-environment")
-	third.expect(token, "GET", "/v1/runs", "", 401, "unauthorized")
-	third.expect("from-the-environment", "GET", "/v1/runs", "", 200, "answered")
+	third.expect(token, "GET", "", 401, "unauthorized")
+	third.expect("from-the-environment", "GET", "", 200, "answered")
 	third.stop("from-the-environment")
 }
 
@@ -121,6 +121,6 @@ func TestServeWithTLS(t *testing.T) {
 	if s.client = lender.Client(); !strings.HasPrefix(s.URL, "https://") {
 		t.Errorf("it serves %s", s.URL)
 	}
-	s.expect("over-tls", "GET", "/v1/runs", "", 200, `"runs"`)
+	s.expect("over-tls", "GET", "", 200, `"runs"`)
 	s.stop("over-tls")
 }

@@ -129,7 +129,7 @@ func TestAClientThatLeavesLosesNoRun(t *testing.T) {
 	go post("POST /v1/runs", invoices)
 	s.until("the second waits", func() bool { return s.gate.waiting() == 1 })
 	leave()
-	if <-left == nil || <-left == nil {
+	if first, second := <-left, <-left; first == nil || second == nil {
 		t.Fatal("a client was answered")
 	}
 	as[any](s.send("GET /health", ""))
