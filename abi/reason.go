@@ -89,7 +89,7 @@ type ReasonOutput struct {
 	// Again asks for another round, to learn what became of the claims.
 	Again bool `json:"again,omitzero"`
 	State JSON `json:"state,omitzero"`
-	// Tokens is what a model charged for this round.
+	// Tokens is what a model charged for this round, beyond any [TokensLog].
 	Tokens int `json:"tokens,omitzero"`
 }
 

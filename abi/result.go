@@ -49,6 +49,10 @@ type Log struct {
 	Text string `json:"text"`
 }
 
+// TokensLog, and then a number, is a line that says how many tokens a model has
+// just charged. Unlike an output, it is kept when the call goes on to fail.
+const TokensLog = "tokens: "
+
 // EffectKind names a way in which a guest can reach outside.
 type EffectKind string
 

@@ -126,6 +126,17 @@ func TestBatchWithAModel(t *testing.T) {
 		}
 		m.resume(results)
 	})
+	t.Run("tokens of failed calls", func(t *testing.T) {
+		m := newModelBatch(t, cache)
+		babbler := chatmock.New("", chatmock.Say("Five years, I think."))
+		server := httptest.NewServer(babbler)
+		defer server.Close()
+		m.url = server.URL
+		// Each run asks twice before it gives up.
+		if _, messages := m.run(1, nil, "--max-tokens", fmt.Sprint(4*chatmock.Tokens)); len(babbler.Requests()) != 4 {
+			t.Errorf("%d requests, and %s", len(babbler.Requests()), messages)
+		}
+	})
 	t.Run("rate", func(t *testing.T) {
 		// No machine is slow enough to earn a second request.
 		m := newModelBatch(t, cache)

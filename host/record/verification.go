@@ -57,7 +57,7 @@ type Summary struct {
 	Validated int    `json:"validated"`
 	Rejected  int    `json:"rejected"`
 	Proposed  int    `json:"proposed"`
-	// Tokens is what reasoners said that their models charged.
+	// Tokens is what plugins said that their models charged.
 	Tokens int `json:"tokens"`
 }
 

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
@@ -10,15 +12,17 @@ import (
 	"github.com/spanseal/spanseal/sdk/go/guest"
 )
 
-const secretName = "model_key"
+const (
+	secretName = "model_key"
+	// bytesPerToken is about right for English.
+	bytesPerToken = 4
+)
 
 // endpoint is the configured model, for the length of one call.
 type endpoint struct {
 	url, model string
 	// options are the operator's additions to every request.
 	options object
-	// tokens is what the model has charged so far.
-	tokens int
 	// cut says that the model read only part of the latest prompt.
 	cut bool
 }
@@ -89,10 +93,13 @@ func (e *endpoint) ask(r request) (message, error) {
 		return message{}, err
 	}
 	var done completion
-	if err := codec.Unmarshal(response.Body, &done); err != nil {
+	err = codec.Unmarshal(response.Body, &done)
+	// An endpoint that does not say what it charged must not escape a cap.
+	guest.Info(abi.TokensLog + strconv.Itoa(cmp.Or(done.Usage.total(), (len(body)+len(response.Body))/bytesPerToken)))
+	if err != nil {
 		return message{}, errors.New("the endpoint's reply is not a chat completion (" + err.Error() + "): " + excerpt(string(response.Body)))
 	}
-	e.tokens, e.cut = e.tokens+done.Usage.total(), done.cutPrompt(r.Messages)
+	e.cut = done.cutPrompt(r.Messages)
 	if len(done.Choices) == 0 { // as when a gateway reports an error after it has sent 200
 		return message{}, errors.New("the endpoint's reply has no choices: " + excerpt(readProblem(response.Body).Message))
 	}

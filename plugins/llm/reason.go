@@ -55,7 +55,6 @@ func reason(in abi.ReasonInput) (out abi.ReasonOutput, err error) {
 	if err != nil {
 		return out, err
 	}
-	out.Tokens = model.tokens
 	if len(said.ToolCalls) > 0 {
 		out.Requests, err = toolRequests(said.ToolCalls, tools, len(past.Turns))
 	} else {

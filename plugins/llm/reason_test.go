@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -52,6 +53,15 @@ func round(t *testing.T, host *guesttest.Host, in *abi.ReasonInput) (out abi.Rea
 	}
 	in.State, in.Round, in.RoundsLeft = out.State, in.Round+1, in.RoundsLeft-1
 	return out
+}
+
+// charged adds up the tokens that the plugin has logged.
+func charged(host *guesttest.Host) (total int) {
+	for _, log := range host.Logs {
+		tokens, _ := strconv.Atoi(strings.TrimPrefix(log.Text, abi.TokensLog))
+		total += tokens
+	}
+	return total
 }
 
 func equal(t *testing.T, got, want any) {
@@ -102,7 +112,7 @@ func TestLabelsBecomeIDsAndKinds(t *testing.T) {
 	in := question()
 	in.RoundsLeft = 0
 	const method = "model_self_report"
-	equal(t, round(t, host, &in), abi.ReasonOutput{Tokens: chatmock.Tokens, Claims: []abi.Claim{
+	equal(t, round(t, host, &in), abi.ReasonOutput{Claims: []abi.Claim{
 		{Kind: abi.Observed, Statement: "Audit logs are\nkept seven years.", Confidence: 0.9, ConfidenceMethod: method,
 			Supports: []abi.Support{{Ref: "evidence_b", Quote: retention}}},
 		{Kind: abi.Derived, Statement: "Logs outlast backups.", Confidence: 1, ConfidenceMethod: method,
@@ -118,7 +128,7 @@ func TestLabelsBecomeIDsAndKinds(t *testing.T) {
 func TestAbstention(t *testing.T) {
 	host, _ := newHost(t, chatmock.Answer())
 	in := withTools()
-	equal(t, round(t, host, &in), abi.ReasonOutput{Tokens: chatmock.Tokens})
+	equal(t, round(t, host, &in), abi.ReasonOutput{})
 }
 
 func TestToolRounds(t *testing.T) {
@@ -226,7 +236,7 @@ func TestOtherWaysToAnAnswer(t *testing.T) {
 			in := withTools()
 			out := round(t, host, &in)
 			equal(t, out.Claims[0].Statement, retention)
-			equal(t, out.Tokens, c.tokens)
+			equal(t, charged(host), c.tokens)
 			equal(t, len(mock.Requests()), len(c.script))
 			for _, again := range mock.Requests()[1:] {
 				equal(t, len(again.Tools), 0)
@@ -264,6 +274,8 @@ func TestABadReplyIsNeverAnAbstention(t *testing.T) {
 		for _, in := range []abi.ReasonInput{question(), withTools()} {
 			host, _ := newHost(t, c.step)
 			contains(t, failure(t, host, exportReason, in), c.want)
+			// Only an error status is free.
+			equal(t, charged(host) > 0, !strings.Contains(c.want, "check the"))
 		}
 	}
 	host, _ := newHost(t, chatmock.Call("search", `{}`))
@@ -273,7 +285,8 @@ func TestABadReplyIsNeverAnAbstention(t *testing.T) {
 func TestAModelThatMissedEvidenceCannotAbstain(t *testing.T) {
 	host, _ := newHost(t, raw(`{"system_fingerprint":"fp_ollama","usage":{"prompt_tokens":2050},"choices":[{"message":{"content":"{\"claims\":[]}"}}]}`))
 	in := question()
-	equal(t, round(t, host, &in), abi.ReasonOutput{Tokens: 2050})
+	equal(t, round(t, host, &in), abi.ReasonOutput{})
+	equal(t, charged(host), 2050)
 	in.Evidence[0].Text = strings.Repeat(backups+" ", 1000)
 	contains(t, failure(t, host, exportReason, in), "OLLAMA_CONTEXT_LENGTH")
 }

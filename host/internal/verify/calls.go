@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
@@ -41,6 +43,7 @@ func (a *audit) checkCall(s *step, function record.Ref, handed record.Handed) (c
 	}
 	a.summary.Calls++
 	a.summary.Effects += len(recorded.Effects)
+	a.summary.Tokens += loggedTokens(recorded.Logs)
 	plugin, _ := a.descriptor.Plugin(function.Plugin())
 	if !a.checkFuel(recorded, plugin.Limits.Budget(uint64(recorded.Input.Size)+uint64(handed.Bytes)), subject) || !a.checkEffects(call, plugin, subject) {
 		return nil, false
@@ -57,6 +60,16 @@ func (a *audit) checkCall(s *step, function record.Ref, handed record.Handed) (c
 		a.fail(s, record.CallFailed, callLinkage, string(call.Fault.Code), call.ID, "%s", call.explain(plugin))
 	}
 	return call, true
+}
+
+func loggedTokens(logs []abi.Log) (total int) {
+	for _, log := range logs {
+		digits, found := strings.CutPrefix(log.Text, abi.TokensLog)
+		if tokens, err := strconv.ParseUint(digits, 10, 31); found && err == nil {
+			total += int(tokens)
+		}
+	}
+	return total
 }
 
 // restore checks a call's id and brings back its payloads.
