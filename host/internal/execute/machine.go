@@ -7,10 +7,7 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"runtime"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/spanseal/spanseal/host/internal/ledger"
 	"github.com/spanseal/spanseal/host/internal/materials"
@@ -125,19 +122,17 @@ func (m *Machine) overspent() error {
 
 func (m *Machine) run(ctx context.Context, wave []record.Node) error {
 	steps := make([]step, len(wave))
-	// Steps that wait on the network need no core, so allow more than those.
-	var group errgroup.Group
-	group.SetLimit(max(8, runtime.GOMAXPROCS(0)))
+	var group sync.WaitGroup
 	for i, node := range wave {
 		steps[i] = step{m: m, node: node, blobs: record.Blobs{}}
-		perform := func() error { steps[i].err = steps[i].perform(ctx); return nil }
+		perform := func() { steps[i].err = steps[i].perform(ctx) }
 		if len(wave) == 1 {
-			_ = perform()
+			perform()
 		} else {
 			group.Go(perform)
 		}
 	}
-	_ = group.Wait()
+	group.Wait()
 
 	var stop error
 	for i := range steps {

@@ -87,11 +87,15 @@ func (g *Graph) Node(i int) record.Node { return g.nodes[i] }
 // Plan returns the graph as it stands.
 func (g *Graph) Plan() record.Plan { return record.NewPlan(g.specID, slices.Clone(g.nodes)) }
 
+// maxWave bounds the calls that are under way at once, and so how far they can
+// overrun a budget, which is tested between waves.
+const maxWave = 16
+
 // Wave returns the nodes from an index on that can run at the same time.
 func (g *Graph) Wave(from int) []record.Node {
 	parallel := func(n record.Node) bool { return n.Kind == record.Gather || n.Kind == record.UseTool }
 	end := from + 1
-	for ; parallel(g.nodes[from]) && parallel(g.nodes[end]); end++ {
+	for ; end-from < maxWave && parallel(g.nodes[from]) && parallel(g.nodes[end]); end++ {
 		if slices.ContainsFunc(g.nodes[from:end], func(n record.Node) bool { return slices.Contains(g.nodes[end].Needs, n.ID) }) {
 			break
 		}
