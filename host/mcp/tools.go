@@ -114,6 +114,7 @@ func (t *tool) call(s *session, request *sdk.CallToolRequest) (*sdk.CallToolResu
 	if err := s.open(""); err != nil {
 		return nil, err
 	}
+	delete(s.latest, t.name) // if this call fails, an older result must not pass for its own
 	reply, err := s.conversation.Call(s.life, t.Ref, input)
 	if err != nil {
 		return nil, err
