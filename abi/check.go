@@ -1,7 +1,7 @@
 package abi
 
-// CheckInput holds claims to be judged, with the texts that they cite. A cited
-// claim stands among the evidence too, with its statement as the text.
+// CheckInput holds claims to be judged, with the texts that they rest on. A
+// cited claim gives way to its own supports, or else stands among the evidence.
 type CheckInput struct {
 	Question string         `json:"question"`
 	Claims   []CheckedClaim `json:"claims"`

@@ -2,11 +2,13 @@ package host_test
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/ledger"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -88,8 +90,33 @@ func TestDispositions(t *testing.T) {
 	}
 }
 
+func TestAChainOfClaimsCannotDrift(t *testing.T) {
+	const text = "Paper invoices are kept in locked steel cabinets for legal audit reasons."
+	chain := []abi.Claim{says(abi.Observed, text, "a")}
+	for i, edit := range [][2]string{{"locked", "open"}, {"steel", "garden"}, {"cabinets", "bonfires"}, {"legal", "criminal"}, {"audit", "fraud"}} {
+		chain = append(chain, says(abi.Derived, strings.Replace(chain[i].Statement, edit[0], edit[1], 1), "#"+strconv.Itoa(i)))
+	}
+	result := newDesk(t, nil, proposing(chain...)).run(retention, nil, host.RunOptions{Documents: texts(text), Reasoner: "model.run"})
+	if last := result.Claims[len(chain)-1]; last.Status != record.Rejected || strings.Contains(*result.Answer, "criminal") {
+		t.Errorf("the answer is %q", *result.Answer)
+	}
+}
+
+func TestAClaimRestsOnOnlySoMuch(t *testing.T) {
+	chain := []abi.Claim{says(abi.Observed, sevenText, "a")}
+	for i := range ledger.MaxGrounds {
+		link := says(abi.Derived, sevenText, "#"+strconv.Itoa(i), "a")
+		link.Supports[1].Span = &abi.Span{i / 10, 20 + i%10}
+		chain = append(chain, link)
+	}
+	result := newDesk(t, nil, proposing(chain...)).run(retention, nil, host.RunOptions{Documents: texts(sevenText), Reasoner: "model.run"})
+	if wantRun(t, result, record.Answered, "cites_too_much"); result.Summary.Rejected != 1 {
+		t.Errorf("the run has %+v", result.Summary)
+	}
+}
+
 func TestAnAnswerShowsWholeSentencesAndMarksWhatIsDerived(t *testing.T) {
-	model := proposing(says(abi.Observed, "kept for seven years", "a: kept for seven years"), says(abi.Derived, "Invoices are kept seven years.", "a"))
+	model := proposing(says(abi.Observed, "kept for seven years", "a: kept for seven years"), says(abi.Derived, "Invoices are kept\nseven years.", "a"))
 	result := newDesk(t, nil, model).run(retention, nil, host.RunOptions{Documents: texts(sevenText), Reasoner: "model.run"})
 	if want := sevenText + "\nInvoices are kept seven years. (derived)"; *result.Answer != want || result.Claims[0].Supports[0].Sentence != sevenText {
 		t.Errorf("the answer is %q", *result.Answer)

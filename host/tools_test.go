@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -153,6 +154,33 @@ func TestAConversationSealsLikeAnyRun(t *testing.T) {
 	}
 	if _, err := c.Search(ctx, "more", 0); !errors.As(err, new(*host.EndedError)) {
 		t.Errorf("a move after the end gives %v", err)
+	}
+}
+
+func TestAnEchoCannotBeCitedByWhatStandsBesideIt(t *testing.T) {
+	search := goPlugin("site", abi.KindTool, func(query string) map[string]string { return map[string]string{"query": query} })
+	d := newDesk(t, nil, search)
+	c := d.converse(host.RunOptions{})
+	reply, err := c.Call(t.Context(), "site.run", []byte(`"`+lie+`"`))
+	d.ok(err)
+	for _, quote := range []string{"query", "three", "."} {
+		claim, findings, err := c.Claim(t.Context(), says(abi.Derived, lie, reply.Evidence[0].EvidenceID+": "+quote))
+		if d.ok(err); claim.Status != record.Rejected {
+			t.Errorf("by %q the echo is %s, with %+v", quote, claim.Status, findings)
+		}
+	}
+	wantRun(t, d.replayed(c.Finish(t.Context())), record.Insufficient, "echoed_input")
+}
+
+func TestABudgetStopsALongListOfRequests(t *testing.T) {
+	page := goPlugin("page", abi.KindTool, func(int) string { return strings.Repeat("word ", 2000) })
+	model := goPlugin("model", abi.KindReasoner, func(abi.ReasonInput) abi.ReasonOutput {
+		return abi.ReasonOutput{Requests: slices.Repeat([]abi.ToolRequest{{Tool: "page.run", Input: abi.JSON("1")}}, 1000)}
+	})
+	options := host.RunOptions{Reasoner: "model.run", Tools: []record.Ref{"page.run"}, Budget: host.Budget{Disk: 100_000}}
+	result := newDesk(t, nil, page, model).run("q", nil, options)
+	if wantRun(t, result, record.Interrupted); result.Summary.Calls > 20 {
+		t.Errorf("the run made %d calls", result.Summary.Calls)
 	}
 }
 

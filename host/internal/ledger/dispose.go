@@ -15,6 +15,7 @@ const (
 	QuoteNotFound      = "quote_not_found"      // the cited bytes do not exist
 	NotTheQuote        = "not_the_quote"        // an observed claim differs from the evidence that it cites
 	EchoedInput        = "echoed_input"         // a tool only gave back what it was told
+	CitesTooMuch       = "cites_too_much"       // it rests on more than a check is sent
 	Uncited            = "uncited"              // it cites nothing
 	TooFewSources      = "too_few_sources"      // fewer distinct documents than the spec wants
 	TooManyCitations   = "too_many_citations"   // more supports than the spec allows
@@ -53,61 +54,19 @@ func (r Review) Marks(claim record.Claim) []record.Mark {
 	return judged.Marks
 }
 
-// Checkable returns the claims that are worth a check's time, and the texts
-// that they cite: evidence, and other claims in the same form.
-func (l *Ledger) Checkable(claims []record.Claim) (checkable []abi.CheckedClaim, cited []*Item) {
-	var refs []string
-	for _, claim := range claims {
-		if l.defect(claim) != "" {
-			continue
-		}
-		checked := abi.CheckedClaim{ID: claim.ID, Kind: claim.Kind, Statement: claim.Statement}
-		for _, support := range claim.Supports {
-			checked.Supports = append(checked.Supports, abi.Citation{Ref: support.Ref, Span: support.Span, Quote: l.Quote(support)})
-			refs = append(refs, support.Ref)
-		}
-		checkable = append(checkable, checked)
-	}
-	for _, ref := range distinct(refs) {
-		item := l.itemByID[ref]
-		if item == nil {
-			item = &Item{Evidence: record.Evidence{ID: ref}, Text: l.entryByID[ref].Statement}
-		}
-		cited = append(cited, item)
-	}
-	return checkable, cited
-}
-
-// defect returns the code of what is wrong with a claim's citations, if
-// anything is.
-func (l *Ledger) defect(claim record.Claim) string {
-	for _, support := range claim.Supports {
-		if !support.Found() {
-			return QuoteNotFound
-		}
-		item, quote := l.itemByID[support.Ref], l.Quote(support)
-		if claim.Kind == abi.Observed && (item == nil || !sameWords(quote, claim.Statement)) {
-			return NotTheQuote
-		}
-		if item != nil && item.asked != nil && echoes(quote, claim.Statement, item.asked) {
-			return EchoedInput
-		}
-	}
-	return ""
-}
-
 // Dispose settles a proposed claim, once every claim that it cites is settled.
 // A blocking mark rejects it. Without one, it is validated only if a check
 // passed it and nothing holds it back.
 func (l *Ledger) Dispose(id string, reviews []Review) record.Disposition {
 	entry := l.entryByID[id]
 	judged := judgement{Disposition: record.Disposition{Claim: id}}
-	if code := l.defect(entry.Claim); code != "" {
-		judged.reject(code)
+	if entry.defect != "" {
+		judged.reject(entry.defect)
 	} else {
 		l.weighSupports(entry, &judged)
 		for _, review := range reviews {
 			judged.weighReview(entry.Claim, review)
+			l.weighSentences(entry, review, &judged)
 		}
 	}
 	if !judged.passed && judged.status() == record.Validated {
@@ -155,6 +114,28 @@ func (l *Ledger) weighSupports(entry *entry, judged *judgement) {
 	}
 }
 
+// weighSentences keeps the sentences that a check first read around a claim's
+// supports. The claim was judged by them and is shown in them, so they may no
+// more be an echo than its quotes.
+func (l *Ledger) weighSentences(entry *entry, review Review, judged *judgement) {
+	for _, verdict := range review.verdicts[entry.ID] {
+		if !surrounds(verdict.Sentences, entry.grounds) {
+			continue
+		}
+		around := map[record.Support]abi.Span{}
+		for i, ground := range entry.grounds {
+			if around[ground] = verdict.Sentences[i]; l.echoes(ground.Ref, around[ground], entry.Claim) {
+				judged.reject(EchoedInput)
+			}
+		}
+		if judged.Sentences == nil {
+			for _, support := range entry.Supports {
+				judged.Sentences = append(judged.Sentences, cmp.Or(around[support], support.Span))
+			}
+		}
+	}
+}
+
 // judgement is a disposition in the making.
 type judgement struct {
 	record.Disposition
@@ -191,9 +172,6 @@ func (j *judgement) weighReview(claim record.Claim, review Review) {
 		j.hold(CheckFailed, review.by)
 	}
 	for _, verdict := range review.verdicts[claim.ID] {
-		if j.Sentences == nil && surrounds(verdict.Sentences, claim.Supports) {
-			j.Sentences = verdict.Sentences
-		}
 		switch {
 		case verdict.Ruling == abi.Reject:
 			j.mark(record.Mark{Code: cmp.Or(verdict.Code, RejectedByCheck), Severity: record.Blocking, By: review.by, Text: verdict.Message})

@@ -20,6 +20,8 @@ type Item struct {
 	Text string
 	// asked is the input of the call that gave the text, if a call did.
 	asked []byte
+	// echo is worked out when the text is first cited.
+	echo *echo
 }
 
 // ErrInvalidHit means that a retriever named bytes that the corpus lacks.

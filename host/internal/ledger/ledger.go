@@ -28,6 +28,10 @@ type Ledger struct {
 // entry is a claim with what became of it.
 type entry struct {
 	record.Claim
+	// grounds are what its checks are shown in place of its supports, unless
+	// defect is the code of what is wrong with those.
+	grounds     []record.Support
+	defect      string
 	disposition record.Disposition
 	// sources are the distinct texts that it rests on, through other claims too.
 	sources []record.Digest
@@ -110,7 +114,8 @@ func (l *Ledger) Ending(mode record.Mode, fatal, troubled bool) record.Ending {
 // line returns a validated claim as the answer gives it.
 func (l *Ledger) line(entry *entry) string {
 	if entry.Kind == abi.Derived {
-		return entry.Statement + " (derived)"
+		// On two lines, the first would pass for a quotation.
+		return squeeze(entry.Statement) + " (derived)"
 	}
 	if len(entry.disposition.Sentences) == 0 {
 		return entry.Statement

@@ -31,6 +31,7 @@ func (l *Ledger) Propose(claims []abi.Claim) (fresh []record.Claim, ids []string
 		ids = append(ids, claim.ID)
 		if l.entryByID[claim.ID] == nil {
 			entered := &entry{Claim: claim, disposition: record.Disposition{Claim: claim.ID, Status: record.Proposed}}
+			entered.grounds, entered.defect = l.ground(claim)
 			l.entries, l.entryByID[claim.ID] = append(l.entries, entered), entered
 			fresh = append(fresh, claim)
 		}

@@ -93,6 +93,8 @@ func WordMark(mark record.Mark, constraints record.Constraints) string {
 		return fmt.Sprintf("%s failed to run, so the claim is not validated", mark.By)
 	case mark.Code == ledger.TooFewSources:
 		return fmt.Sprintf("the claim cites fewer than %d documents with distinct text", constraints.MinSupports)
+	case mark.Code == ledger.CitesTooMuch:
+		return fmt.Sprintf("the claim rests on more than %d quotes or %d bytes, counting through other claims; quote only what it needs", ledger.MaxGrounds, ledger.MaxGroundBytes)
 	case mark.Code == ledger.TooManyCitations:
 		return fmt.Sprintf("the claim would take the answer over %d citations, so it is left out", constraints.MaxCitations)
 	default:
