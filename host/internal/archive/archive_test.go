@@ -75,7 +75,11 @@ func signature(t testing.TB, run Run) *sign.Envelope {
 	return must(sign.Sign(must(sign.LoadPrivateKey(path)), []sign.Subject{subject}, time.Now()))
 }
 
-func hashes(run fs.FS) []store.File { return must(new(store.Hasher).Files(context.Background(), run)) }
+func hashes(run fs.FS) []store.File {
+	files := must(store.ListFiles(run))
+	check(new(store.Hasher).Hash(context.Background(), run, files))
+	return files
+}
 
 func TestRoundTrip(t *testing.T) {
 	one, two := newRun("one"), newRun("two")

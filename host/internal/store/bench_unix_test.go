@@ -99,7 +99,7 @@ func BenchmarkHash100MB(b *testing.B) {
 	var ours, plain, oursCPU, plainCPU time.Duration
 	for b.Loop() {
 		start, cpu := time.Now(), cpuTime()
-		must(new(Hasher).Files(b.Context(), folder(dir)))
+		hashed(new(Hasher), folder(dir))
 		ours, oursCPU = ours+time.Since(start), oursCPU+cpuTime()-cpu
 		start, cpu = time.Now(), cpuTime()
 		for i := range 25 {
@@ -118,7 +118,7 @@ func BenchmarkHashSmallRun(b *testing.B) {
 	run := folder(must(s.Seal(b.Context(), typicalRun(0, newRun(s, "", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9").Blobs), whole)))
 	var hasher Hasher
 	for b.Loop() {
-		must(hasher.Files(b.Context(), run))
+		hashed(&hasher, run)
 	}
 }
 

@@ -52,7 +52,7 @@ func TestFolderFollowsNothing(t *testing.T) {
 	if must(fs.Stat(run, "out")).Mode().Type() != fs.ModeSymlink || must(fs.Lstat(run, "pipe")).Mode().Type() != fs.ModeNamedPipe {
 		t.Error("a link or a pipe is described as something else")
 	}
-	files := must(new(Hasher).Files(t.Context(), run))
+	files := hashed(new(Hasher), run)
 	for _, file := range files {
 		if errors.Is(file.Err, ErrIrregular) == (file.Path == "real/file") || len(files) != 6 {
 			t.Errorf("%+v among %d", file, len(files))
@@ -79,7 +79,7 @@ func TestAbsurdFoldersAreRefusedUnread(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		fill(dir)
-		if _, err := new(Hasher).Files(t.Context(), folder(dir)); !errors.Is(err, ErrLimit) {
+		if _, err := ListFiles(folder(dir)); !errors.Is(err, ErrLimit) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -120,7 +120,7 @@ func TestHasherReadsALinkedFileOnceUntilItChanges(t *testing.T) {
 	expect := func(content string) {
 		t.Helper()
 		for _, dir := range dirs {
-			if got := must(hasher.Files(t.Context(), metered{folder(dir), &read})); got[0].Digest != record.Sum([]byte(content)) {
+			if got := hashed(&hasher, metered{folder(dir), &read}); got[0].Digest != record.Sum([]byte(content)) {
 				t.Fatalf("%+v is not %q", got, content)
 			}
 		}

@@ -26,7 +26,8 @@ type SharedFile interface {
 type File struct {
 	Path string
 	Size int64
-	// Either Digest or Err is set. A link or a special file is [ErrIrregular].
+	// Digest is set by [Hasher.Hash], unless Err is. A link or a special file
+	// is [ErrIrregular].
 	Digest record.Digest
 	Err    error
 }
@@ -46,13 +47,9 @@ type remembered struct {
 	digest     record.Digest
 }
 
-// Files returns all that a run holds, in the order of [fs.WalkDir], hashed on
-// all cores. It fails only if ctx ends, or the run is unlistable or [ErrLimit].
-func (h *Hasher) Files(ctx context.Context, run fs.FS) ([]File, error) {
-	files, err := listFiles(run)
-	if err != nil {
-		return nil, err
-	}
+// Hash gives each file its digest or its error, on all cores. It fails only if
+// ctx ends.
+func (h *Hasher) Hash(ctx context.Context, run fs.FS, files []File) error {
 	// The largest go first, so that the cores finish together.
 	queue := make(chan *File, len(files))
 	var order []*File
@@ -77,13 +74,12 @@ func (h *Hasher) Files(ctx context.Context, run fs.FS) ([]File, error) {
 			return ctx.Err()
 		})
 	}
-	if err := workers.Wait(); err != nil {
-		return nil, err
-	}
-	return files, nil
+	return workers.Wait()
 }
 
-func listFiles(run fs.FS) (files []File, err error) {
+// ListFiles returns all that a run holds, in the order of [fs.WalkDir], and
+// opens no file. It fails only if the run is unlistable or [ErrLimit].
+func ListFiles(run fs.FS) (files []File, err error) {
 	var tally Tally
 	err = fs.WalkDir(run, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {

@@ -62,9 +62,15 @@ func whole(run fs.FS) bool {
 		return false
 	}
 	manifest.Files[record.ManifestFile] = record.Sum(text)
-	files, err := new(Hasher).Files(context.Background(), run)
-	return err == nil && len(files) == len(manifest.Files) &&
+	files, err := ListFiles(run)
+	return err == nil && new(Hasher).Hash(context.Background(), run, files) == nil && len(files) == len(manifest.Files) &&
 		!slices.ContainsFunc(files, func(f File) bool { return f.Err != nil || f.Digest != manifest.Files[f.Path] })
+}
+
+func hashed(hasher *Hasher, run fs.FS) []File {
+	files := must(ListFiles(run))
+	check(hasher.Hash(context.Background(), run, files))
+	return files
 }
 
 func overwrite(path, content string) {

@@ -101,42 +101,55 @@ func (v *Verifier) open(ctx context.Context, stored Stored, f *findings) (result
 		return result, listed, nil
 	}
 	result.Manifest = record.Sum(text)
-	files, err := v.hasher.Files(ctx, stored.FS)
-	if err != nil {
-		return result, listed, err
-	}
-	if f.checkFiles(listed, files, stored.Withheld); len(*f) > 0 {
-		return result, listed, nil
-	}
-	if at := slices.IndexFunc(files, func(file store.File) bool { return file.Err != nil }); at >= 0 {
-		return result, listed, files[at].Err
-	}
 	if listed.Format > record.Format && declaredFormat(stored.FS) == listed.Format {
 		return result, listed, fmt.Errorf("it has format %d, and this spanseal reads up to %d", listed.Format, record.Format)
+	}
+	files, err := takeInventory(stored, listed, &v.hasher, f)
+	if err == nil && len(*f) == 0 {
+		err = read(ctx, stored, files, &result)
+	}
+	return result, listed, err
+}
+
+// read hashes each part of a run before it reads it, and learns from that part
+// which files come next and how large they may be. It never opens a blob that
+// the record does not call for; checkListed refuses those.
+func read(ctx context.Context, stored Stored, files *inventory, result *Result) (err error) {
+	f := files.findings
+	if err := files.checkOwn(ctx); err != nil || len(*f) > 0 {
+		return err
 	}
 	if result.Run, err = record.ReadRun(stored.FS); err != nil {
 		unreadable, _ := errors.AsType[*record.FileError](err)
 		f.damage(checkOfFile(unreadable.Path), "unreadable_file", unreadable.Path, "%v", err)
-		return result, listed, nil
+		return nil
 	}
 	meta := result.Run.Meta
-	if listed.Format != record.Format || meta.Format != record.Format {
-		f.damage(manifest, "format_differs", record.ManifestFile, "the manifest has format %d and %s has %d, expected %d", listed.Format, record.MetaFile, meta.Format, record.Format)
+	if files.listed.Format != record.Format || meta.Format != record.Format {
+		f.damage(manifest, "format_differs", record.ManifestFile, "the manifest has format %d and %s has %d, expected %d", files.listed.Format, record.MetaFile, meta.Format, record.Format)
 	}
 	if stored.ID != "" && stored.ID != meta.RunID {
 		f.damage(invariantChecksum, "run_id_differs", record.MetaFile, "the run is filed as %s, but it is %s", stored.ID, meta.RunID)
 	}
 	if err := meta.Descriptor.Check(); err != nil {
 		f.damage(planShape, "invalid_descriptor", record.MetaFile, "%v", err)
-	} else if result.Set, err = materials.Open(meta.Descriptor, blob.FromRun(stored.FS)); err != nil {
+	}
+	if len(*f) > 0 {
+		return nil
+	}
+	if err := files.checkBlobs(ctx, describingBlobs(meta.Descriptor)); err != nil || len(*f) > 0 {
+		return err
+	}
+	if result.Set, err = materials.Open(meta.Descriptor, blob.FromRun(stored.FS)); err != nil {
 		f.damage(contentHashes, "unreadable_blob", record.MetaFile, "what the descriptor names cannot be read: %v", err)
+		return nil
 	}
 	for _, digest := range stored.Withheld {
-		if result.Withheld = true; len(*f) == 0 && !slices.Contains(result.Set.Confidential(), digest) {
+		if result.Withheld = true; !slices.Contains(result.Set.Confidential(), digest) {
 			f.damage(manifest, "missing_file", record.BlobPath(digest), "%s is left out, and it is no part of the corpus", record.BlobPath(digest))
 		}
 	}
-	return result, listed, nil
+	return files.checkBlobs(ctx, neededBlobs(result.Run, result.Set))
 }
 
 // unavailable reports whether a failure to read is the auditor's machine's,
@@ -168,33 +181,6 @@ func checkOfFile(path string) string {
 		return manifest
 	default:
 		return invariantChecksum
-	}
-}
-
-// checkFiles holds the files that are there to those that are listed.
-func (f *findings) checkFiles(listed record.Manifest, files []store.File, withheld []record.Digest) {
-	missing := maps.Clone(listed.Files)
-	for _, digest := range withheld {
-		delete(missing, record.BlobPath(digest))
-	}
-	for _, file := range files {
-		want, known := listed.Files[file.Path]
-		delete(missing, file.Path)
-		switch {
-		case known && unavailable(file.Err):
-		case file.Err != nil:
-			f.damage(manifest, "unreadable_file", file.Path, "%q cannot be read: %v", file.Path, file.Err)
-		case !known && file.Path != record.ManifestFile:
-			f.damage(manifest, "extra_file", file.Path, "%q is not in the manifest", file.Path)
-		case known && file.Digest != want:
-			f.damage(manifest, "changed_file", file.Path, "%s has the SHA-256 %s, expected %s", file.Path, file.Digest, want)
-		case known && strings.HasPrefix(file.Path, record.BlobDir) && file.Path != record.BlobPath(want),
-			known && strings.HasPrefix(file.Path, record.EvidenceDir) && file.Path != record.EvidencePath(want):
-			f.damage(contentHashes, "changed_file", file.Path, "%s has the SHA-256 %s, not the one in its name", file.Path, want)
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(missing)) {
-		f.damage(manifest, "missing_file", path, "%s is missing", path)
 	}
 }
 

@@ -5,11 +5,14 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/execute"
@@ -168,4 +171,57 @@ func FuzzTrace(fuzz *testing.F) {
 		}
 		f.edit(func(run *record.Run) { run.Trace = trace })
 	})
+}
+
+// bloated is a run in which each file that is named claims the largest size
+// allowed, and must not be opened.
+type bloated struct {
+	fstest.MapFS
+	t    *testing.T
+	huge func(name string) bool
+}
+
+type hugeInfo struct{ fs.FileInfo }
+
+func (hugeInfo) Size() int64 { return store.MaxFileSize }
+
+func (b bloated) ReadDir(dir string) ([]fs.DirEntry, error) {
+	entries, err := b.MapFS.ReadDir(dir)
+	for i, entry := range entries {
+		if b.huge(path.Join(dir, entry.Name())) {
+			entries[i] = fs.FileInfoToDirEntry(hugeInfo{must(entry.Info())})
+		}
+	}
+	return entries, err
+}
+
+func (b bloated) Open(name string) (fs.File, error) {
+	if b.huge(name) {
+		b.t.Errorf("%s was opened", name)
+	}
+	return b.MapFS.Open(name)
+}
+
+func TestAHugeFileIsRefusedUnread(t *testing.T) {
+	refuse := func(run files, name string) {
+		t.Helper()
+		folder := bloated{run.fs(), t, func(other string) bool { return other == name }}
+		result, err := verify.NewVerifier().Verify(t.Context(), verify.Stored{FS: folder})
+		if err != nil || !result.Damaged() || result.Findings[0].Subject != name {
+			t.Errorf("%s: %v %+v", name, err, result.Findings)
+		}
+	}
+	genuine := storedRun()
+	for name := range genuine {
+		if name != record.ManifestFile {
+			refuse(genuine, name)
+		}
+	}
+	for _, name := range []string{"notes.txt", record.BlobDir + "/notes", record.BlobPath(record.Sum(nil)), record.EvidencePath(record.Sum(nil))} {
+		extra := maps.Clone(genuine)
+		extra[name] = nil
+		refuse(extra, name)
+		extra.relist()
+		refuse(extra, name)
+	}
 }
