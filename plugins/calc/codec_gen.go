@@ -57,3 +57,15 @@ func (v *result) WriteJSON(w *codec.Writer) {
 	}
 	w.EndObject()
 }
+
+// An error here means that a struct has changed: run go generate.
+func _() {
+	var _ struct {
+		Expression string `json:"expression"`
+	} = request{}
+	var _ struct {
+		Value       string `json:"value"`
+		Unit        string `json:"unit,omitzero"`
+		Approximate bool   `json:"approximate,omitzero"`
+	} = result{}
+}

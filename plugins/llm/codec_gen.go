@@ -3,6 +3,7 @@
 package main
 
 import (
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/sdk/go/codec"
 )
 
@@ -929,4 +930,137 @@ func (v *functionCall) WriteJSON(w *codec.Writer) {
 	w.QuotedKey(`"arguments":`)
 	v.Arguments.WriteJSON(w)
 	w.EndObject()
+}
+
+// An error here means that a struct has changed: run go generate.
+func _() {
+	var _ struct {
+		Model          string    `json:"model"`
+		Messages       []message `json:"messages"`
+		Tools          []tool    `json:"tools,omitempty"`
+		ResponseFormat abi.JSON  `json:"response_format,omitempty"`
+	} = request{}
+	var _ struct {
+		Choices           []choice `json:"choices"`
+		Usage             usage    `json:"usage"`
+		SystemFingerprint string   `json:"system_fingerprint"`
+	} = completion{}
+	var _ struct {
+		Message string `json:"message"`
+		Type    string `json:"type"`
+		Code    scalar `json:"code"`
+	} = problem{}
+	var _ struct {
+		Turns []turn `json:"turns"`
+	} = history{}
+	var _ struct {
+		Claims *[]claim `json:"claims"`
+	} = answer{}
+	var _ struct {
+		Evidence []passage     `json:"evidence"`
+		Planned  []plannedCall `json:"tool_calls,omitempty"`
+		Question string        `json:"question"`
+	} = brief{}
+	var _ struct {
+		Evidence []passage `json:"evidence"`
+		Error    string    `json:"error,omitempty"`
+	} = toolReport{}
+	var _ struct {
+		Checked []checkedClaim `json:"checked"`
+	} = feedback{}
+	var _ struct {
+		Judgements []judgement `json:"judgements"`
+	} = judgements{}
+	var _ struct {
+		Claims []inference `json:"claims"`
+	} = dossier{}
+	var _ struct {
+		Role             string     `json:"role"`
+		Content          content    `json:"content"`
+		Refusal          string     `json:"refusal,omitempty"`
+		ToolCalls        []toolCall `json:"tool_calls,omitempty"`
+		ToolCallID       string     `json:"tool_call_id,omitempty"`
+		ReasoningContent string     `json:"reasoning_content,omitempty"`
+		ReasoningDetails abi.JSON   `json:"reasoning_details,omitempty"`
+	} = message{}
+	var _ struct {
+		Type     string   `json:"type"`
+		Function function `json:"function"`
+		hostName string
+		wrapped  bool
+	} = tool{}
+	var _ struct {
+		Message      message `json:"message"`
+		FinishReason string  `json:"finish_reason"`
+	} = choice{}
+	var _ struct {
+		PromptTokens     int `json:"prompt_tokens"`
+		CompletionTokens int `json:"completion_tokens"`
+		TotalTokens      int `json:"total_tokens"`
+	} = usage{}
+	var _ struct {
+		Said message  `json:"said"`
+		Seen progress `json:"seen"`
+	} = turn{}
+	var _ struct {
+		Supports   []support `json:"supports"`
+		Statement  string    `json:"statement"`
+		Confidence float64   `json:"confidence"`
+	} = claim{}
+	var _ struct {
+		Source   string `json:"source"`
+		Document string `json:"document,omitempty"`
+		Title    string `json:"title,omitempty"`
+		Text     string `json:"text,omitempty"`
+	} = passage{}
+	var _ struct {
+		Tool    string   `json:"tool"`
+		Input   abi.JSON `json:"input"`
+		Sources []string `json:"sources"`
+	} = plannedCall{}
+	var _ struct {
+		Source    string   `json:"source"`
+		Statement string   `json:"statement"`
+		Status    string   `json:"status"`
+		Findings  []string `json:"findings,omitempty"`
+	} = checkedClaim{}
+	var _ struct {
+		Claim   string `json:"claim"`
+		Reason  string `json:"reason"`
+		Verdict string `json:"verdict"`
+	} = judgement{}
+	var _ struct {
+		Claim     string    `json:"claim"`
+		Premises  []premise `json:"premises"`
+		Statement string    `json:"statement"`
+	} = inference{}
+	var _ struct {
+		ID           string       `json:"id"`
+		Type         string       `json:"type"`
+		Function     functionCall `json:"function"`
+		ExtraContent abi.JSON     `json:"extra_content,omitempty"`
+	} = toolCall{}
+	var _ struct {
+		Name        string   `json:"name"`
+		Description string   `json:"description,omitempty"`
+		Parameters  abi.JSON `json:"parameters"`
+	} = function{}
+	var _ struct {
+		Evidence int `json:"evidence"`
+		Results  int `json:"results"`
+		Claims   int `json:"claims"`
+	} = progress{}
+	var _ struct {
+		Source string `json:"source"`
+		Quote  string `json:"quote"`
+	} = support{}
+	var _ struct {
+		Before string `json:"before,omitempty"`
+		Quote  string `json:"quote"`
+		After  string `json:"after,omitempty"`
+	} = premise{}
+	var _ struct {
+		Name      string `json:"name"`
+		Arguments scalar `json:"arguments"`
+	} = functionCall{}
 }

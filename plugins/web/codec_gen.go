@@ -25,3 +25,10 @@ func (v *request) WriteJSON(w *codec.Writer) {
 	w.Text(v.URL)
 	w.EndObject()
 }
+
+// An error here means that a struct has changed: run go generate.
+func _() {
+	var _ struct {
+		URL string `json:"url"`
+	} = request{}
+}

@@ -53,3 +53,15 @@ func (v *quote) WriteJSON(w *codec.Writer) {
 	w.Text(v.Date)
 	w.EndObject()
 }
+
+// An error here means that a struct has changed: run go generate.
+func _() {
+	var _ struct {
+		From string `json:"from"`
+		To   string `json:"to"`
+	} = pair{}
+	var _ struct {
+		Rate codec.Number `json:"rate"`
+		Date string       `json:"date"`
+	} = quote{}
+}

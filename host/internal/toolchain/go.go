@@ -39,7 +39,10 @@ func (g Go) Build(ctx context.Context, dir string) ([]byte, error) {
 		"-ldflags=-s -buildid=", "-tags="+strings.Join(g.Tags, ","), "-o", output, ".")
 	build.Dir, build.Env = dir, environment
 	if _, err := run(build); err != nil {
-		return nil, fmt.Errorf("building %s: %w", dir, err)
+		if err = fmt.Errorf("building %s: %w", dir, err); says(err, "codec_gen.go:", "missing method ReadJSON", "missing method WriteJSON") {
+			err = hint.Wrap(err, "the codecs do not match the structs; name each handler's structs in the //go:generate line, and run go generate in %s", dir)
+		}
+		return nil, err
 	}
 	return os.ReadFile(output)
 }

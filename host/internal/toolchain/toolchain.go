@@ -54,6 +54,11 @@ func environmentWithout(unwanted func(name string) bool) []string {
 	})
 }
 
+// says reports whether a compiler's complaints hold any of the phrases.
+func says(err error, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
+}
+
 // shell runs programs in one folder and environment.
 type shell struct {
 	dir         string

@@ -11,6 +11,9 @@
 // do to encoding/json, except that a nil slice is written as [] and a nil map
 // as {}. A type with its own ReadJSON and WriteJSON, or UnmarshalJSON and
 // MarshalJSON, is left to them.
+//
+// Once one of the package's structs changes, codec_gen.go does not compile until
+// it is written again.
 package main
 
 import (

@@ -87,3 +87,19 @@ func (v *Stem) WriteJSON(w *codec.Writer) {
 	w.Int(int64(v.Chunks))
 	w.EndObject()
 }
+
+// An error here means that a struct has changed: run go generate.
+func _() {
+	var _ struct {
+		Chunks int    `json:"lexical_chunks"`
+		Stems  []Stem `json:"lexical_stems"`
+	} = Notes{}
+	var _ struct {
+		K1 float64 `json:"bm25_k1"`
+		B  float64 `json:"bm25_b"`
+	} = parameters{}
+	var _ struct {
+		Stem   string `json:"stem"`
+		Chunks int    `json:"chunks"`
+	} = Stem{}
+}

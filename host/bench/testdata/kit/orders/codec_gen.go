@@ -155,3 +155,29 @@ func (v *Charge) WriteJSON(w *codec.Writer) {
 	w.Float(v.Amount, 64)
 	w.EndObject()
 }
+
+// An error here means that a struct has changed: run go generate.
+func _() {
+	var _ struct {
+		Customer string `json:"customer"`
+		Lines    []Line `json:"lines"`
+	} = Order{}
+	var _ struct {
+		Customer string   `json:"customer"`
+		Charges  []Charge `json:"charges"`
+		Total    float64  `json:"total"`
+	} = Invoice{}
+	var _ struct {
+		SKU      string   `json:"sku"`
+		Title    string   `json:"title"`
+		Quantity int      `json:"quantity"`
+		Price    float64  `json:"price"`
+		Taxed    bool     `json:"taxed"`
+		Tags     []string `json:"tags"`
+	} = Line{}
+	var _ struct {
+		SKU    string  `json:"sku"`
+		Title  string  `json:"title"`
+		Amount float64 `json:"amount"`
+	} = Charge{}
+}

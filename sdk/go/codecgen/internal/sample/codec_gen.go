@@ -391,3 +391,40 @@ func writeAbiHit(w *codec.Writer, v *abi.Hit) {
 	}
 	w.EndObject()
 }
+
+// An error here means that a struct has changed: run go generate.
+func _() {
+	var _ struct {
+		embedded
+		Untagged  bool
+		Skipped   int                       `json:"-"`
+		Small     uint16                    `json:"small,omitempty"`
+		Single    float32                   `json:"größe"`
+		Colour    colour                    `json:"colour,omitzero"`
+		Grid      grid                      `json:"grid,omitzero"`
+		Span      abi.Span                  `json:"span,omitzero"`
+		Maps      map[colour]map[string]int `json:"maps"`
+		Nodes     map[string]node           `json:"nodes,omitempty"`
+		Pointers  []*float64                `json:"pointers"`
+		Tree      node                      `json:"tree,omitzero"`
+		Anonymous struct {
+			A int
+			B int
+		} `json:"anonymous,omitempty"`
+		Foreign []abi.Hit     `json:"foreign"`
+		When    time.Time     `json:"when,omitzero"`
+		Until   *time.Time    `json:"until,omitzero"`
+		Wait    time.Duration `json:"wait"`
+	} = everything{}
+	var _ struct {
+		Price codec.Number `json:"price"`
+		Span  abi.Span     `json:"span"`
+	} = priced{}
+	var _ struct {
+		Next     *node  `json:"next"`
+		Children []node `json:"children,omitzero"`
+	} = node{}
+	var _ struct {
+		Inner string `json:"inner,omitempty"`
+	} = embedded{}
+}

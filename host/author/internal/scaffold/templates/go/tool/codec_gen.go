@@ -49,3 +49,14 @@ func (v *reply) WriteJSON(w *codec.Writer) {
 	w.Int(int64(v.Seconds))
 	w.EndObject()
 }
+
+// An error here means that a struct has changed: run go generate.
+func _() {
+	var _ struct {
+		Text string `json:"text"`
+	} = request{}
+	var _ struct {
+		Words   int `json:"words"`
+		Seconds int `json:"seconds"`
+	} = reply{}
+}
