@@ -168,6 +168,15 @@ func TestKitsInRustAndC(t *testing.T) {
 	}
 }
 
+func TestTheCKitTrapsWhereItWouldCorruptMemory(t *testing.T) {
+	p := newProbe(t, "c", false, nil)
+	shard := abi.AppendShard(nil, []abi.ShardEntry{{ID: "a", Text: make([]byte, 100), Size: 100}})
+	for _, function := range []string{"sp_set", "sp_push", "sp_shard_part"} {
+		result := p.call(t, sandbox.Call{Function: "misuse", Input: []byte(function), Blobs: []sandbox.Blob{bytes.NewReader(shard)}})
+		mentions(t, fmt.Sprint(result.Fault, result.Logs), "unreachable", "{error "+function)
+	}
+}
+
 func FuzzKitsJSON(f *testing.F) {
 	probes := []probe{newProbe(f, "c", false, nil), newProbe(f, "rust", false, nil)}
 	for _, text := range awkwardJSON[:len(awkwardJSON)-1] {

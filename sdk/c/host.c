@@ -86,6 +86,7 @@ static sp_str blob_range(int blob, uint32_t from, uint32_t to) {
 }
 
 sp_part sp_shard_part(int blob, size_t i) {
+    if (i >= sp_shard_len(blob)) sp_abort(SP("sp_shard_part: the shard has no such part"));
     shard_row row[2];
     sp_blob_read(blob, SHARD_HEADER + (int64_t)i * sizeof row[0], row, sizeof row);
     return (sp_part){
@@ -140,6 +141,11 @@ int sp_output_json(const sp_json *output) {
 int sp_error(sp_str message) {
     extism_error_set(give(message));
     return 1;
+}
+
+void sp_abort(sp_str reason) {
+    extism_log_error(give(reason));
+    __builtin_trap();
 }
 
 sp_str sp_config(const char *key) { return take(extism_config_get(give(sp_cstr(key)))); }

@@ -56,9 +56,15 @@ sp_json *sp_bool(bool value) { return make(SP_BOOL, value ? SP("true") : SP("fal
 sp_json *sp_string(sp_str text) { return make(SP_STRING, text); }
 sp_json *sp_array(void) { return make(SP_ARRAY, (sp_str){0}); }
 sp_json *sp_object(void) { return make(SP_OBJECT, (sp_str){0}); }
-sp_json *sp_push(sp_json *array, sp_json *value) { return append(array, (sp_str){0}, value); }
+
+// Address zero can be written in WebAssembly, so NULL would not trap by itself.
+sp_json *sp_push(sp_json *array, sp_json *value) {
+    if (sp_type_of(array) != SP_ARRAY) sp_abort(SP("sp_push needs an array, such as sp_array() makes"));
+    return append(array, (sp_str){0}, value);
+}
 
 sp_json *sp_set(sp_json *object, const char *key, sp_json *value) {
+    if (sp_type_of(object) != SP_OBJECT) sp_abort(SP("sp_set needs an object, such as sp_object() makes"));
     entry *member = find(object, sp_cstr(key));
     // The key is copied, since it may stand in a buffer that the caller uses again.
     return member ? member->value = value : append(object, sp_concat(sp_cstr(key), SP("")), value);
@@ -313,7 +319,8 @@ typedef struct {
 
 static void put(writer *w, sp_str text) {
     if (w->room - w->len < text.len) {
-        w->room = 2 * w->room + text.len + 256;
+        uint64_t room = 2 * (uint64_t)w->room + text.len + 256;
+        w->room = room < SIZE_MAX ? room : SIZE_MAX; // which sp_alloc refuses
         w->data = memcpy(sp_alloc(w->room), w->data, w->len);
     }
     memcpy(w->data + w->len, text.ptr, text.len);

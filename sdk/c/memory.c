@@ -48,6 +48,7 @@ sp_str sp_cstr(const char *text) { return (sp_str){text, strlen(text)}; }
 bool sp_equal(sp_str a, sp_str b) { return a.len == b.len && memcmp(a.ptr, b.ptr, a.len) == 0; }
 
 sp_str sp_concat(sp_str a, sp_str b) {
+    if (a.len > SIZE_MAX - b.len) __builtin_trap();
     char *joined = sp_alloc(a.len + b.len);
     memcpy(joined, a.ptr, a.len);
     memcpy(joined + a.len, b.ptr, b.len);

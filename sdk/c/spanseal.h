@@ -89,6 +89,7 @@ sp_json *sp_string(sp_str text);
 sp_json *sp_array(void);
 sp_json *sp_object(void);
 // sp_push adds an item, and sp_set adds or replaces a member. Both return the value, to be filled in.
+// Given anything but an array and an object, NULL included, they abort the call.
 sp_json *sp_push(sp_json *array, sp_json *value);
 sp_json *sp_set(sp_json *object, const char *key, sp_json *value);
 
@@ -101,6 +102,8 @@ sp_json *sp_input_json(void);
 int sp_output(sp_str output);
 int sp_output_json(const sp_json *output);
 int sp_error(sp_str message);
+// sp_abort logs the reason and traps. It is for a mistake in the plugin, where sp_error is for one in its input.
+_Noreturn void sp_abort(sp_str reason);
 
 // The host
 
@@ -143,7 +146,8 @@ typedef struct {
     size_t offset; // where text starts in the document; add it to the span of a hit
 } sp_part;
 
-// sp_shard_len counts the parts in a shard's blob, and sp_shard_part copies one into memory.
+// sp_shard_len counts the parts in a shard's blob, and sp_shard_part copies one into memory, or
+// aborts the call if there is no such part.
 size_t sp_shard_len(int blob);
 sp_part sp_shard_part(int blob, size_t i);
 

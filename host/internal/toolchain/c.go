@@ -75,14 +75,22 @@ func (c C) Build(ctx context.Context, dir string) ([]byte, error) {
 	for i, source := range sources {
 		object := filepath.Join(scratch, strconv.Itoa(i)+".o")
 		if _, err := sh.run(ctx, program, slices.Concat(target, compile, []string{"-o", object, source})...); err != nil {
-			return nil, fmt.Errorf("building %s: %w", dir, err)
+			return nil, withoutLibrary(fmt.Errorf("building %s: %w", dir, err))
 		}
 		link = append(link, object)
 	}
 	if _, err := sh.run(ctx, program, slices.Concat(target, link)...); err != nil {
-		return nil, fmt.Errorf("linking %s: %w", dir, err)
+		return nil, withoutLibrary(fmt.Errorf("linking %s: %w", dir, err))
 	}
 	return os.ReadFile(module)
+}
+
+// withoutLibrary explains the errors of code that expects a C library.
+func withoutLibrary(err error) error {
+	if !says(err, ".h' file not found", "undefined symbol") {
+		return err
+	}
+	return hint.Wrap(err, "a plugin has no C library, only what spanseal.h declares; for the whole library, build with a WASI SDK and use spanseal plugin pack")
 }
 
 // findC returns a compiler, and its first arguments.

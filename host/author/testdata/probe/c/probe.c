@@ -28,6 +28,14 @@ SP_EXPORT(relay) {
 }
 
 #ifndef SP_PORTABLE
+SP_EXPORT(misuse) {
+    sp_str which = sp_input();
+    if (sp_equal(which, SP("sp_set"))) sp_set(NULL, "a", sp_int(1));
+    if (sp_equal(which, SP("sp_push"))) sp_push(sp_object(), sp_int(1));
+    if (sp_equal(which, SP("sp_shard_part"))) sp_shard_part(0, sp_shard_len(0));
+    return 0;
+}
+
 SP_EXPORT(blobs) {
     int made = sp_blob_create();
     for (size_t i = 0; i < sp_shard_len(0); i++) {
