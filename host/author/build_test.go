@@ -105,8 +105,31 @@ func TestBuildIgnoresTheCompilersSettings(t *testing.T) {
 			for name, value := range settings {
 				t.Setenv(name, value)
 			}
+			check(t, os.Mkdir(filepath.Join(dir, ".cargo"), 0o700))
+			write(t, dir, ".cargo/config.toml", "[profile.release]\nopt-level = 1\nlto = false\n")
 			mentions(t, spanseal(t, dir, 0, "plugin", "build", "mine"), plain)
 			mentions(t, spanseal(t, dir, 1, "plugin", "build", "mine", "--portable"), "hint: a portable plugin has no blobs")
+		})
+	}
+}
+
+func TestBuildNamesTheFixForAnAuthorsMistake(t *testing.T) {
+	for name, c := range map[string]struct{ language, file, old, new, fix string }{
+		"new field":     {"go", "main.go", "type reply struct {", "type reply struct {\nExtra int", "run go generate"},
+		"new key":       {"go", "main.go", `json:"words"`, `json:"count"`, "run go generate"},
+		"no codec":      {"go", "main.go", "guest.JSON(measure)", "guest.JSON(func(struct{}) (reply, error) { panic(0) })", "run go generate"},
+		"libc header":   {"c", "main.c", "#include", "#include <stdio.h>\n#include", "no C library"},
+		"libc function": {"c", "main.c", "SP_EXPORT(count) {", "int rand(void);\nSP_EXPORT(count) { rand();", "no C library"},
+		"libm's name":   {"rust", "src/lib.rs", "export!(count);", "export!(round);\nuse count as round;", "rename the handler `round`"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testkit.Compiler(t, c.language)
+			dir := filepath.Join(t.TempDir(), "mine")
+			_, err := author.New(dir, c.language, "tool")
+			check(t, err)
+			write(t, dir, c.file, strings.Replace(read(t, dir, c.file), c.old, c.new, 1))
+			_, err = author.Build(t.Context(), dir, author.BuildOptions{})
+			mentions(t, err, c.fix)
 		})
 	}
 }

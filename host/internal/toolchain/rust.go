@@ -20,6 +20,13 @@ const rustTarget = "wasm32-unknown-unknown"
 // the Rust version, and not on the folder or environment.
 type Rust struct{ Portable bool }
 
+// rustProfile outranks the cargo config files in the user's home and in the
+// folders above the plugin's, which would otherwise change its digest.
+var rustProfile = []string{
+	"CARGO_INCREMENTAL=0", "CARGO_PROFILE_RELEASE_OPT_LEVEL=3", "CARGO_PROFILE_RELEASE_LTO=true",
+	"CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1", "CARGO_PROFILE_RELEASE_DEBUG=false", "CARGO_PROFILE_RELEASE_STRIP=true",
+}
+
 // Build compiles the cdylib in dir, and returns its module.
 func (r Rust) Build(ctx context.Context, dir string) ([]byte, error) {
 	sh := shell{dir, environmentWithout(func(name string) bool {
@@ -30,14 +37,14 @@ func (r Rust) Build(ctx context.Context, dir string) ([]byte, error) {
 		return nil, err
 	}
 	// The encoded flags outrank RUSTFLAGS and every cargo config file.
-	sh.environment = append(sh.environment, "CARGO_ENCODED_RUSTFLAGS="+strings.Join(flags, "\x1f"), "CARGO_INCREMENTAL=0")
+	sh.environment = slices.Concat(sh.environment, rustProfile, []string{"CARGO_ENCODED_RUSTFLAGS=" + strings.Join(flags, "\x1f")})
 	args := []string{"build", "--quiet", "--release", "--offline", "--lib", "--target", rustTarget, "--message-format=json-render-diagnostics"}
 	if r.Portable {
 		args = append(args, "--features=spanseal/portable")
 	}
 	messages, err := sh.run(ctx, "cargo", args...)
 	if err != nil {
-		if err = fmt.Errorf("building %s: %w", dir, err); strings.Contains(err.Error(), "offline") {
+		if err = fmt.Errorf("building %s: %w", dir, err); says(err, "offline") {
 			err = hint.Wrap(err, "builds are offline; run cargo fetch in %s first", dir)
 		}
 		return nil, err

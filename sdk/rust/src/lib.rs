@@ -37,6 +37,11 @@ pub type Result<T> = std::result::Result<T, Error>;
 macro_rules! export {
     ($($handler:ident),+ $(,)?) => {$(
         const _: () = {
+            assert!(
+                !$crate::is_reserved(stringify!($handler)),
+                concat!("rename the handler `", stringify!($handler), "`: the standard library links to that name"),
+            );
+
             #[cfg_attr(target_arch = "wasm32", unsafe(export_name = stringify!($handler)))]
             #[allow(dead_code)]
             extern "C" fn spanseal_export() -> i32 {
@@ -44,6 +49,20 @@ macro_rules! export {
             }
         };
     )+};
+}
+
+/// An export of one of these names would stand in for the symbol behind
+/// `f64::round`, say, and the linker would not complain.
+#[doc(hidden)]
+#[rustfmt::skip]
+pub const fn is_reserved(name: &str) -> bool {
+    matches!(
+        name.as_bytes(),
+        b"acos" | b"acosh" | b"asin" | b"asinh" | b"atan" | b"atan2" | b"cbrt" | b"cos" | b"cosh" | b"exp" | b"exp2"
+            | b"expm1" | b"fma" | b"fmax" | b"fmin" | b"fmod" | b"hypot" | b"log" | b"log10" | b"log1p" | b"log2"
+            | b"pow" | b"round" | b"sin" | b"sinh" | b"tan" | b"tanh"
+            | b"memcmp" | b"memcpy" | b"memmove" | b"memory" | b"memset" | b"strlen"
+    )
 }
 
 /// What a handler takes or gives: [`Json`], `String` or `Vec<u8>`.
