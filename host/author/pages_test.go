@@ -19,7 +19,8 @@ func TestTutorial(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Follow(t, writing, dir, "GOPROXY=off")
 	t.Run("publishing", func(t *testing.T) {
-		testkit.Follow(t, strings.ReplaceAll(publishing, "localhost:5000", testkit.Registry(t)), dir, "DOCKER_CONFIG="+t.TempDir())
+		registry, _ := testkit.Registry(t)
+		testkit.Follow(t, strings.ReplaceAll(publishing, "localhost:5000", registry), dir, "DOCKER_CONFIG="+t.TempDir())
 	})
 }
 

@@ -2,11 +2,9 @@ package workspace_test
 
 import (
 	"bytes"
-	"context"
 	"encoding/base64"
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
@@ -31,27 +29,8 @@ func startRegistry(t *testing.T, password string) (address string, stop func()) 
 		t.Setenv("REGISTRY_AUTH_HTPASSWD_REALM", "test")
 		t.Setenv("REGISTRY_AUTH_HTPASSWD_PATH", newDesk(t).write("users", "ada:"+string(hash)))
 	}
-	ctx, cancel := context.WithCancel(t.Context())
-	life := &lifetime{TB: t, ctx: ctx}
-	stop = sync.OnceFunc(func() {
-		cancel()
-		for _, cleanup := range life.cleanups {
-			cleanup()
-		}
-	})
-	t.Cleanup(stop)
-	return testkit.Registry(life), stop
+	return testkit.Registry(t)
 }
-
-// lifetime lets what a helper starts end before the test does.
-type lifetime struct {
-	testing.TB
-	ctx      context.Context
-	cleanups []func()
-}
-
-func (l *lifetime) Context() context.Context { return l.ctx }
-func (l *lifetime) Cleanup(cleanup func())   { l.cleanups = append(l.cleanups, cleanup) }
 
 func (d *desk) push(module, reference string) *workspace.Pushed {
 	d.t.Helper()

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 )
@@ -26,29 +27,30 @@ func Compiler(t testing.TB, language string) {
 	}
 }
 
-// Registry runs the reference OCI registry on loopback until the test ends, and
-// returns its address. It holds nothing, and asks for no login.
-func Registry(t testing.TB) string {
+// Registry runs the reference OCI registry on loopback until it is stopped or the
+// test ends. It holds nothing, and asks for no login.
+func Registry(t testing.TB) (address string, stop func()) {
 	t.Helper()
 	program, config := Tool(t, "docker-registry"), filepath.Join(t.TempDir(), "config.yml")
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	address := free.Addr().String()
+	address = free.Addr().String()
 	_ = free.Close() // it only chose the port
 	if err := os.WriteFile(config, fmt.Appendf(nil, "version: 0.1\nstorage: {inmemory: {}}\nhttp: {addr: %q}\n", address), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	server := exec.CommandContext(t.Context(), program, "serve", config)
+	server := exec.Command(program, "serve", config)
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = server.Wait() })
+	stop = sync.OnceFunc(func() { _, _ = server.Process.Kill(), server.Wait() })
+	t.Cleanup(stop)
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		if connection, err := net.Dial("tcp", address); err == nil {
 			_ = connection.Close()
-			return address
+			return address, stop
 		} else if time.Now().After(deadline) {
 			t.Fatal(err)
 		}
