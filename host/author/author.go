@@ -14,6 +14,7 @@ import (
 	"github.com/spanseal/spanseal/host/author/internal/scaffold"
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/plugins/builds"
 )
 
 var (
@@ -39,6 +40,9 @@ func New(dir, language string, kind abi.Kind) ([]string, error) {
 	plugin := scaffold.Plugin{Name: filepath.Base(absolute), Language: language, Kind: kind}
 	if err := contract.CheckName(plugin.Name); err != nil {
 		return nil, err
+	}
+	if slices.Contains(builds.Names(), plugin.Name) {
+		return nil, hint.Wrap(fmt.Errorf("%q is the name of a first-party plugin", plugin.Name), "choose another name")
 	}
 	if present, err := namesIn(dir); len(present) > 0 {
 		return nil, hint.Wrap(fmt.Errorf("%s exists and is not empty", dir), "choose another name")

@@ -81,6 +81,7 @@ func TestNewRefuses(t *testing.T) {
 	mentions(t, spanseal(t, dir, 1, "plugin", "new", "a.b"), "a.b")
 	mentions(t, spanseal(t, dir, 1, "plugin", "new", "a", "--lang", "zig"), "hint: choose go, rust or c")
 	mentions(t, spanseal(t, dir, 1, "plugin", "new", "a", "--kind", "judge"), "hint: choose tool")
+	mentions(t, spanseal(t, dir, 1, "plugin", "new", "web"), "first-party")
 	mentions(t, spanseal(t, dir, 1, "plugin", "nwe"), "unknown command")
 	if left, _ := os.ReadDir(dir); len(left) != 1 || read(t, dir, "notes") != "mine" {
 		t.Errorf("the folder now has %v", left)
