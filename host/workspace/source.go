@@ -1,9 +1,8 @@
 package workspace
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -31,10 +30,6 @@ func parseSource(p *project.Project, text string) (source record.PluginSource, e
 	case strings.HasPrefix(text, ociScheme):
 		source.OCI = strings.TrimPrefix(text, ociScheme)
 	case strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://"):
-		if address, err := url.Parse(text); err == nil && address.User != nil {
-			return source, hint.Wrap(errors.New("the URL holds a login, which would be written into the project's files"),
-				"download the module and add the file, or use a registry")
-		}
 		source.URL = text
 	case missing != nil && namesRegistry(text):
 		source.OCI = text
@@ -47,7 +42,7 @@ func parseSource(p *project.Project, text string) (source record.PluginSource, e
 	default:
 		source.Path, err = fromProject(p, text)
 	}
-	return source, err
+	return source, cmp.Or(err, project.RefuseLogin(source))
 }
 
 func namesRegistry(text string) bool {

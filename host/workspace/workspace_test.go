@@ -138,6 +138,7 @@ func TestDownloadsArePinnedAndCached(t *testing.T) {
 			source := server.URL + "/rates.wasm"
 			manifest := fmt.Sprintf(`{"wasm": [{"url": %q}], "allowed_hosts": ["*"]}`, source)
 			d.refuses(workspace.Addition{Source: strings.Replace(source, "://", "://me:hunter2@", 1)}, "holds a login")
+			d.refuses(workspace.Addition{Source: source + "?private_token=hunter2"}, "looks like a credential")
 			if kind == "manifest" {
 				source = d.write("rates.json", manifest)
 			}

@@ -102,7 +102,8 @@ func readManifest(ctx context.Context, path string, cache Cache) (Bundle, error)
 // one without a name, else the last.
 func moduleNames(sources []extism.Wasm) ([]string, error) {
 	if len(sources) == 0 || len(sources) > maxModules {
-		return nil, fmt.Errorf(`"wasm" lists %d modules, and must list 1 to %d`, len(sources), maxModules)
+		return nil, hint.Wrap(fmt.Errorf(`"wasm" lists %d modules, and must list 1 to %d`, len(sources), maxModules),
+			"a .json file is read as an Extism manifest; for a plugin of your own, add the .wasm file that `spanseal plugin build` makes")
 	}
 	var names []string
 	for _, source := range sources {

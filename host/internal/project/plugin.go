@@ -89,6 +89,8 @@ func (r *reading) source(at jsontext.Pointer, name string, source record.PluginS
 	case source.Builtin != "" && !slices.Contains(firstParty, source.Builtin):
 		r.refuse(at+"/builtin", hint.Wrap(fmt.Errorf("there is no first-party plugin %.80q", source.Builtin),
 			"there are %s", strings.Join(firstParty, ", ")))
+	default:
+		r.refuse(at, RefuseLogin(source))
 	}
 	return source
 }

@@ -135,6 +135,8 @@ func TestMistakes(t *testing.T) {
 		{"\nplugin:\n", `:2: plugin: unknown key "plugin"`, `"plugins"`},
 		{plugin + "    grants:\n      htp: []", `:5: plugins.a.grants.htp: unknown key`, `"http"`},
 		{plugin + "    url: https://example.com/a.wasm", ":2: plugins.a: it has several sources: path, url", "keep one"},
+		{"plugins:\n  a: {url: 'https://example.com/a?v=1&X-Amz-Signature=0'}", `:2: plugins.a: the URL's parameter "X-Amz-Signature"`, "add the file"},
+		{"plugins:\n  a: {oci: 'me:0@example.com/a'}", ":2: plugins.a: the reference holds a login", "docker login"},
 		{"plugins:\n  clac:", ":2: plugins.clac: it has no source", "calc"},
 		{"plugins:\n  a: {builtin: none}", `:2: plugins.a.builtin: there is no first-party plugin`, "calc"},
 		{"plugins:\n  a.b: {path: x}", `:2: plugins.a.b: "a.b" does not match`, "letters"},
