@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -36,7 +37,21 @@ func runCommand(a *app) *cobra.Command {
 	}
 	return a.withSpec(cmd, func(flags *runFlags, runner *host.Runner, spec record.Spec) error {
 		result, err := runner.Run(cmd.Context(), spec)
-		return a.conclude(flags, result, err)
+		if err != nil {
+			return err
+		}
+		constraints, err := spec.ParseConstraints()
+		if err != nil {
+			return err
+		}
+		a.show(result, func(s *screen) {
+			s.result(result)
+			if result.Outcome == record.Insufficient && constraints.MinSupports > 1 {
+				s.line("")
+				s.paragraph("", fmt.Sprintf("The spec wants %d documents that agree. With min_supports_per_claim at 1, one may answer.", constraints.MinSupports))
+			}
+		})
+		return flags.status(result)
 	})
 }
 

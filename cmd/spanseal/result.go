@@ -16,6 +16,10 @@ import (
 // mostWarnings bounds the warnings of one kind that plain output spells out.
 const mostWarnings = 5
 
+// doubtful is the confidence, summed over an answer's claims, below which the
+// answer is more likely wrong than right.
+const doubtful = 0.5
+
 // result prints a run for a person: the answer, each quote with its source,
 // what was checked, and where the run is.
 func (s *screen) result(r *host.Result) {
@@ -62,6 +66,7 @@ func (s *screen) hits(hits []host.Hit) {
 
 func (s *screen) answer(claims []host.Claim) {
 	s.line("%s", s.bold("Answer"))
+	confidence := 0.0
 	for i, claim := range claims {
 		if claim.Status != record.Validated {
 			continue
@@ -70,8 +75,20 @@ func (s *screen) answer(claims []host.Claim) {
 		if claim.Kind == abi.Observed {
 			text = cmp.Or(claim.Supports[0].Sentence, claim.Statement)
 		}
-		s.paragraph("  ", fmt.Sprintf("%s [%d]", text, i+1))
+		s.paragraph("  ", fmt.Sprintf("%s [%d]", cells(text), i+1))
+		confidence += claim.Confidence
 	}
+	if confidence < doubtful {
+		s.paragraph("  "+s.careful("!")+" ", "Confidence is low: this may be near the question without answering it.")
+	}
+}
+
+// cells keeps apart the cells of a table's row, which tabs part in extracted text.
+func cells(text string) string {
+	if strings.Contains(text, "\n") {
+		return text // the tabs indent wrapped lines
+	}
+	return strings.ReplaceAll(text, "\t", " │ ")
 }
 
 // claims prints every claim with its quotes, the rejected as fully as the rest.
@@ -114,7 +131,7 @@ func (s *screen) support(lead, indent styled, support host.Support, claim int) {
 		source += ", which does not say"
 	}
 	s.paragraph(lead, source)
-	s.paragraph(indent, "“"+support.Quote+"”")
+	s.paragraph(indent, "“"+cells(support.Quote)+"”")
 	if support.Sentence != "" {
 		s.paragraph(indent+s.dim("within "), "“"+support.Sentence+"”")
 	}
@@ -157,10 +174,10 @@ func (s *screen) checked(r *host.Result) {
 		mark = s.bad("✗")
 	}
 	if r.Summary.Validated > 0 {
-		s.line("  %s %s validated: each quote matches its source byte for byte", s.good("✓"), count(r.Summary.Validated, "claim"))
+		s.paragraph("  "+s.good("✓")+" ", count(r.Summary.Validated, "claim")+" validated: each quote matches its source byte for byte")
 	}
-	s.line("  %s %d of %d checks passed, over %s (%s fuel, %s)", mark, passed, len(r.Checks),
-		count(r.Summary.Calls, "plugin call"), fuel(r.Summary.Fuel), count(r.Summary.Effects, "outside effect"))
+	s.paragraph("  "+mark+" ", fmt.Sprintf("%d of %d checks passed, over %s (%s fuel, %s)", passed, len(r.Checks),
+		count(r.Summary.Calls, "plugin call"), fuel(r.Summary.Fuel), count(r.Summary.Effects, "outside effect")))
 	claims := map[string]bool{}
 	for _, claim := range r.Claims {
 		claims[claim.ID] = true
@@ -170,16 +187,18 @@ func (s *screen) checked(r *host.Result) {
 
 // findings prints findings, and sums up warnings that repeat.
 func (s *screen) findings(lead styled, findings []record.Finding) {
-	seen, more := map[string]int{}, 0
+	seen, total := map[string]int{}, map[string]int{}
 	for _, finding := range findings {
-		if seen[finding.Code]++; finding.Severity == record.Warning && seen[finding.Code] > mostWarnings {
-			more++
-		} else {
-			s.finding(lead, finding)
-		}
+		total[finding.Code]++
 	}
-	if more > 0 {
-		s.line("%s%s", lead, s.dim(fmt.Sprintf("· and %s like those; --json lists them all", count(more, "warning"))))
+	for _, finding := range findings {
+		switch seen[finding.Code]++; {
+		case finding.Severity != record.Warning || seen[finding.Code] <= mostWarnings:
+			s.finding(lead, finding)
+		case seen[finding.Code] == mostWarnings+1:
+			more := count(total[finding.Code]-mostWarnings, "warning")
+			s.line("%s%s", lead, s.dim(fmt.Sprintf("· and %s like those; --json lists them all", more)))
+		}
 	}
 }
 
