@@ -73,6 +73,11 @@ func Of(name string) Format {
 	case ".jsonl", ".ndjson":
 		return JSONLines
 	}
+	// Any other file without an extension might be a key or a password.
+	switch strings.ToUpper(path.Base(name)) {
+	case "README", "FAQ", "LICENSE", "LICENCE", "COPYING", "NOTICE", "CHANGELOG", "CHANGES", "NEWS":
+		return Text
+	}
 	return Other
 }
 

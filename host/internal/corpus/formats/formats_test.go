@@ -29,6 +29,14 @@ Last
 ====
 `
 
+func TestOnlyWellKnownNamesNeedNoExtension(t *testing.T) {
+	for name, want := range map[string]Format{"README": Text, "legal/License": Text, "README.pdf": Other, "id_rsa": Other, "credentials": Other} {
+		if got := Of(name); got != want {
+			t.Errorf("%s: got %d, want %d", name, got, want)
+		}
+	}
+}
+
 func TestOutline(t *testing.T) {
 	for _, text := range []string{markdown, strings.ReplaceAll(markdown, "\n", "\r\n"), strings.ReplaceAll(markdown, "\n", "\r")} {
 		title, sections := Outline([]byte(text))
