@@ -14,8 +14,8 @@ import (
 func checkDerived(statement string, citations []citation) (inference string, against *objection) {
 	size := 0
 	for _, c := range citations {
-		if statement == c.text[c.whole[0]:c.whole[1]] {
-			return "It repeats what it cites, in whole sentences.", nil
+		if statement == c.wholeText() {
+			return repeats(c, citations), nil
 		}
 		size += c.whole.Len() + len(c.title)
 	}
@@ -124,7 +124,7 @@ func (c *comparison) quantities() *objection {
 		w, from := &c.said[i], &c.cited[c.source[i]]
 		switch {
 		case w.role != number || from.role != number:
-		case w.limit != from.limit:
+		case w.limit != from.limit && !c.inheritsLimit(w, from):
 			return &objection{unsupportedNumber, "the statement and the cited text differ on whether " + quoted(w.text) + " is an upper or a lower limit, or neither"}
 		case w.per != "" && from.per != "" && w.per != from.per:
 			return &objection{unsupportedUnit, "the cited text gives " + quoted(w.text) + " as a rate per something else"}
@@ -133,6 +133,13 @@ func (c *comparison) quantities() *objection {
 		}
 	}
 	return nil
+}
+
+// inheritsLimit reports whether a tool's bare number is given the bound of
+// another that is cited: 28 and "up to 5" make "up to 33".
+func (c *comparison) inheritsLimit(said, from *word) bool {
+	return from.inJSON && from.limit == "" &&
+		slices.ContainsFunc(c.cited, func(w word) bool { return w.role == number && w.limit == said.limit })
 }
 
 // allows reports whether a cited number without a unit may take one, as the 5

@@ -191,6 +191,7 @@ func TestDerived(t *testing.T) {
 
 func TestCalculationsCanBeCited(t *testing.T) {
 	const price, lease = "A licence costs $19.90, and the team needs 3 licences.", "The lease runs from 2024-02-01 to 2025-03-01."
+	const leave = "Staff get 28 days of leave, and carry over up to 5 days."
 	for _, c := range []struct{ cited, result, statement, want string }{
 		{price, `{"value":"59.7"}`, "The 3 licences cost $59.70 in total.", pass},
 		{price, "59.7\n", "3 licences cost $59.70.", pass},
@@ -199,6 +200,9 @@ func TestCalculationsCanBeCited(t *testing.T) {
 		{"The fee is 19.90 euros a month.", `{"value":"238.8"}`, "The fee is 238.80 euros a year.", pass},
 		{lease, `{"value":"394","unit":"days"}`, "The lease runs for 394 days.", pass},
 		{lease, `{"value":"394","unit":"days"}`, "The lease runs for 394 weeks.", unsupportedUnit},
+		{leave, `{"value":"33"}`, "Staff get up to 33 days of leave.", pass},
+		{leave, `{"value":"33"}`, "Staff get more than 33 days of leave.", unsupportedNumber},
+		{lease, `{"value":"394","unit":"days"}`, "The lease runs for up to 394 days.", unsupportedNumber},
 	} {
 		if got := derive(c.statement, c.cited, c.result); outcome(got) != c.want {
 			t.Errorf("%q: got %s (%s), want %s", c.statement, outcome(got), got.Message, c.want)

@@ -39,7 +39,10 @@ func newSources(input abi.CheckInput) sources {
 }
 
 func newSource(evidence *abi.Evidence) *source {
-	s := &source{text: evidence.Before + evidence.Text + evidence.After, title: evidence.Title, offset: len(evidence.Before)}
+	s := &source{
+		text:  sentence.WithLineFeeds(evidence.Before + evidence.Text + evidence.After),
+		title: evidence.Title, offset: len(evidence.Before),
+	}
 	if s.isJSON = isJSON(s.text); s.isJSON {
 		s.text, s.sentences = readableJSON(s.text)
 	}
@@ -56,6 +59,8 @@ type citation struct {
 	whole  abi.Span
 }
 
+func (c citation) wholeText() string { return c.text[c.whole[0]:c.whole[1]] }
+
 // find locates a support. If its source was not given, the quote stands for it.
 func (all sources) find(support abi.Citation) citation {
 	var s *source
@@ -69,7 +74,11 @@ func (all sources) find(support abi.Citation) citation {
 		s.offset = -support.Span[0]
 		support.Span[1] = support.Span[0] + len(support.Quote)
 	}
-	quote := support.Span.Shift(s.offset)
+	return s.cite(support.Span)
+}
+
+func (s *source) cite(span abi.Span) citation {
+	quote := span.Shift(s.offset)
 	c := citation{source: s, quote: quote, around: s.touching(quote), whole: quote}
 	if n := len(c.around); n > 0 {
 		c.whole = abi.Span{min(quote[0], c.around[0][0]), max(quote[1], c.around[n-1][1])}
@@ -103,7 +112,7 @@ func (s *source) touching(span abi.Span) []abi.Span {
 // to tell takes it from its neighbours.
 func (c citation) language() *language {
 	const reach = 400
-	if found := identify(c.text[c.whole[0]:c.whole[1]]); found != nil {
+	if found := identify(c.wholeText()); found != nil {
 		return found
 	}
 	around := c.text[max(0, c.whole[0]-reach):min(len(c.text), c.whole[1]+reach)]

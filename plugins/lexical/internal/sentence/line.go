@@ -6,6 +6,15 @@ import (
 	"unicode/utf8"
 )
 
+// WithLineFeeds returns a text whose lines end in carriage returns alone with
+// line feeds in their place, and any other as it is. Spans suit both.
+func WithLineFeeds(text string) string {
+	if strings.IndexByte(text, '\n') >= 0 {
+		return text
+	}
+	return strings.ReplaceAll(text, "\r", "\n")
+}
+
 // lineAt returns the text from i to the end of its line.
 func lineAt(text string, i int) string {
 	line, _, _ := strings.Cut(text[min(i, len(text)):], "\n")

@@ -84,11 +84,16 @@ func (s Sentence) StandsAlone(text string) bool {
 	return alone.Span == s.Shift(-s.Lead)
 }
 
+// FillsLine reports whether a sentence of text is one whole line.
+func (s Sentence) FillsLine(text string) bool {
+	return opensLine(text, s.Lead) && trimSpace(text, s.Lead+len(lineAt(text, s.Lead))) == s.Span[1]
+}
+
 // notable marks the bytes at which a sentence might end: some of ASCII, and
 // the first bytes of the other scripts' stops.
 var notable = [256]bool{
-	'.': true, '!': true, '?': true, '\n': true,
-	0xD6: true, 0xD8: true, 0xDB: true, 0xE0: true, 0xE1: true, 0xE2: true, 0xE3: true, 0xEF: true,
+	'.': true, '!': true, '?': true, ';': true, '\n': true,
+	0xCD: true, 0xD6: true, 0xD8: true, 0xDB: true, 0xE0: true, 0xE1: true, 0xE2: true, 0xE3: true, 0xEF: true,
 }
 
 // proseEnd returns the end of the sentence that begins at start.
@@ -108,7 +113,7 @@ func proseEnd(text string, start int, opensLine bool) int {
 				return i
 			}
 			line = -1
-		case isStop(r):
+		case isStop(r), r == ';' && asksInGreek(text[start:i+1]):
 			end := skipClosers(text, i+size)
 			if endsAtStop(text, start, i, end) {
 				return end

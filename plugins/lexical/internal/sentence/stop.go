@@ -9,11 +9,42 @@ import (
 // isStop reports whether r can end a sentence.
 func isStop(r rune) bool {
 	switch r {
-	case '.', '!', '?', '…', '。', '！', '？', '｡', '؟', '۔', '।', '॥', '։', '።', '။', '។', 0x2029:
+	case '.', '!', '?', '…', '。', '！', '？', '｡', '؟', '۔', '।', '॥', '։', '።', '။', '។', 0x37E, 0x2029:
 		return true
 	}
 	return false
 }
+
+// asksInGreek reports whether text ends with Greek and its question mark, which
+// is typed as a semicolon.
+func asksInGreek(text string) bool {
+	text, found := strings.CutSuffix(text, ";")
+	r, _ := utf8.DecodeLastRuneInString(text)
+	return found && 0x386 <= r && r <= 0x3CE
+}
+
+// Asks reports whether a sentence is a question.
+func Asks(sentence string) bool {
+	sentence = trimEmphasis(sentence)
+	last, _ := utf8.DecodeLastRuneInString(sentence)
+	return last == '?' || last == '？' || last == '؟' || last == 0x37E || last == ';' && asksInGreek(sentence)
+}
+
+// Stopped reports whether a sentence ends in punctuation, as a heading, a row
+// or a link in a menu does not.
+func Stopped(sentence string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, closers))
+	return isStop(last) || last == ':' || last == ';' || last == ','
+}
+
+func trimEmphasis(text string) string {
+	for text != "" && (text[len(text)-1] == '*' || text[len(text)-1] == '_') {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+const closers = `"')]*_”’“»«」』）》`
 
 // skipClosers passes further stops, and the quotes, brackets, emphasis and
 // footnote marks that close with a sentence.
@@ -28,7 +59,7 @@ func skipClosers(text string, i int) int {
 			}
 		case r == '“' && text[i-1] >= utf8.RuneSelf:
 			return i // German closes a quotation with it, but Chinese opens one
-		case !isStop(r) && !strings.ContainsRune(`"')]*_”’“»«」』）》`, r):
+		case !isStop(r) && !strings.ContainsRune(closers, r):
 			return i
 		}
 		i += size
@@ -62,10 +93,14 @@ func endsAtStop(text string, start, i, end int) bool {
 	if text[i] != '.' || end > i+1 {
 		return true
 	}
-	if listed(titles, before) {
+	if listed(titles, before) || len(before) == i-start && isClauseNumber(before) {
 		return false
 	}
 	return !abbreviated(before, first) || listed(openers, after)
+}
+
+func isClauseNumber(word string) bool {
+	return strings.Contains(word, ".") && strings.Trim(word, "0123456789.") == ""
 }
 
 // abbreviated reports whether the full stop between a word and the character
