@@ -51,6 +51,14 @@ func TestAnOldAndANewPolicyAreBothShown(t *testing.T) {
 	}
 }
 
+func TestTwoDocumentsMayAgreeInOtherWords(t *testing.T) {
+	documents := texts(sevenText, "We retain invoices for 7 years.")
+	result := newDesk(t, nil).run(retention, map[string]any{"min_supports_per_claim": 2}, host.RunOptions{Documents: documents})
+	if result.Outcome != record.Answered || len(result.Claims) != 1 || len(result.Claims[0].Supports) != 2 {
+		t.Errorf("got %s with %+v", result.Outcome, result.Claims)
+	}
+}
+
 func TestAnotherSubjectIsInsufficient(t *testing.T) {
 	result := newDesk(t, nil).run("How long is the river Nile?", nil, host.RunOptions{Documents: texts(sevenText)})
 	if wantRun(t, result, record.Insufficient); result.Answer != nil {

@@ -181,16 +181,18 @@ func TestMinSupports(t *testing.T) {
 	for _, c := range []struct {
 		name   string
 		second string
-		claims int
+		kind   abi.ClaimKind
 	}{
-		{"another document", strings.Replace(rule, " are ", "\nare ", 1) + " Ask the clerk.", 1},
-		{"a duplicate", first.Text, 0},
-		{"a contradiction", "Customer records are kept for three years.", 0},
+		{"another document", strings.Replace(rule, " are ", "\nare ", 1) + " Ask the clerk.", abi.Observed},
+		{"other words", "We retain customer records for 7 years.", abi.Derived},
+		{"another subject", "Supplier records are kept for seven years.", ""},
+		{"a duplicate", first.Text, ""},
+		{"a contradiction", "Customer records are kept for three years.", ""},
 	} {
 		in := gather(t, []suite.Document{first, {ID: "b", Text: c.second}}, "How long are customer records kept?")
 		in.MinSupports = 2
 		claims := answer.Fitted.Claims(in)
-		if len(claims) != c.claims || c.claims > 0 && len(claims[0].Supports) != 2 {
+		if (claims == nil) != (c.kind == "") || claims != nil && (len(claims) != 1 || claims[0].Kind != c.kind || len(claims[0].Supports) != 2) {
 			t.Errorf("%s: got %+v", c.name, claims)
 		}
 	}
@@ -210,4 +212,97 @@ func TestEvidenceFromElsewhere(t *testing.T) {
 	if len(claims) != 1 || claims[0].Supports[0].Ref != "hours" || *claims[0].Supports[0].Span != (abi.Span{17, 52}) {
 		t.Errorf("got %+v", claims)
 	}
+}
+
+// contract is laid out as extract gives a PDF, a DOCX or a web page.
+var contract = []suite.Document{{ID: "Acme contract.pdf", Text: strings.Join([]string{
+	"Home", "Governing law", "Our story",
+	"Services Agreement", "1. Fees", "1.1 Each invoice is payable within 30 days.",
+	"Plan\tMonthly fee\tStorage", "Basic\t£900\t2 TB", "Plus\t£2,400\t10 TB",
+	"2.1. Limitation of liability", "Damages shall not exceed the sums paid in one year.",
+	"Payment methods", "Visa", "Apple Pay", "Bank transfer",
+	"Confidentiality", "These obligations survive for five years.",
+	"Governing law", "That of England applies.",
+}, "\n\n")}}
+
+func TestLayoutWithoutMarkup(t *testing.T) {
+	for _, c := range [][2]string{
+		{"What is the governing law?", "England"},
+		{"What is the limitation of liability?", "not exceed"},
+		{"How long does confidentiality last?", "five years"},
+		{"What is the monthly fee for the Plus plan?", "£2,400"},
+		{"How much storage does Basic have?", "2 TB"},
+		{"Which payment methods are there?", "Visa"},
+		{"Is there Apple Pay?", "Apple Pay"},
+		{"What insurance is there for Initech?", ""},
+		{"Where is home?", ""},
+	} {
+		expect(t, contract, c[0], c[1])
+	}
+}
+
+func TestMarkdownLayout(t *testing.T) {
+	handbook := []suite.Document{{ID: "handbook.md", Text: `---
+tags: [probation period, offices]
+---
+- [Probation period](#probation-period)
+
+## Probation period
+
+It lasts six months. Either side may then leave.
+
+## Parental leave
+
+Birth parents receive 20 weeks. Partners receive six weeks.
+
+## Offices
+
+| Office | Manager |
+|---|---|
+| London | Priya Nair |
+| Berlin | Jonas Weber |
+
+## Μισθός
+
+Πότε πληρώνεται ο μισθός; Την τελευταία Παρασκευή.
+`}}
+	for _, c := range [][2]string{
+		{"What is the probation period?", "six months"},
+		{"How much parental leave do partners get?", "six weeks"},
+		{"Who manages the Berlin office?", "Jonas"},
+		{"Who manages the Paris office?", ""},
+	} {
+		expect(t, handbook, c[0], c[1])
+	}
+	if said := statements(gather(t, handbook, "Πότε πληρώνεται ο μισθός μου;")); !slices.Equal(said, []string{"Την τελευταία Παρασκευή."}) {
+		t.Errorf("got %q", said)
+	}
+}
+
+func TestLinesThatEndInCarriageReturns(t *testing.T) {
+	text := "# Leave\r\rStaff get 25 days\rof leave.\r\r# Pay\r\rIt comes monthly.\r"
+	if said := statements(gather(t, []suite.Document{{ID: "a", Text: text}}, "How much leave do staff get?")); !slices.Equal(said, []string{"Staff get 25 days\rof leave."}) {
+		t.Errorf("got %q", said)
+	}
+}
+
+func FuzzClaims(f *testing.F) {
+	for _, d := range slices.Concat(policies, contract) {
+		f.Add(d.Text, "What is the governing law for customer records?")
+	}
+	f.Fuzz(func(t *testing.T, text, question string) {
+		evidence := []abi.Evidence{{ID: "a", Text: text}, {ID: "b", Text: text + " More."}}
+		for _, claim := range answer.Fitted.Claims(abi.ReasonInput{Question: question, Evidence: evidence, MinSupports: 1 + len(text)%2}) {
+			if !strings.Contains(evidence[1].Text, claim.Statement) || !(0 <= claim.Confidence && claim.Confidence <= 1) {
+				t.Errorf("got %+v", claim)
+			}
+		}
+	})
+}
+
+func TestAFileIsKnownByItsName(t *testing.T) {
+	manuals := []suite.Document{{ID: "k100.txt", Text: "Capacity: 1.0 litres\n"}, {ID: "k200.txt", Text: "Capacity: 1.7 litres\n"}}
+	expect(t, manuals, "What is the capacity of the K200?", "1.7")
+	expect(t, manuals, "What is the capacity of the K100?", "1.0")
+	expect(t, manuals, "What is the capacity of the K300?", "")
 }

@@ -26,12 +26,12 @@ const (
 	lookalike = "five, one alike"
 	single    = "one paragraph"
 	brief     = "one sentence"
-	// The last is only reported: the rest of an article does bear on a
-	// question, and now and then answers it.
-	nearby = "rest of its article"
+	// In these two the corpus is on the question's subject, but lacks its answer.
+	neighbour = "another paragraph"
+	nearby    = "rest of its article"
 )
 
-var settings = []string{whole, removed, unnoted, joined, enlarged, few, lookalike, single, brief, nearby}
+var settings = []string{whole, removed, unnoted, joined, enlarged, few, lookalike, single, brief, neighbour, nearby}
 
 // example is one question in one setting.
 type example struct {
@@ -159,6 +159,7 @@ func (g *gatherer) addVariations(base example, a article, problem suite.Problem)
 	g.add(base, joined, a.withoutJoined, unanswerable)
 	g.add(base, lookalike, g.index(g.lookalikes(a, problem.Question, strangers)), unanswerable)
 	g.add(base, nearby, g.index(slices.Concat(a.own[:at], a.own[at+1:])), unanswerable)
+	g.add(base, neighbour, g.index([]suite.Document{a.own[(at+1)%len(a.own)]}), unanswerable)
 	g.add(base, few, g.index(strangers), unanswerable)
 	g.add(base, few, g.index(slices.Concat(a.own[at:at+1], strangers[1:])), problem)
 	g.add(base, single, g.index(strangers[:1]), unanswerable)

@@ -42,3 +42,18 @@ func Unspaced(term string) bool {
 	r, _ := utf8.DecodeRuneInString(term)
 	return r >= 0xE00 && classify(r) >= syllable
 }
+
+// FileName returns a document's id less its extension, or nothing if it has
+// none. People name a file after what is in it, and then ask for it by that name.
+func FileName(id string) string {
+	const longest = len(".markdown")
+	for i := len(id) - 1; i > 0 && len(id)-i <= longest; i-- {
+		if id[i] == '.' && len(id)-i > 2 {
+			return id[:i]
+		}
+		if lower := id[i] | 0x20; lower < 'a' || lower > 'z' {
+			break
+		}
+	}
+	return ""
+}

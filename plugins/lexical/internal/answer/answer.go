@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/grounding"
 )
 
 // method names how a claim's confidence comes about.
@@ -36,14 +37,20 @@ func (m *Model) Claims(in abi.ReasonInput) []abi.Claim {
 			}
 		}
 		copies := p.copies(next)
-		if supports := p.supports(copies, need); len(supports) == need {
-			// Copies split what is one belief.
-			pooled := judgements[next]
-			for _, i := range copies[1:] {
-				pooled.Share += judgements[i].Share
-			}
+		// Copies split what is one belief.
+		pooled := judgements[next]
+		for _, i := range copies[1:] {
+			pooled.Share += judgements[i].Share
+		}
+		kind, supports := abi.Observed, p.supports(copies, need)
+		if len(supports) < need {
+			// An observed claim equals all its quotes, so other words make it derived.
+			copies = p.appendAgreeing(copies)
+			kind, supports = abi.Derived, p.supports(copies, need)
+		}
+		if len(supports) == need {
 			claims = append(claims, abi.Claim{
-				Kind: abi.Observed, Statement: p.text(next), Supports: supports,
+				Kind: kind, Statement: p.text(next), Supports: supports,
 				Confidence: math.Round(m.Sure(pooled)*100) / 100, ConfidenceMethod: method,
 			})
 			left -= need
@@ -99,6 +106,20 @@ func (p picker) copies(first int) []int {
 		c := &p.candidates[i]
 		if c.Evidence != own.Evidence && c.Evidence != p.candidates[copies[len(copies)-1]].Evidence &&
 			c.Rank[length] == own.Rank[length] && slices.Equal(strings.Fields(p.text(i)), words) {
+			copies = append(copies, i)
+		}
+	}
+	return copies
+}
+
+// appendAgreeing appends the candidates of other documents that say what the
+// first copy says.
+func (p picker) appendAgreeing(copies []int) []int {
+	first := copies[0]
+	for i := range p.candidates {
+		if c := &p.candidates[i]; c.Rank[covers] > 0 &&
+			!slices.ContainsFunc(copies, func(j int) bool { return p.sameDocument(i, j) }) &&
+			grounding.Agree(p.evidence(first), p.candidates[first].Span, p.evidence(i), c.Span) {
 			copies = append(copies, i)
 		}
 	}

@@ -3,6 +3,7 @@ package answer
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
@@ -28,6 +29,8 @@ const (
 	givesNumber          // it has a new number, and an amount or a date is wanted
 	givesYear            // it has a new year, and a date is wanted
 	givesName            // it has a new capitalised word, and a name is wanted
+	countsSubject        // it has a new number just before a stem, and an amount is wanted
+	startsWith           // it has a stem early, and so is about it
 	rankFeatures
 )
 
@@ -50,16 +53,28 @@ const (
 	corpusSize    // a large corpus has more by chance
 	unnoted       // the same if no notes give it, and the evidence only hints at it
 	rarestFound   // the greatest weight of a stem that its passage has
+	bearsRare
+	wantsNumber // an amount is wanted
+	bearsNumber // and it has one
+	// A few pages are mostly on one subject, so that any question put to them
+	// has some of their words. These three count as far as the corpus is small.
+	small
+	smallLacks
+	smallDwells
 	bearFeatures
 )
 
 // inherited is how much a stem counts in a sentence that only stands under it,
-// as "Leave" above "It is 25 days."
+// as "Leave" above "It is 25 days." In the first one there, and in a row, it
+// counts in full.
 const inherited = 0.75
 
 // largestFitted is the most chunks in any corpus that the model was fitted on.
 // A larger one counts as that size.
 const largestFitted = 6000
+
+// smallBelow is the number of chunks from which a corpus is not small at all.
+const smallBelow = 60
 
 // Overlap marks the two cases that need no model.
 type Overlap uint8
@@ -67,10 +82,12 @@ type Overlap uint8
 // How much of the subject a sentence has.
 const (
 	Partial Overlap = iota
-	// Complete is every stem, which bears on a question however common they are.
+	// Complete is every stem, in it or above it, which bears on a question
+	// however common they are.
 	Complete
-	// Stray is one stem of three or more, even with its context, which does not
-	// however rare that stem is.
+	// Stray does not, however rare its stems. It is one stem, even with its
+	// context, out of three or more or beside an unknown name; or it is a row that
+	// only its table's head fits, when something else was asked for.
 	Stray
 )
 
@@ -91,9 +108,13 @@ func Candidates(in abi.ReasonInput) []Candidate {
 		return nil
 	}
 	r, passages, bestScore := newReader(d.subject), make([]passage, len(in.Evidence)), 0.0
-	for i, evidence := range in.Evidence {
-		passages[i] = r.read(evidence)
-		bestScore = max(bestScore, evidence.Score)
+	for i := range in.Evidence {
+		passages[i] = r.read(&in.Evidence[i])
+		bestScore = max(bestScore, in.Evidence[i].Score)
+	}
+	for i := 0; i < len(passages) && r.headed; i++ {
+		// Beside the section itself, an echo is its entry in a table of contents.
+		passages[i].statements = slices.DeleteFunc(slices.Clone(passages[i].statements), func(s statement) bool { return s.echo })
 	}
 	d.weigh(passages)
 	shared := d.describeEvidence(r, passages)
@@ -154,6 +175,9 @@ func (d *describer) describeEvidence(r *reader, passages []passage) (c Candidate
 	c.Bear[bias] = 1
 	c.Bear[corpusSize] = math.Log(float64(min(max(d.chunks, len(passages)), largestFitted)))
 	c.Bear[unnoted] = indicator(d.chunks == 0) * c.Bear[corpusSize]
+	c.Bear[wantsNumber] = indicator(d.Wants&question.Amount != 0)
+	c.Bear[small] = excess(1, c.Bear[corpusSize]/math.Log(smallBelow))
+	c.Bear[smallLacks] = c.Bear[small] * c.Bear[corpusLacks]
 	return c
 }
 
@@ -162,10 +186,10 @@ func (d *describer) appendPassage(candidates []Candidate, shared Candidate, p pa
 	clear(d.earlier)
 	for i := range p.statements {
 		s, previous, next := &p.statements[i], d.none, d.none
-		if s.depth > 0 {
+		if s.depth > 0 && !s.row {
 			previous = p.statements[i-1].found
 		}
-		if i+1 < len(p.statements) && p.statements[i+1].depth > 0 {
+		if i+1 < len(p.statements) && p.statements[i+1].depth > 0 && !s.row {
 			next = p.statements[i+1].found
 		}
 		c := shared
@@ -197,34 +221,53 @@ func (d *describer) describePassage(c *Candidate, p passage) {
 	c.Bear[passageFinds] = math.Log(1 + cover*d.total)
 	c.Bear[passageMisses] = math.Log(1 + (1-cover)*d.total)
 	c.Bear[passageLength] = logCount(words)
+	c.Bear[smallDwells] = c.Bear[small] * c.Bear[passageDwells]
 }
 
 func (d *describer) describeCover(c *Candidate, s *statement, previous, next found) {
-	f, exact, near := &c.Rank, 0, 0
+	f, exact, near, borrowed := &c.Rank, 0, 0, 0.0
 	for t, share := range d.shares {
-		own, context := s.found[t], previous[t]+excess(s.above[t], previous[t])
+		own, above := s.found[t], s.above[t]
+		context := previous[t] + excess(above, previous[t])
 		if own+context > 0 {
 			near++
 		}
-		if own == 1 {
-			f[coversExactly] += share
+		if own == 1 || above == 1 {
 			exact++
 		}
-		if own > 0 {
+		c.Bear[bearsExactly] += share * indicator(own == 1)
+		c.Bear[bearsContext] += share * excess(context, own)
+		if above > 0 && above >= own {
+			if own < above && s.depth > 0 && !s.row {
+				above *= inherited
+			}
+			borrowed += share * excess(above, own)
+			own += excess(above, own)
+			f[coversExactly] += share * own * indicator(s.above[t] == 1)
+			f[coversApart] += own / float64(len(d.stems))
+			f[coversFirst] += share * own
+		} else if own > 0 {
+			f[coversExactly] += share * indicator(own == 1)
 			f[coversApart] += d.apart[t] * own
 			f[coversFirst] += share * excess(own, d.earlier[t])
 		}
-		c.Bear[bearsContext] += share * excess(context, own)
-		own += excess(inherited*s.above[t], own)
 		f[covers] += share * own
 		f[coversRare] += d.rare[t] * own
 		f[previousAdds] += share * excess(previous[t], own)
-		f[earlierAdds] += share * excess(d.earlier[t], own)
+		f[earlierAdds] += share * excess(d.earlier[t], own) * indicator(!s.row)
 		f[nextAdds] += share * excess(next[t], own)
 	}
-	if exact == len(d.stems) {
+	c.Bear[bearsClosely] = d.closestCover(s.hits)
+	f[coversClosely] = c.Bear[bearsClosely] + borrowed
+	if s.named {
+		// The section is on what was asked, whatever words its sentences use.
+		c.Bear[bearsExactly], c.Bear[bearsClosely] = f[coversExactly], f[coversClosely]
+	}
+	switch {
+	case exact == len(d.stems):
 		c.Overlap = Complete
-	} else if near < 2 && len(d.stems) > 2 {
+	case near < 2 && (len(d.stems) > 2 || c.Bear[nameAbsent]*c.Bear[corpusLacks] > 0),
+		s.row && len(s.hits) == 0 && c.Bear[corpusLacks] > 0:
 		c.Overlap = Stray
 	}
 }
@@ -232,16 +275,19 @@ func (d *describer) describeCover(c *Candidate, s *statement, previous, next fou
 func (d *describer) describeForm(c *Candidate, s *statement) {
 	f := &c.Rank
 	c.Span = s.Span
-	f[coversClosely] = d.closestCover(s.hits)
 	f[surprise] = math.Log(1 + f[covers]*d.total)
 	f[sharesGrammar] = float64(bits.OnesCount64(s.words&d.grammar)) / d.words
 	f[length] = logCount(s.length)
 	f[givesNumber] = indicator(d.Wants&(question.Amount|question.Date) != 0 && s.novel&number != 0)
 	f[givesYear] = indicator(d.Wants&question.Date != 0 && s.novel&year != 0)
 	f[givesName] = indicator(d.Wants&question.Name != 0 && s.novel&capital != 0)
+	f[countsSubject] = indicator(d.Wants&question.Amount != 0 && s.counts)
+	if len(s.hits) > 0 {
+		f[startsWith] = 3 / float64(3+s.hits[0].place)
+	}
 
-	c.Bear[bearsExactly], c.Bear[bearsClosely] = f[coversExactly], f[coversClosely]
 	c.Bear[bearsSurprise] = f[surprise]
+	c.Bear[bearsRare], c.Bear[bearsNumber] = f[coversRare], c.Bear[wantsNumber]*f[givesNumber]
 	c.Bear[bearsPairs] = float64(bits.OnesCount64(s.pairs)) / d.words
 }
 

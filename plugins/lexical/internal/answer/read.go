@@ -1,9 +1,6 @@
 package answer
 
 import (
-	"strings"
-	"unicode/utf8"
-
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
@@ -41,14 +38,23 @@ type statement struct {
 	above found
 	// depth is how many others stand between the two.
 	depth int
+	// named is whether the question has every word of its heading, and echo
+	// whether it is a label of which the same is true.
+	named, echo bool
+	// row is whether it is in a table, where neighbours say nothing of each other.
+	row bool
 	// hits are its words that resemble a stem of the subject.
 	hits []hit
 	// words is the set of the question's words that it has, and pairs that of
 	// those which follow the same word as in the question.
 	words, pairs uint64
 	// novel holds the shapes of its words that are not in the question.
-	novel  shape
-	length int
+	novel shape
+	// length counts its words, and others those that are not in the question,
+	// less small numbers such as that of a clause.
+	length, others int
+	// counts is whether a new number stands just before one of its hits.
+	counts bool
 }
 
 type hit struct {
@@ -60,15 +66,18 @@ type hit struct {
 // ones, since allocation is slow in a guest.
 type reader struct {
 	*matcher
+	pieces     []piece
 	tokens     []analysis.Token
 	hits       []hit
 	statements []statement
 	spare      []float64
+	// headed is whether the question names some heading of the evidence.
+	headed bool
 }
 
 func newReader(s *subject) *reader {
 	return &reader{
-		matcher: newMatcher(s), tokens: make([]analysis.Token, 0, 256),
+		matcher: newMatcher(s), pieces: make([]piece, 0, 32), tokens: make([]analysis.Token, 0, 256),
 		hits: make([]hit, 0, 512), statements: make([]statement, 0, 96),
 	}
 }
@@ -82,42 +91,51 @@ func (r *reader) newFound() found {
 	return f
 }
 
-func (r *reader) read(evidence abi.Evidence) passage {
+func (r *reader) read(evidence *abi.Evidence) passage {
 	p, first := passage{found: r.newFound()}, len(r.statements)
-	title := r.scan(evidence.Title).found
-	p.include(title)
-	// section is for the title and heading, and group adds a table's head or
-	// the sentence that leads into a list.
-	section, group, depth, end := title, title, 0, 0
-	for s, ok := sentence.Next(evidence.Text, 0); ok; s, ok = sentence.Next(evidence.Text, end) {
-		if s.Kind == sentence.Prose && depth > 0 && sentence.Parted(evidence.Text[end:s.Lead]) {
-			group = section
+	// sections holds, for each level, the title and the headings down to it.
+	// group adds a table's head or the sentence that leads into a list.
+	var sections [lowestLevel + 1]found
+	title := r.scan(titleOf(evidence))
+	group, depth := title.found, 0
+	for level := range sections {
+		sections[level] = group
+	}
+	p.include(group)
+	named := title.isNamed()
+	r.pieces = layOut(r.pieces, evidence.Text)
+	for i := range r.pieces {
+		s := &r.pieces[i]
+		if s.Kind == sentence.Prose && depth > 0 && s.parted && !s.listed {
+			group = sections[lowestLevel]
 		}
-		text := evidence.Text[s.Span[0]:s.Span[1]]
-		next := r.scan(text)
-		next.Span, next.above, next.depth, end = s.Span, group, depth, s.Span[1]
+		next := r.scan(s.text)
+		next.Span, next.above, next.depth = s.Span, group, depth
+		next.named, next.row = named, s.Kind == sentence.Row || s.tabs > 0
 		p.include(next.found)
-
-		heads := s.Kind == sentence.Heading || isQuestion(text)
-		leads := text[len(text)-1] == ':'
-		if !heads && (!leads || next.length >= fullLeadIn) && !sentence.HeadsTable(evidence.Text, s) {
+		// A line that only names the subject says nothing, except in a list of
+		// what its heading or lead-in stands for.
+		next.echo = s.label && next.isNamed()
+		if !s.silent && (!next.echo || s.led) {
 			r.statements = append(r.statements, next)
-			if depth++; !leads {
-				continue
+			depth++
+		}
+		if s.level > 0 {
+			group, depth, named = r.both(sections[s.level-1], next.found), 0, next.isNamed()
+			r.headed = r.headed || named
+			for level := s.level; level < len(sections); level++ {
+				sections[level] = group
 			}
+		} else if s.leads {
+			group, depth = r.both(sections[lowestLevel], next.found), 0
 		}
-		if heads {
-			section = r.both(title, next.found)
-		}
-		group, depth = r.both(section, next.found), 0
 	}
 	p.statements = r.statements[first:]
 	return p
 }
 
-// fullLeadIn is the number of words from which a sentence that ends in a colon
-// says something by itself.
-const fullLeadIn = 8
+// isNamed reports whether the question has all the words of a text.
+func (s *statement) isNamed() bool { return len(s.hits) > 0 && s.others == 0 }
 
 func (r *reader) both(a, b found) found {
 	f := r.newFound()
@@ -126,18 +144,12 @@ func (r *reader) both(a, b found) found {
 	return f
 }
 
-// isQuestion is true of a question, which answers nothing but in a list of
-// questions and answers serves as a heading.
-func isQuestion(text string) bool {
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, "*_"))
-	return last == '?' || last == '？' || last == '؟'
-}
-
 // scan compares the words of a text with the question.
 func (r *reader) scan(text string) statement {
 	r.tokens = analysis.AppendTokens(r.tokens[:0], text)
 	s, first := statement{found: r.newFound(), length: len(r.tokens)}, len(r.hits)
 	var before uint64
+	counted := -1 // the last place that a new number may be counting
 	for place, token := range r.tokens {
 		m := &r.recent[(token.Hash^token.Hash>>15)%uint32(len(r.recent))]
 		if m.hash != token.Hash || !m.known {
@@ -147,11 +159,20 @@ func (r *reader) scan(text string) statement {
 		s.pairs |= before << 1 & m.places
 		before = m.places
 		if m.like[0].percent == 0 {
-			if m.places == 0 && (place > 0 || m.shape != capital) {
-				s.novel |= m.shape
+			if m.places == 0 {
+				if m.shape != number {
+					s.others++
+				}
+				if place > 0 || m.shape != capital {
+					s.novel |= m.shape
+					if m.shape&number != 0 {
+						counted = place + 2
+					}
+				}
 			}
 			continue
 		}
+		s.counts = s.counts || place <= counted
 		for _, like := range m.like {
 			if like.percent > 0 {
 				r.hits = append(r.hits, hit{int32(place), like})

@@ -58,7 +58,7 @@ func (c *Cutter) Append(dst []abi.Span, text string) []abi.Span {
 	if len(text) <= c.chars {
 		return append(dst, abi.Span{0, len(text)})
 	}
-	c.split(text)
+	c.split(sentence.WithLineFeeds(text))
 	for first, fresh := 0, 0; fresh < len(c.pieces); {
 		end := c.end(first, fresh)
 		dst = append(dst, abi.Span{c.pieces[first].bytes[0], c.pieces[end-1].bytes[1]})

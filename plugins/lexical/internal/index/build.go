@@ -47,13 +47,14 @@ func Build(data []byte, chunking abi.Chunking) ([]byte, error) {
 			return nil, err
 		}
 		title, text := textOf(data[part.Title[0]:part.Title[1]]), textOf(data[part.Text[0]:part.Text[1]])
+		name := analysis.FileName(textOf(data[part.ID[0]:part.ID[1]]))
 		spans = cutter.Append(spans[:0], text)
 		if len(b.lengths)+len(spans) > maxChunks {
 			return nil, errors.New("a shard has too many chunks; raise chunk_chars")
 		}
 		for _, span := range spans {
 			b.opened = uint32(len(b.postings))
-			length := b.add(title, titleCount) + b.add(text[span[0]:span[1]], 1)
+			length := b.add(name, 1) + b.add(title, titleCount) + b.add(text[span[0]:span[1]], 1)
 			b.lengths = append(b.lengths, length)
 			b.chunks = append(b.chunks, uint32(i), uint32(span[0]), uint32(span[1]))
 		}

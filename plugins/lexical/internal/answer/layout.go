@@ -1,0 +1,153 @@
+package answer
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
+)
+
+// piece is a sentence of a passage, with what its layout shows. Only Markdown
+// marks headings and tables, so in plain and extracted text they are known by
+// their shape.
+type piece struct {
+	sentence.Sentence
+	text string
+	// bare is whether it is a whole line that ends without punctuation, and
+	// label whether it also has the shape of a heading.
+	bare, label bool
+	// tabs part the cells of a row.
+	tabs int
+	// parted is whether a blank line comes before it, and listed whether it
+	// follows a lead-in or another item of a list.
+	parted, listed bool
+	// led is whether its list has a lead-in or a heading.
+	led bool
+
+	// level is that of a heading, from 1, and otherwise zero.
+	level int
+	// leads is whether it opens a list or names the columns of a table.
+	leads bool
+	// silent is whether it answers nothing by itself.
+	silent bool
+}
+
+// lowestLevel is for a question, and for a heading that no markup ranks.
+const lowestLevel = 7
+
+// layOut returns the pieces of a text, reusing the room of others.
+func layOut(pieces []piece, text string) []piece {
+	pieces, text = pieces[:0], sentence.WithLineFeeds(text)
+	end := frontMatter(text)
+	for s, ok := sentence.Next(text, end); ok; s, ok = sentence.Next(text, end) {
+		p := piece{Sentence: s, text: text[s.Span[0]:s.Span[1]], parted: sentence.Parted(text[end:s.Lead])}
+		if text[s.Span[1]-1] != '.' && !sentence.Stopped(p.text) && s.FillsLine(text) {
+			p.bare, p.label, p.tabs = true, s.Kind != sentence.Row && isLabel(p.text), strings.Count(p.text, "\t")
+		}
+		pieces, end = append(pieces, p), s.Span[1]
+	}
+	var none piece
+	for i := range pieces {
+		before, after := &none, &none
+		if i > 0 {
+			before = &pieces[i-1]
+		}
+		if i+1 < len(pieces) {
+			after = &pieces[i+1]
+		}
+		pieces[i].interpret(text, before, after)
+	}
+	for i := len(pieces) - 1; i >= 0 && len(pieces) > 1; i-- {
+		const menuEntry = 24 // bytes
+		switch p := &pieces[i]; {
+		case p.level > 0 || p.led || !p.label || p.Kind != sentence.Prose:
+		case !p.listed && i+1 < len(pieces) && pieces[i+1].level == lowestLevel && pieces[i+1].silent:
+			p.level, p.silent = lowestLevel-1, true // a title above a heading
+		case len(p.text) <= menuEntry && strings.Count(p.text, " ") < 3:
+			p.silent = true
+		}
+	}
+	return pieces
+}
+
+// frontMatter returns the size of the settings that open a Markdown file. A
+// passage may lack the line that starts them.
+func frontMatter(text string) int {
+	size := 0
+	for line := range strings.Lines(text) {
+		key, _, isSetting := strings.Cut(line, ":")
+		switch rule := strings.TrimSpace(line) == "---"; {
+		case rule && size > 0:
+			return size + len(line)
+		case !rule && line[0] != ' ' && line[0] != '-' && (!isSetting || line[0] < 'a' || strings.Contains(key, " ")):
+			return 0
+		}
+		size += len(line)
+	}
+	return 0
+}
+
+// fullLeadIn is the number of bytes from which a sentence that ends in a colon
+// says something by itself.
+const fullLeadIn = 48
+
+func (p *piece) interpret(text string, before, after *piece) {
+	goesOn := before.listed && (before.bare && p.tabs == before.tabs || strings.HasSuffix(before.text, ";") || strings.HasSuffix(before.text, ","))
+	alike := p.Kind == sentence.Item && before.Kind == sentence.Item || p.bare && before.bare && p.tabs == before.tabs
+	p.listed = before.leads || goesOn || alike && before.level == 0
+	p.led = before.leads || before.level > 0 || before.led && p.listed
+	switch {
+	case p.text[len(p.text)-1] == '.' && p.Kind != sentence.Heading: // most are
+	case sentence.Asks(p.text):
+		// In a list of questions and answers, a question serves as a heading.
+		p.level, p.silent, p.listed = lowestLevel, true, false
+	case p.Kind == sentence.Heading:
+		p.level, p.silent, p.listed = min(max(strings.Count(text[p.Lead:p.Span[0]], "#"), 1), lowestLevel), true, false
+	case pointsElsewhere(p.text):
+		p.silent = true
+	case sentence.HeadsTable(text, p.Sentence):
+		p.leads, p.silent = true, true
+	case p.tabs > 0 && before.tabs == 0 && after.tabs == p.tabs && !strings.ContainsFunc(p.text, unicode.IsDigit):
+		// A table of two columns may have no head.
+		p.leads, p.silent = true, p.tabs > 1
+	case strings.HasSuffix(p.text, ":"):
+		p.leads, p.silent = true, len(p.text) < fullLeadIn
+	case !p.label || before.leads || sentence.Asks(before.text) || after.text == "" || after.Kind == sentence.Heading:
+	case p.Kind == sentence.Item && (after.Kind == sentence.Item || !unicode.IsDigit(rune(text[p.Lead]))):
+	case !after.bare || after.Kind != p.Kind || !after.label && (len(after.text) > 2*len(p.text) || strings.ContainsAny(after.text, ":\t")):
+		// The last item of a list looks the same, so that one may be quoted too.
+		p.level, p.silent, p.listed = lowestLevel, !p.listed, false
+	case after.label && before.text != "" && !before.bare && before.level == 0:
+		// So does the first.
+		p.level, p.listed = lowestLevel, false
+	}
+}
+
+// isLabel reports whether a line is short and gives no figure or value. It may
+// start with the number of a clause.
+func isLabel(line string) bool {
+	const mostWords, mostCharacters, mostUnspaced = 8, 64, 24
+	words := strings.TrimLeft(line, "0123456789.)§*_ \t")
+	first, _ := utf8.DecodeRuneInString(words)
+	spaces, characters := strings.Count(words, " "), utf8.RuneCountInString(words)
+	return words != "" && !unicode.IsLower(first) && spaces < mostWords && characters <= mostCharacters &&
+		(first < 0xE00 || characters <= mostUnspaced) &&
+		!strings.ContainsAny(words, ":：=@\t") && !strings.ContainsFunc(words, unicode.IsDigit)
+}
+
+// pointsElsewhere is true of an entry in a table of contents.
+func pointsElsewhere(text string) bool {
+	return text[0] == '[' && text[len(text)-1] == ')' && strings.Count(text, "](#") == 1 ||
+		text[len(text)-1] <= '9' && (strings.Contains(text, ".....") || strings.Contains(text, ". . . . ."))
+}
+
+// titleOf returns what names a piece of evidence as a whole.
+func titleOf(evidence *abi.Evidence) string {
+	if name := analysis.FileName(evidence.DocID); name != "" {
+		return evidence.Title + " " + name
+	}
+	return evidence.Title
+}
