@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unicode"
 )
 
 var callSizes = []struct {
@@ -34,13 +35,7 @@ func BenchmarkCalls(b *testing.B) {
 			alone := func(call caller) func() time.Duration {
 				return func() time.Duration { return timeCalls(b, call, input, 1) }
 			}
-			on := func(cores int) func() time.Duration {
-				return func() time.Duration {
-					defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
-					return timeCalls(b, ours, input, cores)
-				}
-			}
-			best := bestTimes(4, alone(ours), alone(onFresh), alone(onReused), on(1), on(2))
+			best := bestTimes(4, alone(ours), alone(onFresh), alone(onReused), onCores(b, 1, ours, input), onCores(b, 2, ours, input))
 			overFresh, overReused, overOne := ratio(best[1], best[0]), ratio(best[2], best[0]), ratio(best[3], best[4])
 			fresh, reused, scaling = append(fresh, overFresh), append(reused, overReused), append(scaling, overOne)
 			if i == 0 {
@@ -52,6 +47,19 @@ func BenchmarkCalls(b *testing.B) {
 	t.row("geometric mean\tall\t\t\t%.1f\t\t%.2f (target 2)\t%.2f (target 1.8)", geometricMean(fresh), geometricMean(reused), geometricMean(scaling))
 	t.row("geometric mean\t64 B\t\t\t%.1f (target 50)\t\t\t", geometricMean(freshSmall))
 	t.row("least\tall\t\t\t%.1f (target 4)\t\t%.2f\t%.2f", slices.Min(fresh), slices.Min(reused), slices.Min(scaling))
+
+	// The control shares and allocates nothing, so it scales as well as the machine
+	// allows: far less than twice where the cores are busy, or are threads of one.
+	control := func(input []byte) ([]byte, error) { return bytes.TrimFunc(input, unicode.IsPrint), nil }
+	best := bestTimes(4, onCores(b, 1, control, proseOfSize(4<<10)), onCores(b, 2, control, proseOfSize(4<<10)))
+	t.row("control, no sandbox\t4 KiB\t\t\t\t\t\t%.2f", ratio(best[0], best[1]))
+}
+
+func onCores(b *testing.B, cores int, call caller, input []byte) func() time.Duration {
+	return func() time.Duration {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+		return timeCalls(b, call, input, cores)
+	}
 }
 
 // timeCalls keeps some goroutines calling for long enough to take in the

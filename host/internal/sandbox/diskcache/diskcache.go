@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -20,6 +21,8 @@ const (
 	// maxIdle is how long an entry stays unused before a new one displaces it.
 	maxIdle = 30 * 24 * time.Hour
 	day     = 24 * time.Hour
+	// draftPrefix starts the name of an entry that is being written.
+	draftPrefix = "draft-"
 )
 
 // Cache is the folder that holds the entries.
@@ -48,7 +51,7 @@ func (c Cache) Add(key string, fill func(dir string) error) error {
 	if err := os.MkdirAll(string(c), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.MkdirTemp(string(c), "draft-")
+	draft, err := os.MkdirTemp(string(c), draftPrefix)
 	if err != nil {
 		return err
 	}
@@ -65,11 +68,15 @@ func (c Cache) Add(key string, fill func(dir string) error) error {
 	return nil
 }
 
-// prune removes idle entries, and with them the drafts of killed processes.
+// prune removes idle entries, and the drafts of interrupted processes.
 func (c Cache) prune() {
 	entries, _ := os.ReadDir(string(c))
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > maxIdle {
+		idle := maxIdle
+		if strings.HasPrefix(entry.Name(), draftPrefix) {
+			idle = day
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > idle {
 			_ = os.RemoveAll(filepath.Join(string(c), entry.Name()))
 		}
 	}
