@@ -88,7 +88,7 @@ func (e *Engine) Close() error {
 // Load compiles and initialises a program. If initialisation faults, that
 // fault is the result of every call. ctx bounds the loading alone.
 func (e *Engine) Load(ctx context.Context, program Program) (*Pool, error) {
-	if err := checkLimits(program.Limits); err != nil {
+	if err := CheckLimits(program.Limits); err != nil {
 		return nil, err
 	}
 	modules, err := link(program)
@@ -110,7 +110,8 @@ func (e *Engine) Load(ctx context.Context, program Program) (*Pool, error) {
 	return pool, nil
 }
 
-func checkLimits(limits abi.Limits) error {
+// CheckLimits refuses limits that the sandbox cannot keep.
+func CheckLimits(limits abi.Limits) error {
 	switch {
 	case limits.Depth > rewrite.MaxDepth:
 		return hint.Wrap(fmt.Errorf("a depth limit of %d is too high", limits.Depth),
