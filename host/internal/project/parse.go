@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,12 +79,33 @@ func (r *reading) decode(schemaName string, model any) error {
 		return err
 	}
 	for _, violation := range schema.Builtin(schemaName).Violations(text) {
-		r.refuse(jsontext.Pointer(violation.Pointer), hint.Wrap(errors.New(violation.Message), "%s", violation.Fix))
+		fix := cmp.Or(violation.Fix, exampleAt(violation.Pointer))
+		r.refuse(jsontext.Pointer(violation.Pointer), hint.Wrap(errors.New(violation.Message), "%s", fix))
 	}
 	if len(r.mistakes) == 0 {
 		r.refuse("", json.Unmarshal(text, model, json.RejectUnknownMembers(true)))
 	}
 	return r.err()
+}
+
+// examples show the parts of a project file that people write as a list or a
+// bare string, for which the schema can only say "expected object".
+var examples = map[string]string{
+	"/plugins":                 "plugins: {rates: {path: rates.wasm}}",
+	"/plugins/*":               "rates: {path: rates.wasm}",
+	"/plugins/*/grants/http":   "http: [{host: api.example.com}]",
+	"/plugins/*/grants/http/*": "http: [{host: api.example.com}]",
+	"/corpora":                 "corpora: {policies: {path: documents}}",
+	"/corpora/*":               "policies: {path: documents}",
+}
+
+func exampleAt(pointer string) string {
+	for pattern, example := range examples {
+		if matches, _ := path.Match(pattern, pointer); matches {
+			return "write it as in " + example
+		}
+	}
+	return ""
 }
 
 // refuse notes err, unless it is nil, as a mistake in the value at a pointer.

@@ -130,5 +130,6 @@ func (r *reading) limits(at jsontext.Pointer, given map[string]scalar) abi.Limit
 	set("logs", sizeUnits, &limits.Logs)
 	set("effects", countUnits, &limits.Effects)
 	set("reply", sizeUnits, &limits.Reply)
+	r.refuse(at, sandbox.CheckLimits(limits))
 	return limits
 }
