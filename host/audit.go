@@ -29,7 +29,7 @@ const (
 	Verify Depth = "verify"
 	// ReplayFrozen shows that the recorded results, fed back, give the trace.
 	ReplayFrozen Depth = "replay_frozen"
-	// Replay shows that the pinned modules give every result and its fuel. It
+	// Replay shows that the run's modules give every result and its fuel. It
 	// alone runs the run's guests, offline.
 	Replay Depth = "replay"
 )
@@ -64,12 +64,12 @@ const (
 	UnknownSigner Verdict = "unknown_signer"  // only untrusted keys have
 	BadSignature  Verdict = "bad_signature"   // its signature does not hold
 	Missing       Verdict = "missing"         // it was signed, and is gone
-	Removed       Verdict = "removed"         // it was signed, and the log says that it was removed
+	Removed       Verdict = "removed"         // the same, but the log, which anyone can write, explains it
 	CouldNotCheck Verdict = "could_not_check" // nothing is known either way
 )
 
 // Failed reports whether the verdict speaks against the run.
-func (v Verdict) Failed() bool { return v != Passed && v != Removed && v != CouldNotCheck }
+func (v Verdict) Failed() bool { return v != Passed && v != CouldNotCheck }
 
 // Audit is what is known of one run.
 type Audit struct {

@@ -41,7 +41,9 @@ type Change struct {
 	// Subject is the plugin, the document, the request or the claim's statement.
 	Subject string `json:"subject,omitzero"`
 	// How is "added" or "removed", in the second run, or "changed".
-	How         string              `json:"how"`
+	How string `json:"how"`
+	// Status is the last that a claim had, if only one of the runs has it.
+	Status      record.Status       `json:"status,omitzero"`
 	Differences []record.Difference `json:"differences,omitempty"`
 }
 
@@ -49,7 +51,7 @@ type changes []Change
 
 func (c *changes) compare(kind, subject string, a, b any) {
 	if differences := jsondiff.Models(a, b); len(differences) > 0 {
-		*c = append(*c, Change{kind, subject, "changed", differences})
+		*c = append(*c, Change{Kind: kind, Subject: subject, How: "changed", Differences: differences})
 	}
 }
 
@@ -95,6 +97,15 @@ func (h *Host) Diff(ctx context.Context, nameA, nameB string) (*Comparison, erro
 			results.compare("claim", statement, a, b)
 		}
 	})
+	statuses := map[string]record.Status{}
+	for _, claim := range slices.Concat(a.Claims, b.Claims) {
+		statuses[claim.Statement] = claim.Status
+	}
+	for i, change := range results {
+		if change.How != "changed" {
+			results[i].Status = statuses[change.Subject]
+		}
+	}
 	return &Comparison{a.RunID, b.RunID, causes, replay.FirstDifference(unplaced(a.Run.Trace), unplaced(b.Run.Trace), 0), results}, nil
 }
 

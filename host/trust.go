@@ -110,7 +110,8 @@ func (t *trust) missing(audits []Audit) (missing []Audit, err error) {
 			}
 			audit := Audit{RunID: id, Verdict: Missing, Reasons: []string{"it was signed, but is not there"}}
 			if when, logged := removed[id]; logged {
-				audit.Verdict, audit.Reasons = Removed, []string{fmt.Sprintf("it was signed, and the unsigned log says that it was removed on %s", when.Format(time.DateOnly))}
+				audit.Verdict, audit.Reasons = Removed, []string{fmt.Sprintf("it was signed, and only the unsigned log says that it was removed, on %s; "+
+					"to confirm that, the signer signs the remaining runs again and deletes the old signature", when.Format(time.DateOnly))}
 			}
 			audited[id], missing = true, append(missing, audit)
 		}

@@ -36,7 +36,7 @@ func replayCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "replay RUN...", GroupID: groupReview,
 		Short: "Verify runs, then make them again offline and compare",
-		Long:  "Verify runs, then run their pinned modules again, offline, and compare every\nresult and its fuel.\n\n" + aboutRuns,
+		Long:  "Verify runs, then run their own modules again, offline, and compare every\nresult and its fuel.\n\n" + aboutRuns,
 		Example: `  spanseal replay 3f9a1c
   spanseal replay --frozen artifacts`,
 	}
@@ -107,7 +107,7 @@ func (s *screen) audits(audits []host.Audit, options host.AuditOptions) {
 	for _, module := range slices.Sorted(maps.Keys(modules)) {
 		s.line("  %s", s.dim(module))
 	}
-	s.assurance(slices.DeleteFunc(slices.Clone(audits), func(a host.Audit) bool { return a.Verdict != host.Passed }), options)
+	s.assurance(audits, options)
 }
 
 func auditName(audit host.Audit) string {
@@ -149,7 +149,8 @@ func (s *screen) auditDetail(audit host.Audit, alone bool) {
 }
 
 // assurance says what is known of the runs that passed, and what is not.
-func (s *screen) assurance(passed []host.Audit, options host.AuditOptions) {
+func (s *screen) assurance(audits []host.Audit, options host.AuditOptions) {
+	passed := slices.DeleteFunc(slices.Clone(audits), func(a host.Audit) bool { return a.Verdict != host.Passed })
 	if len(passed) == 0 {
 		return
 	}
@@ -173,14 +174,18 @@ func (s *screen) assurance(passed []host.Audit, options host.AuditOptions) {
 	say(true, "the files are whole and agree with each other", "")
 	say(withheld == 0, "every citation matches its bytes and its source", "that the cited passages come from the corpus, which was left out of "+count(withheld, "run"))
 	say(options.Depth == host.ReplayFrozen, "the recorded results, fed back, give the same trace", "")
-	say(options.Depth == host.Replay, "the pinned modules give every result and its fuel again", "that the modules give these results (not re-executed: use replay)")
+	say(options.Depth == host.Replay, "the recorded modules give each of their results and its fuel again", "that the modules give these results (not re-executed: use replay)")
 	say(len(options.Pins) > 0, "plugins, config, grants and limits are as in "+list(pins), "that the plugins are approved ones (unpinned: use --pin)")
 	say(len(options.Keys) > 0, "signed by "+list(signers), "who vouches for this (unsigned: use --key)")
 	say(effects == 0, "", "that the outside really sent the replies of "+count(effects, "recorded effect"))
 	say(outside == 0, "", "the results of "+count(outside, "call")+" to an agent or to Go code, which were not re-executed")
 	say(false, "", "that a source is true, or that nothing relevant was missed")
 
-	s.line("\n%s", s.bold("Shown"))
+	heading := "Shown"
+	if len(passed) < len(audits) {
+		heading += " only of the " + count(len(passed), "run") + " that passed"
+	}
+	s.line("\n%s", s.bold(heading))
 	for _, line := range shown {
 		s.paragraph("  "+s.good("✓")+" ", line)
 	}

@@ -61,6 +61,9 @@ func (s *screen) changes(changes []host.Change, none string) {
 			continue
 		}
 		text := strings.ReplaceAll(change.Kind, "_", " ") + " " + change.How
+		if change.Status != "" {
+			text = string(change.Status) + " " + text
+		}
 		if change.Subject != "" {
 			text += ": " + change.Subject
 		}
