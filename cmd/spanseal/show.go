@@ -76,7 +76,10 @@ func recoverCommand(a *app) *cobra.Command {
 		Long: `Seal, as interrupted, each run whose process died after it had reached outside.
 
 The run keeps every effect that it had. Nothing is sent again, and runs that are
-still under way are left alone.`,
+still under way are left alone.
+
+A run that was killed before its first outside effect leaves no record at all.
+Nothing outside saw it, so make it again.`,
 		Example: "  spanseal recover",
 	}
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
@@ -86,6 +89,7 @@ still under way are left alone.`,
 				s.line("%s  %s, %s", nearby(result.RunDir), count(result.Summary.Calls, "call"), count(result.Summary.Effects, "effect"))
 			}
 			s.line("Recovered %s.", count(len(recovered), "run"))
+			s.line("%s", s.dim("A run killed before its first outside effect leaves no record: make it again."))
 		})
 		return err
 	})
