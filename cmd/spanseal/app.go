@@ -21,10 +21,6 @@ type app struct {
 	artifactsDir string
 	projectDir   string
 	host         *host.Host
-	// ballast is never touched, so it takes no memory, but it delays garbage
-	// collection, which most commands end too soon to gain from. A higher GOGC
-	// would also multiply the heap of one that reads a large corpus.
-	ballast []byte
 }
 
 func newApp() *app {
@@ -73,7 +69,7 @@ func (a *app) root() *cobra.Command {
 // withHost returns a command's body, which gets the open host.
 func (a *app) withHost(body func(cmd *cobra.Command, h *host.Host, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
-		a.ballast = make([]byte, 32<<20)
+		delayCollection()
 		if a.host, err = host.Open(host.Options{ArtifactsDir: a.artifactsDir, ProjectDir: a.projectDir, Progress: a.progress.update}); err != nil {
 			return err
 		}
