@@ -129,6 +129,9 @@ func (c *corpora) pinFiles(ctx context.Context, source corpus.Source) (pinned pi
 
 func (c *corpora) loadExtractors(ctx context.Context) (guests.Extractors, company, error) {
 	members, err := c.preset.extractors(ctx)
+	if err == nil {
+		err = c.host.load(ctx, members, false)
+	}
 	if err != nil {
 		return guests.Extractors{}, nil, err
 	}

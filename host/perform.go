@@ -31,18 +31,26 @@ type job struct {
 // enlist loads the members' modules and keeps their blobs. If they are to run
 // here, it starts to compile them.
 func (h *Host) enlist(ctx context.Context, members company, here bool) error {
+	if err := h.load(ctx, members, here); err != nil {
+		return err
+	}
+	return h.keep(members)
+}
+
+// load spares a later cast the copying and hashing of the members' modules.
+func (h *Host) load(ctx context.Context, members company, warm bool) error {
 	for _, member := range members {
 		if member.Kind == record.PluginModule {
 			loaded, err := h.guests.Loader.LoadDescribed(ctx, member.Plugin, member.Blobs)
 			if err != nil {
 				return fmt.Errorf("plugin %q: %w", member.Name, err)
 			}
-			if here {
+			if warm {
 				loaded.Warm()
 			}
 		}
 	}
-	return h.keep(members)
+	return nil
 }
 
 // keep puts the members' blobs into the store.
