@@ -45,6 +45,9 @@ type Evidence struct {
 	// alone, so that they see a sentence which the passage cuts short.
 	Before string `json:"before,omitzero"`
 	After  string `json:"after,omitzero"`
+	// Asked, for checks alone, is the start of the input for which a tool gave
+	// Text. It is the reasoner's own, and so no evidence.
+	Asked string `json:"asked,omitzero"`
 }
 
 // Tool is one that the reasoner may request.

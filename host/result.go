@@ -60,6 +60,9 @@ type Support struct {
 	SnippetSHA256 record.Digest `json:"snippet_sha256,omitzero"`
 	// Sentence is the whole sentence, where the quote is only a part of it.
 	Sentence string `json:"sentence,omitzero"`
+	// Asked is the input, if it is short text, for which a tool gave the result
+	// that is quoted. A sum says nothing without it.
+	Asked string `json:"asked,omitzero"`
 }
 
 // Origin says where a text comes from: a span of a pinned document, or a call.

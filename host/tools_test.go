@@ -21,17 +21,23 @@ func TestPlannedStepsFeedEachOtherAndBecomeEvidence(t *testing.T) {
 		told = in
 		return abi.ReasonOutput{Claims: []abi.Claim{says(abi.Observed, in.Evidence[1].Text, in.Results[1].Evidence[0])}}
 	})
+	var checked abi.CheckInput
+	judge := goPlugin("judge", abi.KindCheck, func(in abi.CheckInput) (out abi.CheckOutput) { checked = in; return out })
 	result := newDesk(t, map[string]string{"spanseal.yaml": `
 presets:
   default:
     reasoner: model.run
+    checks: [lexical.ground, judge.run]
     steps:
       - {name: total, tool: calc.calculate, input: {expression: "${steps.unit.output.each} * ${spec.constraints.count}"}}
       - {name: unit, tool: price.run, input: "${spec.description}"}
-`}, price, model).run("pens", map[string]any{"count": 3}, host.RunOptions{})
+`}, price, model, judge).run("pens", map[string]any{"count": 3}, host.RunOptions{})
 	wantRun(t, result, record.Answered)
 	if input := string(told.Results[1].Input); input != `{"expression":"19.90 * 3"}` || !strings.Contains(*result.Answer, "59.7") {
 		t.Errorf("calc was asked %s, and the answer is %q", input, *result.Answer)
+	}
+	if asked := result.Claims[0].Supports[0].Asked; asked != string(told.Results[1].Input) || checked.Evidence[0].Asked != asked {
+		t.Errorf("the result shows the input %q, and the check saw %+v", asked, checked.Evidence)
 	}
 }
 

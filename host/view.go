@@ -13,17 +13,17 @@ type view struct {
 	set    materials.Set
 	textOf func(*record.Evidence) string
 
-	hits      []Hit
-	claims    []Claim
-	evidence  map[string]*record.Evidence
-	claimAt   map[string]int
-	functions map[string]record.Ref
+	hits     []Hit
+	claims   []Claim
+	evidence map[string]*record.Evidence
+	claimAt  map[string]int
+	calls    map[string]*record.Call
 }
 
 func newView(set materials.Set, textOf func(*record.Evidence) string) *view {
 	return &view{
 		set: set, textOf: textOf,
-		evidence: map[string]*record.Evidence{}, claimAt: map[string]int{}, functions: map[string]record.Ref{},
+		evidence: map[string]*record.Evidence{}, claimAt: map[string]int{}, calls: map[string]*record.Call{},
 	}
 }
 
@@ -32,7 +32,7 @@ func (v *view) read(events []record.Event) {
 	for _, event := range events {
 		switch event.Type {
 		case record.CallMade:
-			v.functions[event.Call.ID] = event.Call.Function
+			v.calls[event.Call.ID] = event.Call
 		case record.EvidenceFound:
 			v.evidence[event.Evidence.ID] = event.Evidence
 			v.hits = append(v.hits, v.hit(event.Evidence))
@@ -65,6 +65,9 @@ func (v *view) addClaim(recorded *record.Claim) {
 		var text string
 		if evidence := v.evidence[cited.Ref]; evidence != nil {
 			text, support.Origin = v.textOf(evidence), v.origin(evidence, cited.Span)
+			if evidence.Call != "" && evidence.Pointer == "" {
+				support.Asked = v.calls[evidence.Call].Input.Text
+			}
 		} else if at, isClaim := v.claimAt[cited.Ref]; isClaim {
 			text, support.ClaimID = v.claims[at].Statement, cited.Ref
 		}
@@ -83,9 +86,10 @@ func (v *view) addClaim(recorded *record.Claim) {
 func (v *view) origin(evidence *record.Evidence, span abi.Span) Origin {
 	origin := Origin{
 		EvidenceID: evidence.ID, DocID: evidence.DocID, Title: evidence.Title, Source: evidence.Source,
-		Metadata: evidence.Metadata, CallID: evidence.Call, Function: v.functions[evidence.Call],
+		Metadata: evidence.Metadata, CallID: evidence.Call,
 	}
 	if evidence.Span == nil {
+		origin.Function = v.calls[evidence.Call].Function
 		return origin
 	}
 	origin.DocSpan = new(span.Shift(evidence.Span[0]))

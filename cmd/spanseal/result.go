@@ -131,6 +131,9 @@ func (s *screen) support(lead, indent styled, support host.Support, claim int) {
 		source += ", which does not say"
 	}
 	s.paragraph(lead, source)
+	if support.Asked != "" {
+		s.paragraph(indent+s.dim("asked "), fmt.Sprintf("%.1000s", support.Asked))
+	}
 	s.paragraph(indent, "“"+cells(support.Quote)+"”")
 	if support.Sentence != "" {
 		s.paragraph(indent+s.dim("within "), "“"+support.Sentence+"”")

@@ -886,6 +886,8 @@ func (v *premise) ReadJSON(r *codec.Reader) {
 			v.Quote = r.Text()
 		case "after":
 			v.After = r.Text()
+		case "tool_input":
+			v.Asked = r.Text()
 		default:
 			r.Skip()
 		}
@@ -904,6 +906,10 @@ func (v *premise) WriteJSON(w *codec.Writer) {
 	if v.After != "" {
 		w.QuotedKey(`"after":`)
 		w.Text(v.After)
+	}
+	if v.Asked != "" {
+		w.QuotedKey(`"tool_input":`)
+		w.Text(v.Asked)
 	}
 	w.EndObject()
 }

@@ -34,6 +34,16 @@ func TestEntail(t *testing.T) {
 	})
 }
 
+func TestEntailShowsWhatAToolWasAsked(t *testing.T) {
+	host, mock := newHost(t, chatmock.Say(`{"judgements":[{"claim":"C1","verdict":"unsupported"}]}`))
+	in := abi.CheckInput{
+		Evidence: []abi.Evidence{{ID: "sum", Text: "3", Asked: "1+2"}},
+		Claims:   []abi.CheckedClaim{{ID: "c", Kind: abi.Derived, Statement: "Logs last 3 years.", Supports: []abi.Citation{{Ref: "sum", Span: abi.Span{0, 1}, Quote: "3"}}}},
+	}
+	equal(t, host.CallJSON(exportEntail, in, new(abi.CheckOutput)), nil)
+	contains(t, mock.Requests()[0].Messages[1].Content, `{"quote":"3","tool_input":"1+2"}`)
+}
+
 func TestEntailAsksNothingOfObservedClaims(t *testing.T) {
 	host, mock := newHost(t, chatmock.Say("{}"))
 	in := claimsToCheck()

@@ -85,6 +85,7 @@ func CheckInput(question string, claims []abi.CheckedClaim, cited []*ledger.Item
 	for _, item := range cited {
 		described, quoted := describe([]*ledger.Item{item})
 		evidence := described[0]
+		evidence.Asked = item.Asked()
 		if item.Span != nil && documents != nil {
 			before, after, err := documents.Around(item.DocID, *item.Span, contextBytes)
 			if err != nil {

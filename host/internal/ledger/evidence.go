@@ -3,6 +3,7 @@ package ledger
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -103,6 +104,19 @@ func ReadToolResult(call string, input, output []byte) *Item {
 		return nil
 	}
 	return (&Item{Text: string(output), Evidence: record.Evidence{Call: call}, asked: input}).identified()
+}
+
+// Asked returns, as short text, the input for which a tool gave the item.
+func (item *Item) Asked() string {
+	const most = 1024
+	if item.Pointer != "" {
+		return "" // a retriever's input is the host's
+	}
+	text := strings.ToValidUTF8(string(item.asked[:min(len(item.asked), most)]), "")
+	if len(item.asked) > most {
+		text += "…"
+	}
+	return text
 }
 
 func (item *Item) identified() *Item {

@@ -709,6 +709,8 @@ func readAbiEvidence(r *codec.Reader, v *abi.Evidence) {
 			v.Before = r.Text()
 		case "after":
 			v.After = r.Text()
+		case "asked":
+			v.Asked = r.Text()
 		default:
 			r.Skip()
 		}
@@ -740,6 +742,10 @@ func writeAbiEvidence(w *codec.Writer, v *abi.Evidence) {
 	if v.After != "" {
 		w.QuotedKey(`"after":`)
 		w.Text(v.After)
+	}
+	if v.Asked != "" {
+		w.QuotedKey(`"asked":`)
+		w.Text(v.Asked)
 	}
 	w.EndObject()
 }

@@ -75,6 +75,8 @@ class Support(Origin):
     """None if the quote is not where the claim says."""
     sentence: str | None = None
     """The whole sentence, where the quote is only a part of it."""
+    asked: str | None = None
+    """The input for which a tool gave the result that is quoted."""
     claim_id: str | None = None
 
 
