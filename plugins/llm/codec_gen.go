@@ -1064,6 +1064,7 @@ func _() {
 		Before string `json:"before,omitempty"`
 		Quote  string `json:"quote"`
 		After  string `json:"after,omitempty"`
+		Asked  string `json:"tool_input,omitempty"`
 	} = premise{}
 	var _ struct {
 		Name      string `json:"name"`
