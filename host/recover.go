@@ -2,25 +2,22 @@ package host
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/live"
 	"github.com/spanseal/spanseal/host/internal/materials"
-	"github.com/spanseal/spanseal/host/internal/store"
 )
 
 // Recover seals, as interrupted, each run whose process died after it had
 // reached outside. It has no effect of its own, and leaves live runs alone. It
 // goes on past a journal that it cannot recover, and returns that error too.
 func (h *Host) Recover(ctx context.Context) (recovered []*Result, err error) {
-	err = h.store.Recover(func(journal store.Abandoned) (bool, error) {
-		result, err := h.recover(ctx, journal.Entries)
-		if err != nil {
-			return false, fmt.Errorf("%s: %w", journal.Path, err)
+	err = h.store.Recover(func(entries [][]byte) error {
+		result, err := h.recover(ctx, entries)
+		if err == nil {
+			recovered = append(recovered, result)
 		}
-		recovered = append(recovered, result)
-		return true, nil
+		return err
 	})
 	return recovered, err
 }

@@ -109,12 +109,12 @@ func TestKilledBatchesBesidePruning(t *testing.T) {
 	must(s.Prune(t.Context(), false))
 
 	recovered := 0
-	check(s.Recover(func(journal Abandoned) (bool, error) {
+	check(s.Recover(func(entries [][]byte) error {
 		recovered++
-		run := newRun(s, string(journal.Entries[0]))
-		run.Blobs = journal.Blobs
+		run := newRun(s, string(entries[0]))
+		run.Blobs = []record.Digest{record.Sum(append([]byte("reply to "), entries[0]...))}
 		_, err := s.Seal(t.Context(), run, whole)
-		return true, err
+		return err
 	}))
 	lines := slices.Concat(said...)
 	for _, line := range lines {

@@ -69,7 +69,7 @@ func smallDisk(outer *Store, _ string) {
 		}
 		check(journal.Close())
 		listed, _, err := s.List(Query{})
-		expect(whole(folder(dir)) && len(listed) == 1 && len(abandoned(s)[0].Entries) == 2, size, listed, err)
+		expect(whole(folder(dir)) && len(listed) == 1 && len(abandoned(s)[0]) == 2, size, listed, err)
 		check(syscall.Unmount(outer.dir, syscall.MNT_DETACH))
 	}
 	expect(failures > 5 && successes > 0, failures, successes)
@@ -115,7 +115,7 @@ func TestWritesCutShort(t *testing.T) {
 	if out, err := child("small files", s.dir, "").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	entries := fmt.Sprintf("%s", abandoned(s)[0].Entries)
+	entries := fmt.Sprintf("%s", abandoned(s)[0])
 	if entries != "[before after]" || count(s, runsDir)+count(s, blobsDir+"/sha256") > 0 {
 		t.Errorf("journal %s, %d runs", entries, count(s, runsDir))
 	}

@@ -2,18 +2,19 @@ package store
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -120,20 +121,11 @@ func (j *Journal) end(finish func(*disk.Lease) error) error {
 	return finish(lease)
 }
 
-// Abandoned is a journal whose process has gone.
-type Abandoned struct {
-	Path    string
-	Entries [][]byte
-	// Blobs are those that the entries need.
-	Blobs []record.Digest
-	// Torn says that an unfinished or damaged entry, and all after it, was dropped.
-	Torn bool
-}
-
-// Recover hands each abandoned journal to seal, which no other process does at
-// the same time, and discards it if seal says that it is done with. One
-// failure does not stop the rest. A journal without a whole entry is dropped.
-func (s *Store) Recover(seal func(Abandoned) (done bool, err error)) error {
+// Recover hands the entries of each journal whose process has gone to seal,
+// which no other process does at the same time, and discards the journal if that
+// succeeds. One failure does not stop the rest. A torn last entry was never
+// relied on, and is dropped.
+func (s *Store) Recover(seal func(entries [][]byte) error) error {
 	paths, err := disk.Leased(s.path(journalsDir))
 	errs := []error{err}
 	for _, path := range paths {
@@ -142,24 +134,25 @@ func (s *Store) Recover(seal func(Abandoned) (done bool, err error)) error {
 	return errors.Join(errs...)
 }
 
-func (s *Store) recoverOne(path string, seal func(Abandoned) (bool, error)) error {
+func (s *Store) recoverOne(path string, seal func([][]byte) error) error {
 	lease, err := disk.TakeLease(path)
 	if lease == nil {
 		return err
 	}
 	journal := &Journal{store: s, lease: lease}
 	defer journal.Close()
-	found := Abandoned{Path: path}
-	found.Torn, err = scanJournal(path, func(line journalLine) {
-		found.Entries, found.Blobs = append(found.Entries, line.Entry), append(found.Blobs, line.Blobs...)
-	})
+	var entries [][]byte
+	gap, err := scanJournal(path, func(line journalLine) { entries = append(entries, line.Entry) })
 	if err != nil {
 		return err
 	}
-	if len(found.Entries) > 0 {
-		slices.Sort(found.Blobs)
-		found.Blobs = slices.Compact(found.Blobs)
-		if done, err := seal(found); err != nil || !done {
+	// No crash leaves a gap, and what follows it is the only record of real effects.
+	if gap > 0 {
+		return hint.Wrap(fmt.Errorf("line %d is damaged, but later ones are whole", gap),
+			"keep a copy of the journal, then delete that line and the rest to recover the run up to there")
+	}
+	if len(entries) > 0 {
+		if err := seal(entries); err != nil {
 			return err
 		}
 	}
@@ -167,27 +160,31 @@ func (s *Store) recoverOne(path string, seal func(Abandoned) (bool, error)) erro
 }
 
 // scanJournal visits the whole entries of a journal, which may have just gone.
-func scanJournal(path string, visit func(journalLine)) (torn bool, err error) {
+// gap is the number of the first damaged line, if a whole one follows it.
+func scanJournal(path string, visit func(journalLine)) (gap int, err error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+		return 0, nil
 	}
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	defer file.Close()
-	for lines := bufio.NewReader(file); ; {
+	lines, damaged := bufio.NewReader(file), 0
+	for number := 1; ; number++ {
 		text, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
-			return len(text) > 0, nil
+			return gap, nil
 		}
 		if err != nil {
-			return false, fmt.Errorf("reading a journal: %w", err)
+			return 0, fmt.Errorf("reading a journal: %w", err)
 		}
 		var line journalLine
 		if json.Unmarshal(text, &line) != nil || line.Entry == nil || line.CRC != line.checksum() {
-			return true, nil
+			damaged = cmp.Or(damaged, number)
+			continue
 		}
+		gap = damaged
 		visit(line)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/sign"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -24,12 +25,16 @@ func digests(contents ...string) (sorted []record.Digest) {
 	return sorted
 }
 
-// abandoned returns the abandoned journals, and leaves them be.
-func abandoned(s *Store) (found []Abandoned) {
-	check(s.Recover(func(journal Abandoned) (bool, error) {
-		found = append(found, journal)
-		return false, nil
-	}))
+// abandoned returns the entries of the abandoned journals, and leaves them be.
+func abandoned(s *Store) (found [][][]byte) {
+	leave := errors.New("left")
+	err := s.Recover(func(entries [][]byte) error {
+		found = append(found, entries)
+		return leave
+	})
+	if !errors.Is(err, leave) {
+		check(err)
+	}
 	return found
 }
 
@@ -49,25 +54,25 @@ func TestJournal(t *testing.T) {
 		t.Error(err)
 	}
 	refusal := errors.New("cannot seal")
-	err := s.Recover(func(found Abandoned) (bool, error) {
-		if len(found.Entries) != 2 || string(found.Entries[0]) != "first\n\xff" || found.Torn || !slices.Equal(found.Blobs, digests("reply")) {
-			t.Errorf("%+v", found)
+	err := s.Recover(func(entries [][]byte) error {
+		if len(entries) != 2 || string(entries[0]) != "first\n\xff" {
+			t.Errorf("%q", entries)
 		}
 		if abandoned(open(t, s.dir)) != nil {
 			t.Error("two can recover one journal at once")
 		}
-		return true, refusal
+		return refusal
 	})
 	if !errors.Is(err, refusal) || len(abandoned(s)) != 1 {
 		t.Errorf("a failed recovery lost the journal: %v", err)
 	}
-	check(s.Recover(func(Abandoned) (bool, error) { return true, nil }))
+	check(s.Recover(func([][]byte) error { return nil }))
 	if count(s, journalsDir) != 0 {
 		t.Error("the journal outlives its recovery")
 	}
 }
 
-func TestDamagedJournalGivesItsWholeEntries(t *testing.T) {
+func TestATornJournalIsRecoveredAndOneWithAGapIsKept(t *testing.T) {
 	s := open(t, t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
 		entries := rapid.SliceOfN(rapid.SliceOf(rapid.Byte()), 1, 4).Draw(t, "entries")
@@ -85,7 +90,14 @@ func TestDamagedJournalGivesItsWholeEntries(t *testing.T) {
 		}
 		check(os.WriteFile(path, text, 0))
 		var got [][]byte
-		check(s.Recover(func(found Abandoned) (bool, error) { got = found.Entries; return true, nil }))
+		take := func(entries [][]byte) error { got = entries; return nil }
+		if wholeOnesFollow := bytes.Count(text[at:], []byte("\n")) > 1; wholeOnesFollow {
+			if err := s.Recover(take); err == nil || got != nil || !bytes.Equal(must(os.ReadFile(path)), text) {
+				t.Fatalf("a journal with a gap gave %q and %v", got, err)
+			}
+			check(os.Truncate(path, int64(at)))
+		}
+		check(s.Recover(take))
 		if !slices.EqualFunc(got, want, bytes.Equal) || count(s, journalsDir) != 0 {
 			t.Fatalf("recovered %q, want %q", got, want)
 		}
@@ -104,7 +116,7 @@ func TestPrune(t *testing.T) {
 	unused := must(earlier.Blobs().Put([]byte("unused")))
 	must(earlier.Blobs().Link(unused, filepath.Join(t.TempDir(), "a link elsewhere")))
 	check(errors.Join(journal.Close(), earlier.Close()))
-	build := earlier.path(buildingDir, filepath.Base(abandoned(earlier)[0].Path))
+	build := earlier.path(buildingDir, filepath.Base(must(disk.Leased(earlier.path(journalsDir)))[0]))
 	check(os.MkdirAll(filepath.Join(build, "half a run"), 0o700))
 	pending := newRun(server, "pending", "about to be linked")
 
