@@ -55,7 +55,7 @@ func findEcho(input, output string) *echo {
 			told[phraseOf(said[i:min(i+run, len(said))])] = true
 		}
 	}
-	found, end := &echo{}, 0
+	found, end := &echo{words: make([]abi.Span, 0, len(given))}, 0
 	for i, w := range given {
 		for n := min(run, len(given)-i); n > 0 && i+n > end; n-- {
 			if told[phraseOf(given[i:i+n])] {
@@ -121,7 +121,8 @@ var percentEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 // words splits text, which starts at offset, at ASCII punctuation and white
 // space, and folds ASCII case. In the blocks of scripts without spaces, each
 // character is a word.
-func words(text string, offset int) (words []word) {
+func words(text string, offset int) []word {
+	words := make([]word, 0, strings.Count(text, " ")+1)
 	var letters []byte
 	start := 0
 	finish := func(end int) {

@@ -99,7 +99,13 @@ func locate(text, quote string) abi.Span {
 func isSpace(r rune) bool { return r == ' ' || ('\t' <= r && r <= '\r') || r == '\u00a0' }
 
 // squeeze trims text and makes each run of white space one space.
-func squeeze(text string) string { return strings.Join(strings.FieldsFunc(text, isSpace), " ") }
+func squeeze(text string) string {
+	squeezed := make([]byte, 0, len(text)+1)
+	for word := range strings.FieldsFuncSeq(text, isSpace) {
+		squeezed = append(append(squeezed, word...), ' ')
+	}
+	return strings.TrimSuffix(string(squeezed), " ")
+}
 
 func sameWords(a, b string) bool { return a == b || squeeze(a) == squeeze(b) }
 
