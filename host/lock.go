@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
@@ -88,7 +87,7 @@ func (h *Host) lockPreset(ctx context.Context, plugins *roster.Roster, name stri
 	}
 	approved := record.LockedPreset{Workflow: preset.workflow, Budget: preset.budget, Plugins: members.plugins()}
 	if _, err := contract.ForRun(record.Descriptor{Plugins: approved.Plugins, Workflow: approved.Workflow}, blob.Reader(members.blobs())); err != nil {
-		return fmt.Errorf("preset %q: %w", name, err)
+		return preset.blame(err)
 	}
 	locked.Lock.Presets[name] = approved
 	for _, member := range members {

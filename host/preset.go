@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/guests"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/roster"
 	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/record"
@@ -44,6 +46,7 @@ type preset struct {
 	// adjusted are the members that the options make or change.
 	adjusted map[string]*roster.Member
 	roster   *roster.Roster
+	project  *project.Project
 }
 
 // Presets lists the names of the presets.
@@ -54,7 +57,7 @@ func (h *Host) Presets() []string {
 }
 
 func (h *Host) preset(ctx context.Context, plugins *roster.Roster, options RunOptions) (*preset, error) {
-	p := &preset{name: cmp.Or(options.Preset, DefaultPreset), adjusted: map[string]*roster.Member{}, roster: plugins}
+	p := &preset{name: cmp.Or(options.Preset, DefaultPreset), adjusted: map[string]*roster.Member{}, roster: plugins, project: h.project}
 	given, known := h.project.Presets[p.name]
 	if !known && p.name != DefaultPreset && p.name != AgentPreset {
 		return nil, hint.Wrap(fmt.Errorf("there is no preset %q", p.name), "the presets are %q; spanseal.yaml defines others", h.Presets())
@@ -162,10 +165,21 @@ func (p *preset) members(ctx context.Context, workflow record.Workflow) (company
 	for ref := range workflow.Parts() {
 		var err error
 		if members[ref.Plugin()], err = p.member(ctx, ref.Plugin()); err != nil {
-			return nil, fmt.Errorf("preset %q: %w", p.name, err)
+			if !slices.Contains(p.roster.Declared(), ref.Plugin()) {
+				err = p.project.BlamePart(p.name, ref, err)
+			}
+			return nil, err
 		}
 	}
 	return members, nil
+}
+
+// blame gives the line of a function that cannot play its part.
+func (p *preset) blame(err error) error {
+	if part, ok := errors.AsType[*contract.PartError](err); ok {
+		return p.project.BlamePart(p.name, part.Ref, err)
+	}
+	return err
 }
 
 // extractors returns the members that turn files into text.

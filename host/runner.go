@@ -215,7 +215,7 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 		Plugins: d.company.plugins(), Workflow: workflow, Budget: r.preset.budget,
 	}}
 	if d.set, err = materials.Open(d.Descriptor, d.company.blobs(r.host.store.Blobs())); err != nil {
-		return d, err
+		return d, r.preset.blame(err)
 	}
 	if mode != record.ModeCall {
 		err = d.company.checkGrants(workflow)

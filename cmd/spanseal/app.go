@@ -96,9 +96,9 @@ func (a *app) show(result any, plain func(*screen)) {
 
 // complain prints an error and what to do about it.
 func (a *app) complain(err error) {
-	for line := range strings.Lines(err.Error()) {
-		a.err.line("%s %s", a.err.bad("error:"), strings.TrimSuffix(line, "\n"))
-	}
+	first, rest, _ := strings.Cut(err.Error(), "\n")
+	a.err.line("%s %s", a.err.bad("error:"), first)
+	a.err.lines("       ", rest)
 	if hint := host.Hint(err); hint != "" {
 		a.err.line("%s %s", a.err.dim("hint:"), hint)
 	}

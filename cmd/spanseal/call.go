@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 )
 
@@ -107,6 +108,9 @@ func (s *screen) lines(lead styled, text string) {
 	}
 }
 
+// callFlags stand in for the project file, which a fault's message speaks of.
+var callFlags = map[abi.Code]string{abi.Denied: "--allow-host", abi.OutOfFuel: "--fuel", abi.OutOfMemory: "--memory"}
+
 // callNotes prints all that there is to say of a call beside its output.
 func (s *screen) callNotes(result *host.Result) {
 	for _, log := range result.Logs {
@@ -115,6 +119,9 @@ func (s *screen) callNotes(result *host.Result) {
 	for _, finding := range result.Findings {
 		if result.Error != nil && finding.Code == string(result.Error.Code) {
 			s.line("%s %s: %s", s.bad("error:"), finding.Code, finding.Message)
+			if flag := callFlags[result.Error.Code]; flag != "" {
+				s.line("%s for this call alone, see %s", s.dim("hint:"), flag)
+			}
 		} else {
 			s.line("%s", s.dim(string(finding.Severity)+": "+finding.Message))
 		}

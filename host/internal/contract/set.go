@@ -33,6 +33,14 @@ func Of(plugin record.Plugin, blobs record.BlobReader) (*Contract, error) {
 	})
 }
 
+// PartError names the function that cannot play its part in a workflow.
+type PartError struct {
+	Ref record.Ref
+	error
+}
+
+func (e *PartError) Unwrap() error { return e.error }
+
 // ForRun returns the contracts of a run, and refuses a workflow that gives a
 // part to a function which cannot play it.
 func ForRun(descriptor record.Descriptor, blobs record.BlobReader) (Set, error) {
@@ -46,10 +54,10 @@ func ForRun(descriptor record.Descriptor, blobs record.BlobReader) (Set, error) 
 	for ref, kind := range descriptor.Workflow.Parts() {
 		function := set.Function(ref)
 		if function == nil {
-			return nil, set.unknown(ref)
+			return nil, &PartError{ref, set.unknown(ref)}
 		}
 		if function.Kind != kind && descriptor.Mode != record.ModeCall {
-			return nil, fmt.Errorf("%q is a %s, not a %s", ref, function.Kind, kind)
+			return nil, &PartError{ref, fmt.Errorf("%q is a %s, not a %s", ref, function.Kind, kind)}
 		}
 	}
 	return set, nil

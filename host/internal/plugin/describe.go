@@ -137,6 +137,9 @@ func missingExport(name string, exports sandbox.Exports) error {
 	if exports.Command {
 		return hint.Wrap(err, "a WASI command has only %s; build a Go plugin with -buildmode=c-shared", sandbox.CommandFunction)
 	}
+	if len(exports.Functions) == 0 {
+		return hint.Wrap(err, "export it with no parameters; the module exports no function that can be called")
+	}
 	const shown = 10
 	return hint.Wrap(err, "export it with no parameters, or correct the description; the module exports %.200q",
 		strings.Join(exports.Functions[:min(shown, len(exports.Functions))], ", "))

@@ -137,7 +137,7 @@ func (r *Roster) Entry(name string) (project.Plugin, error) {
 	if !declared {
 		if !slices.Contains(builds.Names(), name) {
 			known := append(r.Declared(), builds.Names()...)
-			return entry, hint.Wrap(fmt.Errorf("there is no plugin %q", name), "did you mean %q? `spanseal plugin add` adds one", hint.Nearest(name, known))
+			return entry, hint.Wrap(fmt.Errorf("there is no plugin %q", name), "the plugins are %s; `spanseal plugin add` adds one", strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
 		}
 		return NewEntry(record.PluginSource{Builtin: name}), nil
 	}
@@ -181,8 +181,10 @@ func (r *Roster) Describe(ctx context.Context, name string, entry project.Plugin
 		pin = record.LockedPlugin{}
 	}
 	code, err := r.Acquire(ctx, entry, pin)
-	if err != nil {
-		return nil, fmt.Errorf("plugin %q: %w", name, err)
+	if err != nil && entry.Source == r.project.Plugins[name].Source {
+		return nil, r.project.BlameSource(name, err)
+	} else if err != nil {
+		return nil, err
 	}
 	return r.Configure(name, entry, code)
 }
