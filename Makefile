@@ -9,6 +9,7 @@ build: ## build bin/spanseal
 test: ## run the tests
 	go test ./...
 
+# go vet fails if the root needs newer modules; go mod tidy in host/bench mends that.
 test-bench: ## run the tests of host/bench, and check that its go.mod is in step
 	cd host/bench && go vet . && go test .
 
