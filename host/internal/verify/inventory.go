@@ -9,7 +9,6 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/materials"
-	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -117,8 +116,8 @@ func (in *inventory) hash(ctx context.Context, files []store.File) (unread error
 // bounds holds the most bytes that each blob may have, by its path.
 type bounds map[string]int64
 
-// maxUnsized is the largest blob that a host makes without recording its size:
-// a granted folder's snapshot, or the listing of a corpus.
+// maxUnsized bounds the blobs whose size a run does not record. The largest are
+// a module, a granted folder's snapshot and the listing of a corpus.
 const maxUnsized = 256 << 20
 
 // allow keeps the larger bound of a blob that plays two parts.
@@ -139,9 +138,6 @@ func describingBlobs(descriptor record.Descriptor) bounds {
 // neededBlobs are all that a run must keep.
 func neededBlobs(run *record.Run, set materials.Set) bounds {
 	blobs := bounds{}
-	for _, plugin := range run.Meta.Descriptor.Plugins {
-		blobs.allow(plugin.Module, wasm.MaxModuleSize)
-	}
 	for _, step := range run.Meta.Descriptor.Workflow.Steps {
 		blobs.allow(step.Blob, store.MaxFileSize)
 	}
