@@ -154,21 +154,30 @@ func newestFirst(a, b indexed) int {
 	return strings.Compare(a.id, b.id)
 }
 
-// index orders the runs. The folder says which exist, and the log, which is
-// read only once, when each was made.
+// relistAfter is how long the log alone keeps an index up to date, and so how
+// long the sealing of runs can hide a folder that was added or deleted by hand.
+const relistAfter = time.Minute
+
+// index orders the runs. The folder says which exist, and the log when each was
+// made. Listing the folder is slow, so between listings the index follows the log.
 type index struct {
 	mu     sync.Mutex
 	log    fs.FileInfo
 	offset int64
 	logged map[string]indexed
 
-	runs    []indexed
-	current time.Time // the folder's time when runs was made, if any change would move it
+	// runs is replaced and never changed, since pages are read without the lock.
+	runs []indexed
+	// listed is when the folder was last read, and changed its time as last seen.
+	listed, changed time.Time
+	// exact means that runs is the folder's listing, which any change would show.
+	exact bool
 }
 
 func (x *index) refresh(s *Store) ([]indexed, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	log, _ := os.Stat(s.path(logFile)) // scanLog reports a failure
 	dir, err := os.Stat(s.path(runsDir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -176,26 +185,60 @@ func (x *index) refresh(s *Store) ([]indexed, error) {
 	if err != nil {
 		return nil, err
 	}
-	log, _ := os.Stat(s.path(logFile)) // scanLog reports a failure
-	if !os.SameFile(x.log, log) || log.Size() < x.offset {
+	recent, unchanged := time.Since(x.listed) < relistAfter, dir.ModTime().Equal(x.changed)
+	switch {
+	case !os.SameFile(x.log, log) || log.Size() < x.offset:
 		x.log, x.offset, x.logged = log, 0, map[string]indexed{}
-	} else if log.Size() == x.offset && dir.ModTime().Equal(x.current) {
-		return x.runs, nil
+		err = x.relist(s, log, dir)
+	case log.Size() > x.offset && recent:
+		err = x.follow(s)
+	case log.Size() > x.offset || !unchanged || (!recent && !x.exact):
+		err = x.relist(s, log, dir)
 	}
-	x.current = time.Time{}
-	settled := disk.Settled(dir.ModTime())
-	if x.runs, err = x.read(s); err == nil && settled {
-		x.current = dir.ModTime()
+	if x.changed = dir.ModTime(); err != nil {
+		x.log = nil
 	}
 	return x.runs, err
 }
 
-func (x *index) read(s *Store) ([]indexed, error) {
+// follow applies the events that the log has gained.
+func (x *index) follow(s *Store) (err error) {
+	stays := map[string]bool{}
+	x.exact = false
+	x.offset, err = s.scanLog(x.offset, func(e event, line span) {
+		if stays[e.ID] = e.Event == sealed && ValidID(e.ID); stays[e.ID] {
+			x.logged[e.ID] = indexed{e.ID, e.Time.UnixNano(), line}
+		}
+	})
+	runs := make([]indexed, 0, len(stays)+len(x.runs))
+	for id, stays := range stays {
+		if stays {
+			runs = append(runs, x.logged[id])
+		}
+	}
+	fresh := len(runs)
+	for _, run := range x.runs {
+		if _, named := stays[run.id]; !named {
+			runs = append(runs, run)
+		}
+	}
+	if fresh > 0 {
+		// Only the runs as far back as the oldest new one can be out of order.
+		overlap, _ := slices.BinarySearchFunc(runs[fresh:], slices.MaxFunc(runs[:fresh], newestFirst), newestFirst)
+		slices.SortFunc(runs[:fresh+overlap], newestFirst)
+	}
+	x.runs = runs
+	return err
+}
+
+// relist reads the folder. It is given the log and the folder as they just were.
+func (x *index) relist(s *Store, log, dir fs.FileInfo) error {
 	var (
 		ids             []string
 		listErr, logErr error
 		listing         sync.WaitGroup
 	)
+	x.listed, x.exact = time.Now(), disk.Settled(dir.ModTime())
 	listing.Go(func() { ids, listErr = s.ids() })
 	x.offset, logErr = s.scanLog(x.offset, func(e event, line span) {
 		if e.Event == sealed {
@@ -204,16 +247,20 @@ func (x *index) read(s *Store) ([]indexed, error) {
 	})
 	listing.Wait()
 	if err := errors.Join(listErr, logErr); err != nil {
-		return nil, err
+		return err
 	}
-	runs := make([]indexed, 0, len(ids))
+	if log != nil {
+		// The listing may have missed what was logged meanwhile.
+		x.offset = min(x.offset, log.Size())
+	}
+	x.runs = make([]indexed, 0, len(ids))
 	for _, id := range ids {
 		if run, ok := x.logged[id]; ok {
-			runs = append(runs, run)
+			x.runs = append(x.runs, run)
 		} else if info, err := os.Lstat(s.path(runsDir, id)); err == nil {
-			runs = append(runs, indexed{id: id, nanos: info.ModTime().UnixNano()})
+			x.runs = append(x.runs, indexed{id: id, nanos: info.ModTime().UnixNano()})
 		}
 	}
-	slices.SortFunc(runs, newestFirst)
-	return runs, nil
+	slices.SortFunc(x.runs, newestFirst)
+	return nil
 }

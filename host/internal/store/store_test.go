@@ -233,6 +233,7 @@ func TestList(t *testing.T) {
 	copied := s.path(runsDir, idFor("copied"))
 	check(os.CopyFS(copied, os.DirFS(seal(open(t, t.TempDir()), "copied"))))
 	check(os.Chtimes(copied, time.Time{}, time.Now()))
+	check(os.Chtimes(s.path(runsDir), time.Time{}, time.Now())) // the file system's own clock may not have ticked
 	expect(Query{}, "<><d><c><b><a>")
 
 	_, cursor, err := s.List(Query{Limit: 3})
