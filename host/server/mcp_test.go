@@ -19,6 +19,7 @@ type bearer struct{ http.RoundTripper }
 func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "Bearer "+testToken)
+	request.Host = "answers.example.com" // as a proxy on the same machine sends it
 	return b.RoundTripper.RoundTrip(request)
 }
 

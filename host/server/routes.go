@@ -163,6 +163,9 @@ func (s *Server) converse(x *exchange) error {
 	}
 	request := x.request.WithContext(x.request.Context())
 	request.Body = io.NopCloser(bytes.NewReader(body))
+	// Against DNS rebinding, the transport refuses a public name on a loopback
+	// address, which is also what a proxy sends. A rebound page has no token.
+	request.Host = "localhost"
 	s.agents.ServeHTTP(x, request)
 	return x.reclaim()
 }
