@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -94,6 +95,7 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 	if options.OnCompile != nil {
 		defer options.OnCompile()()
 	}
+	defer forgetCompiling(modules)
 	whole := make([]entry, len(modules))
 	for i, m := range modules {
 		r, err := rewrite.Rewrite(m.Bytes)
@@ -117,6 +119,16 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 		}
 	}
 	return compile(ctx, options, "", modules, whole)
+}
+
+// forgetCompiling frees what the compiler used, which for a large module is
+// hundreds of megabytes. The collector last saw that alive, and would otherwise
+// let the heap grow to twice as much before it looked again.
+func forgetCompiling(modules []module) {
+	const large = 1 << 20
+	if slices.ContainsFunc(modules, func(m module) bool { return len(m.Bytes) > large }) {
+		go debug.FreeOSMemory()
+	}
 }
 
 // writeEntries returns what it has written: hollow modules, where it can.
