@@ -42,7 +42,7 @@ func replayCommand(a *app) *cobra.Command {
 	}
 	options := host.AuditOptions{Depth: host.Replay}
 	frozen := cmd.Flags().Bool("frozen", false, "feed the recorded results back instead of running any plugin")
-	cmd.Flags().Uint64Var(&options.MaxFuel, "max-fuel", 0, "the highest recorded `fuel` limit to accept (default: 20 times a plugin's)")
+	cmd.Flags().Var((*fuelAmount)(&options.MaxFuel), "max-fuel", "the highest recorded `fuel` limit to accept (default: 20 times a plugin's)")
 	cmd.Flags().Var((*byteSize)(&options.MaxMemory), "max-memory", "the highest recorded memory limit to accept (default: 4 times a plugin's)")
 	cmd.PreRun = func(*cobra.Command, []string) {
 		if *frozen {

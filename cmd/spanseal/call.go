@@ -32,7 +32,7 @@ A WASI command has the one function _start.`,
 	input := cmd.Flags().String("input", "", "the input: `text`, @FILE, or - for standard input")
 	config := cmd.Flags().StringArray("config", nil, "a config entry, as `KEY=VALUE` (may repeat)")
 	cmd.Flags().StringArrayVar(&settings.AllowHosts, "allow-host", nil, "let the plugin reach this `host[:port]` (may repeat)")
-	cmd.Flags().Uint64Var(&settings.Fuel, "fuel", 0, "the call's whole budget of `fuel`")
+	cmd.Flags().Var((*fuelAmount)(&settings.Fuel), "fuel", "the call's whole budget of `fuel`")
 	cmd.Flags().Var((*byteSize)(&settings.Memory), "memory", "the call's limit of memory, such as 64MiB")
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) (err error) {
 		call := host.CallOf(args[0])

@@ -3,10 +3,10 @@ package main
 import (
 	"strconv"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/workspace"
 )
 
 // runFlags are those of every command that makes runs.
@@ -22,7 +22,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "leave out the files that match this `glob` (may repeat)")
 	flags.StringVar(&f.Preset, "preset", "", "the `name` of a preset in spanseal.yaml")
 	flags.Uint64Var(&f.Seed, "seed", 0, "the seed of the plugins' random numbers")
-	flags.Uint64Var(&f.Budget.Fuel, "fuel-budget", 0, "stop a run once it has spent this much `fuel`")
+	flags.Var((*fuelAmount)(&f.Budget.Fuel), "fuel-budget", "stop a run once it has spent this much `fuel`")
 	flags.Var((*byteSize)(&f.Budget.Disk), "disk-budget", "stop a run once it has recorded this much, such as 50MB")
 	flags.DurationVar(&f.Budget.Time, "time-budget", 0, "stop a run once it has taken this long, such as 30s")
 	addFailOnVerify(cmd, &f.failOnVerify)
@@ -56,10 +56,22 @@ func (f *runFlags) status(result *host.Result) error {
 type byteSize uint64
 
 func (b *byteSize) Set(text string) error {
-	size, err := humanize.ParseBytes(text)
+	size, err := workspace.ParseSize(text)
 	*b = byteSize(size)
 	return err
 }
 
 func (b *byteSize) String() string { return strconv.FormatUint(uint64(*b), 10) }
 func (*byteSize) Type() string     { return "size" }
+
+// fuelAmount is a flag such as 5e9.
+type fuelAmount uint64
+
+func (f *fuelAmount) Set(text string) error {
+	amount, err := workspace.ParseCount(text)
+	*f = fuelAmount(amount)
+	return err
+}
+
+func (f *fuelAmount) String() string { return strconv.FormatUint(uint64(*f), 10) }
+func (*fuelAmount) Type() string     { return "fuel" }

@@ -45,7 +45,7 @@ worker once its jobs are done.`,
 	flags.BoolVar(&allowance.Clock, "allow-clock", false, "let jobs read the real time")
 	flags.BoolVar(&allowance.Wait, "allow-wait", false, "let jobs really wait")
 	flags.StringVar(&allowance.ModelURL, "model-url", "", "let jobs use the model at this `URL`, with the key in SPANSEAL_SECRET_MODEL_KEY")
-	flags.Uint64Var(&allowance.Fuel, "max-fuel", 0, "raise the highest `fuel` limit to accept")
+	flags.Var((*fuelAmount)(&allowance.Fuel), "max-fuel", "raise the highest `fuel` limit to accept")
 	flags.Var((*byteSize)(&allowance.Memory), "max-memory", "raise the highest memory limit to accept")
 	flags.Var((*byteSize)(&allowance.Disk), "max-disk", "raise the highest disk budget to accept")
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {

@@ -21,16 +21,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/testkit"
 )
 
-// TestMain gives the tests one cache, so that each module is compiled once.
-func TestMain(m *testing.M) {
-	cache, err := os.MkdirTemp("", "spanseal-cache")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(cache)
-	os.Setenv("SPANSEAL_CACHE", cache)
-	m.Run()
-}
+func TestMain(m *testing.M) { testkit.RunWithCache(m) }
 
 const (
 	testToken = "a-token-for-tests"

@@ -47,22 +47,35 @@ var (
 // maxQuantity is the most that every JSON reader takes exactly from a run.
 const maxQuantity = 1<<53 - 1
 
-// quantity sets target, if the value was given.
-func (r *reading) quantity(at jsontext.Pointer, value scalar, in units, target *uint64) {
-	if !value.given {
-		return
-	}
+// ParseCount reads a whole number such as 5_000_000 or 5e6.
+func ParseCount(text string) (uint64, error) { return countUnits.parse(text) }
+
+// ParseSize reads a number of bytes such as 500kB or 64MiB.
+func ParseSize(text string) (uint64, error) { return sizeUnits.parse(text) }
+
+func (in units) parse(text string) (uint64, error) {
 	amount, ok := new(big.Rat), false
-	if parts := quantityPattern().FindStringSubmatch(strings.ToLower(value.text)); parts != nil && in.factors[parts[2]] != 0 {
+	if parts := quantityPattern().FindStringSubmatch(strings.ToLower(text)); parts != nil && in.factors[parts[2]] != 0 {
 		amount.SetString(strings.ReplaceAll(parts[1], "_", ""))
 		ok = amount.Mul(amount, big.NewRat(in.factors[parts[2]], 1)).IsInt() || parts[2] != ""
 	}
 	switch whole := new(big.Int).Quo(amount.Num(), amount.Denom()); {
 	case !ok:
-		r.refuse(at, hint.Wrap(fmt.Errorf("%.80q is not a whole amount", value.text), "write it as in %s", in.examples))
+		return 0, hint.Wrap(fmt.Errorf("%.80q is not a whole amount", text), "write it as in %s", in.examples)
 	case whole.Cmp(big.NewInt(maxQuantity)) > 0:
-		r.refuse(at, hint.Wrap(fmt.Errorf("%s is too large", value.text), "the most is %d", int64(maxQuantity)))
+		return 0, hint.Wrap(fmt.Errorf("%s is too large", text), "the most is %d", int64(maxQuantity))
 	default:
-		*target = whole.Uint64()
+		return whole.Uint64(), nil
+	}
+}
+
+// quantity sets target, if the value was given and is sound.
+func (r *reading) quantity(at jsontext.Pointer, value scalar, in units, target *uint64) {
+	if !value.given {
+		return
+	}
+	amount, err := in.parse(value.text)
+	if r.refuse(at, err); err == nil {
+		*target = amount
 	}
 }
