@@ -67,6 +67,15 @@ func TestSearchClaimFinish(t *testing.T) {
 	s.nextRun(record.Interrupted)
 }
 
+func TestAFailedCallLeavesNoLatestResult(t *testing.T) {
+	a := serve(t, mcp.Options{}).agent()
+	a.call("calc_calculate", `{"expression": "28 + 5"}`)
+	a.refused("calc_calculate", `{"expression": "1 / 0"}`, "plugin_error")
+	if stale := a.claim("observed", "33", "calc_calculate", "33"); stale.Status != record.Rejected {
+		t.Errorf("the result before the failure gave %+v", stale)
+	}
+}
+
 func TestListingToolsMakesNoRun(t *testing.T) {
 	s := serve(t, mcp.Options{})
 	_, err := s.agent().ListTools(t.Context(), nil)
