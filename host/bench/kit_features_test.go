@@ -68,7 +68,7 @@ func TestPortableKitOnStockExtism(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		w.Header().Set("Told", r.Header.Get("Asked")+" not")
-		w.Write(body)
+		_, _ = w.Write(body)
 	}))
 	defer server.Close()
 	plugin, err := extism.NewPlugin(t.Context(), extism.Manifest{

@@ -15,31 +15,24 @@ import (
 	"testing"
 )
 
-// largeJob makes a run from an input, another each time.
-type largeJob struct {
-	name string
-	make func() processCost
-}
-
 // BenchmarkLarge times each command on large inputs. Each column starts with no
 // run and no index, and with only the default plugin compiled.
 func BenchmarkLarge(b *testing.B) {
+	t := newTable(b, "time, peak MiB\t10,000 files\t50 MB text\t300-page PDF\t20 MB module\t100,000 events")
 	paragraph, p := shuffledProse(b), buildProcess(b)
 	ask := func(corpus string) func() processCost { return func() processCost { return p.ask(b, corpus) } }
 	module := buildLargeModule(b)
-	jobs := []largeJob{
-		{"10,000 files", ask(writeSmallFiles(b, paragraph))},
-		{"50 MB text", ask(writeLongText(b, paragraph))},
-		{"300-page PDF", ask(writeLongPDF(b, paragraph))},
-		{fmt.Sprintf("%.0f MB module", megabytes(b, module)), func() processCost { return p.run(b, "call", module, "_start", "--input", "hello", p.freshSeed()) }},
-		{"100,000 events", func() processCost { return p.converseAtLength(b) }},
+	jobs := []func() processCost{ // each makes a new run
+		ask(writeSmallFiles(b, paragraph)), ask(writeLongText(b, paragraph)), ask(writeLongPDF(b, paragraph)),
+		func() processCost { return p.run(b, "call", module, "_start", "--input", "hello", p.freshSeed()) },
+		func() processCost { return p.converseAtLength(b) },
 	}
 	commands := []string{"verify A", "replay --frozen A", "replay A", "show A", "report A -o report.html", "export A -o artifacts/run.zip --with-corpus", "diff A B"}
 
-	columns, costs := "", make([][]processCost, len(jobs))
+	costs := make([][]processCost, len(jobs))
 	for i, job := range jobs {
 		p.forget(b)
-		columns, costs[i] = columns+"\t"+job.name, []processCost{job.make(), job.make()}
+		costs[i] = times(2, job)
 		runs, _ := filepath.Glob(filepath.Join(p.dir, "artifacts", "runs", "*"))
 		for _, command := range commands {
 			args := strings.Fields(command)
@@ -49,7 +42,6 @@ func BenchmarkLarge(b *testing.B) {
 			costs[i] = append(costs[i], p.run(b, args...))
 		}
 	}
-	t := newTable(b, "time, peak MiB"+columns)
 	for row, name := range append([]string{"first run A", "another A"}, commands...) {
 		name, _, _ = strings.Cut(name, " A")
 		cells := []any{name}
@@ -107,13 +99,17 @@ func writeLongPDF(b *testing.B, paragraph func(int) string) string {
 func buildLargeModule(b *testing.B) string {
 	build := exec.Command("go", "build", "-C", "testdata/large", "-trimpath")
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
-	return writeFile(b, b.TempDir(), "large.wasm", compileModule(b, build))
+	module := compileModule(b, build)
+	if len(module) < 19e6 || len(module) > 22e6 {
+		b.Fatalf("the module has %d bytes; change what testdata/large links", len(module))
+	}
+	return writeFile(b, b.TempDir(), "large.wasm", module)
 }
 
 // converseAtLength has an agent call calc over MCP until the trace has 100,000
 // events. The time is that of sealing them, and the peak is the whole process's.
 func (p *process) converseAtLength(b *testing.B) processCost {
-	const events, eventsOfACall = 100_000, 6
+	const events, eventsOfACall = 100_000, 7
 	agent, command := p.startMCP(b, "--corpus", p.handbook, p.freshSeed())
 	for i := range events/eventsOfACall + 1 {
 		agent.call("calc_calculate", fmt.Appendf(nil, `{"expression": "%d * 19.90"}`, i))
