@@ -167,15 +167,42 @@ func (l *locator) inArtifacts(dir string) (runs []located, err error) {
 	shelf := l.shelf(dir)
 	shelf.whole = true
 	entries, _, err := shelf.store.List(store.Query{})
-	if err == nil && len(entries) == 0 {
-		err = fmt.Errorf("%s %w", dir, errEmpty)
+	if err != nil {
+		return nil, err
 	}
-	for i := len(entries) - 1; i >= 0 && err == nil; i-- {
-		var run []located
-		run, err = l.inFolder(entries[i].Dir)
+	var dirs []string
+	for _, entry := range slices.Backward(entries) {
+		dirs = append(dirs, entry.Dir)
+	}
+	renamed, links := strays(filepath.Join(dir, "runs"))
+	for _, dir := range append(dirs, renamed...) {
+		run, err := l.inFolder(dir)
+		if err != nil {
+			return nil, err
+		}
 		runs = append(runs, run...)
 	}
-	return runs, err
+	switch {
+	case len(links) > 0:
+		return runs, fmt.Errorf("%w: a link stands in place of a run: %.1000q", ErrDamaged, links)
+	case len(runs) == 0:
+		return nil, fmt.Errorf("%s %w", dir, errEmpty)
+	}
+	return runs, nil
+}
+
+// strays returns what a reader would take for runs, but a listing leaves out.
+func strays(runsDir string) (renamed, links []string) {
+	entries, _ := os.ReadDir(runsDir) // the listing has met any error first
+	for _, entry := range entries {
+		switch path := filepath.Join(runsDir, entry.Name()); {
+		case entry.Type()&fs.ModeSymlink != 0:
+			links = append(links, path)
+		case entry.IsDir() && !store.ValidID(entry.Name()) && isRun(path):
+			renamed = append(renamed, path)
+		}
+	}
+	return renamed, links
 }
 
 func (l *locator) shelf(artifactsDir string) *shelf {
