@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/plugins/builds"
 )
 
 // Allowance is what a worker lets every plugin of a job have. The worker's own
@@ -22,7 +24,7 @@ type Allowance struct {
 	// Hosts are "host" or "host:port", and Secrets are "name=host".
 	Hosts, Secrets []string
 	Clock, Wait    bool
-	// ModelURL allows what [Model.URL] grants.
+	// ModelURL allows what [Model.URL] grants, to the first-party llm alone.
 	ModelURL string
 	// Fuel and Memory raise the limits of a call, and Disk the budget of a run.
 	Fuel, Memory, Disk uint64
@@ -33,15 +35,16 @@ type Allowance struct {
 // gate decides which jobs a worker takes.
 type gate struct {
 	Allowance
-	grants  abi.Grants
-	plugins map[string]project.Plugin
-	lock    record.Lock
+	// grants are for every plugin, and model for the first-party llm.
+	grants, model abi.Grants
+	plugins       map[string]project.Plugin
+	lock          record.Lock
 }
 
 func (h *Host) newGate(allowance Allowance) (g *gate, err error) {
 	g = &gate{Allowance: allowance, plugins: h.project.Plugins}
 	if g.ModelURL != "" {
-		if g.grants, err = modelGrants(g.ModelURL); err != nil {
+		if g.model, err = modelGrants(g.ModelURL); err != nil {
 			return nil, err
 		}
 	}
@@ -59,7 +62,7 @@ func (h *Host) newGate(allowance Allowance) (g *gate, err error) {
 		}
 		g.grants.Secrets = append(g.grants.Secrets, abi.SecretGrant{Name: name, Host: host})
 	}
-	if err := effects.CheckGrants(g.grants); err != nil {
+	if err := cmp.Or(effects.CheckGrants(g.grants), effects.CheckGrants(g.model)); err != nil {
 		return nil, err
 	}
 	g.Disk = max(g.Disk, defaultDisk)
@@ -105,15 +108,19 @@ func (g *gate) admit(descriptor record.Descriptor, replay bool) (world live.Worl
 }
 
 func (g *gate) checkPlugin(plugin record.Plugin) error {
-	if pin, pinned := g.lock.Plugins[plugin.Name]; pinned {
+	pin, pinned := g.lock.Plugins[plugin.Name]
+	if pinned {
 		if differences := pin.Differences(plugin); len(differences) > 0 {
 			return hint.Wrap(fmt.Errorf("%w: %s", ErrPin, strings.Join(differences, "; ")), "give the worker the submitter's %s, if the change is meant", project.LockName)
 		}
 	}
-	own := g.plugins[plugin.Name].Grants
+	own, model := g.plugins[plugin.Name].Grants, abi.Grants{}
+	if plugin.Name == "llm" && firstParty(plugin) {
+		model = g.model
+	}
 	allowed := abi.Grants{
-		HTTP: slices.Concat(own.HTTP, g.grants.HTTP), Secrets: slices.Concat(own.Secrets, g.grants.Secrets),
-		Clock: own.Clock || g.Clock, Wait: own.Wait || g.Wait || g.grants.Wait,
+		HTTP: slices.Concat(own.HTTP, model.HTTP, g.grants.HTTP), Secrets: slices.Concat(own.Secrets, model.Secrets, g.grants.Secrets),
+		Clock: own.Clock || g.Clock, Wait: own.Wait || model.Wait || g.Wait,
 	}
 	if err := effects.CheckGrants(plugin.Grants); err != nil {
 		return fmt.Errorf("plugin %.64q: %w", plugin.Name, err)
@@ -122,7 +129,19 @@ func (g *gate) checkPlugin(plugin record.Plugin) error {
 		return hint.Wrap(fmt.Errorf("plugin %.64q asks for %s, which this worker does not allow", plugin.Name, excess),
 			"grant it under plugins.%.64s.grants in the worker's spanseal.yaml, or see `spanseal worker --help`", plugin.Name)
 	}
+	// A module chooses where in a request a secret goes, and could have a model
+	// spell it back. So a name alone, which any module may take, earns none.
+	if secrets := plugin.Grants.Secrets; len(secrets) > 0 && !pinned && !firstParty(plugin) && effects.Excess(abi.Grants{Secrets: secrets}, g.grants) != "" {
+		return hint.Wrap(fmt.Errorf("plugin %.64q asks for a secret, and this worker does not pin its module", plugin.Name),
+			"run `spanseal lock` in the submitter's project, and put that %s beside the worker's spanseal.yaml", project.LockName)
+	}
 	return g.checkLimits(plugin)
+}
+
+// firstParty reports whether a plugin is the very one that this program embeds.
+func firstParty(plugin record.Plugin) bool {
+	module, found := builds.Module(plugin.Name)
+	return found && len(plugin.Links) == 0 && record.Sum(module) == plugin.Module
 }
 
 func (g *gate) checkLimits(plugin record.Plugin) error {

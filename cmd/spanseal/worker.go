@@ -44,7 +44,7 @@ worker once its jobs are done.`,
 	flags.StringArrayVar(&allowance.Secrets, "allow-secret", nil, "let jobs send a secret to one allowed host, as `name=host` (may repeat)")
 	flags.BoolVar(&allowance.Clock, "allow-clock", false, "let jobs read the real time")
 	flags.BoolVar(&allowance.Wait, "allow-wait", false, "let jobs really wait")
-	flags.StringVar(&allowance.ModelURL, "model-url", "", "let jobs use the model at this `URL`, with the key in SPANSEAL_SECRET_MODEL_KEY")
+	flags.StringVar(&allowance.ModelURL, "model-url", "", "let the first-party llm use the model at this `URL`, with the key in SPANSEAL_SECRET_MODEL_KEY")
 	flags.Var((*fuelAmount)(&allowance.Fuel), "max-fuel", "raise the highest `fuel` limit to accept")
 	flags.Var((*byteSize)(&allowance.Memory), "max-memory", "raise the highest memory limit to accept")
 	flags.Var((*byteSize)(&allowance.Disk), "max-disk", "raise the highest disk budget to accept")

@@ -137,6 +137,7 @@ func TestAReplayOnAnotherWorkerExposesOneThatLies(t *testing.T) {
 func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 	// The echo module sends no request, whatever it is granted.
 	const api = "http: [{host: a.example}]"
+	const keyed = api + ", secrets: [{name: key, host: a.example}]"
 	for _, c := range []struct {
 		asked, own string
 		flags      host.Allowance
@@ -155,8 +156,10 @@ func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 		},
 		{
 			asked: "grants: {http: [{host: a.example, ports: [443], methods: [POST]}], secrets: [{name: model_key, host: a.example}], wait: true}",
-			flags: host.Allowance{ModelURL: "https://a.example/v1"},
+			flags: host.Allowance{ModelURL: "https://a.example/v1"}, refusal: "POST requests",
 		},
+		{asked: "grants: {" + keyed + "}", own: "grants: {" + keyed + "}", refusal: "does not pin its module"},
+		{asked: "grants: {" + keyed + "}", flags: host.Allowance{Hosts: []string{"a.example"}, Secrets: []string{"key=a.example"}}},
 		{asked: "grants: {clock: true}", refusal: "the real clock"},
 		{asked: "grants: {wait: true}", flags: host.Allowance{Clock: true}, refusal: "real waiting"},
 		{asked: "grants: {wait: true, clock: true}", own: "grants: {wait: true}", flags: host.Allowance{Clock: true}},
@@ -176,6 +179,22 @@ func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
+}
+
+func TestOnlyTheFirstPartyModuleGetsTheModelsKey(t *testing.T) {
+	const endpoint = "http://127.0.0.1:1/v1"
+	work, admitted := must(newMachine(t, "{}").Worker(host.Allowance{ModelURL: endpoint}))(t), errors.New("admitted")
+	delegate := func(ctx context.Context, job host.Job) ([]byte, error) {
+		job.Begin = func(context.Context) error { return admitted }
+		return work(ctx, job)
+	}
+	_, err := newMachine(t, "{}").Ask(t.Context(), "Why?", host.RunOptions{Model: host.Model{Name: "m", URL: endpoint}, Delegate: delegate})
+	if !errors.Is(err, admitted) {
+		t.Errorf("the first-party module: %v", err)
+	}
+	impostor := newMachine(t, "plugins: {llm: {path: http.wasm, grants: {http: [{host: 127.0.0.1, ports: [1], methods: [POST]}], secrets: [{name: model_key, host: 127.0.0.1}]}}}")
+	_, err = impostor.runner(t, delegate).Call(t.Context(), host.Call{Plugin: "llm", Function: "run"})
+	wantError(t, err, "refused", "does not allow")
 }
 
 func TestAWorkerHoldsJobsToItsBudgetAndItsLock(t *testing.T) {
@@ -225,6 +244,8 @@ func TestAWorkerUsesItsOwnSecretAndKeepsTheRunThatDid(t *testing.T) {
 	}
 
 	worker := newMachine(t, project)
+	must(worker.Lock(t.Context()))(t)
+	worker = openMachine(t, worker.dir)
 	y.work(must(worker.Worker(host.Allowance{}))(t))
 	result := must(runner.Call(t.Context(), call))(t)
 	if !result.OK || len(keys) != 1 || <-keys != string(must(os.ReadFile(filepath.Join(worker.dir, "key")))(t)) {
