@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -21,6 +22,10 @@ import (
 // host, and brings back its reply. Package fleet does that over NATS. It is
 // called concurrently.
 type Delegate func(context.Context, Job) (reply []byte, err error)
+
+// ErrNoWorker means that a [Delegate] could reach no worker, and that the job has
+// had no effects.
+var ErrNoWorker = errors.New("the fleet is absent")
 
 // Job is a run for a worker to make or to replay.
 type Job struct {

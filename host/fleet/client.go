@@ -106,7 +106,7 @@ func (c *Client) Do(ctx context.Context, job host.Job) ([]byte, error) {
 	case err == nil:
 		return reply, nil
 	case begun.Worker != "":
-		// The cause is not wrapped, lest this pass for a plain interruption.
+		// The cause is not wrapped, lest this pass for a plain interruption or absence.
 		return nil, hint.Wrap(fmt.Errorf("the job may have had effects on worker %.100s, and was not repeated: %s", begun.Worker, err.Error()),
 			"on that worker, `spanseal recover` and `spanseal runs` show what it did")
 	}
@@ -286,9 +286,9 @@ func (c *Client) note(answered bool) {
 		}
 	}
 	if c.link.conn.IsConnected() {
-		c.absence = hint.Wrap(fmt.Errorf("no worker has been connected to %s for %s", c.link.servers, c.link.Patience), "start one with `spanseal worker --nats URL`")
+		c.absence = hint.Wrap(fmt.Errorf("%w: no worker has been connected to %s for %s", host.ErrNoWorker, c.link.servers, c.link.Patience), "start one with `spanseal worker --nats URL`")
 	} else {
-		c.absence = hint.Wrap(fmt.Errorf("the NATS server at %s has been out of reach for %s", c.link.servers, c.link.Patience), "check that nats-server runs there")
+		c.absence = hint.Wrap(fmt.Errorf("%w: the NATS server at %s has been out of reach for %s", host.ErrNoWorker, c.link.servers, c.link.Patience), "check that nats-server runs there")
 	}
 }
 

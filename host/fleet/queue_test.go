@@ -91,7 +91,7 @@ func TestASubmitterSaysWhenNobodyIsThere(t *testing.T) {
 
 	y.Notify, y.Patience = nil, 300*time.Millisecond
 	client := y.client()
-	wantError(t, <-y.submit(t.Context(), client), "no worker has been connected", "spanseal worker")
+	wantError(t, <-y.submit(t.Context(), client), host.ErrNoWorker.Error(), "no worker has been connected", "spanseal worker")
 	if n := y.state("SPANSEAL_JOBS").Msgs; n != 0 {
 		t.Errorf("%d jobs are left in the queue", n)
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -185,5 +186,16 @@ func (s *site) wantMetrics(lines ...string) {
 	for _, line := range lines {
 		// A request is counted just after its reply.
 		s.until("the metrics have "+line, func() bool { return strings.Contains(s.send("GET /metrics", "").body, line) })
+	}
+}
+
+func TestAnAbsentFleetIsWorthAnotherTry(t *testing.T) {
+	s := newSite(t, Options{Run: host.RunOptions{Delegate: func(context.Context, host.Job) ([]byte, error) {
+		return nil, fmt.Errorf("%w: none at queue.internal", host.ErrNoWorker)
+	}}})
+	got := s.send("POST /v1/runs", invoices)
+	got.refused(http.StatusServiceUnavailable, "no_worker")
+	if strings.Contains(got.body, "queue.internal") || !strings.Contains(s.log.String(), "queue.internal") {
+		t.Errorf("the cause belongs in the log alone: %s", got.body)
 	}
 }

@@ -59,6 +59,8 @@ func problemOf(err error) problem {
 	case errors.Is(err, host.ErrUnretrieved):
 		return refuse(http.StatusConflict, "repeats_context", "%v", host.ErrUnretrieved).
 			advise("a check repeated the text around a passage; add ?with_context=true to hand that over too")
+	case errors.Is(err, host.ErrNoWorker):
+		return refuse(http.StatusServiceUnavailable, "no_worker", "no worker can be reached").advise(seeTheLog)
 	case errors.Is(err, context.Canceled):
 		return errStopping
 	case disk.Full(err):
