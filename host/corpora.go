@@ -31,6 +31,17 @@ type Document struct {
 // Corpora lists the names of the project's corpora.
 func (h *Host) Corpora() []string { return slices.Sorted(maps.Keys(h.project.Corpora)) }
 
+// DefaultCorpus names the project's only corpus, or the one called "default".
+// It is empty if there is neither.
+func (h *Host) DefaultCorpus() string {
+	for name := range h.project.Corpora {
+		if name == "default" || len(h.project.Corpora) == 1 {
+			return name
+		}
+	}
+	return ""
+}
+
 // corpora pins each corpus of a runner once.
 type corpora struct {
 	host    *Host
@@ -71,10 +82,8 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 		if path, named = specPath, nil; !filepath.IsAbs(path) {
 			path = filepath.Join(c.options.SpecDir, path)
 		}
-	case len(names) == 1:
-		path = names[0]
-	case slices.Contains(names, "default"):
-		path = "default"
+	case c.host.DefaultCorpus() != "":
+		path = c.host.DefaultCorpus()
 	case len(names) > 1:
 		return corpusSource{}, hint.Wrap(fmt.Errorf("the project has the corpora %q", names), `pick one with --corpus, or name one "default"`)
 	default:

@@ -37,7 +37,14 @@ const (
 	groupServe   = "serve"
 )
 
-var commands []func(*app) *cobra.Command
+var commands = []func(*app) *cobra.Command{
+	askCommand, runCommand, planCommand, searchCommand, callCommand, batchCommand, evalCommand,
+	showCommand, verifyCommand, replayCommand, reportCommand, diffCommand, runsCommand,
+	exportCommand, keygenCommand, signCommand, recoverCommand, pruneCommand,
+	initCommand, lockCommand, pluginCommand,
+	serveCommand, mcpCommand, workerCommand,
+	versionCommand,
+}
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{

@@ -13,8 +13,6 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-func init() { commands = append(commands, askCommand, runCommand, searchCommand, planCommand) }
-
 func askCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "ask QUESTION", GroupID: groupRun, Args: needs("QUESTION"),

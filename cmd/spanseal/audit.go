@@ -13,8 +13,6 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-func init() { commands = append(commands, verifyCommand, replayCommand) }
-
 const aboutRuns = `RUN is a run's folder, its id or the start of that, an export, or a whole
 artifacts folder. The exit status is 2 if a run fails, and 1 if one could not be
 checked.`

@@ -21,8 +21,6 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-func init() { commands = append(commands, batchCommand) }
-
 func batchCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "batch SPECS", GroupID: groupRun, Args: needs("SPECS"),

@@ -11,8 +11,6 @@ import (
 	"github.com/spanseal/spanseal/host"
 )
 
-func init() { commands = append(commands, callCommand) }
-
 // maxInput bounds what is read for --input, at a plugin's usual memory.
 const maxInput = 1 << 30
 

@@ -11,8 +11,6 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-func init() { commands = append(commands, diffCommand) }
-
 func diffCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "diff A B", GroupID: groupReview, Args: needs("A", "B"),

@@ -14,8 +14,6 @@ import (
 	"github.com/spanseal/spanseal/host/eval"
 )
 
-func init() { commands = append(commands, evalCommand) }
-
 func evalCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "eval --suite PATH", GroupID: groupRun, Args: needs(),

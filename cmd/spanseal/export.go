@@ -8,8 +8,6 @@ import (
 	"github.com/spanseal/spanseal/host"
 )
 
-func init() { commands = append(commands, exportCommand) }
-
 func exportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export RUN... -o FILE (--with-corpus | --without-corpus)", GroupID: groupReview, Args: needs("RUN..."),

@@ -6,8 +6,6 @@ import (
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
-func init() { commands = append(commands, initCommand) }
-
 func initCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "init", GroupID: groupProject, Args: needs(),

@@ -11,8 +11,6 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-func init() { commands = append(commands, lockCommand) }
-
 func lockCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "lock", GroupID: groupProject, Args: needs(),

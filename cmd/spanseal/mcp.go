@@ -12,8 +12,6 @@ import (
 	"github.com/spanseal/spanseal/host/mcp"
 )
 
-func init() { commands = append(commands, mcpCommand) }
-
 func mcpCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "mcp", GroupID: groupServe, Args: needs(),

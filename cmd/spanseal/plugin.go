@@ -2,10 +2,10 @@ package main
 
 import "github.com/spf13/cobra"
 
-func init() { commands = append(commands, pluginCommand) }
-
-// pluginCommands are the sub-commands of plugin. Each file adds its own in init.
-var pluginCommands []func(*app) *cobra.Command
+var pluginCommands = []func(*app) *cobra.Command{
+	pluginNewCommand, pluginBuildCommand, pluginPackCommand, pluginInspectCommand, pluginTestCommand,
+	pluginAddCommand, pluginRemoveCommand, pluginListCommand, pluginPushCommand,
+}
 
 func pluginCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{

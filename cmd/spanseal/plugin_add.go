@@ -12,8 +12,6 @@ import (
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
-func init() { pluginCommands = append(pluginCommands, pluginAddCommand, pluginRemoveCommand) }
-
 func pluginAddCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "add SOURCE", Args: needs("SOURCE"),

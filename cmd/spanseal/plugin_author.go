@@ -15,10 +15,6 @@ import (
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
-func init() {
-	pluginCommands = append(pluginCommands, pluginNewCommand, pluginBuildCommand, pluginPackCommand, pluginInspectCommand)
-}
-
 func pluginNewCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "new NAME", Args: needs("NAME"),

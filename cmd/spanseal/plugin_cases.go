@@ -10,8 +10,6 @@ import (
 	"github.com/spanseal/spanseal/host/author"
 )
 
-func init() { pluginCommands = append(pluginCommands, pluginTestCommand) }
-
 func pluginTestCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "test DIR", Args: needs("DIR"),

@@ -11,8 +11,6 @@ import (
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
-func init() { pluginCommands = append(pluginCommands, pluginListCommand) }
-
 func pluginListCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Args: needs(),

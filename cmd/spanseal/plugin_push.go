@@ -6,8 +6,6 @@ import (
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
-func init() { pluginCommands = append(pluginCommands, pluginPushCommand) }
-
 func pluginPushCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "push FILE REFERENCE", Args: needs("FILE", "REFERENCE"),

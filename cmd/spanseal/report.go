@@ -9,8 +9,6 @@ import (
 	"github.com/spanseal/spanseal/host/report"
 )
 
-func init() { commands = append(commands, reportCommand) }
-
 func reportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "report RUN", GroupID: groupReview, Args: needs("RUN"),

@@ -12,8 +12,6 @@ import (
 	"github.com/spanseal/spanseal/host"
 )
 
-func init() { commands = append(commands, runsCommand, pruneCommand) }
-
 // mostListed bounds a list that plain output spells out.
 const mostListed = 20
 

@@ -17,8 +17,6 @@ import (
 	"github.com/spanseal/spanseal/host/server"
 )
 
-func init() { commands = append(commands, serveCommand) }
-
 type serveFlags struct {
 	*runFlags
 	server.Options

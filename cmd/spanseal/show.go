@@ -10,8 +10,6 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-func init() { commands = append(commands, showCommand, recoverCommand, versionCommand) }
-
 func showCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "show RUN", GroupID: groupReview, Args: needs("RUN"),

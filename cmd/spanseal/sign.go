@@ -8,8 +8,6 @@ import (
 	"github.com/spanseal/spanseal/host"
 )
 
-func init() { commands = append(commands, keygenCommand, signCommand) }
-
 func keygenCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "keygen NAME", GroupID: groupReview, Args: needs("NAME"),

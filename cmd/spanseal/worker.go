@@ -12,8 +12,6 @@ import (
 	"github.com/spanseal/spanseal/host/fleet"
 )
 
-func init() { commands = append(commands, workerCommand) }
-
 func workerCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "worker --nats URL", GroupID: groupServe,

@@ -33,13 +33,7 @@ type choice struct {
 func newCatalog(ctx context.Context, h *host.Host, defaults host.RunOptions) (*catalog, error) {
 	c := &catalog{host: h, defaults: defaults, corpora: h.Corpora()}
 	c.defaults.Preset = cmp.Or(defaults.Preset, host.DefaultPreset)
-	switch {
-	case defaults.Corpus != "":
-	case len(c.corpora) == 1:
-		c.defaults.Corpus = c.corpora[0]
-	case slices.Contains(c.corpora, "default"):
-		c.defaults.Corpus = "default"
-	}
+	c.defaults.Corpus = cmp.Or(defaults.Corpus, h.DefaultCorpus())
 	for _, name := range h.Presets() {
 		agent, err := c.leftToAgent(ctx, name)
 		if err != nil {
