@@ -54,6 +54,11 @@ func (t table) row(format string, args ...any) {
 // has reports whether a tool is installed, and says so in the table if it is not.
 func (t table) has(tool string) bool {
 	_, err := exec.LookPath(tool)
+	if err == nil && tool == "rustc" { // which often lacks the target
+		tool = "rustc for wasm32"
+		libraries, _ := exec.Command("rustc", "--print", "target-libdir", "--target", "wasm32-unknown-unknown").Output()
+		_, err = os.Stat(strings.TrimSpace(string(libraries)))
+	}
 	if err != nil {
 		t.row("(no %s)\t", tool)
 	}
