@@ -42,20 +42,10 @@ type guest struct {
 
 func (c *code) main() *guest { return &c.guests[len(c.guests)-1] }
 
-// entry is a module as the cache keeps it.
-type entry struct {
-	Module rewrite.Module
-	// Hollow says that its Binary is what [precompile] returned.
-	Hollow bool
-}
-
-// entryVersion must change with [entry], [mergeData] or [hollow].
-const entryVersion = 2
-
 // codeKey covers all that a cache entry depends on.
 func codeKey(modules []module, interpreter bool) string {
 	key := sha256.New()
-	fmt.Fprintln(key, Profile, rewrite.Version, entryVersion, wazeroVersion(), runtime.GOOS, runtime.GOARCH, interpreter)
+	fmt.Fprintln(key, Profile, rewrite.Version, mergeVersion, wazeroVersion(), runtime.GOOS, runtime.GOARCH, interpreter)
 	key.Write(kernel.Module)
 	for _, m := range modules {
 		digest := m.Digest
@@ -84,8 +74,8 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 	cache := diskcache.Cache(options.CacheDir)
 	if options.CacheDir != "" {
 		if dir, ok := cache.Find(key); ok {
-			if entries, err := readEntries(dir, len(modules)); err == nil {
-				if c, err := compile(ctx, options, dir, modules, entries); err == nil {
+			if rewritten, err := readRewritten(dir, len(modules)); err == nil {
+				if c, err := compile(ctx, options, dir, modules, rewritten); err == nil {
 					return c, nil
 				}
 			}
@@ -96,21 +86,20 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 		defer options.OnCompile()()
 	}
 	defer forgetCompiling(modules)
-	whole := make([]entry, len(modules))
+	rewritten := make([]rewrite.Module, len(modules))
 	for i, m := range modules {
 		r, err := rewrite.Rewrite(m.Bytes)
 		if err != nil {
 			return nil, m.blame(err)
 		}
 		r.Binary = mergeData(r.Binary)
-		whole[i].Module = *r
+		rewritten[i] = *r
 	}
 	if options.CacheDir != "" {
 		var c *code
-		err := cache.Add(key, func(dir string) error {
-			entries, err := writeEntries(ctx, options, dir, whole)
-			if err == nil {
-				c, err = compile(ctx, options, dir, modules, entries)
+		err := cache.Add(key, func(dir string) (err error) {
+			if err = writeRewritten(dir, rewritten); err == nil {
+				c, err = compile(ctx, options, dir, modules, rewritten)
 			}
 			return err
 		})
@@ -118,7 +107,7 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 			return c, nil
 		}
 	}
-	return compile(ctx, options, "", modules, whole)
+	return compile(ctx, options, "", modules, rewritten)
 }
 
 // forgetCompiling frees what the compiler used, which for a large module is
@@ -131,72 +120,51 @@ func forgetCompiling(modules []module) {
 	}
 }
 
-// writeEntries returns what it has written: hollow modules, where it can.
-func writeEntries(ctx context.Context, options Options, dir string, whole []entry) (entries []entry, _ error) {
-	for i, e := range whole {
-		if !options.Interpreter {
-			shell, err := precompile(ctx, dir, e.Module.Binary)
-			if err != nil {
-				return nil, err
-			}
-			if shell != nil {
-				e.Module.Binary, e.Hollow = shell, true
-			}
-		}
-		entries = append(entries, e)
+func writeRewritten(dir string, rewritten []rewrite.Module) error {
+	for i, r := range rewritten {
 		name := filepath.Join(dir, strconv.Itoa(i))
-		if err := os.WriteFile(name+".wasm", e.Module.Binary, 0o600); err != nil {
-			return nil, err
+		if err := os.WriteFile(name+".wasm", r.Binary, 0o600); err != nil {
+			return err
 		}
-		e.Module.Binary = nil
-		facts, err := json.Marshal(e)
+		r.Binary = nil
+		facts, err := json.Marshal(r)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if err := os.WriteFile(name+".json", facts, 0o600); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return entries, nil
+	return nil
 }
 
-func readEntries(dir string, count int) ([]entry, error) {
-	entries := make([]entry, count)
-	for i := range entries {
+func readRewritten(dir string, count int) ([]rewrite.Module, error) {
+	rewritten := make([]rewrite.Module, count)
+	for i := range rewritten {
 		name := filepath.Join(dir, strconv.Itoa(i))
 		facts, err := os.ReadFile(name + ".json")
 		if err != nil {
 			return nil, err
 		}
-		if err := json.Unmarshal(facts, &entries[i]); err != nil {
+		if err := json.Unmarshal(facts, &rewritten[i]); err != nil {
 			return nil, err
 		}
-		if entries[i].Module.Binary, err = os.ReadFile(name + ".wasm"); err != nil {
+		if rewritten[i].Binary, err = os.ReadFile(name + ".wasm"); err != nil {
 			return nil, err
 		}
 	}
-	return entries, nil
-}
-
-func runtimeConfig(interpreter bool) wazero.RuntimeConfig {
-	config := wazero.NewRuntimeConfig()
-	if interpreter {
-		config = wazero.NewRuntimeConfigInterpreter()
-	}
-	return config.WithDebugInfoEnabled(false)
-}
-
-// cancellable has wazero heed ctx as it compiles, which with one worker it does not.
-func cancellable(ctx context.Context) context.Context {
-	return experimental.WithCompilationWorkers(ctx, max(2, runtime.GOMAXPROCS(0)))
+	return rewritten, nil
 }
 
 // compile makes machine code, or finds it in dir unless that is empty.
-func compile(ctx context.Context, options Options, dir string, modules []module, entries []entry) (_ *code, err error) {
+func compile(ctx context.Context, options Options, dir string, modules []module, rewritten []rewrite.Module) (_ *code, err error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	config := runtimeConfig(options.Interpreter)
+	config := wazero.NewRuntimeConfig()
+	if options.Interpreter {
+		config = wazero.NewRuntimeConfigInterpreter()
+	}
 	c := &code{}
 	if dir != "" {
 		if c.cache, err = wazero.NewCompilationCacheWithDir(dir); err != nil {
@@ -204,7 +172,7 @@ func compile(ctx context.Context, options Options, dir string, modules []module,
 		}
 		config = config.WithCompilationCache(c.cache)
 	}
-	c.runtime = wazero.NewRuntimeWithConfig(ctx, config)
+	c.runtime = wazero.NewRuntimeWithConfig(ctx, config.WithDebugInfoEnabled(false))
 	defer func() {
 		if err != nil {
 			_ = c.close() // err says more
@@ -217,15 +185,12 @@ func compile(ctx context.Context, options Options, dir string, modules []module,
 	if c.kernel, err = c.runtime.CompileModule(ctx, kernel.Module); err != nil {
 		return nil, fmt.Errorf("compile the kernel: %w", err)
 	}
+	// With one worker, wazero would not look for cancellation.
+	ctx = experimental.WithCompilationWorkers(ctx, max(2, runtime.GOMAXPROCS(0)))
 	for i, m := range modules {
-		g := guest{outline: m.outline, rewritten: entries[i].Module}
+		g := guest{outline: m.outline, rewritten: rewritten[i]}
 		g.rewritten.Binary = nil
-		if binary := entries[i].Module.Binary; entries[i].Hollow {
-			g.compiled, err = loadHollow(ctx, c.runtime, binary)
-		} else {
-			g.compiled, err = c.runtime.CompileModule(cancellable(ctx), binary)
-		}
-		if err != nil {
+		if g.compiled, err = c.runtime.CompileModule(ctx, rewritten[i].Binary); err != nil {
 			if ctx.Err() != nil {
 				return nil, context.Cause(ctx)
 			}

@@ -8,6 +8,9 @@ import (
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 )
 
+// mergeVersion is part of the code cache's key. Raise it when [mergeData] changes.
+const mergeVersion = 1
+
 // maxGap is the most zeros that are worth adding to save a data segment.
 const maxGap = 256
 
@@ -22,20 +25,15 @@ func mergeData(module []byte) []byte {
 	if !ok {
 		return module
 	}
-	return withSection(decoded, wasm.SectionData, data)
-}
-
-// withSection encodes a module with one section replaced, and no custom ones.
-func withSection(decoded *wasm.Module, replaced wasm.SectionID, content []byte) []byte {
-	module := []byte(wasm.Header)
+	merged := []byte(wasm.Header)
 	for _, id := range wasm.SectionOrder {
-		if id == replaced {
-			module = wasm.AppendSection(module, id, content)
+		if id == wasm.SectionData {
+			merged = wasm.AppendSection(merged, id, data)
 		} else if section := decoded.Section(id); section != nil {
-			module = wasm.AppendSection(module, id, section)
+			merged = wasm.AppendSection(merged, id, section)
 		}
 	}
-	return module
+	return merged
 }
 
 // mergeSegments rewrites a well-formed data section, if its segments are all
