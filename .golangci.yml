@@ -13,7 +13,7 @@ linters:
           list-mode: strict
           allow: [$gostd]
         kit:
-          files: ["**/sdk/go/**", "!$test"]
+          files: ["**/sdk/go/**", "!**/codectest/**", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/spanseal/spanseal/abi, github.com/spanseal/spanseal/sdk/go]
         guests:
