@@ -49,7 +49,7 @@ type Log struct {
 	Text string `json:"text"`
 }
 
-// TokensLog, and then a number, is a line that says how many tokens a model has
+// TokensLog starts a line whose number says how many tokens a model has
 // just charged. Unlike an output, it is kept when the call goes on to fail.
 const TokensLog = "tokens: "
 
