@@ -6,6 +6,9 @@ type CheckInput struct {
 	Question string         `json:"question"`
 	Claims   []CheckedClaim `json:"claims"`
 	Evidence []Evidence     `json:"evidence"`
+	// MinSupports is how many documents a claim must rest on. It is left out
+	// when one is enough.
+	MinSupports int `json:"min_supports,omitzero"`
 }
 
 // CheckedClaim is a claim whose supports the host has found.

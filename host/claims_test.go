@@ -57,22 +57,26 @@ func TestDispositions(t *testing.T) {
 		// want is each claim's status, best first, and code a finding.
 		want, code string
 	}{
-		"a faithful clip":     {texts(sevenText), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "validated", ""},
-		"a wrapped quote":     {texts("Invoices are kept\nfor seven years."), nil, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText)}, "validated", ""},
-		"a derived claim":     {texts(sevenText), nil, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a")}, "validated", "inference_limit"},
-		"a changed number":    {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+sevenText)}, "rejected", ""},
-		"a misquotation":      {texts(sevenText), nil, []abi.Claim{says(abi.Observed, three, "a: "+sevenText)}, "rejected", "not_the_quote"},
-		"an invented quote":   {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+three)}, "rejected", "quote_not_found"},
-		"an invented source":  {texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "z: "+sevenText)}, "rejected", "quote_not_found"},
-		"a clipped not":       {texts("Invoices are not kept for seven years."), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "rejected", ""},
-		"inside a character":  {texts("é😀日本語 invoices kept 7 years"), nil, []abi.Claim{insideCharacter}, "rejected", "quote_not_found"},
-		"no citation":         {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three)}, "rejected", "uncited"},
-		"two documents":       {texts(sevenText, sevenText+" Soup is hot."), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "validated", ""},
-		"a duplicate":         {texts(sevenText, sevenText), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "rejected", "too_few_sources"},
-		"over the citations":  {texts(sevenText), map[string]any{"max_citations": 1}, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Observed, seven, "a: "+seven)}, "validated proposed", "too_many_citations"},
-		"on a claim":          {texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Derived, "Invoices are kept seven years.", "#0")}, "validated validated", ""},
-		"on a rejected claim": {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a"), says(abi.Derived, three, "#0")}, "rejected rejected", "rests_on_rejected"},
-		"on an assumption":    {texts(sevenText), nil, []abi.Claim{says(abi.Assumed, three), says(abi.Derived, three, "#0", "a")}, "proposed proposed", "rests_on_unvalidated"},
+		"a faithful clip":          {texts(sevenText), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "validated", ""},
+		"a wrapped quote":          {texts("Invoices are kept\nfor seven years."), nil, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText)}, "validated", ""},
+		"a derived claim":          {texts(sevenText), nil, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a")}, "validated", "inference_limit"},
+		"a changed number":         {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+sevenText)}, "rejected", ""},
+		"a misquotation":           {texts(sevenText), nil, []abi.Claim{says(abi.Observed, three, "a: "+sevenText)}, "rejected", "not_the_quote"},
+		"an invented quote":        {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+three)}, "rejected", "quote_not_found"},
+		"an invented source":       {texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "z: "+sevenText)}, "rejected", "quote_not_found"},
+		"a clipped not":            {texts("Invoices are not kept for seven years."), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "rejected", ""},
+		"inside a character":       {texts("é😀日本語 invoices kept 7 years"), nil, []abi.Claim{insideCharacter}, "rejected", "quote_not_found"},
+		"no citation":              {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three)}, "rejected", "uncited"},
+		"two documents":            {texts(sevenText, sevenText+" Soup is hot."), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "validated", ""},
+		"an idle citation":         {texts(sevenText, "Invoices are printed on blue paper."), two, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a", "b")}, "rejected", "idle_citation"},
+		"a repeat and an idle one": {texts(sevenText, "Invoices are kept for ten years."), two, []abi.Claim{says(abi.Derived, sevenText, "a", "b")}, "rejected", "idle_citation"},
+		"two that agree":           {texts(sevenText, "Invoices are retained for 7 years."), two, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a", "b")}, "validated", ""},
+		"a part from each":         {texts(sevenText, "Invoices are kept in Oslo."), two, []abi.Claim{says(abi.Derived, "Invoices are kept for seven years in Oslo.", "a", "b")}, "validated", ""},
+		"a duplicate":              {texts(sevenText, sevenText), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "rejected", "too_few_sources"},
+		"over the citations":       {texts(sevenText), map[string]any{"max_citations": 1}, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Observed, seven, "a: "+seven)}, "validated proposed", "too_many_citations"},
+		"on a claim":               {texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Derived, "Invoices are kept seven years.", "#0")}, "validated validated", ""},
+		"on a rejected claim":      {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a"), says(abi.Derived, three, "#0")}, "rejected rejected", "rests_on_rejected"},
+		"on an assumption":         {texts(sevenText), nil, []abi.Claim{says(abi.Assumed, three), says(abi.Derived, three, "#0", "a")}, "proposed proposed", "rests_on_unvalidated"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := newDesk(t, nil, proposing(c.claims...)).run(retention, c.constraints, host.RunOptions{Documents: c.documents, Reasoner: "model.run"})
@@ -85,6 +89,50 @@ func TestDispositions(t *testing.T) {
 			}
 			if answered := slices.Contains(statuses, "validated"); answered != (result.Answer != nil) || slices.Contains(statuses, "rejected") != (result.VerifyFailures > 0) {
 				t.Errorf("the outcome is %s, with %d failures", result.Outcome, result.VerifyFailures)
+			}
+		})
+	}
+}
+
+func TestACalculationNeedsCitedOperands(t *testing.T) {
+	for _, c := range []struct {
+		text, statement string
+		sums            []string
+		// lacking is the operand that the rejection names.
+		lacking string
+	}{
+		{sevenText, "Invoices are kept for 3 years.", []string{"1+2"}, "2"},
+		{sevenText, "Invoices are kept for 3 years.", []string{"1+1+1"}, "1"},
+		{sevenText, "Invoices are kept for 3 years.", []string{"7-4"}, "4"},
+		{sevenText, "Invoices are kept for 3 years.", []string{"2+2", "7-4"}, "4"},
+		{sevenText, "Invoices are kept for 10 years.", []string{"7 + ${spec.constraints.extra}"}, "3"},
+		{"Invoices are kept for seven years, or 9 months.", "Invoices are kept for 93 months.", []string{"7*12", "84+9"}, ""},
+		{"Invoices are kept for 80 euros, plus 19% tax.", "Invoices are kept for 95.20 euros.", []string{"round(80*1.19, 2)"}, ""},
+		{"Invoices are kept from 1 February 2024 to 2025-03-01.", "Invoices are kept for 394 days.", []string{"2025-03-01 - 2024-02-01"}, ""},
+		{"Invoices are kept from 1 February 2024 to 2025-03-01.", "Invoices are kept for 375 days.", []string{"2025-03-01 - 2024-02-20"}, "2024-02-20"},
+	} {
+		t.Run(strings.Join(c.sums, ";"), func(t *testing.T) {
+			model := goPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
+				claim := says(abi.Derived, c.statement)
+				for _, evidence := range in.Evidence {
+					claim.Supports = append(claim.Supports, abi.Support{Ref: evidence.ID})
+				}
+				return abi.ReasonOutput{Claims: []abi.Claim{claim}}
+			})
+			project := "presets:\n  default:\n    reasoner: model.run\n    steps:\n"
+			for i, sum := range c.sums {
+				project += "      - {name: s" + strconv.Itoa(i) + `, tool: calc.calculate, input: {expression: "` + sum + "\"}}\n"
+			}
+			result := newDesk(t, map[string]string{"spanseal.yaml": project}, model).run(retention, map[string]any{"extra": 3}, host.RunOptions{Documents: texts(c.text)})
+			named := false
+			for _, finding := range result.Findings {
+				named = named || finding.Code == "unsupported_operand" && strings.Contains(finding.Message, "asked with "+strconv.Quote(c.lacking))
+			}
+			if validated := result.Claims[0].Status == record.Validated; validated != (c.lacking == "") || validated == named {
+				t.Errorf("the claim is %s, with %+v", result.Claims[0].Status, result.Findings)
+			}
+			if used := strings.Contains(project, "extra"); used == hasFinding(result, "unknown_constraint") {
+				t.Errorf("a step uses the constraint: %t; the findings are %+v", used, result.Findings)
 			}
 		})
 	}

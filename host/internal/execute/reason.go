@@ -52,7 +52,7 @@ func (s *step) verify(ctx context.Context) error {
 	m := s.m
 	var reviews []ledger.Review
 	if claims, cited := m.ledger.Checkable(m.history.proposed); len(claims) > 0 {
-		input, excerpts, err := CheckInput(m.Spec.Description, claims, cited, m.Corpus)
+		input, excerpts, err := CheckInput(m.Spec.Description, m.ledger.MinSupports(), claims, cited, m.Corpus)
 		if err != nil {
 			return err
 		}
@@ -79,8 +79,11 @@ func (s *step) verify(ctx context.Context) error {
 
 // CheckInput returns what a check is asked: the claims, and the evidence that
 // they cite with the text around it. documents may be nil.
-func CheckInput(question string, claims []abi.CheckedClaim, cited []*ledger.Item, documents *corpus.Snapshot) (abi.CheckInput, []record.Excerpt, error) {
+func CheckInput(question string, minSupports int, claims []abi.CheckedClaim, cited []*ledger.Item, documents *corpus.Snapshot) (abi.CheckInput, []record.Excerpt, error) {
 	input := abi.CheckInput{Question: question, Claims: claims}
+	if minSupports > 1 {
+		input.MinSupports = minSupports
+	}
 	var excerpts []record.Excerpt
 	for _, item := range cited {
 		described, quoted := describe([]*ledger.Item{item})

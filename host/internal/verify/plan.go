@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/ledger"
 	"github.com/spanseal/spanseal/host/internal/plan"
@@ -31,6 +33,9 @@ func (a *audit) checkPlan() bool {
 
 func (a *audit) noteSpec() {
 	for _, name := range a.graph.Constraints.Unknown {
+		if a.stepsUse(name) {
+			continue
+		}
 		a.note(record.Warning, planShape, "unknown_constraint", name,
 			"nothing enforces the constraint %q; the nearest known one is %q", name, hint.Nearest(name, record.ConstraintNames()))
 	}
@@ -41,6 +46,20 @@ func (a *audit) noteSpec() {
 	if w := a.descriptor.Workflow; len(w.Retrievers)+len(w.Tools)+len(w.Steps) == 0 {
 		a.note(record.Limiting, planShape, "no_sources", "run", "the run searched no corpus and had no tools, so it could find no evidence")
 	}
+}
+
+// stepsUse reports whether a step's template refers to a constraint, or to all.
+func (a *audit) stepsUse(constraint string) (used bool) {
+	target := []string{"spec", "constraints", constraint}
+	for _, step := range a.descriptor.Workflow.Steps {
+		// The plan was made, so its templates are sound.
+		_, _ = plan.Fill(string(step.Input), func(path []string) ([]byte, error) {
+			n := min(len(path), len(target))
+			used = used || slices.Equal(path[:n], target[:n])
+			return []byte("null"), nil
+		})
+	}
+	return used
 }
 
 func (a *audit) noteParticipants() {

@@ -422,6 +422,8 @@ func readAbiCheckInput(r *codec.Reader, v *abi.CheckInput) {
 					readAbiEvidence(r, &v.Evidence[len(v.Evidence)-1])
 				}
 			}
+		case "min_supports":
+			v.MinSupports = int(r.Int(64))
 		default:
 			r.Skip()
 		}
@@ -444,6 +446,10 @@ func writeAbiCheckInput(w *codec.Writer, v *abi.CheckInput) {
 		writeAbiEvidence(w, &v.Evidence[i0])
 	}
 	w.EndArray()
+	if v.MinSupports != 0 {
+		w.QuotedKey(`"min_supports":`)
+		w.Int(int64(v.MinSupports))
+	}
 	w.EndObject()
 }
 

@@ -11,7 +11,7 @@ import (
 
 // checkDerived objects to a statement that departs from what it cites, or says
 // how far it was checked. It does neither if it cannot see negation.
-func checkDerived(statement string, citations []citation) (inference string, against *objection) {
+func checkDerived(question, statement string, citations []citation) (inference string, against *objection) {
 	size := 0
 	for _, c := range citations {
 		if statement == c.wholeText() {
@@ -24,6 +24,7 @@ func checkDerived(statement string, citations []citation) (inference string, aga
 	}
 	own := identify(statement)
 	var said, cited passage
+	var ends []int
 	known := true
 	for _, c := range citations {
 		l := c.language()
@@ -35,6 +36,7 @@ func checkDerived(statement string, citations []citation) (inference string, aga
 			own = cmp.Or(own, l)
 		}
 		cited = c.addTo(cited, l)
+		ends = append(ends, len(cited))
 	}
 	own = cmp.Or(own, english)
 	for _, span := range sentence.Split(statement) {
@@ -49,6 +51,9 @@ func checkDerived(statement string, citations []citation) (inference string, aga
 		if against := check(); against != nil {
 			return "", against
 		}
+	}
+	if against := c.operands(question, citations, ends); against != nil {
+		return "", against
 	}
 	if !known {
 		return "", nil

@@ -7,19 +7,21 @@ import "github.com/spanseal/spanseal/abi"
 
 // Codes of the reasons to reject a claim.
 const (
-	cutInsideWord     = "cut_inside_word"
-	clipUnchecked     = "clip_unchecked"
-	negationDiffers   = "negation_differs"
-	droppedCondition  = "dropped_condition"
-	droppedHedge      = "dropped_hedge"
-	unsupportedNumber = "unsupported_number"
-	unsupportedDate   = "unsupported_date"
-	unsupportedUnit   = "unsupported_unit"
-	unsupportedName   = "unsupported_name"
-	unsupportedWords  = "unsupported_content"
-	misplaced         = "misplaced"
-	oppositeWord      = "opposite_word"
-	tooLong           = "too_long"
+	cutInsideWord      = "cut_inside_word"
+	clipUnchecked      = "clip_unchecked"
+	negationDiffers    = "negation_differs"
+	droppedCondition   = "dropped_condition"
+	droppedHedge       = "dropped_hedge"
+	unsupportedNumber  = "unsupported_number"
+	unsupportedDate    = "unsupported_date"
+	unsupportedUnit    = "unsupported_unit"
+	unsupportedName    = "unsupported_name"
+	unsupportedWords   = "unsupported_content"
+	misplaced          = "misplaced"
+	oppositeWord       = "opposite_word"
+	unsupportedOperand = "unsupported_operand"
+	idleCitation       = "idle_citation"
+	tooLong            = "too_long"
 )
 
 // Limits on one claim. Words that are found somewhere in a longer text would
@@ -41,12 +43,12 @@ func Check(input abi.CheckInput) abi.CheckOutput {
 	sources := newSources(input)
 	verdicts := make([]abi.Verdict, len(input.Claims))
 	for i, claim := range input.Claims {
-		verdicts[i] = judge(claim, sources)
+		verdicts[i] = judge(claim, sources, input.Question, input.MinSupports)
 	}
 	return abi.CheckOutput{Verdicts: verdicts}
 }
 
-func judge(claim abi.CheckedClaim, sources sources) abi.Verdict {
+func judge(claim abi.CheckedClaim, sources sources, question string, minSupports int) abi.Verdict {
 	verdict := abi.Verdict{Claim: claim.ID, Ruling: abi.NotApplicable}
 	if len(claim.Supports) == 0 || claim.Kind != abi.Observed && claim.Kind != abi.Derived {
 		return verdict
@@ -66,7 +68,12 @@ func judge(claim abi.CheckedClaim, sources sources) abi.Verdict {
 			against = checkClip(cited[i])
 		}
 	} else if against == nil {
-		verdict.Inference, against = checkDerived(claim.Statement, cited)
+		verdict.Inference, against = checkDerived(question, claim.Statement, cited)
+		if verdict.Inference != "" && minSupports > 1 {
+			if against = checkContributions(claim.Statement, cited, minSupports); against != nil {
+				verdict.Inference = ""
+			}
+		}
 	}
 	switch {
 	case against != nil:

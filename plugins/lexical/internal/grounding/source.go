@@ -1,6 +1,7 @@
 package grounding
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spanseal/spanseal/abi"
@@ -10,6 +11,12 @@ import (
 // source is a text that claims cite, with its surroundings.
 type source struct {
 	text, title string
+	// document is shared by the passages of one document.
+	document string
+	// asked is the input for which a tool gave the text, and operands are its
+	// numbers and dates.
+	asked    string
+	operands []operand
 	// offset is where the cited text starts within text. It is negative if
 	// its start is unknown.
 	offset int
@@ -33,7 +40,7 @@ func newSources(input abi.CheckInput) sources {
 		all[input.Evidence[i].ID] = &lazySource{Evidence: &input.Evidence[i]}
 	}
 	for _, claim := range input.Claims {
-		all[claim.ID] = &lazySource{Evidence: &abi.Evidence{Text: claim.Statement}}
+		all[claim.ID] = &lazySource{Evidence: &abi.Evidence{ID: claim.ID, Text: claim.Statement}}
 	}
 	return all
 }
@@ -42,6 +49,8 @@ func newSource(evidence *abi.Evidence) *source {
 	s := &source{
 		text:  sentence.WithLineFeeds(evidence.Before + evidence.Text + evidence.After),
 		title: evidence.Title, offset: len(evidence.Before),
+		document: cmp.Or(evidence.DocID, evidence.ID),
+		asked:    evidence.Asked, operands: readOperands(evidence.Asked),
 	}
 	if s.isJSON = isJSON(s.text); s.isJSON {
 		s.text, s.sentences = readableJSON(s.text)
