@@ -12,6 +12,7 @@ func TestSplit(t *testing.T) {
 	for _, marked := range []string{
 		"  ‹One is here.› ‹Is two?›\r\n‹Three!›  ",
 		"\ufeff‹Dr. Smith met J. R. Jones in the U.S. Senate on Jan. 5.› ‹They paid $19.90, i.e. too much.›",
+		"‹Vans are serviced every 15,000 km.› ‹Drivers take 5 mg.› ‹Das kostet 5 Mrd. Euro.›",
 		"‹Take vitamin D.› ‹The dose is approx. three drops (see Fig. 2).› ‹p53 is lost.›",
 		"‹He said \"Stop.\"› ‹She left.[3]› ‹See example.org.› ‹Done›",
 		"‹Am 3. Mai kam z.B. Prof. Weber.› ‹Er blieb.›",

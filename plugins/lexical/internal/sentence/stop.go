@@ -96,7 +96,15 @@ func endsAtStop(text string, start, i, end int) bool {
 	if listed(titles, before) || len(before) == i-start && isClauseNumber(before) {
 		return false
 	}
-	return !abbreviated(before, first) || listed(openers, after)
+	return !abbreviated(before, first) || listed(openers, after) ||
+		unicode.IsUpper(first) && isUnit(text[start:i-len(before)], before)
+}
+
+// isUnit reports whether a word is the symbol after a number, as in "5 km",
+// which takes no full stop of its own.
+func isUnit(preceding, word string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(preceding, " \u00a0"))
+	return unicode.IsDigit(last) && strings.Trim(word, "bcdfghjklmnpqrstvwxz") == ""
 }
 
 func isClauseNumber(word string) bool {
