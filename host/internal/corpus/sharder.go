@@ -24,7 +24,11 @@ import (
 const (
 	// shardTarget is the mean size above which the slots double, and the size
 	// above which a document is cut into parts.
-	shardTarget      = 4 << 20
+	shardTarget = 4 << 20
+	// Every run lists and links every shard. So from fewSlots on, shards grow
+	// to largeShard before the slots double again.
+	fewSlots         = 32
+	largeShard       = 40 << 20
 	maxTextSlots     = 128
 	maxOriginalSlots = 64
 	maxCorpus        = 8 << 30
@@ -33,6 +37,18 @@ const (
 	heldInMemory = 32 << 20
 	spillSize    = 256 << 10
 )
+
+// slotsFor returns how many slots documents of that weight are spread over.
+func slotsFor(weight int64, most int) int {
+	slots := 1
+	for slots < fewSlots && weight > int64(slots)*shardTarget {
+		slots *= 2
+	}
+	for slots < most && weight > int64(slots)*largeShard {
+		slots *= 2
+	}
+	return slots
+}
 
 // homeSlot returns where a document starts. Its further parts are in the
 // following slots, wrapping round.
@@ -94,7 +110,7 @@ func (s *sharder) add(document abi.ShardEntry, from origin) error {
 		return hint.Wrap(fmt.Errorf("the corpus is over %d GiB", maxCorpus>>30), "split it, or narrow it with include and exclude globs")
 	}
 	// There are never more parts than slots, so a shard has one part at most.
-	parts := max(1, (len(text)+shardTarget-1)/shardTarget)
+	parts := min(max(1, (len(text)+shardTarget-1)/shardTarget), fewSlots)
 	home := homeSlot(document.ID, len(s.bins))
 	part := abi.ShardEntry{ID: document.ID, Title: document.Title, Extra: document.Extra, Size: len(text)}
 	for i := range parts {
@@ -168,10 +184,7 @@ func encodeShard(entries []abi.ShardEntry) []byte {
 
 // finish stores the shards. describe words an origin for an error.
 func (s *sharder) finish(ctx context.Context, store *blob.Store, describe func(origin) string) (record.ShardSet, error) {
-	set := record.ShardSet{Slots: 1, Bytes: s.text.Load()}
-	for set.Slots < len(s.bins) && s.weight.Load() > int64(set.Slots)*shardTarget {
-		set.Slots *= 2
-	}
+	set := record.ShardSet{Slots: slotsFor(s.weight.Load(), len(s.bins)), Bytes: s.text.Load()}
 	set.Shards = make([]record.Shard, set.Slots)
 	err := inParallel(ctx, upTo(set.Slots), func(slot int) error {
 		entries, err := s.sorted(slot, set.Slots, describe)
