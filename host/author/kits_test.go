@@ -22,6 +22,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
 )
 

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/spanseal/spanseal/plugins/internal/seeded"
 	"github.com/spanseal/spanseal/sdk/go/guesttest"
 )
 

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/abi"
+	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 	"github.com/spanseal/spanseal/host/record"
 )
 

@@ -21,6 +21,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 )
 
 // extismCase is one call of a plugin that comes with Extism's Go SDK.

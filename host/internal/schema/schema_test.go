@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/host/internal/schema"
+	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 )
 
 func compile(t testing.TB, doc string) *schema.Schema {

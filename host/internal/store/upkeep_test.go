@@ -14,6 +14,7 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/sign"
+	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 	"github.com/spanseal/spanseal/host/record"
 )
 

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 	"github.com/spanseal/spanseal/host/internal/yamljson"
 )
 

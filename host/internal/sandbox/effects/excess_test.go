@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/abi"
+	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 )
 
 // Nothing in this file touches the network.

@@ -6,6 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
+	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 )
 
 type counter struct{ value uint64 }

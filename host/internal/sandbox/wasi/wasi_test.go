@@ -13,6 +13,8 @@ import (
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 	"pgregory.net/rapid"
+
+	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 )
 
 var errEnded = errors.New("the call ended")

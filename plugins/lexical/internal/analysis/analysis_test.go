@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
+
+	_ "github.com/spanseal/spanseal/plugins/internal/seeded"
 )
 
 func stems(text string) []string {

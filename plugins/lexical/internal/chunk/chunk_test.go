@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/abi"
+	_ "github.com/spanseal/spanseal/plugins/internal/seeded"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
 )
 

@@ -3,6 +3,7 @@ package codectest
 
 import (
 	"encoding/json"
+	"flag"
 	"maps"
 	"reflect"
 	"slices"
@@ -14,6 +15,9 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/sdk/go/codec"
 )
+
+// -rapid.seed=0 on the command line still explores with a random seed.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // Agree checks on random values that read and write do what encoding/json does.
 func Agree[T any](t *testing.T, read func(*codec.Reader, *T), write func(*codec.Writer, *T)) {
