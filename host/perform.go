@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -27,6 +26,17 @@ type job struct {
 	// time is the run's budget; zero is none.
 	time time.Duration
 }
+
+// timed returns ctx under the job's budget of time.
+func (j job) timed(ctx context.Context) (context.Context, context.CancelFunc) {
+	if j.time <= 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, j.time)
+}
+
+// producer names this host in the runs that it makes.
+func producer() string { return "spanseal " + Version() }
 
 // enlist loads the members' modules and keeps their blobs. If they are to run
 // here, it starts to compile them.
@@ -90,11 +100,8 @@ func (h *Host) perform(ctx context.Context, j job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.time > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, j.time)
-		defer cancel()
-	}
+	ctx, cancel := j.timed(ctx)
+	defer cancel()
 	return h.finish(ctx, run)
 }
 
@@ -113,7 +120,7 @@ func (h *Host) finish(ctx context.Context, run underway) (*Result, error) {
 }
 
 func (h *Host) seal(ctx context.Context, machine *execute.Machine) (*Result, error) {
-	return h.sealRun(ctx, machine.Seal("spanseal "+Version()), machine.Set, machine.Made())
+	return h.sealRun(ctx, machine.Seal(producer()), machine.Set, machine.Made())
 }
 
 // sealRun verifies a run that is done and makes it durable. It heeds no
@@ -122,8 +129,8 @@ func (h *Host) sealRun(ctx context.Context, run *record.Run, set materials.Set, 
 	ctx = context.WithoutCancel(ctx)
 	set.Blobs = blob.Chain(blob.FromMap(made), set.Blobs)
 	run.Verification = verify.Content(run, set)
-	if at := slices.IndexFunc(run.Verification.Findings, func(f record.Finding) bool { return f.Damage }); at >= 0 {
-		return nil, fmt.Errorf("the run fails its own verification, so it was not sealed: %s", run.Verification.Findings[at].Message)
+	if damage, damaged := run.Verification.FirstDamage(); damaged {
+		return nil, fmt.Errorf("the run fails its own verification, so it was not sealed: %s", damage.Message)
 	}
 	sealed, err := h.layOut(run, set, made)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
@@ -57,8 +56,8 @@ func (h *Host) Review(ctx context.Context, name string) (review *Review, err err
 // verifyWhole verifies a run, and makes damage an error.
 func (h *Host) verifyWhole(ctx context.Context, run located) (verify.Result, error) {
 	verified, err := h.verifier.Verify(ctx, run.Stored)
-	if at := slices.IndexFunc(verified.Findings, func(f record.Finding) bool { return f.Damage }); err == nil && at >= 0 {
-		err = hint.Wrap(fmt.Errorf("%w: %s: %s", ErrDamaged, run.where, verified.Findings[at].Message), "`spanseal verify` lists all that is wrong")
+	if damage, damaged := verified.FirstDamage(); err == nil && damaged {
+		err = hint.Wrap(fmt.Errorf("%w: %s: %s", ErrDamaged, run.where, damage.Message), "`spanseal verify` lists all that is wrong")
 	}
 	return verified, err
 }

@@ -166,8 +166,11 @@ func (r *Runner) Search(ctx context.Context, query string, topK int) (*Result, e
 // Plan returns the plan that a run of spec would start from. It runs nothing
 // and reads no document.
 func (r *Runner) Plan(ctx context.Context, spec record.Spec) (record.Plan, error) {
-	job, err := r.draft(ctx, spec, record.ModeAsk, r.preset.workflow)
-	return job.approved, err
+	d, err := r.draft(ctx, spec, record.ModeAsk, r.preset.workflow)
+	if err != nil {
+		return record.Plan{}, err
+	}
+	return d.graph.Plan(), nil
 }
 
 func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (*Result, error) {
@@ -190,14 +193,14 @@ func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, wo
 // draft is a run whose plan has been checked, but whose corpus is not yet read.
 type draft struct {
 	job
-	company  company
-	corpus   corpusSource
-	approved record.Plan
+	company company
+	corpus  corpusSource
+	graph   *plan.Graph
 }
 
 func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (d draft, err error) {
 	// A caller may have built or changed the spec by hand.
-	if spec, err = checkSpec(spec); err != nil {
+	if spec, err = spec.Checked(); err != nil {
 		return d, err
 	}
 	if workflow.Retrievers, d.corpus, err = r.retrieval(ctx, spec, workflow.Retrievers); err != nil {
@@ -218,15 +221,11 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 		return d, r.preset.blame(err)
 	}
 	if mode != record.ModeCall {
-		err = d.company.checkGrants(workflow)
+		if err := d.company.checkGrants(workflow); err != nil {
+			return d, err
+		}
 	}
-	if err != nil {
-		return d, err
-	}
-	graph, err := plan.New(spec, d.Descriptor)
-	if err == nil {
-		d.approved = graph.Plan()
-	}
+	d.graph, err = plan.New(spec, d.Descriptor)
 	return d, err
 }
 

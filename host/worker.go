@@ -57,7 +57,7 @@ func (w *worker) do(ctx context.Context, sent Job) (reply []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.Spec, err = checkSpec(o.Spec); err != nil {
+	if j.Spec, err = o.Spec.Checked(); err != nil {
 		return nil, refused(err)
 	}
 	j.Preset, j.Seed, j.time = o.Preset, o.Seed, time.Duration(o.Nanoseconds)
@@ -71,14 +71,6 @@ func (w *worker) do(ctx context.Context, sent Job) (reply []byte, err error) {
 		w.admitted.Clear()
 	}
 	return reply, err
-}
-
-func checkSpec(spec record.Spec) (record.Spec, error) {
-	text, err := record.Marshal(spec)
-	if err != nil {
-		return spec, err
-	}
-	return record.ParseSpec(text)
 }
 
 // admit holds a descriptor to the allowance, and only then fetches its blobs.
@@ -158,15 +150,12 @@ func (w *worker) run(ctx context.Context, sent Job, o order, j job) ([]byte, err
 			return nil, err
 		}
 	}
-	if j.time > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, j.time)
-		defer cancel()
-	}
+	ctx, cancel := j.timed(ctx)
+	defer cancel()
 	if err := underway.Finish(ctx); err != nil {
 		return nil, err
 	}
-	run, made := underway.Seal("spanseal "+Version()), underway.Made()
+	run, made := underway.Seal(producer()), underway.Made()
 	if outward {
 		if _, err := w.sealRun(ctx, run, j.set, made); err != nil {
 			return nil, err
@@ -192,10 +181,8 @@ func (w *worker) replay(ctx context.Context, sent Job, o order, j job) ([]byte, 
 		return nil, err
 	}
 	j.set.Blobs = blob.Chain(blob.FromMap(own), j.set.Blobs)
-	for _, finding := range verify.Content(run, j.set).Findings {
-		if finding.Damage {
-			return nil, refused(errors.New(finding.Message))
-		}
+	if damage, damaged := verify.Content(run, j.set).FirstDamage(); damaged {
+		return nil, refused(errors.New(damage.Message))
 	}
 	cast, err := w.guests.Cast(ctx, j.Descriptor, j.set)
 	if err != nil {

@@ -81,6 +81,16 @@ func ParseSpec(text []byte) (Spec, error) {
 	return spec, nil
 }
 
+// Checked returns what [ParseSpec] makes of a spec that was built by hand or
+// came from elsewhere.
+func (s Spec) Checked() (Spec, error) {
+	text, err := Marshal(s)
+	if err != nil {
+		return Spec{}, err
+	}
+	return ParseSpec(text)
+}
+
 // ContentID hashes every field but ID.
 func (s Spec) ContentID() string {
 	s.ID = ""

@@ -71,12 +71,18 @@ func (v Verification) Count(severity Severity) (n int) {
 	return n
 }
 
-// Damaged reports whether any finding says that the record is not whole.
-func (v Verification) Damaged() bool {
+// FirstDamage returns the first finding which says that the record is not whole.
+func (v Verification) FirstDamage() (Finding, bool) {
 	for _, finding := range v.Findings {
 		if finding.Damage {
-			return true
+			return finding, true
 		}
 	}
-	return false
+	return Finding{}, false
+}
+
+// Damaged reports whether there is such a finding.
+func (v Verification) Damaged() bool {
+	_, damaged := v.FirstDamage()
+	return damaged
 }

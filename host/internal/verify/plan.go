@@ -12,11 +12,7 @@ import (
 // checkPlan makes the approved plan again, and holds the trace's header to it.
 // The nodes that the reasoner added are made again along the trace.
 func (a *audit) checkPlan() bool {
-	spec := a.run.Spec
-	text, err := record.Marshal(spec)
-	if err == nil {
-		spec, err = record.ParseSpec(text)
-	}
+	spec, err := a.run.Spec.Checked()
 	if err == nil {
 		a.graph, err = plan.New(spec, a.descriptor)
 	}
