@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,6 +16,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
 )
 
@@ -73,8 +76,13 @@ func (m maker) make(ctx context.Context, name string) error {
 	if module, err = toolchain.Pack(module, description); err != nil {
 		return fmt.Errorf("packing %s: %w", dir, err)
 	}
-	switch {
-	case holds(path, module):
+	outline, err := outlineOf(module)
+	if err != nil {
+		return err
+	}
+	outlinePath := strings.TrimSuffix(path, extension) + ".outline"
+	switch kept, _ := os.ReadFile(outlinePath); {
+	case holds(path, module) && bytes.Equal(kept, outline):
 		fmt.Printf("%s is up to date\n", path)
 		return nil
 	case m.check:
@@ -84,8 +92,25 @@ func (m maker) make(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%s: a module of %d bytes\n", path, len(module))
-	return os.WriteFile(path, encoder.EncodeAll(module, nil), 0o666)
+	fmt.Printf("%s and %s: a module of %d bytes\n", path, outlinePath, len(module))
+	return errors.Join(os.WriteFile(path, encoder.EncodeAll(module, nil), 0o666), os.WriteFile(outlinePath, outline, 0o666))
+}
+
+// outlineOf returns what spares a host the unpacking of a module: a line with
+// its digest, and then the module as far as its exports, with its description.
+func outlineOf(module []byte) ([]byte, error) {
+	decoded, err := wasm.Interface(module)
+	if err != nil {
+		return nil, err
+	}
+	outline := fmt.Appendf(nil, "%x\n%s", sha256.Sum256(module), wasm.Header)
+	for _, id := range wasm.SectionOrder {
+		if content := decoded.Section(id); content != nil {
+			outline = wasm.AppendSection(outline, id, content)
+		}
+	}
+	description, err := wasm.CustomSection(module, abi.DescriptionSection)
+	return wasm.AppendSection(outline, wasm.SectionCustom, wasm.AppendName(nil, abi.DescriptionSection), description), err
 }
 
 // holds compares modules rather than files, so that a new version of the
