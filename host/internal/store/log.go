@@ -2,11 +2,13 @@ package store
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -77,14 +79,14 @@ func torn(log *os.File) bool {
 	return err != nil || last[0] != '\n'
 }
 
-// span is where a line lies in the log.
+// span is where a summary lies in the log.
 type span struct {
 	offset int64
 	length int
 }
 
-// scanLog visits the events from an offset on, without their summaries, and
-// returns where to go on from. It passes over lines that are not events.
+// scanLog visits the events from an offset on, with the places of their summaries,
+// and returns where to go on from. It passes over lines that are not events.
 func (s *Store) scanLog(offset int64, visit func(event, span)) (int64, error) {
 	file, err := os.Open(s.path(logFile))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -98,7 +100,7 @@ func (s *Store) scanLog(offset int64, visit func(event, span)) (int64, error) {
 		return offset, err
 	}
 	lines := bufio.NewReaderSize(file, maxLogLine)
-	var e event
+	var decoder jsontext.Decoder
 	for {
 		line, err := lines.ReadSlice('\n')
 		if errors.Is(err, io.EOF) {
@@ -107,11 +109,65 @@ func (s *Store) scanLog(offset int64, visit func(event, span)) (int64, error) {
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return offset, err
 		}
-		if e = (event{Summary: e.Summary[:0]}); json.Unmarshal(line, &e) == nil {
-			visit(event{Time: e.Time, Event: e.Event, ID: e.ID}, span{offset, len(line)})
+		if e, summary, ok := parseEvent(&decoder, line); ok {
+			visit(e, span{offset + summary.offset, summary.length})
 		}
 		offset += int64(len(line))
 	}
+}
+
+// parseEvent takes half the time of [json.Unmarshal], and tells where in the
+// line the summary is.
+func parseEvent(decoder *jsontext.Decoder, line []byte) (e event, summary span, ok bool) {
+	decoder.Reset(bytes.NewBuffer(line), jsontext.AllowDuplicateNames(true))
+	if start, _ := decoder.ReadToken(); start.Kind() != '{' {
+		return e, summary, false
+	}
+	for decoder.PeekKind() == '"' {
+		name, _ := decoder.ReadValue()                                 // if this fails, so does the next
+		name = line[int(decoder.InputOffset())-len(name):][:len(name)] // which outlasts that call
+		value, err := decoder.ReadValue()
+		if err != nil {
+			return e, summary, false
+		}
+		// The log's own strings need no escapes.
+		switch text := bytes.Trim(value, `"`); string(name) {
+		case `"time"`:
+			if e.Time.UnmarshalText(text) != nil {
+				return e, summary, false
+			}
+		case `"event"`:
+			e.Event = string(text)
+		case `"run_id"`:
+			e.ID = string(text)
+		case `"summary"`:
+			summary = span{decoder.InputOffset() - int64(len(value)), len(value)}
+		}
+	}
+	return e, summary, decoder.PeekKind() == '}'
+}
+
+// backwardReader reads the log a block at a time, for one who goes from its end
+// towards its start.
+type backwardReader struct {
+	file   *os.File
+	block  []byte
+	offset int64
+}
+
+// read returns bytes that last until the next call.
+func (r *backwardReader) read(at span) ([]byte, error) {
+	if at.length == 0 {
+		return nil, nil
+	}
+	if end := at.offset + int64(at.length); at.offset < r.offset || end > r.offset+int64(len(r.block)) {
+		size := min(end, maxLogLine)
+		r.offset, r.block = end-size, slices.Grow(r.block[:0], maxLogLine)[:size]
+		if _, err := r.file.ReadAt(r.block, r.offset); err != nil {
+			return nil, err
+		}
+	}
+	return r.block[at.offset-r.offset:][:at.length], nil
 }
 
 // Removed returns when each run that is no longer here was removed on purpose.
