@@ -63,14 +63,20 @@ var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
 
 // Sum returns the digest of all that r holds.
 func Sum(r io.Reader) (record.Digest, error) {
-	buffer := buffers.Get().(*[128 << 10]byte)
-	defer buffers.Put(buffer)
 	state := sha256.New()
-	// The wrapper hides a file's WriteTo, which would allocate its own buffer.
-	if _, err := io.CopyBuffer(state, struct{ io.Reader }{r}, buffer[:]); err != nil {
+	if err := Feed(state, r); err != nil {
 		return "", err
 	}
 	return digestOf(state), nil
+}
+
+// Feed gives a hash all that r holds.
+func Feed(state hash.Hash, r io.Reader) error {
+	buffer := buffers.Get().(*[128 << 10]byte)
+	defer buffers.Put(buffer)
+	// The wrapper hides a file's WriteTo, which would allocate its own buffer.
+	_, err := io.CopyBuffer(state, struct{ io.Reader }{r}, buffer[:])
+	return err
 }
 
 func digestOf(state hash.Hash) record.Digest {

@@ -1,18 +1,19 @@
 package corpus
 
 import (
+	"bytes"
 	"context"
-	"crypto/sha256"
+	"crypto/rand"
 	"fmt"
+	"hash"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/minio/highwayhash"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus/folder"
+	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -25,82 +26,92 @@ const readerVersion = 1
 type cacheEntry struct {
 	path  string // empty if there is no cache
 	files []folder.File
+	// secret keys the files' fingerprints. Neither leaves the private cache, so
+	// nobody can make a change that keeps them, and they are several times
+	// quicker to take than digests.
+	secret [highwayhash.Size]byte
 }
+
+// fingerprint stands for a file's content. It is zero for one that cannot be read.
+type fingerprint [highwayhash.Size]byte
 
 func newCacheEntry(dir string, found folder.Listing, extractor record.Digest) cacheEntry {
+	c := cacheEntry{files: found.Files}
+	rand.Read(c.secret[:])
 	if dir == "" {
-		return cacheEntry{}
+		return c
 	}
-	key := sha256.New()
-	fmt.Fprintf(key, "%d %t %q\n", readerVersion, found.Single, extractor)
+	key := fmt.Appendf(nil, "%d %t %q\n", readerVersion, found.Single, extractor)
 	for _, file := range found.Files {
-		fmt.Fprintf(key, "%s\x00%d\n", file.Name, file.Size)
+		key = fmt.Appendf(key, "%s\x00%d\n", file.Name, file.Size)
 	}
 	for _, unread := range found.Unread {
-		fmt.Fprintf(key, "%s\x00%s\n", unread.Path, unread.Code)
+		key = fmt.Appendf(key, "%s\x00%s\n", unread.Path, unread.Code)
 	}
-	return cacheEntry{filepath.Join(dir, "corpora", fmt.Sprintf("%x", key.Sum(nil))), found.Files}
+	c.path = filepath.Join(dir, "corpora", string(record.Sum(key)))
+	return c
 }
 
-// seal binds a snapshot to the files' content, so that a damaged entry is a miss.
-func seal(contents []record.Digest, snapshot record.Digest) string {
-	hash := sha256.New()
-	for _, digest := range contents {
-		fmt.Fprintln(hash, digest)
+// newHash returns a hash whose sum is a fingerprint.
+func (c cacheEntry) newHash() hash.Hash {
+	state, _ := highwayhash.New(c.secret[:]) // the size is right
+	return state
+}
+
+// text binds a snapshot to the files' content, so that a damaged entry is a miss.
+func (c cacheEntry) text(contents []fingerprint, snapshot record.Digest) []byte {
+	state := c.newHash()
+	for i := range contents {
+		state.Write(contents[i][:])
 	}
-	fmt.Fprintln(hash, snapshot)
-	return fmt.Sprintf("%s %x\n", snapshot, hash.Sum(nil))
+	state.Write([]byte(snapshot))
+	return state.Sum(append(c.secret[:], snapshot...))
 }
 
 // load returns the snapshot if the files are unchanged and the store has all
 // of it intact, or else nil.
 func (c cacheEntry) load(ctx context.Context, store *blob.Store) *Snapshot {
-	if c.path == "" {
+	text, err := os.ReadFile(c.path)
+	if err != nil || len(text) < len(c.secret)+highwayhash.Size {
 		return nil
 	}
-	entry, err := os.ReadFile(c.path)
-	if err != nil {
-		return nil
-	}
-	digest, _, _ := strings.Cut(string(entry), " ")
+	digest := text[copy(c.secret[:], text) : len(text)-highwayhash.Size]
 	snapshot, err := Open(record.Digest(digest), store)
 	if err != nil {
 		return nil
 	}
-	contents := make([]record.Digest, len(c.files))
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		return inParallel(ctx, upTo(len(c.files)), func(i int) error {
-			contents[i] = sumFile(c.files[i].Path)
-			return nil
-		})
+	// Files come first, since one may be as large as all the blobs together.
+	contents, blobs := make([]fingerprint, len(c.files)), snapshot.Blobs()
+	err = inParallel(ctx, upTo(len(contents)+len(blobs)), func(i int) (err error) {
+		if i < len(contents) {
+			contents[i] = c.fingerprint(c.files[i].Path)
+		} else {
+			_, err = store.Open(blobs[i-len(contents)])
+		}
+		return err
 	})
-	group.Go(func() error {
-		return inParallel(ctx, slices.Values(snapshot.Blobs()), func(digest record.Digest) error {
-			_, err := store.Open(digest)
-			return err
-		})
-	})
-	if group.Wait() != nil || string(entry) != seal(contents, snapshot.Digest()) {
+	if err != nil || !bytes.Equal(text, c.text(contents, snapshot.Digest())) {
 		return nil
 	}
 	return snapshot
 }
 
-// sumFile returns no digest for a file that cannot be read, as reading it does.
-func sumFile(path string) record.Digest {
-	file, err := os.Open(path)
+func (c cacheEntry) fingerprint(path string) fingerprint {
+	file, err := disk.Open(path)
 	if err != nil {
-		return ""
+		return fingerprint{}
 	}
 	defer file.Close()
-	digest, _ := blob.Sum(file)
-	return digest
+	state := c.newHash()
+	if blob.Feed(state, file) != nil {
+		return fingerprint{}
+	}
+	return fingerprint(state.Sum(nil))
 }
 
 // save may fail or be torn by another process: that costs only time.
-func (c cacheEntry) save(contents []record.Digest, snapshot record.Digest) {
-	if c.path != "" && os.MkdirAll(filepath.Dir(c.path), 0o700) == nil {
-		_ = os.WriteFile(c.path, []byte(seal(contents, snapshot)), 0o600)
+func (c cacheEntry) save(contents []fingerprint, snapshot record.Digest) {
+	if c.path != "" && os.MkdirAll(filepath.Dir(c.path), disk.PrivateDir) == nil {
+		_ = os.WriteFile(c.path, c.text(contents, snapshot), disk.PrivateFile)
 	}
 }

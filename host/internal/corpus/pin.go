@@ -58,9 +58,9 @@ func Pin(ctx context.Context, source Source, options Options) (*Snapshot, error)
 		r.total += file.Size
 	}
 	r.leave(found.Unread...)
-	contents := make([]record.Digest, len(found.Files))
+	contents := make([]fingerprint, len(found.Files))
 	err = inParallel(ctx, upTo(len(found.Files)), func(i int) (err error) {
-		if contents[i], err = r.read(ctx, i); err != nil {
+		if contents[i], err = r.read(ctx, i, cached.newHash()); err != nil {
 			return fmt.Errorf("corpus %s: %w", found.Files[i].Path, err)
 		}
 		return nil

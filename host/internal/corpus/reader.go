@@ -5,12 +5,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
-	"os"
 	"runtime"
 	"sync"
 	"unicode/utf8"
@@ -20,6 +18,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus/folder"
 	"github.com/spanseal/spanseal/host/internal/corpus/formats"
+	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -54,23 +53,22 @@ func (r *reader) advance(bytes int64) {
 	r.Progress(r.done, r.total)
 }
 
-// read adds a file, and returns the digest of the very bytes that it read, or
+// read adds a file, and returns the fingerprint of the very bytes that it read, or
 // none if it could not read them.
-func (r *reader) read(ctx context.Context, number int) (record.Digest, error) {
+func (r *reader) read(ctx context.Context, number int, state hash.Hash) (fingerprint, error) {
 	file := r.found.Files[number]
-	opened, err := os.Open(file.Path)
+	opened, err := disk.Open(file.Path)
 	if err != nil {
-		return "", r.unreadable(file, err)
+		return fingerprint{}, r.unreadable(file, err)
 	}
 	defer opened.Close()
-	hash := sha256.New()
-	content := io.TeeReader(opened, hash)
+	content := io.TeeReader(opened, state)
 	if formats.Of(file.Name) == formats.JSONLines {
 		err = r.readLines(ctx, content, number)
 	} else if err = r.readWhole(ctx, content, number); errors.Is(err, errRead) {
-		return "", r.unreadable(file, err)
+		return fingerprint{}, r.unreadable(file, err)
 	}
-	return record.Digest(hex.EncodeToString(hash.Sum(nil))), err
+	return fingerprint(state.Sum(nil)), err
 }
 
 var errRead = errors.New("cannot be read")

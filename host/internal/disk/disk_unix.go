@@ -29,7 +29,7 @@ func flushEach(paths map[string]error) {
 	for window := range slices.Chunk(slices.Collect(maps.Keys(paths)), flushWindow) {
 		var files []*os.File
 		for _, path := range window {
-			file, err := os.OpenFile(path, os.O_RDONLY|noPolling, 0)
+			file, err := Open(path)
 			if paths[path] = err; err == nil {
 				startWriting(file)
 				files = append(files, file)

@@ -4,6 +4,7 @@ package disk
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 )
@@ -35,6 +36,19 @@ func WriteFile(path string, data []byte) error {
 		return err
 	}
 	return Finish(file)
+}
+
+// Open opens a regular file for reading, in fewer system calls than [os.Open].
+func Open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|noPolling, 0) }
+
+// ReadHead returns at most the first n bytes of a file.
+func ReadHead(path string, n int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, n))
 }
 
 // ReadDir lists a folder in no order. One that is absent is empty.
