@@ -11,20 +11,20 @@ import (
 
 // Call is one call of a plugin's function, with all that it gave.
 type Call struct {
-	ID       string  `json:"id"`
-	Function Ref     `json:"function"`
-	Input    Payload `json:"input"`
 	// Blobs are those handed to the call, and Created those that it made.
-	Blobs   []Digest `json:"blobs,omitempty"`
-	Created []Digest `json:"created,omitempty"`
+	Blobs []Digest `json:"blobs,omitempty"`
 	// Budget is the fuel that the call was given, and Fuel what it spent.
-	Budget  uint64    `json:"budget"`
-	Fuel    uint64    `json:"fuel"`
-	Effects []Effect  `json:"effects,omitempty"`
-	Logs    []abi.Log `json:"logs,omitempty"`
+	Budget   uint64     `json:"budget"`
+	Created  []Digest   `json:"created,omitempty"`
+	Effects  []Effect   `json:"effects,omitempty"`
+	Fault    *abi.Fault `json:"fault,omitzero"`
+	Fuel     uint64     `json:"fuel"`
+	Function Ref        `json:"function"`
+	ID       string     `json:"id"`
+	Input    Payload    `json:"input"`
+	Logs     []abi.Log  `json:"logs,omitempty"`
 	// Output is absent only from a call that was abandoned.
-	Output Payload    `json:"output,omitzero"`
-	Fault  *abi.Fault `json:"fault,omitzero"`
+	Output Payload `json:"output,omitzero"`
 }
 
 // Effect is one exchange between a call and the outside.
@@ -51,13 +51,14 @@ func NewCall(step string, function Ref, input Payload, blobs []Digest, budget ui
 // ContentID derives the id from what was asked, and in which step. It leaves
 // out the result, so that the call's random seed can derive from it.
 func (c Call) ContentID(step string) string {
-	// Members stand in canonical order, which spares this hot path a sort.
-	return sortedContentID("call", &struct {
-		Blobs    []Digest `json:"blobs"`
-		Function Ref      `json:"function"`
-		Input    Digest   `json:"input"`
-		Step     string   `json:"step"`
-	}{c.Blobs, c.Function, c.Input.SHA256, step})
+	return contentID("call", &callKey{c.Blobs, c.Function, c.Input.SHA256, step})
+}
+
+type callKey struct {
+	Blobs    []Digest `json:"blobs"`
+	Function Ref      `json:"function"`
+	Input    Digest   `json:"input"`
+	Step     string   `json:"step"`
 }
 
 // WithResult returns the call completed by its result. Large payloads and

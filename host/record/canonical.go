@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"reflect"
 	"strconv"
 	"strings"
 
@@ -52,33 +51,39 @@ func Marshal(value any) ([]byte, error) {
 	return reorder(text)
 }
 
-// Unmarshal decodes JSON into a model, and refuses members that it lacks.
-func Unmarshal(text []byte, model any) error {
-	if len(text) <= smallText {
-		return json.Unmarshal(text, model, json.RejectUnknownMembers(true))
+// encode writes what [Marshal] returns.
+func encode(w io.Writer, model any) error {
+	if presorted(model) {
+		return json.MarshalWrite(w, model)
 	}
-	return json.Unmarshal(text, model, json.RejectUnknownMembers(true), json.WithUnmarshalers(boundSwelling()))
+	text, err := Marshal(model)
+	if err == nil {
+		_, err = w.Write(text)
+	}
+	return err
 }
 
-// No model's lists take maxSwelling times the memory of their text, but a
-// forged list of empty items would take hundreds of times as much.
-const (
-	smallText   = 64 << 10
-	maxSwelling = 10
-)
+// presorted reports whether a model's plain encoding is canonical, which halves
+// the cost of those that a run has thousands of. Their types declare their
+// members in order, and hold no float, map or encoded JSON.
+func presorted(model any) bool {
+	switch model := model.(type) {
+	case *Plan, *Node, *planKey, *callKey, *evidenceKey:
+		return true
+	case *Event:
+		rest := *model
+		rest.Call, rest.Failure, rest.Seq, rest.Step, rest.Type = nil, "", 0, "", ""
+		return rest == Event{} && (model.Call == nil || len(model.Call.Effects) == 0)
+	}
+	return false
+}
 
-// boundSwelling stops one decoding once its lists have outgrown their text.
-func boundSwelling() *json.Unmarshalers {
-	var size int64
-	return json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, into any) error {
-		if kind, _ := decoder.StackIndex(decoder.StackDepth()); kind == '[' {
-			size += int64(reflect.TypeOf(into).Elem().Size())
-		}
-		if size > maxSwelling*(decoder.InputOffset()+smallText) {
-			return errors.New("a list has too many empty items")
-		}
-		return errors.ErrUnsupported // the usual decoding goes on
-	})
+// mustEncode encodes a model into memory. Text enters models only as valid
+// UTF-8 and JSON only canonicalised, so a failure is a fault in the caller.
+func mustEncode(w io.Writer, model any) {
+	if err := encode(w, model); err != nil {
+		panic("record: model cannot be encoded: " + err.Error())
+	}
 }
 
 func reorder(text jsontext.Value) ([]byte, error) {

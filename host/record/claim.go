@@ -29,14 +29,16 @@ type Evidence struct {
 
 // WithID returns the evidence with an id made of its text and origin.
 func (e Evidence) WithID() Evidence {
-	e.ID = sortedContentID("evidence", struct {
-		Call    string    `json:"call,omitzero"`
-		DocID   string    `json:"doc_id,omitzero"`
-		Pointer string    `json:"pointer,omitzero"`
-		SHA256  Digest    `json:"sha256"`
-		Span    *abi.Span `json:"span,omitzero"`
-	}{e.Call, e.DocID, e.Pointer, e.SHA256, e.Span})
+	e.ID = contentID("evidence", &evidenceKey{e.Call, e.DocID, e.Pointer, e.SHA256, e.Span})
 	return e
+}
+
+type evidenceKey struct {
+	Call    string    `json:"call,omitzero"`
+	DocID   string    `json:"doc_id,omitzero"`
+	Pointer string    `json:"pointer,omitzero"`
+	SHA256  Digest    `json:"sha256"`
+	Span    *abi.Span `json:"span,omitzero"`
 }
 
 // Status is where a claim stands.

@@ -106,7 +106,7 @@ func (d Descriptor) HasAgent() bool {
 }
 
 // Digest returns the digest of the descriptor's canonical JSON.
-func (d Descriptor) Digest() Digest { return Sum(mustMarshal(d)) }
+func (d Descriptor) Digest() Digest { return digestOf(d) }
 
 // Blobs lists the blobs that a run must keep for its participants and its
 // workflow.

@@ -6,8 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 )
 
 // Format is the version of the run format.
@@ -19,8 +17,10 @@ type Digest string
 // Sum returns the digest of data.
 func Sum(data []byte) Digest {
 	sum := sha256.Sum256(data)
-	return Digest(hex.EncodeToString(sum[:]))
+	return inHex(sum[:])
 }
+
+func inHex(sum []byte) Digest { return Digest(hex.AppendEncode(make([]byte, 0, 2*sha256.Size), sum)) } // one allocation
 
 // Valid reports whether d is well formed, and so safe as a file name.
 func (d Digest) Valid() bool {
@@ -28,28 +28,13 @@ func (d Digest) Valid() bool {
 }
 
 // contentID returns "<kind>_v1_" and the digest of a model's canonical JSON.
-func contentID(kind string, model any) string {
-	return kind + "_v1_" + string(Sum(mustMarshal(model)))
-}
+func contentID(kind string, model any) string { return kind + "_v1_" + string(digestOf(model)) }
 
-// mustMarshal encodes a model. Text enters models only as valid UTF-8 and
-// JSON only canonicalised, so a failure is a fault in the caller.
-func mustMarshal(model any) []byte {
-	text, err := Marshal(model)
-	if err != nil {
-		panic("record: model cannot be encoded: " + err.Error())
-	}
-	return text
-}
-
-// sortedContentID is contentID for a model whose plain encoding is canonical.
-func sortedContentID(kind string, model any) string {
-	text, err := json.Marshal(model)
-	if err != nil {
-		panic("record: model cannot be encoded: " + err.Error())
-	}
-	sum := sha256.Sum256(text)
-	return kind + "_v1_" + string(hex.AppendEncode(make([]byte, 0, 2*sha256.Size), sum[:])) // one allocation
+// digestOf returns the digest of a model's canonical JSON.
+func digestOf(model any) Digest {
+	sum := sha256.New()
+	mustEncode(sum, model)
+	return inHex(sum.Sum(nil))
 }
 
 // RunIDPrefix starts every run's id.

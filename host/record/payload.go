@@ -19,12 +19,12 @@ const maxInline = 16 << 10
 // Where they quote a document, the quotation is left out and a hole refers to
 // it, so that document text is stored once and can be withheld.
 type Payload struct {
+	Blob  Digest `json:"blob,omitzero"`
+	Holes []Hole `json:"holes,omitempty"`
 	// SHA256 and Size are those of the whole, holes filled.
 	SHA256 Digest `json:"sha256"`
 	Size   int    `json:"size"`
 	Text   string `json:"text,omitzero"`
-	Blob   Digest `json:"blob,omitzero"`
-	Holes  []Hole `json:"holes,omitempty"`
 }
 
 // Hole marks where a span of a document belongs, written as a JSON string.

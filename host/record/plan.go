@@ -2,11 +2,11 @@ package record
 
 // Plan is the graph of a run's steps.
 type Plan struct {
-	ID     string `json:"id,omitzero"`
-	SpecID string `json:"spec_id"`
+	ID string `json:"id,omitzero"`
 	// Nodes are in the order in which they are applied, so each follows all
 	// that it needs.
-	Nodes []Node `json:"nodes"`
+	Nodes  []Node `json:"nodes"`
+	SpecID string `json:"spec_id"`
 }
 
 // NodeKind is what a step does.
@@ -25,33 +25,33 @@ const (
 // Node is one step. Its id covers those of the nodes that it needs, and so
 // everything that leads to it.
 type Node struct {
-	ID   string   `json:"id,omitzero"`
-	Kind NodeKind `json:"kind"`
 	// Approved marks a node that was planned before anything ran. The others
 	// were requested by the reasoner.
-	Approved bool     `json:"approved,omitzero"`
-	Needs    []string `json:"needs,omitempty"`
+	Approved bool `json:"approved,omitzero"`
+	// Blob holds a tool's raw input, in place of Input.
+	Blob Digest `json:"blob,omitzero"`
 	// Functions are those that the step calls, in order.
-	Functions []Ref `json:"functions,omitempty"`
-
-	SpecID string `json:"spec_id,omitzero"`
-	Query  string `json:"query,omitzero"`
-	TopK   int    `json:"top_k,omitzero"`
-	// Name is the workflow's or the reasoner's name for a tool call or search.
-	Name string `json:"name,omitzero"`
+	Functions []Ref  `json:"functions,omitempty"`
+	ID        string `json:"id,omitzero"`
 	// Input is JSON, kept as text so that it stays exact: a template in an
-	// approved node, the request itself in another. Blob holds raw input.
-	Input string `json:"input,omitzero"`
-	Blob  Digest `json:"blob,omitzero"`
-	// Round counts the reasoner's turns, and Request its requests in one turn.
-	Round   int `json:"round,omitzero"`
-	Request int `json:"request,omitzero"`
+	// approved node, the request itself in another.
+	Input string   `json:"input,omitzero"`
+	Kind  NodeKind `json:"kind"`
+	// Name is the workflow's or the reasoner's name for a tool call or search.
+	Name  string   `json:"name,omitzero"`
+	Needs []string `json:"needs,omitempty"`
+	Query string   `json:"query,omitzero"`
+	// Request counts the reasoner's requests in one turn, and Round its turns.
+	Request int    `json:"request,omitzero"`
+	Round   int    `json:"round,omitzero"`
+	SpecID  string `json:"spec_id,omitzero"`
+	TopK    int    `json:"top_k,omitzero"`
 }
 
 // WithID returns the node with its content id.
 func (n Node) WithID() Node {
 	n.ID = ""
-	n.ID = contentID("node", n)
+	n.ID = contentID("node", &n)
 	return n
 }
 
@@ -61,9 +61,10 @@ func NewPlan(specID string, nodes []Node) Plan {
 	for i, node := range nodes {
 		ids[i] = node.ID
 	}
-	id := sortedContentID("plan", struct {
-		Nodes  []string `json:"nodes"`
-		SpecID string   `json:"spec_id"`
-	}{ids, specID})
-	return Plan{ID: id, SpecID: specID, Nodes: nodes}
+	return Plan{ID: contentID("plan", &planKey{ids, specID}), SpecID: specID, Nodes: nodes}
+}
+
+type planKey struct {
+	Nodes  []string `json:"nodes"`
+	SpecID string   `json:"spec_id"`
 }

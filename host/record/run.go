@@ -1,9 +1,8 @@
 package record
 
 import (
-	"fmt"
-	"io"
-	"io/fs"
+	"bytes"
+	"slices"
 )
 
 // Run is a run in memory: all its files but the manifest and the blobs.
@@ -16,14 +15,17 @@ type Run struct {
 	// Texts holds the text of the evidence by its digest.
 	Texts map[Digest]string
 
-	encodedTrace []byte
+	// fingerprint is the digest of the trace's text, which only a new run holds.
+	fingerprint Digest
+	traceText   []byte
 }
 
 // NewRun derives a finished run's fingerprint, checksum and id. Of meta it
 // takes the preset, seed, descriptor and producer. The verification is still
 // to be added.
 func NewRun(spec Spec, plan Plan, trace Trace, texts map[Digest]string, meta Meta) *Run {
-	run := &Run{Spec: spec, Plan: plan, Trace: trace, Meta: meta, Texts: texts, encodedTrace: trace.Encode()}
+	run := &Run{Spec: spec, Plan: plan, Trace: trace, Meta: meta, Texts: texts, traceText: encodeTrace(trace)}
+	run.fingerprint = Sum(run.traceText)
 	run.Meta = run.DeriveMeta()
 	return run
 }
@@ -33,13 +35,13 @@ func (r *Run) DeriveMeta() Meta {
 	meta := r.Meta
 	meta.Format, meta.SpecID, meta.PlanID = Format, r.Spec.ContentID(), r.Plan.ID
 	meta.Outcome = r.Trace.Ending().Outcome
-	meta.Fingerprint = Sum(r.encodedTrace)
+	meta.Fingerprint = r.fingerprint
 	descriptor := meta.Descriptor.Digest()
-	meta.Checksum = Sum(mustMarshal(struct {
+	meta.Checksum = digestOf(struct {
 		Descriptor  Digest `json:"descriptor_sha256"`
 		Fingerprint Digest `json:"fingerprint"`
 		PlanID      string `json:"plan_id"`
-	}{descriptor, meta.Fingerprint, meta.PlanID}))
+	}{descriptor, meta.Fingerprint, meta.PlanID})
 	meta.RunID = contentID("run", struct {
 		Descriptor  Digest `json:"descriptor_sha256"`
 		Fingerprint Digest `json:"fingerprint"`
@@ -52,13 +54,14 @@ func (r *Run) DeriveMeta() Meta {
 
 // Files returns the run's files by their paths.
 func (r *Run) Files() map[string][]byte {
-	files := map[string][]byte{
-		SpecFile:        encodeLine(r.Spec),
-		PlanFile:        encodeLine(r.Plan),
-		TraceFile:       r.encodedTrace,
-		VerifyFile:      encodeLine(r.Verification),
-		FingerprintFile: []byte(r.Meta.Fingerprint + "\n"),
-		MetaFile:        encodeLine(r.Meta),
+	files := map[string][]byte{TraceFile: r.traceText, FingerprintFile: []byte(r.Meta.Fingerprint + "\n")}
+	if r.traceText == nil {
+		files[TraceFile] = encodeTrace(r.Trace)
+	}
+	for path, model := range map[string]any{SpecFile: &r.Spec, PlanFile: &r.Plan, VerifyFile: &r.Verification, MetaFile: &r.Meta} {
+		var text bytes.Buffer
+		encodeLine(&text, model)
+		files[path] = text.Bytes()
 	}
 	for digest, text := range r.Texts {
 		files[EvidencePath(digest)] = []byte(text)
@@ -90,90 +93,27 @@ func (r *Run) Blobs() []Digest {
 	return blobs
 }
 
-// MaxRunBytes bounds the files of a run that are read into memory, together.
-const MaxRunBytes = 512 << 20
+const (
+	// A block of a trace is as much as is worth handing to another core.
+	blockSize = 256 << 10
+	usualLine = 256
+)
 
-// FileError says which file of a run cannot be read, and why.
-type FileError struct {
-	Path string
-	Err  error
-}
-
-func (e *FileError) Error() string { return e.Path + ": " + e.Err.Error() }
-func (e *FileError) Unwrap() error { return e.Err }
-
-// ReadRun reads a run from its folder. Every error is a [*FileError]. That the
-// files agree with each other is for verification to show.
-func ReadRun(folder fs.FS) (*Run, error) {
-	run := &Run{Texts: map[Digest]string{}}
-	reader := fileReader{folder: folder, left: MaxRunBytes}
-	reader.model(MetaFile, &run.Meta)
-	reader.model(SpecFile, &run.Spec)
-	reader.model(PlanFile, &run.Plan)
-	reader.model(VerifyFile, &run.Verification)
-	reader.read(FingerprintFile, func(text []byte) error {
-		if string(text) != string(run.Meta.Fingerprint)+"\n" {
-			return fmt.Errorf("it should hold %s, as %s does", run.Meta.Fingerprint, MetaFile)
+// encodeTrace returns a trace as canonical JSON Lines.
+func encodeTrace(trace Trace) []byte {
+	var header bytes.Buffer
+	encodeLine(&header, trace.Header)
+	parts, _ := inParallel(slices.Chunk(trace.Events, blockSize/usualLine), func(events []Event) ([]byte, error) {
+		text := bytes.NewBuffer(make([]byte, 0, 2*usualLine*len(events)))
+		for i := range events {
+			encodeLine(text, &events[i])
 		}
-		return nil
+		return text.Bytes(), nil
 	})
-	reader.read(TraceFile, func(text []byte) (err error) {
-		run.encodedTrace = text
-		run.Trace, err = DecodeTrace(text)
-		return err
-	})
-	for _, event := range run.Trace.Events {
-		if evidence := event.Evidence; evidence != nil && evidence.SHA256.Valid() && run.Texts[evidence.SHA256] == "" {
-			reader.read(EvidencePath(evidence.SHA256), func(text []byte) error {
-				run.Texts[evidence.SHA256] = string(text)
-				return nil
-			})
-		}
-	}
-	if reader.err != nil {
-		return nil, reader.err
-	}
-	return run, nil
+	return bytes.Join(slices.Insert(parts, 0, header.Bytes()), nil)
 }
 
-// fileReader reads files within one allowance, and keeps the first error.
-type fileReader struct {
-	folder fs.FS
-	left   int64
-	err    error
-}
-
-func (r *fileReader) model(path string, model any) {
-	r.read(path, func(text []byte) error { return decodeLine(text, model) })
-}
-
-func (r *fileReader) read(path string, decode func([]byte) error) {
-	if r.err != nil {
-		return
-	}
-	text, err := r.content(path)
-	if err == nil {
-		err = decode(text)
-	}
-	if err != nil {
-		r.err = &FileError{path, err}
-	}
-}
-
-func (r *fileReader) content(path string) ([]byte, error) {
-	file, err := r.folder.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if r.left -= info.Size(); r.left < 0 {
-		return nil, fmt.Errorf("its %d bytes are more than a run may hold", info.Size())
-	}
-	text := make([]byte, info.Size())
-	_, err = io.ReadFull(file, text)
-	return text, err
+func encodeLine(text *bytes.Buffer, model any) {
+	mustEncode(text, model)
+	text.WriteByte('\n')
 }

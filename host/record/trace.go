@@ -1,11 +1,6 @@
 package record
 
-import (
-	"bytes"
-	"errors"
-	"fmt"
-	"iter"
-)
+import "iter"
 
 // Trace is all that happened in a run, in an order that does not depend on
 // scheduling. It holds no time, no host path and no run id.
@@ -45,21 +40,21 @@ const (
 	RunEnded      EventType = "run_ended"      // Ending
 )
 
-// Event is one line of a trace.
+// Event is one line of a trace. Beside Seq, Step and Type it has the one member
+// that its [EventType] names.
 type Event struct {
-	// Seq counts from one.
-	Seq  int       `json:"seq"`
-	Type EventType `json:"type"`
-	// Step is the id of the plan's node; absent from the last event.
-	Step string `json:"step,omitzero"`
-
-	Failure     Failure      `json:"failure,omitzero"`
-	Index       *IndexUse    `json:"index,omitzero"`
 	Call        *Call        `json:"call,omitzero"`
-	Evidence    *Evidence    `json:"evidence,omitzero"`
 	Claim       *Claim       `json:"claim,omitzero"`
 	Disposition *Disposition `json:"disposition,omitzero"`
 	Ending      *Ending      `json:"ending,omitzero"`
+	Evidence    *Evidence    `json:"evidence,omitzero"`
+	Failure     Failure      `json:"failure,omitzero"`
+	Index       *IndexUse    `json:"index,omitzero"`
+	// Seq counts from one.
+	Seq int `json:"seq"`
+	// Step is the id of the plan's node; absent from the last event.
+	Step string    `json:"step,omitzero"`
+	Type EventType `json:"type"`
 }
 
 // Failure is why a step did not do its job.
@@ -114,53 +109,4 @@ func (t Trace) Ending() Ending {
 		return *t.Events[n-1].Ending
 	}
 	return Ending{}
-}
-
-// Encode returns the trace as canonical JSON Lines.
-func (t Trace) Encode() []byte {
-	text := encodeLine(t.Header)
-	for _, event := range t.Events {
-		text = append(append(text, mustMarshal(event)...), '\n')
-	}
-	return text
-}
-
-// DecodeTrace reads what [Trace.Encode] wrote, and nothing else.
-func DecodeTrace(text []byte) (Trace, error) {
-	if len(text) == 0 {
-		return Trace{}, errors.New("it is empty")
-	}
-	var trace Trace
-	number := 0
-	for line := range bytes.Lines(text) {
-		var err error
-		if number++; number == 1 {
-			err = decodeLine(line, &trace.Header)
-		} else {
-			trace.Events = append(trace.Events, Event{})
-			err = decodeLine(line, &trace.Events[number-2])
-		}
-		if err != nil {
-			return Trace{}, fmt.Errorf("line %d: %w", number, err)
-		}
-	}
-	return trace, nil
-}
-
-func encodeLine(model any) []byte { return append(mustMarshal(model), '\n') }
-
-// decodeLine accepts only the one encoding of a model, so that the bytes of a
-// run and their meaning cannot differ.
-func decodeLine(line []byte, model any) error {
-	text, whole := bytes.CutSuffix(line, []byte("\n"))
-	if !whole {
-		return errors.New("it is cut short")
-	}
-	if err := Unmarshal(text, model); err != nil {
-		return err
-	}
-	if again, err := Marshal(model); err != nil || !bytes.Equal(again, text) {
-		return errors.New("it is not in canonical form")
-	}
-	return nil
 }

@@ -162,14 +162,16 @@ func FuzzTrace(fuzz *testing.F) {
 	fuzz.Add(f.genuine[record.TraceFile])
 	fuzz.Add([]byte(`{"approved_plan_id":"","descriptor_sha256":"","format":1,"seed":0,"spec_id":""}` + "\n" + `{"seq":1,"type":"run_ended"}` + "\n"))
 	fuzz.Fuzz(func(t *testing.T, text []byte) {
-		trace, err := record.DecodeTrace(text)
+		changed := maps.Clone(f.genuine)
+		changed[record.TraceFile] = text
+		read, err := record.ReadRun(changed.fs())
 		if err != nil {
 			return
 		}
-		if again := trace.Encode(); !bytes.Equal(again, text) {
+		if again := read.Files()[record.TraceFile]; !bytes.Equal(again, text) {
 			t.Fatalf("it was read as\n%s", again)
 		}
-		f.edit(func(run *record.Run) { run.Trace = trace })
+		f.edit(func(run *record.Run) { run.Trace = read.Trace })
 	})
 }
 
