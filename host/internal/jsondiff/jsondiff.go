@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -22,9 +23,12 @@ const (
 	shown = 200
 )
 
-// Models compares the JSON of two Go values. It returns nothing only if both
-// can be encoded and are the same, byte for byte.
+// Models compares the JSON of two Go values. It returns nothing only if they
+// are equal, or encode to the same bytes.
 func Models(want, got any) []record.Difference {
+	if reflect.DeepEqual(want, got) {
+		return nil
+	}
 	wantText, err := json.Marshal(want, json.Deterministic(true))
 	if err != nil {
 		return []record.Difference{{Want: "a value that can be encoded", Got: err.Error()}}

@@ -84,8 +84,8 @@ func (g *Graph) Len() int { return len(g.nodes) }
 // Node returns the node at an index.
 func (g *Graph) Node(i int) record.Node { return g.nodes[i] }
 
-// Plan returns the graph as it stands.
-func (g *Graph) Plan() record.Plan { return record.NewPlan(g.specID, slices.Clone(g.nodes)) }
+// Plan returns the graph as it stands. Extending the graph changes its nodes.
+func (g *Graph) Plan() record.Plan { return record.NewPlan(g.specID, g.nodes) }
 
 // maxWave bounds the calls that are under way at once, and so how far they can
 // overrun a budget, which is tested between waves.
@@ -100,7 +100,7 @@ func (g *Graph) Wave(from int) []record.Node {
 			break
 		}
 	}
-	return slices.Clone(g.nodes[from:end])
+	return g.nodes[from:end:end]
 }
 
 // Extend adds what a reasoner's move calls for: a check of its claims, the

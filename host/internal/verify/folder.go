@@ -111,7 +111,7 @@ func (v *Verifier) open(ctx context.Context, stored Stored, f *findings) (result
 	return result, listed, err
 }
 
-// read hashes each part of a run before it reads it, and learns from that part
+// read hashes each part of a run before it parses it, and learns from that part
 // which files come next and how large they may be. It never opens a blob that
 // the record does not call for; checkListed refuses those.
 func read(ctx context.Context, stored Stored, files *inventory, result *Result) (err error) {
@@ -119,10 +119,15 @@ func read(ctx context.Context, stored Stored, files *inventory, result *Result) 
 	if err := files.checkOwn(ctx); err != nil || len(*f) > 0 {
 		return err
 	}
-	if result.Run, err = record.ReadRun(stored.FS); err != nil {
+	if result.Run, err = record.ReadRun(stored.FS); unavailable(err) {
+		return err
+	} else if err != nil {
 		unreadable, _ := errors.AsType[*record.FileError](err)
 		f.damage(checkOfFile(unreadable.Path), "unreadable_file", unreadable.Path, "%v", err)
 		return nil
+	}
+	if err := files.checkEvidence(ctx, result.Run.Texts); err != nil || len(*f) > 0 {
+		return err
 	}
 	meta := result.Run.Meta
 	if files.listed.Format != record.Format || meta.Format != record.Format {

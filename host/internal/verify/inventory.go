@@ -52,17 +52,35 @@ func takeInventory(stored Stored, listed record.Manifest, hasher *store.Hasher, 
 	return in, nil
 }
 
-// checkOwn hashes every file but the blobs.
+// checkOwn bounds every file but the blobs, and hashes those that will be parsed.
 func (in *inventory) checkOwn(ctx context.Context) error {
-	files, left := in.take(func(path string) bool { return !strings.HasPrefix(path, record.BlobDir+"/") }), int64(record.MaxRunBytes)
-	for _, file := range files {
+	left := int64(record.MaxRunBytes)
+	for _, file := range in.unhashed {
+		if isBlob(file.Path) {
+			continue
+		}
 		if left -= file.Size; left < 0 {
 			in.damage(manifest, "changed_file", file.Path, "%s has %d bytes, expected at most %d in all files but blobs", file.Path, file.Size, record.MaxRunBytes)
 			return nil
 		}
 	}
+	return in.hash(ctx, in.take(func(path string) bool { return !isBlob(path) && !isEvidence(path) }))
+}
+
+// checkEvidence hashes the evidence files. Opening one costs more than all else
+// that is done with it, so those that have been read are hashed from memory.
+func (in *inventory) checkEvidence(ctx context.Context, texts map[record.Digest]string) error {
+	sound := make(map[string]bool, len(texts))
+	for digest, text := range texts {
+		path := record.EvidencePath(digest)
+		sound[path] = in.listed.Files[path] == digest && record.Sum([]byte(text)) == digest
+	}
+	files := slices.DeleteFunc(in.take(isEvidence), func(file store.File) bool { return sound[file.Path] })
 	return in.hash(ctx, files)
 }
+
+func isBlob(path string) bool     { return strings.HasPrefix(path, record.BlobDir+"/") }
+func isEvidence(path string) bool { return strings.HasPrefix(path, record.EvidenceDir+"/") }
 
 // checkBlobs hashes those of the blobs that are there and not yet hashed.
 func (in *inventory) checkBlobs(ctx context.Context, blobs bounds) error {

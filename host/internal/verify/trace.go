@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"reflect"
-
 	"github.com/spanseal/spanseal/host/internal/ledger"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -149,5 +147,5 @@ func (a *audit) expect(s *step, check, what string, want record.Event) bool {
 		return a.damage(check, "event_missing", s.node.ID, "the %s step lacks the %s event for %s", s.node.Kind, want.Type, what)
 	}
 	want.Seq, want.Step = event.Seq, event.Step
-	return reflect.DeepEqual(event, want) || a.same(check, "event_differs", eventName(event), eventName(event), event, want)
+	return a.same(check, "event_differs", eventName(event), eventName(event), event, want)
 }
