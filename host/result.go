@@ -130,7 +130,12 @@ func resultOf(run *record.Run, report record.Verification, set materials.Set, di
 
 	switch result.Mode {
 	case record.ModeSearch:
-		result.Hits = append([]Hit{}, view.hits...)
+		result.Hits = []Hit{}
+		for _, event := range run.Trace.Events {
+			if event.Evidence != nil {
+				result.Hits = append(result.Hits, view.hit(event.Evidence))
+			}
+		}
 	case record.ModeCall:
 		return result, result.addCall(run, set)
 	}

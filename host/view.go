@@ -13,7 +13,6 @@ type view struct {
 	set    materials.Set
 	textOf func(*record.Evidence) string
 
-	hits     []Hit
 	claims   []Claim
 	evidence map[string]*record.Evidence
 	claimAt  map[string]int
@@ -35,7 +34,6 @@ func (v *view) read(events []record.Event) {
 			v.calls[event.Call.ID] = event.Call
 		case record.EvidenceFound:
 			v.evidence[event.Evidence.ID] = event.Evidence
-			v.hits = append(v.hits, v.hit(event.Evidence))
 		case record.ClaimProposed:
 			v.addClaim(event.Claim)
 		case record.ClaimDisposed:

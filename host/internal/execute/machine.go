@@ -41,6 +41,7 @@ type Machine struct {
 	indexed map[record.Ref]bool
 
 	trace           record.Trace
+	emitted         int // events, those that were forgotten included
 	blobs           record.Blobs
 	spent           record.Budget
 	fatal, troubled bool
@@ -78,6 +79,16 @@ func (m *Machine) Ledger() *ledger.Ledger { return m.ledger }
 
 // Made returns the blobs that the run has made so far.
 func (m *Machine) Made() record.Blobs { return m.blobs }
+
+// Header returns the first line of the trace.
+func (m *Machine) Header() record.Header { return m.trace.Header }
+
+// Forget drops the events and blobs so far from a run that is not done, and
+// that will not be sealed.
+func (m *Machine) Forget() {
+	m.trace.Events = m.trace.Events[:0]
+	clear(m.blobs)
+}
 
 // Finish applies steps until the run is done.
 func (m *Machine) Finish(ctx context.Context) error {
@@ -195,7 +206,8 @@ func (m *Machine) admit(node record.Node, items []*ledger.Item) (ids []string) {
 }
 
 func (m *Machine) emit(node record.Node, event record.Event) {
-	event.Seq, event.Step = len(m.trace.Events)+1, node.ID
+	m.emitted++
+	event.Seq, event.Step = m.emitted, node.ID
 	m.trace.Events = append(m.trace.Events, event)
 }
 

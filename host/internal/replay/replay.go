@@ -32,18 +32,22 @@ func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.C
 	if err != nil {
 		return nil, err
 	}
-	// Comparing after each step bounds the work that a forged run can cause.
-	for compared := 0; !machine.Done(); compared = len(machine.Events()) {
+	if differences := jsondiff.Models(run.Trace.Header, machine.Header()); len(differences) > 0 {
+		return &record.Divergence{Reason: "the trace's header differs", Differences: differences}, nil
+	}
+	// Comparing after each step bounds the work that a forged run can cause. The
+	// same setup and trace give the same id, so there is no need to seal.
+	for !machine.Done() {
+		machine.Forget()
 		if err := machine.Step(ctx); err != nil {
 			return nil, err
 		}
-		if divergence := FirstDifference(run.Trace.Events, machine.Events(), compared); divergence != nil {
-			source.explain(divergence, machine.Events())
-			return divergence, nil
+		for _, event := range machine.Events() {
+			if divergence := compare(run.Trace.Events, event.Seq-1, event); divergence != nil {
+				source.explain(divergence, event)
+				return divergence, nil
+			}
 		}
-	}
-	if again := machine.Seal(run.Meta.Producer); again.Meta.RunID != run.Meta.RunID {
-		return &record.Divergence{Reason: "the replay has another id", Differences: jsondiff.Models(run.Meta, again.Meta)}, nil
 	}
 	return nil, nil
 }
@@ -52,17 +56,29 @@ func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.C
 // not the recorded one; nil if there is none.
 func FirstDifference(recorded, replayed []record.Event, from int) *record.Divergence {
 	for i := from; i < len(replayed); i++ {
-		var want record.Event
-		if i < len(recorded) {
-			want = recorded[i]
-		}
-		if differences := jsondiff.Models(want, replayed[i]); len(differences) > 0 {
-			reason := fmt.Sprintf("event %d (%s) differs", i+1, want.Type)
-			if want.Call != nil {
-				reason = fmt.Sprintf("event %d (the call of %s) differs", i+1, want.Call.Function)
-			}
-			return &record.Divergence{Event: i + 1, Reason: reason, Differences: differences}
+		if divergence := compare(recorded, i, replayed[i]); divergence != nil {
+			return divergence
 		}
 	}
 	return nil
+}
+
+// compare holds an event to the one recorded at an index.
+func compare(recorded []record.Event, i int, event record.Event) *record.Divergence {
+	var want record.Event
+	if i < len(recorded) {
+		want = recorded[i]
+	}
+	if want == event { // most point to nothing
+		return nil
+	}
+	differences := jsondiff.Models(want, event)
+	if len(differences) == 0 {
+		return nil
+	}
+	reason := fmt.Sprintf("event %d (%s) differs", i+1, want.Type)
+	if want.Call != nil {
+		reason = fmt.Sprintf("event %d (the call of %s) differs", i+1, want.Call.Function)
+	}
+	return &record.Divergence{Event: i + 1, Reason: reason, Differences: differences}
 }

@@ -23,7 +23,7 @@ type source struct {
 	stop  execute.Stopped
 
 	started map[string]bool
-	calls   map[string]record.Event
+	calls   map[string]*record.Event
 	// provenances is by the export that builds the index.
 	provenances map[record.Ref]record.Digest
 	// mismatches holds, by call id, how a call's effects departed from the record.
@@ -35,12 +35,12 @@ type source struct {
 func newSource(run *record.Run, set materials.Set, cast *guests.Cast) *source {
 	s := &source{
 		blobs: blob.Reader(set.Blobs), cast: cast, stop: outsideStop(run.Trace.Ending().Stop),
-		started: map[string]bool{}, calls: map[string]record.Event{}, provenances: map[record.Ref]record.Digest{},
+		started: map[string]bool{}, calls: map[string]*record.Event{}, provenances: map[record.Ref]record.Digest{},
 	}
-	for _, event := range run.Trace.Events {
+	for i, event := range run.Trace.Events {
 		s.started[event.Step] = true
 		if event.Call != nil {
-			s.calls[event.Call.ID] = event
+			s.calls[event.Call.ID] = &run.Trace.Events[i]
 		}
 		if use := event.Index; use != nil {
 			s.provenances[record.NewRef(use.Retriever.Plugin(), set.Contracts.Function(use.Retriever).Index)] = use.Provenance
@@ -109,8 +109,8 @@ func (s *source) Call(ctx context.Context, request execute.Request) (abi.Result,
 }
 
 // explain adds what the trace cannot show of a divergence.
-func (s *source) explain(divergence *record.Divergence, replayed []record.Event) {
-	switch event := replayed[divergence.Event-1]; {
+func (s *source) explain(divergence *record.Divergence, event record.Event) {
+	switch {
 	case event.Call != nil:
 		if mismatch, found := s.mismatches.Load(event.Call.ID); found {
 			divergence.Reason += ": " + mismatch.(error).Error()
