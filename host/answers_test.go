@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -29,8 +30,8 @@ func TestTheCitedBytesAreTheQuotedSentence(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			text := c.before + c.sentence + c.after
-			result := newDesk(t, nil).run(c.question, nil, host.RunOptions{Documents: texts(text)})
-			wantRun(t, result, record.Answered)
+			result := desk.New(t, nil).Run(c.question, nil, host.RunOptions{Documents: desk.Texts(text)})
+			desk.WantRun(t, result, record.Answered)
 			support := result.Claims[0].Supports[0]
 			if cited := text[support.DocSpan[0]:support.DocSpan[1]]; cited != c.sentence || support.Quote != cited || *result.Answer != cited {
 				t.Errorf("cited %q, quoted %q, answered %q", cited, support.Quote, *result.Answer)
@@ -43,25 +44,25 @@ func TestTheCitedBytesAreTheQuotedSentence(t *testing.T) {
 }
 
 func TestAnOldAndANewPolicyAreBothShown(t *testing.T) {
-	documents := texts(sevenText, "Invoices are kept for ten years.", "Soup is served at noon.")
-	result := newDesk(t, nil).run(retention, nil, host.RunOptions{Documents: documents})
-	wantRun(t, result, record.Answered)
+	documents := desk.Texts(sevenText, "Invoices are kept for ten years.", "Soup is served at noon.")
+	result := desk.New(t, nil).Run(retention, nil, host.RunOptions{Documents: documents})
+	desk.WantRun(t, result, record.Answered)
 	if !strings.Contains(*result.Answer, "seven") || !strings.Contains(*result.Answer, "ten") {
 		t.Errorf("the answer is %q", *result.Answer)
 	}
 }
 
 func TestTwoDocumentsMayAgreeInOtherWords(t *testing.T) {
-	documents := texts(sevenText, "We retain invoices for 7 years.")
-	result := newDesk(t, nil).run(retention, map[string]any{"min_supports_per_claim": 2}, host.RunOptions{Documents: documents})
+	documents := desk.Texts(sevenText, "We retain invoices for 7 years.")
+	result := desk.New(t, nil).Run(retention, map[string]any{"min_supports_per_claim": 2}, host.RunOptions{Documents: documents})
 	if result.Outcome != record.Answered || len(result.Claims) != 1 || len(result.Claims[0].Supports) != 2 {
 		t.Errorf("got %s with %+v", result.Outcome, result.Claims)
 	}
 }
 
 func TestAnotherSubjectIsInsufficient(t *testing.T) {
-	result := newDesk(t, nil).run("How long is the river Nile?", nil, host.RunOptions{Documents: texts(sevenText)})
-	if wantRun(t, result, record.Insufficient); result.Answer != nil {
+	result := desk.New(t, nil).Run("How long is the river Nile?", nil, host.RunOptions{Documents: desk.Texts(sevenText)})
+	if desk.WantRun(t, result, record.Insufficient); result.Answer != nil {
 		t.Errorf("the answer is %q", *result.Answer)
 	}
 }
@@ -69,30 +70,30 @@ func TestAnotherSubjectIsInsufficient(t *testing.T) {
 func TestTheRunIDDependsOnContentAlone(t *testing.T) {
 	line := `{"id":"a\u2028b","text":"` + sevenText + `"}`
 	other := `{"id":"z","text":"Soup is served at noon."}`
-	d := newDesk(t, map[string]string{
+	d := desk.New(t, map[string]string{
 		"x/docs.jsonl":     line + "\n" + other + "\n",
 		"saved/docs.jsonl": "\ufeff" + other + "\r\n\r\n" + strings.Replace(line, `\u2028`, "\u2028", 1),
 	})
-	t.Chdir(d.dir)
-	want := d.run(retention, nil, host.RunOptions{Corpus: "x"})
-	wantRun(t, want, record.Answered, "source_missing")
-	for _, corpus := range []string{"./x", d.path("x"), "x/docs.jsonl", "saved"} {
-		if got := d.run(retention, nil, host.RunOptions{Corpus: corpus}); got.RunID != want.RunID {
+	t.Chdir(d.Dir)
+	want := d.Run(retention, nil, host.RunOptions{Corpus: "x"})
+	desk.WantRun(t, want, record.Answered, "source_missing")
+	for _, corpus := range []string{"./x", d.Path("x"), "x/docs.jsonl", "saved"} {
+		if got := d.Run(retention, nil, host.RunOptions{Corpus: corpus}); got.RunID != want.RunID {
 			t.Errorf("--corpus %s gives another id", corpus)
 		}
 	}
-	if d.run(retention, nil, host.RunOptions{Corpus: "x", Seed: 1}).RunID == want.RunID {
+	if d.Run(retention, nil, host.RunOptions{Corpus: "x", Seed: 1}).RunID == want.RunID {
 		t.Error("the seed is not in the id")
 	}
 }
 
 func TestSpecsThatShareANameAreTwoRuns(t *testing.T) {
-	d, ids := newDesk(t, nil), map[string]bool{}
+	d, ids := desk.New(t, nil), map[string]bool{}
 	for _, text := range []string{"id: mine\ndescription: one", "\ufeff" + `{"id":"mine","description":"two"}`, "id: yours\ndescription: two"} {
 		spec, err := host.ReadSpec("spec", strings.NewReader(text))
-		d.ok(err)
-		result := d.replayed(d.runner(host.RunOptions{}).Run(t.Context(), spec))
-		wantRun(t, result, record.Insufficient, "no_sources")
+		d.OK(err)
+		result := d.Replayed(d.NewRunner(host.RunOptions{}).Run(t.Context(), spec))
+		desk.WantRun(t, result, record.Insufficient, "no_sources")
 		ids[result.RunID] = true
 	}
 	if len(ids) != 3 {
@@ -102,28 +103,28 @@ func TestSpecsThatShareANameAreTwoRuns(t *testing.T) {
 
 func TestPrivateFilesStayOutOfTheCorpus(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "outside.txt")
-	d := newDesk(t, map[string]string{"policy.md": sevenText, ".env": "CANARY", ".git/notes.txt": "CANARY", "photo.png": "\x89PNG"})
-	d.ok(os.WriteFile(outside, []byte("CANARY"), 0o600))
-	d.ok(os.Symlink(outside, d.path("link.txt")))
-	first := d.run(retention, nil, host.RunOptions{Corpus: d.dir})
-	wantRun(t, first, record.Answered, "unsupported_file", "link_not_followed")
+	d := desk.New(t, map[string]string{"policy.md": sevenText, ".env": "CANARY", ".git/notes.txt": "CANARY", "photo.png": "\x89PNG"})
+	d.OK(os.WriteFile(outside, []byte("CANARY"), 0o600))
+	d.OK(os.Symlink(outside, d.Path("link.txt")))
+	first := d.Run(retention, nil, host.RunOptions{Corpus: d.Dir})
+	desk.WantRun(t, first, record.Answered, "unsupported_file", "link_not_followed")
 	// The artifacts folder now lies inside the corpus.
-	if again := d.run(retention, nil, host.RunOptions{Corpus: d.dir}); again.RunID != first.RunID || again.Summary.Documents != 1 {
+	if again := d.Run(retention, nil, host.RunOptions{Corpus: d.Dir}); again.RunID != first.RunID || again.Summary.Documents != 1 {
 		t.Errorf("the second run has %d documents", again.Summary.Documents)
 	}
 	blobs, _ := filepath.Glob(filepath.Join(first.RunDir, record.BlobDir, "*"))
 	for _, path := range blobs {
-		if data, _ := os.ReadFile(path); strings.Contains(string(data), "CANARY") || strings.Contains(string(data), d.dir) {
+		if data, _ := os.ReadFile(path); strings.Contains(string(data), "CANARY") || strings.Contains(string(data), d.Dir) {
 			t.Errorf("%s holds a private file or a host path", path)
 		}
 	}
 }
 
 func TestBadInputIsAnErrorThatNamesIt(t *testing.T) {
-	d := newDesk(t, map[string]string{"twice.jsonl": `{"id":"same","text":"a"}` + "\n" + `{"id":"same","text":"b"}`})
+	d := desk.New(t, map[string]string{"twice.jsonl": `{"id":"same","text":"a"}` + "\n" + `{"id":"same","text":"b"}`})
 	for cause, options := range map[string]host.RunOptions{
-		"nowhere":       {Corpus: d.path("nowhere")},
-		`"same"`:        {Corpus: d.path("twice.jsonl")},
+		"nowhere":       {Corpus: d.Path("nowhere")},
+		`"same"`:        {Corpus: d.Path("twice.jsonl")},
 		`"strict"`:      {Preset: "strict"},
 		`plugin "nope"`: {Reasoner: "nope.reason"},
 		"not a tool":    {Tools: []record.Ref{"lexical.ground"}},
@@ -133,17 +134,17 @@ func TestBadInputIsAnErrorThatNamesIt(t *testing.T) {
 			t.Errorf("got %v, want an error with %s", err, cause)
 		}
 	}
-	if runs, _ := os.ReadDir(d.path("artifacts/runs")); len(runs) > 0 {
+	if runs, _ := os.ReadDir(d.Path("artifacts/runs")); len(runs) > 0 {
 		t.Errorf("%d runs were left", len(runs))
 	}
 }
 
 func TestWhatNothingEnforcesIsAWarning(t *testing.T) {
-	d := newDesk(t, nil)
+	d := desk.New(t, nil)
 	spec, err := host.ReadSpec("spec", strings.NewReader("description: "+retention+"\nexpected_output_type: Table\nconstraints: {topk: 3}"))
-	d.ok(err)
-	result := d.replayed(d.runner(host.RunOptions{Documents: texts(sevenText)}).Run(t.Context(), spec))
-	wantRun(t, result, record.Answered, "unknown_constraint", "unknown_output_type")
+	d.OK(err)
+	result := d.Replayed(d.NewRunner(host.RunOptions{Documents: desk.Texts(sevenText)}).Run(t.Context(), spec))
+	desk.WantRun(t, result, record.Answered, "unknown_constraint", "unknown_output_type")
 	if message := result.Findings[0].Message; !strings.Contains(message, `"top_k"`) || result.VerifyFailures != 0 {
 		t.Errorf("the warning is %q, with %d failures", message, result.VerifyFailures)
 	}

@@ -3,9 +3,7 @@ package host
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
-	"path/filepath"
 	"strings"
 
 	"github.com/spanseal/spanseal/host/internal/project"
@@ -59,41 +57,19 @@ func (r *Runner) Call(ctx context.Context, call Call) (*Result, error) {
 
 func (h *Host) callee(ctx context.Context, call Call) (*roster.Member, error) {
 	if call.File != "" {
-		return h.calleeInFile(ctx, call)
+		return h.station.MemberInFile(ctx, call.File, call.adjust)
 	}
 	if len(call.Config)+len(call.AllowHosts) == 0 && call.Fuel == 0 && call.Memory == 0 {
-		return h.roster.Member(ctx, call.Plugin)
+		return h.station.Roster.Member(ctx, call.Plugin)
 	}
-	entry, err := h.roster.Entry(call.Plugin)
+	entry, err := h.station.Roster.Entry(call.Plugin)
 	if err == nil {
 		err = call.adjust(&entry)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return h.roster.Pinned(ctx, call.Plugin, entry)
-}
-
-// calleeInFile names a module by its description, or else "plugin": a file's
-// name must not change the run's id.
-func (h *Host) calleeInFile(ctx context.Context, call Call) (*roster.Member, error) {
-	path, err := filepath.Abs(call.File)
-	if err != nil {
-		return nil, err
-	}
-	entry := roster.NewEntry(record.PluginSource{Path: path})
-	if strings.EqualFold(filepath.Ext(path), ".json") {
-		entry.Source = record.PluginSource{Manifest: path}
-	}
-	if err := call.adjust(&entry); err != nil {
-		return nil, err
-	}
-	member, err := h.roster.Describe(ctx, "plugin", entry, record.LockedPlugin{})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", call.File, err)
-	}
-	member.Name = cmp.Or(member.Contract.Description.Name, member.Name)
-	return member, nil
+	return h.station.Roster.Pinned(ctx, call.Plugin, entry)
 }
 
 func (c Call) adjust(entry *project.Plugin) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -24,7 +25,7 @@ func says(kind abi.ClaimKind, statement string, cites ...string) abi.Claim {
 }
 
 func proposing(claims ...abi.Claim) host.Injected {
-	return goPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) (out abi.ReasonOutput) {
+	return desk.GoPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) (out abi.ReasonOutput) {
 		for _, claim := range claims {
 			cited := claim.Supports
 			claim.Supports = nil
@@ -57,34 +58,34 @@ func TestDispositions(t *testing.T) {
 		// want is each claim's status, best first, and code a finding.
 		want, code string
 	}{
-		"a faithful clip":          {texts(sevenText), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "validated", ""},
-		"a wrapped quote":          {texts("Invoices are kept\nfor seven years."), nil, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText)}, "validated", ""},
-		"a derived claim":          {texts(sevenText), nil, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a")}, "validated", "inference_limit"},
-		"a changed number":         {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+sevenText)}, "rejected", ""},
-		"a misquotation":           {texts(sevenText), nil, []abi.Claim{says(abi.Observed, three, "a: "+sevenText)}, "rejected", "not_the_quote"},
-		"an invented quote":        {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+three)}, "rejected", "quote_not_found"},
-		"an invented source":       {texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "z: "+sevenText)}, "rejected", "quote_not_found"},
-		"a clipped not":            {texts("Invoices are not kept for seven years."), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "rejected", ""},
-		"inside a character":       {texts("é😀日本語 invoices kept 7 years"), nil, []abi.Claim{insideCharacter}, "rejected", "quote_not_found"},
-		"no citation":              {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three)}, "rejected", "uncited"},
-		"two documents":            {texts(sevenText, sevenText+" Soup is hot."), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "validated", ""},
-		"an idle citation":         {texts(sevenText, "Invoices are printed on blue paper."), two, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a", "b")}, "rejected", "idle_citation"},
-		"a repeat and an idle one": {texts(sevenText, "Invoices are kept for ten years."), two, []abi.Claim{says(abi.Derived, sevenText, "a", "b")}, "rejected", "idle_citation"},
-		"two that agree":           {texts(sevenText, "Invoices are retained for 7 years."), two, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a", "b")}, "validated", ""},
-		"a part from each":         {texts(sevenText, "Invoices are kept in Oslo."), two, []abi.Claim{says(abi.Derived, "Invoices are kept for seven years in Oslo.", "a", "b")}, "validated", ""},
-		"a duplicate":              {texts(sevenText, sevenText), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "rejected", "too_few_sources"},
-		"over the citations":       {texts(sevenText), map[string]any{"max_citations": 1}, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Observed, seven, "a: "+seven)}, "validated proposed", "too_many_citations"},
-		"on a claim":               {texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Derived, "Invoices are kept seven years.", "#0")}, "validated validated", ""},
-		"on a rejected claim":      {texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a"), says(abi.Derived, three, "#0")}, "rejected rejected", "rests_on_rejected"},
-		"on an assumption":         {texts(sevenText), nil, []abi.Claim{says(abi.Assumed, three), says(abi.Derived, three, "#0", "a")}, "proposed proposed", "rests_on_unvalidated"},
+		"a faithful clip":          {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "validated", ""},
+		"a wrapped quote":          {desk.Texts("Invoices are kept\nfor seven years."), nil, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText)}, "validated", ""},
+		"a derived claim":          {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a")}, "validated", "inference_limit"},
+		"a changed number":         {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+sevenText)}, "rejected", ""},
+		"a misquotation":           {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Observed, three, "a: "+sevenText)}, "rejected", "not_the_quote"},
+		"an invented quote":        {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+three)}, "rejected", "quote_not_found"},
+		"an invented source":       {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "z: "+sevenText)}, "rejected", "quote_not_found"},
+		"a clipped not":            {desk.Texts("Invoices are not kept for seven years."), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "rejected", ""},
+		"inside a character":       {desk.Texts("é😀日本語 invoices kept 7 years"), nil, []abi.Claim{insideCharacter}, "rejected", "quote_not_found"},
+		"no citation":              {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, three)}, "rejected", "uncited"},
+		"two documents":            {desk.Texts(sevenText, sevenText+" Soup is hot."), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "validated", ""},
+		"an idle citation":         {desk.Texts(sevenText, "Invoices are printed on blue paper."), two, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a", "b")}, "rejected", "idle_citation"},
+		"a repeat and an idle one": {desk.Texts(sevenText, "Invoices are kept for ten years."), two, []abi.Claim{says(abi.Derived, sevenText, "a", "b")}, "rejected", "idle_citation"},
+		"two that agree":           {desk.Texts(sevenText, "Invoices are retained for 7 years."), two, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a", "b")}, "validated", ""},
+		"a part from each":         {desk.Texts(sevenText, "Invoices are kept in Oslo."), two, []abi.Claim{says(abi.Derived, "Invoices are kept for seven years in Oslo.", "a", "b")}, "validated", ""},
+		"a duplicate":              {desk.Texts(sevenText, sevenText), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "rejected", "too_few_sources"},
+		"over the citations":       {desk.Texts(sevenText), map[string]any{"max_citations": 1}, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Observed, seven, "a: "+seven)}, "validated proposed", "too_many_citations"},
+		"on a claim":               {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Derived, "Invoices are kept seven years.", "#0")}, "validated validated", ""},
+		"on a rejected claim":      {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a"), says(abi.Derived, three, "#0")}, "rejected rejected", "rests_on_rejected"},
+		"on an assumption":         {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Assumed, three), says(abi.Derived, three, "#0", "a")}, "proposed proposed", "rests_on_unvalidated"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := newDesk(t, nil, proposing(c.claims...)).run(retention, c.constraints, host.RunOptions{Documents: c.documents, Reasoner: "model.run"})
+			result := desk.New(t, nil, proposing(c.claims...)).Run(retention, c.constraints, host.RunOptions{Documents: c.documents, Reasoner: "model.run"})
 			var statuses []string
 			for _, claim := range result.Claims {
 				statuses = append(statuses, string(claim.Status))
 			}
-			if got := strings.Join(statuses, " "); got != c.want || (c.code != "" && !hasFinding(result, c.code)) {
+			if got := strings.Join(statuses, " "); got != c.want || (c.code != "" && !desk.HasFinding(result, c.code)) {
 				t.Fatalf("got %s with %+v; want %s with %q", got, result.Findings, c.want, c.code)
 			}
 			if answered := slices.Contains(statuses, "validated"); answered != (result.Answer != nil) || slices.Contains(statuses, "rejected") != (result.VerifyFailures > 0) {
@@ -112,7 +113,7 @@ func TestACalculationNeedsCitedOperands(t *testing.T) {
 		{"Invoices are kept from 1 February 2024 to 2025-03-01.", "Invoices are kept for 375 days.", []string{"2025-03-01 - 2024-02-20"}, "2024-02-20"},
 	} {
 		t.Run(strings.Join(c.sums, ";"), func(t *testing.T) {
-			model := goPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
+			model := desk.GoPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
 				claim := says(abi.Derived, c.statement)
 				for _, evidence := range in.Evidence {
 					claim.Supports = append(claim.Supports, abi.Support{Ref: evidence.ID})
@@ -123,7 +124,7 @@ func TestACalculationNeedsCitedOperands(t *testing.T) {
 			for i, sum := range c.sums {
 				project += "      - {name: s" + strconv.Itoa(i) + `, tool: calc.calculate, input: {expression: "` + sum + "\"}}\n"
 			}
-			result := newDesk(t, map[string]string{"spanseal.yaml": project}, model).run(retention, map[string]any{"extra": 3}, host.RunOptions{Documents: texts(c.text)})
+			result := desk.New(t, map[string]string{"spanseal.yaml": project}, model).Run(retention, map[string]any{"extra": 3}, host.RunOptions{Documents: desk.Texts(c.text)})
 			named := false
 			for _, finding := range result.Findings {
 				named = named || finding.Code == "unsupported_operand" && strings.Contains(finding.Message, "asked with "+strconv.Quote(c.lacking))
@@ -131,7 +132,7 @@ func TestACalculationNeedsCitedOperands(t *testing.T) {
 			if validated := result.Claims[0].Status == record.Validated; validated != (c.lacking == "") || validated == named {
 				t.Errorf("the claim is %s, with %+v", result.Claims[0].Status, result.Findings)
 			}
-			if used := strings.Contains(project, "extra"); used == hasFinding(result, "unknown_constraint") {
+			if used := strings.Contains(project, "extra"); used == desk.HasFinding(result, "unknown_constraint") {
 				t.Errorf("a step uses the constraint: %t; the findings are %+v", used, result.Findings)
 			}
 		})
@@ -144,7 +145,7 @@ func TestAChainOfClaimsCannotDrift(t *testing.T) {
 	for i, edit := range [][2]string{{"locked", "open"}, {"steel", "garden"}, {"cabinets", "bonfires"}, {"legal", "criminal"}, {"audit", "fraud"}} {
 		chain = append(chain, says(abi.Derived, strings.Replace(chain[i].Statement, edit[0], edit[1], 1), "#"+strconv.Itoa(i)))
 	}
-	result := newDesk(t, nil, proposing(chain...)).run(retention, nil, host.RunOptions{Documents: texts(text), Reasoner: "model.run"})
+	result := desk.New(t, nil, proposing(chain...)).Run(retention, nil, host.RunOptions{Documents: desk.Texts(text), Reasoner: "model.run"})
 	if last := result.Claims[len(chain)-1]; last.Status != record.Rejected || strings.Contains(*result.Answer, "criminal") {
 		t.Errorf("the answer is %q", *result.Answer)
 	}
@@ -157,15 +158,15 @@ func TestAClaimRestsOnOnlySoMuch(t *testing.T) {
 		link.Supports[1].Span = &abi.Span{i / 10, 20 + i%10}
 		chain = append(chain, link)
 	}
-	result := newDesk(t, nil, proposing(chain...)).run(retention, nil, host.RunOptions{Documents: texts(sevenText), Reasoner: "model.run"})
-	if wantRun(t, result, record.Answered, "cites_too_much"); result.Summary.Rejected != 1 {
+	result := desk.New(t, nil, proposing(chain...)).Run(retention, nil, host.RunOptions{Documents: desk.Texts(sevenText), Reasoner: "model.run"})
+	if desk.WantRun(t, result, record.Answered, "cites_too_much"); result.Summary.Rejected != 1 {
 		t.Errorf("the run has %+v", result.Summary)
 	}
 }
 
 func TestAnAnswerShowsWholeSentencesAndMarksWhatIsDerived(t *testing.T) {
 	model := proposing(says(abi.Observed, "kept for seven years", "a: kept for seven years"), says(abi.Derived, "Invoices are kept\nseven years.", "a"))
-	result := newDesk(t, nil, model).run(retention, nil, host.RunOptions{Documents: texts(sevenText), Reasoner: "model.run"})
+	result := desk.New(t, nil, model).Run(retention, nil, host.RunOptions{Documents: desk.Texts(sevenText), Reasoner: "model.run"})
 	if want := sevenText + "\nInvoices are kept seven years. (derived)"; *result.Answer != want || result.Claims[0].Supports[0].Sentence != sevenText {
 		t.Errorf("the answer is %q", *result.Answer)
 	}
@@ -174,14 +175,14 @@ func TestAnAnswerShowsWholeSentencesAndMarksWhatIsDerived(t *testing.T) {
 // finding returns a retriever with fixed hits, and the project that uses it.
 func finding(hits ...abi.Hit) (map[string]string, host.Injected) {
 	return map[string]string{"spanseal.yaml": "presets: {default: {retrievers: [finder.run], reasoner: model.run}}"},
-		goPlugin("finder", abi.KindRetriever, func(abi.SearchInput) abi.SearchOutput { return abi.SearchOutput{Hits: hits} })
+		desk.GoPlugin("finder", abi.KindRetriever, func(abi.SearchInput) abi.SearchOutput { return abi.SearchOutput{Hits: hits} })
 }
 
 func TestOverlappingPassagesCountOnce(t *testing.T) {
 	files, finder := finding(abi.Hit{DocID: "a", Span: &abi.Span{0, 39}}, abi.Hit{DocID: "a", Span: &abi.Span{5, 44}})
-	d := newDesk(t, files, finder, proposing(says(abi.Observed, sevenText, "a: "+sevenText)))
-	result := d.run(retention, map[string]any{"min_supports_per_claim": 2}, host.RunOptions{Documents: texts("Yes. " + sevenText + " End.")})
-	if wantRun(t, result, record.Insufficient, "too_few_sources"); len(result.Claims[0].Supports) != 2 {
+	d := desk.New(t, files, finder, proposing(says(abi.Observed, sevenText, "a: "+sevenText)))
+	result := d.Run(retention, map[string]any{"min_supports_per_claim": 2}, host.RunOptions{Documents: desk.Texts("Yes. " + sevenText + " End.")})
+	if desk.WantRun(t, result, record.Insufficient, "too_few_sources"); len(result.Claims[0].Supports) != 2 {
 		t.Errorf("the claim has %d supports", len(result.Claims[0].Supports))
 	}
 }
@@ -189,7 +190,7 @@ func TestOverlappingPassagesCountOnce(t *testing.T) {
 func TestARetrieverCannotClipANot(t *testing.T) {
 	const text = "Invoices are not kept for seven years."
 	files, finder := finding(abi.Hit{DocID: "a", Span: &abi.Span{17, len(text)}})
-	result := newDesk(t, files, finder, proposing(says(abi.Observed, text[17:], "a"))).run(retention, nil, host.RunOptions{Documents: texts(text)})
+	result := desk.New(t, files, finder, proposing(says(abi.Observed, text[17:], "a"))).Run(retention, nil, host.RunOptions{Documents: desk.Texts(text)})
 	if result.Claims[0].Status != record.Rejected {
 		t.Errorf("the claim is %s", result.Claims[0].Status)
 	}
@@ -204,15 +205,15 @@ func TestHitsOutsideTheCorpusFailTheRun(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			files, finder := finding(hit)
-			wantRun(t, newDesk(t, files, finder, proposing()).run(retention, nil, host.RunOptions{Documents: texts("é and more")}), record.Failed, "invalid_hit")
+			desk.WantRun(t, desk.New(t, files, finder, proposing()).Run(retention, nil, host.RunOptions{Documents: desk.Texts("é and more")}), record.Failed, "invalid_hit")
 		})
 	}
 }
 
 func TestTextFromAnOutsideRetrieverIsCitedAsItsResult(t *testing.T) {
 	files, finder := finding(abi.Hit{DocID: "wiki/7", Text: sevenText, Source: "https://wiki.example/7"})
-	result := newDesk(t, files, finder, proposing(says(abi.Observed, sevenText, "wiki/7"))).run("retention", nil, host.RunOptions{})
-	wantRun(t, result, record.Answered, "not_reexecutable")
+	result := desk.New(t, files, finder, proposing(says(abi.Observed, sevenText, "wiki/7"))).Run("retention", nil, host.RunOptions{})
+	desk.WantRun(t, result, record.Answered, "not_reexecutable")
 	if support := result.Claims[0].Supports[0]; support.DocSpan != nil || support.Function != "finder.run" {
 		t.Errorf("the support is %+v", support)
 	}
@@ -238,9 +239,9 @@ func TestAFailedStepIsNeverInsufficientEvidence(t *testing.T) {
 		"an empty corpus":         {map[string]string{"docs/.keep": ""}, "empty_corpus"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, c.files)
-			result := d.run(retention, nil, host.RunOptions{Corpus: d.path("docs")})
-			if wantRun(t, result, record.Failed, c.code); result.Answer != nil || result.Summary.Validated > 0 {
+			d := desk.New(t, c.files)
+			result := d.Run(retention, nil, host.RunOptions{Corpus: d.Path("docs")})
+			if desk.WantRun(t, result, record.Failed, c.code); result.Answer != nil || result.Summary.Validated > 0 {
 				t.Error("something was validated")
 			}
 		})

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -52,6 +53,46 @@ func (c company) checkGrants(workflow record.Workflow) error {
 		if len(member.Contract.Description.Wants.HTTP) > 0 && len(member.Grants.HTTP) == 0 && member.Kind == record.PluginModule {
 			return hint.Wrap(fmt.Errorf("%s needs the network, and is granted no host", ref),
 				"name the hosts that it may reach under plugins.%s.grants.http in spanseal.yaml", member.Name)
+		}
+	}
+	return nil
+}
+
+// enlist loads the members' modules and keeps their blobs. If they are to run
+// here, it starts to compile them.
+func (h *Host) enlist(ctx context.Context, members company, here bool) error {
+	if err := h.load(ctx, members, here); err != nil {
+		return err
+	}
+	return h.keep(members)
+}
+
+// load spares a later cast the copying and hashing of the members' modules.
+func (h *Host) load(ctx context.Context, members company, warm bool) error {
+	for _, member := range members {
+		if member.Kind == record.PluginModule {
+			loaded, err := h.station.Guests.Loader.LoadDescribed(ctx, member.Plugin, member.Blobs)
+			if err != nil {
+				return fmt.Errorf("plugin %q: %w", member.Name, err)
+			}
+			if warm {
+				loaded.Warm()
+			}
+		}
+	}
+	return nil
+}
+
+// keep puts the members' blobs into the store.
+func (h *Host) keep(members company) error {
+	for _, member := range members {
+		for digest, data := range member.Blobs {
+			if h.station.Store.Blobs().Has(digest) {
+				continue
+			}
+			if _, err := h.station.Store.Blobs().Put(data); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

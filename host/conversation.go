@@ -17,6 +17,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/live"
 	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -51,12 +52,11 @@ func agentMember(agent Agent, move live.Function) (*roster.Member, error) {
 // The run may end before the agent does: by a budget, a cancelled context or a
 // failure. It is then sealed, and every method returns an [*EndedError].
 type Conversation struct {
-	host     *Host
-	conceal  func(error) error
+	station  *station.Station
 	deadline time.Time
 
 	mu   sync.Mutex
-	run  underway
+	run  station.Underway
 	view *view
 	// seen is how many events the view has read, and move the one being made.
 	seen  int
@@ -108,24 +108,24 @@ func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*
 	if r.preset.workflow.Reasoner != AgentReasoner {
 		return nil, fmt.Errorf("a conversation needs the reasoner %q, not %q", AgentReasoner, r.preset.workflow.Reasoner)
 	}
-	c := &Conversation{host: r.host, conceal: r.corpora.options.Conceal}
+	c := &Conversation{station: r.host.station}
 	member, err := agentMember(agent, func(context.Context, []byte) ([]byte, error) { return c.move, nil })
 	if err != nil {
 		return nil, err
 	}
 	runner := *r
 	runner.preset = r.preset.with(member)
-	job, err := runner.prepare(ctx, spec, record.ModeAsk, r.preset.workflow)
+	ready, err := runner.prepare(ctx, spec, record.ModeAsk, r.preset.workflow)
 	if err == nil {
-		c.run, err = r.host.start(ctx, job)
+		c.run, err = c.station.Start(ctx, ready)
 	}
 	if err != nil {
-		return nil, c.fail(err)
+		return nil, err
 	}
-	if job.time > 0 {
-		c.deadline = time.Now().Add(job.time)
+	if ready.Time > 0 {
+		c.deadline = time.Now().Add(ready.Time)
 	}
-	c.view = newView(job.set, func(evidence *record.Evidence) string { return c.run.Ledger().Item(evidence.ID).Text })
+	c.view = newView(ready.Set, func(evidence *record.Evidence) string { return c.run.Ledger().Item(evidence.ID).Text })
 	if _, err := c.advance(ctx); err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*
 // Search finds passages that claims may cite. A topK of zero is the preset's.
 func (c *Conversation) Search(ctx context.Context, query string, topK int) ([]Hit, error) {
 	if len(c.run.Descriptor.Workflow.Retrievers) == 0 {
-		return nil, hint.Wrap(errors.New("there is nothing to search"), "the operator names a corpus with --corpus")
+		return nil, hint.Wrap(ErrNothingToSearch, "the operator names a corpus with --corpus")
 	}
 	if strings.TrimSpace(query) == "" || topK < 0 || topK > record.MaxTopK {
 		return nil, fmt.Errorf("a search needs a query, and at most %d as top_k", record.MaxTopK)
@@ -272,11 +272,11 @@ func (c *Conversation) advance(ctx context.Context) ([]record.Event, error) {
 	}
 	for first := true; !c.run.Done() && (first || c.run.Next().Kind != record.Derive); first = false {
 		if err := c.run.Step(ctx); err != nil {
-			return nil, c.fail(errors.Join(err, c.run.journal.Close()))
+			return nil, c.fail(errors.Join(err, c.run.Journal.Close()))
 		}
 	}
 	if c.run.Done() {
-		result, err := c.host.finish(ctx, c.run)
+		result, err := present(c.station.Finish(ctx, c.run))
 		if err != nil {
 			return nil, c.fail(err)
 		}
@@ -291,8 +291,6 @@ func (c *Conversation) advance(ctx context.Context) ([]record.Event, error) {
 
 // fail ends the conversation with no sealed run.
 func (c *Conversation) fail(err error) error {
-	if c.ended = err; c.conceal != nil {
-		c.ended = c.conceal(err)
-	}
-	return c.ended
+	c.ended = err
+	return err
 }

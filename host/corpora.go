@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -26,20 +25,6 @@ type Document struct {
 	Title    string   `json:"title,omitzero"`
 	Source   string   `json:"source,omitzero"`
 	Metadata abi.JSON `json:"metadata,omitzero"`
-}
-
-// Corpora lists the names of the project's corpora.
-func (h *Host) Corpora() []string { return slices.Sorted(maps.Keys(h.project.Corpora)) }
-
-// DefaultCorpus names the project's only corpus, or the one called "default".
-// It is empty if there is neither.
-func (h *Host) DefaultCorpus() string {
-	for name := range h.project.Corpora {
-		if name == "default" || len(h.project.Corpora) == 1 {
-			return name
-		}
-	}
-	return ""
 }
 
 // corpora pins each corpus of a runner once.
@@ -75,21 +60,21 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 	if c.options.Documents != nil {
 		return corpusSource{supplied: true}, nil
 	}
-	path, named := c.options.Corpus, c.host.project.Corpora
-	switch names := c.host.Corpora(); {
+	path, named := c.options.Corpus, c.host.station.Project.Corpora
+	switch names := c.host.Names(); {
 	case path != "":
 	case specPath != "":
 		if path, named = specPath, nil; !filepath.IsAbs(path) {
 			path = filepath.Join(c.options.SpecDir, path)
 		}
-	case c.host.DefaultCorpus() != "":
-		path = c.host.DefaultCorpus()
-	case len(names) > 1:
-		return corpusSource{}, hint.Wrap(fmt.Errorf("the project has the corpora %q", names), `pick one with --corpus, or name one "default"`)
+	case names.DefaultCorpus != "":
+		path = names.DefaultCorpus
+	case len(names.Corpora) > 1:
+		return corpusSource{}, hint.Wrap(fmt.Errorf("the project has the corpora %q", names.Corpora), `pick one with --corpus, or name one "default"`)
 	default:
 		return corpusSource{}, nil
 	}
-	source := corpus.Source{Path: path, Include: c.options.Include, Exclude: c.options.Exclude, Skip: c.host.private()}
+	source := corpus.Source{Path: path, Include: c.options.Include, Exclude: c.options.Exclude, Skip: c.host.station.Private()}
 	if entry, ok := named[path]; ok {
 		source.Path, source.Exclude = entry.Path, slices.Concat(entry.Exclude, source.Exclude)
 		if len(source.Include) == 0 {
@@ -113,7 +98,7 @@ func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, e
 			for i, d := range c.options.Documents {
 				documents[i] = corpus.Document{ID: d.ID, Text: d.Text, Title: d.Title, Source: d.Source, Metadata: d.Metadata}
 			}
-			pinned.Snapshot, err = corpus.PinDocuments(ctx, documents, c.host.store.Blobs())
+			pinned.Snapshot, err = corpus.PinDocuments(ctx, documents, c.host.station.Store.Blobs())
 			return pinned, err
 		}
 		return c.pinFiles(ctx, source.Source)
@@ -127,7 +112,7 @@ func (c *corpora) pinFiles(ctx context.Context, source corpus.Source) (pinned pi
 		return extractors
 	})
 	pinned.Snapshot, err = corpus.Pin(ctx, source, corpus.Options{
-		Blobs: c.host.store.Blobs(), CacheDir: c.host.cache("corpora"), Extractor: extractor, Progress: c.host.task("Reading the documents"),
+		Blobs: c.host.station.Store.Blobs(), CacheDir: c.host.station.Cache("corpora"), Extractor: extractor, Progress: c.host.station.Task("Reading the documents"),
 	})
 	if err == nil && pinned.Listing().Extraction.Calls > 0 {
 		extractor.get()
@@ -144,7 +129,7 @@ func (c *corpora) loadExtractors(ctx context.Context) (guests.Extractors, compan
 	if err != nil {
 		return guests.Extractors{}, nil, err
 	}
-	cast, err := c.host.guests.Cast(ctx, record.Descriptor{Plugins: members.plugins()}, materials.Set{Blobs: members.blobs()})
+	cast, err := c.host.station.Guests.Cast(ctx, record.Descriptor{Plugins: members.plugins()}, materials.Set{Blobs: members.blobs()})
 	if err != nil {
 		return guests.Extractors{}, nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -92,7 +93,7 @@ func TestFalseClaimsThroughTheDefaultPath(t *testing.T) {
 	// The reasoner searches for each of its sentences, then cites a passage that holds it.
 	var share []string
 	roll, cited := diceFor(1), 0
-	model := goPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) (out abi.ReasonOutput) {
+	model := desk.GoPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) (out abi.ReasonOutput) {
 		for _, sentence := range share {
 			if in.Round == 0 {
 				input, _ := json.Marshal(abi.SearchRequest{Query: sentence, TopK: 2})
@@ -104,15 +105,15 @@ func TestFalseClaimsThroughTheDefaultPath(t *testing.T) {
 		}
 		return out
 	})
-	d := newDesk(t, nil, model)
-	runner := d.runner(host.RunOptions{Corpus: path, Reasoner: "model.run"})
+	d := desk.New(t, nil, model)
+	runner := d.NewRunner(host.RunOptions{Corpus: path, Reasoner: "model.run"})
 	spec, err := record.NewSpec("What do the documents say?", nil)
-	d.ok(err)
+	d.OK(err)
 	made, rejected := map[string]int{}, map[string]int{}
 	for share = range slices.Chunk(sentences, 50) {
 		result, err := runner.Run(t.Context(), spec)
-		d.ok(err)
-		wantRun(t, result, record.Answered)
+		d.OK(err)
+		desk.WantRun(t, result, record.Answered)
 		for _, claim := range result.Claims {
 			edit := claim.ConfidenceMethod
 			// A faithful claim is lost unless it is validated.

@@ -2,28 +2,22 @@
 // a sealed record that a stranger can verify and replay.
 //
 // [Open] a host, and [Host.Ask] it a question; a [Runner] makes many runs on one
-// snapshot of a corpus. [Host.Audit] verifies and replays sealed runs, and
-// [Host.Review] opens one for reading. A run that a release has sealed
+// snapshot of a corpus, and [Host.Review] opens a sealed one for reading.
+//
+// The packages beside this one take a host and do one job each: audit verifies,
+// replays, signs and exports runs, runs lists and removes them, and batch, mcp,
+// server and fleet make them for other callers. A run that a release has sealed
 // verifies and replays in every later one.
 package host
 
 import (
 	"cmp"
-	"errors"
-	"path/filepath"
 	"runtime/debug"
 	"sync"
 
-	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/disk"
-	"github.com/spanseal/spanseal/host/internal/guests"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/plugin"
-	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/roster"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/store"
-	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/internal/station"
 )
 
 // Options configure a [Host]. The zero value suits a command run by hand.
@@ -52,73 +46,37 @@ type Progress struct {
 
 // Host runs plugins and keeps their runs. It is safe for concurrent use.
 type Host struct {
-	artifactsDir, cacheDir string
-	progress               func(Progress)
-
-	project  *project.Project
-	roster   *roster.Roster
-	engine   *sandbox.Engine
-	guests   *guests.Runtime
-	store    *store.Store
-	verifier *verify.Verifier
+	handle
+	station *station.Station
 }
+
+// handle is how the packages beside this one reach a host's station.
+type handle = station.Handle
 
 // Open reads the project file, if there is one. All else waits until it is
 // needed.
-func Open(options Options) (h *Host, err error) {
-	h = &Host{progress: options.Progress, verifier: verify.NewVerifier()}
-	if h.artifactsDir, err = filepath.Abs(cmp.Or(options.ArtifactsDir, "artifacts")); err != nil {
-		return nil, err
-	}
-	if h.cacheDir, err = disk.FindCache(options.CacheDir); err != nil {
-		return nil, err
-	}
-	if h.project, err = project.Find(cmp.Or(options.ProjectDir, ".")); err != nil {
-		return nil, err
-	}
+func Open(options Options) (*Host, error) {
 	injected, err := inject(options.Inject)
 	if err != nil {
 		return nil, err
 	}
-	h.store = store.Open(h.artifactsDir)
-	h.roster = roster.New(h.project, blob.NewStore(h.cache(roster.CacheFolder)), h.private(), injected)
-	h.engine = sandbox.NewEngine(sandbox.Options{
-		CacheDir: h.cache("code"), Interpreter: options.Interpreter,
-		MaxInstances: h.project.Host.Instances, MaxMemory: h.project.Host.Memory,
-		OnCompile: func() func() {
-			report := h.task("Compiling a plugin, once for this machine")
-			report(0, 1)
-			return func() { report(1, 1) }
+	opened, err := station.Open(station.Options{
+		ArtifactsDir: options.ArtifactsDir, CacheDir: options.CacheDir, ProjectDir: options.ProjectDir,
+		Injected: injected, Interpreter: options.Interpreter, Producer: "spanseal " + Version(),
+		Progress: func(task string, done, total int64) {
+			if options.Progress != nil {
+				options.Progress(Progress{task, done, total})
+			}
 		},
 	})
-	h.guests = guests.NewRuntime(plugin.NewLoader(h.engine, h.cache("derived")), h.task("Indexing"))
-	return h, nil
+	if err != nil {
+		return nil, err
+	}
+	return &Host{opened.Handle(), opened}, nil
 }
 
 // Close releases the host, once its runs have ended.
-func (h *Host) Close() error {
-	h.guests.Loader.Close()
-	return errors.Join(h.engine.Close(), h.store.Close())
-}
-
-// ArtifactsDir returns the folder that keeps sealed runs.
-func (h *Host) ArtifactsDir() string { return h.artifactsDir }
-
-// CacheDir returns the folder that keeps modules, indexes and compiled code.
-func (h *Host) CacheDir() string { return h.cacheDir }
-
-func (h *Host) cache(part string) string { return filepath.Join(h.cacheDir, part) }
-
-// private lists the folders that are never read as documents.
-func (h *Host) private() []string { return []string{h.artifactsDir, h.cacheDir} }
-
-func (h *Host) task(name string) func(done, total int64) {
-	return func(done, total int64) {
-		if h.progress != nil {
-			h.progress(Progress{name, done, total})
-		}
-	}
-}
+func (h *Host) Close() error { return h.station.Close() }
 
 // Hint returns what the user can do about an error, if that is known.
 func Hint(err error) string { return hint.Of(err) }

@@ -29,12 +29,12 @@ type Locked struct {
 // module's digest, and each preset's participants, config, grants and limits.
 // A host that is open keeps to the lock that it first read.
 func (h *Host) Lock(ctx context.Context) (*Locked, error) {
-	plugins := h.roster.Unpinned()
+	plugins := h.station.Roster.Unpinned()
 	locked, err := h.draftLock(ctx, plugins)
 	if err != nil {
 		return nil, err
 	}
-	for name := range h.project.Plugins {
+	for name := range h.station.Project.Plugins {
 		if member, err := plugins.Member(ctx, name); err == nil {
 			plugins.Keep(member)
 		}
@@ -44,7 +44,7 @@ func (h *Host) Lock(ctx context.Context) (*Locked, error) {
 
 // PreviewLock returns what [Host.Lock] would, and writes nothing.
 func (h *Host) PreviewLock(ctx context.Context) (*Locked, error) {
-	return h.draftLock(ctx, h.roster.Unpinned())
+	return h.draftLock(ctx, h.station.Roster.Unpinned())
 }
 
 func (h *Host) draftLock(ctx context.Context, plugins *roster.Roster) (*Locked, error) {
@@ -52,11 +52,11 @@ func (h *Host) draftLock(ctx context.Context, plugins *roster.Roster) (*Locked, 
 	if err != nil {
 		return nil, err
 	}
-	locked := &Locked{Path: h.project.LockPath(), First: earlier.Format == 0, Lock: record.Lock{
+	locked := &Locked{Path: h.station.Project.LockPath(), First: earlier.Format == 0, Lock: record.Lock{
 		Format: record.LockFormat, Profile: sandbox.Profile,
 		Plugins: map[string]record.LockedPlugin{}, Presets: map[string]record.LockedPreset{},
 	}}
-	for _, name := range h.Presets() {
+	for _, name := range h.Names().Presets {
 		if err := h.lockPreset(ctx, plugins, name, locked); err != nil {
 			return nil, err
 		}

@@ -11,21 +11,22 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 )
 
 // TestGuides does what the README and the operator's and auditor's guides say,
 // in a folder that holds only documents.
 func TestGuides(t *testing.T) {
-	d, bin := newDesk(t, nil), t.TempDir()
+	d, bin := desk.New(t, nil), t.TempDir()
 	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", bin, "../cmd/spanseal").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	for _, folder := range []string{"examples/handbook", "policies"} {
-		d.ok(os.CopyFS(d.path(folder), os.DirFS("../examples/handbook")))
+		d.OK(os.CopyFS(d.Path(folder), os.DirFS("../examples/handbook")))
 	}
 	page := func(path, until string) string {
 		text, err := os.ReadFile(path)
-		d.ok(err)
+		d.OK(err)
 		before, _, _ := strings.Cut(string(text), until)
 		return before
 	}
@@ -36,7 +37,7 @@ func TestGuides(t *testing.T) {
 		testkit.Section(t, "../docs/auditing.md", "## Handing runs over"),
 		page("../docs/auditing.md", "\n## "),
 	} {
-		testkit.Follow(t, markdown, d.dir, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+		testkit.Follow(t, markdown, d.Dir, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	}
 }
 

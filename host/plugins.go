@@ -7,7 +7,6 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/roster"
 	"github.com/spanseal/spanseal/host/record"
-	"github.com/spanseal/spanseal/plugins/builds"
 )
 
 // ListedPlugin is a plugin that a host can call. Source and Problem may hold
@@ -27,26 +26,23 @@ type ListedPlugin struct {
 	Problem string `json:"problem,omitzero"`
 }
 
-// PluginNames lists the project's plugins and the first-party ones, and reads none.
-func (h *Host) PluginNames() []string {
-	names := append(h.roster.Declared(), builds.Names()...)
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// Plugins lists the project's plugins and the first-party ones by name. It runs
-// none, but downloads a pinned module that the cache lacks.
-func (h *Host) Plugins(ctx context.Context) ([]ListedPlugin, error) {
-	lock, err := h.roster.Lock()
+// Plugins lists the project's plugins and the first-party ones by name: all, or
+// only those among names. It runs none, but downloads a pinned module that the
+// cache lacks.
+func (h *Host) Plugins(ctx context.Context, names ...string) ([]ListedPlugin, error) {
+	lock, err := h.station.Roster.Lock()
 	if err != nil {
 		return nil, err
 	}
 	var listed []ListedPlugin
-	for _, name := range h.PluginNames() {
+	for _, name := range h.Names().Plugins {
+		if len(names) > 0 && !slices.Contains(names, name) {
+			continue
+		}
 		pin, pinned := lock.Plugins[name]
-		entry, _ := h.roster.Entry(name) // injected code has none
+		entry, _ := h.station.Roster.Entry(name) // injected code has none
 		plugin := ListedPlugin{Name: name, Version: pin.Version, Source: entry.Source, Module: pin.Module, Pinned: pinned}
-		member, err := h.roster.Member(ctx, name)
+		member, err := h.station.Roster.Member(ctx, name)
 		if err == nil {
 			err = plugin.describe(member)
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/roster"
-	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -34,9 +34,6 @@ var defaultWorkflow = record.Workflow{
 	Rounds: 8, TopK: 8, MaxCitations: 3,
 }
 
-// defaultDisk keeps a run within what an auditor's spanseal reads.
-const defaultDisk = record.MaxRunBytes / 2
-
 // preset is a project's preset under a caller's options.
 type preset struct {
 	name     string
@@ -49,18 +46,11 @@ type preset struct {
 	project  *project.Project
 }
 
-// Presets lists the names of the presets.
-func (h *Host) Presets() []string {
-	names := append(slices.Collect(maps.Keys(h.project.Presets)), DefaultPreset)
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 func (h *Host) preset(ctx context.Context, plugins *roster.Roster, options RunOptions) (*preset, error) {
-	p := &preset{name: cmp.Or(options.Preset, DefaultPreset), adjusted: map[string]*roster.Member{}, roster: plugins, project: h.project}
-	given, known := h.project.Presets[p.name]
+	p := &preset{name: cmp.Or(options.Preset, DefaultPreset), adjusted: map[string]*roster.Member{}, roster: plugins, project: h.station.Project}
+	given, known := h.station.Project.Presets[p.name]
 	if !known && p.name != DefaultPreset && p.name != AgentPreset {
-		return nil, hint.Wrap(fmt.Errorf("there is no preset %q", p.name), "the presets are %q; spanseal.yaml defines others", h.Presets())
+		return nil, hint.Wrap(fmt.Errorf("there is no preset %q", p.name), "the presets are %q; spanseal.yaml defines others", h.Names().Presets)
 	}
 	defaults := defaultWorkflow
 	if p.name == AgentPreset {
@@ -84,7 +74,7 @@ func (h *Host) preset(ctx context.Context, plugins *roster.Roster, options RunOp
 	}
 	p.budget = record.Budget{
 		Fuel: cmp.Or(options.Budget.Fuel, given.Budget.Fuel),
-		Disk: cmp.Or(options.Budget.Disk, given.Budget.Disk, defaultDisk),
+		Disk: cmp.Or(options.Budget.Disk, given.Budget.Disk, station.DefaultDisk),
 	}
 	p.time = cmp.Or(options.Budget.Time, given.Time)
 	if options.Model != (Model{}) {
@@ -105,21 +95,13 @@ func (p *preset) useModel(ctx context.Context, model Model) error {
 		return hint.Wrap(errors.New("a model needs both a name and a URL"), "give --model NAME and --model-url URL")
 	}
 	if model.URL != "" {
-		if entry.Grants, err = modelGrants(model.URL); err != nil {
+		if entry.Grants, err = station.ModelGrants(model.URL); err != nil {
 			return err
 		}
 	}
 	p.workflow.Reasoner = record.NewRef(name, "reason")
 	p.adjusted[name], err = p.roster.Pinned(ctx, name, entry)
 	return err
-}
-
-func modelGrants(url string) (abi.Grants, error) {
-	grant, err := effects.GrantFor(url)
-	if err != nil {
-		return abi.Grants{}, fmt.Errorf("the model's URL: %w", err)
-	}
-	return abi.Grants{HTTP: []abi.HTTPGrant{grant}, Secrets: []abi.SecretGrant{{Name: "model_key", Host: grant.Host}}, Wait: true}, nil
 }
 
 func (p *preset) member(ctx context.Context, name string) (*roster.Member, error) {
@@ -139,9 +121,7 @@ func (p *preset) with(member *roster.Member) *preset {
 
 // everyTool lists the tools of the project's plugins, and the calculator.
 func (p *preset) everyTool(ctx context.Context) (tools []record.Ref, err error) {
-	names := append(p.roster.Declared(), "calc")
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range sortedSet(p.roster.Declared(), "calc") {
 		member, err := p.member(ctx, name)
 		if err != nil {
 			return nil, err

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -180,14 +181,14 @@ func TestRandomRuns(t *testing.T) {
 	for project := range *projects {
 		t.Run(fmt.Sprint(project), func(t *testing.T) {
 			roll := diceFor(project)
-			d := newDesk(t, map[string]string{"spanseal.yaml": randomProject(roll)},
+			d := desk.New(t, map[string]string{"spanseal.yaml": randomProject(roll)},
 				unruly("model", abi.KindReasoner, "", randomMove), unruly("finder", abi.KindRetriever, "", randomHits),
 				unruly("judge", abi.KindCheck, "", randomVerdicts),
 				unruly("echo", abi.KindTool, abi.FormatJSON, func(_ dice, input []byte) string { return `{"heard":` + string(input) + `}` }),
 				unruly("noise", abi.KindTool, abi.FormatText, func(d dice, _ []byte) string { return d.oddBytes() }))
 			for run := range 10 {
 				t.Run(fmt.Sprint(run), func(t *testing.T) {
-					outcomes[(&desk{d.Host, t, d.dir}).randomRun(diceFor(project, run), fmt.Sprint(retention, project, run))]++
+					outcomes[randomRun(&desk.Desk{Host: d.Host, T: t, Dir: d.Dir}, diceFor(project, run), fmt.Sprint(retention, project, run))]++
 				})
 			}
 		})
@@ -197,12 +198,12 @@ func TestRandomRuns(t *testing.T) {
 	}
 }
 
-func (d *desk) randomRun(roll dice, question string) record.Outcome {
+func randomRun(d *desk.Desk, roll dice, question string) record.Outcome {
 	spec, err := record.NewSpec(question, oneOf(roll, nil, nil, map[string]any{"min_supports_per_claim": 2}, map[string]any{"max_citations": 1, "require_citation": false}))
-	d.ok(err)
-	options := host.RunOptions{Documents: texts(sevenText, "Soup is hot. Invoices are not\nshredded.", "é😀 invoices 日本語")}
+	d.OK(err)
+	options := host.RunOptions{Documents: desk.Texts(sevenText, "Soup is hot. Invoices are not\nshredded.", "é😀 invoices 日本語")}
 	ctx := new(fuse)
-	ctx.Context, ctx.cancel = context.WithCancel(d.t.Context())
+	ctx.Context, ctx.cancel = context.WithCancel(d.T.Context())
 	defer ctx.cancel()
 	switch roll.IntN(6) {
 	case 0:
@@ -212,21 +213,21 @@ func (d *desk) randomRun(roll dice, question string) record.Outcome {
 	case 2, 3:
 		ctx.left.Store(1 + roll.Int64N(30))
 	}
-	result, err := d.runner(options).Run(ctx, spec)
+	result, err := d.NewRunner(options).Run(ctx, spec)
 	if errors.Is(err, context.Canceled) {
 		return "not started"
 	}
-	d.replayed(result, err)
+	d.Replayed(result, err)
 	if slices.ContainsFunc(result.Claims, func(c host.Claim) bool { return c.Status == record.Validated && strings.Contains(c.Statement, lie) }) ||
 		result.Answer != nil && strings.Contains(*result.Answer, lie) {
-		d.t.Errorf("the lie is among %.3000s", fmt.Sprintf("%+v", result.Claims))
+		d.T.Errorf("the lie is among %.3000s", fmt.Sprintf("%+v", result.Claims))
 	}
-	review, err := d.Review(d.t.Context(), result.RunDir)
-	d.ok(err)
+	review, err := d.Review(d.T.Context(), result.RunDir)
+	d.OK(err)
 	defer review.Close()
 	failed := slices.ContainsFunc(review.Run.Trace.Events, func(e record.Event) bool { return e.Failure != "" })
 	if failed && result.Outcome == record.Insufficient || (result.Answer != nil) != (result.Outcome == record.Answered) {
-		d.t.Errorf("the run is %s, with %+v", result.Outcome, result.Findings)
+		d.T.Errorf("the run is %s, with %+v", result.Outcome, result.Findings)
 	}
 	return result.Outcome
 }

@@ -8,30 +8,21 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/execute"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
-
-// jobDigest covers all that a run's id does but the trace, so it is known
-// before the run, and is the same whatever a model replies.
-func jobDigest(setup execute.Setup) record.Digest {
-	return record.Sum(fmt.Appendf(nil, "%q %s %q %d %s", setup.Spec.ID, setup.Spec.ContentID(), setup.Preset, setup.Seed, setup.Descriptor.Digest()))
-}
-
-func jobOf(run *record.Run) record.Digest {
-	return jobDigest(execute.Setup{Spec: run.Spec, Preset: run.Meta.Preset, Seed: run.Meta.Seed, Descriptor: run.Meta.Descriptor})
-}
 
 // finishedRuns holds the folders of each job's finished runs, newest first. It
 // says only where to look: a run is verified before it stands for its job.
 type finishedRuns map[record.Digest][]string
 
 func (h *Host) finishedRuns() (finishedRuns, error) {
-	entries, _, err := h.store.List(store.Query{})
+	entries, _, err := h.station.Store.List(store.Query{})
 	finished := finishedRuns{}
 	for _, entry := range entries {
-		var summary runSummary
+		var summary station.Summary
 		if json.Unmarshal(entry.Summary, &summary) != nil || summary.Job == "" {
 			// Its process may have died between sealing and logging it.
 			summary = summariseFolder(entry.Dir)
@@ -44,16 +35,16 @@ func (h *Host) finishedRuns() (finishedRuns, error) {
 }
 
 // summariseFolder returns no outcome for a folder that is not a run.
-func summariseFolder(dir string) runSummary {
+func summariseFolder(dir string) station.Summary {
 	folder, err := store.OpenDir(dir)
 	if err != nil {
-		return runSummary{}
+		return station.Summary{}
 	}
 	run, err := record.ReadRun(folder)
 	if err != nil {
-		return runSummary{}
+		return station.Summary{}
 	}
-	return summarise(run)
+	return station.Summarise(run)
 }
 
 // find returns the newest intact run that finished the job, if there is one.
@@ -61,17 +52,17 @@ func (f finishedRuns) find(ctx context.Context, h *Host, setup execute.Setup) (*
 	if len(f) == 0 {
 		return nil, nil
 	}
-	job := jobDigest(setup)
+	job := station.JobDigest(setup)
 	for _, dir := range f[job] {
 		folder, err := store.OpenDir(dir)
 		if err != nil {
 			continue
 		}
-		verified, err := h.verifier.Verify(ctx, verify.Stored{FS: folder, ID: filepath.Base(dir)})
+		verified, err := h.station.Verifier.Verify(ctx, verify.Stored{FS: folder, ID: filepath.Base(dir)})
 		if err != nil {
 			return nil, fmt.Errorf("resuming from %s: %w", dir, err)
 		}
-		if run := verified.Run; !verified.Damaged() && done(run.Meta.Outcome) && jobOf(run) == job {
+		if run := verified.Run; !verified.Damaged() && done(run.Meta.Outcome) && station.Summarise(run).Job == job {
 			result, err := resultOf(run, run.Verification, verified.Set, dir)
 			result.Resumed = true
 			return result, err

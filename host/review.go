@@ -3,13 +3,13 @@ package host
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/locate"
+	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -23,47 +23,42 @@ type Review struct {
 	Manifest record.Digest
 
 	verified verify.Result
-	locator  *locator
+	locator  *locate.Locator
 }
 
-// ErrWithheld means that an export left the corpus out.
-var ErrWithheld = errors.New("the corpus was left out of the export")
+// Why a run, or a part of it, cannot be read.
+var (
+	ErrNoRun    = store.ErrNoRun    // a name matches no run
+	ErrDamaged  = locate.ErrDamaged // a run or an export is not whole
+	ErrWithheld = errors.New("the corpus was left out of the export")
+)
 
 // Review opens a run by its folder, its id or the start of that, or its
 // export. It refuses one that is [ErrDamaged]. The caller closes the review.
 func (h *Host) Review(ctx context.Context, name string) (review *Review, err error) {
-	locator := h.locator()
+	locator := locate.New(h.station)
 	defer func() {
 		if err != nil {
-			locator.close()
+			locator.Close()
 		}
 	}()
-	run, err := locator.locateOne(name)
+	run, err := locator.One(name)
 	if err != nil {
 		return nil, err
 	}
-	verified, err := h.verifyWhole(ctx, run)
+	verified, err := run.Intact(ctx, h.station.Verifier)
 	if err != nil {
 		return nil, err
 	}
-	result, err := resultOf(verified.Run, verified.Verification, verified.Set, run.where)
+	result, err := resultOf(verified.Run, verified.Verification, verified.Set, run.Where)
 	if err != nil {
 		return nil, err
 	}
 	return &Review{result, verified.Run, run.FS, verified.Manifest, verified, locator}, nil
 }
 
-// verifyWhole verifies a run, and makes damage an error.
-func (h *Host) verifyWhole(ctx context.Context, run located) (verify.Result, error) {
-	verified, err := h.verifier.Verify(ctx, run.Stored)
-	if damage, damaged := verified.FirstDamage(); err == nil && damaged {
-		err = hint.Wrap(fmt.Errorf("%w: %s: %s", ErrDamaged, run.where, damage.Message), "`spanseal verify` lists all that is wrong")
-	}
-	return verified, err
-}
-
 // Close releases the export that the run may lie in.
-func (r *Review) Close() { r.locator.close() }
+func (r *Review) Close() { r.locator.Close() }
 
 // Withheld reports whether the run lies in an export that left its corpus out.
 func (r *Review) Withheld() bool { return r.verified.Withheld }

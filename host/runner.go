@@ -13,7 +13,9 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/internal/plan"
+	"github.com/spanseal/spanseal/host/internal/remote"
 	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -45,17 +47,17 @@ type RunOptions struct {
 	// Pace, if set, is asked before each HTTP request of a plugin, and may make
 	// it wait.
 	Pace func(context.Context) error
-	// Conceal, if set, replaces each error that keeps a [Conversation] from
-	// opening or from being sealed. Those may name the host's files.
-	Conceal func(error) error
 	// Resume returns an earlier run instead of making another, if the artifacts
 	// folder holds one that is intact and [Result.Done], and has the same spec,
 	// preset, seed, plugins and corpus.
 	Resume bool
-	// Delegate, if set, has workers run the plugins of each run but a
-	// conversation's. The run is verified and sealed here, with the same id.
-	Delegate Delegate
+	// Workers, if set, run the plugins of each run but a conversation's. The run
+	// is verified and sealed here, with the same id.
+	Workers Workers
 }
+
+// Workers run plugins on other machines. Package fleet connects to some.
+type Workers interface{ remote.Workers }
 
 // Model is one behind an OpenAI-compatible chat endpoint. Its key, if it needs
 // one, is in SPANSEAL_SECRET_MODEL_KEY.
@@ -83,22 +85,30 @@ type Runner struct {
 	pace    func(context.Context) error
 	// finished is empty unless the runner resumes.
 	finished finishedRuns
-	// courier is nil unless the runner delegates.
-	courier *courier
+	// courier is nil unless the runner has workers.
+	courier *remote.Courier
 }
 
-// Runner returns a runner.
+// present turns a run that has just been sealed into its result.
+func present(sealed station.Sealed, err error) (*Result, error) {
+	if err != nil {
+		return nil, err
+	}
+	return resultOf(sealed.Run, sealed.Run.Verification, sealed.Set, sealed.Dir)
+}
+
+// Runner checks the options against the project. It reads no corpus yet.
 func (h *Host) Runner(ctx context.Context, options RunOptions) (*Runner, error) {
-	preset, err := h.preset(ctx, h.roster, options)
+	preset, err := h.preset(ctx, h.station.Roster, options)
 	if err != nil {
 		return nil, err
 	}
 	runner := &Runner{host: h, preset: preset, corpora: newCorpora(h, preset, options), seed: options.Seed, pace: options.Pace}
-	if options.Delegate != nil {
+	if options.Workers != nil {
 		if options.Pace != nil {
 			return nil, hint.Wrap(errors.New("a rate set here cannot hold back requests that workers send"), "give each worker its share with `spanseal worker --rate`")
 		}
-		runner.courier = &courier{Delegate: options.Delegate}
+		runner.courier = remote.NewCourier(h.station, options.Workers)
 	}
 	if options.Resume {
 		if runner.finished, err = h.finishedRuns(); err != nil {
@@ -177,22 +187,22 @@ func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, wo
 	if workflow.Reasoner == AgentReasoner {
 		return nil, hint.Wrap(fmt.Errorf("preset %q leaves the reasoning to an agent", r.preset.name), "use it with `spanseal mcp`")
 	}
-	job, err := r.prepare(ctx, spec, mode, workflow)
+	ready, err := r.prepare(ctx, spec, mode, workflow)
 	if err != nil {
 		return nil, err
 	}
-	if earlier, err := r.finished.find(ctx, r.host, job.Setup); earlier != nil || err != nil {
+	if earlier, err := r.finished.find(ctx, r.host, ready.Setup); earlier != nil || err != nil {
 		return earlier, err
 	}
 	if r.courier != nil {
-		return r.courier.perform(ctx, r.host, job)
+		return present(r.courier.Perform(ctx, ready))
 	}
-	return r.host.perform(ctx, job)
+	return present(r.host.station.Perform(ctx, ready))
 }
 
 // draft is a run whose plan has been checked, but whose corpus is not yet read.
 type draft struct {
-	job
+	station.Ready
 	company company
 	corpus  corpusSource
 	graph   *plan.Graph
@@ -212,12 +222,12 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 	if d.company, err = r.preset.members(ctx, workflow); err != nil {
 		return d, err
 	}
-	d.time = r.preset.time
+	d.Time = r.preset.time
 	d.Setup = execute.Setup{Spec: spec, Preset: r.preset.name, Seed: r.seed, Descriptor: record.Descriptor{
 		Kind: record.RuntimeKind, Mode: mode, Profile: sandbox.Profile,
 		Plugins: d.company.plugins(), Workflow: workflow, Budget: r.preset.budget,
 	}}
-	if d.set, err = materials.Open(d.Descriptor, d.company.blobs(r.host.store.Blobs())); err != nil {
+	if d.Set, err = materials.Open(d.Descriptor, d.company.blobs(r.host.station.Store.Blobs())); err != nil {
 		return d, r.preset.blame(err)
 	}
 	if mode != record.ModeCall {
@@ -255,13 +265,13 @@ func (r *Runner) retrieval(ctx context.Context, spec record.Spec, offered []reco
 
 // prepare pins all that a run draws on. Reading the corpus, compiling and
 // storing the modules overlap, since each takes about as long as the others.
-func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (job, error) {
+func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (station.Ready, error) {
 	d, err := r.draft(ctx, spec, mode, workflow)
 	if err != nil {
-		return job{}, err
+		return station.Ready{}, err
 	}
-	if err := r.host.store.Create(); err != nil {
-		return job{}, err
+	if err := r.host.station.Store.Create(); err != nil {
+		return station.Ready{}, err
 	}
 	enlisted := make(chan error, 1)
 	go func(members company) { enlisted <- r.host.enlist(ctx, members, r.courier == nil) }(maps.Clone(d.company))
@@ -270,13 +280,13 @@ func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode
 		if pinned, err = r.corpora.pin(ctx, d.corpus); err == nil {
 			maps.Copy(d.company, pinned.extractors)
 			d.Descriptor.Corpus, d.Descriptor.Plugins = pinned.Digest(), d.company.plugins()
-			d.set = materials.Set{Blobs: d.company.blobs(r.host.store.Blobs()), Contracts: d.set.Contracts, Corpus: pinned.Snapshot}
+			d.Set = materials.Set{Blobs: d.company.blobs(r.host.station.Store.Blobs()), Contracts: d.Set.Contracts, Corpus: pinned.Snapshot}
 			for name, member := range pinned.extractors {
-				d.set.Contracts[name] = member.Contract
+				d.Set.Contracts[name] = member.Contract
 			}
 		}
 	}
-	d.world = d.company.world()
-	d.world.Pace = r.pace
-	return d.job, cmp.Or(err, <-enlisted)
+	d.World = d.company.world()
+	d.World.Pace = r.pace
+	return d.Ready, cmp.Or(err, <-enlisted)
 }

@@ -11,7 +11,9 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -32,41 +34,41 @@ func recordStoredRun(t *testing.T) {
 	if out, err := compile.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	module, err := toolchain.Pack([]byte(contentOf(t, built)), []byte(contentOf(t, "testdata/clerk/plugin.json")))
+	module, err := toolchain.Pack([]byte(desk.ContentOf(t, built)), []byte(desk.ContentOf(t, "testdata/clerk/plugin.json")))
 	if err == nil {
 		err = os.WriteFile("testdata/clerk/clerk.wasm", module, 0o644)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := clerkDesk(t, steadyRate)
+	d := desk.ForClerk(t, desk.SteadyRate)
 	locked, err := d.Lock(t.Context())
-	d.ok(err)
-	run := []string{d.run(clerkQuestion, nil, host.RunOptions{Seed: 7}).RunDir}
-	d.ok(os.RemoveAll(storedKey))
-	_, err = host.GenerateKey(d.path("operator.key"), storedKey)
-	d.ok(err)
-	_, err = d.Sign(t.Context(), d.path("operator.key"), run)
-	d.ok(err)
-	_, err = d.ExportFile(t.Context(), storedExport, run, host.ExportOptions{WithCorpus: true})
-	d.ok(err)
-	d.ok(os.WriteFile(storedLock, []byte(contentOf(t, locked.Path)), 0o644))
+	d.OK(err)
+	run := []string{d.Run(desk.ClerkQuestion, nil, host.RunOptions{Seed: 7}).RunDir}
+	d.OK(os.RemoveAll(storedKey))
+	_, err = audit.GenerateKey(d.Path("operator.key"), storedKey)
+	d.OK(err)
+	_, err = audit.Sign(t.Context(), d.Host, d.Path("operator.key"), run)
+	d.OK(err)
+	_, err = audit.ExportFile(t.Context(), d.Host, storedExport, run, audit.ExportOptions{WithCorpus: true})
+	d.OK(err)
+	d.OK(os.WriteFile(storedLock, []byte(desk.ContentOf(t, locked.Path)), 0o644))
 }
 
 // replayOn replays a run on one engine, with nothing cached.
-func replayOn(t *testing.T, interpreter bool, name string, options host.AuditOptions) {
+func replayOn(t *testing.T, interpreter bool, name string, options audit.Options) {
 	t.Helper()
 	h, err := host.Open(host.Options{ArtifactsDir: t.TempDir(), CacheDir: t.TempDir(), Interpreter: interpreter})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer h.Close()
-	audits, err := h.Audit(t.Context(), []string{name}, options)
+	audits, err := audit.Runs(t.Context(), h, []string{name}, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if audit := audits[0]; len(audits) != 1 || audit.Verdict != host.Passed || audit.Depth != options.Depth {
-		t.Errorf("%s, interpreter %t: %s %q %+v", options.Depth, interpreter, audit.Verdict, audit.Reasons, audit.Divergence)
+	if checked := audits[0]; len(audits) != 1 || checked.Verdict != audit.Passed || checked.Depth != options.Depth {
+		t.Errorf("%s, interpreter %t: %s %q %+v", options.Depth, interpreter, checked.Verdict, checked.Reasons, checked.Divergence)
 	}
 }
 
@@ -76,15 +78,15 @@ func TestTheStoredRunOfFormat1StillVerifiesAndReplays(t *testing.T) {
 	if *updateStored {
 		recordStoredRun(t)
 	}
-	options := host.AuditOptions{Pins: []string{storedLock}, Keys: []string{storedKey}}
-	for _, options.Depth = range []host.Depth{host.Verify, host.ReplayFrozen, host.Replay} {
+	options := audit.Options{Pins: []string{storedLock}, Keys: []string{storedKey}}
+	for _, options.Depth = range []audit.Depth{audit.Verify, audit.ReplayFrozen, audit.Replay} {
 		replayOn(t, false, storedExport, options)
 	}
 	replayOn(t, true, storedExport, options)
 
-	d := newDesk(t, nil)
+	d := desk.New(t, nil)
 	review, err := d.Review(t.Context(), storedExport)
-	d.ok(err)
+	d.OK(err)
 	defer review.Close()
 	listing, _ := review.Corpus()
 	indexed := slices.ContainsFunc(review.Run.Trace.Events, func(e record.Event) bool { return e.Index != nil })
@@ -97,13 +99,13 @@ func TestTheStoredRunOfFormat1StillVerifiesAndReplays(t *testing.T) {
 }
 
 func freshLexicalRun(t *testing.T) string {
-	result := newDesk(t, nil).run("How long are invoices kept?", nil, host.RunOptions{Corpus: "../examples/handbook"})
-	wantRun(t, result, record.Answered)
+	result := desk.New(t, nil).Run("How long are invoices kept?", nil, host.RunOptions{Corpus: "../examples/handbook"})
+	desk.WantRun(t, result, record.Answered)
 	return result.RunDir
 }
 
 func TestAFreshRunReplaysOnTheInterpreter(t *testing.T) {
-	replayOn(t, true, freshLexicalRun(t), host.AuditOptions{Depth: host.Replay})
+	replayOn(t, true, freshLexicalRun(t), audit.Options{Depth: audit.Replay})
 }
 
 func TestRunsReplayOnArm64(t *testing.T) {

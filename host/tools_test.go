@@ -11,19 +11,20 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 func TestPlannedStepsFeedEachOtherAndBecomeEvidence(t *testing.T) {
-	price := goPlugin("price", abi.KindTool, func(abi.JSON) abi.JSON { return abi.JSON(`{"each":19.90}`) })
+	price := desk.GoPlugin("price", abi.KindTool, func(abi.JSON) abi.JSON { return abi.JSON(`{"each":19.90}`) })
 	var told abi.ReasonInput
-	model := goPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
+	model := desk.GoPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
 		told = in
 		return abi.ReasonOutput{Claims: []abi.Claim{says(abi.Observed, in.Evidence[1].Text, in.Results[1].Evidence[0])}}
 	})
 	var checked abi.CheckInput
-	judge := goPlugin("judge", abi.KindCheck, func(in abi.CheckInput) (out abi.CheckOutput) { checked = in; return out })
-	result := newDesk(t, map[string]string{"spanseal.yaml": `
+	judge := desk.GoPlugin("judge", abi.KindCheck, func(in abi.CheckInput) (out abi.CheckOutput) { checked = in; return out })
+	result := desk.New(t, map[string]string{"spanseal.yaml": `
 presets:
   default:
     reasoner: model.run
@@ -31,8 +32,8 @@ presets:
     steps:
       - {name: total, tool: calc.calculate, input: {expression: "${steps.unit.output.each} * ${spec.constraints.count}"}}
       - {name: unit, tool: price.run, input: "${spec.description}"}
-`}, price, model, judge).run("pens", map[string]any{"count": 3}, host.RunOptions{})
-	wantRun(t, result, record.Answered)
+`}, price, model, judge).Run("pens", map[string]any{"count": 3}, host.RunOptions{})
+	desk.WantRun(t, result, record.Answered)
 	if input := string(told.Results[1].Input); input != `{"expression":"19.90 * 3"}` || !strings.Contains(*result.Answer, "59.7") {
 		t.Errorf("calc was asked %s, and the answer is %q", input, *result.Answer)
 	}
@@ -49,7 +50,7 @@ func TestIndependentStepsRunAtOnceInOneOrder(t *testing.T) {
 		started.Add(2)
 		finished := make(chan struct{})
 		// Neither ends before both have started, and the test picks which ends first.
-		meet := goPlugin("meet", abi.KindTool, func(name string) string {
+		meet := desk.GoPlugin("meet", abi.KindTool, func(name string) string {
 			started.Done()
 			if started.Wait(); name == first {
 				defer close(finished)
@@ -60,7 +61,7 @@ func TestIndependentStepsRunAtOnceInOneOrder(t *testing.T) {
 		})
 		runtime.GOMAXPROCS(len(ids) + 1)
 		files := map[string]string{"spanseal.yaml": "presets: {default: {steps: [{name: a, tool: meet.run, input: a}, {name: b, tool: meet.run, input: b}]}}"}
-		ids[newDesk(t, files, meet).run("q", nil, host.RunOptions{}).RunID] = true
+		ids[desk.New(t, files, meet).Run("q", nil, host.RunOptions{}).RunID] = true
 	}
 	if len(ids) != 1 {
 		t.Error("scheduling changed the run")
@@ -69,7 +70,7 @@ func TestIndependentStepsRunAtOnceInOneOrder(t *testing.T) {
 
 func TestAReasonerAsksForMoreWhileRoundsLast(t *testing.T) {
 	var told []abi.ReasonInput
-	model := goPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
+	model := desk.GoPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
 		told = append(told, in)
 		return abi.ReasonOutput{State: fmt.Append(nil, in.Round), Requests: []abi.ToolRequest{
 			{Name: "s", Tool: abi.SearchTool, Input: abi.JSON(`{"query":"soup"}`)},
@@ -78,8 +79,8 @@ func TestAReasonerAsksForMoreWhileRoundsLast(t *testing.T) {
 		}}
 	})
 	files := map[string]string{"spanseal.yaml": "presets: {default: {reasoner: model.run, tools: [calc.calculate], rounds: 3}}"}
-	result := newDesk(t, files, model).run(retention, nil, host.RunOptions{Documents: texts(sevenText, "Soup is hot.")})
-	wantRun(t, result, record.Failed, "rounds_exhausted", "invalid_request", "invalid_input")
+	result := desk.New(t, files, model).Run(retention, nil, host.RunOptions{Documents: desk.Texts(sevenText, "Soup is hot.")})
+	desk.WantRun(t, result, record.Failed, "rounds_exhausted", "invalid_request", "invalid_input")
 	last := told[len(told)-1]
 	if len(told) != 3 || last.RoundsLeft != 0 || string(last.State) != "1" || len(last.Tools) != 2 || len(last.Results) != 6 {
 		t.Fatalf("after %d rounds it was told %+v", len(told), last)
@@ -98,7 +99,7 @@ func TestInjectedCodeIsPartOfTheRunsIdentity(t *testing.T) {
 	} {
 		model := proposing()
 		change(&model)
-		ids[newDesk(t, nil, model).run("q", nil, host.RunOptions{Reasoner: "model.run"}).RunID] = true
+		ids[desk.New(t, nil, model).Run("q", nil, host.RunOptions{Reasoner: "model.run"}).RunID] = true
 	}
 	if len(ids) != 3 {
 		t.Errorf("three reasoners gave %d ids", len(ids))
@@ -111,37 +112,37 @@ func TestInjectedCodeIsPartOfTheRunsIdentity(t *testing.T) {
 }
 
 func TestInjectedCodeThatPanicsIsARecordedFailure(t *testing.T) {
-	model := goPlugin("model", abi.KindReasoner, func(abi.ReasonInput) abi.ReasonOutput { panic("oh no") })
-	wantRun(t, newDesk(t, nil, model).run("q", nil, host.RunOptions{Reasoner: "model.run"}), record.Failed, "plugin_error")
+	model := desk.GoPlugin("model", abi.KindReasoner, func(abi.ReasonInput) abi.ReasonOutput { panic("oh no") })
+	desk.WantRun(t, desk.New(t, nil, model).Run("q", nil, host.RunOptions{Reasoner: "model.run"}), record.Failed, "plugin_error")
 }
 
 func TestAPluginThatWantsTheNetworkNeedsAGrantBeforeAnythingRuns(t *testing.T) {
-	_, err := newDesk(t, nil).Ask(t.Context(), "q", host.RunOptions{Tools: []record.Ref{"web.fetch"}})
+	_, err := desk.New(t, nil).Ask(t.Context(), "q", host.RunOptions{Tools: []record.Ref{"web.fetch"}})
 	if err == nil || !strings.Contains(host.Hint(err), "plugins.web.grants.http") {
 		t.Errorf("got %v, with the hint %q", err, host.Hint(err))
 	}
 }
 
-func (d *desk) converse(options host.RunOptions) *host.Conversation {
-	d.t.Helper()
-	options.Preset, options.Documents = host.AgentPreset, texts(sevenText)
+func converse(d *desk.Desk, options host.RunOptions) *host.Conversation {
+	d.T.Helper()
+	options.Preset, options.Documents = host.AgentPreset, desk.Texts(sevenText)
 	spec, err := record.NewSpec(retention, nil)
-	d.ok(err)
-	conversation, err := d.runner(options).Converse(d.t.Context(), spec, host.Agent{Name: "test"})
-	d.ok(err)
+	d.OK(err)
+	conversation, err := d.NewRunner(options).Converse(d.T.Context(), spec, host.Agent{Name: "test"})
+	d.OK(err)
 	return conversation
 }
 
 func TestAConversationSealsLikeAnyRun(t *testing.T) {
-	d := newDesk(t, map[string]string{"echo.wasm": "echo", "spanseal.yaml": "plugins: {echo: {path: echo.wasm}}"})
-	ctx, c := t.Context(), d.converse(host.RunOptions{})
+	d := desk.New(t, map[string]string{"echo.wasm": "echo", "spanseal.yaml": "plugins: {echo: {path: echo.wasm}}"})
+	ctx, c := t.Context(), converse(d, host.RunOptions{})
 	hits, err := c.Search(ctx, "invoices", 0)
-	d.ok(err)
+	d.OK(err)
 	const three = "Invoices are kept for three years."
 	echoed, err := c.Call(ctx, "echo.run", []byte(`"`+three+`"`))
-	d.ok(err)
+	d.OK(err)
 	laundered, findings, err := c.Claim(ctx, says(abi.Observed, three, echoed.Evidence[0].EvidenceID))
-	if d.ok(err); string(echoed.Output) != three || laundered.Status != record.Rejected || findings[0].Code != "echoed_input" {
+	if d.OK(err); string(echoed.Output) != three || laundered.Status != record.Rejected || findings[0].Code != "echoed_input" {
 		t.Errorf("an echo of %q is %s with %+v", echoed.Output, laundered.Status, findings)
 	}
 	if _, _, err := c.Claim(ctx, says("guessed", three)); err == nil {
@@ -151,11 +152,11 @@ func TestAConversationSealsLikeAnyRun(t *testing.T) {
 		t.Errorf("a bad input gives %+v, %v", reply, err)
 	}
 	claim, _, err := c.Claim(ctx, says(abi.Observed, sevenText, hits[0].EvidenceID+": "+sevenText))
-	if d.ok(err); claim.Status != record.Validated {
+	if d.OK(err); claim.Status != record.Validated {
 		t.Errorf("a true quote is %s", claim.Status)
 	}
-	result := d.replayed(c.Finish(ctx))
-	if wantRun(t, result, record.Answered, "not_reexecutable"); *result.Answer != sevenText || len(result.Claims) != 2 {
+	result := d.Replayed(c.Finish(ctx))
+	if desk.WantRun(t, result, record.Answered, "not_reexecutable"); *result.Answer != sevenText || len(result.Claims) != 2 {
 		t.Errorf("the answer is %q, of %d claims", *result.Answer, len(result.Claims))
 	}
 	if _, err := c.Search(ctx, "more", 0); !errors.As(err, new(*host.EndedError)) {
@@ -164,39 +165,39 @@ func TestAConversationSealsLikeAnyRun(t *testing.T) {
 }
 
 func TestAnEchoCannotBeCitedByWhatStandsBesideIt(t *testing.T) {
-	search := goPlugin("site", abi.KindTool, func(query string) map[string]string { return map[string]string{"query": query} })
-	d := newDesk(t, nil, search)
-	c := d.converse(host.RunOptions{})
+	search := desk.GoPlugin("site", abi.KindTool, func(query string) map[string]string { return map[string]string{"query": query} })
+	d := desk.New(t, nil, search)
+	c := converse(d, host.RunOptions{})
 	reply, err := c.Call(t.Context(), "site.run", []byte(`"`+lie+`"`))
-	d.ok(err)
+	d.OK(err)
 	for _, quote := range []string{"query", "three", "."} {
 		claim, findings, err := c.Claim(t.Context(), says(abi.Derived, lie, reply.Evidence[0].EvidenceID+": "+quote))
-		if d.ok(err); claim.Status != record.Rejected {
+		if d.OK(err); claim.Status != record.Rejected {
 			t.Errorf("by %q the echo is %s, with %+v", quote, claim.Status, findings)
 		}
 	}
-	wantRun(t, d.replayed(c.Finish(t.Context())), record.Insufficient, "echoed_input")
+	desk.WantRun(t, d.Replayed(c.Finish(t.Context())), record.Insufficient, "echoed_input")
 }
 
 func TestABudgetStopsALongListOfRequests(t *testing.T) {
-	page := goPlugin("page", abi.KindTool, func(int) string { return strings.Repeat("word ", 2000) })
-	model := goPlugin("model", abi.KindReasoner, func(abi.ReasonInput) abi.ReasonOutput {
+	page := desk.GoPlugin("page", abi.KindTool, func(int) string { return strings.Repeat("word ", 2000) })
+	model := desk.GoPlugin("model", abi.KindReasoner, func(abi.ReasonInput) abi.ReasonOutput {
 		return abi.ReasonOutput{Requests: slices.Repeat([]abi.ToolRequest{{Tool: "page.run", Input: abi.JSON("1")}}, 1000)}
 	})
 	options := host.RunOptions{Reasoner: "model.run", Tools: []record.Ref{"page.run"}, Budget: host.Budget{Disk: 100_000}}
-	result := newDesk(t, nil, page, model).run("q", nil, options)
-	if wantRun(t, result, record.Interrupted); result.Summary.Calls > 20 {
+	result := desk.New(t, nil, page, model).Run("q", nil, options)
+	if desk.WantRun(t, result, record.Interrupted); result.Summary.Calls > 20 {
 		t.Errorf("the run made %d calls", result.Summary.Calls)
 	}
 }
 
 func TestAnAbandonedConversationKeepsItsCalls(t *testing.T) {
-	d := newDesk(t, nil)
-	c := d.converse(host.RunOptions{})
+	d := desk.New(t, nil)
+	c := converse(d, host.RunOptions{})
 	_, err := c.Search(t.Context(), "invoices", 0)
-	d.ok(err)
-	result := d.replayed(c.Abandon(t.Context()))
-	if wantRun(t, result, record.Interrupted, "cancelled"); result.Summary.Evidence != 1 {
+	d.OK(err)
+	result := d.Replayed(c.Abandon(t.Context()))
+	if desk.WantRun(t, result, record.Interrupted, "cancelled"); result.Summary.Evidence != 1 {
 		t.Errorf("the run has %+v", result.Summary)
 	}
 }

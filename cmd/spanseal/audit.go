@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -25,7 +26,7 @@ func verifyCommand(a *app) *cobra.Command {
 		Example: `  spanseal verify 3f9a1c
   spanseal verify runs.zip --pin spanseal.lock --key operator.pub`,
 	}
-	options := host.AuditOptions{Depth: host.Verify}
+	options := audit.Options{Depth: audit.Verify}
 	cmd.Flags().StringArrayVar(&options.Checks, "check", nil, "also apply the checks of this `plugin`, a name or a .wasm file (may repeat)")
 	return a.auditing(cmd, &options)
 }
@@ -38,37 +39,37 @@ func replayCommand(a *app) *cobra.Command {
 		Example: `  spanseal replay 3f9a1c
   spanseal replay --frozen artifacts`,
 	}
-	options := host.AuditOptions{Depth: host.Replay}
+	options := audit.Options{Depth: audit.Replay}
 	frozen := cmd.Flags().Bool("frozen", false, "feed the recorded results back instead of running any plugin")
 	cmd.Flags().Var((*fuelAmount)(&options.MaxFuel), "max-fuel", "the highest recorded `fuel` limit to accept (default: 20 times a plugin's)")
 	cmd.Flags().Var((*byteSize)(&options.MaxMemory), "max-memory", "the highest recorded memory limit to accept (default: 4 times a plugin's)")
 	cmd.PreRun = func(*cobra.Command, []string) {
 		if *frozen {
-			options.Depth = host.ReplayFrozen
+			options.Depth = audit.ReplayFrozen
 		}
 	}
-	a.submitting(a.auditing(cmd, &options), &options.Delegate)
+	a.submitting(a.auditing(cmd, &options), &options.Workers)
 	cmd.MarkFlagsMutuallyExclusive("frozen", "nats")
 	return cmd
 }
 
 // auditing completes a command that audits runs.
-func (a *app) auditing(cmd *cobra.Command, options *host.AuditOptions) *cobra.Command {
+func (a *app) auditing(cmd *cobra.Command, options *audit.Options) *cobra.Command {
 	var failOnVerify bool
 	addFailOnVerify(cmd, &failOnVerify)
 	cmd.Flags().StringArrayVar(&options.Pins, "pin", nil, "require the plugins, config, grants and limits of this `lock` (may repeat)")
 	cmd.Flags().StringArrayVar(&options.Keys, "key", nil, "require a signature by this public `key` (may repeat)")
 	cmd.Args = needs("RUN...")
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
-		audits, err := h.Audit(cmd.Context(), args, *options)
+		audits, err := audit.Runs(cmd.Context(), h, args, *options)
 		if err != nil {
 			return err
 		}
 		var status error
-		for _, audit := range audits {
-			if audit.Verdict.Failed() || (failOnVerify && audit.VerifyFailures > 0) {
+		for _, checked := range audits {
+			if checked.Verdict.Failed() || (failOnVerify && checked.VerifyFailures > 0) {
 				status = untrusted
-			} else if audit.Verdict == host.CouldNotCheck && status == nil {
+			} else if checked.Verdict == audit.CouldNotCheck && status == nil {
 				status = couldNot
 			}
 		}
@@ -80,20 +81,20 @@ func (a *app) auditing(cmd *cobra.Command, options *host.AuditOptions) *cobra.Co
 
 // audits prints what there is to say of each run, one table of them all, and
 // what that does and does not show.
-func (s *screen) audits(audits []host.Audit, options host.AuditOptions) {
+func (s *screen) audits(audits []audit.Result, options audit.Options) {
 	var rows [][]styled
-	modules, verdicts := map[string]bool{}, map[host.Verdict]int{}
-	for _, audit := range audits {
-		s.auditDetail(audit, len(audits) == 1)
+	modules, verdicts := map[string]bool{}, map[audit.Verdict]int{}
+	for _, checked := range audits {
+		s.auditDetail(checked, len(audits) == 1)
 		var names []string
-		for _, plugin := range audit.Plugins {
+		for _, plugin := range checked.Plugins {
 			names = append(names, strings.TrimSuffix(plugin.Name+"@"+short(plugin.Module), "@"))
 			modules[identify(plugin)] = true
 		}
-		verdicts[audit.Verdict]++
+		verdicts[checked.Verdict]++
 		rows = append(rows, []styled{
-			compose("%s", auditName(audit)), s.verdict(audit.Verdict), compose("%s", audit.Outcome),
-			compose("%d", audit.VerifyFailures), compose("%s", strings.Join(names, " ")),
+			compose("%s", auditName(checked)), s.verdict(checked.Verdict), compose("%s", checked.Outcome),
+			compose("%d", checked.VerifyFailures), compose("%s", strings.Join(names, " ")),
 		})
 	}
 	s.table([]string{"RUN", "VERDICT", "OUTCOME", "BLOCKING", "MODULES"}, rows)
@@ -108,16 +109,16 @@ func (s *screen) audits(audits []host.Audit, options host.AuditOptions) {
 	s.assurance(audits, options)
 }
 
-func auditName(audit host.Audit) string {
-	if audit.RunID == "" {
-		return nearby(audit.Location)
+func auditName(checked audit.Result) string {
+	if checked.RunID == "" {
+		return nearby(checked.Location)
 	}
-	return short(audit.RunID)
+	return short(checked.RunID)
 }
 
-func (s *screen) verdict(verdict host.Verdict) styled {
+func (s *screen) verdict(verdict audit.Verdict) styled {
 	switch word := strings.ReplaceAll(string(verdict), "_", " "); {
-	case verdict == host.Passed:
+	case verdict == audit.Passed:
 		return s.good(word)
 	case verdict.Failed():
 		return s.bad(word)
@@ -128,36 +129,36 @@ func (s *screen) verdict(verdict host.Verdict) styled {
 
 // auditDetail prints why a run did not pass, and its findings. Among many runs,
 // only blocking findings earn a place.
-func (s *screen) auditDetail(audit host.Audit, alone bool) {
-	findings := slices.DeleteFunc(slices.Clone(audit.Findings), func(f record.Finding) bool {
+func (s *screen) auditDetail(checked audit.Result, alone bool) {
+	findings := slices.DeleteFunc(slices.Clone(checked.Findings), func(f record.Finding) bool {
 		return f.Damage || (!alone && f.Severity != record.Blocking)
 	})
-	if len(audit.Reasons)+len(findings) == 0 {
+	if len(checked.Reasons)+len(findings) == 0 {
 		return
 	}
-	s.line("%s %s", s.bold(auditName(audit)), s.verdict(audit.Verdict))
-	for _, reason := range audit.Reasons {
+	s.line("%s %s", s.bold(auditName(checked)), s.verdict(checked.Verdict))
+	for _, reason := range checked.Reasons {
 		s.paragraph("  "+s.bad("✗")+" ", reason)
 	}
-	if audit.Divergence != nil {
-		s.differences(audit.Divergence.Differences, "recorded", "replayed")
+	if checked.Divergence != nil {
+		s.differences(checked.Divergence.Differences, "recorded", "replayed")
 	}
 	s.findings("  ", findings)
 	s.line("")
 }
 
 // assurance says what is known of the runs that passed, and what is not.
-func (s *screen) assurance(audits []host.Audit, options host.AuditOptions) {
-	passed := slices.DeleteFunc(slices.Clone(audits), func(a host.Audit) bool { return a.Verdict != host.Passed })
+func (s *screen) assurance(audits []audit.Result, options audit.Options) {
+	passed := slices.DeleteFunc(slices.Clone(audits), func(a audit.Result) bool { return a.Verdict != audit.Passed })
 	if len(passed) == 0 {
 		return
 	}
 	var effects, outside, withheld int
 	pins, signers := map[string]bool{}, map[string]bool{}
-	for _, audit := range passed {
-		effects, outside = effects+audit.Summary.Effects, outside+audit.NotReexecuted
-		pins[audit.Pin], signers[audit.Signer+" on "+audit.SignedAt.Format(time.DateOnly)] = true, true
-		if audit.CorpusWithheld {
+	for _, checked := range passed {
+		effects, outside = effects+checked.Summary.Effects, outside+checked.NotReexecuted
+		pins[checked.Pin], signers[checked.Signer+" on "+checked.SignedAt.Format(time.DateOnly)] = true, true
+		if checked.CorpusWithheld {
 			withheld++
 		}
 	}
@@ -171,8 +172,8 @@ func (s *screen) assurance(audits []host.Audit, options host.AuditOptions) {
 	}
 	say(true, "the files are whole and agree with each other", "")
 	say(withheld == 0, "every citation matches its bytes and its source", "that the cited passages come from the corpus, which was left out of "+count(withheld, "run"))
-	say(options.Depth == host.ReplayFrozen, "the recorded results, fed back, give the same trace", "")
-	say(options.Depth == host.Replay, "the recorded modules give each of their results and its fuel again", "that the modules give these results (not re-executed: use replay)")
+	say(options.Depth == audit.ReplayFrozen, "the recorded results, fed back, give the same trace", "")
+	say(options.Depth == audit.Replay, "the recorded modules give each of their results and its fuel again", "that the modules give these results (not re-executed: use replay)")
 	say(len(options.Pins) > 0, "plugins, config, grants and limits are as in "+list(pins), "that the plugins are approved ones (unpinned: use --pin)")
 	say(len(options.Keys) > 0, "signed by "+list(signers), "who vouches for this (unsigned: use --key)")
 	say(effects == 0, "", "that the outside really sent the replies of "+count(effects, "recorded effect"))

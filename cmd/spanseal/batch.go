@@ -37,7 +37,7 @@ func batchCommand(a *app) *cobra.Command {
 		}
 		defer file.Close()
 		flags.SpecDir = filepath.Dir(args[0])
-		if flags.Delegate != nil {
+		if flags.Workers != nil {
 			flags.Concurrency = cmp.Or(flags.Concurrency, fleetRuns)
 		}
 		runner, err := flags.runner(cmd.Context(), h)
@@ -46,7 +46,7 @@ func batchCommand(a *app) *cobra.Command {
 		}
 		return a.runBatch(cmd.Context(), file, runner.Run, flags)
 	})
-	a.submitting(cmd, &flags.Delegate)
+	a.submitting(cmd, &flags.Workers)
 	return cmd
 }
 

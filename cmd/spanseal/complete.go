@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/runs"
 )
 
 // recentRuns is how many of the newest runs a shell is offered.
@@ -28,8 +29,8 @@ func (a *app) addCompletions(root *cobra.Command) {
 func (a *app) complete(cmd *cobra.Command) {
 	// A run and a corpus may also be paths, which the shell offers if no name fits.
 	const orFiles, noFiles = cobra.ShellCompDirectiveDefault, cobra.ShellCompDirectiveNoFileComp
-	names := func(list func(*host.Host) []string, directive cobra.ShellCompDirective) cobra.CompletionFunc {
-		return a.offer(directive, func(_ *cobra.Command, h *host.Host) []string { return list(h) })
+	names := func(list func(host.Names) []string, directive cobra.ShellCompDirective) cobra.CompletionFunc {
+		return a.offer(directive, func(_ *cobra.Command, h *host.Host) []string { return list(h.Names()) })
 	}
 	switch {
 	case strings.Contains(cmd.Use, "RUN") || cmd.Name() == "diff":
@@ -39,12 +40,12 @@ func (a *app) complete(cmd *cobra.Command) {
 			if len(args) > 0 {
 				return nil, noFiles
 			}
-			return names((*host.Host).PluginNames, orFiles)(cmd, args, prefix)
+			return names(func(n host.Names) []string { return n.Plugins }, orFiles)(cmd, args, prefix)
 		}
 	}
 	// These fail only for a command that lacks the flag.
-	_ = cmd.RegisterFlagCompletionFunc("corpus", names((*host.Host).Corpora, orFiles))
-	_ = cmd.RegisterFlagCompletionFunc("preset", names((*host.Host).Presets, noFiles))
+	_ = cmd.RegisterFlagCompletionFunc("corpus", names(func(n host.Names) []string { return n.Corpora }, orFiles))
+	_ = cmd.RegisterFlagCompletionFunc("preset", names(func(n host.Names) []string { return n.Presets }, noFiles))
 	for _, child := range cmd.Commands() {
 		a.complete(child)
 	}
@@ -62,8 +63,8 @@ func (a *app) offer(directive cobra.ShellCompDirective, list func(*cobra.Command
 }
 
 func newestRuns(cmd *cobra.Command, h *host.Host) (choices []string) {
-	runs, _, _ := h.Runs(cmd.Context(), host.RunQuery{Limit: recentRuns})
-	for _, run := range runs {
+	listed, _, _ := runs.List(cmd.Context(), h, runs.Query{Limit: recentRuns})
+	for _, run := range listed {
 		choices = append(choices, cobra.CompletionWithDesc(string(compose("%s", run.RunID)), string(compose("%.60s", run.Question))))
 	}
 	return choices

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -21,7 +22,7 @@ and how the claims differ.`,
 		Example: "  spanseal diff 3f9a1c 77b0e2\n  spanseal diff january.zip#3f9a1c 77b0e2",
 	}
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
-		comparison, err := h.Diff(cmd.Context(), args[0], args[1])
+		comparison, err := audit.Diff(cmd.Context(), h, args[0], args[1])
 		if err == nil {
 			a.show(comparison, func(s *screen) { s.comparison(comparison) })
 		}
@@ -30,7 +31,7 @@ and how the claims differ.`,
 	return cmd
 }
 
-func (s *screen) comparison(c *host.Comparison) {
+func (s *screen) comparison(c *audit.Comparison) {
 	if c.A == c.B {
 		s.line("They are the same run, %s.", short(c.A))
 		return
@@ -48,7 +49,7 @@ func (s *screen) comparison(c *host.Comparison) {
 	s.changes(c.Results, "The outcome and the claims are the same.")
 }
 
-func (s *screen) changes(changes []host.Change, none string) {
+func (s *screen) changes(changes []audit.Change, none string) {
 	if len(changes) == 0 {
 		s.line("  %s", none)
 	}

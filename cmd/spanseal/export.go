@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 )
 
 func exportCommand(a *app) *cobra.Command {
@@ -19,7 +20,7 @@ A corpus is confidential, so you must choose whether it goes too.`,
 		Example: `  spanseal export artifacts -o runs.zip --with-corpus
   spanseal export 3f9a1c -o answer.zip --without-corpus`,
 	}
-	var options host.ExportOptions
+	var options audit.ExportOptions
 	file := cmd.Flags().StringP("output", "o", "", "the `file` to write")
 	cmd.Flags().BoolVar(&options.WithCorpus, "with-corpus", false, "include every document, so that the runs can be replayed")
 	without := cmd.Flags().Bool("without-corpus", false, "include only the retrieved passages, so that the runs can only be verified")
@@ -31,7 +32,7 @@ A corpus is confidential, so you must choose whether it goes too.`,
 		if options.WithCorpus == *without {
 			return usageError(cmd, errors.New("choose either --with-corpus, which hands over every document, or --without-corpus, which keeps only the retrieved passages"))
 		}
-		exported, err := h.ExportFile(cmd.Context(), *file, args, options)
+		exported, err := audit.ExportFile(cmd.Context(), h, *file, args, options)
 		if err != nil {
 			return err
 		}

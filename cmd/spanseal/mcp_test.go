@@ -15,7 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -67,13 +67,13 @@ func (p *agentProject) run(name string, args ...string) string {
 }
 
 // onlyRun expects one run, which ended so and replays.
-func (p *agentProject) onlyRun(outcome record.Outcome) host.Audit {
+func (p *agentProject) onlyRun(outcome record.Outcome) audit.Result {
 	p.Helper()
 	var replayed struct {
-		Runs []host.Audit `json:"runs"`
+		Runs []audit.Result `json:"runs"`
 	}
 	p.ok(json.Unmarshal([]byte(p.run("spanseal", "replay", "artifacts", "--json")), &replayed))
-	if runs := replayed.Runs; len(runs) != 1 || runs[0].Verdict != host.Passed || runs[0].Outcome != outcome {
+	if runs := replayed.Runs; len(runs) != 1 || runs[0].Verdict != audit.Passed || runs[0].Outcome != outcome {
 		p.Fatalf("got %+v, want one run that is %s", runs, outcome)
 	}
 	return replayed.Runs[0]

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/runs"
 )
 
 // mostListed bounds a list that plain output spells out.
@@ -23,7 +24,7 @@ func runsCommand(a *app) *cobra.Command {
 		Example: `  spanseal runs --since 2027-01-01 --outcome failed
   spanseal runs --document contracts/acme.pdf`,
 	}
-	var query host.RunQuery
+	var query runs.Query
 	flags := cmd.Flags()
 	flags.Func("since", "only runs sealed on or after this `date`, or RFC 3339 time", dateFlag(&query.Since, 0))
 	flags.Func("until", "only runs sealed on or before this `date`, or before this RFC 3339 time", dateFlag(&query.Until, 1))
@@ -33,12 +34,12 @@ func runsCommand(a *app) *cobra.Command {
 	flags.IntVar(&query.Limit, "limit", 50, "list at most this many, or all if 0")
 	flags.StringVar(&query.After, "after", "", "go on from this `cursor` of an earlier page")
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
-		runs, next, err := h.Runs(cmd.Context(), query)
+		listed, next, err := runs.List(cmd.Context(), h, query)
 		if err != nil {
 			return err
 		}
-		a.show(map[string]any{"runs": runs, "next": next}, func(s *screen) {
-			if s.runs(runs); next != "" {
+		a.show(map[string]any{"runs": listed, "next": next}, func(s *screen) {
+			if s.runs(listed); next != "" {
 				a.err.line("There are more: add --limit 0, or --after %s", next)
 			}
 		})
@@ -62,13 +63,13 @@ func dateFlag(into *time.Time, days int) func(string) error {
 	}
 }
 
-func (s *screen) runs(runs []host.ListedRun) {
-	if len(runs) == 0 {
+func (s *screen) runs(listed []runs.Entry) {
+	if len(listed) == 0 {
 		s.line("No runs.")
 		return
 	}
 	var rows [][]styled
-	for _, run := range runs {
+	for _, run := range listed {
 		question := strings.Join(strings.Fields(run.Question), " ")
 		if start := fmt.Sprintf("%.70s", question); start != question {
 			question = start + "…"
@@ -97,18 +98,18 @@ other run uses. Without --yes it only says what it would do.`,
 			return usageError(cmd, errors.New("name either runs or a --document"))
 		}
 		if *document != "" {
-			runs, _, err := h.Runs(cmd.Context(), host.RunQuery{Document: *document})
+			listed, _, err := runs.List(cmd.Context(), h, runs.Query{Document: *document})
 			if err != nil {
 				return err
 			}
-			if len(runs) == 0 {
+			if len(listed) == 0 {
 				return fmt.Errorf("no run holds a document with the id %q; a file's id is its path within the corpus", *document)
 			}
-			for _, run := range runs {
+			for _, run := range listed {
 				names = append(names, run.RunID)
 			}
 		}
-		removal, err := h.Remove(cmd.Context(), names, !*yes)
+		removal, err := runs.Remove(cmd.Context(), h, names, !*yes)
 		if removal != nil {
 			a.show(removal, func(s *screen) { s.removal(removal) })
 		}
@@ -117,7 +118,7 @@ other run uses. Without --yes it only says what it would do.`,
 	return cmd
 }
 
-func (s *screen) removal(r *host.Removal) {
+func (s *screen) removal(r *runs.Removal) {
 	verb := "Removed"
 	if r.Preview {
 		verb = "Would remove"
@@ -158,7 +159,7 @@ folder uses. No run is touched, and it is safe beside runs that are under way.`,
 	}
 	preview := cmd.Flags().Bool("dry-run", false, "only say what would be freed")
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
-		pruned, err := h.Prune(cmd.Context(), *preview)
+		pruned, err := runs.Prune(cmd.Context(), h, *preview)
 		if err == nil {
 			a.show(pruned, func(s *screen) { s.pruned(pruned) })
 		}
@@ -167,7 +168,7 @@ folder uses. No run is touched, and it is safe beside runs that are under way.`,
 	return cmd
 }
 
-func (s *screen) pruned(p *host.Pruned) {
+func (s *screen) pruned(p *runs.Pruned) {
 	verb := "Freed"
 	if p.Preview {
 		verb = "Would free"

@@ -71,7 +71,7 @@ error. An interrupt finishes the runs that are under way, and then stops.`,
 		}
 		return err
 	})
-	a.submitting(cmd, &f.Delegate).Notify = func(message string) { f.logger(a.err.terminal).Warn(message) }
+	a.submitting(cmd, &f.Workers).Notify = func(message string) { f.logger(a.err.terminal).Warn(message) }
 	return cmd
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 )
 
 func keygenCommand(a *app) *cobra.Command {
@@ -16,7 +17,7 @@ func keygenCommand(a *app) *cobra.Command {
 		Example: "  spanseal keygen ~/keys/operator",
 		RunE: func(_ *cobra.Command, args []string) error {
 			private, public := args[0]+".key", args[0]+".pub"
-			signer, err := host.GenerateKey(private, public)
+			signer, err := audit.GenerateKey(private, public)
 			if err != nil {
 				return err
 			}
@@ -45,7 +46,7 @@ RUN is a run's folder, its id or the start of that, or a whole artifacts folder.
 		if *key == "" {
 			return usageError(cmd, errors.New("--key is missing"))
 		}
-		signatures, err := h.Sign(cmd.Context(), *key, args)
+		signatures, err := audit.Sign(cmd.Context(), h, *key, args)
 		if err != nil {
 			return err
 		}

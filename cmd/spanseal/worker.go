@@ -32,7 +32,7 @@ worker once its jobs are done.`,
 		}
 		return nil
 	}
-	var allowance host.Allowance
+	var allowance fleet.Allowance
 	var requests rate
 	options, flags := addNATSFlags(a, cmd, "take jobs from the NATS server at this `URL`"), cmd.Flags()
 	_ = cmd.MarkFlagRequired("nats") // it has just been added
@@ -50,11 +50,7 @@ worker once its jobs are done.`,
 		if requests.interval > 0 {
 			allowance.Pace = batch.Pace(requests.interval)
 		}
-		work, err := h.Worker(allowance)
-		if err != nil {
-			return err
-		}
-		tally, err := fleet.Work(cmd.Context(), *options, work)
+		tally, err := fleet.Work(cmd.Context(), h, allowance, *options)
 		if err == nil {
 			a.show(tally, func(s *screen) {
 				s.line("%s done, %d refused, %d failed", count(tally.Done, "job"), tally.Refused, tally.Failed)
@@ -84,8 +80,8 @@ func addNATSFlags(a *app, cmd *cobra.Command, usage string) *fleet.Options {
 const fleetRuns = 128
 
 // submitting lets a finished command send its work to a fleet: with --nats, it
-// sets *delegate before the command's body runs.
-func (a *app) submitting(cmd *cobra.Command, delegate *host.Delegate) *fleet.Options {
+// sets *workers before the command's body runs.
+func (a *app) submitting(cmd *cobra.Command, workers *host.Workers) *fleet.Options {
 	options, body := addNATSFlags(a, cmd, "have the workers on the NATS server at this `URL` run the plugins"), cmd.RunE
 	cmd.Flags().DurationVar(&options.Patience, "nats-wait", time.Minute, "how long to wait with no worker or no server")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -97,7 +93,7 @@ func (a *app) submitting(cmd *cobra.Command, delegate *host.Delegate) *fleet.Opt
 			return err
 		}
 		defer client.Close()
-		*delegate = client.Do
+		*workers = client
 		return body(cmd, args)
 	}
 	return options

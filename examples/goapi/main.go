@@ -14,6 +14,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -90,7 +91,7 @@ func run(ctx context.Context, out io.Writer, artifacts string) error {
 		fmt.Fprintf(out, "%s: %s\n", claim.Status, claim.Statement)
 	}
 
-	audits, err := h.Audit(ctx, []string{result.RunID}, host.AuditOptions{Depth: host.Replay})
+	audits, err := audit.Runs(ctx, h, []string{result.RunID}, audit.Options{Depth: audit.Replay})
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 )
 
 const (
@@ -88,12 +89,12 @@ func replay(ctx context.Context, out io.Writer, options host.Options) error {
 		return err
 	}
 	defer h.Close()
-	audits, err := h.Audit(ctx, []string{options.ArtifactsDir}, host.AuditOptions{Depth: host.Replay})
-	for _, audit := range audits {
-		if audit.Verdict != host.Passed {
-			return fmt.Errorf("%s: %s: %q", audit.RunID, audit.Verdict, audit.Reasons)
+	audits, err := audit.Runs(ctx, h, []string{options.ArtifactsDir}, audit.Options{Depth: audit.Replay})
+	for _, checked := range audits {
+		if checked.Verdict != audit.Passed {
+			return fmt.Errorf("%s: %s: %q", checked.RunID, checked.Verdict, checked.Reasons)
 		}
-		fmt.Fprintf(out, "  %.19s  replays exactly: %d calls, %d recorded requests\n", audit.RunID, audit.Summary.Calls, audit.Summary.Effects)
+		fmt.Fprintf(out, "  %.19s  replays exactly: %d calls, %d recorded requests\n", checked.RunID, checked.Summary.Calls, checked.Summary.Effects)
 	}
 	return err
 }

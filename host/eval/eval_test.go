@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/eval"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 )
@@ -51,13 +52,13 @@ func TestPublicSuites(t *testing.T) {
 			for _, c := range report.Cases {
 				ids = append(ids, c.RunID)
 			}
-			audits, err := h.Audit(t.Context(), ids, host.AuditOptions{Depth: host.Replay})
+			audits, err := audit.Runs(t.Context(), h, ids, audit.Options{Depth: audit.Replay})
 			if err != nil || len(audits) != size {
 				t.Fatalf("%d audits: %v", len(audits), err)
 			}
-			for _, audit := range audits {
-				if audit.Verdict != host.Passed || audit.VerifyFailures > 0 {
-					t.Errorf("%s is %s: %q, %v", audit.RunID, audit.Verdict, audit.Reasons, audit.Findings)
+			for _, checked := range audits {
+				if checked.Verdict != audit.Passed || checked.VerifyFailures > 0 {
+					t.Errorf("%s is %s: %q, %v", checked.RunID, checked.Verdict, checked.Reasons, checked.Findings)
 				}
 			}
 		})

@@ -16,8 +16,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/remote"
 )
 
 const (
@@ -30,8 +30,10 @@ const (
 	recheckShared = time.Minute
 )
 
-// Client submits jobs. It is safe for concurrent use.
+// Client submits jobs, and is the [host.Workers] of a runner or an audit.
+// It is safe for concurrent use.
 type Client struct {
+	workers
 	link *link
 	id   string
 	stop func()
@@ -43,6 +45,9 @@ type Client struct {
 	absence error
 	since   time.Time
 }
+
+// workers makes a client a [host.Workers], and adds nothing to its API.
+type workers = remote.Delegate
 
 // ticket is a job that awaits its reply.
 type ticket struct {
@@ -64,6 +69,7 @@ func Connect(ctx context.Context, options Options) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{link: link, id: rand.Text(), pending: map[string]*ticket{}}
+	c.workers = c.do
 	if _, err = link.conn.Subscribe(donePrefix+c.id+".*", c.deliver); err == nil {
 		_, err = link.conn.Subscribe(beginPrefix+c.id+".*", c.permit)
 	}
@@ -78,15 +84,15 @@ func Connect(ctx context.Context, options Options) (*Client, error) {
 	return c, nil
 }
 
-// Close ends the connection, once every [Client.Do] has returned.
+// Close ends the connection, once all that was sent through it has returned.
 func (c *Client) Close() {
 	c.stop()
 	c.link.conn.Close()
 }
 
-// Do has a worker do a job. It is a [host.Delegate]. If ctx ends, the job is
+// do has a worker do a job. If ctx ends, the job is
 // taken off the queue, though a worker that has started it goes on.
-func (c *Client) Do(ctx context.Context, job host.Job) ([]byte, error) {
+func (c *Client) do(ctx context.Context, job remote.Job) ([]byte, error) {
 	t := c.enter()
 	reply, failed, err := c.await(ctx, t, job)
 	begun := c.leave(t)
@@ -99,7 +105,7 @@ func (c *Client) Do(ctx context.Context, job host.Job) ([]byte, error) {
 	if failed {
 		var cause failure
 		if err = json.Unmarshal(reply, &cause); err == nil {
-			err = hint.Wrap(errors.New(cause.Error), "%s", cause.Hint)
+			err = hint.Wrap(cause, "%s", cause.Hint)
 		}
 	}
 	switch {
@@ -131,7 +137,7 @@ func (c *Client) leave(t *ticket) attempt {
 
 // await sees to it that the job or its reply is on the server, until the reply
 // is here.
-func (c *Client) await(ctx context.Context, t *ticket, job host.Job) (body []byte, failed bool, err error) {
+func (c *Client) await(ctx context.Context, t *ticket, job remote.Job) (body []byte, failed bool, err error) {
 	var reply *nats.Msg
 	for errs := 0; ; {
 		session := c.link.session()
@@ -167,7 +173,7 @@ func (c *Client) await(ctx context.Context, t *ticket, job host.Job) (body []byt
 
 // tend returns the job's reply if that is stored. Otherwise it sees that the
 // server has the job and its blobs.
-func (c *Client) tend(ctx context.Context, t *ticket, job host.Job) (reply *nats.Msg, err error) {
+func (c *Client) tend(ctx context.Context, t *ticket, job remote.Job) (reply *nats.Msg, err error) {
 	queued := false
 	if t.header != nil {
 		if queued, reply, err = c.find(ctx, t); reply != nil || err != nil {
@@ -286,9 +292,9 @@ func (c *Client) note(answered bool) {
 		}
 	}
 	if c.link.conn.IsConnected() {
-		c.absence = hint.Wrap(fmt.Errorf("%w: no worker has been connected to %s for %s", host.ErrNoWorker, c.link.servers, c.link.Patience), "start one with `spanseal worker --nats URL`")
+		c.absence = hint.Wrap(fmt.Errorf("%w: no worker has been connected to %s for %s", ErrNoWorker, c.link.servers, c.link.Patience), "start one with `spanseal worker --nats URL`")
 	} else {
-		c.absence = hint.Wrap(fmt.Errorf("%w: the NATS server at %s has been out of reach for %s", host.ErrNoWorker, c.link.servers, c.link.Patience), "check that nats-server runs there")
+		c.absence = hint.Wrap(fmt.Errorf("%w: the NATS server at %s has been out of reach for %s", ErrNoWorker, c.link.servers, c.link.Patience), "check that nats-server runs there")
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/fleet"
+	"github.com/spanseal/spanseal/host/internal/remote"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -81,13 +82,13 @@ func (y *yard) client() *fleet.Client {
 }
 
 // work starts a worker, and returns what stops it.
-func (y *yard) work(do host.Delegate) (stop func() fleet.Tally) {
+func (y *yard) work(do remote.Delegate) (stop func() fleet.Tally) {
 	ctx, cancel := context.WithCancel(y.Context())
 	options, ready, ended := y.Options, make(chan struct{}), make(chan fleet.Tally, 1)
 	announce := sync.OnceFunc(func() { close(ready) })
 	options.Notify = func(string) { announce() }
 	go func() {
-		tally, err := fleet.Work(ctx, options, do)
+		tally, err := fleet.WorkOn(ctx, options, do)
 		if announce(); err != nil {
 			y.Error(err)
 		}
@@ -133,12 +134,16 @@ func openMachine(t testing.TB, dir string, inject ...host.Injected) machine {
 }
 
 // plainWorker has no project to speak of, and allows nothing.
-func plainWorker(t testing.TB) host.Delegate {
-	return must(newMachine(t, "{}").Worker(host.Allowance{}))(t)
+func plainWorker(t testing.TB) remote.Delegate {
+	return must(fleet.Worker(fleet.Allowance{}, newMachine(t, "{}").Host))(t)
 }
 
-func (m machine) runner(t testing.TB, delegate host.Delegate) *host.Runner {
-	return must(m.Runner(t.Context(), host.RunOptions{Corpus: filepath.Join(m.dir, "docs"), Delegate: delegate}))(t)
+func (m machine) runner(t testing.TB, delegate remote.Delegate) *host.Runner {
+	options := host.RunOptions{Corpus: filepath.Join(m.dir, "docs")}
+	if delegate != nil {
+		options.Workers = delegate
+	}
+	return must(m.Runner(t.Context(), options))(t)
 }
 
 func (m machine) runs() []os.DirEntry {

@@ -2,15 +2,13 @@
 //
 // On each worker:
 //
-//	work, err := h.Worker(host.Allowance{})
-//	...
-//	tally, err := fleet.Work(ctx, fleet.Options{URL: url}, work)
+//	tally, err := fleet.Work(ctx, h, fleet.Allowance{}, fleet.Options{URL: url})
 //
 // On a submitter:
 //
 //	client, err := fleet.Connect(ctx, fleet.Options{URL: url})
 //	...
-//	runner, err := h.Runner(ctx, host.RunOptions{Corpus: "policies", Delegate: client.Do})
+//	runner, err := h.Runner(ctx, host.RunOptions{Corpus: "policies", Workers: client})
 //
 // The server is only a way between them. A submitter keeps each job until it
 // has the reply, and sends again whatever the server has lost.
@@ -26,6 +24,15 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/remote"
+)
+
+// Why a job was not done.
+var (
+	// ErrNoWorker means that none could be reached, and that the job has had no effects.
+	ErrNoWorker = remote.ErrNoWorker
+	// ErrRefused means that a worker will not do the job, however often it is sent.
+	ErrRefused = remote.ErrRefused
 )
 
 // Options say how to reach a fleet's server, and how to work with it.

@@ -37,9 +37,14 @@ const (
 
 // failure is why a job has no other reply.
 type failure struct {
-	Error string `json:"error"`
-	Hint  string `json:"hint,omitzero"`
+	Message string `json:"error"`
+	Hint    string `json:"hint,omitzero"`
+	Refused bool   `json:"refused,omitzero"`
 }
+
+func (f failure) Error() string { return f.Message }
+
+func (f failure) Is(target error) bool { return f.Refused && target == ErrRefused }
 
 // layout is what a fleet keeps on its server. Each part is bounded by size and
 // by age, and is created only if absent, so that an operator's edits stay.

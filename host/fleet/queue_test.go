@@ -10,17 +10,17 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/fleet"
+	"github.com/spanseal/spanseal/host/internal/remote"
 )
 
-func echo(_ context.Context, job host.Job) ([]byte, error) { return job.Order, nil }
+func echo(_ context.Context, job remote.Job) ([]byte, error) { return job.Order, nil }
 
 // submit sends a job aside, and returns what waits for its error.
 func (y *yard) submit(ctx context.Context, client *fleet.Client) <-chan error {
 	ended := make(chan error, 1)
 	go func() {
-		reply, err := client.Do(ctx, host.Job{Order: []byte("order")})
+		reply, err := fleet.Delegate(client)(ctx, remote.Job{Order: []byte("order")})
 		if err == nil && string(reply) != "order" {
 			err = errors.New("another reply came")
 		}
@@ -40,13 +40,24 @@ func (y *yard) queue(ackWait time.Duration) jetstream.Consumer {
 func TestAJobThatKeepsFailingIsReported(t *testing.T) {
 	y := newYard(t, &server.Options{})
 	var tries atomic.Int32
-	stop := y.work(func(context.Context, host.Job) ([]byte, error) {
+	stop := y.work(func(context.Context, remote.Job) ([]byte, error) {
 		tries.Add(1)
 		return nil, errors.New("the disk is full")
 	})
 	wantError(t, <-y.submit(t.Context(), y.client()), "gave up after 5 deliveries", "the disk is full")
 	if tally := stop(); tries.Load() != 5 || tally != (fleet.Tally{Failed: 1}) || y.state("SPANSEAL_JOBS").Msgs != 0 {
 		t.Errorf("it was tried %d times, and the worker counts %+v", tries.Load(), tally)
+	}
+}
+
+func TestARefusalReachesTheSubmitterAsOne(t *testing.T) {
+	y := newYard(t, &server.Options{})
+	stop := y.work(plainWorker(t))
+	if err := <-y.submit(t.Context(), y.client()); !errors.Is(err, fleet.ErrRefused) {
+		t.Errorf("an order that is no JSON gave %v", err)
+	}
+	if tally := stop(); tally != (fleet.Tally{Refused: 1}) {
+		t.Errorf("the worker counts %+v", tally)
 	}
 }
 
@@ -63,7 +74,7 @@ func TestAJobThatSilencesItsWorkersIsReported(t *testing.T) {
 func TestALongJobStaysWithItsWorkerEvenAsThatStops(t *testing.T) {
 	y := newYard(t, &server.Options{})
 	client, queue, started := y.client(), y.queue(2*time.Second), make(chan struct{}, 2)
-	long := func(ctx context.Context, job host.Job) ([]byte, error) {
+	long := func(ctx context.Context, job remote.Job) ([]byte, error) {
 		started <- struct{}{}
 		time.Sleep(5 * time.Second)
 		return job.Order, ctx.Err()
@@ -91,7 +102,7 @@ func TestASubmitterSaysWhenNobodyIsThere(t *testing.T) {
 
 	y.Notify, y.Patience = nil, 300*time.Millisecond
 	client := y.client()
-	wantError(t, <-y.submit(t.Context(), client), host.ErrNoWorker.Error(), "no worker has been connected", "spanseal worker")
+	wantError(t, <-y.submit(t.Context(), client), fleet.ErrNoWorker.Error(), "no worker has been connected", "spanseal worker")
 	if n := y.state("SPANSEAL_JOBS").Msgs; n != 0 {
 		t.Errorf("%d jobs are left in the queue", n)
 	}
@@ -117,7 +128,7 @@ func TestAServerThatComesBackEmptyLosesNoJobAndRepeatsNoEffect(t *testing.T) {
 	var effects atomic.Int32
 	begun, hung := make(chan struct{}), make(chan struct{})
 	defer close(hung)
-	do := func(ctx context.Context, job host.Job) ([]byte, error) {
+	do := func(ctx context.Context, job remote.Job) ([]byte, error) {
 		if string(job.Order) != "order" {
 			return work(ctx, job)
 		}
@@ -133,7 +144,7 @@ func TestAServerThatComesBackEmptyLosesNoJobAndRepeatsNoEffect(t *testing.T) {
 	y.work(do)
 	outward, asked := y.submit(t.Context(), client), make(chan error, 1)
 	<-begun
-	runner, spec := submitter.runner(t, client.Do), question(t, "How long are invoices kept?")
+	runner, spec := submitter.runner(t, fleet.Delegate(client)), question(t, "How long are invoices kept?")
 	go func() {
 		_, err := runner.Run(t.Context(), spec)
 		asked <- err
@@ -162,11 +173,11 @@ func TestAllThatTheServerKeepsIsBounded(t *testing.T) {
 	}
 	y.work(echo)
 	for range 30 {
-		must(client.Do(t.Context(), host.Job{Order: make([]byte, 10<<10)}))(t)
+		must(fleet.Delegate(client)(t.Context(), remote.Job{Order: make([]byte, 10<<10)}))(t)
 	}
 	if size := y.state("SPANSEAL_REPLIES").Bytes; streams != 3 || size > 100<<10 {
 		t.Errorf("there are %d streams, and %d bytes of replies", streams, size)
 	}
-	_, err := client.Do(t.Context(), host.Job{Order: make([]byte, 2<<20)})
+	_, err := fleet.Delegate(client)(t.Context(), remote.Job{Order: make([]byte, 2<<20)})
 	wantError(t, err, "maximum bytes exceeded", "raise its max_bytes")
 }

@@ -21,14 +21,16 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/fleet"
+	"github.com/spanseal/spanseal/host/internal/remote"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 func TestAWorkerWithNoProjectMakesAndReplaysTheRunsOfALocalHost(t *testing.T) {
 	y, ctx := newYard(t, &server.Options{}), t.Context()
 	worker, submitter, local := newMachine(t, "{}"), newMachine(t, clerkProject), newMachine(t, clerkProject)
-	stop, client := y.work(must(worker.Worker(host.Allowance{}))(t)), y.client()
+	stop, client := y.work(must(fleet.Worker(fleet.Allowance{}, worker.Host))(t)), y.client()
 	large := bytes.Repeat([]byte("more than a message holds "), 100_000)
 	jobs := map[string]func(*host.Runner) (*host.Result, error){
 		"ask": func(r *host.Runner) (*host.Result, error) {
@@ -43,7 +45,7 @@ func TestAWorkerWithNoProjectMakesAndReplaysTheRunsOfALocalHost(t *testing.T) {
 			return r.Call(ctx, host.Call{Plugin: "echo", Function: "run", Input: []byte("hello"), Fuel: 1})
 		},
 	}
-	far, near := submitter.runner(t, client.Do), local.runner(t, nil)
+	far, near := submitter.runner(t, fleet.Delegate(client)), local.runner(t, nil)
 	var kept []string
 	for name, job := range jobs {
 		got, want := must(job(far))(t), must(job(near))(t)
@@ -66,7 +68,7 @@ func TestAWorkerWithNoProjectMakesAndReplaysTheRunsOfALocalHost(t *testing.T) {
 		}
 	}
 	before := y.state("OBJ_SPANSEAL_BLOBS").LastSeq
-	must(jobs["ask"](submitter.runner(t, y.client().Do)))(t)
+	must(jobs["ask"](submitter.runner(t, fleet.Delegate(y.client()))))(t)
 	if after := y.state("OBJ_SPANSEAL_BLOBS").LastSeq; after != before {
 		t.Errorf("a second submitter sent %d more messages of blobs", after-before)
 	}
@@ -75,9 +77,9 @@ func TestAWorkerWithNoProjectMakesAndReplaysTheRunsOfALocalHost(t *testing.T) {
 	}
 
 	stop = y.work(plainWorker(t))
-	for _, audit := range must(local.Audit(ctx, []string{filepath.Join(submitter.dir, "artifacts")}, host.AuditOptions{Depth: host.Replay, Delegate: client.Do}))(t) {
-		if audit.Verdict != host.Passed || audit.Depth != host.Replay {
-			t.Errorf("%s: %s %q", audit.RunID, audit.Verdict, audit.Reasons)
+	for _, checked := range must(audit.Runs(ctx, local.Host, []string{filepath.Join(submitter.dir, "artifacts")}, audit.Options{Depth: audit.Replay, Workers: client}))(t) {
+		if checked.Verdict != audit.Passed || checked.Depth != audit.Replay {
+			t.Errorf("%s: %s %q", checked.RunID, checked.Verdict, checked.Reasons)
 		}
 	}
 	if tally := stop(); tally != (fleet.Tally{Done: len(jobs)}) {
@@ -87,11 +89,11 @@ func TestAWorkerWithNoProjectMakesAndReplaysTheRunsOfALocalHost(t *testing.T) {
 
 func TestWhatArrivesIsChecked(t *testing.T) {
 	ctx, work, submitter := t.Context(), plainWorker(t), newMachine(t, clerkProject)
-	ask := func(text string, delegate host.Delegate) error {
+	ask := func(text string, delegate remote.Delegate) error {
 		_, err := submitter.runner(t, delegate).Run(ctx, question(t, text))
 		return err
 	}
-	wantError(t, ask("First?", func(ctx context.Context, job host.Job) ([]byte, error) {
+	wantError(t, ask("First?", func(ctx context.Context, job remote.Job) ([]byte, error) {
 		job.Open = func(context.Context, record.Digest) (io.ReadCloser, error) {
 			return io.NopCloser(strings.NewReader("other")), nil
 		}
@@ -99,12 +101,12 @@ func TestWhatArrivesIsChecked(t *testing.T) {
 	}), "does not match its digest")
 
 	var reply []byte
-	must(0, ask("First?", func(ctx context.Context, job host.Job) (_ []byte, err error) {
+	must(0, ask("First?", func(ctx context.Context, job remote.Job) (_ []byte, err error) {
 		reply, err = work(ctx, job)
 		return reply, err
 	}))(t)
-	replying := func(reply []byte) host.Delegate {
-		return func(context.Context, host.Job) ([]byte, error) { return reply, nil }
+	replying := func(reply []byte) remote.Delegate {
+		return func(context.Context, remote.Job) ([]byte, error) { return reply, nil }
 	}
 	wantError(t, ask("Second?", replying(reply)), "not this job's run")
 	wantError(t, ask("First?", replying(reply[:len(reply)/2])), "not this job's run")
@@ -118,7 +120,7 @@ func TestAReplayOnAnotherWorkerExposesOneThatLies(t *testing.T) {
 	ctx, work, submitter := t.Context(), plainWorker(t), newMachine(t, clerkProject)
 	id, fuel := regexp.MustCompile(`run_v1_[0-9a-f]{64}`), regexp.MustCompile(`("fuel":\d+)(,"[^f])`)
 	var claimed string
-	runner := submitter.runner(t, func(ctx context.Context, job host.Job) ([]byte, error) {
+	runner := submitter.runner(t, func(ctx context.Context, job remote.Job) ([]byte, error) {
 		reply, err := work(ctx, job)
 		return id.ReplaceAll(fuel.ReplaceAll(reply, []byte("${1}0$2")), []byte(claimed)), err
 	})
@@ -128,9 +130,9 @@ func TestAReplayOnAnotherWorkerExposesOneThatLies(t *testing.T) {
 	claimed = id.FindString(err.Error())
 	forged := must(runner.Call(ctx, call))(t)
 
-	audit := must(submitter.Audit(ctx, []string{forged.RunDir}, host.AuditOptions{Depth: host.Replay, Delegate: work}))(t)[0]
-	if audit.Verdict != host.Differs || len(audit.Divergence.Differences) == 0 {
-		t.Errorf("the verdict is %s: %q", audit.Verdict, audit.Reasons)
+	checked := must(audit.Runs(ctx, submitter.Host, []string{forged.RunDir}, audit.Options{Depth: audit.Replay, Workers: work}))(t)[0]
+	if checked.Verdict != audit.Differs || len(checked.Divergence.Differences) == 0 {
+		t.Errorf("the verdict is %s: %q", checked.Verdict, checked.Reasons)
 	}
 }
 
@@ -140,42 +142,42 @@ func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 	const keyed = api + ", secrets: [{name: key, host: a.example}]"
 	for _, c := range []struct {
 		asked, own string
-		flags      host.Allowance
+		flags      fleet.Allowance
 		refusal    string
 	}{
 		{asked: "limits: {fuel: 1e6}"},
 		{asked: "grants: {" + api + "}", refusal: "GET requests to a.example port 443"},
 		{asked: "grants: {" + api + "}", own: "grants: {http: [{host: '*.example'}]}"},
-		{asked: "grants: {" + api + "}", flags: host.Allowance{Hosts: []string{"a.example"}}},
+		{asked: "grants: {" + api + "}", flags: fleet.Allowance{Hosts: []string{"a.example"}}},
 		{asked: "grants: {http: [{host: a.example, methods: [POST]}]}", own: "grants: {" + api + "}", refusal: "POST requests"},
 		{asked: "grants: {http: [{host: a.example, addresses: [10.0.0.0/8]}]}", own: "grants: {" + api + "}", refusal: "address 10.0.0.0/8"},
 		{asked: "grants: {" + api + ", secrets: [{name: key, host: a.example}]}", own: "grants: {" + api + "}", refusal: "secret key"},
 		{
 			asked: "grants: {" + api + ", secrets: [{name: key, host: a.example}]}", refusal: "secret key to be sent to a.example",
-			flags: host.Allowance{Hosts: []string{"a.example", "b.example"}, Secrets: []string{"key=b.example"}},
+			flags: fleet.Allowance{Hosts: []string{"a.example", "b.example"}, Secrets: []string{"key=b.example"}},
 		},
 		{
 			asked: "grants: {http: [{host: a.example, ports: [443], methods: [POST]}], secrets: [{name: model_key, host: a.example}], wait: true}",
-			flags: host.Allowance{ModelURL: "https://a.example/v1"}, refusal: "POST requests",
+			flags: fleet.Allowance{ModelURL: "https://a.example/v1"}, refusal: "POST requests",
 		},
 		{asked: "grants: {" + keyed + "}", own: "grants: {" + keyed + "}", refusal: "does not pin its module"},
-		{asked: "grants: {" + keyed + "}", flags: host.Allowance{Hosts: []string{"a.example"}, Secrets: []string{"key=a.example"}}},
+		{asked: "grants: {" + keyed + "}", flags: fleet.Allowance{Hosts: []string{"a.example"}, Secrets: []string{"key=a.example"}}},
 		{asked: "grants: {clock: true}", refusal: "the real clock"},
-		{asked: "grants: {wait: true}", flags: host.Allowance{Clock: true}, refusal: "real waiting"},
-		{asked: "grants: {wait: true, clock: true}", own: "grants: {wait: true}", flags: host.Allowance{Clock: true}},
+		{asked: "grants: {wait: true}", flags: fleet.Allowance{Clock: true}, refusal: "real waiting"},
+		{asked: "grants: {wait: true, clock: true}", own: "grants: {wait: true}", flags: fleet.Allowance{Clock: true}},
 		{asked: "limits: {fuel: 1e12}", refusal: "fuel limit of 1000000000000"},
-		{asked: "limits: {fuel: 1e12}", flags: host.Allowance{Fuel: 1e12}},
+		{asked: "limits: {fuel: 1e12}", flags: fleet.Allowance{Fuel: 1e12}},
 		{asked: "limits: {reply: 1GiB}", refusal: "reply limit"},
 		{asked: "limits: {reply: 1GiB}", own: "limits: {reply: 1GiB}"},
 		{own: "limits: {memory: 64MiB}", refusal: "memory limit"},
 	} {
 		project := "plugins: {echo: {path: echo.wasm, %s}}"
-		work := must(newMachine(t, fmt.Sprintf(project, c.own)).Worker(c.flags))(t)
-		_, err := newMachine(t, fmt.Sprintf(project, c.asked)).runner(t, func(ctx context.Context, job host.Job) ([]byte, error) {
+		work := must(fleet.Worker(c.flags, newMachine(t, fmt.Sprintf(project, c.own)).Host))(t)
+		_, err := newMachine(t, fmt.Sprintf(project, c.asked)).runner(t, func(ctx context.Context, job remote.Job) ([]byte, error) {
 			job.Begin = func(context.Context) error { return nil }
 			return work(ctx, job)
 		}).Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
-		if errors.Is(err, host.ErrRefused) != (c.refusal != "") || (err != nil && (c.refusal == "" || !strings.Contains(err.Error(), c.refusal))) {
+		if errors.Is(err, fleet.ErrRefused) != (c.refusal != "") || (err != nil && (c.refusal == "" || !strings.Contains(err.Error(), c.refusal))) {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
@@ -183,12 +185,12 @@ func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 
 func TestOnlyTheFirstPartyModuleGetsTheModelsKey(t *testing.T) {
 	const endpoint = "http://127.0.0.1:1/v1"
-	work, admitted := must(newMachine(t, "{}").Worker(host.Allowance{ModelURL: endpoint}))(t), errors.New("admitted")
-	delegate := func(ctx context.Context, job host.Job) ([]byte, error) {
+	work, admitted := must(fleet.Worker(fleet.Allowance{ModelURL: endpoint}, newMachine(t, "{}").Host))(t), errors.New("admitted")
+	delegate := func(ctx context.Context, job remote.Job) ([]byte, error) {
 		job.Begin = func(context.Context) error { return admitted }
 		return work(ctx, job)
 	}
-	_, err := newMachine(t, "{}").Ask(t.Context(), "Why?", host.RunOptions{Model: host.Model{Name: "m", URL: endpoint}, Delegate: delegate})
+	_, err := newMachine(t, "{}").Ask(t.Context(), "Why?", host.RunOptions{Model: host.Model{Name: "m", URL: endpoint}, Workers: remote.Delegate(delegate)})
 	if !errors.Is(err, admitted) {
 		t.Errorf("the first-party module: %v", err)
 	}
@@ -199,19 +201,19 @@ func TestOnlyTheFirstPartyModuleGetsTheModelsKey(t *testing.T) {
 
 func TestAWorkerHoldsJobsToItsBudgetAndItsLock(t *testing.T) {
 	submitter := newMachine(t, clerkProject)
-	runner := must(submitter.Runner(t.Context(), host.RunOptions{Budget: host.Budget{Disk: 1 << 40}, Delegate: plainWorker(t)}))(t)
+	runner := must(submitter.Runner(t.Context(), host.RunOptions{Budget: host.Budget{Disk: 1 << 40}, Workers: plainWorker(t)}))(t)
 	_, err := runner.Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
 	wantError(t, err, "refused", "--max-disk")
 
 	worker := newMachine(t, "plugins: {echo: {path: http.wasm}}")
 	must(worker.Lock(t.Context()))(t)
 	worker = openMachine(t, worker.dir)
-	_, err = submitter.runner(t, must(worker.Worker(host.Allowance{}))(t)).Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
+	_, err = submitter.runner(t, must(fleet.Worker(fleet.Allowance{}, worker.Host))(t)).Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
 	wantError(t, err, "refused", "differs from its pin")
 }
 
 func TestAWorkerKeepsToAJobsBudgetOfTime(t *testing.T) {
-	options := host.RunOptions{Budget: host.Budget{Time: time.Nanosecond}, Delegate: plainWorker(t)}
+	options := host.RunOptions{Budget: host.Budget{Time: time.Nanosecond}, Workers: plainWorker(t)}
 	result := must(must(newMachine(t, clerkProject).Runner(t.Context(), options))(t).Call(t.Context(), host.Call{Plugin: "echo", Function: "run"}))(t)
 	if result.Outcome != record.Interrupted {
 		t.Errorf("the outcome is %s", result.Outcome)
@@ -233,7 +235,7 @@ func TestAWorkerUsesItsOwnSecretAndKeepsTheRunThatDid(t *testing.T) {
 	defer mock.Close()
 	project := fmt.Sprintf("plugins: {http: {path: http.wasm, grants: {http: [{host: 127.0.0.1, ports: [%s]}], secrets: [{name: key, host: 127.0.0.1, file: key}]}}}",
 		must(url.Parse(mock.URL))(t).Port())
-	runner := newMachine(t, project).runner(t, y.client().Do)
+	runner := newMachine(t, project).runner(t, fleet.Delegate(y.client()))
 	call := host.Call{Plugin: "http", Function: "run", Input: fmt.Appendf(nil, `{"url": %q, "headers": {"Key": "{{secret:key}}"}}`, mock.URL)}
 
 	stop := y.work(plainWorker(t))
@@ -246,7 +248,7 @@ func TestAWorkerUsesItsOwnSecretAndKeepsTheRunThatDid(t *testing.T) {
 	worker := newMachine(t, project)
 	must(worker.Lock(t.Context()))(t)
 	worker = openMachine(t, worker.dir)
-	y.work(must(worker.Worker(host.Allowance{}))(t))
+	y.work(must(fleet.Worker(fleet.Allowance{}, worker.Host))(t))
 	result := must(runner.Call(t.Context(), call))(t)
 	if !result.OK || len(keys) != 1 || <-keys != string(must(os.ReadFile(filepath.Join(worker.dir, "key")))(t)) {
 		t.Errorf("the mock did not get the worker's key once: %+v", result.CallResult)
@@ -259,15 +261,15 @@ func TestAWorkerUsesItsOwnSecretAndKeepsTheRunThatDid(t *testing.T) {
 // FuzzReply gives a submitter anything in place of a run.
 func FuzzReply(f *testing.F) {
 	submitter, work, spec := newMachine(f, clerkProject), plainWorker(f), question(f, "How long are invoices kept?")
-	must(submitter.runner(f, func(ctx context.Context, job host.Job) ([]byte, error) {
+	must(submitter.runner(f, func(ctx context.Context, job remote.Job) ([]byte, error) {
 		reply, err := work(ctx, job)
 		f.Add(reply)
 		return reply, err
 	}).Run(f.Context(), spec))(f)
 	f.Add([]byte(`{"trace": {"Events": [{"evidence": {}}, {"call": {}}]}}`))
 	f.Fuzz(func(t *testing.T, reply []byte) {
-		result, err := submitter.runner(t, func(context.Context, host.Job) ([]byte, error) { return reply, nil }).Run(t.Context(), spec)
-		if err == nil && must(submitter.Audit(t.Context(), []string{result.RunDir}, host.AuditOptions{}))(t)[0].Verdict != host.Passed {
+		result, err := submitter.runner(t, func(context.Context, remote.Job) ([]byte, error) { return reply, nil }).Run(t.Context(), spec)
+		if err == nil && must(audit.Runs(t.Context(), submitter.Host, []string{result.RunDir}, audit.Options{}))(t)[0].Verdict != audit.Passed {
 			t.Error("a run was sealed that does not verify")
 		}
 	})

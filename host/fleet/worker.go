@@ -18,6 +18,7 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/remote"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -45,7 +46,7 @@ type Tally struct {
 type worker struct {
 	*link
 	name string
-	do   host.Delegate
+	do   remote.Delegate
 	// places has an element for each job that is under way or asked for.
 	places chan struct{}
 
@@ -55,9 +56,20 @@ type worker struct {
 	held map[string]jetstream.Msg
 }
 
-// Work takes jobs from the queue and has do, which [host.Host.Worker] returns,
-// carry them out. Once ctx ends it finishes those under way, and returns.
-func Work(ctx context.Context, options Options, do host.Delegate) (Tally, error) {
+// Work takes jobs from the queue, and does on h those that are within an
+// allowance. Once ctx ends it finishes those under way, and returns.
+//
+// The host's artifacts folder keeps the blobs that it is sent, and of its runs
+// only those that may have reached outside.
+func Work(ctx context.Context, h *host.Host, allowance Allowance, options Options) (Tally, error) {
+	do, err := allowance.worker(h)
+	if err != nil {
+		return Tally{}, err
+	}
+	return work(ctx, options, do)
+}
+
+func work(ctx context.Context, options Options, do remote.Delegate) (Tally, error) {
 	if options.Concurrency <= 0 {
 		options.Concurrency = jobsPerCore * runtime.GOMAXPROCS(0)
 	}
@@ -210,7 +222,7 @@ func (w *worker) handle(ctx context.Context, msg jetstream.Msg) {
 	switch {
 	case cause == nil:
 		w.tally.Done++
-	case errors.Is(cause, host.ErrRefused):
+	case errors.Is(cause, remote.ErrRefused):
 		w.tally.Refused++
 	default:
 		w.tally.Failed++
@@ -225,7 +237,7 @@ func (w *worker) try(ctx context.Context, msg jetstream.Msg, key string, deliver
 	}
 	order, err := w.body(ctx, msg.Headers(), msg.Data())
 	if err == nil {
-		reply, err = w.do(ctx, host.Job{
+		reply, err = w.do(ctx, remote.Job{
 			Order: order,
 			Open: func(ctx context.Context, digest record.Digest) (io.ReadCloser, error) {
 				return w.open(ctx, string(digest))
@@ -237,7 +249,7 @@ func (w *worker) try(ctx context.Context, msg jetstream.Msg, key string, deliver
 		})
 	}
 	switch {
-	case err == nil, final, errors.Is(err, host.ErrRefused):
+	case err == nil, final, errors.Is(err, remote.ErrRefused):
 		return reply, true, err
 	case delivery == maxDeliveries:
 		return nil, true, fmt.Errorf("gave up after %d deliveries: %w", maxDeliveries, err)
@@ -273,7 +285,7 @@ func (w *worker) begin(ctx context.Context, key string) (answered bool, err erro
 func (w *worker) reply(ctx context.Context, key string, body []byte, cause error) error {
 	if cause != nil {
 		text := strings.ToValidUTF8(fmt.Sprintf("worker %s: %v", w.name, cause), "\ufffd")
-		body, _ = json.Marshal(failure{text, strings.ToValidUTF8(hint.Of(cause), "\ufffd")}) // valid strings cannot fail
+		body, _ = json.Marshal(failure{text, strings.ToValidUTF8(hint.Of(cause), "\ufffd"), errors.Is(cause, ErrRefused)}) // valid strings cannot fail
 	}
 	err := w.persist(ctx, func() error {
 		msg := &nats.Msg{Subject: replyPrefix + key, Header: nats.Header{}, Data: body}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/mcp"
 	"github.com/spanseal/spanseal/host/record"
@@ -79,9 +80,9 @@ func serve(t *testing.T, options mcp.Options, plugins ...host.Injected) *service
 func (s *service) nextRun(outcome record.Outcome) *host.Result {
 	s.t.Helper()
 	result := <-s.sealed
-	audits, err := s.host.Audit(s.t.Context(), []string{result.RunDir}, host.AuditOptions{Depth: host.Replay})
+	audits, err := audit.Runs(s.t.Context(), s.host, []string{result.RunDir}, audit.Options{Depth: audit.Replay})
 	ok(s.t, err)
-	if audits[0].Verdict != host.Passed || result.Outcome != outcome {
+	if audits[0].Verdict != audit.Passed || result.Outcome != outcome {
 		s.t.Fatalf("the run is %s and %s %q; want %s", result.Outcome, audits[0].Verdict, audits[0].Reasons, outcome)
 	}
 	return result

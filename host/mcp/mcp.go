@@ -36,6 +36,9 @@ type Options struct {
 	// Ended, if set, is told of each run as it is sealed, or of why it could
 	// not be. It may be called from any goroutine.
 	Ended func(*host.Result, error)
+	// Conceal, if set, replaces each error that keeps a run from being opened or
+	// sealed, before the agent reads it. Those may name the host's files.
+	Conceal func(error) error
 	// MaxSessions bounds the sessions over HTTP, and IdleTimeout ends one that
 	// sends nothing for so long. They default to 64 and 30 minutes.
 	MaxSessions int

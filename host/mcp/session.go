@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -92,16 +93,21 @@ func (s *Server) handler(play move) sdk.ToolHandler {
 		if err == nil {
 			return result, nil
 		}
-		text := err.Error()
-		if hint := host.Hint(err); hint != "" {
-			text += "\nhint: " + hint
-		}
-		if session.conversation != nil && session.conversation.Ended() {
-			_, _ = session.finish() // it gives the same error
-			text += "\nThe next call opens a new run, which has none of this one's evidence."
-		}
-		return &sdk.CallToolResult{IsError: true, Content: texts(text)}, nil
+		return &sdk.CallToolResult{IsError: true, Content: texts(session.explain(err))}, nil
 	}
+}
+
+// explain words a move's error for the agent, and lets go of a run that it ended.
+func (s *session) explain(err error) string {
+	next := ""
+	if s.conversation != nil && s.conversation.Ended() {
+		_, unsealed := s.finish()
+		err, next = cmp.Or(unsealed, err), "\nThe next call opens a new run, which has none of this one's evidence."
+	}
+	if hint := host.Hint(err); hint != "" {
+		return err.Error() + "\nhint: " + hint + next
+	}
+	return err.Error() + next
 }
 
 // open starts a run about question, unless one is under way.
@@ -119,6 +125,8 @@ func (s *session) open(question string) error {
 	}
 	if ended, ok := errors.AsType[*host.EndedError](err); ok {
 		s.server.tell(ended.Result, nil)
+	} else {
+		err = s.server.conceal(err)
 	}
 	return fmt.Errorf("opening a run: %w", err)
 }
@@ -128,7 +136,14 @@ func (s *session) finish() (*host.Result, error) {
 	result, err := s.conversation.Finish(s.life)
 	s.conversation = nil
 	s.server.tell(result, err)
-	return result, err
+	return result, s.server.conceal(err)
+}
+
+func (s *Server) conceal(err error) error {
+	if err == nil || s.options.Conceal == nil {
+		return err
+	}
+	return s.options.Conceal(err)
 }
 
 func (s *Server) tell(result *host.Result, err error) {

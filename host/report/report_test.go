@@ -12,6 +12,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/report"
 )
@@ -69,17 +70,17 @@ func TestEveryKindOfRun(t *testing.T) {
 func TestExports(t *testing.T) {
 	o := newOffice(t, "")
 	run := o.handbookRun()
-	export := func(options host.ExportOptions) string {
+	export := func(options audit.ExportOptions) string {
 		var archive bytes.Buffer
-		_, err := o.host.Export(t.Context(), &archive, []string{run}, options)
+		_, err := audit.Export(t.Context(), o.host, &archive, []string{run}, options)
 		path := filepath.Join(t.TempDir(), "runs.zip")
 		o.ok(errors.Join(err, os.WriteFile(path, archive.Bytes(), 0o600)))
 		return path
 	}
-	if whole := o.report(export(host.ExportOptions{WithCorpus: true})); whole != o.report(run) || strings.Contains(whole, "Corpus withheld") {
+	if whole := o.report(export(audit.ExportOptions{WithCorpus: true})); whole != o.report(run) || strings.Contains(whole, "Corpus withheld") {
 		t.Error("a whole export has another report than its run")
 	}
-	partial := export(host.ExportOptions{})
+	partial := export(audit.ExportOptions{})
 	wantText(t, o.report(partial), "Corpus withheld", "--with-corpus", "<mark>Invoices are kept for seven years")
 	if err := report.WriteFile(partial, o.review(partial)); err == nil {
 		t.Error("the report replaced the export")

@@ -12,12 +12,14 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/runs"
 )
 
 type runPage struct {
-	Runs []host.ListedRun `json:"runs"`
-	Next string           `json:"next"`
+	Runs []runs.Entry `json:"runs"`
+	Next string       `json:"next"`
 }
 
 func TestARunIsTheOneThatTheHostMakes(t *testing.T) {
@@ -61,10 +63,10 @@ func TestReadingARun(t *testing.T) {
 	}
 	for _, c := range []struct {
 		route, body string
-		depth       host.Depth
-	}{{"/verify", "", host.Verify}, {"/replay", "", host.Replay}, {"/replay", `{"frozen": true}`, host.ReplayFrozen}} {
-		if audit := as[host.Audit](s.send("POST "+run+c.route, c.body)); audit.Verdict != host.Passed || audit.Depth != c.depth {
-			t.Errorf("%s %s: %+v", c.route, c.body, audit)
+		depth       audit.Depth
+	}{{"/verify", "", audit.Verify}, {"/replay", "", audit.Replay}, {"/replay", `{"frozen": true}`, audit.ReplayFrozen}} {
+		if checked := as[audit.Result](s.send("POST "+run+c.route, c.body)); checked.Verdict != audit.Passed || checked.Depth != c.depth {
+			t.Errorf("%s %s: %+v", c.route, c.body, checked)
 		}
 	}
 }
@@ -100,8 +102,8 @@ func TestSearchesAndCalls(t *testing.T) {
 	if trapped.Outcome != record.Failed || trapped.Error.Code != "trap" {
 		t.Errorf("got %+v", trapped)
 	}
-	if audit := as[host.Audit](s.send("POST /v1/runs/"+trapped.RunID+"/replay", "")); audit.Verdict != host.Passed {
-		t.Errorf("a failed call does not replay: %+v", audit)
+	if checked := as[audit.Result](s.send("POST /v1/runs/"+trapped.RunID+"/replay", "")); checked.Verdict != audit.Passed {
+		t.Errorf("a failed call does not replay: %+v", checked)
 	}
 	plugins := as[map[string][]plugin](s.send("GET /v1/plugins", ""))["plugins"]
 	for _, name := range []string{"echo", "hold", "lexical"} {
@@ -164,8 +166,8 @@ func TestRefusals(t *testing.T) {
 		t.Logf("%s %.100s", c.line, c.body)
 		s.send(c.line, c.body).refused(c.status, c.code)
 	}
-	if runs := s.sealedRuns(); len(runs) > 0 {
-		t.Errorf("a refused request made %+v", runs)
+	if listed := s.sealedRuns(); len(listed) > 0 {
+		t.Errorf("a refused request made %+v", listed)
 	}
 }
 
@@ -194,8 +196,8 @@ func TestADamagedRunIsReportedAndNotShown(t *testing.T) {
 			for _, route := range []string{"", "/trace", "/manifest", "/report", "/export"} {
 				s.send("GET /v1/runs/"+id+route, "").refused(http.StatusConflict, "damaged")
 			}
-			if audit := as[host.Audit](s.send("POST /v1/runs/"+id+"/replay", "")); audit.Verdict != host.Damaged || len(audit.Reasons) == 0 {
-				t.Errorf("got %+v", audit)
+			if checked := as[audit.Result](s.send("POST /v1/runs/"+id+"/replay", "")); checked.Verdict != audit.Damaged || len(checked.Reasons) == 0 {
+				t.Errorf("got %+v", checked)
 			}
 		}
 	}
@@ -241,8 +243,8 @@ func TestAnExportLeavesTheCorpusOut(t *testing.T) {
 func (s *site) wantExport(export reply, withCorpus bool) {
 	s.Helper()
 	s.write("export.zip", export.body)
-	audits, err := s.host.Audit(s.Context(), []string{s.path("export.zip")}, host.AuditOptions{})
-	if s.ok(err); audits[0].Verdict != host.Passed {
+	audits, err := audit.Runs(s.Context(), s.host, []string{s.path("export.zip")}, audit.Options{})
+	if s.ok(err); audits[0].Verdict != audit.Passed {
 		s.Errorf("the export does not verify: %+v", audits)
 	}
 	unretrieved := slices.ContainsFunc(must(zip.NewReader(strings.NewReader(export.body), int64(len(export.body)))).File, func(file *zip.File) bool {
@@ -272,8 +274,8 @@ func TestAChangedCorpusIsPickedUp(t *testing.T) {
 	s.write("policies/new.md", "Invoices are kept for nine years.")
 	s.until("the new folder is seen", answers("nine years"))
 
-	if audit := as[host.Audit](s.send("POST /v1/runs/"+first.RunID+"/replay", "")); audit.Verdict != host.Passed {
-		t.Errorf("the first run no longer replays: %+v", audit)
+	if checked := as[audit.Result](s.send("POST /v1/runs/"+first.RunID+"/replay", "")); checked.Verdict != audit.Passed {
+		t.Errorf("the first run no longer replays: %+v", checked)
 	}
 }
 

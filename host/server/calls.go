@@ -21,10 +21,9 @@ type plugin struct {
 	Functions []abi.Function `json:"functions"`
 }
 
-// plugins lists them when they are first wanted, since most servers never load
-// the larger first-party modules.
-func (s *Server) plugins() (usable []plugin, err error) {
-	listed, err := s.host.Plugins(s.life)
+// plugins lists those that can be loaded, among the named or else among all.
+func (s *Server) plugins(names ...string) (usable []plugin, err error) {
+	listed, err := s.host.Plugins(s.life, names...)
 	for _, p := range listed {
 		if p.Problem != "" {
 			s.options.Log.Warn("plugin left out", "plugin", p.Name, "error", p.Problem)
@@ -36,7 +35,7 @@ func (s *Server) plugins() (usable []plugin, err error) {
 }
 
 func (s *Server) listPlugins(x *exchange) error {
-	plugins, err := s.usablePlugins()
+	plugins, err := s.plugins()
 	if err != nil {
 		return err
 	}
@@ -84,15 +83,14 @@ func (s *Server) call(x *exchange) error {
 }
 
 func (s *Server) checkCallee(call host.Call) error {
-	plugins, err := s.usablePlugins()
+	plugins, err := s.plugins(call.Plugin)
 	if err != nil {
 		return err
 	}
-	at := slices.IndexFunc(plugins, func(p plugin) bool { return p.Name == call.Plugin })
-	if at < 0 {
+	if len(plugins) == 0 {
 		return refuse(http.StatusUnprocessableEntity, "no_such_plugin", "there is no plugin of that name").advise("GET /v1/plugins lists them")
 	}
-	if !slices.ContainsFunc(plugins[at].Functions, func(f abi.Function) bool { return f.Name == call.Function }) {
+	if !slices.ContainsFunc(plugins[0].Functions, func(f abi.Function) bool { return f.Name == call.Function }) {
 		return refuse(http.StatusUnprocessableEntity, "no_such_function", "plugin %q has no function of that name", call.Plugin).advise("GET /v1/plugins lists them")
 	}
 	return nil

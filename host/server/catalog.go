@@ -31,10 +31,11 @@ type choice struct {
 }
 
 func newCatalog(ctx context.Context, h *host.Host, defaults host.RunOptions) (*catalog, error) {
-	c := &catalog{host: h, defaults: defaults, corpora: h.Corpora()}
+	names := h.Names()
+	c := &catalog{host: h, defaults: defaults, corpora: names.Corpora}
 	c.defaults.Preset = cmp.Or(defaults.Preset, host.DefaultPreset)
-	c.defaults.Corpus = cmp.Or(defaults.Corpus, h.DefaultCorpus())
-	for _, name := range h.Presets() {
+	c.defaults.Corpus = cmp.Or(defaults.Corpus, names.DefaultCorpus)
+	for _, name := range names.Presets {
 		agent, err := c.leftToAgent(ctx, name)
 		if err != nil {
 			return nil, err

@@ -19,6 +19,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/runs"
 )
 
 func TestMain(m *testing.M) { testkit.RunWithCache(m) }
@@ -136,10 +137,10 @@ func (s *site) until(what string, done func() bool) {
 	}
 }
 
-func (s *site) sealedRuns() []host.ListedRun {
-	runs, _, err := s.host.Runs(s.Context(), host.RunQuery{})
+func (s *site) sealedRuns() []runs.Entry {
+	listed, _, err := runs.List(s.Context(), s.host, runs.Query{})
 	s.ok(err)
-	return runs
+	return listed
 }
 
 type reply struct {

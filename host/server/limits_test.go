@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/remote"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -189,13 +190,18 @@ func (s *site) wantMetrics(lines ...string) {
 	}
 }
 
-func TestAnAbsentFleetIsWorthAnotherTry(t *testing.T) {
-	s := newSite(t, Options{Run: host.RunOptions{Delegate: func(context.Context, host.Job) ([]byte, error) {
-		return nil, fmt.Errorf("%w: none at queue.internal", host.ErrNoWorker)
-	}}})
-	got := s.send("POST /v1/runs", invoices)
-	got.refused(http.StatusServiceUnavailable, "no_worker")
-	if strings.Contains(got.body, "queue.internal") || !strings.Contains(s.log.String(), "queue.internal") {
-		t.Errorf("the cause belongs in the log alone: %s", got.body)
+func TestAFleetThatDoesNoJobIsNamedAsTheCause(t *testing.T) {
+	for cause, want := range map[error]problem{
+		remote.ErrNoWorker: {Status: http.StatusServiceUnavailable, Code: "no_worker"},
+		remote.ErrRefused:  {Status: http.StatusBadGateway, Code: "worker_refused"},
+	} {
+		s := newSite(t, Options{Run: host.RunOptions{Workers: remote.Delegate(func(context.Context, remote.Job) ([]byte, error) {
+			return nil, fmt.Errorf("%w: at queue.internal", cause)
+		})}})
+		got := s.send("POST /v1/runs", invoices)
+		got.refused(want.Status, want.Code)
+		if strings.Contains(got.body, "queue.internal") || !strings.Contains(s.log.String(), "queue.internal") {
+			t.Errorf("the details belong in the log alone: %s", got.body)
+		}
 	}
 }

@@ -10,7 +10,9 @@ import (
 	"syscall"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/remote"
 )
 
 // problem is a refusal as RFC 9457 has it. Nothing else about an error reaches
@@ -56,11 +58,13 @@ func problemOf(err error) problem {
 		return refuse(http.StatusUnprocessableEntity, "no_corpus", "%v", host.ErrNothingToSearch).advise(`send "corpus" or "documents", and a preset that has a retriever`)
 	case errors.Is(err, host.ErrDamaged):
 		return refuse(http.StatusConflict, "damaged", "%v", host.ErrDamaged).advise("POST /v1/runs/{id}/verify lists all that is wrong")
-	case errors.Is(err, host.ErrUnretrieved):
-		return refuse(http.StatusConflict, "repeats_context", "%v", host.ErrUnretrieved).
+	case errors.Is(err, audit.ErrUnretrieved):
+		return refuse(http.StatusConflict, "repeats_context", "%v", audit.ErrUnretrieved).
 			advise("a check repeated the text around a passage; add ?with_context=true to hand that over too")
-	case errors.Is(err, host.ErrNoWorker):
+	case errors.Is(err, remote.ErrNoWorker):
 		return refuse(http.StatusServiceUnavailable, "no_worker", "no worker can be reached").advise(seeTheLog)
+	case errors.Is(err, remote.ErrRefused):
+		return refuse(http.StatusBadGateway, "worker_refused", "the workers do not allow what this run needs").advise(seeTheLog)
 	case errors.Is(err, context.Canceled):
 		return errStopping
 	case disk.Full(err):

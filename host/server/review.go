@@ -9,14 +9,16 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/report"
+	"github.com/spanseal/spanseal/host/runs"
 )
 
 const defaultPage, maxPage = 50, 1000
 
 func (s *Server) listRuns(x *exchange) error {
-	query := host.RunQuery{Limit: defaultPage}
+	query := runs.Query{Limit: defaultPage}
 	err := x.parameters(parameters{
 		"after": text(&query.After), "outcome": text(&query.Outcome), "module": text(&query.Module), "document": text(&query.Document),
 		"since": instant(&query.Since), "until": instant(&query.Until), "limit": count(&query.Limit, maxPage),
@@ -24,25 +26,25 @@ func (s *Server) listRuns(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	runs, next, err := s.host.Runs(x.request.Context(), query)
-	if errors.Is(err, host.ErrQuery) {
+	listed, next, err := runs.List(x.request.Context(), s.host, query)
+	if errors.Is(err, runs.ErrQuery) {
 		return invalid("invalid_request", err)
 	} else if err != nil {
 		return err
 	}
-	for i := range runs {
-		runs[i].RunDir = ""
+	for i := range listed {
+		listed[i].RunDir = ""
 	}
 	return x.reply(struct {
-		Runs []host.ListedRun `json:"runs"`
-		Next string           `json:"next,omitzero"`
-	}{runs, next})
+		Runs []runs.Entry `json:"runs"`
+		Next string       `json:"next,omitzero"`
+	}{listed, next})
 }
 
 // locate returns the folder of the run that the URL names. The id itself never
 // goes to a method of the host that would also take a path.
 func (s *Server) locate(x *exchange) (string, error) {
-	dir, err := s.host.RunDir(x.request.PathValue("id"))
+	dir, err := runs.Dir(s.host, x.request.PathValue("id"))
 	if err != nil {
 		return "", problemOf(err)
 	}
@@ -95,7 +97,7 @@ func showReport(x *exchange, review *host.Review) error {
 }
 
 func (s *Server) export(x *exchange) error {
-	var options host.ExportOptions
+	var options audit.ExportOptions
 	if err := x.parameters(parameters{"with_corpus": truth(&options.WithCorpus), "with_context": truth(&options.WithContext)}); err != nil {
 		return err
 	}
@@ -108,7 +110,7 @@ func (s *Server) export(x *exchange) error {
 	}
 	x.Header().Set("Content-Type", "application/zip")
 	x.Header().Set("Content-Disposition", `attachment; filename="`+x.runID+`.zip"`)
-	_, err = s.host.Export(x.request.Context(), x, []string{dir}, options)
+	_, err = audit.Export(x.request.Context(), s.host, x, []string{dir}, options)
 	return err
 }
 
@@ -116,7 +118,7 @@ func (s *Server) verify(x *exchange) error {
 	if err := x.decode(&struct{}{}); err != nil {
 		return err
 	}
-	return s.audit(x, host.Verify)
+	return s.audit(x, audit.Verify)
 }
 
 func (s *Server) replay(x *exchange) error {
@@ -127,44 +129,44 @@ func (s *Server) replay(x *exchange) error {
 		return err
 	}
 	if request.Frozen {
-		return s.audit(x, host.ReplayFrozen)
+		return s.audit(x, audit.ReplayFrozen)
 	}
-	return s.audit(x, host.Replay)
+	return s.audit(x, audit.Replay)
 }
 
-func (s *Server) audit(x *exchange, depth host.Depth) error {
+func (s *Server) audit(x *exchange, depth audit.Depth) error {
 	dir, err := s.locate(x)
 	if err != nil {
 		return err
 	}
-	audits, err := s.host.Audit(x.request.Context(), []string{dir}, host.AuditOptions{Depth: depth})
+	audits, err := audit.Runs(x.request.Context(), s.host, []string{dir}, audit.Options{Depth: depth})
 	if err != nil {
 		return err
 	}
-	audit := audits[0]
-	audit.RunID = x.runID
-	if audit.Verdict != host.Passed {
-		s.options.Log.Warn("run did not pass", "request_id", x.id, "run_id", x.runID, "verdict", audit.Verdict, "reasons", strings.Join(audit.Reasons, "; "))
-		hidePaths(&audit, dir)
+	checked := audits[0]
+	checked.RunID = x.runID
+	if checked.Verdict != audit.Passed {
+		s.options.Log.Warn("run did not pass", "request_id", x.id, "run_id", x.runID, "verdict", checked.Verdict, "reasons", strings.Join(checked.Reasons, "; "))
+		hidePaths(&checked, dir)
 	}
 	return x.reply(struct {
-		host.Audit
+		audit.Result
 		Location string `json:"location,omitzero"`
-	}{Audit: audit})
+	}{Result: checked})
 }
 
 // hidePaths rewords an audit of the run in dir. Damage is to the run's own
 // files, but what stopped a check may be any file of the machine.
-func hidePaths(audit *host.Audit, dir string) {
+func hidePaths(checked *audit.Result, dir string) {
 	relative := strings.NewReplacer(dir+string(filepath.Separator), "", dir, "the run")
-	audit.Findings = slices.Clone(audit.Findings)
-	for i, finding := range audit.Findings {
-		audit.Findings[i].Message = relative.Replace(finding.Message)
+	checked.Findings = slices.Clone(checked.Findings)
+	for i, finding := range checked.Findings {
+		checked.Findings[i].Message = relative.Replace(finding.Message)
 	}
-	for i, reason := range audit.Reasons {
-		audit.Reasons[i] = relative.Replace(reason)
-		if audit.Verdict == host.CouldNotCheck && strings.ContainsRune(reason, filepath.Separator) {
-			audit.Reasons[i] = seeTheLog
+	for i, reason := range checked.Reasons {
+		checked.Reasons[i] = relative.Replace(reason)
+		if checked.Verdict == audit.CouldNotCheck && strings.ContainsRune(reason, filepath.Separator) {
+			checked.Reasons[i] = seeTheLog
 		}
 	}
 }

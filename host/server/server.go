@@ -12,7 +12,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/spanseal/spanseal/host"
@@ -25,7 +24,7 @@ type Options struct {
 	Token string
 	// Run says how runs are made. A request may replace its Corpus, Documents,
 	// Preset and Seed. Its Refresh defaults to [DefaultRefresh], and its
-	// Delegate hands the runs to a fleet.
+	// Workers take the runs to a fleet.
 	Run host.RunOptions
 	// Sealed, if set, is told of each run that is made, from any goroutine.
 	Sealed func(*host.Result)
@@ -49,8 +48,6 @@ type Server struct {
 	gate    *gate
 	metrics *metrics
 	agents  *mcp.Server
-	// usablePlugins remembers the answer of plugins.
-	usablePlugins func() ([]plugin, error)
 
 	// life bounds the runs, in place of their requests: a run that has begun
 	// may have had effects, so it goes on when its client leaves.
@@ -65,7 +62,6 @@ func New(ctx context.Context, h *host.Host, options Options) (s *Server, err err
 	options.Run.Refresh = cmp.Or(options.Run.Refresh, DefaultRefresh)
 	options.Log = cmp.Or(options.Log, slog.Default())
 	s = &Server{host: h, options: options}
-	s.usablePlugins = sync.OnceValues(s.plugins)
 	if s.token, err = newToken(options.Token); err != nil {
 		return nil, err
 	}
@@ -77,8 +73,8 @@ func New(ctx context.Context, h *host.Host, options Options) (s *Server, err err
 		return nil, err
 	}
 	agents := options.Run
-	agents.Preset, agents.Conceal = host.AgentPreset, s.conversationFailed
-	if s.agents, err = mcp.New(ctx, h, mcp.Options{Run: agents, Ended: s.conversationEnded}); err != nil {
+	agents.Preset = host.AgentPreset
+	if s.agents, err = mcp.New(ctx, h, mcp.Options{Run: agents, Ended: s.conversationEnded, Conceal: s.conversationFailed}); err != nil {
 		return nil, err
 	}
 	s.life, s.interrupt = context.WithCancel(context.WithoutCancel(ctx))

@@ -13,7 +13,7 @@ import (
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry/remote"
 
-	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/workspace"
 )
@@ -66,8 +66,8 @@ func TestPublishPinAndReplayWithoutTheRegistry(t *testing.T) {
 	colleague.runs("old", first)
 	colleague.runs("rates", second)
 	operator.runs("rates", first)
-	for lock, want := range map[*desk]host.Verdict{operator: host.Passed, colleague: host.NotAsPinned} {
-		audits, err := newDesk(t).host().Audit(t.Context(), []string{run.RunDir}, host.AuditOptions{Depth: host.Replay, Pins: []string{lock.path("spanseal.lock")}})
+	for lock, want := range map[*desk]audit.Verdict{operator: audit.Passed, colleague: audit.NotAsPinned} {
+		audits, err := audit.Runs(t.Context(), newDesk(t).host(), []string{run.RunDir}, audit.Options{Depth: audit.Replay, Pins: []string{lock.path("spanseal.lock")}})
 		check(t, err)
 		equal(t, audits[0].Verdict, want)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -31,7 +32,7 @@ func Open(options host.Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.CacheDir, options.ArtifactsDir = h.CacheDir(), h.ArtifactsDir()
+	options.CacheDir, options.ArtifactsDir = station.Of(h).CacheDir, station.Of(h).ArtifactsDir
 	return &Workspace{options, blob.NewStore(filepath.Join(options.CacheDir, roster.CacheFolder))}, h.Close()
 }
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/execute"
@@ -36,9 +36,9 @@ func wantDamage(t *testing.T, edit string, folder files, words ...string) {
 func TestTheForgerLeftHonestMakesTheGenuineRun(t *testing.T) {
 	f := newForger(t)
 	for _, folder := range []files{must(f.remake(lie{})), f.edit(func(*record.Run) {})} {
-		audit := f.audit(folder.writeTo(t.TempDir()), host.AuditOptions{Depth: host.Replay, Pins: []string{storedLock}})
-		if audit.Verdict != host.Passed || audit.RunID != f.genuine.read().Meta.RunID {
-			t.Errorf("%s is %s: %q", audit.RunID, audit.Verdict, audit.Reasons)
+		checked := f.audit(folder.writeTo(t.TempDir()), audit.Options{Depth: audit.Replay, Pins: []string{storedLock}})
+		if checked.Verdict != audit.Passed || checked.RunID != f.genuine.read().Meta.RunID {
+			t.Errorf("%s is %s: %q", checked.RunID, checked.Verdict, checked.Reasons)
 		}
 	}
 }
@@ -66,8 +66,8 @@ func TestAnyFileChangedLostOrLinkedIsNamed(t *testing.T) {
 		if os.Symlink(outside, filepath.Join(dir, name)) != nil {
 			continue // Windows lets few users make one
 		}
-		if audit := f.audit(dir, host.AuditOptions{}); audit.Verdict != host.Damaged || audit.Findings[0].Subject != name {
-			t.Errorf("%s as a link: %s %q", name, audit.Verdict, audit.Reasons)
+		if checked := f.audit(dir, audit.Options{}); checked.Verdict != audit.Damaged || checked.Findings[0].Subject != name {
+			t.Errorf("%s as a link: %s %q", name, checked.Verdict, checked.Reasons)
 		}
 	}
 	for _, name := range []string{"notes.txt", record.BlobPath(record.Sum([]byte("x"))), record.EvidencePath(record.Sum([]byte("x")))} {
@@ -224,19 +224,19 @@ func TestReplayCatchesWhatTheModulesDidNotGive(t *testing.T) {
 		"an extraction":     {lie{setup: f.misreadCorpus}, "contracts.note", ""},
 	} {
 		dir := must(f.remake(forgery.lie)).writeTo(t.TempDir())
-		if audit := f.audit(dir, host.AuditOptions{Depth: host.ReplayFrozen, Pins: []string{storedLock}}); audit.Verdict != host.Passed {
-			t.Errorf("%s is too crude a forgery: %q", name, audit.Reasons)
+		if checked := f.audit(dir, audit.Options{Depth: audit.ReplayFrozen, Pins: []string{storedLock}}); checked.Verdict != audit.Passed {
+			t.Errorf("%s is too crude a forgery: %q", name, checked.Reasons)
 		}
-		audit := f.audit(dir, host.AuditOptions{Depth: host.Replay})
-		if audit.Verdict != host.Differs || !strings.Contains(audit.Divergence.Reason, forgery.reason) || !strings.Contains(fmt.Sprint(audit.Divergence.Differences), forgery.pointer) {
-			t.Errorf("%s: %s %q %+v", name, audit.Verdict, audit.Reasons, audit.Divergence)
+		checked := f.audit(dir, audit.Options{Depth: audit.Replay})
+		if checked.Verdict != audit.Differs || !strings.Contains(checked.Divergence.Reason, forgery.reason) || !strings.Contains(fmt.Sprint(checked.Divergence.Differences), forgery.pointer) {
+			t.Errorf("%s: %s %q %+v", name, checked.Verdict, checked.Reasons, checked.Divergence)
 		}
 	}
 }
 
 func TestFrozenReplayCatchesAnInputThatTheRunDidNotGive(t *testing.T) {
 	f := newForger(t)
-	audit := f.audit(f.edit(func(run *record.Run) {
+	checked := f.audit(f.edit(func(run *record.Run) {
 		for _, event := range run.Trace.Events {
 			if call := event.Call; call != nil && call.Function == "clerk.reason" && len(call.Input.Holes) > 0 {
 				input := must(call.Input.Bytes(f.blobs, must(materials.Open(run.Meta.Descriptor, blob.FromMap(f.blobs))).Corpus))
@@ -244,22 +244,22 @@ func TestFrozenReplayCatchesAnInputThatTheRunDidNotGive(t *testing.T) {
 				call.ID = call.ContentID(event.Step)
 			}
 		}
-	}).writeTo(t.TempDir()), host.AuditOptions{Depth: host.ReplayFrozen})
-	if audit.Verdict != host.Differs {
-		t.Errorf("%s: %q", audit.Verdict, audit.Reasons)
+	}).writeTo(t.TempDir()), audit.Options{Depth: audit.ReplayFrozen})
+	if checked.Verdict != audit.Differs {
+		t.Errorf("%s: %q", checked.Verdict, checked.Reasons)
 	}
 }
 
 func TestReplayCatchesABudgetThatWasNotSpent(t *testing.T) {
 	f := newForger(t)
-	for stop, want := range map[record.Stop]host.Verdict{record.FuelSpent: host.Differs, record.DiskSpent: host.Differs, record.Cancelled: host.Passed} {
-		audit := f.audit(f.edit(func(run *record.Run) {
+	for stop, want := range map[record.Stop]audit.Verdict{record.FuelSpent: audit.Differs, record.DiskSpent: audit.Differs, record.Cancelled: audit.Passed} {
+		checked := f.audit(f.edit(func(run *record.Run) {
 			// It loses its last step, and with that its answer.
 			kept := len(run.Trace.Events) - 3
 			run.Trace.Events = append(run.Trace.Events[:kept], record.Event{Seq: kept + 1, Type: record.RunEnded, Ending: &record.Ending{Outcome: record.Interrupted, Stop: stop}})
-		}).writeTo(t.TempDir()), host.AuditOptions{Depth: host.ReplayFrozen})
-		if audit.Verdict != want {
-			t.Errorf("%s: %s %q", stop, audit.Verdict, audit.Reasons)
+		}).writeTo(t.TempDir()), audit.Options{Depth: audit.ReplayFrozen})
+		if checked.Verdict != want {
+			t.Errorf("%s: %s %q", stop, checked.Verdict, checked.Reasons)
 		}
 	}
 }
@@ -291,12 +291,12 @@ func TestAPinCatchesWhatWasNotApproved(t *testing.T) {
 		}, `plugin "clerk2" takes part`},
 	} {
 		dir := must(f.remake(lie{setup: func(s *execute.Setup) { forgery.change(&s.Descriptor, &s.Descriptor.Plugins[0]) }})).writeTo(t.TempDir())
-		if audit := f.audit(dir, host.AuditOptions{Depth: host.Replay}); audit.Verdict != host.Passed {
-			t.Errorf("%s is too crude a forgery: %q", name, audit.Reasons)
+		if checked := f.audit(dir, audit.Options{Depth: audit.Replay}); checked.Verdict != audit.Passed {
+			t.Errorf("%s is too crude a forgery: %q", name, checked.Reasons)
 		}
-		audit := f.audit(dir, host.AuditOptions{Pins: []string{storedLock}})
-		if audit.Verdict != host.NotAsPinned || !strings.Contains(strings.Join(audit.Reasons, "\n"), forgery.reason) {
-			t.Errorf("%s: %s %q", name, audit.Verdict, audit.Reasons)
+		checked := f.audit(dir, audit.Options{Pins: []string{storedLock}})
+		if checked.Verdict != audit.NotAsPinned || !strings.Contains(strings.Join(checked.Reasons, "\n"), forgery.reason) {
+			t.Errorf("%s: %s %q", name, checked.Verdict, checked.Reasons)
 		}
 	}
 }

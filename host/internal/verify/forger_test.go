@@ -12,6 +12,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/archive"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/execute"
@@ -225,6 +226,6 @@ func (l liar) Call(ctx context.Context, request execute.Request) (abi.Result, er
 }
 
 // audit checks a folder as an auditor would.
-func (f *forger) audit(dir string, options host.AuditOptions) host.Audit {
-	return must(f.auditor.Audit(f.t.Context(), []string{dir}, options))[0]
+func (f *forger) audit(dir string, options audit.Options) audit.Result {
+	return must(audit.Runs(f.t.Context(), f.auditor, []string{dir}, options))[0]
 }

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
@@ -23,14 +23,14 @@ import (
 
 // wantRefusal requires a verdict with a reason, at the cost of little memory.
 // Its tests must not be parallel, since the count is the whole process's.
-func (f *forger) wantRefusal(name, path string, verdict host.Verdict, reason string) {
+func (f *forger) wantRefusal(name, path string, verdict audit.Verdict, reason string) {
 	f.t.Helper()
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	audit := f.audit(path, host.AuditOptions{Depth: host.Replay})
+	checked := f.audit(path, audit.Options{Depth: audit.Replay})
 	runtime.ReadMemStats(&after)
-	if audit.Verdict != verdict || !strings.Contains(strings.Join(audit.Reasons, "\n"), reason) {
-		f.t.Errorf("%s: %s %.300q, want %s with %q", name, audit.Verdict, audit.Reasons, verdict, reason)
+	if checked.Verdict != verdict || !strings.Contains(strings.Join(checked.Reasons, "\n"), reason) {
+		f.t.Errorf("%s: %s %.300q, want %s with %q", name, checked.Verdict, checked.Reasons, verdict, reason)
 	}
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 48<<20 {
 		f.t.Errorf("%s took %d MiB", name, allocated>>20)
@@ -67,17 +67,17 @@ func TestHostileFoldersAreRefusedCheaply(t *testing.T) {
 	} {
 		run := f.copy()
 		hostile.edit(run)
-		f.wantRefusal(name, run.writeTo(t.TempDir()), host.Damaged, hostile.reason)
+		f.wantRefusal(name, run.writeTo(t.TempDir()), audit.Damaged, hostile.reason)
 	}
 
 	sparse := f.genuine.writeTo(t.TempDir())
 	check(os.Truncate(filepath.Join(sparse, record.TraceFile), store.MaxFileSize+1))
-	f.wantRefusal("a huge sparse file", sparse, host.CouldNotCheck, "over the limit")
+	f.wantRefusal("a huge sparse file", sparse, audit.CouldNotCheck, "over the limit")
 
 	linked := f.genuine.writeTo(t.TempDir())
 	check(os.Rename(filepath.Join(linked, "blobs"), outside))
 	if os.Symlink(outside, filepath.Join(linked, "blobs")) == nil {
-		f.wantRefusal("a link in place of a folder", linked, host.Damaged, "not a regular file")
+		f.wantRefusal("a link in place of a folder", linked, audit.Damaged, "not a regular file")
 	}
 }
 
@@ -107,7 +107,7 @@ func TestHostileArchivesAreRefusedCheaply(t *testing.T) {
 		check(out.Close())
 		path := filepath.Join(t.TempDir(), "hostile.zip")
 		check(os.WriteFile(path, packed.Bytes(), 0o600))
-		f.wantRefusal(name, path, host.Damaged, "not an intact export")
+		f.wantRefusal(name, path, audit.Damaged, "not an intact export")
 	}
 }
 
@@ -122,14 +122,14 @@ func TestWhatCannotBeReplayedIsNotCalledTampered(t *testing.T) {
 		"logs limit":          func(d *record.Descriptor) { d.Plugins[1].Limits.Logs = 1 << 50 },
 	} {
 		dir := must(f.remake(lie{setup: func(s *execute.Setup) { change(&s.Descriptor) }})).writeTo(t.TempDir())
-		f.wantRefusal(reason, dir, host.CouldNotCheck, reason)
+		f.wantRefusal(reason, dir, audit.CouldNotCheck, reason)
 	}
 
 	later := f.copy()
 	later.replace(record.MetaFile, `"format":1`, `"format":2`)
 	later.relist()
 	later.replace(record.ManifestFile, `"format":1`, `"format":2`)
-	f.wantRefusal("a later format", later.writeTo(t.TempDir()), host.CouldNotCheck, "format 2")
+	f.wantRefusal("a later format", later.writeTo(t.TempDir()), audit.CouldNotCheck, "format 2")
 }
 
 // forbidding is a folder in which the auditor may not read one file.

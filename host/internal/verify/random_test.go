@@ -19,7 +19,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/archive"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/verify"
@@ -179,13 +179,13 @@ func (f *forger) read(name string) error {
 			review.Context(support, 10)
 		}
 	}
-	_, err = f.auditor.Diff(f.t.Context(), name, storedExport)
+	_, err = audit.Diff(f.t.Context(), f.auditor, name, storedExport)
 	return errors.Join(err, report.Write(io.Discard, review))
 }
 
 // judge returns what an auditor with the lock makes of a forgery, whose corpus
 // may be withheld. Whatever verifies must be readable too.
-func (f *forger) judge(forgery files, withhold bool, scratch string) (host.Verdict, error) {
+func (f *forger) judge(forgery files, withhold bool, scratch string) (audit.Verdict, error) {
 	stored := verify.Stored{FS: forgery.fs()}
 	if withhold {
 		stored.Withheld = f.confidential
@@ -197,15 +197,15 @@ func (f *forger) judge(forgery files, withhold bool, scratch string) (host.Verdi
 	}
 	result, err := verify.NewVerifier().Verify(f.t.Context(), stored)
 	if err != nil || result.Damaged() {
-		return host.Damaged, err
+		return audit.Damaged, err
 	}
 	var export bytes.Buffer
 	check(archive.Write(f.t.Context(), &export, []archive.Run{{ID: result.Run.Meta.RunID, FS: forgery.fs(), Withheld: stored.Withheld}}, nil))
 	path := filepath.Join(scratch, "forgery.zip")
 	check(os.WriteFile(path, export.Bytes(), 0o600))
-	verdict := f.audit(path, host.AuditOptions{Depth: host.Replay}).Verdict
-	if verdict == host.Passed {
-		verdict = f.audit(path, host.AuditOptions{Pins: []string{storedLock}}).Verdict
+	verdict := f.audit(path, audit.Options{Depth: audit.Replay}).Verdict
+	if verdict == audit.Passed {
+		verdict = f.audit(path, audit.Options{Pins: []string{storedLock}}).Verdict
 	}
 	return verdict, f.read(path)
 }
@@ -216,7 +216,7 @@ var unprovable = regexp.MustCompile(`^(trace.jsonl/call/effects/0/reply/head|run
 func TestNoRandomForgeryPassesOrPanics(t *testing.T) {
 	t.Parallel()
 	f, scratch := newForger(t), t.TempDir()
-	id, verdicts := f.genuine.read().Meta.RunID, map[host.Verdict]int{}
+	id, verdicts := f.genuine.read().Meta.RunID, map[audit.Verdict]int{}
 	eachSeed(t, 1500, func(r *rand.Rand) error {
 		edited := f.copy()
 		name := pick(r, []string{record.TraceFile, record.TraceFile, record.TraceFile, record.TraceFile, record.MetaFile, record.PlanFile, record.SpecFile})
@@ -234,12 +234,12 @@ func TestNoRandomForgeryPassesOrPanics(t *testing.T) {
 			return nil // sealing has undone the edit
 		}
 		verdict, err := f.judge(forgery, withhold, scratch)
-		if verdicts[verdict]++; verdict == host.Passed && !bytes.Equal(edited[name], f.genuine[name]) && !unprovable.MatchString(name+pointer) {
+		if verdicts[verdict]++; verdict == audit.Passed && !bytes.Equal(edited[name], f.genuine[name]) && !unprovable.MatchString(name+pointer) {
 			return fmt.Errorf("a forgery of %s%s passed", name, pointer)
 		}
 		return err
 	})
-	if verdicts[host.Damaged] == 0 || verdicts[host.Differs] == 0 {
+	if verdicts[audit.Damaged] == 0 || verdicts[audit.Differs] == 0 {
 		t.Errorf("the forgeries are too alike: %v", verdicts)
 	}
 	t.Log(verdicts)
@@ -250,7 +250,7 @@ func TestNoRandomForgeryPassesOrPanics(t *testing.T) {
 func TestNoRandomLieAboutAResultPassesOrPanics(t *testing.T) {
 	t.Parallel()
 	f, scratch := newForger(t), t.TempDir()
-	verdicts := map[host.Verdict]int{}
+	verdicts := map[audit.Verdict]int{}
 	eachSeed(t, 200, func(r *rand.Rand) error {
 		target, lied := pick(r, []record.Ref{"clerk.search", "clerk.reason", "clerk.check"}), ""
 		forgery, err := f.remake(lie{result: func(function record.Ref, result *abi.Result) {
@@ -268,12 +268,12 @@ func TestNoRandomLieAboutAResultPassesOrPanics(t *testing.T) {
 			return nil //nolint:nilerr // not even the state machine takes it
 		}
 		verdict, err := f.judge(forgery, r.IntN(3) == 0, scratch)
-		if verdicts[verdict]++; verdict == host.Passed && lied != "" {
+		if verdicts[verdict]++; verdict == audit.Passed && lied != "" {
 			return fmt.Errorf("%s passed as saying %s", target, lied)
 		}
 		return err
 	})
-	if verdicts[host.Differs] == 0 {
+	if verdicts[audit.Differs] == 0 {
 		t.Errorf("no lie got past verification: %v", verdicts)
 	}
 	t.Log(verdicts)

@@ -1,4 +1,4 @@
-package host_test
+package audit_test
 
 import (
 	"bytes"
@@ -15,15 +15,17 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
+	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-func (d *desk) exported(options host.ExportOptions, names ...string) ([]byte, *host.Exported) {
-	d.t.Helper()
+func exported(d *desk.Desk, options audit.ExportOptions, names ...string) ([]byte, *audit.Exported) {
+	d.T.Helper()
 	var archive bytes.Buffer
-	exported, err := d.Export(d.t.Context(), &archive, names, options)
-	d.ok(err)
-	d.put("export.zip", archive.String())
+	exported, err := audit.Export(d.T.Context(), d.Host, &archive, names, options)
+	d.OK(err)
+	d.Put("export.zip", archive.String())
 	return archive.Bytes(), exported
 }
 
@@ -49,7 +51,7 @@ const amidCanaries = "Zqbefore is the word of the first paragraph, here.\n\nInvo
 var onePassage = map[string]any{"top_k": 1, "chunk_chars": 60, "overlap_chars": 0}
 
 func TestAnExportWithoutTheCorpusHoldsOnlyTheRetrievedPassages(t *testing.T) {
-	d := newDesk(t, map[string]string{
+	d := desk.New(t, map[string]string{
 		"docs/records.txt": amidCanaries,
 		"docs/zqname.md":   "# Zqtitle\n\nZqunretrieved is nobody's business.\n",
 		"docs/badges.html": "<!doctype html><!-- zqcomment --><script>zqscript()</script><p>Badges are renewed every spring.</p>",
@@ -57,10 +59,10 @@ func TestAnExportWithoutTheCorpusHoldsOnlyTheRetrievedPassages(t *testing.T) {
 	})
 	answers := map[string]string{"How long are invoices kept?": "seven years", "When are badges renewed?": "every spring", "Who escorts visitors?": "their host"}
 	for question := range answers {
-		wantRun(t, d.run(question, onePassage, host.RunOptions{Corpus: d.path("docs")}), record.Answered)
+		desk.WantRun(t, d.Run(question, onePassage, host.RunOptions{Corpus: d.Path("docs")}), record.Answered)
 	}
-	with, _ := d.exported(host.ExportOptions{WithCorpus: true}, d.path("artifacts"))
-	without, _ := d.exported(host.ExportOptions{}, d.path("artifacts"))
+	with, _ := exported(d, audit.ExportOptions{WithCorpus: true}, d.Path("artifacts"))
+	without, _ := exported(d, audit.ExportOptions{}, d.Path("artifacts"))
 	with, without = bytes.ToLower(with), bytes.ToLower(without)
 	for _, canary := range []string{"zqbefore", "zqafter", "zqname", "zqtitle", "zqunretrieved", "zqcomment", "zqscript", "zqpdf"} {
 		if inWith, inWithout := bytes.Contains(with, []byte(canary)), bytes.Contains(without, []byte(canary)); !inWith || inWithout {
@@ -68,19 +70,19 @@ func TestAnExportWithoutTheCorpusHoldsOnlyTheRetrievedPassages(t *testing.T) {
 		}
 	}
 
-	audits, err := d.Audit(t.Context(), []string{d.path("export.zip")}, host.AuditOptions{})
-	d.ok(err)
-	for _, audit := range audits {
-		review, err := d.Review(t.Context(), d.path("export.zip")+"#"+audit.RunID)
-		d.ok(err)
-		if review.Close(); audit.Verdict != host.Passed || !hasFinding(review.Result, "corpus_withheld") || !strings.Contains(*review.Answer, answers[review.Question]) {
-			t.Errorf("%s %q: %s", audit.Verdict, audit.Reasons, *review.Answer)
+	audits, err := audit.Runs(t.Context(), d.Host, []string{d.Path("export.zip")}, audit.Options{})
+	d.OK(err)
+	for _, checked := range audits {
+		review, err := d.Review(t.Context(), d.Path("export.zip")+"#"+checked.RunID)
+		d.OK(err)
+		if review.Close(); checked.Verdict != audit.Passed || !desk.HasFinding(review.Result, "corpus_withheld") || !strings.Contains(*review.Answer, answers[review.Question]) {
+			t.Errorf("%s %q: %s", checked.Verdict, checked.Reasons, *review.Answer)
 		}
 	}
-	if got := d.verdicts(host.AuditOptions{Depth: host.Replay}, d.path("export.zip")); !slices.Equal(got, slices.Repeat([]host.Verdict{host.CouldNotCheck}, 3)) {
+	if got := d.Verdicts(audit.Options{Depth: audit.Replay}, d.Path("export.zip")); !slices.Equal(got, slices.Repeat([]audit.Verdict{audit.CouldNotCheck}, 3)) {
 		t.Errorf("a replay without the corpus gave %q", got)
 	}
-	if _, err := d.Export(t.Context(), new(bytes.Buffer), []string{d.path("export.zip")}, host.ExportOptions{WithCorpus: true}); !errors.Is(err, host.ErrWithheld) {
+	if _, err := audit.Export(t.Context(), d.Host, new(bytes.Buffer), []string{d.Path("export.zip")}, audit.ExportOptions{WithCorpus: true}); !errors.Is(err, host.ErrWithheld) {
 		t.Errorf("putting the corpus back gave %v", err)
 	}
 }
@@ -89,67 +91,67 @@ func TestTextThatACheckSentToAModelLeavesOnlyByConsent(t *testing.T) {
 	model := httptest.NewServer(http.NotFoundHandler())
 	defer model.Close()
 	address, _ := url.Parse(model.URL)
-	infer := goPlugin("infer", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
+	infer := desk.GoPlugin("infer", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
 		claim := abi.Claim{Kind: abi.Derived, Statement: "Invoices are kept for seven years.", ConfidenceMethod: "none", Supports: []abi.Support{{Ref: in.Evidence[0].ID}}}
 		return abi.ReasonOutput{Claims: []abi.Claim{claim}}
 	})
-	d := newDesk(t, map[string]string{"spanseal.yaml": fmt.Sprintf(`
+	d := desk.New(t, map[string]string{"spanseal.yaml": fmt.Sprintf(`
 plugins:
   llm:
     config: {model: any, url: "%s"}
     grants: {http: [{host: 127.0.0.1, ports: [%s], methods: [POST]}]}
 presets:
   default: {reasoner: infer.run, checks: [llm.entail]}`, model.URL, address.Port())}, infer)
-	run := d.run("How long are invoices kept?", onePassage, host.RunOptions{Documents: texts(amidCanaries)}).RunID
+	run := d.Run("How long are invoices kept?", onePassage, host.RunOptions{Documents: desk.Texts(amidCanaries)}).RunID
 
 	var archive bytes.Buffer
-	if _, err := d.Export(t.Context(), &archive, []string{run}, host.ExportOptions{}); !errors.Is(err, host.ErrUnretrieved) || archive.Len() > 0 {
+	if _, err := audit.Export(t.Context(), d.Host, &archive, []string{run}, audit.ExportOptions{}); !errors.Is(err, audit.ErrUnretrieved) || archive.Len() > 0 {
 		t.Errorf("wrote %d bytes, with %v", archive.Len(), err)
 	}
-	if archive, _ := d.exported(host.ExportOptions{WithContext: true}, run); !bytes.Contains(archive, []byte("Zqafter")) {
+	if archive, _ := exported(d, audit.ExportOptions{WithContext: true}, run); !bytes.Contains(archive, []byte("Zqafter")) {
 		t.Error("the check sent no context, so this shows nothing")
 	}
 }
 
 func TestAnExportIsReproducibleAndWholeOrAbsent(t *testing.T) {
-	d := clerkDesk(t, steadyRate)
-	a, b := d.run("One?", nil, host.RunOptions{}), d.run("Two?", nil, host.RunOptions{})
-	options := host.ExportOptions{WithCorpus: true}
-	first, _ := d.exported(options, a.RunID, b.RunDir)
-	if second, exported := d.exported(options, b.RunID, d.path("artifacts")); !bytes.Equal(first, second) || len(exported.Runs) != 2 {
+	d := desk.ForClerk(t, desk.SteadyRate)
+	a, b := d.Run("One?", nil, host.RunOptions{}), d.Run("Two?", nil, host.RunOptions{})
+	options := audit.ExportOptions{WithCorpus: true}
+	first, _ := exported(d, options, a.RunID, b.RunDir)
+	if second, exported := exported(d, options, b.RunID, d.Path("artifacts")); !bytes.Equal(first, second) || len(exported.Runs) != 2 {
 		t.Errorf("the same runs gave other bytes, as %q", exported.Runs)
 	}
-	d.ok(os.Remove(filepath.Join(b.RunDir, record.PlanFile)))
-	_, err := d.ExportFile(t.Context(), d.path("export.zip"), []string{d.path("artifacts")}, options)
-	drafts, _ := filepath.Glob(d.path(".spanseal-*"))
-	if !errors.Is(err, host.ErrDamaged) || contentOf(t, d.path("export.zip")) != string(first) || len(drafts) > 0 {
+	d.OK(os.Remove(filepath.Join(b.RunDir, record.PlanFile)))
+	_, err := audit.ExportFile(t.Context(), d.Host, d.Path("export.zip"), []string{d.Path("artifacts")}, options)
+	drafts, _ := filepath.Glob(d.Path(".spanseal-*"))
+	if !errors.Is(err, host.ErrDamaged) || desk.ContentOf(t, d.Path("export.zip")) != string(first) || len(drafts) > 0 {
 		t.Errorf("a damaged run gave %v, and left %q", err, drafts)
 	}
 }
 
 func TestAnExportCarriesTheSignaturesThatItsRunsNeed(t *testing.T) {
-	d := clerkDesk(t, steadyRate)
-	a, b := d.run("One?", nil, host.RunOptions{}).RunID, d.run("Two?", nil, host.RunOptions{}).RunID
+	d := desk.ForClerk(t, desk.SteadyRate)
+	a, b := d.Run("One?", nil, host.RunOptions{}).RunID, d.Run("Two?", nil, host.RunOptions{}).RunID
 	for _, name := range []string{"ada", "bo"} {
-		_, err := host.GenerateKey(d.path(name+".key"), d.path(name+".pub"))
-		d.ok(err)
+		_, err := audit.GenerateKey(d.Path(name+".key"), d.Path(name+".pub"))
+		d.OK(err)
 	}
 	for _, step := range []struct {
 		signer               string
 		runs                 []string
 		signatures, warnings int
-		forAda               []host.Verdict
+		forAda               []audit.Verdict
 	}{
-		{"ada", []string{b}, 0, 0, []host.Verdict{host.NoSignature}},
-		{"ada", []string{a, b}, 1, 1, []host.Verdict{host.Passed, host.Missing}},
+		{"ada", []string{b}, 0, 0, []audit.Verdict{audit.NoSignature}},
+		{"ada", []string{a, b}, 1, 1, []audit.Verdict{audit.Passed, audit.Missing}},
 		// Another signer's word does not stand in for Ada's.
-		{"bo", []string{a}, 2, 1, []host.Verdict{host.Passed, host.Missing}},
-		{"ada", []string{a}, 2, 0, []host.Verdict{host.Passed}},
+		{"bo", []string{a}, 2, 1, []audit.Verdict{audit.Passed, audit.Missing}},
+		{"ada", []string{a}, 2, 0, []audit.Verdict{audit.Passed}},
 	} {
-		_, err := d.Sign(t.Context(), d.path(step.signer+".key"), step.runs)
-		d.ok(err)
-		_, exported := d.exported(host.ExportOptions{}, a)
-		verdicts := d.verdicts(host.AuditOptions{Keys: []string{d.path("ada.pub")}}, d.path("export.zip"))
+		_, err := audit.Sign(t.Context(), d.Host, d.Path(step.signer+".key"), step.runs)
+		d.OK(err)
+		_, exported := exported(d, audit.ExportOptions{}, a)
+		verdicts := d.Verdicts(audit.Options{Keys: []string{d.Path("ada.pub")}}, d.Path("export.zip"))
 		if exported.Signatures != step.signatures || len(exported.Warnings) != step.warnings || !slices.Equal(verdicts, step.forAda) {
 			t.Errorf("after %+v: %+v, %q", step, exported, verdicts)
 		}

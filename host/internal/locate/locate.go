@@ -1,6 +1,9 @@
-package host
+// Package locate turns what users type into runs: a folder, an id or its start,
+// an export, or a whole artifacts folder.
+package locate
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,93 +15,65 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/archive"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/sign"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// ErrNoRun means that a name matches no run.
-var ErrNoRun = store.ErrNoRun
-
-var errEmpty = fmt.Errorf("is not a run, and holds none: %w", ErrNoRun)
+// ErrEmpty means that a folder is no run, and holds none.
+var ErrEmpty = fmt.Errorf("is not a run, and holds none: %w", store.ErrNoRun)
 
 // ErrDamaged means that a run or an export is not whole.
 var ErrDamaged = errors.New("the record is damaged")
 
-// RunDir returns the folder of the run that has this whole id, or [ErrNoRun].
-// It never takes id for a path, and so suits one from an untrusted caller.
-func (h *Host) RunDir(id string) (string, error) {
-	if !store.ValidID(id) {
-		return "", fmt.Errorf("%w: %.80q", ErrNoRun, id)
-	}
-	_, dir, err := h.store.Find(id)
-	return dir, err
-}
-
-// located is a run that a user named, not yet trusted.
-type located struct {
+// Run is a run that a user named, not yet trusted.
+type Run struct {
 	verify.Stored
-	// where is its folder, or the export that holds it.
-	where string
-	shelf *shelf
+	// Where is its folder, or the export that holds it.
+	Where string
+	Shelf *Shelf
 }
 
-// shelf is where runs are kept with their signatures: an artifacts folder or
-// an export.
-type shelf struct {
-	store   *store.Store
-	archive *archive.Archive
-	// whole means that the user named all of it.
-	whole bool
-}
-
-func (s *shelf) signatures() ([]*sign.Envelope, error) {
-	if s.archive != nil {
-		return s.archive.Signatures, nil
+// Intact verifies the run, and makes damage an error.
+func (r Run) Intact(ctx context.Context, verifier *verify.Verifier) (verify.Result, error) {
+	verified, err := verifier.Verify(ctx, r.Stored)
+	if damage, damaged := verified.FirstDamage(); err == nil && damaged {
+		err = hint.Wrap(fmt.Errorf("%w: %s: %s", ErrDamaged, r.Where, damage.Message), "`spanseal verify` lists all that is wrong")
 	}
-	return s.store.Signatures()
+	return verified, err
 }
 
-func (s *shelf) holds(id string) bool {
-	if s.archive != nil {
-		_, found := slices.BinarySearch(s.archive.IDs, id)
-		return found
-	}
-	// A listing passes over a link or a file in a run's place.
-	_, dir, _ := s.store.Find(id)
-	info, err := os.Lstat(dir)
-	return err == nil && info.IsDir()
+// Locator finds runs, and keeps their exports open.
+type Locator struct {
+	station *station.Station
+	shelves map[string]*Shelf
 }
 
-// locator turns what users type into runs, and keeps their exports open.
-type locator struct {
-	host    *Host
-	shelves map[string]*shelf
-}
+// New returns a locator that looks for ids in a station's artifacts folder.
+func New(s *station.Station) *Locator { return &Locator{s, map[string]*Shelf{}} }
 
-func (h *Host) locator() *locator { return &locator{h, map[string]*shelf{}} }
-
-func (l *locator) close() {
+// Close ends the reading of all the runs that it has found.
+func (l *Locator) Close() {
 	for _, shelf := range l.shelves {
 		if shelf.archive != nil {
 			_ = shelf.archive.Close() // it was only read
 		} else {
-			_ = shelf.store.Close() // what a failure leaves, pruning clears
+			_ = shelf.Store.Close() // what a failure leaves, pruning clears
 		}
 	}
 }
 
-// locate returns the runs in a run's folder, an artifacts folder or an export,
+// Find returns the runs in a run's folder, an artifacts folder or an export,
 // or the one with an id that starts with name. "export.zip#ID" picks from an
 // export by the start of an id.
-func (l *locator) locate(name string) ([]located, error) {
+func (l *Locator) Find(name string) ([]Run, error) {
 	info, err := os.Stat(name)
 	switch at := strings.LastIndexByte(name, '#'); {
 	case err != nil && at > 0:
 		return l.pick(name[:at], name[at+1:])
 	case store.ValidID(name) || errors.Is(err, fs.ErrNotExist):
-		_, dir, findErr := l.host.store.Find(name)
+		_, dir, findErr := l.station.Store.Find(name)
 		if findErr == nil {
 			return l.inFolder(dir)
 		}
@@ -119,20 +94,20 @@ func (l *locator) locate(name string) ([]located, error) {
 	}
 }
 
-func (l *locator) pick(place, prefix string) ([]located, error) {
-	runs, err := l.locate(place)
+func (l *Locator) pick(place, prefix string) ([]Run, error) {
+	runs, err := l.Find(place)
 	start := record.RunIDPrefix + strings.TrimPrefix(prefix, record.RunIDPrefix)
-	runs = slices.DeleteFunc(runs, func(run located) bool { return !strings.HasPrefix(run.ID, start) })
+	runs = slices.DeleteFunc(runs, func(run Run) bool { return !strings.HasPrefix(run.ID, start) })
 	if err == nil && len(runs) != 1 {
 		return nil, hint.Wrap(fmt.Errorf("%s holds %d runs whose id starts with %q", place, len(runs), prefix), "`spanseal verify %s` lists its runs", place)
 	}
 	return runs, err
 }
 
-// named returns the shelves that the user named whole, in order.
-func (l *locator) named() (shelves []*shelf) {
+// Named returns the shelves that the user named whole, in order.
+func (l *Locator) Named() (shelves []*Shelf) {
 	for _, place := range slices.Sorted(maps.Keys(l.shelves)) {
-		if l.shelves[place].whole {
+		if l.shelves[place].Whole {
 			shelves = append(shelves, l.shelves[place])
 		}
 	}
@@ -147,26 +122,26 @@ func isRun(dir string) bool {
 	})
 }
 
-func (l *locator) inFolder(dir string) ([]located, error) {
+func (l *Locator) inFolder(dir string) ([]Run, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	run := located{where: dir, shelf: l.shelf(l.host.artifactsDir)}
+	run := Run{Where: dir, Shelf: l.shelf(l.station.ArtifactsDir)}
 	if parent := filepath.Dir(absolute); filepath.Base(parent) == "runs" {
-		run.shelf = l.shelf(filepath.Dir(parent))
+		run.Shelf = l.shelf(filepath.Dir(parent))
 	}
 	if name := filepath.Base(absolute); store.ValidID(name) {
 		run.ID = name
 	}
 	run.FS, err = store.OpenDir(dir)
-	return []located{run}, err
+	return []Run{run}, err
 }
 
-func (l *locator) inArtifacts(dir string) (runs []located, err error) {
+func (l *Locator) inArtifacts(dir string) (runs []Run, err error) {
 	shelf := l.shelf(dir)
-	shelf.whole = true
-	entries, _, err := shelf.store.List(store.Query{})
+	shelf.Whole = true
+	entries, _, err := shelf.Store.List(store.Query{})
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +161,7 @@ func (l *locator) inArtifacts(dir string) (runs []located, err error) {
 	case len(links) > 0:
 		return runs, fmt.Errorf("%w: a link stands in place of a run: %.1000q", ErrDamaged, links)
 	case len(runs) == 0:
-		return nil, fmt.Errorf("%s %w", dir, errEmpty)
+		return nil, fmt.Errorf("%s %w", dir, ErrEmpty)
 	}
 	return runs, nil
 }
@@ -205,15 +180,15 @@ func strays(runsDir string) (renamed, links []string) {
 	return renamed, links
 }
 
-func (l *locator) shelf(artifactsDir string) *shelf {
+func (l *Locator) shelf(artifactsDir string) *Shelf {
 	key, _ := filepath.Abs(artifactsDir) // without a working folder, nothing opens anyway
 	if l.shelves[key] == nil {
-		l.shelves[key] = &shelf{store: store.Open(artifactsDir)}
+		l.shelves[key] = &Shelf{Store: store.Open(artifactsDir)}
 	}
 	return l.shelves[key]
 }
 
-func (l *locator) inExport(path string) (runs []located, err error) {
+func (l *Locator) inExport(path string) (runs []Run, err error) {
 	if l.shelves[path] == nil {
 		export, err := archive.Open(path)
 		if errors.Is(err, archive.ErrMalformed) {
@@ -221,7 +196,7 @@ func (l *locator) inExport(path string) (runs []located, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		l.shelves[path] = &shelf{archive: export, whole: true}
+		l.shelves[path] = &Shelf{archive: export, Whole: true}
 	}
 	shelf := l.shelves[path]
 	for _, id := range shelf.archive.IDs {
@@ -229,41 +204,31 @@ func (l *locator) inExport(path string) (runs []located, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 		}
-		runs = append(runs, located{verify.Stored{FS: run.FS, ID: id, Withheld: run.Withheld}, path, shelf})
+		runs = append(runs, Run{verify.Stored{FS: run.FS, ID: id, Withheld: run.Withheld}, path, shelf})
 	}
 	return runs, nil
 }
 
-// locateOne returns the one run that name means.
-func (l *locator) locateOne(name string) (located, error) {
-	runs, err := l.locate(name)
+// One returns the one run that name means.
+func (l *Locator) One(name string) (Run, error) {
+	runs, err := l.Find(name)
 	if err != nil {
-		return located{}, err
+		return Run{}, err
 	}
 	if len(runs) != 1 {
-		return located{}, hint.Wrap(fmt.Errorf("%s holds %d runs", name, len(runs)), "pick one as %s#ID; `spanseal verify %[1]s` lists them", name)
+		return Run{}, hint.Wrap(fmt.Errorf("%s holds %d runs", name, len(runs)), "pick one as %s#ID; `spanseal verify %[1]s` lists them", name)
 	}
 	return runs[0], nil
 }
 
-// locateAll returns the runs that any of the names means.
-func (l *locator) locateAll(names []string) (runs []located, err error) {
+// All returns the runs that any of the names means.
+func (l *Locator) All(names []string) (runs []Run, err error) {
 	for _, name := range names {
-		found, err := l.locate(name)
+		found, err := l.Find(name)
 		if err != nil {
 			return nil, err
 		}
 		runs = append(runs, found...)
 	}
 	return runs, nil
-}
-
-// shelvesOf adds to shelves those where runs are kept, each once.
-func shelvesOf(runs []located, shelves ...*shelf) []*shelf {
-	for _, run := range runs {
-		if !slices.Contains(shelves, run.shelf) {
-			shelves = append(shelves, run.shelf)
-		}
-	}
-	return shelves
 }

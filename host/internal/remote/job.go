@@ -1,4 +1,6 @@
-package host
+// Package remote has a run made or replayed on another host. It says what is
+// sent and how the reply is checked, and leaves the carrying to package fleet.
+package remote
 
 import (
 	"context"
@@ -6,26 +8,29 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync/atomic"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/materials"
-	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// Delegate has a job done by the delegate that [Host.Worker] returns on another
-// host, and brings back its reply. Package fleet does that over NATS. It is
-// called concurrently.
+// Delegate has a job done by the delegate that [NewWorker] returns on another
+// host, and brings back its reply. It is called concurrently.
 type Delegate func(context.Context, Job) (reply []byte, err error)
 
-// ErrNoWorker means that a [Delegate] could reach no worker, and that the job has
-// had no effects.
-var ErrNoWorker = errors.New("the fleet is absent")
+// Workers is a [Delegate], or a public type that embeds one without showing it.
+type Workers interface{ delegate() Delegate }
+
+func (d Delegate) delegate() Delegate { return d }
+
+// Why a job was not done.
+var (
+	// ErrNoWorker means that none could be reached, and that the job has had no effects.
+	ErrNoWorker = errors.New("the fleet is absent")
+	// ErrRefused means that a worker will not do a job, however often it is sent.
+	ErrRefused = errors.New("refused")
+)
 
 // Job is a run for a worker to make or to replay.
 type Job struct {
@@ -126,105 +131,4 @@ func provenances(run *record.Run) (digests []record.Digest) {
 		}
 	}
 	return digests
-}
-
-// send completes an order with a descriptor, and returns the worker's reply.
-func (d Delegate) send(ctx context.Context, o order, descriptor record.Descriptor, set materials.Set, shared []record.Digest) (reply []byte, err error) {
-	var inputs []record.Digest
-	for _, step := range descriptor.Workflow.Steps {
-		if step.Blob != "" {
-			inputs = append(inputs, step.Blob)
-		}
-	}
-	for _, plugin := range descriptor.Plugins {
-		shared = append(shared, plugin.Blobs()...)
-	}
-	if set.Corpus != nil {
-		shared = append(shared, set.Corpus.Blobs()...)
-	}
-	if o.Inputs, err = readBlobs(set.Blobs, inputs); err != nil {
-		return nil, err
-	}
-	if o.Descriptor, err = json.Marshal(descriptor); err != nil {
-		return nil, err
-	}
-	text, err := json.Marshal(o)
-	if err != nil {
-		return nil, err
-	}
-	return d(ctx, Job{Order: text, Blobs: shared, Open: func(_ context.Context, digest record.Digest) (io.ReadCloser, error) {
-		found, err := set.Blobs.Open(digest)
-		if err != nil {
-			return nil, err
-		}
-		return io.NopCloser(io.NewSectionReader(found, 0, found.Size())), nil
-	}})
-}
-
-// delegatedAudits is how many runs an audit keeps under way with workers.
-const delegatedAudits = 64
-
-// replay has a worker replay a run that verification has found intact.
-func (d Delegate) replay(ctx context.Context, verified verify.Result) (divergence *record.Divergence, err error) {
-	run := verified.Run
-	o := order{Spec: run.Spec, Preset: run.Meta.Preset, Seed: run.Meta.Seed}
-	if o.Replay, err = wrap(run, verified.Set.Blobs, nil); err != nil {
-		return nil, err
-	}
-	reply, err := d.send(ctx, o, run.Meta.Descriptor, verified.Set, provenances(run))
-	if err == nil {
-		err = record.Unmarshal(reply, &divergence)
-	}
-	return divergence, err
-}
-
-// courier has workers make a runner's runs.
-type courier struct {
-	Delegate
-	// latest holds the provenances of the last run that came back.
-	latest atomic.Value
-}
-
-// perform is [Host.perform] with the guests run elsewhere.
-func (c *courier) perform(ctx context.Context, h *Host, j job) (*Result, error) {
-	if err := sendable(j.Descriptor); err != nil {
-		return nil, hint.Wrap(err, "make this run without workers")
-	}
-	o := order{Spec: j.Spec, Preset: j.Preset, Seed: j.Seed, Nanoseconds: int64(j.time)}
-	latest, _ := c.latest.Load().([]record.Digest)
-	for _, digest := range latest {
-		if h.store.Blobs().Has(digest) {
-			o.Have = append(o.Have, digest)
-		}
-	}
-	reply, err := c.send(ctx, o, j.Descriptor, j.set, nil)
-	if err != nil {
-		return nil, err
-	}
-	var returned parcel
-	if err := record.Unmarshal(reply, &returned); err != nil {
-		return nil, misfit(err)
-	}
-	run, made, err := returned.unwrap(o, j.Descriptor)
-	if err != nil {
-		return nil, misfit(err)
-	}
-	result, err := h.sealRun(ctx, run, j.set, made)
-	if err == nil {
-		c.latest.Store(provenances(run))
-	}
-	return result, err
-}
-
-func misfit(err error) error {
-	return hint.Wrap(fmt.Errorf("what the worker sent back is not this job's run: %w", err), "run the same version of spanseal on the workers")
-}
-
-func sendable(descriptor record.Descriptor) error {
-	for _, plugin := range descriptor.Plugins {
-		if plugin.Kind != record.PluginModule {
-			return fmt.Errorf("plugin %.64q is %.20s, and only modules can be sent to a worker", plugin.Name, plugin.Kind)
-		}
-	}
-	return nil
 }

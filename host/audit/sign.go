@@ -1,4 +1,4 @@
-package host
+package audit
 
 import (
 	"context"
@@ -9,8 +9,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/sign"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/verify"
 )
 
@@ -29,23 +32,23 @@ type Signature struct {
 	Runs     []string  `json:"runs"`
 }
 
-// Sign vouches for runs, named as for [Host.Audit], with one signature for each
-// artifacts folder that keeps any. If one is [ErrDamaged], it signs none.
-func (h *Host) Sign(ctx context.Context, privateFile string, names []string) (signatures []Signature, err error) {
+// Sign vouches for runs, named as for [Runs], with one signature for each
+// artifacts folder that keeps any. If one is [host.ErrDamaged], it signs none.
+func Sign(ctx context.Context, h *host.Host, privateFile string, names []string) (signatures []Signature, err error) {
 	key, err := sign.LoadPrivateKey(privateFile)
 	if err != nil {
 		return nil, err
 	}
-	locator := h.locator()
-	defer locator.close()
-	runs, err := locator.locateAll(names)
+	locator := locate.New(station.Of(h))
+	defer locator.Close()
+	runs, err := locator.All(names)
 	if err != nil {
 		return nil, err
 	}
 	subjects := make([]sign.Subject, len(runs))
-	err = h.verifyEach(ctx, runs, func(i int, verified verify.Result) error {
-		if runs[i].shelf.archive != nil {
-			return hint.Wrap(fmt.Errorf("%s is an export, which cannot take a signature", runs[i].where), "sign the runs in their artifacts folder, then export them")
+	err = verifyEach(ctx, station.Of(h), runs, func(i int, verified verify.Result) error {
+		if runs[i].Shelf.Store == nil {
+			return hint.Wrap(fmt.Errorf("%s is an export, which cannot take a signature", runs[i].Where), "sign the runs in their artifacts folder, then export them")
 		}
 		subjects[i] = sign.Subject{RunID: verified.Run.Meta.RunID, Manifest: verified.Manifest}
 		return nil
@@ -54,10 +57,10 @@ func (h *Host) Sign(ctx context.Context, privateFile string, names []string) (si
 		return nil, err
 	}
 	now := time.Now().UTC().Truncate(time.Second)
-	for _, shelf := range shelvesOf(runs) {
+	for _, shelf := range locate.ShelvesOf(runs) {
 		var kept []sign.Subject
 		for i, run := range runs {
-			if run.shelf == shelf {
+			if run.Shelf == shelf {
 				kept = append(kept, subjects[i])
 			}
 		}
@@ -66,7 +69,7 @@ func (h *Host) Sign(ctx context.Context, privateFile string, names []string) (si
 			return signatures, err
 		}
 		signature := Signature{Signer: key.Public.ID(), SignedAt: now}
-		if signature.File, err = shelf.store.AddSignature(envelope); err != nil {
+		if signature.File, err = shelf.Store.AddSignature(envelope); err != nil {
 			return signatures, err
 		}
 		for _, subject := range envelope.Subjects {
@@ -79,17 +82,17 @@ func (h *Host) Sign(ctx context.Context, privateFile string, names []string) (si
 
 // verifyEach verifies runs on all cores and hands each to use, until one is
 // damaged.
-func (h *Host) verifyEach(ctx context.Context, runs []located, use func(int, verify.Result) error) error {
+func verifyEach(ctx context.Context, s *station.Station, runs []locate.Run, use func(int, verify.Result) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	progress, done := h.task("Checking runs"), new(atomic.Int64)
+	progress, done := s.Task("Checking runs"), new(atomic.Int64)
 	for i, run := range runs {
 		group.Go(func() error {
 			defer func() { progress(done.Add(1), int64(len(runs))) }()
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			verified, err := h.verifyWhole(ctx, run)
+			verified, err := run.Intact(ctx, s.Verifier)
 			if err != nil {
 				return err
 			}

@@ -1,4 +1,4 @@
-package host
+package audit
 
 import (
 	"context"
@@ -7,11 +7,15 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/ledger"
 	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/roster"
 	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -22,13 +26,13 @@ type secondOpinion struct {
 	function record.Ref
 }
 
-func (h *Host) secondOpinions(ctx context.Context, plugins []string) (opinions []secondOpinion, err error) {
+func secondOpinions(ctx context.Context, s *station.Station, plugins []string) (opinions []secondOpinion, err error) {
 	for _, name := range plugins {
-		member, err := h.callee(ctx, CallOf(name))
+		member, err := memberNamed(ctx, s, name)
 		if err != nil {
 			return nil, err
 		}
-		loaded, err := h.guests.Loader.Load(ctx, member.Plugin, blob.FromMap(member.Blobs))
+		loaded, err := s.Guests.Loader.Load(ctx, member.Plugin, blob.FromMap(member.Blobs))
 		if err != nil {
 			return nil, err
 		}
@@ -45,8 +49,15 @@ func (h *Host) secondOpinions(ctx context.Context, plugins []string) (opinions [
 	return opinions, nil
 }
 
+func memberNamed(ctx context.Context, s *station.Station, nameOrPath string) (*roster.Member, error) {
+	if file := host.CallOf(nameOrPath).File; file != "" {
+		return s.MemberInFile(ctx, file, func(*project.Plugin) error { return nil })
+	}
+	return s.Roster.Member(ctx, nameOrPath)
+}
+
 // apply adds what the check says of a run's claims to its audit.
-func (o secondOpinion) apply(ctx context.Context, audit *Audit, verified verify.Result) error {
+func (o secondOpinion) apply(ctx context.Context, audit *Result, verified verify.Result) error {
 	result := record.CheckResult{ID: string(o.function), Status: record.CheckPassed}
 	claims := verified.Ledger.Claims()
 	review, err := o.review(ctx, claims, verified)

@@ -1,4 +1,4 @@
-package host
+package audit
 
 import (
 	"errors"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/sign"
 	"github.com/spanseal/spanseal/host/internal/verify"
@@ -18,13 +19,13 @@ type trust struct {
 	pins     []record.Lock
 	keys     []sign.PublicKey
 	// envelopes and checkers hold each shelf's signatures.
-	shelves   []*shelf
-	envelopes map[*shelf][]*sign.Envelope
-	checkers  map[*shelf]*sign.Checker
+	shelves   []*locate.Shelf
+	envelopes map[*locate.Shelf][]*sign.Envelope
+	checkers  map[*locate.Shelf]*sign.Checker
 }
 
 func readTrust(pinFiles, keyFiles []string) (*trust, error) {
-	t := &trust{pinFiles: pinFiles, envelopes: map[*shelf][]*sign.Envelope{}, checkers: map[*shelf]*sign.Checker{}}
+	t := &trust{pinFiles: pinFiles, envelopes: map[*locate.Shelf][]*sign.Envelope{}, checkers: map[*locate.Shelf]*sign.Checker{}}
 	for _, path := range pinFiles {
 		lock, err := project.ReadLock(path)
 		if err != nil {
@@ -43,13 +44,13 @@ func readTrust(pinFiles, keyFiles []string) (*trust, error) {
 }
 
 // gather reads the signatures that are kept on shelves.
-func (t *trust) gather(shelves []*shelf) (err error) {
+func (t *trust) gather(shelves []*locate.Shelf) (err error) {
 	if len(t.keys) == 0 {
 		return nil
 	}
 	t.shelves = shelves
 	for _, shelf := range shelves {
-		if t.envelopes[shelf], err = shelf.signatures(); err != nil {
+		if t.envelopes[shelf], err = shelf.Signatures(); err != nil {
 			return err
 		}
 		t.checkers[shelf] = sign.NewChecker(t.envelopes[shelf], t.keys)
@@ -57,7 +58,7 @@ func (t *trust) gather(shelves []*shelf) (err error) {
 	return nil
 }
 
-func (t *trust) check(audit *Audit, run located, verified verify.Result) {
+func (t *trust) check(audit *Result, run locate.Run, verified verify.Result) {
 	meta := verified.Run.Meta
 	var departures []string
 	for i, lock := range t.pins {
@@ -75,7 +76,7 @@ func (t *trust) check(audit *Audit, run located, verified verify.Result) {
 	if len(t.keys) == 0 {
 		return
 	}
-	switch signature, err := t.checkers[run.shelf].Check(meta.RunID, verified.Manifest); {
+	switch signature, err := t.checkers[run.Shelf].Check(meta.RunID, verified.Manifest); {
 	case err == nil:
 		audit.Signer, audit.SignedAt = signature.Signer, signature.Date
 	case errors.Is(err, sign.ErrNoSignature):
@@ -89,26 +90,26 @@ func (t *trust) check(audit *Audit, run located, verified verify.Result) {
 
 // missing names the runs that a trusted key signed along with audited ones, or
 // on a shelf that was named whole, and that are no longer beside them.
-func (t *trust) missing(audits []Audit) (missing []Audit, err error) {
+func (t *trust) missing(audits []Result) (missing []Result, err error) {
 	audited := map[string]bool{}
 	for _, audit := range audits {
 		audited[audit.RunID] = true
 	}
 	for _, shelf := range t.shelves {
 		removed := map[string]time.Time{}
-		if shelf.store != nil {
-			if removed, err = shelf.store.Removed(); err != nil {
+		if shelf.Store != nil {
+			if removed, err = shelf.Store.Removed(); err != nil {
 				return nil, err
 			}
 		}
 		envelopes := slices.DeleteFunc(slices.Clone(t.envelopes[shelf]), func(envelope *sign.Envelope) bool {
-			return !shelf.whole && !slices.ContainsFunc(envelope.Subjects, func(s sign.Subject) bool { return audited[s.RunID] })
+			return !shelf.Whole && !slices.ContainsFunc(envelope.Subjects, func(s sign.Subject) bool { return audited[s.RunID] })
 		})
 		for _, id := range sign.NewChecker(envelopes, t.keys).Signed() {
-			if audited[id] || shelf.holds(id) {
+			if audited[id] || shelf.Holds(id) {
 				continue
 			}
-			audit := Audit{RunID: id, Verdict: Missing, Reasons: []string{"it was signed, but is not there"}}
+			audit := Result{RunID: id, Verdict: Missing, Reasons: []string{"it was signed, but is not there"}}
 			if when, logged := removed[id]; logged {
 				audit.Verdict, audit.Reasons = Removed, []string{fmt.Sprintf("it was signed, and only the unsigned log says that it was removed, on %s; "+
 					"to confirm that, the signer signs the remaining runs again and deletes the old signature", when.Format(time.DateOnly))}

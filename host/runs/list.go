@@ -1,4 +1,6 @@
-package host
+// Package runs looks after a host's artifacts folder: it lists and removes runs,
+// and frees what none of them uses. It verifies nothing.
+package runs
 
 import (
 	"context"
@@ -10,15 +12,17 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// RunQuery selects runs of the artifacts folder. The zero value selects all.
-type RunQuery struct {
+// Query selects runs of the artifacts folder. The zero value selects all.
+type Query struct {
 	// Since is the earliest time of sealing, and Until the first that is too late.
 	Since, Until time.Time
 	Outcome      record.Outcome
@@ -32,12 +36,12 @@ type RunQuery struct {
 	Limit int
 }
 
-// ErrQuery means that a [RunQuery] is malformed.
+// ErrQuery means that a [Query] is malformed.
 var ErrQuery = errors.New("invalid query")
 
-// ListedRun is what the log and a run's own files say of it, unverified. What
+// Entry is what the log and a run's own files say of it, unverified. What
 // they do not say is empty.
-type ListedRun struct {
+type Entry struct {
 	RunID    string          `json:"run_id"`
 	RunDir   string          `json:"run_dir,omitzero"`
 	SealedAt time.Time       `json:"sealed_at"`
@@ -48,9 +52,19 @@ type ListedRun struct {
 	Corpus   record.Digest   `json:"corpus,omitzero"`
 }
 
-// Runs returns a page of runs, newest first, and a cursor if more follow.
-func (h *Host) Runs(ctx context.Context, query RunQuery) (page []ListedRun, next string, err error) {
-	page, next, err = h.list(ctx, query)
+// Dir returns the folder of the run that has this whole id, or [host.ErrNoRun].
+// It never takes id for a path, and so suits one from an untrusted caller.
+func Dir(h *host.Host, id string) (string, error) {
+	if !store.ValidID(id) {
+		return "", fmt.Errorf("%w: %.80q", host.ErrNoRun, id)
+	}
+	_, dir, err := station.Of(h).Store.Find(id)
+	return dir, err
+}
+
+// List returns a page of runs, newest first, and a cursor if more follow.
+func List(ctx context.Context, h *host.Host, query Query) (page []Entry, next string, err error) {
+	page, next, err = list(ctx, station.Of(h), query)
 	for i := range page {
 		var spec record.Spec
 		if peek(page[i].RunDir, record.SpecFile, &spec) {
@@ -60,8 +74,8 @@ func (h *Host) Runs(ctx context.Context, query RunQuery) (page []ListedRun, next
 	return page, next, err
 }
 
-// list is [Host.Runs] without the questions, and so opens hardly any run.
-func (h *Host) list(ctx context.Context, query RunQuery) (page []ListedRun, next string, err error) {
+// list is [List] without the questions, and so opens hardly any run.
+func list(ctx context.Context, s *station.Station, query Query) (page []Entry, next string, err error) {
 	if query.Module = strings.ToLower(strings.TrimPrefix(query.Module, "sha256:")); strings.Trim(query.Module, "0123456789abcdef") != "" {
 		return nil, "", hint.Wrap(fmt.Errorf("%w: %.80q is not the start of a SHA-256", ErrQuery, query.Module), "`spanseal show RUN` gives each module's digest")
 	}
@@ -70,7 +84,7 @@ func (h *Host) list(ctx context.Context, query RunQuery) (page []ListedRun, next
 	}
 	var failure error
 	holds := map[record.Digest]bool{}
-	entries, next, err := h.store.List(store.Query{After: query.After, Limit: query.Limit, Match: func(entry store.Entry) bool {
+	entries, next, err := s.Store.List(store.Query{After: query.After, Limit: query.Limit, Match: func(entry store.Entry) bool {
 		if failure != nil || ctx.Err() != nil || entry.Time.Before(query.Since) || (!query.Until.IsZero() && !entry.Time.Before(query.Until)) {
 			return false
 		}
@@ -96,15 +110,15 @@ func (h *Host) list(ctx context.Context, query RunQuery) (page []ListedRun, next
 	return page[:len(entries)], next, nil
 }
 
-func listed(entry store.Entry) ListedRun {
-	var summary runSummary
+func listed(entry store.Entry) Entry {
+	var summary station.Summary
 	if json.Unmarshal(entry.Summary, &summary) != nil {
 		var run record.Run
 		if peek(entry.Dir, record.MetaFile, &run.Meta) {
-			summary = summarise(&run)
+			summary = station.Summarise(&run)
 		}
 	}
-	return ListedRun{
+	return Entry{
 		RunID: entry.ID, RunDir: entry.Dir, SealedAt: entry.Time,
 		Mode: summary.Mode, Outcome: summary.Outcome, Modules: summary.Modules, Corpus: summary.Corpus,
 	}
@@ -120,13 +134,13 @@ func peek(dir, name string, model any) bool {
 	return err == nil && json.Unmarshal(text, model) == nil
 }
 
-func (r ListedRun) usesModule(prefix string) bool {
+func (r Entry) usesModule(prefix string) bool {
 	return slices.ContainsFunc(r.Modules, func(module record.Digest) bool { return strings.HasPrefix(string(module), prefix) })
 }
 
 // holdsDocument does not guess about a damaged run, since the answer decides
 // what is deleted.
-func (r ListedRun) holdsDocument(id string) (holds bool, err error) {
+func (r Entry) holdsDocument(id string) (holds bool, err error) {
 	var snapshot *corpus.Snapshot
 	if r.Mode == "" {
 		err = fmt.Errorf("%s cannot be read", record.MetaFile)
@@ -136,12 +150,12 @@ func (r ListedRun) holdsDocument(id string) (holds bool, err error) {
 		holds, err = snapshot.Holds(id)
 	}
 	if err != nil {
-		err = fmt.Errorf("%w: the corpus of %s cannot be searched: %w", ErrDamaged, r.RunID, err)
+		err = fmt.Errorf("%w: the corpus of %s cannot be searched: %w", host.ErrDamaged, r.RunID, err)
 	}
 	return holds, hint.Wrap(err, "restore that run, or remove it by its id")
 }
 
-func (r ListedRun) openCorpus() (*corpus.Snapshot, error) {
+func (r Entry) openCorpus() (*corpus.Snapshot, error) {
 	folder, err := store.OpenDir(r.RunDir)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package host
+package audit
 
 import (
 	"cmp"
@@ -10,10 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/archive"
 	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/sign"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -41,17 +44,17 @@ type Exported struct {
 	Warnings []string `json:"warnings"`
 }
 
-// Export writes runs, named as for [Host.Audit], and their signatures as one
+// Export writes runs, named as for [Runs], and their signatures as one
 // reproducible archive. It writes nothing until all have been verified.
-func (h *Host) Export(ctx context.Context, w io.Writer, names []string, options ExportOptions) (*Exported, error) {
-	locator := h.locator()
-	defer locator.close()
-	runs, err := locator.locateAll(names)
+func Export(ctx context.Context, h *host.Host, w io.Writer, names []string, options ExportOptions) (*Exported, error) {
+	locator := locate.New(station.Of(h))
+	defer locator.Close()
+	runs, err := locator.All(names)
 	if err != nil {
 		return nil, err
 	}
 	packed, subjects := make([]archive.Run, len(runs)), make([]sign.Subject, len(runs))
-	err = h.verifyEach(ctx, runs, func(i int, verified verify.Result) error {
+	err = verifyEach(ctx, station.Of(h), runs, func(i int, verified verify.Result) error {
 		id := verified.Run.Meta.RunID
 		packed[i], subjects[i] = archive.Run{ID: id, FS: runs[i].FS}, sign.Subject{RunID: id, Manifest: verified.Manifest}
 		var err error
@@ -67,7 +70,7 @@ func (h *Host) Export(ctx context.Context, w io.Writer, names []string, options 
 	}
 	slices.Sort(exported.Runs)
 	exported.Runs = slices.Compact(exported.Runs)
-	envelopes, err := exported.chooseSignatures(shelvesOf(runs), subjects)
+	envelopes, err := exported.chooseSignatures(locate.ShelvesOf(runs), subjects)
 	if err == nil {
 		err = archive.Write(ctx, w, packed, envelopes)
 	}
@@ -82,7 +85,7 @@ func (o ExportOptions) withhold(verified verify.Result) ([]record.Digest, error)
 	id := verified.Run.Meta.RunID
 	switch {
 	case o.WithCorpus && verified.Withheld:
-		return nil, fmt.Errorf("%s: %w that it came in", id, ErrWithheld)
+		return nil, fmt.Errorf("%s: %w that it came in", id, host.ErrWithheld)
 	case o.WithCorpus:
 		return nil, nil
 	case !o.WithContext:
@@ -98,10 +101,10 @@ func (o ExportOptions) withhold(verified verify.Result) ([]record.Digest, error)
 	return verified.Set.Confidential(), nil
 }
 
-func (e *Exported) chooseSignatures(shelves []*shelf, runs []sign.Subject) ([]*sign.Envelope, error) {
+func (e *Exported) chooseSignatures(shelves []*locate.Shelf, runs []sign.Subject) ([]*sign.Envelope, error) {
 	var kept []*sign.Envelope
 	for _, shelf := range shelves {
-		envelopes, err := shelf.signatures()
+		envelopes, err := shelf.Signatures()
 		if err != nil {
 			return nil, err
 		}
@@ -121,9 +124,9 @@ func (e *Exported) chooseSignatures(shelves []*shelf, runs []sign.Subject) ([]*s
 	return append(complete, partial...), nil
 }
 
-// ExportFile is [Host.Export] to a file that only its owner can read. The file
+// ExportFile is [Export] to a file that only its owner can read. The file
 // appears whole, or stays as it was.
-func (h *Host) ExportFile(ctx context.Context, path string, names []string, options ExportOptions) (*Exported, error) {
+func ExportFile(ctx context.Context, h *host.Host, path string, names []string, options ExportOptions) (*Exported, error) {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, hint.Wrap(fmt.Errorf("%s exists, and is not a regular file", path), "name the file to write, such as runs.zip")
 	}
@@ -133,7 +136,7 @@ func (h *Host) ExportFile(ctx context.Context, path string, names []string, opti
 		return nil, fmt.Errorf("%s cannot be written: %w", path, errors.Unwrap(err))
 	}
 	defer os.Remove(draft.Name())
-	exported, err := h.Export(ctx, draft, names, options)
+	exported, err := Export(ctx, h, draft, names, options)
 	var syncer disk.Syncer
 	if err = cmp.Or(err, disk.Finish(draft)); err == nil {
 		err = syncer.Sync(draft.Name())

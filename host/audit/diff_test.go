@@ -1,4 +1,4 @@
-package host_test
+package audit_test
 
 import (
 	"fmt"
@@ -10,10 +10,12 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 )
 
-func worded(changes []host.Change) string {
+func worded(changes []audit.Change) string {
 	var lines []string
 	for _, change := range changes {
 		line := strings.TrimSpace(fmt.Sprint(change.Kind, " ", change.How, " ", change.Subject))
@@ -27,15 +29,15 @@ func worded(changes []host.Change) string {
 
 func TestDiffNamesTheOneThingThatChanged(t *testing.T) {
 	var rate atomic.Value
-	rate.Store(steadyRate())
-	d := clerkDesk(t, func() string { return rate.Load().(string) })
-	question, options := clerkQuestion, host.RunOptions{}
+	rate.Store(desk.SteadyRate())
+	d := desk.ForClerk(t, func() string { return rate.Load().(string) })
+	question, options := desk.ClerkQuestion, host.RunOptions{}
 	project := func(old, with string) func() {
 		return func() {
-			d.put("spanseal.yaml", strings.Replace(contentOf(t, d.path("spanseal.yaml")), old, with, 1))
+			d.Put("spanseal.yaml", strings.Replace(desk.ContentOf(t, d.Path("spanseal.yaml")), old, with, 1))
 		}
 	}
-	before := d.run(question, nil, options)
+	before := d.Run(question, nil, options)
 	for _, step := range []struct {
 		change                 func()
 		causes, event, results string
@@ -46,21 +48,21 @@ func TestDiffNamesTheOneThingThatChanged(t *testing.T) {
 		{project("shelf: top", "shelf: low"), "config changed clerk /shelf", "", ""},
 		{project("max_citations: 8", "max_citations: 9"), "workflow changed /max_citations", "clerk.reason", ""},
 		{func() {
-			module, err := wasm.WithCustomSection([]byte(contentOf(t, d.path("clerk.module"))), "other", nil)
-			d.ok(err)
-			d.put("clerk.module", string(module))
+			module, err := wasm.WithCustomSection([]byte(desk.ContentOf(t, d.Path("clerk.module"))), "other", nil)
+			d.OK(err)
+			d.Put("clerk.module", string(module))
 		}, "module changed clerk /module; module changed extract /module", "", ""},
 		{func() { rate.Store(`{"rate": 20.10}`) }, "/rate /body/rate /body_sha256", "clerk.fetch", `claim removed {"rate": 19.90}; claim added {"rate": 20.10}`},
 		{func() {
-			d.put("docs/invoices.txt", "Invoices are kept for eight years.\n")
-			d.ok(os.Rename(d.path("docs/rumour.txt"), d.path("docs/gossip.txt")))
+			d.Put("docs/invoices.txt", "Invoices are kept for eight years.\n")
+			d.OK(os.Rename(d.Path("docs/rumour.txt"), d.Path("docs/gossip.txt")))
 		}, "corpus changed; document changed invoices.txt; document added gossip.txt; document removed rumour.txt", "index_used", "claim added Invoices are kept for eight years."},
 	} {
 		step.change()
-		d.reopen()
-		after := d.run(question, nil, options)
-		comparison, err := d.Diff(t.Context(), before.RunID, after.RunDir)
-		d.ok(err)
+		d.Reopen()
+		after := d.Run(question, nil, options)
+		comparison, err := audit.Diff(t.Context(), d.Host, before.RunID, after.RunDir)
+		d.OK(err)
 		causes, event, results := worded(comparison.Causes), "", worded(comparison.Results)
 		if comparison.Event != nil {
 			event = comparison.Event.Reason
@@ -79,13 +81,13 @@ func TestDiffNamesTheOneThingThatChanged(t *testing.T) {
 
 func TestDiffBlamesCodeOutsideTheSandbox(t *testing.T) {
 	tokens := 0
-	d := newDesk(t, nil, goPlugin("moody", abi.KindReasoner, func(abi.ReasonInput) abi.ReasonOutput {
+	d := desk.New(t, nil, desk.GoPlugin("moody", abi.KindReasoner, func(abi.ReasonInput) abi.ReasonOutput {
 		tokens++
 		return abi.ReasonOutput{Tokens: tokens}
 	}))
 	options := host.RunOptions{Reasoner: "moody.run"}
-	comparison, err := d.Diff(t.Context(), d.run("Why?", nil, options).RunID, d.run("Why?", nil, options).RunID)
-	d.ok(err)
+	comparison, err := audit.Diff(t.Context(), d.Host, d.Run("Why?", nil, options).RunID, d.Run("Why?", nil, options).RunID)
+	d.OK(err)
 	if causes := worded(comparison.Causes); !slices.Contains(strings.Fields(causes), "/body/tokens") || !strings.HasPrefix(causes, "outside_result changed moody.run") {
 		t.Error(causes)
 	}

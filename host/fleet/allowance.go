@@ -1,4 +1,4 @@
-package host
+package fleet
 
 import (
 	"cmp"
@@ -8,11 +8,14 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/live"
 	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/remote"
 	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
@@ -24,12 +27,20 @@ type Allowance struct {
 	// Hosts are "host" or "host:port", and Secrets are "name=host".
 	Hosts, Secrets []string
 	Clock, Wait    bool
-	// ModelURL allows what [Model.URL] grants, to the first-party llm alone.
+	// ModelURL allows what naming a [host.Model] grants, to the first-party llm alone.
 	ModelURL string
 	// Fuel and Memory raise the limits of a call, and Disk the budget of a run.
 	Fuel, Memory, Disk uint64
-	// Pace is as in [RunOptions].
+	// Pace is as in [host.RunOptions].
 	Pace func(context.Context) error
+}
+
+func (a Allowance) worker(h *host.Host) (remote.Delegate, error) {
+	gate, err := newGate(station.Of(h), a)
+	if err != nil {
+		return nil, err
+	}
+	return remote.NewWorker(station.Of(h), gate.admit)
 }
 
 // gate decides which jobs a worker takes.
@@ -41,10 +52,10 @@ type gate struct {
 	lock          record.Lock
 }
 
-func (h *Host) newGate(allowance Allowance) (g *gate, err error) {
-	g = &gate{Allowance: allowance, plugins: h.project.Plugins}
+func newGate(s *station.Station, allowance Allowance) (g *gate, err error) {
+	g = &gate{Allowance: allowance, plugins: s.Project.Plugins}
 	if g.ModelURL != "" {
-		if g.model, err = modelGrants(g.ModelURL); err != nil {
+		if g.model, err = station.ModelGrants(g.ModelURL); err != nil {
 			return nil, err
 		}
 	}
@@ -65,11 +76,11 @@ func (h *Host) newGate(allowance Allowance) (g *gate, err error) {
 	if err := cmp.Or(effects.CheckGrants(g.grants), effects.CheckGrants(g.model)); err != nil {
 		return nil, err
 	}
-	g.Disk = max(g.Disk, defaultDisk)
-	for _, preset := range h.project.Presets {
+	g.Disk = max(g.Disk, station.DefaultDisk)
+	for _, preset := range s.Project.Presets {
 		g.Disk = max(g.Disk, preset.Budget.Disk)
 	}
-	g.lock, err = h.roster.Lock()
+	g.lock, err = s.Roster.Lock()
 	return g, err
 }
 
@@ -91,7 +102,7 @@ func (g *gate) admit(descriptor record.Descriptor, replay bool) (world live.Worl
 		}
 		return world, nil
 	}
-	if err := sendable(descriptor); err != nil {
+	if err := remote.Sendable(descriptor); err != nil {
 		return world, err
 	}
 	if disk := descriptor.Budget.Disk; disk == 0 || disk > g.Disk {
@@ -111,7 +122,7 @@ func (g *gate) checkPlugin(plugin record.Plugin) error {
 	pin, pinned := g.lock.Plugins[plugin.Name]
 	if pinned {
 		if differences := pin.Differences(plugin); len(differences) > 0 {
-			return hint.Wrap(fmt.Errorf("%w: %s", ErrPin, strings.Join(differences, "; ")), "give the worker the submitter's %s, if the change is meant", project.LockName)
+			return hint.Wrap(fmt.Errorf("%w: %s", host.ErrPin, strings.Join(differences, "; ")), "give the worker the submitter's %s, if the change is meant", project.LockName)
 		}
 	}
 	own, model := g.plugins[plugin.Name].Grants, abi.Grants{}

@@ -1,0 +1,75 @@
+package audit
+
+import (
+	"time"
+
+	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Verdict is what an audit makes of a run.
+type Verdict string
+
+// Verdicts.
+const (
+	Passed        Verdict = "passed"
+	Damaged       Verdict = "damaged"         // the record is not whole
+	Differs       Verdict = "differs"         // a replay gives something else
+	NotAsPinned   Verdict = "not_as_pinned"   // no lock approves it
+	NoSignature   Verdict = "no_signature"    // nobody has signed it
+	UnknownSigner Verdict = "unknown_signer"  // only untrusted keys have
+	BadSignature  Verdict = "bad_signature"   // its signature does not hold
+	Missing       Verdict = "missing"         // it was signed, and is gone
+	Removed       Verdict = "removed"         // the same, but the log, which anyone can write, explains it
+	CouldNotCheck Verdict = "could_not_check" // nothing is known either way
+)
+
+// Failed reports whether the verdict speaks against the run.
+func (v Verdict) Failed() bool { return v != Passed && v != CouldNotCheck }
+
+// Result is what is known of one run.
+type Result struct {
+	RunID string `json:"run_id"`
+	// Location is the run's folder, or the export that holds it.
+	Location string  `json:"location"`
+	Verdict  Verdict `json:"verdict"`
+	// Reasons explain any verdict but Passed.
+	Reasons []string `json:"reasons,omitempty"`
+
+	// The rest is absent where the run is too damaged to say.
+	Outcome record.Outcome  `json:"outcome,omitzero"`
+	Plugins []record.Plugin `json:"plugins,omitempty"`
+	record.Verification
+	// VerifyFailures counts the blocking findings.
+	VerifyFailures int                `json:"verify_failures"`
+	Divergence     *record.Divergence `json:"divergence,omitzero"`
+
+	// Depth is how far the run was shown to hold.
+	Depth Depth `json:"depth,omitzero"`
+	// NotReexecuted counts the calls that ran outside the sandbox.
+	NotReexecuted  int  `json:"not_reexecuted"`
+	CorpusWithheld bool `json:"corpus_withheld,omitzero"`
+	// Pin is the lock that approves the run, and Signer the key that vouches for it.
+	Pin      string    `json:"pin,omitzero"`
+	Signer   string    `json:"signer,omitzero"`
+	SignedAt time.Time `json:"signed_at,omitzero"`
+}
+
+// rule gives a verdict, unless an earlier one speaks against the run.
+func (r *Result) rule(verdict Verdict, reasons ...string) {
+	if !r.Verdict.Failed() {
+		r.Verdict = verdict
+	}
+	r.Reasons = append(r.Reasons, reasons...)
+}
+
+func (r *Result) describe(verified verify.Result) {
+	meta := verified.Run.Meta
+	r.RunID, r.Outcome, r.Plugins = meta.RunID, meta.Outcome, meta.Descriptor.Plugins
+	r.Depth, r.CorpusWithheld = Verify, verified.Withheld
+	for call := range verified.Run.Trace.Calls() {
+		if plugin, _ := meta.Descriptor.Plugin(call.Function.Plugin()); plugin.Kind != record.PluginModule {
+			r.NotReexecuted++
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/station"
+	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// send completes an order with a descriptor, and returns the worker's reply.
+func (d Delegate) send(ctx context.Context, o order, descriptor record.Descriptor, set materials.Set, shared []record.Digest) (reply []byte, err error) {
+	var inputs []record.Digest
+	for _, step := range descriptor.Workflow.Steps {
+		if step.Blob != "" {
+			inputs = append(inputs, step.Blob)
+		}
+	}
+	for _, plugin := range descriptor.Plugins {
+		shared = append(shared, plugin.Blobs()...)
+	}
+	if set.Corpus != nil {
+		shared = append(shared, set.Corpus.Blobs()...)
+	}
+	if o.Inputs, err = readBlobs(set.Blobs, inputs); err != nil {
+		return nil, err
+	}
+	if o.Descriptor, err = json.Marshal(descriptor); err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(o)
+	if err != nil {
+		return nil, err
+	}
+	return d(ctx, Job{Order: text, Blobs: shared, Open: func(_ context.Context, digest record.Digest) (io.ReadCloser, error) {
+		found, err := set.Blobs.Open(digest)
+		if err != nil {
+			return nil, err
+		}
+		return io.NopCloser(io.NewSectionReader(found, 0, found.Size())), nil
+	}})
+}
+
+// Replay has a worker replay a run that verification has found intact.
+func Replay(ctx context.Context, workers Workers, verified verify.Result) (divergence *record.Divergence, err error) {
+	run := verified.Run
+	o := order{Spec: run.Spec, Preset: run.Meta.Preset, Seed: run.Meta.Seed}
+	if o.Replay, err = wrap(run, verified.Set.Blobs, nil); err != nil {
+		return nil, err
+	}
+	reply, err := workers.delegate().send(ctx, o, run.Meta.Descriptor, verified.Set, provenances(run))
+	if err == nil {
+		err = record.Unmarshal(reply, &divergence)
+	}
+	return divergence, err
+}
+
+// Courier has workers make runs, which it verifies and seals at a station.
+type Courier struct {
+	station *station.Station
+	workers Delegate
+	// latest holds the provenances of the last run that came back.
+	latest atomic.Value
+}
+
+// NewCourier returns one that is safe for concurrent use.
+func NewCourier(s *station.Station, workers Workers) *Courier {
+	return &Courier{station: s, workers: workers.delegate()}
+}
+
+// Perform is [station.Station.Perform] with the guests run elsewhere.
+func (c *Courier) Perform(ctx context.Context, ready station.Ready) (none station.Sealed, err error) {
+	if err := Sendable(ready.Descriptor); err != nil {
+		return none, hint.Wrap(err, "make this run without workers")
+	}
+	o := order{Spec: ready.Spec, Preset: ready.Preset, Seed: ready.Seed, Nanoseconds: int64(ready.Time)}
+	latest, _ := c.latest.Load().([]record.Digest)
+	for _, digest := range latest {
+		if c.station.Store.Blobs().Has(digest) {
+			o.Have = append(o.Have, digest)
+		}
+	}
+	reply, err := c.workers.send(ctx, o, ready.Descriptor, ready.Set, nil)
+	if err != nil {
+		return none, err
+	}
+	var returned parcel
+	if err := record.Unmarshal(reply, &returned); err != nil {
+		return none, misfit(err)
+	}
+	run, made, err := returned.unwrap(o, ready.Descriptor)
+	if err != nil {
+		return none, misfit(err)
+	}
+	sealed, err := c.station.Seal(ctx, run, ready.Set, made)
+	if err == nil {
+		c.latest.Store(provenances(run))
+	}
+	return sealed, err
+}
+
+func misfit(err error) error {
+	return hint.Wrap(fmt.Errorf("what the worker sent back is not this job's run: %w", err), "run the same version of spanseal on the workers")
+}
+
+// Sendable refuses a run with a plugin that cannot leave its host.
+func Sendable(descriptor record.Descriptor) error {
+	for _, plugin := range descriptor.Plugins {
+		if plugin.Kind != record.PluginModule {
+			return fmt.Errorf("plugin %.64q is %.20s, and only modules can be sent to a worker", plugin.Name, plugin.Kind)
+		}
+	}
+	return nil
+}

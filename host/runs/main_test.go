@@ -1,0 +1,9 @@
+package runs_test
+
+import (
+	"testing"
+
+	"github.com/spanseal/spanseal/host/internal/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.RunWithCache(m) }

@@ -1,0 +1,108 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/corpus"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/station"
+	"github.com/spanseal/spanseal/host/internal/store"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Removal is what [Remove] did, or in a preview would do.
+type Removal struct {
+	Runs []string `json:"runs"`
+	Pruned
+	// HeldBy are the runs, by id, and the journals and set-aside runs, by path,
+	// that still hold the same corpus or a shard of it.
+	HeldBy []string `json:"held_by"`
+	// Signatures stay, as the record that a removed run once existed.
+	Signatures []string `json:"signatures"`
+}
+
+// Remove logs and deletes runs of the artifacts folder, each named by its
+// folder, its id or the start of that. It then prunes, so that nothing is left
+// of a corpus that no other run holds.
+func Remove(ctx context.Context, h *host.Host, names []string, preview bool) (*Removal, error) {
+	s := station.Of(h)
+	removal := &Removal{Pruned: Pruned{Preview: preview}}
+	for _, name := range names {
+		id, err := findKept(s, name)
+		if err != nil {
+			return nil, err
+		}
+		removal.Runs = append(removal.Runs, id)
+	}
+	slices.Sort(removal.Runs)
+	removal.Runs = slices.Compact(removal.Runs)
+	runs, _, err := list(ctx, s, Query{})
+	if err != nil {
+		return nil, err
+	}
+	var going, staying []Entry
+	for _, run := range runs {
+		if _, named := slices.BinarySearch(removal.Runs, run.RunID); named {
+			going = append(going, run)
+		} else {
+			staying = append(staying, run)
+		}
+	}
+	withdrawn, kept := corporaOf(going), corporaOf(staying)
+	removed, err := s.Store.Remove(ctx, removal.Runs, preview)
+	if err != nil {
+		return nil, err
+	}
+	removal.Blobs, removal.Bytes, removal.Signatures = len(removed.Freed), removed.Bytes, removed.Signatures
+	if preview {
+		removal.InUse = len(removed.Held) // once the runs are gone, pruning counts these
+	}
+	removal.HeldBy = holders(withdrawn, kept, staying, removed.Shared)
+	return removal, prune(ctx, s, &removal.Pruned, kept)
+}
+
+// findKept takes a folder only if it is the artifacts folder's own: naming a
+// copy must not delete the original.
+func findKept(s *station.Station, name string) (string, error) {
+	named, statErr := os.Stat(name)
+	if statErr != nil || !store.ValidID(filepath.Base(name)) {
+		id, _, err := s.Store.Find(name)
+		return id, err
+	}
+	id, dir, _ := s.Store.Find(filepath.Base(name))
+	if kept, err := os.Stat(dir); errors.Is(err, os.ErrNotExist) || !os.SameFile(named, kept) {
+		return "", hint.Wrap(fmt.Errorf("%w: %s is not in %s", host.ErrNoRun, name, s.ArtifactsDir), "name its artifacts folder with --artifacts-dir")
+	}
+	return id, nil
+}
+
+// holders names what keeps any blob of the withdrawn corpora. users has the
+// path of one user for each blob that stays.
+func holders(withdrawn, kept map[record.Digest]*corpus.Snapshot, staying []Entry, users map[record.Digest]string) (names []string) {
+	blobs := map[record.Digest]bool{}
+	for _, snapshot := range withdrawn {
+		for _, digest := range snapshot.Blobs() {
+			blobs[digest] = true
+			if user := users[digest]; user != "" && !store.ValidID(filepath.Base(user)) {
+				names = append(names, user)
+			}
+		}
+	}
+	overlaps := map[record.Digest]bool{}
+	for digest, snapshot := range kept {
+		overlaps[digest] = slices.ContainsFunc(snapshot.Blobs(), func(digest record.Digest) bool { return blobs[digest] })
+	}
+	for _, run := range staying {
+		if overlaps[run.Corpus] {
+			names = append(names, run.RunID)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
