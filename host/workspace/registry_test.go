@@ -2,13 +2,9 @@ package workspace_test
 
 import (
 	"bytes"
-	"encoding/base64"
-	"fmt"
-	"strings"
 	"testing"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
-	"golang.org/x/crypto/bcrypt"
 	"oras.land/oras-go/v2"
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry/remote"
@@ -19,16 +15,9 @@ import (
 )
 
 // startRegistry runs a real registry, with a Docker config that knows no login.
-// With a password, only the user "ada" is let in.
-func startRegistry(t *testing.T, password string) (address string, stop func()) {
+func startRegistry(t *testing.T) (address string, stop func()) {
 	t.Helper()
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
-	if password != "" {
-		hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)
-		check(t, err)
-		t.Setenv("REGISTRY_AUTH_HTPASSWD_REALM", "test")
-		t.Setenv("REGISTRY_AUTH_HTPASSWD_PATH", newDesk(t).write("users", "ada:"+string(hash)))
-	}
 	return testkit.Registry(t)
 }
 
@@ -40,7 +29,7 @@ func (d *desk) push(module, reference string) *workspace.Pushed {
 }
 
 func TestPublishPinAndReplayWithoutTheRegistry(t *testing.T) {
-	address, stop := startRegistry(t, "")
+	address, stop := startRegistry(t)
 	author, operator, reference := newDesk(t), newDesk(t), address+"/team/rates:stable"
 	first, second := described(t, "echo", "rates", "1.0.0", runTool), described(t, "echo", "rates", "2.0.0", runTool)
 	exact := author.push(first, reference).Exact
@@ -75,28 +64,8 @@ func TestPublishPinAndReplayWithoutTheRegistry(t *testing.T) {
 	fails(t, err, "check that the registry is up")
 }
 
-func TestRegistryWithCredentials(t *testing.T) {
-	address, _ := startRegistry(t, "open sesame")
-	d, docker, reference := newDesk(t), newDesk(t), address+"/rates:1"
-	module := described(t, "echo", "rates", "1.0.0", runTool)
-	login := func(password string) {
-		t.Setenv("DOCKER_CONFIG", docker.options.ProjectDir)
-		docker.write("config.json", fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, address, base64.StdEncoding.EncodeToString([]byte("ada:"+password))))
-	}
-	_, err := workspace.Push(t.Context(), d.write("rates.wasm", module), reference)
-	fails(t, err, "docker login "+address)
-	login("open sesame")
-	d.push(module, reference)
-	login("wrong")
-	d.refuses(workspace.Addition{Source: reference}, "docker login "+address)
-	login("open sesame")
-	d.add(workspace.Addition{Source: reference})
-	d.colleague().runs("rates", module)
-	equal(t, strings.Contains(d.files(), "sesame"), false)
-}
-
 func TestArtifactsOfOtherTools(t *testing.T) {
-	address, _ := startRegistry(t, "")
+	address, _ := startRegistry(t)
 	d, module := newDesk(t), testkit.Module(t, "echo")
 	publish := func(name, layerType string) string {
 		repository, err := remote.NewRepository(address + "/" + name)

@@ -4,6 +4,7 @@ package fetch
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -38,7 +39,11 @@ type secureOnly struct{}
 
 func (secureOnly) RoundTrip(request *http.Request) (*http.Response, error) {
 	if secure(request.URL) {
-		return http.DefaultTransport.RoundTrip(request)
+		response, err := http.DefaultTransport.RoundTrip(request)
+		if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
+			err = hint.Wrap(err, "add your private authority to the system's trusted certificates or, on Linux, name its PEM file in SSL_CERT_FILE")
+		}
+		return response, err
 	}
 	if request.Body != nil {
 		request.Body.Close()

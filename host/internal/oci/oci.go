@@ -4,6 +4,7 @@ package oci
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -146,11 +147,14 @@ func with(ctx context.Context, doing, reference string, work func(context.Contex
 		return hint.Wrap(err, "write REGISTRY/REPOSITORY:TAG in lower case, as in registry.example.com/team/rates:1.2")
 	}
 	registry := repository.Reference.Registry
-	repository.PlainHTTP = fetch.Loopback(&url.URL{Host: registry})
 	repository.Client = &auth.Client{Client: fetch.Client(), Cache: auth.NewCache(), Credential: dockerCredential}
 	ctx, cancel := fetch.WithDeadline(ctx)
 	defer cancel()
-	err = work(ctx, repository)
+	// As in Docker, only a registry on this machine may speak plain HTTP.
+	if err = work(ctx, repository); errors.Is(err, http.ErrSchemeMismatch) && fetch.Loopback(&url.URL{Host: registry}) {
+		repository.PlainHTTP = true
+		err = work(ctx, repository)
+	}
 	refusal, refused := errors.AsType[*errcode.ErrorResponse](err)
 	switch failure, unreached := errors.AsType[*url.Error](err); {
 	case err == nil:
@@ -162,16 +166,16 @@ func with(ctx context.Context, doing, reference string, work func(context.Contex
 		err = hint.Wrap(err, "check the repository and the tag; a module that is pinned must stay in its repository")
 	case unreached:
 		// The URL may be a signed one, to which the registry redirected.
-		err = hint.Wrap(failure.Err, "check that the registry is up; it must speak HTTPS, or plain HTTP if it is on this machine")
+		err = hint.Wrap(failure.Err, "%s", cmp.Or(hint.Of(err), "check that the registry is up; it must speak HTTPS, or plain HTTP if it is on this machine"))
 	}
 	return fmt.Errorf("%s %s: %w", doing, reference, err)
 }
 
 // dockerCredential reads Docker's config only once a registry asks who we are.
-func dockerCredential(ctx context.Context, registry string) (auth.Credential, error) {
+func dockerCredential(ctx context.Context, registry string) (credential auth.Credential, err error) {
 	store, err := credentials.NewStoreFromDocker(credentials.StoreOptions{})
-	if err != nil {
-		return auth.EmptyCredential, err
+	if err == nil {
+		credential, err = credentials.Credential(store)(ctx, registry)
 	}
-	return credentials.Credential(store)(ctx, registry)
+	return credential, hint.Wrap(err, "mend Docker's config.json, in $DOCKER_CONFIG or ~/.docker, or the credential helper that it names")
 }
