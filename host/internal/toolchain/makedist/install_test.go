@@ -37,6 +37,21 @@ func TestArchive(t *testing.T) {
 	doMainJob(t, filepath.Join(out, name, "spanseal"), filepath.Join(out, name, "examples", "handbook"))
 }
 
+func TestWheelHasTheReleasesVersion(t *testing.T) {
+	if exec.Command(testkit.Tool(t, "python3"), "-c", "import build, setuptools").Run() != nil && os.Getenv("CI") != "true" {
+		t.Skip("needs a python3 with build and setuptools")
+	}
+	r := release{root: testkit.ModuleDir(t, module), version: "v1.2.3-rc.1-4-g80d83d1", out: filepath.Join(t.TempDir(), "dist")}
+	if err := r.make([]string{"wheel"}); err != nil {
+		t.Fatal(err)
+	}
+	wheel := filepath.Join(r.out, "spanseal-1.2.3rc1+4.g80d83d1-py3-none-any.whl")
+	t.Setenv("PYTHONPATH", wheel)
+	if got := output(t, r.out, "python3", "-c", "import spanseal; print(spanseal.__file__)"); !strings.HasPrefix(got, wheel) {
+		t.Errorf("imported %s", got)
+	}
+}
+
 // TestGoInstall fetches this tree as a module from a git URL, and the modules
 // that it requires from this machine's cache. With -trimpath, the build cache
 // serves them wherever they are unpacked.

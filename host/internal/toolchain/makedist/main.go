@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"flag"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -63,66 +65,56 @@ func (r release) add(target string) error {
 
 func (r release) addArchive(work, system, arch string) error {
 	name := strings.Join([]string{"spanseal", r.version, system, arch}, "_")
-	top, binary, extension, write := filepath.Join(work, name), "spanseal", ".tar.gz", writeTar
+	binary, extension, pack := "spanseal", ".tar.gz", tree.tar
 	if system == "windows" {
-		binary, extension, write = "spanseal.exe", ".zip", writeZip
+		binary, extension, pack = "spanseal.exe", ".zip", tree.zip
 	}
-	if err := r.copy(top, "README.md", "CHANGELOG.md", "LICENSE", "docs", "examples/handbook"); err != nil {
+	files, err := gather(os.DirFS(r.root), name, "README.md", "CHANGELOG.md", "LICENSE", "docs", "examples/handbook")
+	if err != nil {
 		return err
 	}
 	// These override whatever the builder's own environment would change.
 	environment := []string{"GOOS=" + system, "GOARCH=" + arch, "CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false", "GOAMD64=v1", "GOARM64=v8.0"}
 	link := "-ldflags=-s -w -X " + module + "/host.release=" + r.version
-	if err := run(r.root, environment, "go", "build", link, "-o", filepath.Join(top, binary), "./cmd/spanseal"); err != nil {
+	if err := run(r.root, environment, "go", "build", link, "-o", filepath.Join(work, binary), "./cmd/spanseal"); err != nil {
 		return err
 	}
-	entries, err := readEntries(os.DirFS(work), name, name+"/"+binary)
+	program, err := os.ReadFile(filepath.Join(work, binary))
 	if err != nil {
 		return err
 	}
-	archive, err := write(entries)
+	files.put(name+"/"+binary, 0o755, program)
+	archive, err := pack(files)
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(r.out, name+extension), archive, 0o644)
 }
 
-// addWheel builds from a copy, since setuptools leaves files beside the source.
+// addWheel builds from a copy, which has the version written in.
 func (r release) addWheel(work string) error {
 	out, err := filepath.Abs(r.out)
 	if err != nil {
 		return err
 	}
-	if err := r.copy(work, "sdk/python"); err != nil {
+	files, err := gather(os.DirFS(filepath.Join(r.root, "sdk", "python")), ".", "pyproject.toml", "README.md", "src/spanseal")
+	if err != nil {
+		return err
+	}
+	project := files.MapFS["pyproject.toml"]
+	project.Data = regexp.MustCompile(`(?m)^version = .*`).ReplaceAllLiteral(project.Data, fmt.Appendf(nil, "version = %q", pythonVersion(r.version)))
+	if err := os.CopyFS(work, files); err != nil {
 		return err
 	}
 	return run(work, []string{"SOURCE_DATE_EPOCH=" + strconv.FormatInt(epoch.Unix(), 10)},
-		"python3", "-m", "build", "--wheel", "--no-isolation", "--outdir", out, "sdk/python")
+		"python3", "-m", "build", "--wheel", "--no-isolation", "--outdir", out)
 }
 
-// copy puts files and folders of the source at the same paths under dir.
-func (r release) copy(dir string, paths ...string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	for _, path := range paths {
-		from, to := filepath.Join(r.root, path), filepath.Join(dir, path)
-		info, err := os.Stat(from)
-		if err != nil {
-			return err
-		}
-		if info.IsDir() {
-			err = os.CopyFS(to, os.DirFS(from))
-		} else if data, failed := os.ReadFile(from); failed != nil {
-			err = failed
-		} else {
-			err = os.WriteFile(to, data, 0o644)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+// pythonVersion spells a version as PEP 440 allows. What git describe adds to a
+// tag, or says where there is none, becomes the local part.
+func pythonVersion(version string) string {
+	parts := regexp.MustCompile(`^(?:v([0-9.]+(?:-(?:alpha|beta|rc)\.?[0-9]+)?)-?)?(.*)`).FindStringSubmatch(version)
+	return strings.TrimSuffix(cmp.Or(parts[1], "0")+"+"+parts[2], "+")
 }
 
 // writeChecksums writes what `sha256sum -c` reads.
