@@ -178,6 +178,18 @@ func TestTheCKitTrapsWhereItWouldCorruptMemory(t *testing.T) {
 	}
 }
 
+func TestTheRustKitNamesTheKeyThatItCannotRead(t *testing.T) {
+	p := newProbe(t, "rust", false, nil)
+	for input, want := range map[string]string{
+		`{"order": {"currency": "EUR"}}`: "EUR <nil>",
+		`{"order": {"currency": 978}}`:   `"order": "currency": expected a string, found a number`,
+		`{"order": {"curency": "EUR"}}`:  `"order": "currency": expected a string, found nothing`,
+	} {
+		result := p.call(t, sandbox.Call{Function: "member", Input: []byte(input)})
+		mentions(t, fmt.Sprintf("%s %v", result.Output, result.Fault), want)
+	}
+}
+
 func FuzzKitsJSON(f *testing.F) {
 	probes := []probe{newProbe(f, "c", false, nil), newProbe(f, "rust", false, nil)}
 	for _, text := range awkwardJSON[:len(awkwardJSON)-1] {

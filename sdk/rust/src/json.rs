@@ -30,6 +30,11 @@ macro_rules! object {
 }
 
 impl Json {
+    /// Reads a member, and names its key in any error: `input.get("text", Json::text)`.
+    pub fn get<'a, T>(&'a self, key: &str, read: impl FnOnce(&'a Json) -> Result<T>) -> Result<T> {
+        read(&self[key]).map_err(|error| format!("{key:?}: {error}").into())
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self, Json::Null)
     }

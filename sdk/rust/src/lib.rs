@@ -6,7 +6,7 @@
 //! spanseal::export!(count);
 //!
 //! fn count(input: Json) -> Result<Json> {
-//!     Ok(object! { "words": input["text"].text()?.split_whitespace().count() })
+//!     Ok(object! { "words": input.get("text", Json::text)?.split_whitespace().count() })
 //! }
 //! ```
 //!

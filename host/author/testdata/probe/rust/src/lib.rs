@@ -26,7 +26,11 @@ fn relay(input: String) -> Result<Json> {
 }
 
 // The test cuts the file here for a portable build.
-spanseal::export!(blobs);
+spanseal::export!(blobs, member);
+
+fn member(input: Json) -> Result<String> {
+    input.get("order", |order| order.get("currency", Json::text)).map(String::from)
+}
 
 fn blobs(_: Vec<u8>) -> Result<Vec<u8>> {
     let made = spanseal::Blob::create();

@@ -5,11 +5,11 @@ use spanseal::{Json, Result, object};
 spanseal::export!(reason);
 
 fn reason(input: Json) -> Result<Json> {
-    let words = keywords(input["question"].text()?);
+    let words = keywords(input.get("question", Json::text)?);
     // A sentence must hold more than half of the words. To make no claim is to abstain.
     let (mut best, mut output) = (words.len() / 2, object! {});
-    for evidence in input["evidence"].items()? {
-        let mut rest = evidence["text"].text()?;
+    for evidence in input.get("evidence", Json::items)? {
+        let mut rest = evidence.get("text", Json::text)?;
         while !rest.is_empty() {
             let end = sentence_end(rest);
             let sentence = rest[..end].trim();

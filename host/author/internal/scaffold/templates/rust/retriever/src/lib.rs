@@ -7,10 +7,10 @@ use spanseal::{Blob, Json, Result, Shard, object};
 spanseal::export!(search);
 
 fn search(input: Json) -> Result<Json> {
-    let words = keywords(input["query"].text()?);
+    let words = keywords(input.get("query", Json::text)?);
     let mut hits = Vec::new();
-    for blobs in input["shards"].items()? {
-        for part in Shard::open(Blob::of(&blobs["text"])?)?.parts() {
+    for blobs in input.get("shards", Json::items)? {
+        for part in Shard::open(blobs.get("text", Blob::of)?)?.parts() {
             let part = part?;
             // A hit is only a span of the document. The host cuts the text.
             let mut start = part.offset;
@@ -24,7 +24,7 @@ fn search(input: Json) -> Result<Json> {
         }
     }
     hits.sort_by_key(|(score, _)| Reverse(*score));
-    hits.truncate(input["top_k"].number()?);
+    hits.truncate(input.get("top_k", Json::number)?);
     Ok(object! { "hits": Json::from_iter(hits.into_iter().map(|(_, hit)| hit)) })
 }
 

@@ -7,7 +7,7 @@ spanseal::export!(count);
 // The host has held the input and the config to the schemas in plugin.json.
 fn count(input: Json) -> Result<Json> {
     let pace = config("words_per_minute").map_or(Ok(240), |setting| setting.parse())?;
-    let words = input["text"].text()?.split_whitespace().count() as u64;
+    let words = input.get("text", Json::text)?.split_whitespace().count() as u64;
     if words == 0 {
         return Err("the text has no words".into());
     }
