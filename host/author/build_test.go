@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/spanseal/spanseal/host/author"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
@@ -70,7 +71,7 @@ func TestPackAndInspect(t *testing.T) {
 
 	write(t, dir, "blobs.wasm", read(t, "../internal/sandbox/testdata/blobs.wasm"))
 	mentions(t, spanseal(t, dir, 0, "plugin", "inspect", "blobs.wasm"), "portable no, it imports blob_")
-	mentions(t, spanseal(t, dir, 1, "plugin", "inspect", "."), "is a folder")
+	mentions(t, spanseal(t, dir, 1, "plugin", "inspect", "."), "not a regular file", "give a .wasm file")
 }
 
 func TestBuildNamesWhatIsMissing(t *testing.T) {
@@ -94,7 +95,7 @@ func TestBuildIgnoresTheCompilersSettings(t *testing.T) {
 	headers := t.TempDir()
 	write(t, headers, "stdbool.h", "#error the wrong header\n")
 	for language, settings := range map[string]map[string]string{
-		"rust": {"RUSTFLAGS": "-Copt-level=1", "CARGO_PROFILE_RELEASE_STRIP": "false"},
+		"rust": {"RUSTFLAGS": "-Copt-level=1", "CARGO_PROFILE_RELEASE_STRIP": "false", "CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS": "true"},
 		"c":    {"CPATH": headers, "CCC_OVERRIDE_OPTIONS": "O0"},
 	} {
 		t.Run(language, func(t *testing.T) {
@@ -105,11 +106,49 @@ func TestBuildIgnoresTheCompilersSettings(t *testing.T) {
 			for name, value := range settings {
 				t.Setenv(name, value)
 			}
-			check(t, os.Mkdir(filepath.Join(dir, ".cargo"), 0o700))
-			write(t, dir, ".cargo/config.toml", "[profile.release]\nopt-level = 1\nlto = false\n")
 			mentions(t, spanseal(t, dir, 0, "plugin", "build", "mine"), plain)
 			mentions(t, spanseal(t, dir, 1, "plugin", "build", "mine", "--portable"), "hint: a portable plugin has no blobs")
 		})
+	}
+}
+
+func TestCargoConfigOutsideThePluginOnlyFindsDependencies(t *testing.T) {
+	testkit.Compiler(t, "rust")
+	const profiles = `
+		[profile.release]
+		overflow-checks = true
+		panic = "abort"
+		[profile.release.package.spanseal]
+		opt-level = 1
+		[profile.release.package."*"]
+		debug-assertions = true`
+	// build has a folder stand for the user's mirror of the registry.
+	build := func(settingsIn, settings string) record.Digest {
+		dir := t.TempDir()
+		mine := filepath.Join(dir, "mine")
+		_, err := author.New(mine, "rust", "tool")
+		check(t, err)
+		check(t, os.CopyFS(dir, fstest.MapFS{
+			"mirror/pace/Cargo.toml":           {Data: []byte("[package]\nname = 'pace'\nversion = '1.0.0'\nedition = '2024'")},
+			"mirror/pace/src/lib.rs":           {Data: []byte("pub fn of(words: u64) -> u64 { 1000 / words }")},
+			"mirror/pace/.cargo-checksum.json": {Data: []byte(`{"files": {}}`)},
+			"home/config.toml":                 {Data: []byte("source.crates-io.replace-with = 'mirror'\nsource.mirror.directory = 'mirror'")},
+			".cargo/config.toml":               {},
+			"mine/.cargo/config.toml":          {},
+		}))
+		t.Setenv("CARGO_HOME", filepath.Join(dir, "home"))
+		write(t, dir, settingsIn, read(t, dir, settingsIn)+settings)
+		write(t, mine, "Cargo.toml", strings.Replace(read(t, mine, "Cargo.toml"), "[dependencies]", "[dependencies]\npace = '1'", 1))
+		write(t, mine, "src/lib.rs", strings.Replace(read(t, mine, "src/lib.rs"), "words * 60", "pace::of(words + pace) * 60", 1))
+		module, err := author.Build(t.Context(), mine, author.BuildOptions{})
+		check(t, err)
+		return module.Digest
+	}
+	plain := build("mine/Cargo.toml", "")
+	for file, counts := range map[string]bool{"home/config.toml": false, ".cargo/config.toml": false, "mine/.cargo/config.toml": true, "mine/Cargo.toml": true} {
+		if changed := build(file, profiles) != plain; changed != counts {
+			t.Errorf("profiles in %s change the digest: %t", file, changed)
+		}
 	}
 }
 

@@ -19,22 +19,22 @@ import (
 // KitFolder is where a plugin's folder keeps its copy of the kit.
 const KitFolder = "kit"
 
-// C builds plugins without a C library, with clang or else zig cc. Its output
+// cCompiler builds plugins without a C library, with clang or else zig cc. Its output
 // depends on the source and the compiler, and not on the folder or environment.
-type C struct{ Portable bool }
+type cCompiler struct{ portable bool }
 
 // cSettings are the variables by which a C compiler takes more flags or headers.
 var cSettings = []string{"CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "CCC_OVERRIDE_OPTIONS"}
 
 // Build compiles the .c files in dir with its kit, or with this program's if it
 // has none, and returns the module.
-func (c C) Build(ctx context.Context, dir string) ([]byte, error) {
+func (c cCompiler) Build(ctx context.Context, dir string) ([]byte, error) {
 	sh := shell{dir, environmentWithout(func(name string) bool { return slices.Contains(cSettings, name) })}
 	program, target, err := findC(ctx, sh)
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "spanseal-build-")
+	scratch, err := os.MkdirTemp("", scratchPrefix)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (c C) Build(ctx context.Context, dir string) ([]byte, error) {
 		"-c", "-O2", "-g0", "-ffreestanding", "-nostdlibinc", "-mbulk-memory", "-I", kit, "-ffile-prefix-map=" + kit + "=" + KitFolder,
 		"-Werror=date-time", "-Werror=implicit-function-declaration",
 	}
-	if c.Portable {
+	if c.portable {
 		compile = append(compile, "-DSP_PORTABLE")
 	}
 	// Linking is a step apart because clang, if told to optimise as it links,

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,16 +28,15 @@ func (g Go) Build(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "spanseal-build-")
+	scratch, err := os.MkdirTemp("", scratchPrefix)
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
 	output := filepath.Join(scratch, "plugin.wasm")
-	build := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false",
+	_, err = shell{dir, environment}.run(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false",
 		"-ldflags=-s -buildid=", "-tags="+strings.Join(g.Tags, ","), "-o", output, ".")
-	build.Dir, build.Env = dir, environment
-	if _, err := run(build); err != nil {
+	if err != nil {
 		if err = fmt.Errorf("building %s: %w", dir, err); says(err, "codec_gen.go:", "missing method ReadJSON", "missing method WriteJSON") {
 			err = hint.Wrap(err, "the codecs do not match the structs; name each handler's structs in the //go:generate line, and run go generate in %s", dir)
 		}
@@ -62,14 +60,12 @@ func (g Go) environment(ctx context.Context) ([]string, error) {
 	environment = append(environment, "GOTOOLCHAIN=local", "GOWORK=off")
 
 	// Go's own settings file is shut out below, so ask what it would have said.
-	ask := exec.CommandContext(ctx, "go", append([]string{"env", "-json"}, fetchSettings...)...)
-	ask.Env = environment
-	answer, err := run(ask)
+	answer, err := shell{environment: environment}.run(ctx, "go", append([]string{"env", "-json"}, fetchSettings...)...)
 	if err != nil {
 		return nil, hint.Wrap(err, "install Go from https://go.dev/dl and put it on your PATH")
 	}
 	var settings map[string]string
-	if err := json.Unmarshal(answer, &settings); err != nil {
+	if err := json.Unmarshal([]byte(answer), &settings); err != nil {
 		return nil, fmt.Errorf("reading what go env printed: %w", err)
 	}
 	for name, value := range settings {

@@ -1,13 +1,10 @@
 package toolchain
 
 import (
-	"bytes"
-
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+	"github.com/spanseal/spanseal/host/internal/yamljson"
 )
 
 // DescriptionFile is the file in a plugin's folder that holds its [abi.Description].
@@ -16,11 +13,11 @@ const DescriptionFile = "plugin.json"
 // Pack returns module with description as its only one. White space is taken
 // out, so that a checkout's line endings do not change the digest.
 func Pack(module, description []byte) ([]byte, error) {
-	compact := jsontext.Value(bytes.Clone(bytes.TrimPrefix(description, []byte("\uFEFF"))))
-	if _, err := contract.Parse(compact); err != nil {
+	compact, err := yamljson.ToJSON(DescriptionFile, description)
+	if err != nil {
 		return nil, err
 	}
-	if err := compact.Compact(); err != nil {
+	if _, err := contract.Parse(compact); err != nil {
 		return nil, err
 	}
 	return wasm.WithCustomSection(module, abi.DescriptionSection, compact)

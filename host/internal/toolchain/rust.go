@@ -16,38 +16,61 @@ import (
 
 const rustTarget = "wasm32-unknown-unknown"
 
-// Rust builds plugins with cargo, offline. Its output depends on the source and
-// the Rust version, and not on the folder or environment.
-type Rust struct{ Portable bool }
+// rustCompiler builds plugins with cargo, offline. Its output depends on the
+// source and the Rust version, and not on the folder or environment.
+type rustCompiler struct{ portable bool }
 
-// rustProfile outranks the cargo config files in the user's home and in the
-// folders above the plugin's, which would otherwise change its digest.
 var rustProfile = []string{
 	"CARGO_INCREMENTAL=0", "CARGO_PROFILE_RELEASE_OPT_LEVEL=3", "CARGO_PROFILE_RELEASE_LTO=true",
 	"CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1", "CARGO_PROFILE_RELEASE_DEBUG=false", "CARGO_PROFILE_RELEASE_STRIP=true",
 }
 
 // Build compiles the cdylib in dir, and returns its module.
-func (r Rust) Build(ctx context.Context, dir string) ([]byte, error) {
-	sh := shell{dir, environmentWithout(func(name string) bool {
-		return strings.HasPrefix(name, "CARGO_PROFILE_") || name == "RUSTC_BOOTSTRAP"
-	})}
-	flags, err := rustFlags(ctx, sh)
+//
+// Cargo reads config files in its home and above its working folder, and cannot
+// be told not to. So the user's cargo only gathers the dependencies, and the
+// build has an empty home and works at the root of the file system.
+func (r rustCompiler) Build(ctx context.Context, dir string) ([]byte, error) {
+	whole, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	// The encoded flags outrank RUSTFLAGS and every cargo config file.
-	sh.environment = slices.Concat(sh.environment, rustProfile, []string{"CARGO_ENCODED_RUSTFLAGS=" + strings.Join(flags, "\x1f")})
-	args := []string{"build", "--quiet", "--release", "--offline", "--lib", "--target", rustTarget, "--message-format=json-render-diagnostics"}
-	if r.Portable {
-		args = append(args, "--features=spanseal/portable")
+	user, target := shell{dir, os.Environ()}, filepath.Join(whole, "target")
+	vendor := filepath.Join(target, "vendor")
+	environment, err := rustEnvironment(ctx, user, vendor)
+	if err != nil {
+		return nil, err
 	}
-	messages, err := sh.run(ctx, "cargo", args...)
+	sources, err := user.run(ctx, "cargo", "vendor", "--offline", "--respect-source-config", "--versioned-dirs", vendor)
 	if err != nil {
 		if err = fmt.Errorf("building %s: %w", dir, err); says(err, "offline") {
 			err = hint.Wrap(err, "builds are offline; run cargo fetch in %s first", dir)
 		}
 		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", scratchPrefix)
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	vendored := filepath.Join(scratch, "vendored.toml")
+	if err := os.WriteFile(vendored, []byte(sources), 0o600); err != nil {
+		return nil, err
+	}
+	args := []string{
+		"build", "--quiet", "--release", "--offline", "--lib", "--target", rustTarget, "--message-format=json-render-diagnostics",
+		"--manifest-path", filepath.Join(whole, "Cargo.toml"), "--target-dir", target,
+	}
+	if own := filepath.Join(whole, ".cargo"); slices.Contains(filesIn(own, ".toml"), "config.toml") {
+		args = append(args, "--config", filepath.Join(own, "config.toml"))
+	}
+	if r.portable {
+		args = append(args, "--features=spanseal/portable")
+	}
+	alone := shell{filepath.VolumeName(whole) + string(filepath.Separator), append(environment, "CARGO_HOME="+scratch)}
+	messages, err := alone.run(ctx, "cargo", append(args, "--config", vendored)...)
+	if err != nil {
+		return nil, fmt.Errorf("building %s: %w", dir, err)
 	}
 	// The plugin is built last, after all that it depends on.
 	for _, line := range slices.Backward(strings.Split(messages, "\n")) {
@@ -66,9 +89,9 @@ func (r Rust) Build(ctx context.Context, dir string) ([]byte, error) {
 	return nil, hint.Wrap(fmt.Errorf("building %s: cargo made no module", dir), `set crate-type = ["cdylib"] under [lib] in Cargo.toml`)
 }
 
-// rustFlags checks that the target is installed, and returns the flags that keep
-// this machine's paths out of the messages of panics.
-func rustFlags(ctx context.Context, sh shell) ([]string, error) {
+// rustEnvironment checks that the target is installed, and returns settings that
+// keep the user's own out of a build, and this machine's paths out of its panics.
+func rustEnvironment(ctx context.Context, sh shell, vendor string) ([]string, error) {
 	printed, err := sh.run(ctx, "rustc", "--print=sysroot", "--print=target-libdir", "--target", rustTarget)
 	if err != nil {
 		return nil, hint.Wrap(fmt.Errorf("looking for Rust: %w", err), "install it from https://rustup.rs, then run: rustup target add %s", rustTarget)
@@ -83,14 +106,12 @@ func rustFlags(ctx context.Context, sh shell) ([]string, error) {
 	}
 	_, commit, _ := strings.Cut(version, "commit-hash: ")
 	commit, _, _ = strings.Cut(commit, "\n")
-	cargoHome := os.Getenv("CARGO_HOME")
-	if home, err := os.UserHomeDir(); err == nil && cargoHome == "" {
-		cargoHome = filepath.Join(home, ".cargo")
-	}
 	// The standard library has the second name only where its source is not installed.
-	flags := []string{"--remap-path-prefix=" + filepath.Join(sysroot, "lib", "rustlib", "src", "rust") + "=/rustc/" + commit}
-	if cargoHome != "" {
-		flags = append(flags, "--remap-path-prefix="+cargoHome+"=/cargo")
-	}
-	return flags, nil
+	flags := "--remap-path-prefix=" + filepath.Join(sysroot, "lib", "rustlib", "src", "rust") + "=/rustc/" + commit +
+		"\x1f--remap-path-prefix=" + vendor + "=/vendor"
+	return slices.Concat(
+		environmentWithout(func(name string) bool { return strings.HasPrefix(name, "CARGO_") || name == "RUSTC_BOOTSTRAP" }), rustProfile,
+		// Encoded flags outrank all others, and rustup would choose a version by the working folder.
+		[]string{"CARGO_ENCODED_RUSTFLAGS=" + flags, "RUSTUP_TOOLCHAIN=" + sysroot},
+	), nil
 }

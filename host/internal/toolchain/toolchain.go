@@ -13,6 +13,8 @@ import (
 	"strings"
 )
 
+const scratchPrefix = "spanseal-build-"
+
 // Compiler turns the sources in a folder into a module.
 type Compiler interface {
 	Build(ctx context.Context, dir string) ([]byte, error)
@@ -23,13 +25,13 @@ type Compiler interface {
 func Detect(dir string, portable bool) Compiler {
 	switch {
 	case slices.Contains(filesIn(dir, ".toml"), "Cargo.toml"):
-		return Rust{Portable: portable}
+		return rustCompiler{portable}
 	case filesIn(dir, ".go") != nil && portable:
 		return Go{Tags: []string{"portable"}}
 	case filesIn(dir, ".go") != nil:
 		return Go{}
 	case filesIn(dir, ".c") != nil:
-		return C{Portable: portable}
+		return cCompiler{portable}
 	}
 	return nil
 }
@@ -65,20 +67,14 @@ type shell struct {
 	environment []string
 }
 
+// run returns what a program printed, or an error with its complaints.
 func (s shell) run(ctx context.Context, program string, args ...string) (string, error) {
-	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Env = s.dir, s.environment
-	output, err := run(command)
-	return strings.TrimSpace(string(output)), err
-}
-
-// run returns what a command printed, or an error with its complaints.
-func run(command *exec.Cmd) ([]byte, error) {
 	var complaints bytes.Buffer
-	command.Stderr = &complaints
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir, command.Env, command.Stderr = s.dir, s.environment, &complaints
 	output, err := command.Output()
 	if err != nil && complaints.Len() > 0 {
 		err = fmt.Errorf("%w\n%s", err, bytes.TrimSpace(complaints.Bytes()))
 	}
-	return output, err
+	return strings.TrimSpace(string(output)), err
 }

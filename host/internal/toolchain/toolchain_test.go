@@ -3,7 +3,6 @@ package toolchain
 import (
 	"bytes"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -51,9 +50,7 @@ func TestOnlyFetchSettingsSurviveGosSettingsFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ask := exec.Command("go", "env", "GOFLAGS", "GOPRIVATE")
-	ask.Env = environment
-	if got, err := run(ask); string(got) != "\nexample.test\n" {
+	if got, err := (shell{environment: environment}).run(t.Context(), "go", "env", "GOFLAGS", "GOPRIVATE"); got != "example.test" {
 		t.Errorf("GOFLAGS and GOPRIVATE are %q, %v", got, err)
 	}
 }
