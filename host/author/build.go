@@ -5,35 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
-	"github.com/spanseal/spanseal/host/record"
 )
-
-// Module is a plugin in a file, as it can be known without running it.
-type Module struct {
-	Path   string        `json:"path"`
-	Digest record.Digest `json:"sha256"`
-	Size   int           `json:"size"`
-	// Description is nil if the module carries none. Each export is then a text tool.
-	Description *abi.Description `json:"description"`
-	Exports     []string         `json:"exports"`
-	// Portable says that stock Extism has all that the module imports.
-	// BeyondExtism names what it lacks.
-	Portable     bool     `json:"portable"`
-	BeyondExtism []string `json:"beyond_extism"`
-
-	code []byte
-}
 
 // BuildOptions configure [Build].
 type BuildOptions struct {
@@ -99,45 +80,6 @@ func Pack(ctx context.Context, module, description, output string) (*Module, err
 		return nil, err
 	}
 	return described.pack(ctx, module, code, cmp.Or(output, described.modulePath()))
-}
-
-// Inspect reads the module in a file, and refuses one that no host could load.
-// It runs nothing.
-func Inspect(ctx context.Context, path string) (*Module, error) {
-	code, err := readModule(path)
-	if err != nil {
-		return nil, err
-	}
-	return vet(ctx, path, code)
-}
-
-func vet(ctx context.Context, path string, code []byte) (*Module, error) {
-	vetted, err := toolchain.Vet(ctx, plugin.Source{Module: code})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	module := &Module{
-		Path: path, Digest: record.Sum(code), Size: len(code), Exports: vetted.Exports,
-		Portable: len(vetted.BeyondExtism) == 0, BeyondExtism: vetted.BeyondExtism, code: code,
-	}
-	if vetted.Contract.Described() {
-		description := vetted.Contract.Description // the contract is shared
-		module.Description = &description
-	}
-	return module, nil
-}
-
-// readModule reads just enough of too large a file for vetting to refuse it.
-func readModule(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return nil, hint.Wrap(fmt.Errorf("%s is a folder", path), "give a .wasm file; spanseal plugin build makes one")
-	}
-	return io.ReadAll(io.LimitReader(file, wasm.MaxModuleSize+1))
 }
 
 // descriptionFile is a plugin.json.

@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"sort"
 	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
@@ -22,14 +21,6 @@ type Document struct {
 	Sections []abi.Section
 	// Text is for [PinDocuments] alone. A snapshot gives text by [Snapshot.Cut].
 	Text string
-}
-
-// SectionAt returns the page and heading at an offset; zero if there are none.
-func (d Document) SectionAt(offset int) abi.Section {
-	if after := sort.Search(len(d.Sections), func(i int) bool { return d.Sections[i].Start > offset }); after > 0 {
-		return d.Sections[after-1]
-	}
-	return abi.Section{}
 }
 
 // extra is the host's own part of a document's head.

@@ -127,3 +127,13 @@ func book(pages int, special map[int]string) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// SectionAt returns the page and heading at an offset; zero if there are none.
+func (d Document) SectionAt(offset int) (found abi.Section) {
+	for _, section := range d.Sections {
+		if section.Start <= offset {
+			found = section
+		}
+	}
+	return found
+}

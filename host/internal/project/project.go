@@ -5,7 +5,6 @@ package project
 import (
 	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/yamljson"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -154,11 +154,4 @@ func (p *Project) Resolve(path string) string {
 func (p *Project) LockPath() string { return filepath.Join(p.Dir, LockName) }
 
 // readFile reads one byte past the limit, for the parser to refuse.
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, yamljson.MaxSize+1))
-}
+func readFile(path string) ([]byte, error) { return disk.ReadHead(path, yamljson.MaxSize+1) }

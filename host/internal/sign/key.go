@@ -8,7 +8,6 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -103,12 +102,7 @@ func LoadPublicKey(path string) (PublicKey, error) {
 }
 
 func readPEM[Key any](path, kind string, parse func([]byte) (any, error)) (key Key, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return key, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxKeyFile))
+	text, err := disk.ReadHead(path, maxKeyFile)
 	if err != nil {
 		return key, err
 	}
