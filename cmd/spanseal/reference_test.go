@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -29,17 +31,42 @@ func TestEachCommandHasAnExample(t *testing.T) {
 			t.Errorf("%s needs a summary, and an example of itself", cmd.CommandPath())
 		}
 		for line := range strings.Lines(cmd.Example) {
-			_, line, _ = strings.Cut(line, cmd.CommandPath()+" ")
-			line, _, _ = strings.Cut(line, " spanseal ")
-			words := strings.Fields(line)
-			shown, _, _ := cmd.Find(words)
-			for _, word := range words {
-				if name, isFlag := strings.CutPrefix(word, "--"); isFlag && shown.Flag(strings.Split(name, "=")[0]) == nil {
-					t.Errorf("an example of %s has %s, which it does not take", cmd.CommandPath(), word)
-				}
+			if err := parse(line); err != nil {
+				t.Errorf("%s: %v", strings.TrimSpace(line), err)
 			}
 		}
 	}
+	for _, wrong := range []string{"spanseal ask Why? --korpus x", "spanseal ask Why not?", "spanseal search x --top-k many", "spanseal worker", "spanseal plugin nwe x"} {
+		if parse(wrong) == nil {
+			t.Errorf("%s passes", wrong)
+		}
+	}
+}
+
+// A command's words end at a pipe, a redirection or a closing bracket.
+var (
+	shellWord    = regexp.MustCompile(`"[^"]*"|'[^']*'|[^\s"'|>)]+`)
+	shellCommand = regexp.MustCompile(`spanseal((?: +(?:` + shellWord.String() + `))+)`)
+)
+
+// parse does all that the command line does with a line of shell, short of running it.
+func parse(line string) error {
+	command := shellCommand.FindStringSubmatch(line)
+	if command == nil {
+		return errors.New("there is no command")
+	}
+	words := shellWord.FindAllString(command[1], -1)
+	for i, word := range words {
+		words[i] = strings.Trim(word, `"'`)
+	}
+	cmd, rest, err := newApp().root().Find(words)
+	if err != nil {
+		return err
+	}
+	if err := cmd.ParseFlags(rest); err != nil {
+		return err
+	}
+	return errors.Join(cmd.ValidateArgs(cmd.Flags().Args()), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 }
 
 func TestReferenceIsCurrent(t *testing.T) {
