@@ -37,7 +37,8 @@ var checkedElsewhere = map[blockKind]string{
 	{"docs/python.md", "python"}: "sdk/python runs them on the installed wheel",
 }
 
-// given are the commands that supply what a page says that its reader has.
+// given are the commands that supply what a page says that its reader has: the
+// handbook, a release (whose program is a stub) or a checkout.
 var given = map[string]string{
 	"README.md": `mkdir examples; cp -R "$CHECKOUT/examples/handbook" examples`,
 	"docs/cli.md": `HOME=$PWD; mkdir -p .local/bin spanseal_v1_linux_amd64
@@ -52,15 +53,15 @@ var given = map[string]string{
 // tools are the outside programs that pages use. Without one, the rest of a page is skipped.
 var tools = regexp.MustCompile(`\b(curl|jq|npm|openssl|sha256sum|unzip)\b`)
 
+// compilers are the languages of the plugins that are not in Go, by the command that builds one.
+var compilers = map[string]string{"plugin test iban": "c", "plugin test personal-data": "rust"}
+
 // standIns start when a page first has their text, and return pairs of a text and
 // what replaces it.
 var standIns = map[string]func(*testing.T) []string{
-	"go run ./cmd/spanseal":     func(*testing.T) []string { return []string{"go run ./cmd/spanseal", "spanseal"} },
-	"plugin test iban":          func(t *testing.T) []string { testkit.Compiler(t, "c"); return nil },
-	"plugin test personal-data": func(t *testing.T) []string { testkit.Compiler(t, "rust"); return nil },
-
-	"8080": func(t *testing.T) []string { return []string{"8080", freePort(t)} },
-	"4222": func(t *testing.T) []string { return []string{"4222", freePort(t)} },
+	"go run ./cmd/spanseal": func(*testing.T) []string { return []string{"go run ./cmd/spanseal", "spanseal"} },
+	"8080":                  func(t *testing.T) []string { return []string{"8080", freePort(t)} },
+	"4222":                  func(t *testing.T) []string { return []string{"4222", freePort(t)} },
 	"localhost:5000": func(t *testing.T) []string {
 		registry, _ := testkit.Registry(t)
 		return []string{"localhost:5000", registry}

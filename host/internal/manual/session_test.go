@@ -64,6 +64,11 @@ func (s *session) run(script string) error {
 	for _, tool := range tools.FindAllString(kept, -1) {
 		testkit.Tool(s.t, tool)
 	}
+	for command, language := range compilers {
+		if strings.Contains(kept, command) {
+			testkit.Compiler(s.t, language)
+		}
+	}
 	kept = s.withStandIns(kept)
 	for _, found := range address.FindAllString(kept, -1) {
 		if !strings.HasSuffix(found, "://127.0.0.1") {
