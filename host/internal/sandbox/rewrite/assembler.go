@@ -48,3 +48,26 @@ func (a *assembler) i64(n int64) *assembler { return a.op(wasm.I64Const).signed(
 
 // open begins a block, loop or if that has no parameters or results.
 func (a *assembler) open(op wasm.Opcode) *assembler { return a.op(op).raw(wasm.EmptyBlock) }
+
+// toll is no real instruction. It costs the fuel in its Arg, which is signed.
+// The other instructions that a pass adds have no encoding and cost nothing.
+const toll wasm.Opcode = 0xff
+
+// encodeAdded returns the encoding of an instruction that a pass has added.
+func encodeAdded(buffer []byte, in wasm.Instruction) []byte {
+	a := assembler{buffer}
+	switch in.Op {
+	case toll:
+	case wasm.Block, wasm.Loop:
+		a.open(in.Op)
+	case wasm.I32Const:
+		a.i32(int32(in.Arg))
+	case wasm.LocalGet, wasm.LocalSet, wasm.LocalTee:
+		a.with(in.Op, in.Arg)
+	default:
+		if a.op(in.Op); isAccess(in.Op) {
+			a.raw(0).number(in.Arg) // alignment is only a hint
+		}
+	}
+	return a.out
+}

@@ -4,8 +4,8 @@ import "github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 
 // owedAtTable is what is owed at every label of a br_table, since the ways out
 // of one cannot pay apart. Any amount would do. This one saves a payment after
-// each call in a Go guest, where a br_if and such a label follow.
-const owedAtTable = 1
+// each call in a Go guest, where three instructions and such a label follow.
+const owedAtTable = 3
 
 // control rewrites an instruction that opens, closes or branches to a label.
 func (w *functionWriter) control(in wasm.Instruction, encoding []byte) {

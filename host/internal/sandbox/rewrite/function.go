@@ -17,6 +17,7 @@ type functionWriter struct {
 	code     wasm.Code
 	threaded []wasm.Instruction
 	added    [8]byte // for encodeAdded
+	bounds   boundsSharer
 	nans     nanFinder
 	effort   estimator
 	labels   []label
@@ -71,6 +72,8 @@ func (w *functionWriter) function(index int) error {
 	if err := w.effort.admit(index, &w.code, code, int(labels)); err != nil {
 		return err
 	}
+	code, bases := w.bounds.share(&w.code, code, w.fuel+1)
+	w.scratch = append(w.scratch, slices.Repeat([]wasm.ValueType{wasm.I32}, bases)...)
 	w.survey(code, int(labels))
 	exposed := w.nans.find(code)
 

@@ -38,7 +38,9 @@ func effectOf(op wasm.Opcode) effect {
 	switch {
 	case op == wasm.LocalGet, op == wasm.GlobalGet, op.Within(wasm.I32Const, wasm.F64Const), op == wasm.V128Const:
 		return plain(0, 1)
-	case op == wasm.LocalSet:
+	case op == toll:
+		return plain(0, 0)
+	case op == wasm.LocalSet, op == wasm.Drop:
 		return plain(1, 0)
 	case op == wasm.LocalTee, op.Within(wasm.I32Load, wasm.I64Load32U), op.Within(wasm.V128Load, wasm.V128Store-1),
 		op.Within(0xb2, 0xb5), op.Within(0xb7, 0xba), op == 0xa7, op.Within(0xac, 0xad): // and conversions of integers

@@ -164,7 +164,7 @@ func (o *oracle) step(n *node) {
 		o.push(o.global)
 	case wasm.GlobalSet:
 		o.global = o.pop()
-	case i32Add:
+	case wasm.I32Add:
 		o.push(o.pop() + o.pop())
 	case i32Mul:
 		o.push(o.pop() * o.pop())

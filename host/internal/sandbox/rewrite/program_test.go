@@ -29,7 +29,6 @@ const (
 	programLocals = 4 // with the parameter
 	programPages  = 3 // at most
 
-	i32Add  wasm.Opcode = 0x6a
 	i32Mul  wasm.Opcode = 0x6c
 	i32RemU wasm.Opcode = 0x70
 	i32LtU  wasm.Opcode = 0x49
@@ -71,7 +70,7 @@ func (g *generator) small(n int) []*node {
 // condition steps a local, so that loops tend to end.
 func (g *generator) condition() []*node {
 	local, period := g.anyLocal(), 2+g.draw(6)
-	return slices.Concat(leaf(wasm.LocalGet, local), leaf(wasm.I32Const, 1), leaf(i32Add, 0), leaf(wasm.LocalTee, local),
+	return slices.Concat(leaf(wasm.LocalGet, local), leaf(wasm.I32Const, 1), leaf(wasm.I32Add, 0), leaf(wasm.LocalTee, local),
 		leaf(wasm.I32Const, period), leaf(i32RemU, 0), leaf(wasm.I32Const, 1+g.draw(period-1)), leaf(i32LtU, 0))
 }
 
@@ -86,7 +85,7 @@ func (g *generator) value(depth int) []*node {
 	case 1:
 		return leaf(wasm.GlobalGet, 0)
 	case 3, 4, 5:
-		return slices.Concat(g.value(depth-1), g.value(depth-1), leaf([]wasm.Opcode{i32Add, i32Mul, i32Add, i32RemU}[g.draw(4)], 0))
+		return slices.Concat(g.value(depth-1), g.value(depth-1), leaf([]wasm.Opcode{wasm.I32Add, i32Mul, wasm.I32Add, i32RemU}[g.draw(4)], 0))
 	case 6:
 		return slices.Concat(g.value(depth-1), leaf(wasm.I32Load, 0))
 	case 7:
@@ -164,7 +163,7 @@ func (g *generator) statement(depth int) []*node {
 	case kind < 2:
 		return slices.Concat(g.value(depth), leaf(wasm.LocalSet, g.anyLocal()))
 	case kind < 5: // leaves a trace of the path taken
-		return slices.Concat(leaf(wasm.GlobalGet, 0), leaf(wasm.I32Const, 31), leaf(i32Mul, 0), g.value(0), leaf(i32Add, 0), leaf(wasm.GlobalSet, 0))
+		return slices.Concat(leaf(wasm.GlobalGet, 0), leaf(wasm.I32Const, 31), leaf(i32Mul, 0), g.value(0), leaf(wasm.I32Add, 0), leaf(wasm.GlobalSet, 0))
 	case kind == 5:
 		return slices.Concat(g.small(64), g.value(depth), leaf(wasm.I32Store, 0))
 	case kind == 6:

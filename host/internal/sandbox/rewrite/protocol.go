@@ -21,6 +21,9 @@
 // counter, and calls refill if that leaves it negative. A host function calls
 // [Meter.Charge] before it has any effect.
 //
+// Each memory must stay a page short of 4 GiB. After a trap, memory and globals
+// may lack writes that the original would have made.
+//
 // # A call
 //
 // Call [Meter.Start], then the export. However that ends, the verdict is the
@@ -42,7 +45,7 @@
 package rewrite
 
 // Version changes whenever [Rewrite] gives a different result for some module.
-const Version = 5
+const Version = 6
 
 // Names that a rewritten module uses and an original may not.
 const (

@@ -22,8 +22,9 @@ type Locals struct {
 // Instruction is a decoded instruction.
 type Instruction struct {
 	Op Opcode
-	// Arg is the index that the instruction names, or the value of an i32.const.
-	// For call_indirect it is the type.
+	// Arg is the index that the instruction names, the offset of a load or a
+	// store, or the low 32 bits of an integer constant. For call_indirect it is
+	// the type.
 	//
 	// A function's labels are numbered in the order in which they open, and that
 	// number is the Arg of block, loop, if, else, end, br and br_if.

@@ -34,6 +34,7 @@ const (
 	TableGet     Opcode = 0x25
 	TableSet     Opcode = 0x26
 	I32Load      Opcode = 0x28
+	I32Load8U    Opcode = 0x2d
 	I64Load32U   Opcode = 0x35
 	I32Store     Opcode = 0x36
 	I64Store32   Opcode = 0x3e
@@ -49,6 +50,7 @@ const (
 	I64LtS       Opcode = 0x53
 	F32Ge        Opcode = 0x60
 	F64Ge        Opcode = 0x66
+	I32Add       Opcode = 0x6a
 	I32Sub       Opcode = 0x6b
 	I32Or        Opcode = 0x72
 	I64Add       Opcode = 0x7c
@@ -56,6 +58,7 @@ const (
 	I64And       Opcode = 0x83
 	I64Shl       Opcode = 0x86
 	I64ShrU      Opcode = 0x88
+	I32Wrap      Opcode = 0xa7
 	I64ExtendU   Opcode = 0xad
 	I64Extend32S Opcode = 0xc4
 	RefNull      Opcode = 0xd0
@@ -114,16 +117,16 @@ var vectorGaps = []byte{
 }
 
 // immediates reads what follows an opcode that means the same in any function,
-// and returns the index or 32-bit constant there, if there is just one.
+// and returns the instruction's Arg.
 func (d *decoder) immediates(op Opcode) uint32 {
 	switch {
 	case I32Eqz <= op && op <= I64Extend32S, 0xfc00 <= op && op < MemoryInit:
 	case I32Load <= op && op <= I64Store32, V128Load <= op && op <= V128Store, op == 0xfd5c, op == 0xfd5d:
-		d.memoryArgument()
+		return d.memoryArgument()
 	case op == I32Const:
 		return uint32(d.signed(32))
 	case op == I64Const:
-		d.signed(64)
+		return uint32(d.signed(64))
 	case op == V128Const, op == I8x16Shuffle:
 		d.bytes(16)
 	case 0xfd15 <= op && op <= 0xfd22: // extract or replace a lane
@@ -198,13 +201,13 @@ func (r *reader) memoryIndex() {
 	}
 }
 
-func (r *reader) memoryArgument() {
+func (r *reader) memoryArgument() (offset uint32) {
 	if alignment := r.u32(); alignment&0x40 != 0 {
 		r.unsupported(multiMemory)
 	} else if alignment > 4 {
 		r.invalid("alignment too large")
 	}
-	r.u32()
+	return r.u32()
 }
 
 // refuse turns an instruction down, by the name of its feature if it has one.
