@@ -9,6 +9,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
 )
 
 func ExampleHost_Ask() {
@@ -32,6 +33,52 @@ func ExampleHost_Ask() {
 	// answered
 	// Invoices are kept for seven years after the end of the financial year.
 	// records.md [107 177]
+}
+
+func ExampleRunner_Converse() {
+	artifacts, _ := os.MkdirTemp("", "artifacts")
+	defer os.RemoveAll(artifacts)
+	h, err := host.Open(host.Options{ArtifactsDir: artifacts})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer h.Close()
+	ctx := context.Background()
+	runner, err := h.Runner(ctx, host.RunOptions{
+		Preset: host.AgentPreset, Documents: []host.Document{{ID: "policy", Text: "Logs are kept for 90 days."}},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	spec, _ := record.NewSpec("How long are logs kept?", nil)
+	conversation, err := runner.Converse(ctx, spec, host.Agent{Name: "example"})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	hits, err := conversation.Search(ctx, "logs kept", 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, quote := range []string{"Logs are kept for 30 days.", "Logs are kept for 90 days."} {
+		claim, _, err := conversation.Claim(ctx, abi.Claim{
+			Kind: abi.Observed, Statement: quote, ConfidenceMethod: "none",
+			Supports: []abi.Support{{Ref: hits[0].EvidenceID, Quote: quote}},
+		})
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(claim.Status)
+	}
+	result, err := conversation.Finish(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(*result.Answer)
+	// Output:
+	// rejected
+	// validated
+	// Logs are kept for 90 days.
 }
 
 func ExampleInjected() {

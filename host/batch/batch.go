@@ -1,9 +1,5 @@
 // Package batch makes many runs at once, and reports them in the order given.
 //
-//	runner, err := h.Runner(ctx, host.RunOptions{Corpus: "policies", Resume: true})
-//	...
-//	summary, err := batch.Run(ctx, batch.Read(file), runner.Run, batch.Options{}, print)
-//
 // One [host.Runner] gives every run the same snapshot of the corpus.
 package batch
 

@@ -1,14 +1,5 @@
-// Package fleet carries jobs to workers over a NATS JetStream work queue.
-//
-// On each worker:
-//
-//	tally, err := fleet.Work(ctx, h, fleet.Allowance{}, fleet.Options{URL: url})
-//
-// On a submitter:
-//
-//	client, err := fleet.Connect(ctx, fleet.Options{URL: url})
-//	...
-//	runner, err := h.Runner(ctx, host.RunOptions{Corpus: "policies", Workers: client})
+// Package fleet carries jobs to workers over a NATS JetStream work queue. A
+// worker calls [Work], and a submitter gives a runner the client from [Connect].
 //
 // The server is only a way between them. A submitter keeps each job until it
 // has the reply, and sends again whatever the server has lost.
