@@ -18,7 +18,7 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-const interfaceRuns = 31
+const interfaceRuns, pythonBatch = 31, 100
 
 // BenchmarkInterfaces asks the handbook one question through each interface,
 // one run at a time. Each run is new, and durably sealed.
@@ -70,19 +70,22 @@ func BenchmarkInterfaces(b *testing.B) {
 	})
 
 	if t.has("python3") {
-		t.row("Python, Local\t%v", p.timePython(b, fmt.Sprintf("Local(%q)", p.binary), fmt.Sprintf("corpus=%q", p.handbook)))
-		t.row("Python, Server\t%v", p.timePython(b, fmt.Sprintf("Server(%q, token=%q)", server.URL, serveToken), ""))
+		local := fmt.Sprintf("Local(%q)", p.binary)
+		t.row("Python, Local\t%v", p.timePython(b, local, "ask(question, seed=seed, corpus=corpus)"))
+		t.row("Python, Local.batch of %d, for each\t%v", pythonBatch,
+			p.timePython(b, local, fmt.Sprintf("batch([question + ' ' * n for n in range(%d)], seed=seed, corpus=corpus)[-1]", pythonBatch))/pythonBatch)
+		t.row("Python, Server\t%v", p.timePython(b, fmt.Sprintf("Server(%q, token=%q)", server.URL, serveToken), "ask(question, seed=seed)"))
 	}
 }
 
-// timePython returns the median time of ask on a client, with more arguments.
-func (p *process) timePython(b *testing.B, client, arguments string) time.Duration {
+// timePython returns the median time of a call that gives an answered run.
+func (p *process) timePython(b *testing.B, client, call string) time.Duration {
 	source, err := filepath.Abs("../../sdk/python/src")
 	check(b, err)
 	script := fmt.Sprintf(`import itertools, spanseal, statistics, timeit
-client, seeds = spanseal.%s, itertools.count(%d)
-def ask(): assert client.ask(%q, seed=next(seeds), %s).answer
-print(statistics.median(timeit.repeat(ask, number=1, repeat=%d)))`, client, p.seed+1, handbookQuestion, arguments, interfaceRuns)
+client, seeds, question, corpus = spanseal.%s, itertools.count(%d), %q, %q
+def ask(seed): assert client.%s.answer
+print(statistics.median(timeit.repeat(lambda: ask(next(seeds)), number=1, repeat=%d)))`, client, p.seed+1, handbookQuestion, p.handbook, call, interfaceRuns)
 	p.seed += interfaceRuns
 	var out strings.Builder
 	command := exec.Command("python3", "-B", "-c", script)

@@ -36,6 +36,25 @@ def test_paths_count_from_the_caller(
         client.verify(Path("kept"))
 
 
+def test_a_batch_keeps_its_order_and_its_errors_apart(new_project: Callable[[], Path], model: Stub) -> None:
+    client = spanseal.Local(project=new_project())
+    wrong = spanseal.ProblemSpec(QUESTION, {"top_k": "many"})
+    first, refused, last = client.batch([QUESTION, wrong, spanseal.ProblemSpec("Who won the cup?")])
+    assert first == client.ask(QUESTION)
+    assert isinstance(refused, spanseal.RequestError)
+    assert "top_k" in refused.message
+    assert isinstance(last, spanseal.Run)
+    assert last.outcome == "insufficient"
+
+    model.status, model.body = 400, b"{}"
+    (failed,) = client.batch([QUESTION], preset="model")
+    assert isinstance(failed, spanseal.RunFailedError)
+    assert client.verify(failed.run)
+    assert client.batch([]) == ()
+    with pytest.raises(spanseal.RequestError, match="absent"):
+        client.batch([QUESTION], corpus="absent")
+
+
 def test_pins_and_keys(new_project: Callable[[], Path]) -> None:
     project = new_project()
     client = spanseal.Local(project=project)

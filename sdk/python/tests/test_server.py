@@ -40,6 +40,9 @@ def test_the_token_follows_no_redirect_and_no_proxy(status: int, monkeypatch: py
 
 
 def test_refusals(served: Site) -> None:
+    for name in "", "..":
+        with pytest.raises(spanseal.RequestError, match="not a run's id"):
+            served.client.verify(name)
     with pytest.raises(spanseal.RequestError, match="reads no path"):
         served.client.ask("Why?", corpus=served.project / "documents")
     with pytest.raises(spanseal.RequestError, match="corpus_path"):

@@ -55,7 +55,7 @@ class Client(abc.ABC):
         seed: int | None = None,
     ) -> Run:
         """Answer the question in a spec."""
-        return _finished(self._run(spec, _choose(corpus, preset, seed)))
+        return finished(self._run(spec, choose(corpus, preset, seed)))
 
     def search(
         self,
@@ -67,7 +67,7 @@ class Client(abc.ABC):
         seed: int | None = None,
     ) -> Run:
         """Find the passages that best match a query. They are the run's `hits`."""
-        return _finished(self._search(query, top_k, _choose(corpus, preset, seed)))
+        return finished(self._search(query, top_k, choose(corpus, preset, seed)))
 
     @abc.abstractmethod
     def verify(self, run: RunName) -> Audit:
@@ -104,7 +104,7 @@ class Client(abc.ABC):
     def _read(self, run: RunName, part: Part) -> bytes: ...
 
 
-def _choose(corpus: Corpus | None, preset: str | None, seed: int | None) -> Choice:
+def choose(corpus: Corpus | None, preset: str | None, seed: int | None) -> Choice:
     if corpus == "":
         # The host would take this for no choice, and answer from its default corpus.
         raise RequestError("the corpus's name is empty", "name one, or pass None for the default")
@@ -116,7 +116,7 @@ def _choose(corpus: Corpus | None, preset: str | None, seed: int | None) -> Choi
     return Choice(None, documents, preset, seed)
 
 
-def _finished(run: Run) -> Run:
+def finished(run: Run) -> Run:
     """Keep a failure from passing for a lack of evidence: neither has an answer."""
     if run.outcome not in ("answered", "insufficient"):
         raise RunFailedError(run)

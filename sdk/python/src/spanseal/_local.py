@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ._client import Choice, Client, Part, RunName
-from ._errors import IntegrityError, RequestError, SpansealError, UnavailableError
+from ._client import Choice, Client, Corpus, Part, RunName, choose, finished
+from ._errors import IntegrityError, RequestError, RunFailedError, SpansealError, UnavailableError
 from ._json import decode, encode
 from ._models import Audit, ProblemSpec, Run
 
@@ -31,6 +31,14 @@ class _Audits:
 @dataclass(frozen=True)
 class _Plan:
     spec_id: str
+
+
+@dataclass(frozen=True)
+class _BatchLine:
+    """Only a spec that has no run has these."""
+
+    line: int | None = None
+    error: str = ""
 
 
 class Local(Client):
@@ -67,6 +75,30 @@ class Local(Client):
             return decode(
                 _Plan, self._command("plan", "--json", "--spec=-", *flags, stdin=encode(spec))
             ).spec_id
+
+    def batch(
+        self,
+        specs: Iterable[ProblemSpec | str],
+        *,
+        corpus: Corpus | None = None,
+        preset: str | None = None,
+        seed: int | None = None,
+    ) -> tuple[Run | SpansealError, ...]:
+        """Answer many specs or questions in one process, on one snapshot of the corpus.
+
+        The results are in order. Where `run` would raise, the error stands in
+        the run's place, so that one bad spec costs none of the others.
+        """
+        if isinstance(specs, str):
+            raise RequestError("specs is one question", "pass a list of them, or use ask")
+        lines = [encode(ProblemSpec(spec) if isinstance(spec, str) else spec) + b"\n" for spec in specs]
+        if not lines:
+            return ()
+        with _choosing(choose(corpus, preset, seed)) as flags:
+            results = self._command("batch", "--json", *flags, "-", stdin=b"".join(lines)).splitlines()
+        if len(results) != len(lines):
+            raise UnavailableError(f"spanseal batch ended after {len(results)} of {len(lines)} specs")
+        return tuple(map(_batched, results))
 
     def verify(self, run: RunName, *, pins: Iterable[StrPath] = (), keys: Iterable[StrPath] = ()) -> Audit:
         """Check a run. It must match one of the locks in `pins`, and be signed by one of `keys`."""
@@ -143,6 +175,15 @@ class Local(Client):
         if process.returncode == 0 or (output and "--json" in arguments):
             return output
         raise _complaint(process.returncode, messages.decode(errors="replace"))
+
+
+def _batched(line: bytes) -> Run | SpansealError:
+    if (not_run := decode(_BatchLine, line)).line is not None:
+        return RequestError(not_run.error)
+    try:
+        return finished(decode(Run, line))
+    except RunFailedError as error:
+        return error
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

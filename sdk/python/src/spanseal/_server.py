@@ -135,6 +135,9 @@ def _members(choice: Choice) -> dict[str, Any]:
 
 def _path(run: RunName) -> str:
     run_id = run.run_id if isinstance(run, Run) else os.fspath(run)
+    if not run_id.strip("."):
+        # In a URL these would name another route.
+        raise RequestError(f"{run_id!r} is not a run's id", "pass a Run, or its run_id")
     return "/v1/runs/" + urllib.parse.quote(run_id, safe="")
 
 
