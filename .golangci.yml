@@ -27,11 +27,21 @@ linters:
           deny:
             - {pkg: github.com/spanseal/spanseal/host, desc: the models depend on nothing in the host}
         internal:
-          files: ["**/host/internal/**", "!$test"]
+          files: ["**/host/internal/**", "!**/testkit/**", "!$test"]
           list-mode: lax
           allow: [github.com/spanseal/spanseal/host/internal, github.com/spanseal/spanseal/host/record]
           deny:
             - {pkg: github.com/spanseal/spanseal/host, desc: internal packages never import the API or a front end}
+        api:
+          files: ["**/host/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/spanseal/spanseal/host/internal, github.com/spanseal/spanseal/host/record]
+          deny:
+            - {pkg: github.com/spanseal/spanseal/host/, desc: the API imports no front end}
+        station:
+          files: ["**/host/internal/**", "!**/internal/{station,locate,remote}/**", "!$test"]
+          deny:
+            - {pkg: github.com/spanseal/spanseal/host/internal/station, desc: the station is made of these packages}
         sandbox:
           files: ["**/host/internal/sandbox/**", "!**/sandbox/effects/**", "!$test"]
           list-mode: lax

@@ -30,6 +30,8 @@ type Options struct {
 	// ProjectDir is where the search for spanseal.yaml starts. The default is
 	// the working folder.
 	ProjectDir string
+	// NoProject skips that search, for a host that only reads sealed runs.
+	NoProject bool
 	// Inject adds plugins that are Go code.
 	Inject []Injected
 	// Interpreter runs guests without compiling them. Results are the same.
@@ -61,7 +63,7 @@ func Open(options Options) (*Host, error) {
 		return nil, err
 	}
 	opened, err := station.Open(station.Options{
-		ArtifactsDir: options.ArtifactsDir, CacheDir: options.CacheDir, ProjectDir: options.ProjectDir,
+		ArtifactsDir: options.ArtifactsDir, CacheDir: options.CacheDir, ProjectDir: options.ProjectDir, NoProject: options.NoProject,
 		Injected: injected, Interpreter: options.Interpreter, Producer: "spanseal " + Version(),
 		Progress: func(task string, done, total int64) {
 			if options.Progress != nil {

@@ -73,15 +73,31 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
-// withHost returns a command's body, which gets the open host.
-func (a *app) withHost(body func(cmd *cobra.Command, h *host.Host, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) (err error) {
-		delayCollection()
-		if a.host, err = host.Open(host.Options{ArtifactsDir: a.artifactsDir, ProjectDir: a.projectDir, Progress: a.progress.update}); err != nil {
-			return err
-		}
-		return body(cmd, a.host, args)
+// hostBody is a command's, which gets the open host.
+type hostBody func(cmd *cobra.Command, h *host.Host, args []string) error
+
+// withHost gives a command the host of the project that it is run in.
+func (a *app) withHost(body hostBody) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		return a.open(host.Options{ProjectDir: a.projectDir}, body, cmd, args)
 	}
+}
+
+// withRuns is withHost for a command that runs no plugin. It reads no project
+// file, so a broken one keeps nobody from the sealed runs.
+func (a *app) withRuns(body hostBody) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		return a.open(host.Options{NoProject: true}, body, cmd, args)
+	}
+}
+
+func (a *app) open(options host.Options, body hostBody, cmd *cobra.Command, args []string) (err error) {
+	delayCollection()
+	options.ArtifactsDir, options.Progress = a.artifactsDir, a.progress.update
+	if a.host, err = host.Open(options); err != nil {
+		return err
+	}
+	return body(cmd, a.host, args)
 }
 
 func (a *app) close() error {

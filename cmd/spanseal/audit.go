@@ -60,7 +60,7 @@ func (a *app) auditing(cmd *cobra.Command, options *audit.Options) *cobra.Comman
 	cmd.Flags().StringArrayVar(&options.Pins, "pin", nil, "require the plugins, config, grants and limits of this `lock` (may repeat)")
 	cmd.Flags().StringArrayVar(&options.Keys, "key", nil, "require a signature by this public `key` (may repeat)")
 	cmd.Args = needs("RUN...")
-	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
+	body := func(cmd *cobra.Command, h *host.Host, args []string) error {
 		audits, err := audit.Runs(cmd.Context(), h, args, *options)
 		if err != nil {
 			return err
@@ -75,7 +75,13 @@ func (a *app) auditing(cmd *cobra.Command, options *audit.Options) *cobra.Comman
 		}
 		a.show(map[string]any{"ok": status == nil, "runs": audits}, func(s *screen) { s.audits(audits, *options) })
 		return status
-	})
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if options.Depth == audit.Replay || len(options.Checks) > 0 {
+			return a.withHost(body)(cmd, args)
+		}
+		return a.withRuns(body)(cmd, args)
+	}
 	return cmd
 }
 

@@ -21,7 +21,7 @@ documents, the seed or an outside reply. Then show the first event that differs,
 and how the claims differ.`,
 		Example: "  spanseal diff 3f9a1c 77b0e2\n  spanseal diff january.zip#3f9a1c 77b0e2",
 	}
-	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
+	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) error {
 		comparison, err := audit.Diff(cmd.Context(), h, args[0], args[1])
 		if err == nil {
 			a.show(comparison, func(s *screen) { s.comparison(comparison) })

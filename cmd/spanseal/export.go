@@ -25,7 +25,7 @@ A corpus is confidential, so you must choose whether it goes too.`,
 	cmd.Flags().BoolVar(&options.WithCorpus, "with-corpus", false, "include every document, so that the runs can be replayed")
 	without := cmd.Flags().Bool("without-corpus", false, "include only the retrieved passages, so that the runs can only be verified")
 	cmd.Flags().BoolVar(&options.WithContext, "with-context", false, "without the corpus, allow the text around a passage where a check sent it to a model")
-	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
+	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) error {
 		if *file == "" {
 			return usageError(cmd, errors.New("-o FILE is missing"))
 		}

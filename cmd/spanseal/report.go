@@ -22,7 +22,7 @@ passages that the run cites.`,
 		Example: "  spanseal report 3f9a1c -o retention.html",
 	}
 	output := cmd.Flags().StringP("output", "o", "", "the `file` to write; - is standard output")
-	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
+	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) error {
 		review, err := h.Review(cmd.Context(), args[0])
 		if err != nil {
 			return err

@@ -33,7 +33,7 @@ func runsCommand(a *app) *cobra.Command {
 	flags.StringVar(&query.Document, "document", "", "only runs whose corpus holds the document with this `id`")
 	flags.IntVar(&query.Limit, "limit", 50, "list at most this many, or all if 0")
 	flags.StringVar(&query.After, "after", "", "go on from this `cursor` of an earlier page")
-	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
+	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, _ []string) error {
 		listed, next, err := runs.List(cmd.Context(), h, query)
 		if err != nil {
 			return err
@@ -93,7 +93,7 @@ other run uses. Without --yes it only says what it would do.`,
 	}
 	yes := cmd.Flags().Bool("yes", false, "really delete")
 	document := cmd.Flags().String("document", "", "every run whose corpus holds the document with this `id`")
-	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, names []string) error {
+	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, names []string) error {
 		if (len(names) == 0) == (*document == "") {
 			return usageError(cmd, errors.New("name either runs or a --document"))
 		}
@@ -158,7 +158,7 @@ folder uses. No run is touched, and it is safe beside runs that are under way.`,
 		Example: "  spanseal prune --dry-run",
 	}
 	preview := cmd.Flags().Bool("dry-run", false, "only say what would be freed")
-	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
+	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, _ []string) error {
 		pruned, err := runs.Prune(cmd.Context(), h, *preview)
 		if err == nil {
 			a.show(pruned, func(s *screen) { s.pruned(pruned) })

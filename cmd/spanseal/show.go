@@ -17,7 +17,7 @@ func showCommand(a *app) *cobra.Command {
 		Long:    "Verify a sealed run and print it.\n\nRUN is a run's folder, its id or the start of that, or an export (FILE#ID picks one of its runs).",
 		Example: "  spanseal show 3f9a1c",
 	}
-	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
+	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) error {
 		review, err := h.Review(cmd.Context(), args[0])
 		if err != nil {
 			return err

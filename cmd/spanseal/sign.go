@@ -42,7 +42,7 @@ RUN is a run's folder, its id or the start of that, or a whole artifacts folder.
 		Example: "  spanseal sign artifacts --key ~/keys/operator.key",
 	}
 	key := cmd.Flags().String("key", "", "the private `key` that keygen made")
-	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
+	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) error {
 		if *key == "" {
 			return usageError(cmd, errors.New("--key is missing"))
 		}

@@ -23,7 +23,7 @@ import (
 type Options struct {
 	ArtifactsDir, CacheDir, ProjectDir string
 	Injected                           []*roster.Member
-	Interpreter                        bool
+	NoProject, Interpreter             bool
 	Progress                           func(task string, done, total int64)
 	// Producer names the program in the runs that it makes.
 	Producer string
@@ -53,7 +53,9 @@ func Open(options Options) (s *Station, err error) {
 	if s.CacheDir, err = disk.FindCache(options.CacheDir); err != nil {
 		return nil, err
 	}
-	if s.Project, err = project.Find(cmp.Or(options.ProjectDir, ".")); err != nil {
+	if options.NoProject {
+		s.Project = new(project.Project)
+	} else if s.Project, err = project.Find(cmp.Or(options.ProjectDir, ".")); err != nil {
 		return nil, err
 	}
 	s.Store = store.Open(s.ArtifactsDir)
