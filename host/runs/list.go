@@ -3,6 +3,7 @@
 package runs
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -83,9 +84,13 @@ func list(ctx context.Context, s *station.Station, query Query) (page []Entry, n
 		return nil, "", hint.Wrap(fmt.Errorf("%w: there is no outcome %.80q", ErrQuery, query.Outcome), "the outcomes are %q", outcomes)
 	}
 	var failure error
-	holds := map[record.Digest]bool{}
+	holds, outcome, module := map[record.Digest]bool{}, []byte(query.Outcome), []byte(query.Module)
 	entries, next, err := s.Store.List(store.Query{After: query.After, Limit: query.Limit, Match: func(entry store.Entry) bool {
 		if failure != nil || ctx.Err() != nil || entry.Time.Before(query.Since) || (!query.Until.IsZero() && !entry.Time.Before(query.Until)) {
+			return false
+		}
+		// Searching a summary's text is far quicker than decoding it.
+		if entry.Summary != nil && (!bytes.Contains(entry.Summary, outcome) || !bytes.Contains(entry.Summary, module)) {
 			return false
 		}
 		run := listed(entry)

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"fmt"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -33,6 +35,25 @@ func TestAListingFollowsTheLogUntilItIsOld(t *testing.T) {
 
 	s.index.listed = s.index.listed.Add(-relistAfter)
 	expect("<b><d><early>")
+}
+
+func TestEachRunOfALongLogHasItsOwnSummary(t *testing.T) {
+	s := open(t, t.TempDir())
+	check(s.Create())
+	lines, newestFirst := "", make([]string, 40)
+	for i := range 40 {
+		id, summary := idFor(strconv.Itoa(i)), strings.Repeat(strconv.Itoa(i), 200*i)
+		second := i * 7 % 40
+		newestFirst[39-second] = "<" + summary + ">"
+		check(os.Mkdir(s.path(runsDir, id), 0o700))
+		// Neither the order of the members nor that of the times is fixed.
+		lines += fmt.Sprintf(`{ "summary": %q, "run_id": %q, "event": "sealed", "time": "2030-01-01T00:00:%02dZ" }`+"\n", summary, id, second)
+		lines += fmt.Sprintf(`{"time":"2031-01-01T00:00:00Z","event":"sealed","run_id":%q,"summary":{"cut":"short"}`+"\n", id)
+	}
+	check(os.WriteFile(s.path(logFile), []byte(lines), 0o600))
+	if got, want := summaries(s, Query{}), strings.Join(newestFirst, ""); got != want {
+		t.Errorf("got %.200s, want %.200s", got, want)
+	}
 }
 
 func TestAListingMissesNoRunThatIsSealedMeanwhile(t *testing.T) {
