@@ -123,7 +123,7 @@ func Find(dir string) (*Project, error) {
 					return nil, err
 				}
 			}
-			return Read(path)
+			return read(path)
 		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
 			return nil, err
 		}
@@ -133,8 +133,8 @@ func Find(dir string) (*Project, error) {
 	}
 }
 
-// Read reads the project file at path. Its error has a line for each mistake.
-func Read(path string) (*Project, error) {
+// read returns an error with a line for each mistake.
+func read(path string) (*Project, error) {
 	data, err := readFile(path)
 	if err != nil {
 		return nil, err

@@ -66,7 +66,7 @@ func evaluate(root *node, v value, text []byte, wanted int) []*Violation {
 	e.apply(root, v, nil, "false")
 	found := e.found
 	if e.budget < 0 {
-		found = []*Violation{{Keyword: KeywordCost, Message: "the schema needs too much work to check this value", Fix: "simplify its nested references, alternatives or patterns"}}
+		found = []*Violation{{Keyword: keywordCost, Message: "the schema needs too much work to check this value", Fix: "simplify its nested references, alternatives or patterns"}}
 	}
 	clear(e.path[:cap(e.path)])
 	e.found, e.text = nil, nil

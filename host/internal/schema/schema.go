@@ -36,7 +36,7 @@ func (s *Schema) Validate(text []byte) error { return first(s.check(text, 1)) }
 // ValidateText is Validate for the JSON string whose content is text.
 func (s *Schema) ValidateText(text []byte) error {
 	if !utf8.Valid(text) {
-		return &Violation{Keyword: KeywordSyntax, Message: "the text is not UTF-8"}
+		return &Violation{Keyword: keywordSyntax, Message: "the text is not UTF-8"}
 	}
 	return first(evaluate(s.root, bareText, text, 1))
 }
@@ -69,7 +69,7 @@ func (s *Schema) check(text []byte, wanted int) []*Violation {
 type Violation struct {
 	// Pointer is the RFC 6901 pointer of the value at fault.
 	Pointer string
-	// Keyword is the schema's keyword, or one of those declared here.
+	// Keyword is the schema's keyword, or one of those below.
 	Keyword string
 	// Message is for people, and so is Fix, which may be empty. Their wording
 	// may change, so a record holds only the [Violation.Token].
@@ -78,10 +78,10 @@ type Violation struct {
 
 // Keywords of violations that no schema states.
 const (
-	KeywordSyntax = "json"       // not JSON, not UTF-8, or a duplicate key
-	KeywordRange  = "range"      // a number is out of range
-	KeywordDepth  = "depth"      // nested beyond MaxDepth
-	KeywordCost   = "complexity" // the schema needs too much work for a text of this size
+	keywordSyntax = "json"       // not JSON, not UTF-8, or a duplicate key
+	keywordRange  = "range"      // a number is out of range
+	keywordDepth  = "depth"      // nested beyond MaxDepth
+	keywordCost   = "complexity" // the schema needs too much work for a text of this size
 )
 
 func (v *Violation) Error() string {

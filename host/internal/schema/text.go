@@ -32,14 +32,14 @@ func checkText(text []byte) *Violation {
 			end := scalarEnd(text, i)
 			if !inRange(text[i:end]) {
 				return &Violation{
-					Pointer: pointerAt(text, i), Keyword: KeywordRange,
+					Pointer: pointerAt(text, i), Keyword: keywordRange,
 					Message: fmt.Sprintf("the number %.40s is out of range", text[i:end]), Fix: "write it as a string",
 				}
 			}
 			i = end
 		case c == '[' || c == '{':
 			if depth++; depth > MaxDepth {
-				return &Violation{Keyword: KeywordDepth, Message: fmt.Sprintf("nested more than %d levels deep", MaxDepth)}
+				return &Violation{Keyword: keywordDepth, Message: fmt.Sprintf("nested more than %d levels deep", MaxDepth)}
 			}
 			i++
 		case c == ']' || c == '}':
@@ -54,7 +54,7 @@ func checkText(text []byte) *Violation {
 
 // syntaxViolation has no pointer, which would be the JSON library's choice.
 func syntaxViolation(text []byte) *Violation {
-	violation := &Violation{Keyword: KeywordSyntax, Message: "not JSON: more follows the first value"}
+	violation := &Violation{Keyword: keywordSyntax, Message: "not JSON: more follows the first value"}
 	_, err := jsontext.NewDecoder(bytes.NewBuffer(text)).ReadValue()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		violation.Message = fmt.Sprintf("not JSON at byte %d: %v", syntax.ByteOffset, syntax.Err)

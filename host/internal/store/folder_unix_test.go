@@ -74,7 +74,7 @@ func TestAbsurdFoldersAreRefusedUnread(t *testing.T) {
 	}
 	for name, fill := range map[string]func(string){
 		"huge file": sparse(1, 1<<40),
-		"huge run":  sparse(MaxRunSize/MaxFileSize+1, MaxFileSize),
+		"huge run":  sparse(maxRunSize/MaxFileSize+1, MaxFileSize),
 		"deep":      func(dir string) { check(os.MkdirAll(filepath.Join(dir, "a/b/c/d/e/f"), 0o700)) },
 	} {
 		dir := t.TempDir()

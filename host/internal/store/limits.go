@@ -17,7 +17,7 @@ import (
 const (
 	MaxFiles    = 100_000
 	MaxFileSize = 2 << 30
-	MaxRunSize  = 64 << 30
+	maxRunSize  = 64 << 30
 
 	maxPathLength = 200
 	maxDepth      = 4
@@ -49,8 +49,8 @@ func (t *Tally) Add(name string, size int64) error {
 	switch {
 	case size > MaxFileSize:
 		return fmt.Errorf("%.200q is %w of %d GiB for a file", name, ErrLimit, MaxFileSize>>30)
-	case t.bytes > MaxRunSize:
-		return fmt.Errorf("the run is %w of %d GiB", ErrLimit, MaxRunSize>>30)
+	case t.bytes > maxRunSize:
+		return fmt.Errorf("the run is %w of %d GiB", ErrLimit, maxRunSize>>30)
 	case t.files > MaxFiles:
 		return fmt.Errorf("the run is %w of %d files", ErrLimit, MaxFiles)
 	}
