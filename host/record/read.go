@@ -91,6 +91,9 @@ type block struct {
 	text  []byte
 }
 
+// blockSize is how much text is worth handing to another core.
+const blockSize = 256 << 10
+
 // wholeLines is a [bufio.SplitFunc] that takes as many lines as have been read.
 func wholeLines(text []byte, atEnd bool) (int, []byte, error) {
 	if !atEnd {

@@ -1,10 +1,5 @@
 package record
 
-import (
-	"bytes"
-	"slices"
-)
-
 // Run is a run in memory: all its files but the manifest and the blobs.
 type Run struct {
 	Spec         Spec
@@ -54,14 +49,16 @@ func (r *Run) DeriveMeta() Meta {
 
 // Files returns the run's files by their paths.
 func (r *Run) Files() map[string][]byte {
-	files := map[string][]byte{TraceFile: r.traceText, FingerprintFile: []byte(r.Meta.Fingerprint + "\n")}
+	files := map[string][]byte{
+		SpecFile:        encodeLine(&r.Spec, 0),
+		PlanFile:        encodeLine(&r.Plan, 2*usualLine*len(r.Plan.Nodes)),
+		TraceFile:       r.traceText,
+		VerifyFile:      encodeLine(&r.Verification, 0),
+		FingerprintFile: []byte(r.Meta.Fingerprint + "\n"),
+		MetaFile:        encodeLine(&r.Meta, 0),
+	}
 	if r.traceText == nil {
 		files[TraceFile] = encodeTrace(r.Trace)
-	}
-	for path, model := range map[string]any{SpecFile: &r.Spec, PlanFile: &r.Plan, VerifyFile: &r.Verification, MetaFile: &r.Meta} {
-		var text bytes.Buffer
-		encodeLine(&text, model)
-		files[path] = text.Bytes()
 	}
 	for digest, text := range r.Texts {
 		files[EvidencePath(digest)] = []byte(text)
@@ -93,27 +90,39 @@ func (r *Run) Blobs() []Digest {
 	return blobs
 }
 
-const (
-	// A block of a trace is as much as is worth handing to another core.
-	blockSize = 256 << 10
-	usualLine = 256
-)
-
 // encodeTrace returns a trace as canonical JSON Lines.
 func encodeTrace(trace Trace) []byte {
-	var header bytes.Buffer
-	encodeLine(&header, trace.Header)
-	parts, _ := inParallel(slices.Chunk(trace.Events, blockSize/usualLine), func(events []Event) ([]byte, error) {
-		text := bytes.NewBuffer(make([]byte, 0, 2*usualLine*len(events)))
-		for i := range events {
-			encodeLine(text, &events[i])
-		}
-		return text.Bytes(), nil
-	})
-	return bytes.Join(slices.Insert(parts, 0, header.Bytes()), nil)
+	// A buffer that had to grow would double the memory that sealing takes.
+	size := usualLine * (1 + len(trace.Events))
+	for call := range trace.Calls() {
+		size += 2*usualLine + (len(call.Input.Text)+len(call.Output.Text))*5/4
+	}
+	text := make(lines, 0, size)
+	text.add(&trace.Header)
+	for i := range trace.Events {
+		text.add(&trace.Events[i])
+	}
+	return text
 }
 
-func encodeLine(text *bytes.Buffer, model any) {
-	mustEncode(text, model)
-	text.WriteByte('\n')
+func encodeLine(model any, usualSize int) []byte {
+	text := make(lines, 0, usualSize)
+	text.add(model)
+	return text
+}
+
+// usualLine is about the bytes of an event that is not a call.
+const usualLine = 200
+
+// lines is canonical JSON Lines.
+type lines []byte
+
+func (l *lines) add(model any) {
+	mustEncode(l, model)
+	*l = append(*l, '\n')
+}
+
+func (l *lines) Write(text []byte) (int, error) {
+	*l = append(*l, text...)
+	return len(text), nil
 }
