@@ -104,7 +104,9 @@ func (o *office) forgeOutput(id, output string) {
 	for _, digest := range run.Blobs() {
 		manifest.Files[record.BlobPath(digest)] = digest
 	}
-	for name, data := range forged.Files() {
+	files, err := forged.Files()
+	o.ok(err)
+	for name, data := range files {
 		manifest.Files[name] = record.Sum(data)
 		o.write("forged/"+name, string(data))
 	}

@@ -27,7 +27,7 @@ func longRun(t *testing.T) (*record.Run, fstest.MapFS) {
 	}
 	trace.Events[2000].Step = strings.Repeat("s", 1<<20)
 	run, folder := record.NewRun(spec, record.Plan{}, trace, texts, record.Meta{}), fstest.MapFS{}
-	for path, data := range run.Files() {
+	for path, data := range filesOf(t, run) {
 		folder[path] = &fstest.MapFile{Data: data}
 	}
 	return run, folder
@@ -39,7 +39,7 @@ func TestALongRunIsReadAsItWasWritten(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !reflect.DeepEqual(got.Trace, want.Trace) || !reflect.DeepEqual(got.Files(), want.Files()) || got.DeriveMeta().RunID != want.Meta.RunID {
+	if !reflect.DeepEqual(got.Trace, want.Trace) || !reflect.DeepEqual(filesOf(t, got), filesOf(t, want)) || got.DeriveMeta().RunID != want.Meta.RunID {
 		t.Error("the run has changed")
 	}
 }
@@ -62,5 +62,24 @@ func TestTheFirstBadLineOfALongTraceIsNamed(t *testing.T) {
 		if _, err := record.ReadRun(folder); err == nil || !strings.HasPrefix(err.Error(), "trace.jsonl: "+want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func filesOf(t *testing.T, run *record.Run) map[string][]byte {
+	files, err := run.Files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func TestARunThatCouldNotBeReadIsNotWritten(t *testing.T) {
+	run, _ := longRun(t)
+	text := strings.Repeat("x", 1<<20)
+	for i := range record.MaxRunBytes>>20 - 1 {
+		run.Texts[record.Digest(fmt.Sprint(i))] = text
+	}
+	if _, err := run.Files(); err == nil || !strings.Contains(err.Error(), "over the limit") {
+		t.Errorf("got %v", err)
 	}
 }

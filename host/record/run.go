@@ -1,5 +1,11 @@
 package record
 
+import (
+	"fmt"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+)
+
 // Run is a run in memory: all its files but the manifest and the blobs.
 type Run struct {
 	Spec         Spec
@@ -47,8 +53,9 @@ func (r *Run) DeriveMeta() Meta {
 	return meta
 }
 
-// Files returns the run's files by their paths.
-func (r *Run) Files() map[string][]byte {
+// Files returns the run's files by their paths. It refuses a run that is over
+// [MaxRunBytes], which nobody could verify.
+func (r *Run) Files() (map[string][]byte, error) {
 	files := map[string][]byte{
 		SpecFile:        encodeLine(&r.Spec, 0),
 		PlanFile:        encodeLine(&r.Plan, 2*usualLine*len(r.Plan.Nodes)),
@@ -60,10 +67,21 @@ func (r *Run) Files() map[string][]byte {
 	if r.traceText == nil {
 		files[TraceFile] = encodeTrace(r.Trace)
 	}
+	var size int64
+	for _, data := range files {
+		size += int64(len(data))
+	}
+	for _, text := range r.Texts {
+		size += int64(len(text))
+	}
+	if size > MaxRunBytes {
+		return nil, hint.Wrap(fmt.Errorf("the run has %d bytes without its blobs, over the limit of %d MiB", size, MaxRunBytes>>20),
+			"split the work into several runs, or lower the budget of disk so that a run stops sooner")
+	}
 	for digest, text := range r.Texts {
 		files[EvidencePath(digest)] = []byte(text)
 	}
-	return files
+	return files, nil
 }
 
 // Paths lists the paths of [Run.Files].

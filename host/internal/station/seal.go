@@ -47,7 +47,10 @@ func (s *Station) Seal(ctx context.Context, run *record.Run, set materials.Set, 
 // layOut decides which of a run's blobs are files of its own, and which it
 // shares with other runs through the store.
 func (s *Station) layOut(run *record.Run, set materials.Set, made record.Blobs) (sealed store.Run, err error) {
-	sealed = store.Run{ID: run.Meta.RunID, Files: run.Files()}
+	sealed.ID = run.Meta.RunID
+	if sealed.Files, err = run.Files(); err != nil {
+		return sealed, err
+	}
 	for _, event := range run.Trace.Events {
 		if event.Index != nil && !s.Store.Blobs().Has(event.Index.Provenance) {
 			if _, err := s.Store.Blobs().Put(made[event.Index.Provenance]); err != nil {

@@ -114,7 +114,7 @@ func reseal(edited *record.Run, blobs blob.Source) files {
 			run.Verification = report
 		}
 	}
-	f := files(run.Files())
+	f := files(must(run.Files()))
 	for _, digest := range set.RunBlobs(run) {
 		if data, err := blob.Reader(blobs).ReadBlob(digest); err == nil {
 			f[record.BlobPath(digest)] = data

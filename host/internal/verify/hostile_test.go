@@ -168,7 +168,7 @@ func FuzzTrace(fuzz *testing.F) {
 		if err != nil {
 			return
 		}
-		if again := read.Files()[record.TraceFile]; !bytes.Equal(again, text) {
+		if again := must(read.Files())[record.TraceFile]; !bytes.Equal(again, text) {
 			t.Fatalf("it was read as\n%s", again)
 		}
 		f.edit(func(run *record.Run) { run.Trace = read.Trace })
