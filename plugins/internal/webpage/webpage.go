@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -131,7 +130,19 @@ func (w *walker) write(words string) {
 	}
 }
 
-var hidingStyle = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden|text-decoration[a-z-]*\s*:[^;]*line-through`)
+// hides reads a style attribute.
+func hides(style string) bool {
+	for declaration := range strings.SplitSeq(strings.ToLower(style), ";") {
+		property, value, _ := strings.Cut(declaration, ":")
+		property, value = strings.TrimSpace(property), strings.TrimSpace(value)
+		if strings.HasSuffix(property, "display") && strings.HasPrefix(value, "none") ||
+			strings.HasSuffix(property, "visibility") && strings.HasPrefix(value, "hidden") ||
+			strings.Contains(property, "text-decoration") && strings.Contains(value, "line-through") {
+			return true
+		}
+	}
+	return false
+}
 
 // hidden covers what a reader does not see, and what is struck out.
 func hidden(node *html.Node) bool {
@@ -141,7 +152,7 @@ func hidden(node *html.Node) bool {
 		return true
 	}
 	for _, attribute := range node.Attr {
-		if attribute.Key == "hidden" && attribute.Val != "until-found" || attribute.Key == "style" && hidingStyle.MatchString(attribute.Val) {
+		if attribute.Key == "hidden" && attribute.Val != "until-found" || attribute.Key == "style" && hides(attribute.Val) {
 			return true
 		}
 	}

@@ -3,12 +3,12 @@ package docx
 
 import (
 	"archive/zip"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/spanseal/spanseal/plugins/internal/prose"
@@ -54,55 +54,42 @@ func (a *archive) read(text *prose.Text) error {
 	if err != nil {
 		return err
 	}
-	var properties struct {
-		Title string `xml:"title"`
-	}
+	var title string
+	properties := &outline{text: func(path, text string) {
+		if path == "title" {
+			title += text
+		}
+	}}
 	var sheet styleSheet
-	if err := errors.Join(a.decodeFirst(top["core-properties"], &properties), a.decodeFirst(parts["styles"], &sheet)); err != nil {
+	if err := errors.Join(a.scan(properties, top["core-properties"]...), a.scan(&outline{element: sheet.add}, parts["styles"]...)); err != nil {
 		return err
 	}
-	text.SetTitle(properties.Title)
+	text.SetTitle(title)
 	b := &body{text: text, styles: sheet.resolve()}
-	readBody := func(xml string) error { return scan(xml, b) }
-	if err := a.parse(document, readBody); err != nil {
+	if err := a.scan(b, document); err != nil {
 		return err
 	}
 	text.Section(0) // what follows stands under no heading
-	for _, kind := range []string{"footnotes", "endnotes", "header", "footer"} {
-		for _, part := range parts[kind] {
-			if err := a.parse(part, readBody); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return a.scan(b, slices.Concat(parts["footnotes"], parts["endnotes"], parts["header"], parts["footer"])...)
 }
 
 // related lists the parts that a part refers to, by the last word of their type.
 func (a *archive) related(part string) (map[string][]string, error) {
 	dir, base := path.Split(part)
-	var list struct {
-		Relationship []struct {
-			Type   string `xml:",attr"`
-			Target string `xml:",attr"`
-		}
-	}
-	if name := dir + "_rels/" + base + ".rels"; a.has(name) {
-		if err := a.decodeFirst([]string{name}, &list); err != nil {
-			return nil, err
-		}
-	}
 	parts := map[string][]string{}
-	for _, r := range list.Relationship {
-		target, absolute := strings.CutPrefix(r.Target, "/")
+	list := dir + "_rels/" + base + ".rels"
+	if !a.has(list) {
+		return parts, nil
+	}
+	return parts, a.scan(&outline{element: func(element string, relation attributes) {
+		target, absolute := strings.CutPrefix(relation.get("Target"), "/")
 		if !absolute {
 			target = path.Join(dir, target)
 		}
-		if a.has(target) {
-			parts[path.Base(r.Type)] = append(parts[path.Base(r.Type)], target)
+		if kind := path.Base(relation.get("Type")); element == "Relationship" && a.has(target) {
+			parts[kind] = append(parts[kind], target)
 		}
-	}
-	return parts, nil
+	}}, list)
 }
 
 func (a *archive) has(name string) bool {
@@ -110,35 +97,36 @@ func (a *archive) has(name string) bool {
 	return err == nil
 }
 
-func (a *archive) decodeFirst(parts []string, model any) error {
-	if len(parts) == 0 {
-		return nil
+func (a *archive) scan(h handler, parts ...string) error {
+	for _, part := range parts {
+		xml, err := a.unpack(part)
+		if err == nil {
+			err = scan(xml, h)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", part, err)
+		}
 	}
-	return a.parse(parts[0], func(part string) error { return xml.NewDecoder(strings.NewReader(part)).Decode(model) })
+	return nil
 }
 
-func (a *archive) parse(part string, read func(string) error) error {
+func (a *archive) unpack(part string) (string, error) {
 	file, err := a.files.Open(part)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return err
+		return "", err
 	}
 	// Package zip fails a part that is longer than it says, so this stops a bomb.
 	if info.Size() < 0 || info.Size() > maxUnpacked-a.unpacked {
-		return fmt.Errorf("it unpacks to more than %d MiB of XML", maxUnpacked>>20)
+		return "", fmt.Errorf("it unpacks to more than %d MiB of XML", maxUnpacked>>20)
 	}
 	a.unpacked += info.Size()
 	var content strings.Builder
 	content.Grow(int(info.Size()))
-	if _, err = io.Copy(&content, file); err == nil {
-		err = read(content.String())
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", part, err)
-	}
-	return nil
+	_, err = io.Copy(&content, file)
+	return content.String(), err
 }
