@@ -117,11 +117,13 @@ func TestBadFilesGetAClearError(t *testing.T) {
 
 func TestHTMLGivesWhatItShows(t *testing.T) {
 	for page, want := range map[string]string{
-		`<script>no</script><style>no</style><template>no</template><p hidden>no</p><!-- no -->yes`:  "yes",
-		`<div style="DISPLAY: none"><p>no</div>kept <del>three</del><ins>seven</ins> <s>no</s>years`: "kept seven years",
-		"un<b>bro</b>ken\n\t words&nbsp;&amp; soft&shy;ly":                                           "unbroken words & softly",
-		`<ul><li>one<li>two</ul>three<br>four<br><br>five`:                                           "one\n\ntwo\n\nthree\nfour\n\nfive",
-		`<table><tr><th><p>a</p><td><td><p>c</p><tr><td>d<td></table>after`:                          "a\t\tc\n\nd\n\nafter",
+		`<script>no</script><style>no</style><template>no</template><p hidden>no</p><!-- no -->yes`:                                                          "yes",
+		`<div style="DISPLAY: none"><p>no</div>kept <del>three</del><ins>seven</ins> <s>no</s>years`:                                                         "kept seven years",
+		"un<b>bro</b>ken\n\t words&nbsp;&amp; soft&shy;ly":                                                                                                   "unbroken words & softly",
+		`<p style="color: red; visibility : hidden">no<p style="text-decoration-line: underline line-through">no<p style="display: block; border: none">yes`: "yes",
+
+		`<ul><li>one<li>two</ul>three<br>four<br><br>five`:                  "one\n\ntwo\n\nthree\nfour\n\nfive",
+		`<table><tr><th><p>a</p><td><td><p>c</p><tr><td>d<td></table>after`: "a\t\tc\n\nd\n\nafter",
 		"<pre>a\nb</pre>":                                    "a\nb",
 		"<ruby>漢<rt>kan</rt></ruby>字":                        "漢字",
 		"\uFEFF<p>é":                                         "é",

@@ -4,6 +4,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/extract/internal/docx"
@@ -13,19 +14,25 @@ import (
 	"github.com/spanseal/spanseal/sdk/go/guest"
 )
 
+// A call's memory is dropped when it ends, so few need the collector. With one
+// thread it stays at work for long, and slows each write of a pointer meanwhile.
+func init() {
+	debug.SetGCPercent(800)
+	debug.SetMemoryLimit(512 << 20) // half of what a plugin has by default
+}
+
 //go:wasmexport extract
 func extract() int32 { return guest.Extract(extractText) }
 
 func extractText(in abi.ExtractInput) (out abi.ExtractOutput, err error) {
 	blob := guest.Blob(in.File)
-	file := io.NewSectionReader(blob, 0, int64(blob.Size()))
 	var text prose.Text
 	out.Pages = 1
 	switch in.Extension {
 	case ".pdf":
-		out.Pages, out.Unread, err = pdf.Read(&text, file, in.FirstPage, in.MaxPages)
+		out.Pages, out.Unread, err = pdf.Read(&text, blob.Bytes(), in.FirstPage, in.MaxPages)
 	case ".docx":
-		err = docx.Read(&text, file)
+		err = docx.Read(&text, io.NewSectionReader(blob, 0, int64(blob.Size())))
 	case ".html", ".htm", ".xhtml":
 		err = webpage.Read(&text, blob.Bytes())
 	default:

@@ -66,6 +66,7 @@ func TestGlyphsBecomeWords(t *testing.T) {
 		text(`/Mapped 10 Tf <00400041> Tj`):                           "一😀",
 		text(`/Mapped 10 Tf <0003002000310032002000020001> Tj`):       "אב 12 ג",
 		text(`/Span <</ActualText (seven)>> BDC (VII) Tj EMC`):        "seven",
+		text(`/Span <</ActualText (\240\351)>> BDC (x) Tj EMC`):       "€é",
 		text(`(a) Tj /Span <</ActualText ()>> BDC (-) Tj EMC (b) Tj`): "ab",
 		text(`0 1 -1 0 300 100 Tm (Turned on) Tj (its side) '`):       "Turned on its side",
 		text(`(\225 one item) Tj (\225 another) '`):                   "• one item\n\n• another",
@@ -116,6 +117,15 @@ func TestAPDFWithWrongOffsetsIsRepaired(t *testing.T) {
 	file := bytes.Replace(pdfOf(show("(Mended.)")), []byte("1 0 obj"), []byte("% moved along by an editor\n1 0 obj"), 1)
 	if got := read(t, ".pdf", file).text; got != "Mended.\n\n" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestALostFontIsNotGuessed(t *testing.T) {
+	file := pdfOf(show("(Kept.)"), text("/Lost 10 Tf (Xyz.) Tj"))
+	file = bytes.Replace(file, []byte("/Named"), []byte("/Lost 99 0 R /Named"), 1)
+	file, _, _ = bytes.Cut(file, []byte("xref"))
+	if got := read(t, ".pdf", file); got.text != "Kept.\n\n" || !slices.Equal(got.Unread, []int{2}) {
+		t.Errorf("got %q, unread %v", got.text, got.Unread)
 	}
 }
 

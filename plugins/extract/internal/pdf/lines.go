@@ -41,7 +41,7 @@ const (
 
 // lines keeps the order of drawing, which in files from real programs is that
 // of reading far more often than any guess from positions would be.
-func lines(glyphs []glyph) []line {
+func (f *file) lines(glyphs []glyph) []line {
 	rightToLeft := 0
 	for i := range glyphs {
 		rightToLeft -= direction(glyphs[i].text)
@@ -51,14 +51,15 @@ func lines(glyphs []glyph) []line {
 		main, n := &glyphs[0], 1
 		for ; n < len(glyphs); n++ {
 			g := &glyphs[n]
-			if g.angle != main.angle || math.Abs(g.baseline-main.baseline) > 0.55*min(max(g.size, main.size), 1.6*min(g.size, main.size)) {
+			apart := math.Abs(g.baseline - main.baseline)
+			if g.angle != main.angle || apart > 0 && apart > 0.55*min(max(g.size, main.size), 1.6*min(g.size, main.size)) {
 				break
 			}
 			if g.size > main.size && g.text != " " {
 				main = g
 			}
 		}
-		if l := newLine(glyphs[:n], *main, rightToLeft > 0); l.text != "" {
+		if l := f.newLine(glyphs[:n], *main, rightToLeft > 0); l.text != "" {
 			found = append(found, l)
 		}
 		glyphs = glyphs[n:]
@@ -66,12 +67,13 @@ func lines(glyphs []glyph) []line {
 	return found
 }
 
-func newLine(glyphs []glyph, main glyph, rightToLeft bool) line {
+func (f *file) newLine(glyphs []glyph, main glyph, rightToLeft bool) line {
 	mixed := slices.ContainsFunc(glyphs, func(g glyph) bool { return len(g.text) > 1 && direction(g.text) < 0 })
 	if mixed || jumpsBack(glyphs, main.size) {
 		slices.SortStableFunc(glyphs, func(a, b glyph) int { return cmp.Compare(a.start+a.end, b.start+b.end) })
 	}
-	pieces := spell(glyphs, main)
+	pieces := spell(f.pieces[:0], glyphs, main)
+	f.pieces = pieces
 	if len(pieces) == 0 {
 		return line{}
 	}
@@ -84,6 +86,7 @@ func newLine(glyphs []glyph, main glyph, rightToLeft bool) line {
 		l.start, l.end = -l.end, -l.start
 	}
 	var text strings.Builder
+	text.Grow(len(pieces))
 	inFirstWord := true
 	for i := range pieces {
 		p := &pieces[i]
@@ -107,9 +110,8 @@ func jumpsBack(glyphs []glyph, size float64) bool {
 	return false
 }
 
-// spell returns the glyphs that show, with a piece for each gap between words.
-func spell(glyphs []glyph, main glyph) []glyph {
-	pieces := make([]glyph, 0, len(glyphs)+len(glyphs)/4)
+// spell appends the glyphs that show, with a piece for each gap between words.
+func spell(pieces, glyphs []glyph, main glyph) []glyph {
 	spaced, narrowest := false, math.Inf(1)
 	for i := range glyphs {
 		g := glyphs[i]
