@@ -119,7 +119,7 @@ func (c *changes) outside(a, b *host.Review) error {
 
 func exchanges(run *record.Run) (all []exchange) {
 	for call := range run.Trace.Calls() {
-		if plugin, _ := run.Meta.Descriptor.Plugin(call.Function.Plugin()); plugin.Kind != record.PluginModule {
+		if !run.Meta.Descriptor.Sandboxed(call.Function) {
 			asked := question{"outside_result", string(call.Function), call.Input.SHA256}
 			all = append(all, exchange{asked, record.Message{Body: call.Output, Fault: call.Fault}})
 		}

@@ -108,7 +108,7 @@ func Diff(ctx context.Context, h *host.Host, nameA, nameB string) (*Comparison, 
 			results[i].Status = statuses[change.Subject]
 		}
 	}
-	return &Comparison{a.RunID, b.RunID, causes, replay.FirstDifference(unplaced(a.Run.Trace), unplaced(b.Run.Trace), 0), results}, nil
+	return &Comparison{a.RunID, b.RunID, causes, replay.FirstDifference(unplaced(a.Run.Trace), unplaced(b.Run.Trace)), results}, nil
 }
 
 // byStatement leaves out the ids, which differ whenever anything else does.

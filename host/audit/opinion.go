@@ -85,7 +85,7 @@ func (o secondOpinion) review(ctx context.Context, claims []record.Claim, verifi
 	if verified.Withheld {
 		documents = nil
 	}
-	message, _, err := execute.CheckInput(verified.Run.Spec.Description, verified.Ledger.MinSupports(), checkable, cited, documents)
+	message, _, err := execute.CheckInput(verified.Run.Spec.Description, verified.Ledger.Constraints().MinSupports, checkable, cited, documents)
 	if err != nil {
 		return ledger.Review{}, err
 	}

@@ -68,7 +68,7 @@ func (r *Result) describe(verified verify.Result) {
 	r.RunID, r.Outcome, r.Plugins = meta.RunID, meta.Outcome, meta.Descriptor.Plugins
 	r.Depth, r.CorpusWithheld = Verify, verified.Withheld
 	for call := range verified.Run.Trace.Calls() {
-		if plugin, _ := meta.Descriptor.Plugin(call.Function.Plugin()); plugin.Kind != record.PluginModule {
+		if !meta.Descriptor.Sandboxed(call.Function) {
 			r.NotReexecuted++
 		}
 	}

@@ -105,6 +105,13 @@ func (d Descriptor) HasAgent() bool {
 	return reasoner.Kind == PluginAgent
 }
 
+// Sandboxed reports whether a function is a module's, so that a replay can
+// execute it again.
+func (d Descriptor) Sandboxed(function Ref) bool {
+	plugin, _ := d.Plugin(function.Plugin())
+	return plugin.Kind == PluginModule
+}
+
 // Digest returns the digest of the descriptor's canonical JSON.
 func (d Descriptor) Digest() Digest { return digestOf(d) }
 

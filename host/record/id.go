@@ -1,5 +1,3 @@
-// Package record holds the models of a run, their canonical JSON and their
-// content ids. Models are values: nothing changes one after it has an id.
 package record
 
 import (

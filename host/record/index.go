@@ -43,28 +43,3 @@ func (p IndexProvenance) Failed() (ShardIndex, bool) {
 	}
 	return ShardIndex{}, false
 }
-
-// Handed is the blobs that a retriever's call may read.
-type Handed struct {
-	Digests []Digest
-	Bytes   int64
-	// Shards gives their numbers, for the call's input.
-	Shards []abi.ShardBlobs
-}
-
-// SearchBlobs returns each shard of a corpus, followed by its index if there
-// is one. index must be of that corpus.
-func SearchBlobs(corpus Corpus, index *IndexProvenance) (handed Handed) {
-	hand := func(digest Digest, size int64) int {
-		handed.Digests, handed.Bytes = append(handed.Digests, digest), handed.Bytes+size
-		return len(handed.Digests) - 1
-	}
-	for i, shard := range corpus.Text.Shards {
-		numbers := abi.ShardBlobs{Text: hand(shard.Blob, int64(shard.Size))}
-		if index != nil {
-			numbers.Index = new(hand(index.Shards[i].Index, index.Shards[i].Size))
-		}
-		handed.Shards = append(handed.Shards, numbers)
-	}
-	return handed
-}

@@ -84,15 +84,6 @@ func (r *Run) Files() (map[string][]byte, error) {
 	return files, nil
 }
 
-// Paths lists the paths of [Run.Files].
-func (r *Run) Paths() []string {
-	paths := []string{SpecFile, PlanFile, TraceFile, VerifyFile, FingerprintFile, MetaFile}
-	for digest := range r.Texts {
-		paths = append(paths, EvidencePath(digest))
-	}
-	return paths
-}
-
 // Blobs lists the blobs that the run must keep beside those of its
 // corpus.
 func (r *Run) Blobs() []Digest {
@@ -106,41 +97,4 @@ func (r *Run) Blobs() []Digest {
 		}
 	}
 	return blobs
-}
-
-// encodeTrace returns a trace as canonical JSON Lines.
-func encodeTrace(trace Trace) []byte {
-	// A buffer that had to grow would double the memory that sealing takes.
-	size := usualLine * (1 + len(trace.Events))
-	for call := range trace.Calls() {
-		size += 2*usualLine + (len(call.Input.Text)+len(call.Output.Text))*5/4
-	}
-	text := make(lines, 0, size)
-	text.add(&trace.Header)
-	for i := range trace.Events {
-		text.add(&trace.Events[i])
-	}
-	return text
-}
-
-func encodeLine(model any, usualSize int) []byte {
-	text := make(lines, 0, usualSize)
-	text.add(model)
-	return text
-}
-
-// usualLine is about the bytes of an event that is not a call.
-const usualLine = 200
-
-// lines is canonical JSON Lines.
-type lines []byte
-
-func (l *lines) add(model any) {
-	mustEncode(l, model)
-	*l = append(*l, '\n')
-}
-
-func (l *lines) Write(text []byte) (int, error) {
-	*l = append(*l, text...)
-	return len(text), nil
 }

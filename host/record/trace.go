@@ -83,6 +83,17 @@ const (
 	Crashed   Stop = "crashed" // its process died, and the run was recovered
 )
 
+// Reason words the stop; it is empty for an unknown one.
+func (s Stop) Reason() string {
+	return map[Stop]string{
+		FuelSpent: "it spent its budget of fuel",
+		DiskSpent: "it spent its budget of disk",
+		TimeSpent: "it spent its budget of time",
+		Cancelled: "it was cancelled",
+		Crashed:   "its process died, and it was recovered from its journal",
+	}[s]
+}
+
 // Ending is how a run ended.
 type Ending struct {
 	Outcome Outcome `json:"outcome"`

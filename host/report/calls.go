@@ -81,10 +81,10 @@ func listCalls(review *host.Review, steps map[string]int) (calls some[call], err
 
 func (r *callReader) call(event record.Event, step int) call {
 	made := event.Call
-	member, _ := r.review.Run.Meta.Descriptor.Plugin(made.Function.Plugin())
 	c := call{
-		Call: made, Event: event.Seq, Step: step, Abandoned: event.Type == record.CallAbandoned, Sandboxed: member.Kind == record.PluginModule,
-		Input: r.payload(made.Input), Output: r.payload(made.Output), Logs: first(mostLogs, made.Logs),
+		Call: made, Event: event.Seq, Step: step, Abandoned: event.Type == record.CallAbandoned,
+		Sandboxed: r.review.Run.Meta.Descriptor.Sandboxed(made.Function),
+		Input:     r.payload(made.Input), Output: r.payload(made.Output), Logs: first(mostLogs, made.Logs),
 	}
 	for _, effect := range made.Effects {
 		c.Exchanges.add(mostEffects, func() exchange { return r.exchange(effect) })

@@ -67,7 +67,7 @@ func newPage(review *host.Review) (p *page, err error) {
 		p.Plugins = append(p.Plugins, plugin{member, string(config)})
 	}
 	for call := range review.Run.Trace.Calls() {
-		if member, _ := descriptor.Plugin(call.Function.Plugin()); member.Kind != record.PluginModule {
+		if !descriptor.Sandboxed(call.Function) {
 			p.Outside++
 		}
 	}
@@ -85,14 +85,6 @@ func listFindings(findings []record.Finding, claims map[string]int) (listed some
 	return listed
 }
 
-var stopWords = map[record.Stop]string{
-	record.FuelSpent: "it had spent its budget of fuel",
-	record.DiskSpent: "it had spent its budget of disk",
-	record.TimeSpent: "it had spent its budget of time",
-	record.Cancelled: "it was cancelled, or its caller went away",
-	record.Crashed:   "its process died; what it had done was recovered",
-}
-
 // explainsFailure is false for findings that a run may have and still answer.
 func (f finding) explainsFailure() bool {
 	return f.Severity != record.Warning && f.Check != "claim_disposition" && f.Code != "not_reexecutable"
@@ -107,7 +99,7 @@ func verdictOf(review *host.Review, findings []finding) verdict {
 		}
 		return verdict{"bad", "Failed", detail}
 	case review.Outcome == record.Interrupted:
-		return verdict{"careful", "Interrupted", "The run has no answer. It stopped early because " + stopWords[review.Run.Trace.Ending().Stop] + "."}
+		return verdict{"careful", "Interrupted", "The run has no answer. It stopped early because " + review.Run.Trace.Ending().Stop.Reason() + "."}
 	case review.Mode == record.ModeSearch:
 		return verdict{"good", "Searched", "The search found " + count(len(review.Hits), "passage") + " in " + count(review.Summary.Documents, "document") + "."}
 	case review.Mode == record.ModeCall:

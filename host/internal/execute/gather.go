@@ -63,7 +63,7 @@ func (s *step) searchArgument(ctx context.Context, retriever record.Ref) (argume
 	if index != nil {
 		provenance = &index.Provenance
 	}
-	handed := record.SearchBlobs(m.Corpus.Listing(), provenance)
+	handed := m.SearchBlobs(provenance)
 	input.Shards = handed.Shards
 	arg, err := encode(input, nil)
 	arg.blobs, arg.blobBytes, arg.index = handed.Digests, handed.Bytes, index

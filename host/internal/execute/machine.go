@@ -23,6 +23,11 @@ type Setup struct {
 	Descriptor record.Descriptor `json:"descriptor"`
 }
 
+// SetupOf returns what a run started from.
+func SetupOf(run *record.Run) Setup {
+	return Setup{run.Spec, run.Meta.Preset, run.Meta.Seed, run.Meta.Descriptor}
+}
+
 // Machine is a run under way. It is not safe for concurrent use.
 type Machine struct {
 	Setup
@@ -40,11 +45,10 @@ type Machine struct {
 	indexes sync.Map // record.Ref to func() (*Index, error)
 	indexed map[record.Ref]bool
 
-	trace           record.Trace
-	emitted         int // events, those that were forgotten included
-	blobs           record.Blobs
-	spent           record.Budget
-	fatal, troubled bool
+	trace   record.Trace
+	emitted int // events, those that were forgotten included
+	blobs   record.Blobs
+	spent   record.Budget
 }
 
 // Open plans a run.
@@ -157,8 +161,8 @@ func (m *Machine) run(ctx context.Context, wave []record.Node) error {
 	}
 	switch m.next += len(wave); {
 	case wave[0].Kind == record.Finalize:
-		m.end(m.ledger.Ending(m.Descriptor.Mode, m.fatal, m.troubled))
-	case m.fatal:
+		m.end(m.ledger.Ending(m.Descriptor.Mode))
+	case m.ledger.Failed():
 		m.next = m.graph.Len() - 1
 	}
 	return stop
@@ -188,8 +192,7 @@ func (m *Machine) apply(s *step) {
 	if s.commit != nil {
 		s.commit()
 	}
-	m.troubled = m.troubled || s.failure != ""
-	m.fatal = m.fatal || ledger.Fatal(s.node, s.failure)
+	m.ledger.Finished(s.node, s.failure)
 	m.emit(s.node, record.Event{Type: record.StepFinished, Failure: s.failure})
 }
 

@@ -52,7 +52,7 @@ func (s *step) verify(ctx context.Context) error {
 	m := s.m
 	var reviews []ledger.Review
 	if claims, cited := m.ledger.Checkable(m.history.proposed); len(claims) > 0 {
-		input, excerpts, err := CheckInput(m.Spec.Description, m.ledger.MinSupports(), claims, cited, m.Corpus)
+		input, excerpts, err := CheckInput(m.Spec.Description, m.ledger.Constraints().MinSupports, claims, cited, m.Corpus)
 		if err != nil {
 			return err
 		}

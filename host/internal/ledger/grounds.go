@@ -49,9 +49,6 @@ func (l *Ledger) echoes(ref string, span abi.Span, claim record.Claim) bool {
 	return item != nil && item.echoes(span, claim.Statement)
 }
 
-// MinSupports returns how many documents a claim must rest on.
-func (l *Ledger) MinSupports() int { return l.constraints.MinSupports }
-
 // Checkable returns the claims that are worth a check's time, each with its
 // grounds, and the texts of those: evidence, and claims that rest on none.
 func (l *Ledger) Checkable(claims []record.Claim) (checkable []abi.CheckedClaim, cited []*Item) {

@@ -23,6 +23,10 @@ type Ledger struct {
 	entries   []*entry
 	entryByID map[string]*entry
 	citations int
+
+	// fatal means that a step which the answer needs has failed, and troubled
+	// that any step has.
+	fatal, troubled bool
 }
 
 // entry is a claim with what became of it.
@@ -86,10 +90,18 @@ func (l *Ledger) Prior(id string) abi.PriorClaim {
 	return prior
 }
 
-// Ending returns how a run that was not interrupted ends. fatal means that a
-// step which the answer needs has failed, and troubled that any step has.
-func (l *Ledger) Ending(mode record.Mode, fatal, troubled bool) record.Ending {
-	if fatal {
+// Finished enters how a step ended.
+func (l *Ledger) Finished(node record.Node, failure record.Failure) {
+	l.troubled = l.troubled || failure != ""
+	l.fatal = l.fatal || Fatal(node, failure)
+}
+
+// Failed reports whether a failure has left the run without an answer.
+func (l *Ledger) Failed() bool { return l.fatal }
+
+// Ending returns how a run that was not interrupted ends.
+func (l *Ledger) Ending(mode record.Mode) record.Ending {
+	if l.fatal {
 		return record.Ending{Outcome: record.Failed}
 	}
 	ending := record.Ending{Outcome: record.Answered}
@@ -102,7 +114,7 @@ func (l *Ledger) Ending(mode record.Mode, fatal, troubled bool) record.Ending {
 	ending.Answer = strings.Join(distinct(lines), "\n")
 	switch {
 	case len(lines) > 0, mode == record.ModeCall, mode == record.ModeSearch && len(l.items) > 0:
-	case troubled:
+	case l.troubled:
 		// The evidence may well hold the answer, so it is not insufficient.
 		ending.Outcome = record.Failed
 	default:

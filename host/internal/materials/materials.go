@@ -4,6 +4,7 @@ package materials
 import (
 	"slices"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/corpus"
@@ -44,4 +45,29 @@ func (s Set) Confidential() []record.Digest {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.Corpus.Blobs()), func(digest record.Digest) bool { return digest == s.Corpus.Digest() })
+}
+
+// Handed is the blobs that a retriever's call may read.
+type Handed struct {
+	Digests []record.Digest
+	Bytes   int64
+	// Shards gives their numbers, for the call's input.
+	Shards []abi.ShardBlobs
+}
+
+// SearchBlobs returns each shard of the corpus, followed by its index if there
+// is one. index must be of that corpus.
+func (s Set) SearchBlobs(index *record.IndexProvenance) (handed Handed) {
+	hand := func(digest record.Digest, size int64) int {
+		handed.Digests, handed.Bytes = append(handed.Digests, digest), handed.Bytes+size
+		return len(handed.Digests) - 1
+	}
+	for i, shard := range s.Corpus.Listing().Text.Shards {
+		numbers := abi.ShardBlobs{Text: hand(shard.Blob, int64(shard.Size))}
+		if index != nil {
+			numbers.Index = new(hand(index.Shards[i].Index, index.Shards[i].Size))
+		}
+		handed.Shards = append(handed.Shards, numbers)
+	}
+	return handed
 }

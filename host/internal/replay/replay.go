@@ -27,8 +27,7 @@ func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.C
 		}
 	}
 	source := newSource(run, set, cast)
-	setup := execute.Setup{Spec: run.Spec, Preset: run.Meta.Preset, Seed: run.Meta.Seed, Descriptor: run.Meta.Descriptor}
-	machine, err := execute.Open(setup, set, source)
+	machine, err := execute.Open(execute.SetupOf(run), set, source)
 	if err != nil {
 		return nil, err
 	}
@@ -52,11 +51,11 @@ func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.C
 	return nil, nil
 }
 
-// FirstDifference returns the first replayed event, from an index on, that is
-// not the recorded one; nil if there is none.
-func FirstDifference(recorded, replayed []record.Event, from int) *record.Divergence {
-	for i := from; i < len(replayed); i++ {
-		if divergence := compare(recorded, i, replayed[i]); divergence != nil {
+// FirstDifference returns the first replayed event that is not the recorded
+// one; nil if there is none.
+func FirstDifference(recorded, replayed []record.Event) *record.Divergence {
+	for i, event := range replayed {
+		if divergence := compare(recorded, i, event); divergence != nil {
 			return divergence
 		}
 	}

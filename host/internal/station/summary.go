@@ -22,7 +22,7 @@ type Summary struct {
 func Summarise(run *record.Run) Summary {
 	meta := run.Meta
 	summary := Summary{Mode: meta.Descriptor.Mode, Outcome: meta.Outcome, Corpus: meta.Descriptor.Corpus}
-	summary.Job = JobDigest(execute.Setup{Spec: run.Spec, Preset: meta.Preset, Seed: meta.Seed, Descriptor: meta.Descriptor})
+	summary.Job = JobDigest(execute.SetupOf(run))
 	for _, plugin := range meta.Descriptor.Plugins {
 		if plugin.Module != "" {
 			summary.Modules = append(summary.Modules, plugin.Module)

@@ -8,12 +8,13 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 // checkDerive finds the cited bytes again, and expects those claims.
 func (a *audit) checkDerive(s *step) bool {
-	call, whole := a.checkCall(s, s.node.Functions[0], record.Handed{})
+	call, whole := a.checkCall(s, s.node.Functions[0], materials.Handed{})
 	if call == nil || call.Fault != nil {
 		return whole
 	}
@@ -41,7 +42,7 @@ func (a *audit) checkVerify(s *step) bool {
 	var reviews []ledger.Review
 	if checkable, _ := a.ledger.Checkable(a.proposed); len(checkable) > 0 {
 		for _, check := range s.node.Functions {
-			call, whole := a.checkCall(s, check, record.Handed{})
+			call, whole := a.checkCall(s, check, materials.Handed{})
 			if call == nil {
 				return whole
 			}

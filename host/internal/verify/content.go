@@ -24,10 +24,9 @@ type audit struct {
 	ledger  *ledger.Ledger
 	indexes map[record.Ref]*record.IndexProvenance
 	// proposed are the claims that await their disposition.
-	proposed        []record.Claim
-	noted           map[string]bool
-	summary         record.Summary
-	fatal, troubled bool
+	proposed []record.Claim
+	noted    map[string]bool
+	summary  record.Summary
 }
 
 type documents interface {
@@ -91,21 +90,13 @@ func (a *audit) checkEnding() bool {
 	ending := a.run.Trace.Ending()
 	want := record.Ending{Outcome: record.Interrupted, Stop: ending.Stop}
 	if ending.Stop == "" {
-		want = a.ledger.Ending(a.descriptor.Mode, a.fatal, a.troubled)
-	} else if reason, known := stopReasons[ending.Stop]; known {
+		want = a.ledger.Ending(a.descriptor.Mode)
+	} else if reason := ending.Stop.Reason(); reason != "" {
 		a.note(record.Blocking, finalisation, string(ending.Stop), "run", "the run was interrupted: %s", reason)
 	} else {
 		return a.damage(finalisation, "unknown_stop", "run", "%q is no reason to stop a run", ending.Stop)
 	}
 	return a.same(finalisation, "ending_differs", "run", "the run's ending", ending, want)
-}
-
-var stopReasons = map[record.Stop]string{
-	record.FuelSpent: "it spent its budget of fuel",
-	record.DiskSpent: "it spent its budget of disk",
-	record.TimeSpent: "it spent its budget of time",
-	record.Cancelled: "it was cancelled",
-	record.Crashed:   "its process died, and it was recovered from its journal",
 }
 
 // same reports damage unless two models have one canonical form.

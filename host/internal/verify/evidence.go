@@ -7,6 +7,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -53,7 +54,7 @@ func (a *audit) checkTool(s *step) bool {
 			"the input of step %q refers to a value that is not there: %.500s", s.node.Name, s.node.Input)
 		return true
 	}
-	call, whole := a.checkCall(s, s.node.Functions[0], record.Handed{})
+	call, whole := a.checkCall(s, s.node.Functions[0], materials.Handed{})
 	if call == nil {
 		return whole
 	}
@@ -84,18 +85,18 @@ func (a *audit) checkEvidence(s *step, found []*ledger.Item) bool {
 
 // checkIndex returns the blobs that a retriever is handed. The first time, it
 // takes the event that says how its index was made.
-func (a *audit) checkIndex(s *step, retriever record.Ref) (record.Handed, bool) {
+func (a *audit) checkIndex(s *step, retriever record.Ref) (materials.Handed, bool) {
 	if a.Corpus == nil {
-		return record.Handed{}, true
+		return materials.Handed{}, true
 	}
 	export := a.Contracts.Function(retriever).Index
 	if export != "" && a.indexes[retriever] == nil {
 		event, ok := s.take(record.IndexUsed)
 		if !ok {
-			return record.Handed{}, s.cut && len(s.events) == 0 || a.damage(provenance, "event_missing", s.node.ID, "the search does not say how the index of %q was made", retriever)
+			return materials.Handed{}, s.cut && len(s.events) == 0 || a.damage(provenance, "event_missing", s.node.ID, "the search does not say how the index of %q was made", retriever)
 		}
 		if !a.checkProvenance(event, retriever, record.NewRef(retriever.Plugin(), export)) {
-			return record.Handed{}, false
+			return materials.Handed{}, false
 		}
 	}
 	index := a.indexes[retriever]
@@ -108,7 +109,7 @@ func (a *audit) checkIndex(s *step, retriever record.Ref) (record.Handed, bool) 
 			a.fail(s, record.IndexFailed, provenance, string(record.IndexFailed), s.node.ID, "%s", message)
 		}
 	}
-	return record.SearchBlobs(a.Corpus.Listing(), index), true
+	return a.SearchBlobs(index), true
 }
 
 func (a *audit) checkProvenance(event record.Event, retriever, function record.Ref) bool {

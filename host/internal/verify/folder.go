@@ -191,7 +191,11 @@ func checkOfFile(path string) string {
 
 // checkListed holds the manifest to the files that the record calls for.
 func (f *findings) checkListed(listed record.Manifest, result Result) {
-	extra, wanted := maps.Clone(listed.Files), result.Run.Paths()
+	extra := maps.Clone(listed.Files)
+	wanted := []string{record.SpecFile, record.PlanFile, record.TraceFile, record.VerifyFile, record.FingerprintFile, record.MetaFile}
+	for digest := range result.Run.Texts {
+		wanted = append(wanted, record.EvidencePath(digest))
+	}
 	for _, digest := range result.Set.RunBlobs(result.Run) {
 		wanted = append(wanted, record.BlobPath(digest))
 	}

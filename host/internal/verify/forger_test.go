@@ -175,7 +175,7 @@ type lie struct {
 // id and all that follows from the lie agree with it.
 func (f *forger) remake(l lie) (files, error) {
 	genuine := f.genuine.read()
-	setup := execute.Setup{Spec: genuine.Spec, Preset: genuine.Meta.Preset, Seed: genuine.Meta.Seed, Descriptor: genuine.Meta.Descriptor}
+	setup := execute.SetupOf(genuine)
 	source := liar{lie: l, effects: map[record.Ref][]abi.Effect{}}
 	for call := range genuine.Trace.Calls() {
 		source.effects[call.Function] = must(call.Result(f.blobs)).Effects

@@ -45,7 +45,7 @@ func (a *audit) checkTrace() bool {
 			}
 			events, cut = events[end:], cut || s.cut
 		}
-		if next += len(wave); a.fatal {
+		if next += len(wave); a.ledger.Failed() {
 			next = max(next, a.graph.Len()-1)
 		}
 	}
@@ -125,8 +125,7 @@ func (a *audit) checkStep(s *step) bool {
 	if s.cut {
 		return true
 	}
-	a.troubled = a.troubled || s.failure != ""
-	a.fatal = a.fatal || ledger.Fatal(s.node, s.failure)
+	a.ledger.Finished(s.node, s.failure)
 	return finished.Failure == s.failure || a.damage(finalisation, "failure_differs", eventName(finished),
 		"%s gives its step the failure %q, but the step's results give %q", eventName(finished), finished.Failure, s.failure)
 }
