@@ -80,7 +80,7 @@ func madeClaims(d dice, ref, sentence string, names []string) map[string]abi.Cla
 	return made
 }
 
-// Run with -v for the figures in docs/models.md.
+// BenchmarkFalseClaims in host/bench publishes what this logs.
 func TestFalseClaimsThroughTheDefaultPath(t *testing.T) {
 	path := filepath.Join(testkit.Data(t, "xquad"), "en", "corpus.jsonl")
 	var sentences, names []string
@@ -123,12 +123,13 @@ func TestFalseClaimsThroughTheDefaultPath(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d sentences were cited", cited, len(sentences))
-	for edit, bounds := range map[string][2]float64{
+	targets := map[string][2]float64{
 		"changed number": {99, 100}, "invented quote": {99, 100}, "changed name": {95, 100}, "flipped negation": {95, 100},
 		"clipped negation": {95, 100}, "swapped names": {90, 100}, "faithful shortening": {0, 5},
-	} {
-		percent := 100 * float64(rejected[edit]) / float64(made[edit])
-		if t.Logf("%-20s %5.1f%% of %4d rejected", edit, percent, made[edit]); made[edit] < 50 || percent < bounds[0] || percent > bounds[1] {
+	}
+	for _, edit := range slices.Sorted(maps.Keys(targets)) {
+		percent, bounds := 100*float64(rejected[edit])/float64(made[edit]), targets[edit]
+		if t.Logf("%s\t%.1f%%\t%d\t%v to %v%%", edit, percent, made[edit], bounds[0], bounds[1]); made[edit] < 50 || percent < bounds[0] || percent > bounds[1] {
 			t.Errorf("%s: want %v%% to %v%% of at least 50", edit, bounds[0], bounds[1])
 		}
 	}

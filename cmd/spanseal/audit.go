@@ -100,10 +100,10 @@ func (s *screen) audits(audits []audit.Result, options audit.Options) {
 		verdicts[checked.Verdict]++
 		rows = append(rows, []styled{
 			compose("%s", auditName(checked)), s.verdict(checked.Verdict), compose("%s", checked.Outcome),
-			compose("%d", checked.VerifyFailures), compose("%s", strings.Join(names, " ")),
+			compose("%d", checked.VerifyFailures), compose("%s", strings.Join(names, " ")), abridged(checked.Question),
 		})
 	}
-	s.table([]string{"RUN", "VERDICT", "OUTCOME", "BLOCKING", "MODULES"}, rows)
+	s.table([]string{"RUN", "VERDICT", "OUTCOME", "BLOCKING", "MODULES", "QUESTION"}, rows)
 	var tally []string
 	for _, verdict := range slices.Sorted(maps.Keys(verdicts)) {
 		tally = append(tally, fmt.Sprintf("%d %s", verdicts[verdict], strings.ReplaceAll(string(verdict), "_", " ")))

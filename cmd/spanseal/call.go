@@ -50,7 +50,7 @@ A WASI command has the one function _start.`,
 			return err
 		}
 		a.show(result, func(s *screen) {
-			s.output(result.CallResult)
+			s.output(result.CallResult, a.err)
 			a.err.callNotes(result)
 		})
 		return flags.status(result)
@@ -88,7 +88,7 @@ func readInput(input string) ([]byte, error) {
 }
 
 // output prints a successful call's output: exactly, unless to a terminal.
-func (s *screen) output(call *host.CallResult) {
+func (s *screen) output(call *host.CallResult, notes *screen) {
 	output := call.Output + string(call.OutputBytes)
 	switch {
 	case !call.OK:
@@ -96,6 +96,9 @@ func (s *screen) output(call *host.CallResult) {
 		s.lines("", output)
 	default:
 		_, _ = s.Write([]byte(output))
+		if output != "" && !strings.HasSuffix(output, "\n") {
+			notes.line("") // the two may end up on one screen or in one file
+		}
 	}
 }
 

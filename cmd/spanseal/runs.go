@@ -70,16 +70,21 @@ func (s *screen) runs(listed []runs.Entry) {
 	}
 	var rows [][]styled
 	for _, run := range listed {
-		question := strings.Join(strings.Fields(run.Question), " ")
-		if start := fmt.Sprintf("%.70s", question); start != question {
-			question = start + "…"
-		}
 		rows = append(rows, []styled{
 			compose("%s", short(run.RunID)), compose("%s", run.SealedAt.Local().Format(time.DateTime)),
-			compose("%s", run.Mode), compose("%s", run.Outcome), compose("%s", question),
+			compose("%s", run.Mode), compose("%s", run.Outcome), abridged(run.Question),
 		})
 	}
 	s.table([]string{"RUN", "SEALED", "MODE", "OUTCOME", "QUESTION"}, rows)
+}
+
+// abridged returns a question as a table's cell.
+func abridged(question string) styled {
+	question = strings.Join(strings.Fields(question), " ")
+	if start := fmt.Sprintf("%.70s", question); start != question {
+		return compose("%s…", start)
+	}
+	return compose("%s", question)
 }
 
 func removeCommand(a *app) *cobra.Command {

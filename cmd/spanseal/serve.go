@@ -87,7 +87,7 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 	flags.DurationVar(&f.Refresh, "refresh", server.DefaultRefresh, "how often to look whether a corpus's files have changed")
 	flags.Var(&f.body, "max-body", "the largest request, such as 64MiB")
 	flags.IntVar(&f.Limits.Rate, "max-rate", usual.Rate, "the most `requests` a second")
-	flags.IntVar(&f.Limits.Active, "max-active", usual.Active, "the most `requests` that are worked on at once")
+	flags.IntVar(&f.Limits.Active, "max-active", 0, "the most `requests` that are worked on at once (default: 32 for each core)")
 	flags.IntVar(&f.Limits.Queue, "max-queue", usual.Queue, "the most `requests` that wait their turn")
 	flags.DurationVar(&f.Limits.Wait, "max-wait", usual.Wait, "how long a request may wait its turn")
 	flags.DurationVar(&f.Limits.Transfer, "transfer-timeout", usual.Transfer, "how long a client may take to send a body, or stall a reply")

@@ -39,7 +39,7 @@ worker once its jobs are done.`,
 	flags.Var((*positive)(&options.Concurrency), "concurrency", "the most jobs under way at once (default: several for each core)")
 	flags.Var(&requests, "rate", "the most HTTP requests that plugins may send, such as 5/s, 300/m or 1000/h")
 	flags.StringArrayVar(&allowance.Hosts, "allow-host", nil, "let jobs reach this `host` or host:port (may repeat)")
-	flags.StringArrayVar(&allowance.Secrets, "allow-secret", nil, "let jobs send a secret to one allowed host, as `name=host` (may repeat)")
+	flags.StringArrayVar(&allowance.Secrets, "allow-secret", nil, "let jobs send a secret to one allowed host, as `NAME@HOST` (may repeat)")
 	flags.BoolVar(&allowance.Clock, "allow-clock", false, "let jobs read the real time")
 	flags.BoolVar(&allowance.Wait, "allow-wait", false, "let jobs really wait")
 	flags.StringVar(&allowance.ModelURL, "model-url", "", "let the first-party llm use the model at this `URL`, with the key in SPANSEAL_SECRET_MODEL_KEY")

@@ -37,8 +37,9 @@ type Result struct {
 	Reasons []string `json:"reasons,omitempty"`
 
 	// The rest is absent where the run is too damaged to say.
-	Outcome record.Outcome  `json:"outcome,omitzero"`
-	Plugins []record.Plugin `json:"plugins,omitempty"`
+	Question string          `json:"question,omitzero"`
+	Outcome  record.Outcome  `json:"outcome,omitzero"`
+	Plugins  []record.Plugin `json:"plugins,omitempty"`
 	record.Verification
 	// VerifyFailures counts the blocking findings.
 	VerifyFailures int                `json:"verify_failures"`
@@ -66,7 +67,7 @@ func (r *Result) rule(verdict Verdict, reasons ...string) {
 func (r *Result) describe(verified verify.Result) {
 	meta := verified.Run.Meta
 	r.RunID, r.Outcome, r.Plugins = meta.RunID, meta.Outcome, meta.Descriptor.Plugins
-	r.Depth, r.CorpusWithheld = Verify, verified.Withheld
+	r.Question, r.Depth, r.CorpusWithheld = verified.Run.Spec.Description, Verify, verified.Withheld
 	for call := range verified.Run.Trace.Calls() {
 		if !meta.Descriptor.Sandboxed(call.Function) {
 			r.NotReexecuted++

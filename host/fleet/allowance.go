@@ -24,7 +24,7 @@ import (
 // project file allows more to the plugins that it names. With neither, a job
 // gets no grants and the default limits.
 type Allowance struct {
-	// Hosts are "host" or "host:port", and Secrets are "name=host".
+	// Hosts are "host" or "host:port", and Secrets are "name@host".
 	Hosts, Secrets []string
 	Clock, Wait    bool
 	// ModelURL allows what naming a [host.Model] grants, to the first-party llm alone.
@@ -67,9 +67,9 @@ func newGate(s *station.Station, allowance Allowance) (g *gate, err error) {
 		g.grants.HTTP = append(g.grants.HTTP, grant)
 	}
 	for _, secret := range g.Secrets {
-		name, host, found := strings.Cut(secret, "=")
+		name, host, found := strings.Cut(secret, "@")
 		if !found {
-			return nil, hint.Wrap(fmt.Errorf("secret %.64q has no host", secret), "name the one host that may receive it, as in model_key=api.example.com")
+			return nil, hint.Wrap(fmt.Errorf("secret %.64q has no host", secret), "name the one host that may receive it, as in model_key@api.example.com")
 		}
 		g.grants.Secrets = append(g.grants.Secrets, abi.SecretGrant{Name: name, Host: host})
 	}

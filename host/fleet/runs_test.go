@@ -154,14 +154,14 @@ func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 		{asked: "grants: {" + api + ", secrets: [{name: key, host: a.example}]}", own: "grants: {" + api + "}", refusal: "secret key"},
 		{
 			asked: "grants: {" + api + ", secrets: [{name: key, host: a.example}]}", refusal: "secret key to be sent to a.example",
-			flags: fleet.Allowance{Hosts: []string{"a.example", "b.example"}, Secrets: []string{"key=b.example"}},
+			flags: fleet.Allowance{Hosts: []string{"a.example", "b.example"}, Secrets: []string{"key@b.example"}},
 		},
 		{
 			asked: "grants: {http: [{host: a.example, ports: [443], methods: [POST]}], secrets: [{name: model_key, host: a.example}], wait: true}",
 			flags: fleet.Allowance{ModelURL: "https://a.example/v1"}, refusal: "POST requests",
 		},
 		{asked: "grants: {" + keyed + "}", own: "grants: {" + keyed + "}", refusal: "does not pin its module"},
-		{asked: "grants: {" + keyed + "}", flags: fleet.Allowance{Hosts: []string{"a.example"}, Secrets: []string{"key=a.example"}}},
+		{asked: "grants: {" + keyed + "}", flags: fleet.Allowance{Hosts: []string{"a.example"}, Secrets: []string{"key@a.example"}}},
 		{asked: "grants: {clock: true}", refusal: "the real clock"},
 		{asked: "grants: {wait: true}", flags: fleet.Allowance{Clock: true}, refusal: "real waiting"},
 		{asked: "grants: {wait: true, clock: true}", own: "grants: {wait: true}", flags: fleet.Allowance{Clock: true}},

@@ -41,7 +41,7 @@ var checkedElsewhere = map[blockKind]string{
 // handbook, a release (whose program is a stub) or a checkout.
 var given = map[string]string{
 	"README.md": `mkdir examples; cp -R "$CHECKOUT/examples/handbook" examples`,
-	"docs/cli.md": `HOME=$PWD; mkdir -p .local/bin spanseal_v1_linux_amd64
+	"docs/cli.md": `HOME=$PWD; mkdir spanseal_v1_linux_amd64
 		printf '#!/bin/sh\n' >spanseal_v1_linux_amd64/spanseal
 		tar -czf spanseal_v1_linux_amd64.tar.gz spanseal_v1_linux_amd64
 		{ sha256sum *.tar.gz || true; } >SHA256SUMS`,
