@@ -118,7 +118,7 @@ func TestWhatArrivesIsChecked(t *testing.T) {
 
 func TestAReplayOnAnotherWorkerExposesOneThatLies(t *testing.T) {
 	ctx, work, submitter := t.Context(), plainWorker(t), newMachine(t, clerkProject)
-	id, fuel := regexp.MustCompile(`run_v1_[0-9a-f]{64}`), regexp.MustCompile(`("fuel":\d+)(,"[^f])`)
+	id, fuel := regexp.MustCompile(`run_v1_[0-9a-f]{64}`), regexp.MustCompile(`("fuel":\d+)(,"function")`)
 	var claimed string
 	runner := submitter.runner(t, func(ctx context.Context, job remote.Job) ([]byte, error) {
 		reply, err := work(ctx, job)
