@@ -108,7 +108,7 @@ func Diff(ctx context.Context, h *host.Host, nameA, nameB string) (*Comparison, 
 			results[i].Status = statuses[change.Subject]
 		}
 	}
-	return &Comparison{a.RunID, b.RunID, causes, replay.FirstDifference(unplaced(a.Run.Trace), unplaced(b.Run.Trace)), results}, nil
+	return &Comparison{a.RunID, b.RunID, causes, replay.FirstDifference(a.Run.Trace, b.Run.Trace), results}, nil
 }
 
 // byStatement leaves out the ids, which differ whenever anything else does.
@@ -123,17 +123,4 @@ func byStatement(claims []host.Claim) map[string][]host.Claim {
 		grouped[claim.Statement] = append(grouped[claim.Statement], claim)
 	}
 	return grouped
-}
-
-// unplaced returns the events without the ids of steps and calls, all of which
-// change with the spec.
-func unplaced(trace record.Trace) []record.Event {
-	events := slices.Clone(trace.Events)
-	for i := range events {
-		if events[i].Step = ""; events[i].Call != nil {
-			events[i].Call = new(*events[i].Call)
-			events[i].Call.ID = ""
-		}
-	}
-	return events
 }

@@ -42,7 +42,7 @@ func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.C
 			return nil, err
 		}
 		for _, event := range machine.Events() {
-			if divergence := compare(run.Trace.Events, event.Seq-1, event); divergence != nil {
+			if divergence := compare(numbered(run.Trace, event.Seq), event); divergence != nil {
 				source.explain(divergence, event)
 				return divergence, nil
 			}
@@ -51,23 +51,35 @@ func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.C
 	return nil, nil
 }
 
-// FirstDifference returns the first replayed event that is not the recorded
-// one; nil if there is none.
-func FirstDifference(recorded, replayed []record.Event) *record.Divergence {
-	for i, event := range replayed {
-		if divergence := compare(recorded, i, event); divergence != nil {
+// FirstDifference returns the first event of b that is not as in a; nil if there
+// is none. It leaves out the ids of steps and calls, all of which change with
+// the spec.
+func FirstDifference(a, b record.Trace) *record.Divergence {
+	for _, event := range b.Events {
+		if divergence := compare(unplaced(numbered(a, event.Seq)), unplaced(event)); divergence != nil {
 			return divergence
 		}
 	}
 	return nil
 }
 
-// compare holds an event to the one recorded at an index.
-func compare(recorded []record.Event, i int, event record.Event) *record.Divergence {
-	var want record.Event
-	if i < len(recorded) {
-		want = recorded[i]
+func unplaced(event record.Event) record.Event {
+	if event.Step = ""; event.Call != nil {
+		event.Call = new(*event.Call)
+		event.Call.ID = ""
 	}
+	return event
+}
+
+// numbered returns an event of a verified trace, or none past its end.
+func numbered(trace record.Trace, seq int) record.Event {
+	if seq > len(trace.Events) {
+		return record.Event{}
+	}
+	return trace.Events[seq-1]
+}
+
+func compare(want, event record.Event) *record.Divergence {
 	if want == event { // most point to nothing
 		return nil
 	}
@@ -75,9 +87,9 @@ func compare(recorded []record.Event, i int, event record.Event) *record.Diverge
 	if len(differences) == 0 {
 		return nil
 	}
-	reason := fmt.Sprintf("event %d (%s) differs", i+1, want.Type)
+	reason := fmt.Sprintf("event %d (%s) differs", event.Seq, want.Type)
 	if want.Call != nil {
-		reason = fmt.Sprintf("event %d (the call of %s) differs", i+1, want.Call.Function)
+		reason = fmt.Sprintf("event %d (the call of %s) differs", event.Seq, want.Call.Function)
 	}
-	return &record.Divergence{Event: i + 1, Reason: reason, Differences: differences}
+	return &record.Divergence{Event: event.Seq, Reason: reason, Differences: differences}
 }
