@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"errors"
 	"fmt"
@@ -84,6 +85,24 @@ func TestAnExportWithoutTheCorpusHoldsOnlyTheRetrievedPassages(t *testing.T) {
 	}
 	if _, err := audit.Export(t.Context(), d.Host, new(bytes.Buffer), []string{d.Path("export.zip")}, audit.ExportOptions{WithCorpus: true}); !errors.Is(err, host.ErrWithheld) {
 		t.Errorf("putting the corpus back gave %v", err)
+	}
+}
+
+func TestAnUnpackedExportIsNotCalledDamaged(t *testing.T) {
+	d := desk.ForClerk(t, desk.SteadyRate)
+	id := d.Run("One?", nil, host.RunOptions{}).RunID
+	export, _ := exported(d, audit.ExportOptions{WithCorpus: true}, id)
+	files, err := zip.NewReader(bytes.NewReader(export), int64(len(export)))
+	d.OK(err)
+	d.OK(os.CopyFS(d.Path("unpacked"), files))
+	for _, name := range []string{"unpacked", "unpacked/runs/" + id} {
+		if audits, err := audit.Runs(t.Context(), d.Host, []string{d.Path(name)}, audit.Options{}); !strings.Contains(host.Hint(err), "zip file") || errors.Is(err, host.ErrDamaged) {
+			t.Errorf("%s gave %+v, %v", name, audits, err)
+		}
+	}
+	d.OK(os.Rename(d.Path("unpacked/blobs"), d.Path("unpacked/runs/"+id+"/blobs")))
+	if got := d.Verdicts(audit.Options{}, d.Path("unpacked/runs/"+id)); got[0] != audit.Passed {
+		t.Errorf("put together by hand, it is %s", got[0])
 	}
 }
 

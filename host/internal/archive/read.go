@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -58,6 +59,12 @@ func Open(path string) (*Archive, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return a, nil
+}
+
+// Unpacked reports whether a folder is what unzipping an export leaves.
+func Unpacked(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, indexFile))
+	return err == nil
 }
 
 // Close ends the reading of the export and of all its runs.

@@ -129,6 +129,10 @@ func (l *Locator) inFolder(dir string) ([]Run, error) {
 	}
 	run := Run{Where: dir, Shelf: l.shelf(l.station.ArtifactsDir)}
 	if parent := filepath.Dir(absolute); filepath.Base(parent) == "runs" {
+		// An export keeps its runs' blobs apart from them, so each would seem damaged.
+		if _, err := os.Lstat(filepath.Join(dir, "blobs")); err != nil && archive.Unpacked(filepath.Dir(parent)) {
+			return nil, hint.Wrap(fmt.Errorf("%s is in an export that has been unpacked", dir), "name the zip file itself, as it came")
+		}
 		run.Shelf = l.shelf(filepath.Dir(parent))
 	}
 	if name := filepath.Base(absolute); store.ValidID(name) {
