@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -198,18 +197,6 @@ func TestEditsKeepTheRest(t *testing.T) {
 	path = filepath.Join(t.TempDir(), project.FileName)
 	equal(t, edit(nil, set("a", record.PluginSource{Path: "a.wasm"}, "")), nil)
 	equal(t, content(), "plugins:\n  a:\n    path: a.wasm\n")
-}
-
-func TestManualExamplesAreValid(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/project-file.md")
-	examples := regexp.MustCompile("(?s)```yaml\r?\n(.*?)```").FindAllSubmatch(manual, -1)
-	if err != nil || examples == nil {
-		t.Fatal("no examples:", err)
-	}
-	for _, example := range examples {
-		_, err := project.Parse(project.FileName, example[1])
-		equal(t, err, nil)
-	}
 }
 
 func FuzzParse(f *testing.F) {

@@ -6,15 +6,15 @@ use spanseal::{Json, Result, object};
 spanseal::export!(check);
 
 fn check(input: Json) -> Result<Json> {
-    let verdicts = input["claims"].items()?.iter().map(judge).collect::<Result<Json>>()?;
+    let verdicts = input.get("claims", Json::items)?.iter().map(judge).collect::<Result<Json>>()?;
     Ok(object! { "verdicts": verdicts })
 }
 
 fn judge(claim: &Json) -> Result<Json> {
     // An answer shows the quotes beside the statement, so they count too.
-    let mut found = personal_data(claim["statement"].text()?);
-    for support in claim["supports"].items()? {
-        found = found.or(personal_data(support["quote"].text()?));
+    let mut found = personal_data(claim.get("statement", Json::text)?);
+    for support in claim.get("supports", Json::items)? {
+        found = found.or(personal_data(support.get("quote", Json::text)?));
     }
     Ok(match found {
         None => object! { "claim": &claim["id"], "ruling": "pass" },
