@@ -18,10 +18,15 @@ func Excess(asked, allowed abi.Grants) string {
 		}
 	}
 	for _, secret := range asked.Secrets {
-		if !slices.ContainsFunc(allowed.Secrets, func(other abi.SecretGrant) bool {
-			return other.Name == secret.Name && canonicalHost(other.Host) == canonicalHost(secret.Host)
-		}) {
-			return fmt.Sprintf("secret %s to be sent to %s", secret.Name, secret.Host)
+		to := recipientOf(secret)
+		ports := portsTo(to.host, asked.HTTP)
+		if to.port != 0 || len(ports) == 0 {
+			ports = []int{to.port}
+		}
+		for _, to.port = range ports {
+			if !maySend(allowed, secret.Name, to) {
+				return fmt.Sprintf("secret %s to be sent to %s", secret.Name, secret.Host)
+			}
 		}
 	}
 	switch {
@@ -40,7 +45,7 @@ func httpExcess(grant abi.HTTPGrant, allowed []abi.HTTPGrant) string {
 	if host == "" {
 		host = "*." + canonicalHost(grant.Host[len("*."):])
 	}
-	for _, scheme := range []string{"https", "http"} {
+	for _, scheme := range schemes {
 		place := origin{scheme: scheme, host: host}
 		ports, methods := scopeOf(grant, place)
 		for _, place.port = range ports {

@@ -71,7 +71,7 @@ func (e explanation) denial(token string) string {
 			e.server, e.add(e.httpGrant(", addresses: [ITS ADDRESS]")))
 	case ungrantedSecret:
 		return fmt.Sprintf("may not send the secret %s to %s; %s",
-			e.subject, e.server, e.add(fmt.Sprintf("secrets: [{name: %s, host: %q}]", e.subject, e.place.host)))
+			e.subject, e.server, e.add(fmt.Sprintf("secrets: [{name: %s, host: %q}]", e.subject, e.place.authority())))
 	case secretInClear:
 		return fmt.Sprintf("may not send the secret %s to %s unencrypted; use https, or list the server's address under "+
 			"addresses in its http grant in spanseal.yaml, or unset %s if the server needs no key", e.subject, e.server, e.variable())

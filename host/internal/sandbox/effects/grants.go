@@ -106,19 +106,32 @@ func validMethod(method string) bool {
 }
 
 func checkSecret(grant abi.SecretGrant, hosts []abi.HTTPGrant) error {
-	host := canonicalHost(grant.Host)
+	to := recipientOf(grant)
+	ports := portsTo(to.host, hosts)
 	switch {
 	case !validSecretName(grant.Name):
 		return hint.Wrap(fmt.Errorf("%q is not the name of a secret", grant.Name),
 			"use up to %d lower-case letters, digits and underscores, as in model_key", maxSecretName)
-	case host == "":
+	case to.host == "":
 		return hint.Wrap(fmt.Errorf("secret %s: %q is not a single host", grant.Name, grant.Host),
-			"name the one host that may receive it, with no wildcard, scheme or port")
-	case !slices.ContainsFunc(hosts, func(granted abi.HTTPGrant) bool { return coversHost(granted, host) }):
-		return hint.Wrap(fmt.Errorf("secret %s goes to %s, which the plugin may not reach", grant.Name, host),
-			"add %s to the plugin's http grants", host)
+			"name the one host that may receive it, as in api.example.com or localhost:8443, with no wildcard or scheme")
+	case len(ports) == 0, to.port != 0 && !slices.Contains(ports, to.port):
+		return hint.Wrap(fmt.Errorf("secret %s goes to %s, which the plugin may not reach", grant.Name, grant.Host),
+			"add %s to the plugin's http grants", grant.Host)
 	}
 	return nil
+}
+
+// portsTo lists the ports of a host that some grant covers.
+func portsTo(host string, grants []abi.HTTPGrant) (all []int) {
+	for _, grant := range grants {
+		for _, scheme := range schemes {
+			if ports, _ := scopeOf(grant, origin{scheme: scheme}); coversHost(grant, host) {
+				all = append(all, ports...)
+			}
+		}
+	}
+	return all
 }
 
 func coversHost(grant abi.HTTPGrant, host string) bool {

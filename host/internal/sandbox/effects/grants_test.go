@@ -134,18 +134,20 @@ func TestCheckGrants(t *testing.T) {
 		t.Error(err)
 	}
 	for want, grants := range map[string]abi.Grants{
-		`"a.example:80" is not a host`: {HTTP: []abi.HTTPGrant{{Host: "a.example:80"}}},
-		`"*.10.0.0.1" is not a host`:   {HTTP: []abi.HTTPGrant{{Host: "*.10.0.0.1"}}},
-		`"0x7f.1" is not a host`:       {HTTP: []abi.HTTPGrant{{Host: "0x7f.1"}}},
-		"no port 65536":                {HTTP: []abi.HTTPGrant{{Host: "a", Ports: []int{65536}}}},
-		`method "post"`:                {HTTP: []abi.HTTPGrant{{Host: "a", Methods: []string{"post"}}}},
-		`"lan" is not an address`:      {HTTP: []abi.HTTPGrant{{Host: "a", Addresses: []string{"lan"}}}},
-		`"Key" is not the name`:        {HTTP: hosts, Secrets: []abi.SecretGrant{{Name: "Key", Host: key.Host}}},
-		"is not a single host":         {HTTP: hosts, Secrets: []abi.SecretGrant{{Name: "key", Host: "*.example.com"}}},
-		"granted twice":                {HTTP: hosts, Secrets: []abi.SecretGrant{key, key}},
-		"may not reach":                {Secrets: []abi.SecretGrant{key}},
-		"not a clean absolute path":    {Folders: []abi.FolderGrant{{Mount: "/data/../x"}}},
-		"two folders":                  {Folders: []abi.FolderGrant{data, data}},
+		`"a.example:80" is not a host`:          {HTTP: []abi.HTTPGrant{{Host: "a.example:80"}}},
+		`"*.10.0.0.1" is not a host`:            {HTTP: []abi.HTTPGrant{{Host: "*.10.0.0.1"}}},
+		`"0x7f.1" is not a host`:                {HTTP: []abi.HTTPGrant{{Host: "0x7f.1"}}},
+		"no port 65536":                         {HTTP: []abi.HTTPGrant{{Host: "a", Ports: []int{65536}}}},
+		`method "post"`:                         {HTTP: []abi.HTTPGrant{{Host: "a", Methods: []string{"post"}}}},
+		`"lan" is not an address`:               {HTTP: []abi.HTTPGrant{{Host: "a", Addresses: []string{"lan"}}}},
+		`"Key" is not the name`:                 {HTTP: hosts, Secrets: []abi.SecretGrant{{Name: "Key", Host: key.Host}}},
+		"is not a single host":                  {HTTP: hosts, Secrets: []abi.SecretGrant{{Name: "key", Host: "*.example.com"}}},
+		`:0" is not a single host`:              {HTTP: hosts, Secrets: []abi.SecretGrant{{Name: "key", Host: key.Host + ":0"}}},
+		":9000, which the plugin may not reach": {HTTP: hosts, Secrets: []abi.SecretGrant{{Name: "key", Host: key.Host + ":9000"}}},
+		"granted twice":                         {HTTP: hosts, Secrets: []abi.SecretGrant{key, key}},
+		"may not reach":                         {Secrets: []abi.SecretGrant{key}},
+		"not a clean absolute path":             {Folders: []abi.FolderGrant{{Mount: "/data/../x"}}},
+		"two folders":                           {Folders: []abi.FolderGrant{data, data}},
 	} {
 		if err := CheckGrants(grants); hint.Of(err) == "" || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s and a hint", err, want)

@@ -1,7 +1,6 @@
 package effects
 
 import (
-	"net/http"
 	"slices"
 
 	"github.com/spanseal/spanseal/abi"
@@ -20,7 +19,9 @@ func Lacking(wants, grants abi.Grants) abi.Grants {
 	}
 	for _, want := range wants.Secrets {
 		if !slices.ContainsFunc(grants.Secrets, func(grant abi.SecretGrant) bool {
-			return grant.Name == want.Name && (want.Host == "" || want.Host == AnyHost || canonicalHost(grant.Host) == canonicalHost(want.Host))
+			wanted, granted := recipientOf(want), recipientOf(grant)
+			return grant.Name == want.Name && (want.Host == "" || want.Host == AnyHost ||
+				wanted.host == granted.host && (wanted.port == granted.port || min(wanted.port, granted.port) == 0))
 		}) {
 			lacking.Secrets = append(lacking.Secrets, want)
 		}
@@ -34,14 +35,10 @@ func Lacking(wants, grants abi.Grants) abi.Grants {
 }
 
 func meets(grant, want abi.HTTPGrant) bool {
-	methods := func(g abi.HTTPGrant) []string {
-		if len(g.Methods) == 0 {
-			return []string{http.MethodGet, http.MethodHead}
-		}
-		return g.Methods
-	}
+	_, wanted := scopeOf(want, origin{})
+	_, granted := scopeOf(grant, origin{})
 	return (want.Host == AnyHost || want.Host == grant.Host || coversHost(grant, canonicalHost(want.Host))) &&
-		subset(methods(want), methods(grant)) && subset(want.Ports, grant.Ports) && subset(want.Addresses, grant.Addresses)
+		subset(wanted, granted) && subset(want.Ports, grant.Ports) && subset(want.Addresses, grant.Addresses)
 }
 
 func subset[T comparable](some, all []T) bool {

@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,6 +13,8 @@ const (
 	lowerCase = "abcdefghijklmnopqrstuvwxyz"
 	digits    = "0123456789"
 )
+
+var schemes = []string{"https", "http"}
 
 // origin is where a URL leads, in the form that grants are matched against.
 type origin struct {
@@ -24,7 +27,7 @@ type origin struct {
 // refused, because "https://granted@other" misleads whoever reads the record.
 func parseURL(text string) (*url.URL, origin, bool) {
 	target, err := url.Parse(text)
-	if err != nil || target.User != nil || (target.Scheme != "http" && target.Scheme != "https") {
+	if err != nil || target.User != nil || !slices.Contains(schemes, target.Scheme) {
 		return nil, origin{}, false
 	}
 	place := origin{scheme: target.Scheme, host: canonicalHost(target.Hostname())}
@@ -42,9 +45,10 @@ func (o origin) defaultPort() int {
 	return 80
 }
 
+func (o origin) authority() string { return net.JoinHostPort(o.host, strconv.Itoa(o.port)) }
+
 func (o origin) String() string {
-	authority := net.JoinHostPort(o.host, strconv.Itoa(o.port))
-	return o.scheme + "://" + strings.TrimSuffix(authority, ":"+strconv.Itoa(o.defaultPort()))
+	return o.scheme + "://" + strings.TrimSuffix(o.authority(), ":"+strconv.Itoa(o.defaultPort()))
 }
 
 func validPort(port int) bool { return 0 < port && port < 1<<16 }

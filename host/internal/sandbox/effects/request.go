@@ -48,9 +48,7 @@ func admit(grants abi.Grants, message abi.Message) (request, *abi.Fault) {
 		return request{}, fault
 	}
 	for _, name := range r.secretNames() {
-		if !slices.ContainsFunc(grants.Secrets, func(grant abi.SecretGrant) bool {
-			return grant.Name == name && canonicalHost(grant.Host) == r.origin.host
-		}) {
+		if !maySend(grants, name, recipient{r.origin.host, r.origin.port}) {
 			return request{}, denied(ungrantedSecret, name, r.origin.String())
 		}
 	}

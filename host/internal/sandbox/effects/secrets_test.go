@@ -72,6 +72,26 @@ func TestASecretGoesOnlyToItsHost(t *testing.T) {
 	send(t, live, "POST", server.URL, "{{secret:}} {{secret:Key}} {{secret:key").wantBody(t, "POST / [{{secret:}} {{secret:Key}} {{secret:key] [] []")
 }
 
+func TestASecretKeepsToThePortThatItNames(t *testing.T) {
+	own, other := serve(t, describe), serve(t, describe)
+	live := keyed(t, testKey, own, other)
+	anyPort := live.grants
+	live.grants.Secrets = []abi.SecretGrant{{Name: "key", Host: fmt.Sprint("127.0.0.1:", own.port())}}
+	if err := CheckGrants(live.grants); err != nil {
+		t.Fatal(err)
+	}
+	send(t, live, "GET", other.URL, "", "X-Note", placeholder).wantFault(t, abi.Denied, "secret key "+other.URL)
+	other.wantUntouched(t)
+	send(t, live, "GET", own.URL, "", "X-Note", placeholder).wantBody(t, "GET / [] ["+mark+"] []")
+
+	if narrower, wider := Excess(live.grants, anyPort), Excess(anyPort, live.grants); narrower != "" || wider == "" {
+		t.Errorf("one port exceeds any by %q, and any exceeds one by %q", narrower, wider)
+	}
+	if anyPort.HTTP = granting(own).HTTP; Excess(anyPort, live.grants) != "" {
+		t.Error("a secret that can reach only the allowed port is in excess")
+	}
+}
+
 func TestASecretNeedsTLSOrANamedAddress(t *testing.T) {
 	plain, secure := serve(t, describe), serveTLS(t, describe)
 	t.Setenv("SPANSEAL_SECRET_KEY", testKey)
