@@ -2,49 +2,70 @@
 package builds
 
 import (
+	"bytes"
 	"embed"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
 )
 
-const extension = ".wasm.zst"
-
-//go:embed *.wasm.zst
+//go:embed *.wasm.zst *.outline
 var files embed.FS
 
-// modules maps a name to a func() []byte that decompresses its module once.
-var modules sync.Map
+// Build is one plugin. Every caller gets the same bytes and must not change them.
+type Build struct {
+	// Digest is the SHA-256 of the module in hex.
+	Digest string
+	// Outline is the module as far as its exports, with its description.
+	Outline []byte
+	// Module returns all of it, which it unpacks the first time.
+	Module func() []byte
+}
 
-// Names returns the names of the plugins, sorted.
-func Names() []string {
+var all = sync.OnceValue(func() map[string]*Build {
+	builds := map[string]*Build{}
 	entries, _ := files.ReadDir(".") // the root of an embed.FS always exists
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = strings.TrimSuffix(entry.Name(), extension)
-	}
-	return names
-}
-
-// Module returns a plugin's module, with its description, and whether there is
-// one of that name. Every caller gets the same bytes and must not change them.
-func Module(name string) ([]byte, bool) {
-	module, ok := modules.Load(name)
-	if !ok {
-		compressed, err := files.ReadFile(name + extension)
-		if err != nil {
-			return nil, false
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".outline"); ok {
+			digest, outline, _ := bytes.Cut(must(files.ReadFile(entry.Name())), []byte("\n"))
+			builds[name] = &Build{string(digest), outline, sync.OnceValue(func() []byte {
+				return must(zstd.DecodeTo(nil, must(files.ReadFile(name+".wasm.zst"))))
+			})}
 		}
-		module, _ = modules.LoadOrStore(name, sync.OnceValue(func() []byte { return decompress(compressed) }))
 	}
-	return module.(func() []byte)(), true
-}
+	return builds
+})
 
-func decompress(compressed []byte) []byte {
-	module, err := zstd.DecodeTo(nil, compressed)
+func must(data []byte, err error) []byte {
 	if err != nil {
 		panic("an embedded plugin is damaged: " + err.Error())
 	}
-	return module
+	return data
+}
+
+// Names returns the names of the plugins, sorted.
+func Names() []string { return slices.Sorted(maps.Keys(all())) }
+
+// Named returns the build of a plugin, or nil if there is none of that name.
+func Named(name string) *Build { return all()[name] }
+
+// WithDigest returns the build whose module has a digest, or nil.
+func WithDigest(digest string) *Build {
+	for _, build := range all() {
+		if build.Digest == digest {
+			return build
+		}
+	}
+	return nil
+}
+
+// Module returns a plugin's module, and whether there is one of that name.
+func Module(name string) ([]byte, bool) {
+	if build := Named(name); build != nil {
+		return build.Module(), true
+	}
+	return nil, false
 }

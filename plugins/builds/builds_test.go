@@ -2,6 +2,8 @@ package builds
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"testing"
 
 	"github.com/spanseal/spanseal/abi"
@@ -21,23 +23,18 @@ func TestEveryNameHasADescribedModule(t *testing.T) {
 }
 
 func TestUnknownNames(t *testing.T) {
-	for _, name := range []string{"", "missing", "../builds/calc", "calc" + extension} {
+	for _, name := range []string{"", "missing", "../builds/calc", "calc.outline"} {
 		if _, ok := Module(name); ok {
 			t.Errorf("there is a module named %q", name)
 		}
 	}
 }
 
-func BenchmarkDecompress(b *testing.B) {
+// A host takes the digest on trust, and pins and caches by it.
+func TestDigestsAreThoseOfTheModules(t *testing.T) {
 	for _, name := range Names() {
-		compressed, err := files.ReadFile(name + extension)
-		if err != nil {
-			b.Fatal(err)
+		if build := Named(name); WithDigest(fmt.Sprintf("%x", sha256.Sum256(build.Module()))) != build {
+			t.Errorf("%s.outline is not that of its module; run make plugins ONLY=%[1]s and commit both files", name)
 		}
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				b.SetBytes(int64(len(decompress(compressed))))
-			}
-		})
 	}
 }

@@ -4,7 +4,6 @@ package guests
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/execute"
@@ -45,7 +44,7 @@ func (r *Runtime) Cast(ctx context.Context, descriptor record.Descriptor, set ma
 		}
 		loaded, err := r.Loader.Load(ctx, participant, set.Blobs)
 		if err != nil {
-			return nil, fmt.Errorf("plugin %q: %w", participant.Name, err)
+			return nil, err
 		}
 		cast.plugins[participant.Name] = loaded
 	}

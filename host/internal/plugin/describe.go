@@ -4,26 +4,25 @@
 package plugin
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
-	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/plugins/builds"
 )
 
 // Source is what a participant is made from. Its bytes must not change afterwards.
 type Source struct {
 	Module []byte
+	// Build, if set, stands in for Module.
+	Build *builds.Build
 	// Description is JSON, for a module that carries none.
 	Description []byte
 	Links       []Link
@@ -44,105 +43,56 @@ type Link struct {
 	Module []byte
 }
 
+// unnamed is the name of a plugin that neither its user nor a description names.
+const unnamed = "unnamed"
+
 // Describe checks a source and returns it as a participant. It runs nothing.
+// An empty name leaves that to the description. A Build is left packed, and is
+// not among the blobs.
 func Describe(name string, source Source) (record.Plugin, record.Blobs, error) {
+	if name == "" {
+		return describe(name, source)
+	}
 	if err := contract.CheckName(name); err != nil {
 		return record.Plugin{}, nil, err
 	}
-	blobs := record.Blobs{}
-	participant, err := describe(source, blobs)
+	participant, blobs, err := describe(name, source)
 	if err != nil {
 		return record.Plugin{}, nil, fmt.Errorf("plugin %s: %w", name, err)
 	}
-	participant.Name = name
 	return participant, blobs, nil
 }
 
-func describe(source Source, blobs record.Blobs) (p record.Plugin, err error) {
-	description, err := descriptionOf(source.Module, source.Description)
+func describe(name string, source Source) (p record.Plugin, blobs record.Blobs, err error) {
+	description, terms, _, err := inspect(source)
 	if err != nil {
-		return p, err
+		return p, nil, err
 	}
-	terms, err := parseContract(description)
-	if err != nil {
-		return p, err
-	}
-	p = record.Plugin{
-		Kind: record.PluginModule, Version: terms.Description.Version, Module: blobs.Add(source.Module),
+	p, blobs = record.Plugin{
+		Name: cmp.Or(name, terms.Description.Name, unnamed), Kind: record.PluginModule, Version: terms.Description.Version,
 		Grants: source.Grants, Limits: cmp.Or(source.Limits, sandbox.DefaultLimits()),
+	}, record.Blobs{}
+	if source.Build != nil {
+		p.Module = record.Digest(source.Build.Digest)
+	} else {
+		p.Module = blobs.Add(source.Module)
 	}
 	if description != nil {
 		p.Description = blobs.Add(description)
 	}
-	var linked []string
 	for _, link := range source.Links {
-		linked = append(linked, link.Name)
 		p.Links = append(p.Links, record.Link{Name: link.Name, Module: blobs.Add(link.Module)})
-	}
-	if err := checkExports(terms, source.Module, linked); err != nil {
-		return p, err
 	}
 	config, err := encodeConfig(terms, source.Config, source.Public)
 	if err != nil {
-		return p, err
+		return p, nil, err
 	}
 	p.Config = blobs.Add(config)
 	p.Grants.Folders = nil
 	for _, mount := range slices.Sorted(maps.Keys(source.Folders)) {
 		p.Grants.Folders = append(p.Grants.Folders, abi.FolderGrant{Mount: mount, Snapshot: string(blobs.Add(source.Folders[mount]))})
 	}
-	return p, effects.CheckGrants(p.Grants)
-}
-
-// descriptionOf returns nil if there is none. One from outside cannot overrule
-// the module's own.
-func descriptionOf(module, outside []byte) ([]byte, error) {
-	own, err := wasm.CustomSection(module, abi.DescriptionSection)
-	switch {
-	case err != nil:
-		return nil, err
-	case own == nil:
-		return outside, nil
-	case outside != nil && !bytes.Equal(own, outside):
-		return nil, hint.Wrap(errors.New("the module carries a description, and was given another"), `remove the plugin's "description"`)
-	}
-	return own, nil
-}
-
-func parseContract(description []byte) (*contract.Contract, error) {
-	if description == nil {
-		return contract.Undescribed(), nil
-	}
-	blobs := record.Blobs{}
-	return contract.Of(record.Plugin{Description: blobs.Add(description)}, blobs)
-}
-
-func checkExports(terms *contract.Contract, module []byte, linked []string) error {
-	exports, err := sandbox.Inspect(module, linked...)
-	if err != nil {
-		return err
-	}
-	for _, function := range terms.Description.Functions {
-		for _, name := range []string{function.Name, function.Index} {
-			if name != "" && !slices.Contains(exports.Functions, name) {
-				return missingExport(name, exports)
-			}
-		}
-	}
-	return nil
-}
-
-func missingExport(name string, exports sandbox.Exports) error {
-	err := fmt.Errorf("the description names the function %q, which the module does not export", name)
-	if exports.Command {
-		return hint.Wrap(err, "a WASI command has only %s; build a Go plugin with -buildmode=c-shared", sandbox.CommandFunction)
-	}
-	if len(exports.Functions) == 0 {
-		return hint.Wrap(err, "export it with no parameters; the module exports no function that can be called")
-	}
-	const shown = 10
-	return hint.Wrap(err, "export it with no parameters, or correct the description; the module exports %.200q",
-		strings.Join(exports.Functions[:min(shown, len(exports.Functions))], ", "))
+	return p, blobs, effects.CheckGrants(p.Grants)
 }
 
 func encodeConfig(terms *contract.Contract, config map[string]string, public []string) ([]byte, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/plugins/builds"
 )
 
 const (
@@ -46,7 +47,7 @@ func (l *Loader) Close() {
 }
 
 // Load reads a participant, which may come from an untrusted run, and checks
-// every blob against its digest. It compiles nothing: that happens on the first
+// every blob that it reads against its digest. It compiles nothing: that happens on the first
 // call, or after [Plugin.Warm].
 func (l *Loader) Load(ctx context.Context, participant record.Plugin, source blob.Source) (*Plugin, error) {
 	return l.load(ctx, participant, &checkedReader{source: source, room: maxParticipant})
@@ -182,7 +183,11 @@ func (r *checkedReader) read(what string, digest record.Digest, limit int64) ([]
 	return data, nil
 }
 
+// code leaves a module unread if this program embeds the very same one.
 func (r *checkedReader) code(digest record.Digest) (sandbox.Code, error) {
+	if build := builds.WithDigest(string(digest)); build != nil {
+		return sandbox.Code{Digest: build.Digest, Bytes: build.Outline, Unpack: build.Module}, nil
+	}
 	module, err := r.read("module", digest, wasm.MaxModuleSize)
 	return sandbox.Code{Digest: string(digest), Bytes: module}, err
 }

@@ -1,10 +1,12 @@
 package plugin
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +19,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/plugins/builds"
 )
 
 const echoDescription = `{"abi":1,"name":"echo","version":"2.0","config":{"maxProperties":1},"functions":[{"name":"run","kind":"tool",
@@ -77,6 +80,25 @@ func TestDescribeRefuses(t *testing.T) {
 	wantError(t, err, "letters, digits")
 	if _, _, err := Describe("p", Source{Module: echo, Config: map[string]string{"key": "x"}, Public: []string{"key"}}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestABuildIsDescribedAsItsModuleIs(t *testing.T) {
+	for _, name := range builds.Names() {
+		build := builds.Named(name)
+		outlined, _, _, _ := inspect(Source{Build: build})
+		whole, _, want, err := inspect(Source{Module: build.Module()})
+		if got, _ := sandbox.Inspect(build.Outline); err != nil || !bytes.Equal(outlined, whole) || !reflect.DeepEqual(got, want) {
+			t.Errorf("the outline of %s has %v and %s, and its module %v and %s: %v", name, got, outlined, want, whole, err)
+		}
+	}
+}
+
+func TestTheDescriptionGivesAMissingName(t *testing.T) {
+	for want, module := range map[string][]byte{"echo": packedEcho(t), "unnamed": testkit.Module(t, "echo")} {
+		if participant, _, err := Describe("", Source{Module: module}); err != nil || participant.Name != want {
+			t.Errorf("got %q and %v, want %s", participant.Name, err, want)
+		}
 	}
 }
 

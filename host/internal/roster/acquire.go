@@ -25,11 +25,19 @@ type Code struct {
 
 // Acquire gets an entry's code. Downloads are of the bytes that pin names, or
 // with a zero pin of those that the source has now.
-func (r *Roster) Acquire(ctx context.Context, entry project.Plugin, pin record.LockedPlugin) (code Code, err error) {
+func (r *Roster) Acquire(ctx context.Context, entry project.Plugin, pin record.LockedPlugin) (Code, error) {
+	code, err := r.acquire(ctx, entry, pin)
+	if code.Build != nil {
+		code.Module = code.Build.Module()
+	}
+	return code, err
+}
+
+// acquire leaves a first-party module packed.
+func (r *Roster) acquire(ctx context.Context, entry project.Plugin, pin record.LockedPlugin) (code Code, err error) {
 	switch from := entry.Source; {
 	case from.Builtin != "":
-		var known bool
-		if code.Module, known = builds.Module(from.Builtin); !known {
+		if code.Build = builds.Named(from.Builtin); code.Build == nil {
 			return code, fmt.Errorf("there is no first-party plugin %q", from.Builtin)
 		}
 	case from.Path != "":
@@ -88,7 +96,7 @@ func (r *Roster) fromManifest(ctx context.Context, path string, pin record.Locke
 // after its files have been overwritten.
 func (r *Roster) Keep(member *Member) {
 	for _, digest := range pinnedBlobs(record.LockPlugin(member.Source, member.Plugin)) {
-		_, _ = r.modules.Put(member.Blobs[digest]) // the cache is optional
+		_ = member.put(r.modules, digest) // the cache is optional
 	}
 }
 

@@ -11,13 +11,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/live"
 	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
@@ -33,45 +30,14 @@ var ErrPin = errors.New("a module differs from its pin")
 // CacheFolder is the part of the cache that keeps a project's modules.
 const CacheFolder = "modules"
 
-// Member is a participant with all that a live run needs of it.
-type Member struct {
-	record.Plugin
-	Source   record.PluginSource
-	Blobs    record.Blobs
-	Contract *contract.Contract
-	Secrets  effects.Secrets
-	// Functions is set if it runs outside the sandbox.
-	Functions map[string]live.Function
-}
-
-// Offers lists the member's functions with their formats filled in. Without a
-// description, each export is a text tool.
-func (m *Member) Offers() (functions []abi.Function, err error) {
-	var names, links []string
-	for _, function := range m.Contract.Description.Functions {
-		names = append(names, function.Name)
-	}
-	if !m.Contract.Described() {
-		for _, link := range m.Links {
-			links = append(links, link.Name)
-		}
-		exports, err := sandbox.Inspect(m.Blobs[m.Module], links...)
-		if err != nil {
-			return nil, err
-		}
-		names = exports.Functions
-	}
-	for _, name := range names {
-		function, _ := m.Contract.Function(name)
-		functions = append(functions, function.Function)
-	}
-	return functions, nil
-}
+// maxMembers bounds the plugins that a roster remembers.
+const maxMembers = 256
 
 // Roster knows the plugins of one project. It is safe for concurrent use.
 type Roster struct {
 	project *project.Project
-	lock    func() (record.Lock, error)
+	// lock and members remember no failure, since its cause may pass.
+	lock *memo.Memo[string, record.Lock]
 	// modules keeps what was downloaded.
 	modules *blob.Store
 	// private are folders that no snapshot may take in.
@@ -85,14 +51,10 @@ type Roster struct {
 // New returns the roster of a project, with participants that run outside the
 // sandbox. It reads nothing yet.
 func New(p *project.Project, modules *blob.Store, private []string, outside []*Member) *Roster {
-	r := &Roster{project: p, modules: modules, private: private, outside: map[string]*Member{}, members: memo.New[string, *Member](256)}
-	r.lock = sync.OnceValues(func() (record.Lock, error) {
-		lock, err := project.ReadLock(p.LockPath())
-		if errors.Is(err, fs.ErrNotExist) {
-			err = nil
-		}
-		return lock, err
-	})
+	r := &Roster{
+		project: p, modules: modules, private: private, outside: map[string]*Member{},
+		lock: memo.New[string, record.Lock](1), members: memo.New[string, *Member](maxMembers),
+	}
 	for _, member := range outside {
 		r.outside[member.Name] = member
 	}
@@ -103,12 +65,21 @@ func New(p *project.Project, modules *blob.Store, private []string, outside []*M
 // gives the bytes that are pinned for its address.
 func (r *Roster) Unpinned() *Roster {
 	other := *r
-	other.members, other.unpinned = memo.New[string, *Member](256), true
+	other.members, other.unpinned = memo.New[string, *Member](maxMembers), true
 	return &other
 }
 
 // Lock returns the project's lock; the zero value if it has none.
-func (r *Roster) Lock() (record.Lock, error) { return r.lock() }
+func (r *Roster) Lock() (record.Lock, error) {
+	path := r.project.LockPath()
+	return r.lock.Get(context.Background(), path, func() (record.Lock, error) {
+		lock, err := project.ReadLock(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		return lock, err
+	})
+}
 
 // Declared lists the plugins that the project or the caller names.
 func (r *Roster) Declared() []string {
@@ -153,7 +124,7 @@ func NewEntry(source record.PluginSource) project.Plugin {
 
 // Pinned is [Roster.Describe] for a module that must be as the lock has it.
 func (r *Roster) Pinned(ctx context.Context, name string, entry project.Plugin) (*Member, error) {
-	lock, err := r.lock()
+	lock, err := r.Lock()
 	if err != nil {
 		return nil, err
 	}
@@ -175,12 +146,13 @@ func (r *Roster) Pinned(ctx context.Context, name string, entry project.Plugin) 
 }
 
 // Describe reads a module and all that goes with it, and runs nothing. pin, if
-// it has the entry's source, says which bytes to download.
+// it has the entry's source, says which bytes to download. An empty name leaves
+// that to the module's description.
 func (r *Roster) Describe(ctx context.Context, name string, entry project.Plugin, pin record.LockedPlugin) (*Member, error) {
 	if pin.Source != entry.Source {
 		pin = record.LockedPlugin{}
 	}
-	code, err := r.Acquire(ctx, entry, pin)
+	code, err := r.acquire(ctx, entry, pin)
 	if err != nil && entry.Source == r.project.Plugins[name].Source {
 		return nil, r.project.BlameSource(name, err)
 	} else if err != nil {

@@ -45,12 +45,12 @@ func (c *code) main() *guest { return &c.guests[len(c.guests)-1] }
 // codeKey covers all that a cache entry depends on.
 func codeKey(modules []module, interpreter bool) string {
 	key := sha256.New()
-	fmt.Fprintln(key, Profile, rewrite.Version, mergeVersion, wazeroVersion(), runtime.GOOS, runtime.GOARCH, interpreter)
+	fmt.Fprintln(key, Profile, rewrite.Version, wazeroVersion(), runtime.GOOS, runtime.GOARCH, interpreter)
 	key.Write(kernel.Module)
 	for _, m := range modules {
 		digest := m.Digest
 		if digest == "" {
-			digest = fmt.Sprintf("%x", sha256.Sum256(m.Bytes))
+			digest = fmt.Sprintf("%x", sha256.Sum256(m.whole()))
 		}
 		fmt.Fprintf(key, "%q %q\n", m.name, digest)
 	}
@@ -73,11 +73,14 @@ func wazeroVersion() string {
 func loadCode(ctx context.Context, options Options, key string, modules []module) (*code, error) {
 	cache := diskcache.Cache(options.CacheDir)
 	if options.CacheDir != "" {
-		if dir, ok := cache.Find(key); ok {
-			if rewritten, err := readRewritten(dir, len(modules)); err == nil {
-				if c, err := compile(ctx, options, dir, modules, rewritten); err == nil {
-					return c, nil
-				}
+		var rewritten []rewrite.Module
+		dir, ok := cache.Find(key, func(dir string) (err error) {
+			rewritten, err = readRewritten(dir, len(modules))
+			return err
+		})
+		if ok {
+			if c, err := compile(ctx, options, dir, modules, rewritten); err == nil {
+				return c, nil
 			}
 		}
 	}
@@ -88,11 +91,10 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 	defer forgetCompiling(modules)
 	rewritten := make([]rewrite.Module, len(modules))
 	for i, m := range modules {
-		r, err := rewrite.Rewrite(m.Bytes)
+		r, err := rewrite.Rewrite(m.whole())
 		if err != nil {
 			return nil, m.blame(err)
 		}
-		r.Binary = mergeData(r.Binary)
 		rewritten[i] = *r
 	}
 	if options.CacheDir != "" {
@@ -115,7 +117,7 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 // let the heap grow to twice as much before it looked again.
 func forgetCompiling(modules []module) {
 	const large = 1 << 20
-	if slices.ContainsFunc(modules, func(m module) bool { return len(m.Bytes) > large }) {
+	if slices.ContainsFunc(modules, func(m module) bool { return len(m.whole()) > large }) {
 		go debug.FreeOSMemory()
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/builds"
 )
 
 // loadCached loads a program as a new process would, and says if it had to compile.
@@ -28,6 +29,16 @@ func TestCacheChangesNoResult(t *testing.T) {
 		wantEqual(t, "with one less", invoke(t, pool, Call{Function: "run", Fuel: want.Fuel - 1}),
 			abi.Result{Fuel: want.Fuel - 1, Fault: &abi.Fault{Code: abi.OutOfFuel}})
 		wantEqual(t, "trap", invoke(t, pool, trapping), abi.Result{Fault: &abi.Fault{Code: abi.Trap, Detail: "unreachable"}})
+	}
+}
+
+func TestAModuleIsUnpackedOnlyToBeCompiled(t *testing.T) {
+	dir, program, calc := t.TempDir(), fixture(t, "state"), builds.Named("calc")
+	for _, cold := range []bool{true, false} {
+		unpacked := false
+		program.Module = Code{Digest: calc.Digest, Bytes: calc.Outline, Unpack: func() []byte { unpacked = true; return calc.Module() }}
+		loadCached(t, dir, program)
+		wantEqual(t, "unpacked", unpacked, cold)
 	}
 }
 

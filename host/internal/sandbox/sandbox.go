@@ -36,10 +36,20 @@ func DefaultLimits() abi.Limits {
 
 // Code is a module as its author built it.
 type Code struct {
-	// Digest is the SHA-256 of Bytes in hex. It keys the caches, so the caller
+	// Digest is the SHA-256 of the module in hex. It keys the caches, so the caller
 	// must have checked it. If it is empty, the engine computes it.
 	Digest string
 	Bytes  []byte
+	// Unpack, if set, returns the module, and is called only to compile it. Bytes
+	// then need hold no more than its custom sections and those up to its exports.
+	Unpack func() []byte
+}
+
+func (c Code) whole() []byte {
+	if c.Unpack != nil {
+		return c.Unpack()
+	}
+	return c.Bytes
 }
 
 // Link is a module whose functions other modules import under Name.

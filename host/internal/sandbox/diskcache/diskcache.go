@@ -5,6 +5,7 @@ package diskcache
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -28,14 +29,17 @@ const (
 // Cache is the folder that holds the entries.
 type Cache string
 
-// Find returns the folder of an intact entry.
-func (c Cache) Find(key string) (dir string, ok bool) {
+// Find returns the folder of an intact entry. It has read take files from there
+// while it checks them, so what read took counts only if ok is true.
+func (c Cache) Find(key string, read func(dir string) error) (dir string, ok bool) {
 	dir = filepath.Join(string(c), key)
 	want, err := os.ReadFile(filepath.Join(dir, listing))
 	if err != nil {
 		return "", false
 	}
-	if got, err := list(dir); err != nil || !bytes.Equal(got, want) {
+	failed := make(chan error)
+	go func() { failed <- read(dir) }()
+	if got, err := list(dir); errors.Join(err, <-failed) != nil || !bytes.Equal(got, want) {
 		return "", false
 	}
 	if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > day {

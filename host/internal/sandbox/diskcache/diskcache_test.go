@@ -16,6 +16,8 @@ func add(t *testing.T, cache Cache, key string) {
 	}
 }
 
+func readNothing(string) error { return nil }
+
 func TestOnlyIdleEntriesArePruned(t *testing.T) {
 	cache, longAgo := Cache(t.TempDir()), time.Now().Add(-maxIdle-day)
 	add(t, cache, "idle")
@@ -25,10 +27,10 @@ func TestOnlyIdleEntriesArePruned(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	cache.Find("used")
+	cache.Find("used", readNothing)
 	add(t, cache, "new")
 	for key, want := range map[string]bool{"idle": false, "used": true, "new": true} {
-		if _, found := cache.Find(key); found != want {
+		if _, found := cache.Find(key, readNothing); found != want {
 			t.Errorf("found %s: %v, want %v", key, found, want)
 		}
 	}
@@ -37,11 +39,11 @@ func TestOnlyIdleEntriesArePruned(t *testing.T) {
 func TestEntryWithAnExtraFileIsNotFound(t *testing.T) {
 	cache := Cache(t.TempDir())
 	add(t, cache, "key")
-	dir, _ := cache.Find("key")
+	dir, _ := cache.Find("key", readNothing)
 	if err := os.WriteFile(filepath.Join(dir, "extra"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, found := cache.Find("key"); found {
+	if _, found := cache.Find("key", readNothing); found {
 		t.Fatal("found it")
 	}
 }

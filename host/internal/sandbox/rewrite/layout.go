@@ -91,6 +91,8 @@ func (l *layout) section(id wasm.SectionID) []byte {
 		l.exports(&a)
 	case wasm.SectionElement:
 		l.elements(&a)
+	case wasm.SectionData:
+		return l.data()
 	case wasm.SectionStart:
 	default:
 		return l.Section(id)

@@ -44,19 +44,30 @@ func Rewrite(original []byte) (*Module, error) {
 		}
 	}
 
-	size := len(original) - len(l.Section(wasm.SectionCode)) + 1024
-	for _, part := range code {
-		size += len(part)
-	}
-	result.Binary = append(make([]byte, 0, size), wasm.Header...)
+	result.Binary = l.assemble(code)
+	return result, nil
+}
+
+// assemble puts the sections together, in one allocation.
+func (l *layout) assemble(code [][]byte) []byte {
+	sections, size := map[wasm.SectionID][][]byte{wasm.SectionCode: code}, 0
 	for _, id := range wasm.SectionOrder {
-		if id == wasm.SectionCode {
-			result.Binary = wasm.AppendSection(result.Binary, id, code...)
-		} else if content := l.section(id); content != nil {
-			result.Binary = wasm.AppendSection(result.Binary, id, content)
+		if id != wasm.SectionCode {
+			if content := l.section(id); content != nil {
+				sections[id] = [][]byte{content}
+			}
+		}
+		for _, part := range sections[id] {
+			size += len(part) + binary.MaxVarintLen64
 		}
 	}
-	return result, nil
+	module := append(make([]byte, 0, len(wasm.Header)+size), wasm.Header...)
+	for _, id := range wasm.SectionOrder {
+		if sections[id] != nil {
+			module = wasm.AppendSection(module, id, sections[id]...)
+		}
+	}
+	return module
 }
 
 func globalExport(index int) string { return exportPrefix + "global/" + strconv.Itoa(index) }
@@ -86,7 +97,7 @@ func (l *layout) code() (parts [][]byte, found findings, err error) {
 	var group sync.WaitGroup
 	for i, share := range shares {
 		group.Go(func() {
-			writers[i] = functionWriter{layout: l, effort: estimator{layout: l}, section: make([]byte, 0, share.size*3/2)}
+			writers[i] = functionWriter{layout: l, effort: estimator{layout: l}, section: make([]byte, 0, share.size*7/4)}
 			for body := share.first; body < share.end && errs[i] == nil; body++ {
 				errs[i] = writers[i].function(body)
 			}

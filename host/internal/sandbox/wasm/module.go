@@ -63,12 +63,12 @@ type Module struct {
 	Start    uint32
 	Elements []Element
 	Bodies   []Body // of the functions that are not imported
+	Data     []Data
 
 	binary     []byte
 	sections   [sectionTag][]byte
 	referenced map[uint32]bool // the functions that code may take a reference to
 	dataCount  int             // as the data count section has it
-	segments   int             // in the data section
 	locals     uint64
 	elements   uint64
 }
@@ -87,8 +87,8 @@ func Decode(module []byte) (*Module, error) {
 	if defined := len(m.Functions) - m.ImportedFunctions; defined != len(m.Bodies) {
 		r.invalid("%d functions have %d bodies", defined, len(m.Bodies))
 	}
-	if m.Section(SectionDataCount) != nil && m.dataCount != m.segments {
-		r.invalid("%d data segments are counted as %d", m.segments, m.dataCount)
+	if m.Section(SectionDataCount) != nil && m.dataCount != len(m.Data) {
+		r.invalid("%d data segments are counted as %d", len(m.Data), m.dataCount)
 	}
 	if r.err != nil {
 		return nil, r.err
@@ -155,7 +155,7 @@ func (d *decoder) section(id SectionID) {
 	case SectionCode:
 		d.bodies()
 	case SectionData:
-		d.segments = len(vector(r, MaxSegments, "data segments", d.dataSegment))
+		d.Data = vector(r, MaxSegments, "data segments", d.dataSegment)
 	}
 	d.limit(uint64(len(d.Tables)), MaxTables, "tables")
 	d.limit(uint64(len(d.Globals)), MaxGlobals, "globals")

@@ -18,6 +18,17 @@ type Element struct {
 	Constants []Constant
 }
 
+// Data is a data segment.
+type Data struct {
+	// At is the address to which Bytes are copied, or negative unless that is a
+	// constant below 2 GiB.
+	At    int64
+	Bytes []byte
+}
+
+// End returns the address after the segment's last byte.
+func (d Data) End() int64 { return d.At + int64(len(d.Bytes)) }
+
 func (d *decoder) constant() Constant {
 	start := d.pos
 	var constant Constant
@@ -78,24 +89,30 @@ func (d *decoder) element() Element {
 	return element
 }
 
-func (d *decoder) offset() {
-	if d.constant().Encoded == nil {
+// offset reads where a segment goes, and returns that as [Data.At] has it.
+func (d *decoder) offset() int64 {
+	encoded := d.constant().Encoded
+	if encoded == nil {
 		d.invalid("an offset is a function")
 	}
+	if r := (reader{data: encoded}); d.err == nil && r.opcode() == I32Const {
+		return r.signed(32)
+	}
+	return -1
 }
 
-func (d *decoder) dataSegment() struct{} {
+func (d *decoder) dataSegment() Data {
 	const active, passive, explicit = 0, 1, 2
+	at := int64(-1)
 	switch mode := d.u32(); mode {
 	case explicit:
 		d.index(len(d.Memories), "memory")
-		d.offset()
+		at = d.offset()
 	case active:
-		d.offset()
+		at = d.offset()
 	case passive:
 	default:
 		d.invalid("unknown form of data segment %d", mode)
 	}
-	d.bytes(d.u32())
-	return struct{}{}
+	return Data{at, d.bytes(d.u32())}
 }

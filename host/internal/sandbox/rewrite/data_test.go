@@ -1,4 +1,4 @@
-package sandbox
+package rewrite
 
 import (
 	"bytes"
@@ -22,23 +22,37 @@ func withData(addresses []int, contents [][]byte) []byte {
 	return wasm.AppendSection(wasm.AppendSection([]byte(wasm.Header), wasm.SectionMemory, []byte{1, 0, 1}), wasm.SectionData, data)
 }
 
+// mergeData returns a module's memory and its data section as rewritten.
+func mergeData(t rapid.TB, module []byte) []byte {
+	rewritten, err := Rewrite(module)
+	if err != nil {
+		t.Fatal(err)
+	}
+	decoded, err := wasm.Decode(rewritten.Binary)
+	if err != nil {
+		t.Fatal(err)
+	}
+	merged := wasm.AppendSection([]byte(wasm.Header), wasm.SectionMemory, decoded.Section(wasm.SectionMemory))
+	return wasm.AppendSection(merged, wasm.SectionData, decoded.Section(wasm.SectionData))
+}
+
 func TestMergeJoinsNeighbours(t *testing.T) {
-	wantEqual(t, "module",
-		mergeData(withData([]int{103, 9000, 100}, [][]byte{{3}, {4}, {1, 2}})),
-		withData([]int{100, 9000}, [][]byte{{1, 2, 0, 3}, {4}}))
+	got := mergeData(t, withData([]int{103, 9000, 100}, [][]byte{{3}, {4}, {1, 2}}))
+	if want := withData([]int{100, 9000}, [][]byte{{1, 2, 0, 3}, {4}}); !bytes.Equal(got, want) {
+		t.Errorf("got %x, want %x", got, want)
+	}
 }
 
 func TestMergeShrinksARealGoModule(t *testing.T) {
-	segments := func(module []byte) uint64 {
+	segments := func(module []byte) int {
 		decoded, err := wasm.Decode(module)
 		if err != nil {
 			t.Fatal(err)
 		}
-		count, _ := binary.Uvarint(decoded.Section(wasm.SectionData))
-		return count
+		return len(decoded.Data)
 	}
 	module, _ := builds.Module("lexical")
-	if before, after := segments(module), segments(mergeData(module)); after > before/100 {
+	if before, after := segments(module), segments(mergeData(t, module)); after > before/100 {
 		t.Errorf("%d segments became %d", before, after)
 	}
 }
@@ -64,6 +78,8 @@ func TestMergedDataGivesTheSameMemory(t *testing.T) {
 			addresses, at = append(addresses, at), at+len(content)
 		}
 		module := withData(addresses, contents)
-		wantEqual(t, "the memories are equal", bytes.Equal(memoryOf(mergeData(module)), memoryOf(module)), true)
+		if !bytes.Equal(memoryOf(mergeData(t, module)), memoryOf(module)) {
+			t.Fatal("the memories differ")
+		}
 	})
 }
