@@ -73,7 +73,7 @@ func (h *Host) load(ctx context.Context, members company, warm bool) error {
 		if member.Kind == record.PluginModule {
 			loaded, err := h.station.Guests.Loader.LoadDescribed(ctx, member.Plugin, member.Blobs)
 			if err != nil {
-				return fmt.Errorf("plugin %q: %w", member.Name, err)
+				return err
 			}
 			if warm {
 				loaded.Warm()
@@ -86,13 +86,8 @@ func (h *Host) load(ctx context.Context, members company, warm bool) error {
 // keep puts the members' blobs into the store.
 func (h *Host) keep(members company) error {
 	for _, member := range members {
-		for digest, data := range member.Blobs {
-			if h.station.Store.Blobs().Has(digest) {
-				continue
-			}
-			if _, err := h.station.Store.Blobs().Put(data); err != nil {
-				return err
-			}
+		if err := member.Store(h.station.Store.Blobs()); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -56,7 +56,7 @@ func TestRunsAreFoundByDateOutcomeModuleAndDocument(t *testing.T) {
 	clerk := record.Sum([]byte(desk.ContentOf(t, d.Path("clerk.module"))))
 
 	cases := map[runs.Query]string{
-		{}:                                       "Call plugin.run other? stopped? first?",
+		{}:                                       "Call unnamed.run other? stopped? first?",
 		{Until: between}:                         "first?",
 		{Outcome: record.Interrupted}:            "stopped?",
 		{Module: string(clerk[:8])}:              "other? stopped? first?",

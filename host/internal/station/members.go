@@ -1,10 +1,11 @@
 package station
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"net"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
@@ -16,7 +17,7 @@ import (
 
 // MemberInFile returns the plugin in a module or an Extism manifest, after
 // adjust has changed its entry. It is named by its description, or else
-// "plugin": a file's name must not change a run's id.
+// "unnamed": a file's name must not change a run's id.
 func (s *Station) MemberInFile(ctx context.Context, file string, adjust func(*project.Plugin) error) (*roster.Member, error) {
 	path, err := filepath.Abs(file)
 	if err != nil {
@@ -29,11 +30,10 @@ func (s *Station) MemberInFile(ctx context.Context, file string, adjust func(*pr
 	if err := adjust(&entry); err != nil {
 		return nil, err
 	}
-	member, err := s.Roster.Describe(ctx, "plugin", entry, record.LockedPlugin{})
+	member, err := s.Roster.Describe(ctx, "", entry, record.LockedPlugin{})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	member.Name = cmp.Or(member.Contract.Description.Name, member.Name)
 	return member, nil
 }
 
@@ -43,5 +43,6 @@ func ModelGrants(url string) (abi.Grants, error) {
 	if err != nil {
 		return abi.Grants{}, fmt.Errorf("the model's URL: %w", err)
 	}
-	return abi.Grants{HTTP: []abi.HTTPGrant{grant}, Secrets: []abi.SecretGrant{{Name: "model_key", Host: grant.Host}}, Wait: true}, nil
+	key := abi.SecretGrant{Name: "model_key", Host: net.JoinHostPort(grant.Host, strconv.Itoa(grant.Ports[0]))}
+	return abi.Grants{HTTP: []abi.HTTPGrant{grant}, Secrets: []abi.SecretGrant{key}, Wait: true}, nil
 }
