@@ -74,7 +74,7 @@ func (s *Syncer) flush(paths map[string]error) {
 		s.streak, s.credit = 0, 0
 	}
 	s.credit += len(paths)
-	if len(paths) >= bulkMinPaths && s.streak >= bulkStreak && flushAll(paths, int64(s.credit)*bytesPerPath) {
+	if len(paths) >= bulkMinPaths && s.streak+len(paths) >= bulkStreak && flushAll(paths, int64(s.credit)*bytesPerPath) {
 		s.credit = bulkStreak
 	} else {
 		flushEach(paths)
