@@ -191,6 +191,19 @@ func TestABudgetStopsALongListOfRequests(t *testing.T) {
 	}
 }
 
+func TestTheBudgetOfDiskCountsTextAsItIsStored(t *testing.T) {
+	d := desk.New(t, map[string]string{"echo.wasm": "echo", "spanseal.yaml": "plugins: {echo: {path: echo.wasm}}"},
+		desk.GoPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
+			input := `"` + strings.Repeat(`\u0001`, 15_000) + fmt.Sprint(in.Round, `"`)
+			return abi.ReasonOutput{Requests: []abi.ToolRequest{{Tool: "echo.run", Input: abi.JSON(input)}}}
+		}))
+	// The move and the call, 90 kB and twice 15 kB, are within the budget until they are escaped.
+	result := d.Run("q", nil, host.RunOptions{Reasoner: "model.run", Tools: []record.Ref{"echo.run"}, Budget: host.Budget{Disk: 200_000}})
+	if desk.WantRun(t, result, record.Interrupted); result.Summary.Calls != 2 {
+		t.Errorf("the run made %d calls", result.Summary.Calls)
+	}
+}
+
 func TestAnAbandonedConversationKeepsItsCalls(t *testing.T) {
 	d := desk.New(t, nil)
 	c := converse(d, host.RunOptions{})

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/spanseal/spanseal/abi"
 )
 
@@ -147,13 +149,19 @@ func (c Call) Seed(run uint64) [32]byte {
 	return sha256.Sum256(binary.BigEndian.AppendUint64([]byte(c.ID), run))
 }
 
-// Size returns the bytes of the call's payloads and logs.
+// Size returns the bytes of the call's payloads and logs. Text in the trace
+// counts with its escapes, which can make it six times as long.
 func (c Call) Size() (size uint64) {
 	for _, payload := range c.Payloads() {
-		size += uint64(payload.Size)
+		size += uint64(payload.Size + escapes(payload.Text))
 	}
 	for _, log := range c.Logs {
-		size += uint64(len(log.Text))
+		size += uint64(len(log.Text) + escapes(log.Text))
 	}
 	return size
+}
+
+func escapes(text string) int {
+	quoted, _ := jsontext.AppendQuote(nil, text) // recorded text is UTF-8
+	return len(quoted) - len(text) - len(`""`)
 }
