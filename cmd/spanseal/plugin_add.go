@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
@@ -96,7 +97,7 @@ func (s *screen) added(added *workspace.Added) {
 		functions = append(functions, function.Name+" ("+string(function.Kind)+")")
 	}
 	s.paragraph(compose("  %s  ", s.dim("functions")), strings.Join(functions, ", "))
-	s.paragraph(compose("  %s  ", s.dim("asks for ")), cmp.Or(strings.Join(workspace.Capabilities(added.Wants), ", "), "nothing"))
+	s.paragraph(compose("  %s  ", s.dim("asks for ")), cmp.Or(strings.Join(record.Capabilities(added.Wants), ", "), "nothing"))
 	if added.Upgrade != nil {
 		s.upgrade(added.Upgrade)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/author"
-	"github.com/spanseal/spanseal/host/workspace"
+	"github.com/spanseal/spanseal/host/record"
 )
 
 func pluginNewCommand(a *app) *cobra.Command {
@@ -138,7 +138,7 @@ func (s *screen) inspected(module *author.Module) {
 	if description == nil {
 		return
 	}
-	field("", "asks for", cmp.Or(strings.Join(workspace.Capabilities(description.Wants), ", "), "nothing"))
+	field("", "asks for", cmp.Or(strings.Join(record.Capabilities(description.Wants), ", "), "nothing"))
 	field("", "config", string(description.Config))
 	for _, function := range description.Functions {
 		s.line("\n%s (%s)  %s", s.bold(function.Name), function.Kind, function.Summary)

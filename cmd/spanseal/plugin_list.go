@@ -45,7 +45,7 @@ func (a *app) listPlugins(cmd *cobra.Command, h *host.Host, _ []string) error {
 			}
 			rows = append(rows, []styled{
 				compose("%s", plugin.Name), compose("%s", cmp.Or(plugin.Version, "-")), sourceOf(plugin.Source), pin,
-				compose("%s", cmp.Or(strings.Join(workspace.Capabilities(plugin.Grants), ", "), "-")), compose("%s", strings.Join(functions, ", ")),
+				compose("%s", cmp.Or(strings.Join(record.Capabilities(plugin.Grants), ", "), "-")), compose("%s", strings.Join(functions, ", ")),
 			})
 		}
 		s.table([]string{"PLUGIN", "VERSION", "SOURCE", "PINNED", "GRANTS", "FUNCTIONS"}, rows)

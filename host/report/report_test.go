@@ -42,7 +42,7 @@ func TestEveryKindOfRun(t *testing.T) {
 		"call":         {call("echo", "19.90"), []string{">Called<", "19.90</pre>"}},
 		"binary call":  {call("echo", "\xff\xfe"), []string{"2 bytes, not text"}},
 		"large call":   {call("echo", strings.Repeat("é", 20_000)), []string{"é… [38,000 bytes more]"}},
-		"effect":       {call("http", `{"url":"`+o.url+`/a"}`), []string{"GET " + o.url + "/a", "status 200", "the reply", "network: 127.0.0.1", "replies to 1 recorded effect"}},
+		"effect":       {call("http", `{"url":"`+o.url+`/a"}`), []string{"GET " + o.url + "/a", "status 200", "the reply", "http 127.0.0.1", "replies to 1 recorded effect"}},
 		"failed":       {call("fail", "no luck"), []string{">Failed<", "plugin error", "no luck"}},
 		"failed request": {
 			o.reason("Any luck?", host.RunOptions{Tools: []record.Ref{"fail.run"}},

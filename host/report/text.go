@@ -10,7 +10,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -31,7 +30,7 @@ var wording = template.FuncMap{
 	"size":   humanize.IBytes,
 	"count":  count,
 	"short":  short,
-	"grants": grants,
+	"grants": record.Capabilities,
 }
 
 // spellOutControls writes out each character that is invisible or would show
@@ -92,30 +91,6 @@ func count(n int, noun string) string {
 
 // short returns enough of a run's id to find it by.
 func short(id string) string { return fmt.Sprintf("%.12s", strings.TrimPrefix(id, record.RunIDPrefix)) }
-
-// grants words all that a plugin may reach outside its sandbox.
-func grants(granted abi.Grants) (words []string) {
-	for _, grant := range granted.HTTP {
-		text := "network: " + grant.Host
-		for _, port := range grant.Ports {
-			text += fmt.Sprint(", port ", port)
-		}
-		words = append(words, strings.Join(append([]string{text}, grant.Methods...), ", "))
-	}
-	for _, secret := range granted.Secrets {
-		words = append(words, "secret "+secret.Name+" for "+secret.Host)
-	}
-	for _, folder := range granted.Folders {
-		words = append(words, "read-only folder at "+folder.Mount)
-	}
-	if granted.Clock {
-		words = append(words, "the real time")
-	}
-	if granted.Wait {
-		words = append(words, "real waiting")
-	}
-	return words
-}
 
 // some is the part of a list that the page shows.
 type some[T any] struct {

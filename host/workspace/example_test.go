@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
@@ -32,7 +33,7 @@ func Example() {
 	if err != nil {
 		log.Panic(err)
 	}
-	fmt.Println(added.Name, "has yet to be granted", workspace.Capabilities(added.Ungranted))
+	fmt.Println(added.Name, "has yet to be granted", record.Capabilities(added.Ungranted))
 
 	plugins, err := w.Check(ctx)
 	if err != nil {

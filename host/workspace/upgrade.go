@@ -56,7 +56,7 @@ func compare(ctx context.Context, plugins *roster.Roster, entry project.Plugin, 
 	earlier, later := terms.Description, now.Contract.Description
 	upgrade.Compared = true
 	upgrade.Functions = turnover(slices.Sorted(maps.Keys(was)), slices.Sorted(maps.Keys(is)))
-	upgrade.Capabilities = turnover(Capabilities(earlier.Wants), Capabilities(later.Wants))
+	upgrade.Capabilities = turnover(record.Capabilities(earlier.Wants), record.Capabilities(later.Wants))
 	upgrade.note("/license", earlier.License, later.License)
 	upgrade.note("/config", earlier.Config, later.Config)
 	for _, name := range slices.Sorted(maps.Keys(was)) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -13,6 +12,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/fetch"
 	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/record"
 )
 
 // wantsOf joins what a description and an Extism manifest ask for.
@@ -78,7 +78,7 @@ func grantLines(wants abi.Grants) (lines []string, err error) {
 		grants.Folders = append(grants.Folders, folder{someFolder, want.Mount})
 	}
 	grants.Clock, grants.Wait = wants.Clock, wants.Wait
-	if len(Capabilities(wants)) == 0 {
+	if len(record.Capabilities(wants)) == 0 {
 		return nil, nil
 	}
 	text, err := yaml.Dump(entry, yaml.WithIndent(2), yaml.WithLineWidth(-1))
@@ -86,35 +86,4 @@ func grantLines(wants abi.Grants) (lines []string, err error) {
 		lines = append(lines, "    "+strings.TrimSuffix(line, "\n"))
 	}
 	return lines, err
-}
-
-// Capabilities names each of the grants, or of the requests for them, in a few words.
-func Capabilities(grants abi.Grants) (names []string) {
-	for _, grant := range grants.HTTP {
-		name := "http " + grant.Host
-		if more := slices.Concat(grant.Methods, portNames(grant.Ports), grant.Addresses); len(more) > 0 {
-			name += " (" + strings.Join(more, ", ") + ")"
-		}
-		names = append(names, name)
-	}
-	for _, grant := range grants.Secrets {
-		names = append(names, strings.TrimSuffix("secret "+grant.Name+" for "+grant.Host, " for "))
-	}
-	for _, grant := range grants.Folders {
-		names = append(names, "folder "+grant.Mount)
-	}
-	if grants.Clock {
-		names = append(names, "clock")
-	}
-	if grants.Wait {
-		names = append(names, "wait")
-	}
-	return names
-}
-
-func portNames(ports []int) (names []string) {
-	for _, port := range ports {
-		names = append(names, "port "+strconv.Itoa(port))
-	}
-	return names
 }
