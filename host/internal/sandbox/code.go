@@ -89,6 +89,21 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 		defer options.OnCompile()()
 	}
 	defer forgetCompiling(modules)
+	if options.CacheDir != "" {
+		var c *code
+		err := cache.Add(key, func(dir string) (err error) {
+			c, err = makeCode(ctx, options, dir, modules)
+			return err
+		})
+		if err == nil {
+			return c, nil
+		}
+	}
+	return makeCode(ctx, options, "", modules)
+}
+
+// makeCode rewrites and compiles modules, and keeps both in dir unless that is empty.
+func makeCode(ctx context.Context, options Options, dir string, modules []module) (*code, error) {
 	rewritten := make([]rewrite.Module, len(modules))
 	for i, m := range modules {
 		r, err := rewrite.Rewrite(m.whole())
@@ -97,19 +112,12 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 		}
 		rewritten[i] = *r
 	}
-	if options.CacheDir != "" {
-		var c *code
-		err := cache.Add(key, func(dir string) (err error) {
-			if err = writeRewritten(dir, rewritten); err == nil {
-				c, err = compile(ctx, options, dir, modules, rewritten)
-			}
-			return err
-		})
-		if err == nil {
-			return c, nil
+	if dir != "" {
+		if err := writeRewritten(dir, rewritten); err != nil {
+			return nil, err
 		}
 	}
-	return compile(ctx, options, "", modules, rewritten)
+	return compile(ctx, options, dir, modules, rewritten)
 }
 
 // forgetCompiling frees what the compiler used, which for a large module is
@@ -190,9 +198,10 @@ func compile(ctx context.Context, options Options, dir string, modules []module,
 	// With one worker, wazero would not look for cancellation.
 	ctx = experimental.WithCompilationWorkers(ctx, max(2, runtime.GOMAXPROCS(0)))
 	for i, m := range modules {
+		binary := rewritten[i].Binary
+		rewritten[i].Binary = nil // so that it is freed as soon as wazero has its own copy
 		g := guest{outline: m.outline, rewritten: rewritten[i]}
-		g.rewritten.Binary = nil
-		if g.compiled, err = c.runtime.CompileModule(ctx, rewritten[i].Binary); err != nil {
+		if g.compiled, err = c.runtime.CompileModule(ctx, binary); err != nil {
 			if ctx.Err() != nil {
 				return nil, context.Cause(ctx)
 			}
