@@ -66,7 +66,7 @@ func (m *Member) put(store *blob.Store, digest record.Digest) error {
 	}
 	data, unpacked := m.Blobs[digest]
 	if !unpacked {
-		data = builds.Named(m.Source.Builtin).Module()
+		data, _ = builds.Module(m.Source.Builtin)
 	}
 	_, err := store.Put(data)
 	return err

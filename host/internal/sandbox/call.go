@@ -95,7 +95,7 @@ func (c *call) refill() {
 	case c.deadline.IsZero():
 		c.deadline = time.Now().Add(c.instance.pool.engine.options.backstop)
 	case time.Until(c.deadline) < 0:
-		c.Abort(hint.Wrap(ErrBackstop, "lower the plugin's fuel limit, or give it less to do in one call"))
+		c.Abort(hint.Wrap(errBackstop, "lower the plugin's fuel limit, or give it less to do in one call"))
 	}
 }
 

@@ -97,7 +97,7 @@ func TestCallsWithoutALoopRunOutOfFuel(t *testing.T) {
 
 func TestBackstopIsNoResult(t *testing.T) {
 	pool := load(t, start(t, Options{backstop: time.Nanosecond}), programOf(testkit.Module(t, "loop")))
-	if _, err := pool.Call(t.Context(), Call{Function: "run"}); !errors.Is(err, ErrBackstop) {
+	if _, err := pool.Call(t.Context(), Call{Function: "run"}); !errors.Is(err, errBackstop) {
 		t.Fatalf("got %v, want the backstop", err)
 	}
 }

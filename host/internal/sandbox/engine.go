@@ -44,11 +44,10 @@ const defaultBackstop = 10 * time.Minute
 // of it. wazero's machine code holds a memory's size in 32 bits.
 const maxMemoryLimit = 1 << 32
 
-// Reasons for which a call has no result.
-var (
-	ErrClosed   = errors.New("the sandbox is closed")
-	ErrBackstop = errors.New("the plugin computed for too long without using up its fuel")
-)
+// ErrClosed is the error of a call on a pool or an engine that is closed.
+var ErrClosed = errors.New("the sandbox is closed")
+
+var errBackstop = errors.New("the plugin computed for too long without using up its fuel")
 
 // Engine compiles and runs programs. It is safe for concurrent use.
 type Engine struct {

@@ -21,7 +21,11 @@ import (
 	"github.com/spanseal/spanseal/host/internal/toolchain"
 )
 
-const extension = ".wasm.zst"
+// A build is two files.
+const (
+	moduleFile  = ".wasm.zst"
+	outlineFile = ".outline"
+)
 
 type maker struct {
 	// root holds a folder for each plugin, and builds.
@@ -48,10 +52,12 @@ func (m maker) makeAll(ctx context.Context, names []string) error {
 		for _, path := range described {
 			names = append(names, filepath.Base(filepath.Dir(path)))
 		}
-		built, _ := filepath.Glob(m.buildPath("*"))
-		for _, path := range built {
-			if !slices.Contains(names, strings.TrimSuffix(filepath.Base(path), extension)) {
-				problems = append(problems, fmt.Errorf("%s has no source; remove it", path))
+		for _, extension := range []string{moduleFile, outlineFile} {
+			built, _ := filepath.Glob(m.buildPath("*" + extension))
+			for _, path := range built {
+				if !slices.Contains(names, strings.TrimSuffix(filepath.Base(path), extension)) {
+					problems = append(problems, fmt.Errorf("%s has no source; remove it", path))
+				}
 			}
 		}
 	}
@@ -61,10 +67,10 @@ func (m maker) makeAll(ctx context.Context, names []string) error {
 	return errors.Join(problems...)
 }
 
-func (m maker) buildPath(name string) string { return filepath.Join(m.root, "builds", name+extension) }
+func (m maker) buildPath(file string) string { return filepath.Join(m.root, "builds", file) }
 
 func (m maker) make(ctx context.Context, name string) error {
-	dir, path := filepath.Join(m.root, name), m.buildPath(name)
+	dir, path, outlinePath := filepath.Join(m.root, name), m.buildPath(name+moduleFile), m.buildPath(name+outlineFile)
 	description, err := os.ReadFile(filepath.Join(dir, toolchain.DescriptionFile))
 	if err != nil {
 		return err
@@ -80,7 +86,6 @@ func (m maker) make(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	outlinePath := strings.TrimSuffix(path, extension) + ".outline"
 	switch kept, _ := os.ReadFile(outlinePath); {
 	case holds(path, module) && bytes.Equal(kept, outline):
 		fmt.Printf("%s is up to date\n", path)

@@ -1,0 +1,50 @@
+package plugin
+
+import (
+	"fmt"
+
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/plugins/builds"
+)
+
+// checkedReader trusts a source for nothing.
+type checkedReader struct {
+	source blob.Source
+	room   int64
+	// hashed holds the blobs whose digests this process has worked out itself.
+	hashed record.Blobs
+}
+
+func (r *checkedReader) read(what string, digest record.Digest, limit int64) ([]byte, error) {
+	found, err := r.source.Open(digest)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", what, err)
+	}
+	if limit = min(limit, r.room); found.Size() > limit {
+		return nil, fmt.Errorf("%s %s has %d bytes, and the limit is %d", what, digest, found.Size(), limit)
+	}
+	r.room -= found.Size()
+	if data, ok := r.hashed[digest]; ok {
+		return data, nil
+	}
+	data, err := blob.ReadAll(found)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", what, err)
+	}
+	if record.Sum(data) != digest {
+		return nil, fmt.Errorf("%s %s: %w", what, digest, blob.ErrDamaged)
+	}
+	return data, nil
+}
+
+// code leaves a module unread if this program embeds the very same one.
+func (r *checkedReader) code(digest record.Digest) (sandbox.Code, error) {
+	if build := builds.WithDigest(string(digest)); build != nil {
+		return sandbox.Code{Digest: build.Digest, Bytes: build.Outline, Unpack: build.Module}, nil
+	}
+	module, err := r.read("module", digest, wasm.MaxModuleSize)
+	return sandbox.Code{Digest: string(digest), Bytes: module}, err
+}
