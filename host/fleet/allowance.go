@@ -151,8 +151,8 @@ func (g *gate) checkPlugin(plugin record.Plugin) error {
 
 // firstParty reports whether a plugin is the very one that this program embeds.
 func firstParty(plugin record.Plugin) bool {
-	module, found := builds.Module(plugin.Name)
-	return found && len(plugin.Links) == 0 && record.Sum(module) == plugin.Module
+	build := builds.Named(plugin.Name)
+	return build != nil && len(plugin.Links) == 0 && record.Digest(build.Digest) == plugin.Module
 }
 
 func (g *gate) checkLimits(plugin record.Plugin) error {
