@@ -11,6 +11,7 @@ import (
 	"github.com/spanseal/spanseal/host/author"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -85,7 +86,7 @@ func TestBuildNamesWhatIsMissing(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	for language, fix := range map[string]string{"go": "go.dev/dl", "rust": "rustup target add wasm32-unknown-unknown", "c": "install clang and lld"} {
 		_, err := author.New(filepath.Join(dir, language), language, "tool")
-		check(t, err)
+		must.OK(t, err)
 		_, err = author.Build(t.Context(), filepath.Join(dir, language), author.BuildOptions{})
 		mentions(t, err, "not found", fix)
 	}
@@ -127,8 +128,8 @@ func TestCargoConfigOutsideThePluginOnlyFindsDependencies(t *testing.T) {
 		dir := t.TempDir()
 		mine := filepath.Join(dir, "mine")
 		_, err := author.New(mine, "rust", "tool")
-		check(t, err)
-		check(t, os.CopyFS(dir, fstest.MapFS{
+		must.OK(t, err)
+		must.OK(t, os.CopyFS(dir, fstest.MapFS{
 			"mirror/pace/Cargo.toml":           {Data: []byte("[package]\nname = 'pace'\nversion = '1.0.0'\nedition = '2024'")},
 			"mirror/pace/src/lib.rs":           {Data: []byte("pub fn of(words: u64) -> u64 { 1000 / words }")},
 			"mirror/pace/.cargo-checksum.json": {Data: []byte(`{"files": {}}`)},
@@ -141,7 +142,7 @@ func TestCargoConfigOutsideThePluginOnlyFindsDependencies(t *testing.T) {
 		write(t, mine, "Cargo.toml", strings.Replace(read(t, mine, "Cargo.toml"), "[dependencies]", "[dependencies]\npace = '1'", 1))
 		write(t, mine, "src/lib.rs", strings.Replace(read(t, mine, "src/lib.rs"), "words * 60", "pace::of(words + pace) * 60", 1))
 		module, err := author.Build(t.Context(), mine, author.BuildOptions{})
-		check(t, err)
+		must.OK(t, err)
 		return module.Digest
 	}
 	plain := build("mine/Cargo.toml", "")
@@ -165,7 +166,7 @@ func TestBuildNamesTheFixForAnAuthorsMistake(t *testing.T) {
 			testkit.Compiler(t, c.language)
 			dir := filepath.Join(t.TempDir(), "mine")
 			_, err := author.New(dir, c.language, "tool")
-			check(t, err)
+			must.OK(t, err)
 			write(t, dir, c.file, strings.Replace(read(t, dir, c.file), c.old, c.new, 1))
 			_, err = author.Build(t.Context(), dir, author.BuildOptions{})
 			mentions(t, err, c.fix)
@@ -179,14 +180,14 @@ func TestZigStandsInForClang(t *testing.T) {
 		t.Skip("zig is optional")
 	}
 	alone, dir := t.TempDir(), filepath.Join(t.TempDir(), "mine")
-	check(t, os.Symlink(zig, filepath.Join(alone, "zig")))
+	must.OK(t, os.Symlink(zig, filepath.Join(alone, "zig")))
 	t.Setenv("PATH", alone)
 	_, err = author.New(dir, "c", "check")
-	check(t, err)
+	must.OK(t, err)
 	module, err := author.Rebuild(t.Context(), dir)
-	check(t, err)
+	must.OK(t, err)
 	report, err := author.Test(t.Context(), dir, module, author.TestOptions{})
-	if check(t, err); report.Failed > 0 {
+	if must.OK(t, err); report.Failed > 0 {
 		t.Errorf("got %+v", report.Cases)
 	}
 }

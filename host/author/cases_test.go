@@ -12,6 +12,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/author"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 // packed returns a folder with a small module from the test kit, and cases for it.
@@ -20,7 +21,7 @@ func packed(t *testing.T, name, description, cases string) (string, *author.Modu
 	dir := t.TempDir()
 	write(t, dir, "cases.yaml", cases)
 	module, err := author.Pack(t.Context(), write(t, dir, "in.wasm", string(testkit.Module(t, name))), write(t, dir, "plugin.json", description), "")
-	check(t, err)
+	must.OK(t, err)
 	return dir, module
 }
 
@@ -64,7 +65,7 @@ func TestACaseSaysWhatIsWrong(t *testing.T) {
 	} {
 		dir, module := packed(t, c.module, c.description, "- {name: one, "+c.fields+"}")
 		report, err := author.Test(t.Context(), dir, module, author.TestOptions{})
-		check(t, err)
+		must.OK(t, err)
 		if problems := report.Cases[0].Problems; (report.Failed == 0) != (c.problem == "") {
 			t.Errorf("%s: the problems are %q", c.fields, problems)
 		} else {
@@ -132,9 +133,9 @@ func inC(t *testing.T, kind abi.Kind, imports, body, cases string) *author.Repor
 	write(t, dir, "plugin.json", strings.Replace(describing(`"name": "run"`), "tool", string(kind), 1))
 	write(t, dir, "cases.json", cases)
 	module, err := author.Build(t.Context(), dir, author.BuildOptions{Portable: true, Output: filepath.Join(dir, "out.wasm")})
-	check(t, err)
+	must.OK(t, err)
 	report, err := author.Test(t.Context(), dir, module, author.TestOptions{})
-	check(t, err)
+	must.OK(t, err)
 	return report
 }
 

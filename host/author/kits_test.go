@@ -22,6 +22,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
 )
@@ -36,7 +37,7 @@ func newProbe(t testing.TB, language string, portable bool, config map[string]st
 	testkit.Compiler(t, language)
 	dir := filepath.Join(t.TempDir(), "probe")
 	_, err := author.New(dir, language, abi.KindTool)
-	check(t, err)
+	must.OK(t, err)
 	if language == "c" {
 		write(t, dir, "main.c", read(t, "testdata/probe/c/probe.c"))
 	} else {
@@ -48,17 +49,17 @@ func newProbe(t testing.TB, language string, portable bool, config map[string]st
 	}
 	var p probe
 	p.module, err = toolchain.Detect(dir, portable).Build(t.Context(), dir)
-	check(t, err)
+	must.OK(t, err)
 	engine := sandbox.NewEngine(sandbox.Options{})
-	t.Cleanup(func() { check(t, engine.Close()) })
+	t.Cleanup(func() { must.OK(t, engine.Close()) })
 	p.pool, err = engine.Load(t.Context(), sandbox.Program{Module: sandbox.Code{Bytes: p.module}, Config: config, Limits: sandbox.DefaultLimits()})
-	check(t, err)
+	must.OK(t, err)
 	return p
 }
 
 func (p probe) call(t testing.TB, call sandbox.Call) abi.Result {
 	result, err := p.pool.Call(t.Context(), call)
-	check(t, err)
+	must.OK(t, err)
 	return result
 }
 
@@ -105,16 +106,16 @@ func anyValue(depth int) *rapid.Generator[any] {
 
 func (p probe) checkJSON(t *testing.T) {
 	for _, text := range awkwardJSON {
-		check(t, p.rewrites(t, []byte(text)))
+		must.OK(t, p.rewrites(t, []byte(text)))
 	}
 	for seed := range 300 {
 		text, err := json.Marshal(anyValue(3).Example(seed), jsontext.Multiline(seed%2 == 0), json.Deterministic(true))
-		check(t, err)
-		check(t, p.rewrites(t, text))
+		must.OK(t, err)
+		must.OK(t, p.rewrites(t, text))
 		at := rapid.IntRange(0, len(text)-1).Example(seed)
-		check(t, p.rewrites(t, text[:at]))
+		must.OK(t, p.rewrites(t, text[:at]))
 		text[at] = rapid.SampledFrom([]byte("\"\\,:[]{}0-e. u\x80")).Example(seed)
-		check(t, p.rewrites(t, text))
+		must.OK(t, p.rewrites(t, text))
 	}
 	for _, numbers := range []string{`[0,-0.0625,true]`, `[-9223372036854775808,1234.5678,false]`, `[9223372036854775807,0.0001,true]`} {
 		mentions(t, string(p.call(t, sandbox.Call{Function: "numbers", Input: []byte(numbers)}).Output), numbers)
@@ -131,7 +132,7 @@ func TestKitsInRustAndC(t *testing.T) {
 	t.Cleanup(server.Close)
 	t.Setenv("SPANSEAL_SECRET_PROBE", "0123456789")
 	grant, err := effects.GrantFor(server.URL)
-	check(t, err)
+	must.OK(t, err)
 	grants := abi.Grants{HTTP: []abi.HTTPGrant{grant}, Secrets: []abi.SecretGrant{{Name: "probe", Host: grant.Host}}}
 	config := map[string]string{"url": server.URL}
 	const input, relayed = "nineteen bytes: né", `{"body":"nineteen bytes: né, with a key of %d bytes","header":"POST","status":418,"unset":true}`
@@ -148,11 +149,11 @@ func TestKitsInRustAndC(t *testing.T) {
 				if portable {
 					manifest := extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: p.module}}, Config: config, AllowedHosts: []string{grant.Host}}
 					stock, err := extism.NewPlugin(t.Context(), manifest, extism.PluginConfig{EnableHttpResponseHeaders: true}, nil)
-					check(t, err)
+					must.OK(t, err)
 					defer stock.Close(t.Context())
 					for range 2 {
 						_, output, err := stock.Call("relay", []byte(input))
-						check(t, err)
+						must.OK(t, err)
 						mentions(t, string(output), fmt.Sprintf(relayed, len(abi.SecretPlaceholder("probe"))))
 					}
 					return
@@ -197,7 +198,7 @@ func FuzzKitsJSON(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		for _, p := range probes {
-			check(t, p.rewrites(t, text))
+			must.OK(t, p.rewrites(t, text))
 		}
 	})
 }
@@ -208,10 +209,10 @@ func TestTheKitsGuidesCompile(t *testing.T) {
 			testkit.Compiler(t, language)
 			dir := filepath.Join(t.TempDir(), "guide")
 			_, err := author.New(dir, language, abi.KindTool)
-			check(t, err)
+			must.OK(t, err)
 			_, source, _ := strings.Cut(read(t, dir, "kit", "README.md"), "```"+language+"\n")
 			source, _, _ = strings.Cut(source, "```")
-			check(t, os.WriteFile(filepath.Join(dir, file), []byte(source), 0o600))
+			must.OK(t, os.WriteFile(filepath.Join(dir, file), []byte(source), 0o600))
 			write(t, dir, "plugin.json", describing(`"name": "count"`))
 			spanseal(t, dir, 0, "plugin", "build", ".")
 			mentions(t, spanseal(t, dir, 0, "call", "mine.wasm", "count", "--input", `{"text": "a b"}`), map[string]string{"rust": `{"words":2}`, "c": `{"bytes":3}`}[language])

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spanseal/spanseal/host/author"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 const kept = "Invoices are kept for seven years."
@@ -30,7 +31,7 @@ func TestEveryLanguageAndKindWorksInAnEmptyFolder(t *testing.T) {
 				testkit.Compiler(t, language)
 				t.Parallel()
 				here, there := t.TempDir(), filepath.Join(t.TempDir(), "far [and] wide")
-				check(t, os.Mkdir(there, 0o700))
+				must.OK(t, os.Mkdir(there, 0o700))
 				for _, dir := range []string{here, there} {
 					spanseal(t, dir, 0, "plugin", "new", "mine", "--lang", language, "--kind", kind)
 					mentions(t, spanseal(t, dir, 0, "plugin", "build", "mine"), "mine.wasm")
@@ -58,9 +59,9 @@ func TestEveryLanguageAndKindWorksInAnEmptyFolder(t *testing.T) {
 func TestTheCopiedGoKitGeneratesAndTests(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "words")
 	_, err := author.New(dir, "go", "tool")
-	check(t, err)
+	must.OK(t, err)
 	shipped := read(t, dir, "codec_gen.go")
-	check(t, os.Remove(filepath.Join(dir, "codec_gen.go")))
+	must.OK(t, os.Remove(filepath.Join(dir, "codec_gen.go")))
 	for _, verb := range []string{"generate", "test"} {
 		command := exec.Command("go", verb)
 		command.Dir, command.Env = dir, append(os.Environ(), "GOPROXY=off")

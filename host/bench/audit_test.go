@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 // BenchmarkAudit times an auditor's commands, as whole processes.
@@ -37,7 +39,7 @@ func BenchmarkAudit(b *testing.B) {
 
 func ownCPU(b *testing.B) time.Duration {
 	var usage syscall.Rusage
-	check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	must.OK(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
@@ -55,7 +57,7 @@ func hashFiles(b *testing.B, dir string) {
 		_, err = io.CopyBuffer(sha256.New(), struct{ io.Reader }{file}, buffer) // hides WriteTo, which ignores buffer
 		return err
 	})
-	check(b, err)
+	must.OK(b, err)
 }
 
 func auditThousands(b *testing.B, t table, p *process) {

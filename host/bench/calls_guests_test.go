@@ -17,6 +17,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -84,14 +85,14 @@ func onSpanseal(b *testing.B, module []byte, function abi.Function) caller {
 	description, err := record.Marshal(abi.Description{
 		ABI: abi.Version, Name: "guest", Version: "1.0.0", Functions: []abi.Function{function},
 	})
-	check(b, err)
+	must.OK(b, err)
 	participant, blobs, err := plugin.Describe("guest", plugin.Source{Module: module, Description: description})
-	check(b, err)
+	must.OK(b, err)
 	engine := sandbox.NewEngine(sandbox.Options{})
 	b.Cleanup(func() { engine.Close() })
 	ctx, ref := b.Context(), record.NewRef("guest", function.Name)
 	guest, err := plugin.NewLoader(engine, "").Load(ctx, participant, blob.FromMap(blobs))
-	check(b, err)
+	must.OK(b, err)
 	return func(input []byte) ([]byte, error) {
 		payloads := record.Blobs{}
 		call := record.NewCall("step", ref, payloads.Payload(input), nil, participant.Limits.Budget(uint64(len(input))))
@@ -107,7 +108,7 @@ func onSpanseal(b *testing.B, module []byte, function abi.Function) caller {
 func compileOnExtism(b *testing.B, module []byte, timeout uint64) *extism.CompiledPlugin {
 	manifest := extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: module}}, Timeout: timeout}
 	compiled, err := extism.NewCompiledPlugin(b.Context(), manifest, extism.PluginConfig{EnableWasi: true}, nil)
-	check(b, err)
+	must.OK(b, err)
 	b.Cleanup(func() { compiled.Close(context.Background()) })
 	return compiled
 }
@@ -137,6 +138,6 @@ func onFreshExtism(b *testing.B, module []byte, function string) caller {
 // onReusedExtism is Extism at its fastest: one instance, and no limits.
 func onReusedExtism(b *testing.B, module []byte, function string) caller {
 	instance, err := compileOnExtism(b, module, 0).Instance(b.Context(), extism.PluginInstanceConfig{})
-	check(b, err)
+	must.OK(b, err)
 	return func(input []byte) ([]byte, error) { return callExtism(instance, function, input) }
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
 	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite/metertest"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 // computeGuest runs a workload for some rounds, and returns its checksum.
@@ -80,7 +81,7 @@ func raceGuests(b *testing.B, guests []computeGuest, workload string) []time.Dur
 
 func computeMetered(b *testing.B, module []byte) computeGuest {
 	rewritten, err := rewrite.Rewrite(module)
-	check(b, err)
+	must.OK(b, err)
 	runtime := wazero.NewRuntime(b.Context())
 	meter := metertest.Install(b, runtime)
 	return computeOnWazero(b, runtime, rewritten.Binary, func() { meter.Start(math.MaxInt64) })
@@ -92,11 +93,11 @@ func computeOnWazero(b *testing.B, runtime wazero.Runtime, module []byte, before
 	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
 	beforeCall()
 	instance, err := runtime.InstantiateWithConfig(ctx, module, wazero.NewModuleConfig().WithStartFunctions("_initialize"))
-	check(b, err)
+	must.OK(b, err)
 	return func(workload string, rounds uint32) uint64 {
 		beforeCall()
 		results, err := instance.ExportedFunction(workload).Call(ctx, uint64(rounds))
-		check(b, err)
+		must.OK(b, err)
 		return results[0]
 	}
 }

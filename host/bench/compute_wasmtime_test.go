@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/bytecodealliance/wasmtime-go/v39"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 func init() { computePeers["wasmtime with fuel"] = computeOnWasmtime }
@@ -16,20 +18,20 @@ func computeOnWasmtime(b *testing.B, module []byte) computeGuest {
 	config.SetConsumeFuel(true)
 	engine := wasmtime.NewEngineWithConfig(config)
 	compiled, err := wasmtime.NewModule(engine, module)
-	check(b, err)
+	must.OK(b, err)
 	linker, store := wasmtime.NewLinker(engine), wasmtime.NewStore(engine)
-	check(b, linker.DefineWasi())
+	must.OK(b, linker.DefineWasi())
 	store.SetWasi(wasmtime.NewWasiConfig())
-	check(b, store.SetFuel(math.MaxInt64))
+	must.OK(b, store.SetFuel(math.MaxInt64))
 	instance, err := linker.Instantiate(store, compiled)
-	check(b, err)
+	must.OK(b, err)
 	if initialise := instance.GetFunc(store, "_initialize"); initialise != nil {
 		_, err = initialise.Call(store)
-		check(b, err)
+		must.OK(b, err)
 	}
 	return func(workload string, rounds uint32) uint64 {
 		sum, err := instance.GetFunc(store, workload).Call(store, int32(rounds))
-		check(b, err)
+		must.OK(b, err)
 		return uint64(sum.(int64))
 	}
 }

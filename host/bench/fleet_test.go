@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 // BenchmarkFleet answers SciFact's queries in a local batch and on two one-core
@@ -62,7 +63,7 @@ func (p *process) startWorker(b *testing.B, url, artifacts string) int {
 	if err == nil {
 		err = command.Start()
 	}
-	check(b, err)
+	must.OK(b, err)
 	b.Cleanup(func() { _ = command.Wait() }) // the context has killed it
 	if line, _ := bufio.NewReader(log).ReadString('\n'); !strings.Contains(line, "takes jobs") {
 		b.Fatalf("the worker says %q", line)
@@ -74,7 +75,7 @@ func (p *process) startWorker(b *testing.B, url, artifacts string) int {
 // procFields returns the words of a process's file that follow a marker.
 func procFields(b *testing.B, pid int, file, marker string) []string {
 	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
-	check(b, err)
+	must.OK(b, err)
 	_, rest, _ := strings.Cut(string(text), marker)
 	return strings.Fields(rest)
 }

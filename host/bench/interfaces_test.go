@@ -15,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -33,10 +34,10 @@ func BenchmarkInterfaces(b *testing.B) {
 	t.row("command line\t%v", repeat(interfaceRuns, func() processCost { return p.ask(b, p.handbook) }).wall)
 
 	h, err := host.Open(host.Options{ProjectDir: p.dir, ArtifactsDir: filepath.Join(p.dir, "artifacts"), CacheDir: filepath.Join(p.dir, "cache")})
-	check(b, err)
+	must.OK(b, err)
 	defer h.Close()
 	answered := func(result *host.Result, err error) {
-		if check(b, err); result.Outcome != record.Answered {
+		if must.OK(b, err); result.Outcome != record.Answered {
 			b.Fatal(result.Outcome)
 		}
 	}
@@ -44,9 +45,9 @@ func BenchmarkInterfaces(b *testing.B) {
 		answered(h.Ask(b.Context(), handbookQuestion, host.RunOptions{Corpus: p.handbook, Seed: seed}))
 	})
 	runner, err := h.Runner(b.Context(), host.RunOptions{Corpus: p.handbook})
-	check(b, err)
+	must.OK(b, err)
 	spec, err := record.NewSpec(handbookQuestion, nil)
-	check(b, err)
+	must.OK(b, err)
 	measure("Go, Runner.Run", func(seed uint64) { answered(runner.WithSeed(seed).Run(b.Context(), spec)) })
 
 	server := p.serve(b, "--corpus", p.handbook)
@@ -81,7 +82,7 @@ func BenchmarkInterfaces(b *testing.B) {
 // timePython returns the median time of a call that gives an answered run.
 func (p *process) timePython(b *testing.B, client, call string) time.Duration {
 	source, err := filepath.Abs("../../sdk/python/src")
-	check(b, err)
+	must.OK(b, err)
 	script := fmt.Sprintf(`import itertools, spanseal, statistics, timeit
 client, seeds, question, corpus = spanseal.%s, itertools.count(%d), %q, %q
 def ask(seed): assert client.%s.answer
@@ -98,6 +99,6 @@ print(statistics.median(timeit.repeat(lambda: ask(next(seeds)), number=1, repeat
 func (p *process) startMCP(b *testing.B, args ...string) (mcpPeer, *exec.Cmd) {
 	command := p.command(b, append([]string{"mcp"}, args...)...)
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(b.Context(), &sdk.CommandTransport{Command: command}, nil)
-	check(b, err)
+	must.OK(b, err)
 	return mcpPeer{session, b}, command
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 // BenchmarkLarge times each command on large inputs. Each column starts with no
@@ -54,8 +56,8 @@ func BenchmarkLarge(b *testing.B) {
 
 func writeFile(b *testing.B, dir, name string, data []byte) string {
 	path := filepath.Join(dir, name)
-	check(b, os.MkdirAll(filepath.Dir(path), 0o700))
-	check(b, os.WriteFile(path, data, 0o600))
+	must.OK(b, os.MkdirAll(filepath.Dir(path), 0o700))
+	must.OK(b, os.WriteFile(path, data, 0o600))
 	return path
 }
 
@@ -116,7 +118,7 @@ func (p *process) converseAtLength(b *testing.B) processCost {
 	}
 	syscall.Sync()
 	sealing := timed(func() { agent.call("finish", []byte("{}")) })
-	check(b, agent.Close())
+	must.OK(b, agent.Close())
 	traces, _ := filepath.Glob(filepath.Join(p.dir, "artifacts", "runs", "*", "trace.jsonl"))
 	if lines := bytes.Count(readFile(b, traces[0]), []byte("\n")); lines < events || lines > events*1.01 {
 		b.Fatalf("the trace has %d events", lines)

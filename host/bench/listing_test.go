@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 // BenchmarkListing times pages of 50 among 100,000 runs. Each is a stand-in
@@ -60,7 +62,7 @@ func (p *process) multiplyRun(b *testing.B, n int) (middle string) {
 	runs, logPath := filepath.Join(p.dir, "artifacts", "runs"), filepath.Join(p.dir, "artifacts", "log", "runs.jsonl")
 	var event map[string]any
 	line, err := os.ReadFile(logPath)
-	check(b, cmp.Or(err, json.Unmarshal(line, &event)))
+	must.OK(b, cmp.Or(err, json.Unmarshal(line, &event)))
 	spec, err := os.ReadFile(filepath.Join(runs, event["run_id"].(string), "spec.json"))
 	var log bytes.Buffer
 	for i, now := 0, time.Now().UTC(); i < n && err == nil; i++ {
@@ -71,7 +73,7 @@ func (p *process) multiplyRun(b *testing.B, n int) (middle string) {
 		err = cmp.Or(json.MarshalWrite(&log, event), log.WriteByte('\n'),
 			os.Mkdir(filepath.Join(runs, id), 0o700), os.WriteFile(filepath.Join(runs, id, "spec.json"), spec, 0o600))
 	}
-	check(b, cmp.Or(err, os.WriteFile(logPath, append(log.Bytes(), line...), 0o600)))
+	must.OK(b, cmp.Or(err, os.WriteFile(logPath, append(log.Bytes(), line...), 0o600)))
 	syscall.Sync()
 	return middle
 }

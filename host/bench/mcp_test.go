@@ -14,6 +14,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/bench/testdata/kit/orders"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/mcp"
 )
 
@@ -27,22 +28,22 @@ type mcpPeer struct {
 
 func newMCPPeer(b *testing.B, serve func(in, out *os.File)) mcpPeer {
 	requests, send, err := os.Pipe()
-	check(b, err)
+	must.OK(b, err)
 	receive, replies, err := os.Pipe()
-	check(b, err)
+	must.OK(b, err)
 	go func() {
 		serve(requests, replies)
 		replies.Close()
 	}()
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(b.Context(), &sdk.IOTransport{Reader: receive, Writer: send}, nil)
-	check(b, err)
+	must.OK(b, err)
 	b.Cleanup(func() { session.Close() })
 	return mcpPeer{session, b}
 }
 
 func (p mcpPeer) call(tool string, input json.RawMessage) *sdk.CallToolResult {
 	result, err := p.CallTool(context.Background(), &sdk.CallToolParams{Name: tool, Arguments: input})
-	if check(p.b, err); result.IsError {
+	if must.OK(p.b, err); result.IsError {
 		p.b.Fatalf("%+v", result.Content[0])
 	}
 	return result
@@ -84,16 +85,16 @@ func pluginMCP(b *testing.B, module []byte, native *sdk.Tool, parent string) mcp
 	description, err := json.Marshal(map[string]any{"abi": 1, "name": "orders", "version": "1", "functions": []any{
 		map[string]any{"name": "bill", "kind": "tool", "input": native.InputSchema, "output": native.OutputSchema},
 	}})
-	check(b, err)
+	must.OK(b, err)
 	for name, content := range map[string][]byte{
 		"orders.wasm": module, "orders.json": description, "spanseal.yaml": []byte("plugins: {orders: {path: orders.wasm, description: orders.json}}"),
 	} {
-		check(b, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+		must.OK(b, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
 	h, err := host.Open(host.Options{ProjectDir: dir, ArtifactsDir: filepath.Join(dir, "artifacts"), CacheDir: b.TempDir()})
-	check(b, err)
+	must.OK(b, err)
 	server, err := mcp.New(b.Context(), h, mcp.Options{})
-	check(b, err)
+	must.OK(b, err)
 	b.Cleanup(func() { server.Close(); h.Close() })
 	return newMCPPeer(b, func(in, out *os.File) { _ = server.Serve(context.Background(), in, out) })
 }
@@ -107,7 +108,7 @@ func BenchmarkMCP(b *testing.B) {
 	t := newTable(b, "input\tnative\tbare\tplugin\tover native (target 2)\tover bare\tsync\tseal")
 	module, native := buildKitGuest(b, "fast"), nativeMCP(b, false)
 	listed, err := native.ListTools(b.Context(), nil)
-	check(b, err)
+	must.OK(b, err)
 	inMemory, onDisk := pluginMCP(b, module, listed.Tools[0], "/dev/shm"), pluginMCP(b, module, listed.Tools[0], "")
 	peers := []mcpPeer{native, nativeMCP(b, true), inMemory, onDisk}
 	for _, size := range []struct{ bytes, runs int }{{64, 10}, {4 << 10, 5}, {64 << 10, 1}} {

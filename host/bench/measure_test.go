@@ -14,6 +14,8 @@ import (
 	"testing"
 	"text/tabwriter"
 	"time"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 // TestMain has each benchmark run once, since they repeat their own work.
@@ -63,13 +65,6 @@ func (t table) has(tool string) bool {
 		t.row("(no %s)\t", tool)
 	}
 	return err == nil
-}
-
-func check(b testing.TB, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
 }
 
 func timed(work func()) time.Duration {
@@ -124,6 +119,6 @@ func compileModule(b *testing.B, compiler *exec.Cmd) []byte {
 
 func readFile(b *testing.B, path string) []byte {
 	data, err := os.ReadFile(path)
-	check(b, err)
+	must.OK(b, err)
 	return data
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 const processColumns = "what\ttime\tCPU\tpeak\ttarget"
@@ -117,7 +118,7 @@ func (p *process) decode(b *testing.B, into any, args ...string) {
 	command := p.command(b, append(args, "--json")...)
 	command.Stdout = &out
 	finish(b, command)
-	check(b, json.Unmarshal(out.Bytes(), into))
+	must.OK(b, json.Unmarshal(out.Bytes(), into))
 }
 
 func finish(b *testing.B, command *exec.Cmd) processCost {
@@ -157,7 +158,7 @@ func (p *process) forget(b *testing.B) { p.remove(b, "artifacts", "cache/corpora
 
 func (p *process) remove(b *testing.B, folders ...string) {
 	for _, folder := range folders {
-		check(b, os.RemoveAll(filepath.Join(p.dir, folder)))
+		must.OK(b, os.RemoveAll(filepath.Join(p.dir, folder)))
 	}
 	syscall.Sync()
 }
@@ -176,19 +177,19 @@ func (p *process) diskBytes(b *testing.B) float64 {
 
 func folderBytes(b *testing.B, dir string) float64 {
 	out, err := exec.Command("du", "-sk", dir).Output()
-	check(b, err)
+	must.OK(b, err)
 	return 1024 * scanNumber(b, string(out))
 }
 
 func megabytes(b *testing.B, file string) float64 {
 	info, err := os.Stat(file)
-	check(b, err)
+	must.OK(b, err)
 	return float64(info.Size()) / 1e6
 }
 
 func scanNumber(b *testing.B, text string) (number float64) {
 	_, err := fmt.Sscan(text, &number)
-	check(b, err)
+	must.OK(b, err)
 	return number
 }
 
@@ -232,7 +233,7 @@ func writeShuffledCorpus(b *testing.B, size int) string {
 // the length of the line.
 func writeJSONLines(b *testing.B, fill func(add func(any) int)) string {
 	file, err := os.Create(filepath.Join(b.TempDir(), "lines.jsonl"))
-	check(b, err)
+	must.OK(b, err)
 	defer file.Close()
 	out := bufio.NewWriter(file)
 	fill(func(value any) int {
@@ -240,10 +241,10 @@ func writeJSONLines(b *testing.B, fill func(add func(any) int)) string {
 		if err == nil {
 			_, err = out.Write(append(line, '\n'))
 		}
-		check(b, err)
+		must.OK(b, err)
 		return len(line) + 1
 	})
 	// Left to itself, the writing would slow the flushes that are timed.
-	check(b, errors.Join(out.Flush(), file.Sync()))
+	must.OK(b, errors.Join(out.Flush(), file.Sync()))
 	return file.Name()
 }

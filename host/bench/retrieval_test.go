@@ -18,6 +18,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
@@ -95,11 +96,11 @@ func byID(a, b abstract) int { return cmp.Compare(a.ID, b.ID) }
 
 func readAbstracts(b *testing.B, name string) []abstract {
 	data, err := os.ReadFile(filepath.Join(testkit.Data(b, "scifact"), name))
-	check(b, err)
+	must.OK(b, err)
 	var abstracts []abstract
 	for line := range bytes.Lines(data) {
 		var next abstract
-		check(b, json.Unmarshal(line, &next))
+		must.OK(b, json.Unmarshal(line, &next))
 		abstracts = append(abstracts, next)
 	}
 	slices.SortFunc(abstracts, byID)
@@ -117,7 +118,7 @@ func indexWithBleve(b *testing.B, documents []abstract) bleve.Index {
 	mapping.DefaultMapping = bleve.NewDocumentStaticMapping()
 	mapping.DefaultMapping.AddFieldMappingsAt("text", field)
 	index, err := bleve.NewUsing("", mapping, "scorch", "scorch", nil)
-	check(b, err)
+	must.OK(b, err)
 	var group errgroup.Group
 	for part := range slices.Chunk(documents, len(documents)/retrievalShards+1) {
 		group.Go(func() error {
@@ -130,7 +131,7 @@ func indexWithBleve(b *testing.B, documents []abstract) bleve.Index {
 			return index.Batch(batch)
 		})
 	}
-	check(b, group.Wait())
+	must.OK(b, group.Wait())
 	return index
 }
 
@@ -146,7 +147,7 @@ func newLexical(b *testing.B, documents []abstract) *lexical {
 	b.Cleanup(func() { _ = engine.Close() })
 	module, _ := builds.Module("lexical")
 	pool, err := engine.Load(b.Context(), sandbox.Program{Module: sandbox.Code{Bytes: module}, Limits: sandbox.DefaultLimits()})
-	check(b, err)
+	must.OK(b, err)
 	l := &lexical{pool: pool}
 	for i, part := range slices.Collect(slices.Chunk(documents, len(documents)/retrievalShards+1)) {
 		var entries []abi.ShardEntry
@@ -188,13 +189,13 @@ func (l *lexical) searchInput(query string) abi.SearchInput {
 // call returns the time spent in the sandbox, without the host's JSON.
 func (l *lexical) call(b *testing.B, function string, in, out any) time.Duration {
 	input, err := json.Marshal(in)
-	check(b, err)
+	must.OK(b, err)
 	start := time.Now()
 	result, err := l.pool.Call(b.Context(), sandbox.Call{Function: function, Input: input, Blobs: l.blobs[:]})
 	spent := time.Since(start)
 	if err != nil || result.Fault != nil {
 		b.Fatal(err, result.Fault)
 	}
-	check(b, json.Unmarshal(result.Output, out))
+	must.OK(b, json.Unmarshal(result.Output, out))
 	return spent
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
@@ -25,7 +26,7 @@ func sandboxProgram(module []byte) sandbox.Program {
 
 func loadPool(b *testing.B, engine *sandbox.Engine, program sandbox.Program) *sandbox.Pool {
 	pool, err := engine.Load(b.Context(), program)
-	check(b, err)
+	must.OK(b, err)
 	return pool
 }
 
@@ -77,7 +78,7 @@ func measureRewriting(b *testing.B, t table) {
 		defer runtime.Close(b.Context())
 		return timed(func() {
 			_, err := runtime.CompileModule(b.Context(), module)
-			check(b, err)
+			must.OK(b, err)
 		})
 	}
 	best := bestTimes(2,
@@ -85,7 +86,7 @@ func measureRewriting(b *testing.B, t table) {
 			return timed(func() {
 				var err error
 				rewritten, err = rewrite.Rewrite(original)
-				check(b, err)
+				must.OK(b, err)
 			})
 		},
 		func() time.Duration { return compile(original) },

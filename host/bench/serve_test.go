@@ -22,6 +22,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 var serveTime = flag.Duration("serve-time", time.Minute, "how long BenchmarkServe keeps its clients busy")
@@ -51,7 +53,7 @@ func BenchmarkServe(b *testing.B) {
 	runs, lost := float64(len(got.ids)), p.missingRuns(got.ids)
 	p.run(b, "verify", "artifacts")
 
-	check(b, os.RemoveAll(filepath.Join(p.dir, "artifacts")))
+	must.OK(b, os.RemoveAll(filepath.Join(p.dir, "artifacts")))
 	specs := writeJSONLines(b, func(add func(any) int) {
 		for n := range got.ids {
 			add(spec(n))
@@ -94,13 +96,13 @@ const serveToken = "benchmark"
 
 func (p *process) serve(b *testing.B, args ...string) *serving {
 	log, err := os.Create(filepath.Join(b.TempDir(), "log"))
-	check(b, err)
+	must.OK(b, err)
 	defer log.Close()
 	s := &serving{client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: serveClients + 1}, Timeout: 2 * time.Minute}}
 	s.command = p.command(b, append([]string{"serve", "--json", "--addr", "127.0.0.1:0"}, args...)...)
 	s.command.Stderr, s.command.Env = log, append(s.command.Env, "SPANSEAL_TOKEN="+serveToken)
 	out, err := s.command.StdoutPipe()
-	check(b, cmp.Or(err, s.command.Start()))
+	must.OK(b, cmp.Or(err, s.command.Start()))
 	if line, _ := bufio.NewReader(out).ReadBytes('\n'); json.Unmarshal(line, s) != nil {
 		text, _ := os.ReadFile(log.Name())
 		b.Fatalf("the server did not start: %s", text)
@@ -111,7 +113,7 @@ func (p *process) serve(b *testing.B, args ...string) *serving {
 // stop returns the processor time that the server took.
 func (s *serving) stop(b *testing.B) time.Duration {
 	s.client.CloseIdleConnections()
-	check(b, cmp.Or(s.command.Process.Signal(syscall.SIGTERM), s.command.Wait()))
+	must.OK(b, cmp.Or(s.command.Process.Signal(syscall.SIGTERM), s.command.Wait()))
 	return s.command.ProcessState.UserTime() + s.command.ProcessState.SystemTime()
 }
 

@@ -15,28 +15,22 @@ import (
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/mcp"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 func TestMain(m *testing.M) { testkit.RunWithCache(m) }
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // openHost opens a project with the plugin trap, those that are injected, and a
 // preset of two rounds.
 func openHost(t *testing.T, plugins ...host.Injected) *host.Host {
 	dir := t.TempDir()
-	ok(t, os.WriteFile(filepath.Join(dir, "trap.wasm"), testkit.Module(t, "trap"), 0o600))
-	ok(t, os.WriteFile(filepath.Join(dir, "spanseal.yaml"), []byte("plugins: {trap: {path: trap.wasm}}\npresets: {brief: {rounds: 2}}"), 0o600))
+	must.OK(t, os.WriteFile(filepath.Join(dir, "trap.wasm"), testkit.Module(t, "trap"), 0o600))
+	must.OK(t, os.WriteFile(filepath.Join(dir, "spanseal.yaml"), []byte("plugins: {trap: {path: trap.wasm}}\npresets: {brief: {rounds: 2}}"), 0o600))
 	h, err := host.Open(host.Options{ArtifactsDir: filepath.Join(dir, "artifacts"), ProjectDir: dir, Inject: plugins})
-	ok(t, err)
-	t.Cleanup(func() { ok(t, h.Close()) })
+	must.OK(t, err)
+	t.Cleanup(func() { must.OK(t, h.Close()) })
 	return h
 }
 
@@ -71,8 +65,8 @@ func serve(t *testing.T, options mcp.Options, plugins ...host.Injected) *service
 	}
 	var err error
 	s.Server, err = mcp.New(t.Context(), s.host, options)
-	ok(t, err)
-	t.Cleanup(func() { ok(t, s.Close()) })
+	must.OK(t, err)
+	t.Cleanup(func() { must.OK(t, s.Close()) })
 	return s
 }
 
@@ -81,7 +75,7 @@ func (s *service) nextRun(outcome record.Outcome) *host.Result {
 	s.t.Helper()
 	result := <-s.sealed
 	audits, err := audit.Runs(s.t.Context(), s.host, []string{result.RunDir}, audit.Options{Depth: audit.Replay})
-	ok(s.t, err)
+	must.OK(s.t, err)
 	if audits[0].Verdict != audit.Passed || result.Outcome != outcome {
 		s.t.Fatalf("the run is %s and %s %q; want %s", result.Outcome, audits[0].Verdict, audits[0].Reasons, outcome)
 	}
@@ -105,7 +99,7 @@ type agent struct {
 func (s *service) agent() agent {
 	receive, send := s.stream()
 	a, err := connect(s.t, &sdk.IOTransport{Reader: receive, Writer: send})
-	ok(s.t, err)
+	must.OK(s.t, err)
 	return a
 }
 
@@ -120,7 +114,7 @@ func connect(t *testing.T, transport sdk.Transport) (agent, error) {
 func (a agent) call(tool, arguments string) *sdk.CallToolResult {
 	a.t.Helper()
 	result, err := a.CallTool(a.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: abi.JSON(arguments)})
-	ok(a.t, err)
+	must.OK(a.t, err)
 	return result
 }
 
@@ -132,8 +126,8 @@ func get[T any](a agent, tool, arguments string) (value T) {
 		a.t.Fatalf("%s: %s", tool, textOf(result))
 	}
 	text, err := json.Marshal(result.StructuredContent)
-	ok(a.t, err)
-	ok(a.t, json.Unmarshal(text, &value))
+	must.OK(a.t, err)
+	must.OK(a.t, json.Unmarshal(text, &value))
 	return value
 }
 
@@ -174,6 +168,6 @@ func (a agent) claim(kind, statement string, pairs ...string) judged {
 		supports = append(supports, map[string]string{"evidence_id": pairs[0], "quote": pairs[1]})
 	}
 	arguments, err := json.Marshal(map[string]any{"kind": kind, "statement": statement, "supports": supports})
-	ok(a.t, err)
+	must.OK(a.t, err)
 	return get[judged](a, "claim", string(arguments))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/mcp"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -53,7 +54,7 @@ func TestSearchClaimFinish(t *testing.T) {
 		t.Errorf("finish gave %+v", result)
 	}
 	review, err := s.host.Review(t.Context(), result.RunID)
-	ok(t, err)
+	must.OK(t, err)
 	defer review.Close()
 	reasoner, _ := review.Run.Meta.Descriptor.Plugin("agent")
 	if config, _ := review.Blob(reasoner.Config); string(config) != `{"name":"tester","version":"7"}` {
@@ -63,7 +64,7 @@ func TestSearchClaimFinish(t *testing.T) {
 	if stale := a.claim("observed", invoices, passage.EvidenceID, invoices); stale.Status != record.Rejected {
 		t.Errorf("evidence of the last run gave %+v", stale)
 	}
-	ok(t, a.Close())
+	must.OK(t, a.Close())
 	s.nextRun(record.Interrupted)
 }
 
@@ -79,7 +80,7 @@ func TestAFailedCallLeavesNoLatestResult(t *testing.T) {
 func TestListingToolsMakesNoRun(t *testing.T) {
 	s := serve(t, mcp.Options{})
 	_, err := s.agent().ListTools(t.Context(), nil)
-	if ok(t, errors.Join(err, s.Close())); len(s.sealed) > 0 {
+	if must.OK(t, errors.Join(err, s.Close())); len(s.sealed) > 0 {
 		t.Error("a run was sealed")
 	}
 }
@@ -165,7 +166,7 @@ func TestDisconnectInterruptsACall(t *testing.T) {
 	receive, send := s.stream()
 	newWire(t, receive, send).call(1, "go_slow", `{"input": 1}`)
 	<-begun
-	ok(t, errors.Join(send.Close(), receive.Close()))
+	must.OK(t, errors.Join(send.Close(), receive.Close()))
 	s.nextRun(record.Interrupted)
 }
 
@@ -201,9 +202,9 @@ func TestSessionsOverHTTP(t *testing.T) {
 	s := serve(t, mcp.Options{MaxSessions: 2})
 	dial := s.overHTTP()
 	first, err := dial()
-	ok(t, err)
+	must.OK(t, err)
 	second, err := dial()
-	ok(t, err)
+	must.OK(t, err)
 	if _, err := dial(); err == nil || !strings.Contains(err.Error(), http.StatusText(http.StatusServiceUnavailable)) {
 		t.Errorf("a third session gave %v", err)
 	}
@@ -215,13 +216,13 @@ func TestSessionsOverHTTP(t *testing.T) {
 	if result := get[host.Result](first, "finish", `{}`); result.RunID != s.nextRun(record.Answered).RunID || result.RunDir != "" {
 		t.Errorf("finish gave %+v; want the run, and no path", result)
 	}
-	ok(t, second.Close())
+	must.OK(t, second.Close())
 	s.nextRun(record.Interrupted)
 
 	third, err := dial()
-	ok(t, err)
+	must.OK(t, err)
 	third.call("search", `{"query": "leave"}`)
-	if ok(t, s.Close()); len(s.sealed) != 1 {
+	if must.OK(t, s.Close()); len(s.sealed) != 1 {
 		t.Fatal("Close returned before the open run was sealed")
 	}
 	s.nextRun(record.Interrupted)
@@ -230,7 +231,7 @@ func TestSessionsOverHTTP(t *testing.T) {
 func TestIdleSessionIsSealed(t *testing.T) {
 	s := serve(t, mcp.Options{IdleTimeout: 2 * time.Second})
 	a, err := s.overHTTP()()
-	ok(t, err)
+	must.OK(t, err)
 	a.call("search", `{"query": "leave"}`)
 	s.nextRun(record.Interrupted)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/mcp"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -36,7 +37,7 @@ func newWire(t *testing.T, in io.Reader, out io.Writer) wire {
 
 func (w wire) send(line string) {
 	_, err := io.WriteString(w.out, line+"\n")
-	ok(w.t, err)
+	must.OK(w.t, err)
 }
 
 func (w wire) call(id int, tool, arguments string) {
@@ -45,14 +46,14 @@ func (w wire) call(id int, tool, arguments string) {
 
 func (w wire) reply() string {
 	line, err := w.replies.ReadString('\n')
-	ok(w.t, err)
+	must.OK(w.t, err)
 	return line
 }
 
 func (a agent) toolsByTitle() map[string]*sdk.Tool {
 	tools := map[string]*sdk.Tool{}
 	for tool, err := range a.Tools(a.t.Context(), nil) {
-		ok(a.t, err)
+		must.OK(a.t, err)
 		tools[tool.Title] = tool
 	}
 	return tools
@@ -124,9 +125,9 @@ func TestShapes(t *testing.T) {
 			a := serve(t, mcp.Options{}, plugin("p", echo, test.function)).agent()
 			satisfies := func(schema any, value string) bool {
 				source, err := json.Marshal(schema)
-				ok(t, err)
+				must.OK(t, err)
 				var decoded any
-				ok(t, json.Unmarshal([]byte(value), &decoded))
+				must.OK(t, json.Unmarshal([]byte(value), &decoded))
 				return jsonschema.MustCompileString("tool.json", string(source)).Validate(decoded) == nil
 			}
 			tool := a.toolsByTitle()["p.f"]
@@ -136,7 +137,7 @@ func TestShapes(t *testing.T) {
 			a.refused("p_f", test.bad, "input")
 			result := a.call("p_f", test.good)
 			structure, err := json.Marshal(result.StructuredContent)
-			if ok(t, err); !strings.HasPrefix(textOf(result), test.output+"\nevidence_id: evidence_v1_") || string(structure) != test.structure {
+			if must.OK(t, err); !strings.HasPrefix(textOf(result), test.output+"\nevidence_id: evidence_v1_") || string(structure) != test.structure {
 				t.Errorf("got %q and %s", textOf(result), structure)
 			}
 			if declared := tool.OutputSchema != nil; declared != (result.StructuredContent != nil) || (declared && !satisfies(tool.OutputSchema, test.structure)) {
@@ -163,6 +164,6 @@ func TestExactBytes(t *testing.T) {
 	if reply := w.reply(); !strings.Contains(reply, `"/w=="`) || strings.Contains(reply, "evidence_id") {
 		t.Errorf("bytes that are not text gave %s", reply)
 	}
-	ok(t, send.Close())
+	must.OK(t, send.Close())
 	s.nextRun(record.Interrupted)
 }

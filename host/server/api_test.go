@@ -13,6 +13,7 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/audit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/runs"
 )
@@ -54,7 +55,7 @@ func TestReadingARun(t *testing.T) {
 		t.Errorf("shown as %+v", shown)
 	}
 	for route, file := range map[string]string{"/manifest": record.ManifestFile, "/trace": record.TraceFile} {
-		if want := must(os.ReadFile(s.path("artifacts/runs", result.RunID, file))); s.send("GET "+run+route, "").body != string(want) {
+		if want := must.Get(os.ReadFile(s.path("artifacts/runs", result.RunID, file))); s.send("GET "+run+route, "").body != string(want) {
 			t.Errorf("%s is not the run's %s", route, file)
 		}
 	}
@@ -81,7 +82,7 @@ func TestEightIdenticalRequestsMakeOneRun(t *testing.T) {
 	for _, replied := range replies {
 		ids[(<-replied).result().RunID] = true
 	}
-	if folders := must(os.ReadDir(s.path("artifacts/runs"))); len(ids) != 1 || len(folders) != 1 || !ids[folders[0].Name()] {
+	if folders := must.Get(os.ReadDir(s.path("artifacts/runs"))); len(ids) != 1 || len(folders) != 1 || !ids[folders[0].Name()] {
 		t.Errorf("the replies name %v, and there are %v", ids, folders)
 	}
 }
@@ -247,8 +248,8 @@ func (s *site) wantExport(export reply, withCorpus bool) {
 	if s.ok(err); audits[0].Verdict != audit.Passed {
 		s.Errorf("the export does not verify: %+v", audits)
 	}
-	unretrieved := slices.ContainsFunc(must(zip.NewReader(strings.NewReader(export.body), int64(len(export.body)))).File, func(file *zip.File) bool {
-		return strings.Contains(string(must(io.ReadAll(must(file.Open())))), "Salaries leave")
+	unretrieved := slices.ContainsFunc(must.Get(zip.NewReader(strings.NewReader(export.body), int64(len(export.body)))).File, func(file *zip.File) bool {
+		return strings.Contains(string(must.Get(io.ReadAll(must.Get(file.Open())))), "Salaries leave")
 	})
 	if unretrieved != withCorpus {
 		s.Errorf("a document that was not retrieved is in the export: %t", unretrieved)
@@ -263,7 +264,7 @@ func TestAChangedCorpusIsPickedUp(t *testing.T) {
 	first := s.send("POST /v1/runs", invoices).result()
 
 	// Neither its size nor its time of modification gives this change away.
-	before := must(os.Stat(s.path("policies/records.md")))
+	before := must.Get(os.Stat(s.path("policies/records.md")))
 	s.write("policies/records.md", strings.Replace(projectFiles["policies/records.md"], "seven", "eight", 1))
 	s.ok(os.Chtimes(s.path("policies/records.md"), before.ModTime(), before.ModTime()))
 	s.until("the edit is seen", answers("eight years"))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/remote"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -32,9 +33,9 @@ func TestAClientThatSendsBeforeItListensHearsTheRefusal(t *testing.T) {
 	s := newSite(t, Options{Limits: Limits{Body: 1000}})
 	body := strings.Repeat(" ", 32<<20)
 	for _, sent := range []io.Reader{strings.NewReader(body), io.MultiReader(strings.NewReader(body))} {
-		connection, request := must(net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))), s.request("POST /v1/runs", sent)
+		connection, request := must.Get(net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))), s.request("POST /v1/runs", sent)
 		s.ok(request.Write(connection))
-		if got := must(http.ReadResponse(bufio.NewReader(connection), request)); got.StatusCode != http.StatusRequestEntityTooLarge {
+		if got := must.Get(http.ReadResponse(bufio.NewReader(connection), request)); got.StatusCode != http.StatusRequestEntityTooLarge {
 			t.Errorf("got %s", got.Status)
 		}
 		s.ok(connection.Close())
@@ -101,9 +102,9 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 		head + "\r\n{": http.StatusUnauthorized,
 		head + "Authorization: Bearer " + testToken + "\r\n\r\n{": http.StatusRequestTimeout,
 	} {
-		connection := must(net.Dial("tcp", strings.TrimPrefix(s.url, "http://")))
+		connection := must.Get(net.Dial("tcp", strings.TrimPrefix(s.url, "http://")))
 		s.ok(connection.SetDeadline(time.Now().Add(time.Minute)))
-		must(io.WriteString(connection, sent))
+		must.Get(io.WriteString(connection, sent))
 		text, err := io.ReadAll(connection)
 		s.ok(err)
 		s.ok(connection.Close())
@@ -111,8 +112,8 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 			continue
 		}
 		request := s.request("POST /v1/runs", nil)
-		got := must(http.ReadResponse(bufio.NewReader(strings.NewReader(string(text))), request))
-		if err := documented().check(request, got, must(io.ReadAll(got.Body))); err != nil || got.StatusCode != status {
+		got := must.Get(http.ReadResponse(bufio.NewReader(strings.NewReader(string(text))), request))
+		if err := documented().check(request, got, must.Get(io.ReadAll(got.Body))); err != nil || got.StatusCode != status {
 			t.Errorf("%q gets %s (%v)", sent, text, err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -38,7 +39,7 @@ func (s *site) agent() func(tool string, arguments map[string]any) *sdk.CallTool
 }
 
 func structured[T any](result *sdk.CallToolResult) (value T) {
-	must(0, json.Unmarshal(must(json.Marshal(result.StructuredContent)), &value))
+	must.Get(0, json.Unmarshal(must.Get(json.Marshal(result.StructuredContent)), &value))
 	return value
 }
 

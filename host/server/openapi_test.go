@@ -19,6 +19,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 // contract is the OpenAPI document as the server gives it.
@@ -47,28 +49,21 @@ type response struct {
 	Content map[string]map[string]jsontext.Value `json:"content"`
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func escape(name string) string {
 	return strings.NewReplacer("/", "~1", "{", "%7B", "}", "%7D").Replace(name)
 }
 
 var documented = sync.OnceValue(func() *contract {
 	c := &contract{operations: map[string]operation{}, mux: http.NewServeMux(), compiler: jsonschema.NewCompiler()}
-	text := must(bundled())
+	text := must.Get(bundled())
 	c.compiler.Draft, c.compiler.AssertFormat = jsonschema.Draft2020, true
 	c.compiler.LoadURL = func(url string) (io.ReadCloser, error) { return nil, fmt.Errorf("%s is outside the document", url) }
-	must(0, cmp.Or(json.Unmarshal(text, c), c.compiler.AddResource("api:///openapi.json", bytes.NewReader(text))))
+	must.Get(0, cmp.Or(json.Unmarshal(text, c), c.compiler.AddResource("api:///openapi.json", bytes.NewReader(text))))
 	for path, item := range c.Paths {
 		delete(item, "parameters")
 		for method, text := range item {
 			pattern, op := strings.ToUpper(method)+" "+path, operation{pointer: "#/paths/" + escape(path) + "/" + method}
-			must(0, json.Unmarshal(text, &op))
+			must.Get(0, json.Unmarshal(text, &op))
 			c.operations[pattern] = op
 			c.mux.Handle(pattern, http.NotFoundHandler())
 		}
@@ -116,7 +111,7 @@ func (c *contract) check(request *http.Request, got *http.Response, body []byte)
 		}
 	}
 	if got.StatusCode == http.StatusOK && op.RequestBody != nil && request.ContentLength > 0 {
-		sent := must(io.ReadAll(must(request.GetBody())))
+		sent := must.Get(io.ReadAll(must.Get(request.GetBody())))
 		if err := c.validate(op.pointer+"/requestBody/content/application~1json/schema", sent); err != nil {
 			return fmt.Errorf("the request should have been refused: %w", err)
 		}

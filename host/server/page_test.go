@@ -18,6 +18,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/testkit/browser"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 var pictures = flag.String("pictures", "", "a folder for screenshots of the page")
@@ -64,7 +65,7 @@ func (v visit) press(keys ...string) {
 
 func (v visit) scheme(name string) {
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: name}}
-	must(chromedp.Call(v.tab.Context, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))
+	must.Get(chromedp.Call(v.tab.Context, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))
 }
 
 func (v visit) picture(name string) {
@@ -107,9 +108,9 @@ func TestThePageByKeyboardAlone(t *testing.T) {
 	v.picture("report")
 
 	downloads := t.TempDir()
-	must(chromedp.Call(v.tab.Context, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
+	must.Get(chromedp.Call(v.tab.Context, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
 	v.press(kb.Tab, kb.Enter)
-	s.until("the export is saved", func() bool { return len(must(filepath.Glob(filepath.Join(downloads, "run-*.zip")))) == 1 })
+	s.until("the export is saved", func() bool { return len(must.Get(filepath.Glob(filepath.Join(downloads, "run-*.zip")))) == 1 })
 
 	v.press(strings.Repeat(kb.Tab, 5))
 	v.await("the report takes the focus", `report.activeElement.hash`)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 func TestTheTokenGuardsAllButHealthAndTheShell(t *testing.T) {
@@ -47,16 +49,16 @@ func TestStoredToken(t *testing.T) {
 	tokens := make([]string, 8)
 	var starting sync.WaitGroup
 	for i := range tokens {
-		starting.Go(func() { tokens[i] = must(StoredToken(path)) })
+		starting.Go(func() { tokens[i] = must.Get(StoredToken(path)) })
 	}
 	starting.Wait()
-	if other := must(StoredToken(path + "2")); len(slices.Compact(tokens)) != 1 || len(other) < 26 || other == tokens[0] {
+	if other := must.Get(StoredToken(path + "2")); len(slices.Compact(tokens)) != 1 || len(other) < 26 || other == tokens[0] {
 		t.Errorf("got %q, and elsewhere %q", tokens, other)
 	}
 	if runtime.GOOS == "windows" {
 		return
 	}
-	must(0, os.Chmod(path, 0o644))
+	must.Get(0, os.Chmod(path, 0o644))
 	if _, err := StoredToken(path); err == nil {
 		t.Error("a token that others can read is taken")
 	}

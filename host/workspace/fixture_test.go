@@ -12,6 +12,7 @@ import (
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/workspace"
 )
@@ -28,8 +29,8 @@ func newDesk(t *testing.T) *desk {
 	dir := t.TempDir()
 	options := host.Options{ProjectDir: dir, ArtifactsDir: filepath.Join(dir, "artifacts"), CacheDir: t.TempDir(), Interpreter: true}
 	w, err := workspace.Open(options)
-	check(t, err)
-	t.Cleanup(func() { check(t, w.Close()) })
+	must.OK(t, err)
+	t.Cleanup(func() { must.OK(t, w.Close()) })
 	return &desk{w, t, options}
 }
 
@@ -44,7 +45,7 @@ func (d *desk) colleague() *desk {
 func (d *desk) path(name string) string { return filepath.Join(d.options.ProjectDir, name) }
 
 func (d *desk) write(name, content string) string {
-	check(d.t, os.WriteFile(d.path(name), []byte(content), 0o600))
+	must.OK(d.t, os.WriteFile(d.path(name), []byte(content), 0o600))
 	return d.path(name)
 }
 
@@ -53,7 +54,7 @@ func (d *desk) read(name string) string {
 	if os.IsNotExist(err) {
 		return "(absent)"
 	}
-	check(d.t, err)
+	must.OK(d.t, err)
 	return string(content)
 }
 
@@ -62,7 +63,7 @@ func (d *desk) files() string { return d.read("spanseal.yaml") + d.read("spansea
 func (d *desk) add(addition workspace.Addition) *workspace.Added {
 	d.t.Helper()
 	added, err := d.Add(d.t.Context(), addition)
-	check(d.t, err)
+	must.OK(d.t, err)
 	return added
 }
 
@@ -78,8 +79,8 @@ func (d *desk) refuses(addition workspace.Addition, want string) {
 func (d *desk) host() *host.Host {
 	d.t.Helper()
 	h, err := host.Open(d.options)
-	check(d.t, err)
-	d.t.Cleanup(func() { check(d.t, h.Close()) })
+	must.OK(d.t, err)
+	d.t.Cleanup(func() { must.OK(d.t, h.Close()) })
 	return h
 }
 
@@ -87,7 +88,7 @@ func (d *desk) host() *host.Host {
 func (d *desk) upToDate() {
 	d.t.Helper()
 	locked, err := d.host().PreviewLock(d.t.Context())
-	check(d.t, err)
+	must.OK(d.t, err)
 	if locked.First || len(locked.Changes) > 0 {
 		d.t.Errorf("the lock is not up to date: %+v", locked.Changes)
 	}
@@ -106,17 +107,17 @@ func (d *desk) call(plugin string) (*host.Result, error) {
 func (d *desk) runs(plugin, module string) *host.Result {
 	d.t.Helper()
 	result, err := d.call(plugin)
-	check(d.t, err)
+	must.OK(d.t, err)
 	equal(d.t, result.Done(), true)
 	_, err = os.Stat(filepath.Join(result.RunDir, "blobs", "sha256", string(sum(module))))
-	check(d.t, err)
+	must.OK(d.t, err)
 	return result
 }
 
 func (d *desk) state(plugin string) workspace.State {
 	d.t.Helper()
 	all, err := d.Check(d.t.Context())
-	check(d.t, err)
+	must.OK(d.t, err)
 	for _, checked := range all {
 		if checked.Name == plugin {
 			return checked.State
@@ -131,12 +132,12 @@ func (d *desk) damage(module string) {
 	path := filepath.Join(d.options.CacheDir, "modules", "sha256", string(sum(module)))
 	changed := []byte(module)
 	changed[len(changed)/2] ^= 1
-	check(d.t, os.Chmod(path, 0o600))
-	check(d.t, os.WriteFile(path, changed, 0o600))
+	must.OK(d.t, os.Chmod(path, 0o600))
+	must.OK(d.t, os.WriteFile(path, changed, 0o600))
 	// A store hashes a blob once, so the damage is for the next process to find.
-	check(d.t, d.Close())
+	must.OK(d.t, d.Close())
 	w, err := workspace.Open(d.options)
-	check(d.t, err)
+	must.OK(d.t, err)
 	*d.Workspace = *w
 }
 
@@ -147,18 +148,11 @@ const runTool = `"functions": [{"name": "run", "kind": "tool"}]`
 func described(t *testing.T, module, name, version, rest string) string {
 	t.Helper()
 	packed, err := wasm.WithCustomSection(testkit.Module(t, module), abi.DescriptionSection, fmt.Appendf(nil, `{"abi": 1, "name": %q, "version": %q, %s}`, name, version, rest))
-	check(t, err)
+	must.OK(t, err)
 	return string(packed)
 }
 
 func sum(module string) record.Digest { return record.Sum([]byte(module)) }
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err, host.Hint(err))
-	}
-}
 
 func fails(t *testing.T, err error, want string) {
 	t.Helper()

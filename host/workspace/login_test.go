@@ -28,6 +28,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/crypto/bcrypt"
 
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
@@ -38,19 +39,12 @@ var trusted identity
 
 // TestMain names the authority first, because a process reads them only once.
 func TestMain(m *testing.M) {
-	dir := must(os.MkdirTemp("", "spanseal-authority-"))
+	dir := must.Get(os.MkdirTemp("", "spanseal-authority-"))
 	defer os.RemoveAll(dir)
 	authority := newIdentity(dir, "authority", nil)
 	trusted = newIdentity(dir, "registry", &authority)
-	must(0, os.Setenv("SSL_CERT_FILE", authority.certificateFile))
+	must.Get(0, os.Setenv("SSL_CERT_FILE", authority.certificateFile))
 	m.Run()
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 type identity struct {
@@ -62,7 +56,7 @@ type identity struct {
 // newIdentity returns an authority if it has no issuer.
 func newIdentity(dir, name string, issuer *identity) identity {
 	id := identity{
-		key: must(rsa.GenerateKey(rand.Reader, 2048)), keyFile: filepath.Join(dir, name+".key"), certificateFile: filepath.Join(dir, name+".crt"),
+		key: must.Get(rsa.GenerateKey(rand.Reader, 2048)), keyFile: filepath.Join(dir, name+".key"), certificateFile: filepath.Join(dir, name+".crt"),
 		certificate: &x509.Certificate{
 			Subject: pkix.Name{CommonName: name}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
 			IsCA: issuer == nil, BasicConstraintsValid: true, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
@@ -71,9 +65,9 @@ func newIdentity(dir, name string, issuer *identity) identity {
 	if issuer == nil {
 		issuer = &id
 	}
-	id.certificate = must(x509.ParseCertificate(must(x509.CreateCertificate(rand.Reader, id.certificate, issuer.certificate, id.key.Public(), issuer.key))))
-	must(0, os.WriteFile(id.keyFile, pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(id.key)}), 0o600))
-	must(0, os.WriteFile(id.certificateFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: id.certificate.Raw}), 0o600))
+	id.certificate = must.Get(x509.ParseCertificate(must.Get(x509.CreateCertificate(rand.Reader, id.certificate, issuer.certificate, id.key.Public(), issuer.key))))
+	must.Get(0, os.WriteFile(id.keyFile, pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(id.key)}), 0o600))
+	must.Get(0, os.WriteFile(id.certificateFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: id.certificate.Raw}), 0o600))
 	return id
 }
 
@@ -95,7 +89,7 @@ func (id identity) useForHTTPS(t *testing.T) {
 
 func demandPassword(t *testing.T) {
 	t.Setenv("REGISTRY_AUTH_HTPASSWD_REALM", "test")
-	t.Setenv("REGISTRY_AUTH_HTPASSWD_PATH", newDesk(t).write("users", user+":"+string(must(bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)))))
+	t.Setenv("REGISTRY_AUTH_HTPASSWD_PATH", newDesk(t).write("users", user+":"+string(must.Get(bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)))))
 }
 
 // demandToken has tokens come from another server. Anyone may pull public/*.
@@ -117,10 +111,10 @@ func demandToken(t *testing.T) {
 			}
 		}
 		encode := base64.RawURLEncoding.EncodeToString
-		text := encode(must(json.Marshal(map[string]any{"alg": "RS256", "x5c": [][]byte{trusted.certificate.Raw}}))) + "." +
-			encode(must(json.Marshal(map[string]any{"iss": "test", "aud": "registry", "exp": trusted.certificate.NotAfter.Unix(), "access": access})))
+		text := encode(must.Get(json.Marshal(map[string]any{"alg": "RS256", "x5c": [][]byte{trusted.certificate.Raw}}))) + "." +
+			encode(must.Get(json.Marshal(map[string]any{"iss": "test", "aud": "registry", "exp": trusted.certificate.NotAfter.Unix(), "access": access})))
 		digest := sha256.Sum256([]byte(text))
-		fmt.Fprintf(w, `{"access_token": "%s.%s"}`, text, encode(must(rsa.SignPKCS1v15(nil, trusted.key, crypto.SHA256, digest[:]))))
+		fmt.Fprintf(w, `{"access_token": "%s.%s"}`, text, encode(must.Get(rsa.SignPKCS1v15(nil, trusted.key, crypto.SHA256, digest[:]))))
 	}))
 }
 
@@ -144,7 +138,7 @@ func (d docker) login(password string) {
 // helper installs a credential helper, which runs script if it is asked about the registry.
 func (d docker) helper(script string) {
 	d.write("config.json", fmt.Sprintf(`{"credHelpers": {%q: "test"}}`, d.registry))
-	check(d.t, os.Chmod(d.write("docker-credential-test", fmt.Sprintf("#!/bin/sh\n[ \"$1 $(cat)\" = 'get %s' ] || exit 9\n%s\n", d.registry, script)), 0o700))
+	must.OK(d.t, os.Chmod(d.write("docker-credential-test", fmt.Sprintf("#!/bin/sh\n[ \"$1 $(cat)\" = 'get %s' ] || exit 9\n%s\n", d.registry, script)), 0o700))
 }
 
 func (d docker) helperGives(name, secret string) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
@@ -24,7 +25,7 @@ func startRegistry(t *testing.T) (address string, stop func()) {
 func (d *desk) push(module, reference string) *workspace.Pushed {
 	d.t.Helper()
 	pushed, err := workspace.Push(d.t.Context(), d.write("pushed.wasm", module), reference)
-	check(d.t, err)
+	must.OK(d.t, err)
 	return pushed
 }
 
@@ -57,7 +58,7 @@ func TestPublishPinAndReplayWithoutTheRegistry(t *testing.T) {
 	operator.runs("rates", first)
 	for lock, want := range map[*desk]audit.Verdict{operator: audit.Passed, colleague: audit.NotAsPinned} {
 		audits, err := audit.Runs(t.Context(), newDesk(t).host(), []string{run.RunDir}, audit.Options{Depth: audit.Replay, Pins: []string{lock.path("spanseal.lock")}})
-		check(t, err)
+		must.OK(t, err)
 		equal(t, audits[0].Verdict, want)
 	}
 	_, err := operator.colleague().call("rates")
@@ -69,13 +70,13 @@ func TestArtifactsOfOtherTools(t *testing.T) {
 	d, module := newDesk(t), testkit.Module(t, "echo")
 	publish := func(name, layerType string) string {
 		repository, err := remote.NewRepository(address + "/" + name)
-		check(t, err)
+		must.OK(t, err)
 		repository.PlainHTTP = true
 		layer := content.NewDescriptorFromBytes(layerType, module)
-		check(t, repository.Push(t.Context(), layer, bytes.NewReader(module)))
+		must.OK(t, repository.Push(t.Context(), layer, bytes.NewReader(module)))
 		manifest, err := oras.PackManifest(t.Context(), repository, oras.PackManifestVersion1_0, "application/vnd.wasm.config.v1+json", oras.PackManifestOptions{Layers: []v1.Descriptor{layer}})
-		check(t, err)
-		check(t, repository.Tag(t.Context(), manifest, "latest"))
+		must.OK(t, err)
+		must.OK(t, repository.Tag(t.Context(), manifest, "latest"))
 		return address + "/" + name
 	}
 	equal(t, d.add(workspace.Addition{Source: publish("older", "application/vnd.wasm.content.layer.v1+wasm")}).Name, "older")

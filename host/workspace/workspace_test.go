@@ -11,6 +11,7 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/workspace"
 )
 
@@ -48,7 +49,7 @@ func TestBadAdditionsChangeNothing(t *testing.T) {
 func TestAddingApprovesNothingElse(t *testing.T) {
 	d := newDesk(t)
 	_, err := workspace.Init(d.options.ProjectDir)
-	check(t, err)
+	must.OK(t, err)
 	starter := d.read("spanseal.yaml")
 	d.add(workspace.Addition{Source: d.write("a.wasm", described(t, "echo", "a", "1.0.0", runTool))})
 	equal(t, d.read("spanseal.yaml"), starter+"  a:\n    path: a.wasm\n")
@@ -62,7 +63,7 @@ func TestAddingApprovesNothingElse(t *testing.T) {
 	_, err = d.call("a")
 	equal(t, errors.Is(err, host.ErrPin), true)
 	_, err = d.Remove(t.Context(), "b")
-	check(t, err)
+	must.OK(t, err)
 	equal(t, d.read("spanseal.lock"), lock)
 
 	mentions(t, d.add(workspace.Addition{Source: "a", Upgrade: true}).Approved, "/plugins/a/grants/clock")
@@ -81,7 +82,7 @@ func TestGrantsAreTheOperatorsToPaste(t *testing.T) {
 
 	d.write("spanseal.yaml", d.read("spanseal.yaml")+strings.ReplaceAll(strings.Join(added.Paste, "\n"), "<folder>", t.TempDir())+"\n")
 	locked, err := d.host().Lock(t.Context())
-	check(t, err)
+	must.OK(t, err)
 	equal(t, locked.Warnings, []string{"judge will see the text of documents, and can send it to *.example.com"})
 	equal(t, len(d.add(workspace.Addition{Source: "judge", Upgrade: true}).Paste), 0)
 
@@ -101,7 +102,7 @@ func TestOnlyAPluginThatSeesTextIsWarnedOf(t *testing.T) {
 		d := newDesk(t)
 		d.write("spanseal.yaml", "plugins:\n  web: {grants: {http: [{host: example.com}]}}\npresets:\n  p: "+preset)
 		locked, err := d.host().PreviewLock(t.Context())
-		check(t, err)
+		must.OK(t, err)
 		equal(t, len(locked.Warnings), warnings)
 	}
 }
@@ -188,7 +189,7 @@ func TestFirstPartyPluginsLoseOnlyTheirSettings(t *testing.T) {
 	mentions(t, d.add(workspace.Addition{Source: "web"}).Paste, "host: <host>")
 	for _, name := range []string{"web", "lexical"} {
 		_, err := d.Remove(t.Context(), name)
-		check(t, err)
+		must.OK(t, err)
 		d.upToDate()
 	}
 	before := d.files()
@@ -222,7 +223,7 @@ func TestOneChangeDoesNotCrowdOutAnother(t *testing.T) {
 		}
 		d.write("spanseal.yaml", text)
 		locked, err := d.host().Lock(t.Context())
-		check(t, err)
+		must.OK(t, err)
 		return locked
 	}
 	lock("{path: m.wasm}")

@@ -21,19 +21,9 @@ import (
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/sign"
 	"github.com/spanseal/spanseal/host/internal/store"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
 
 var module, corpus = []byte("a module"), []byte("a confidential canary")
 
@@ -48,19 +38,19 @@ func newRun(name string, withheld ...record.Digest) Run {
 	for name, file := range files {
 		manifest.Files[name] = record.Sum(file.Data)
 	}
-	files[record.ManifestFile] = &fstest.MapFile{Data: must(record.Marshal(manifest))}
+	files[record.ManifestFile] = &fstest.MapFile{Data: must.Get(record.Marshal(manifest))}
 	return Run{ID: "run_v1_" + string(record.Sum([]byte(name))), FS: files, Withheld: withheld}
 }
 
 func export(envelopes []*sign.Envelope, runs ...Run) []byte {
 	var out bytes.Buffer
-	check(Write(context.Background(), &out, runs, envelopes))
+	must.Do(Write(context.Background(), &out, runs, envelopes))
 	return out.Bytes()
 }
 
 func openBytes(t testing.TB, data []byte) (*Archive, error) {
 	path := filepath.Join(t.TempDir(), "export.zip")
-	check(os.WriteFile(path, data, 0o600))
+	must.Do(os.WriteFile(path, data, 0o600))
 	a, err := Open(path)
 	if err == nil {
 		t.Cleanup(func() { a.Close() })
@@ -70,14 +60,14 @@ func openBytes(t testing.TB, data []byte) (*Archive, error) {
 
 func signature(t testing.TB, run Run) *sign.Envelope {
 	path := filepath.Join(t.TempDir(), "key")
-	must(sign.GenerateKey(path, path+".pub"))
-	subject := sign.Subject{RunID: run.ID, Manifest: record.Sum(must(fs.ReadFile(run.FS, record.ManifestFile)))}
-	return must(sign.Sign(must(sign.LoadPrivateKey(path)), []sign.Subject{subject}, time.Now()))
+	must.Get(sign.GenerateKey(path, path+".pub"))
+	subject := sign.Subject{RunID: run.ID, Manifest: record.Sum(must.Get(fs.ReadFile(run.FS, record.ManifestFile)))}
+	return must.Get(sign.Sign(must.Get(sign.LoadPrivateKey(path)), []sign.Subject{subject}, time.Now()))
 }
 
 func hashes(run fs.FS) []store.File {
-	files := must(store.ListFiles(run))
-	check(new(store.Hasher).Hash(context.Background(), run, files))
+	files := must.Get(store.ListFiles(run))
+	must.Do(new(store.Hasher).Hash(context.Background(), run, files))
 	return files
 }
 
@@ -88,12 +78,12 @@ func TestRoundTrip(t *testing.T) {
 	if !bytes.Equal(data, export([]*sign.Envelope{other, covering}, two, one, two)) || bytes.Count(data, corpus) != 1 {
 		t.Error("the export depends on the order, or repeats a blob")
 	}
-	a := must(openBytes(t, data))
+	a := must.Get(openBytes(t, data))
 	if len(a.IDs) != 2 || len(a.Signatures) != 1 || !bytes.Equal(a.Signatures[0].Bytes(), covering.Bytes()) {
 		t.Fatalf("%+v", a)
 	}
 	for _, want := range []Run{one, two} {
-		got := must(a.Run(want.ID))
+		got := must.Get(a.Run(want.ID))
 		if err := fstest.TestFS(got.FS, slices.Collect(maps.Keys(want.FS.(fstest.MapFS)))...); err != nil {
 			t.Error(err)
 		}
@@ -101,12 +91,12 @@ func TestRoundTrip(t *testing.T) {
 			t.Errorf("%s holds %v", want.ID, hashes(got.FS))
 		}
 		part := make([]byte, 6)
-		if must(must(blob.FromRun(got.FS).Open(record.Sum(corpus))).ReadAt(part, 15)); string(part) != "canary" {
+		if must.Get(must.Get(blob.FromRun(got.FS).Open(record.Sum(corpus))).ReadAt(part, 15)); string(part) != "canary" {
 			t.Errorf("read %q", part)
 		}
 	}
-	standard := must(zip.NewReader(bytes.NewReader(data), int64(len(data))))
-	if got := must(fs.ReadFile(standard, record.BlobPath(record.Sum(corpus)))); !bytes.Equal(got, corpus) {
+	standard := must.Get(zip.NewReader(bytes.NewReader(data), int64(len(data))))
+	if got := must.Get(fs.ReadFile(standard, record.BlobPath(record.Sum(corpus)))); !bytes.Equal(got, corpus) {
 		t.Errorf("archive/zip reads %q", got)
 	}
 }
@@ -120,10 +110,10 @@ func TestBytesAreTheSameEverywhere(t *testing.T) {
 func TestWithheld(t *testing.T) {
 	one := newRun("one", record.Sum(corpus), record.Sum([]byte("in no run")))
 	data := export(nil, one, newRun("two"))
-	a := must(openBytes(t, data))
+	a := must.Get(openBytes(t, data))
 	var runs []Run
 	for _, id := range a.IDs {
-		run := must(a.Run(id))
+		run := must.Get(a.Run(id))
 		_, err := blob.FromRun(run.FS).Open(record.Sum(corpus))
 		if !errors.Is(err, fs.ErrNotExist) || !slices.Equal(run.Withheld, []record.Digest{record.Sum(corpus)}) {
 			t.Errorf("%v, withheld %v", err, run.Withheld)
@@ -152,9 +142,9 @@ type rawEntry struct {
 func repack(name string, data []byte, edit func(*zip.FileHeader)) []byte {
 	good := export(nil, newRun("one"))
 	var entries []rawEntry
-	for _, file := range must(zip.NewReader(bytes.NewReader(good), int64(len(good)))).File {
+	for _, file := range must.Get(zip.NewReader(bytes.NewReader(good), int64(len(good)))).File {
 		if file.Name != name || edit != nil {
-			entries = append(entries, rawEntry{file.FileHeader, must(io.ReadAll(must(file.Open())))})
+			entries = append(entries, rawEntry{file.FileHeader, must.Get(io.ReadAll(must.Get(file.Open())))})
 		}
 	}
 	added := rawEntry{entries[0].FileHeader, data}
@@ -168,16 +158,16 @@ func repack(name string, data []byte, edit func(*zip.FileHeader)) []byte {
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
 	for _, e := range entries {
-		must(must(w.CreateRaw(&e.FileHeader)).Write(e.data))
+		must.Get(must.Get(w.CreateRaw(&e.FileHeader)).Write(e.data))
 	}
-	check(w.Close())
+	must.Do(w.Close())
 	return out.Bytes()
 }
 
 func TestRefusals(t *testing.T) {
 	good, run := export(nil, newRun("one")), runsDir+newRun("one").ID+"/"
-	must(openBytes(t, repack(run+record.SpecFile, []byte("content is for verification to judge"), nil)))
-	withholding := func(digest record.Digest) []byte { return must(index{format, []record.Digest{digest}}.text()) }
+	must.Get(openBytes(t, repack(run+record.SpecFile, []byte("content is for verification to judge"), nil)))
+	withholding := func(digest record.Digest) []byte { return must.Get(index{format, []record.Digest{digest}}.text()) }
 	for name, c := range map[string]struct {
 		data []byte
 		want string
@@ -220,9 +210,9 @@ func sound(path string) bool {
 	}
 	defer a.Close()
 	for _, id := range a.IDs {
-		run := must(a.Run(id))
+		run := must.Get(a.Run(id))
 		manifest, text, err := store.ReadManifest(run.FS)
-		check(err)
+		must.Do(err)
 		manifest.Files[record.ManifestFile] = record.Sum(text)
 		files := hashes(run.FS)
 		if len(files)+len(run.Withheld) != len(manifest.Files) || manifest.Format != record.Format ||
@@ -238,7 +228,7 @@ func TestEveryChangedByteAndEveryCutIsNoticed(t *testing.T) {
 	good, path := export([]*sign.Envelope{signature(t, run)}, run), filepath.Join(t.TempDir(), "export.zip")
 	passes := func(data []byte) bool {
 		os.Remove(path)
-		check(os.WriteFile(path, data, 0o600))
+		must.Do(os.WriteFile(path, data, 0o600))
 		return sound(path)
 	}
 	if !passes(good) {
@@ -266,17 +256,17 @@ func (w holeWriter) Write(p []byte) (int, error) {
 }
 
 func scanWritten(t *testing.T, count int, size int64) ([]entry, error) {
-	file := must(os.Create(filepath.Join(t.TempDir(), "large.zip")))
+	file := must.Get(os.Create(filepath.Join(t.TempDir(), "large.zip")))
 	defer file.Close()
 	w := zip.NewWriter(holeWriter{file})
 	for i := range count {
-		body := must(w.CreateRaw(newHeader(fmt.Sprintf("%07d", i), uint64(size), 0)))
+		body := must.Get(w.CreateRaw(newHeader(fmt.Sprintf("%07d", i), uint64(size), 0)))
 		for range size / int64(len(zeros)) {
-			must(body.Write(zeros))
+			must.Get(body.Write(zeros))
 		}
 	}
-	check(w.Close())
-	return scan(file, must(file.Stat()).Size(), func(entry) error { return nil })
+	must.Do(w.Close())
+	return scan(file, must.Get(file.Stat()).Size(), func(entry) error { return nil })
 }
 
 func TestLargeExports(t *testing.T) {
@@ -300,14 +290,14 @@ func FuzzOpen(f *testing.F) {
 		if err != nil {
 			return
 		}
-		standard := must(zip.NewReader(bytes.NewReader(data), int64(len(data)))).File
+		standard := must.Get(zip.NewReader(bytes.NewReader(data), int64(len(data)))).File
 		if !slices.EqualFunc(standard, a.entries, func(file *zip.File, e entry) bool {
-			return file.Name == e.name && file.Mode().IsRegular() && must(file.DataOffset()) == e.offset && file.UncompressedSize64 == uint64(e.size)
+			return file.Name == e.name && file.Mode().IsRegular() && must.Get(file.DataOffset()) == e.offset && file.UncompressedSize64 == uint64(e.size)
 		}) {
 			t.Error("archive/zip sees other files")
 		}
 		for _, id := range a.IDs {
-			if err := fstest.TestFS(must(a.Run(id)).FS, record.ManifestFile); err != nil {
+			if err := fstest.TestFS(must.Get(a.Run(id)).FS, record.ManifestFile); err != nil {
 				t.Error(err)
 			}
 		}

@@ -12,20 +12,21 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 func sciFact(b *testing.B) string { return filepath.Join(testkit.Data(b, "scifact"), "corpus.jsonl") }
 
 // copies writes SciFact so many times over, under new ids.
 func copies(b *testing.B, times int) string {
-	lines := string(must(os.ReadFile(sciFact(b))))
-	file := must(os.Create(filepath.Join(b.TempDir(), "corpus.jsonl")))
+	lines := string(must.Get(os.ReadFile(sciFact(b))))
+	file := must.Get(os.Create(filepath.Join(b.TempDir(), "corpus.jsonl")))
 	defer file.Close()
 	w := bufio.NewWriter(file)
 	for i := range times {
-		must(strings.NewReplacer(`{"_id": "`, fmt.Sprintf(`{"_id": "%d-`, i)).WriteString(w, lines))
+		must.Get(strings.NewReplacer(`{"_id": "`, fmt.Sprintf(`{"_id": "%d-`, i)).WriteString(w, lines))
 	}
-	ok(b, w.Flush())
+	must.OK(b, w.Flush())
 	return file.Name()
 }
 
@@ -57,10 +58,10 @@ func BenchmarkPin(b *testing.B) {
 					for b.Loop() {
 						if state == "cold" {
 							b.StopTimer()
-							ok(b, os.RemoveAll(blobs))
+							must.OK(b, os.RemoveAll(blobs))
 							b.StartTimer()
 						}
-						s := must(Pin(b.Context(), source, Options{Blobs: blob.NewStore(blobs), CacheDir: cache}))
+						s := must.Get(Pin(b.Context(), source, Options{Blobs: blob.NewStore(blobs), CacheDir: cache}))
 						b.SetBytes(s.Listing().Text.Bytes)
 					}
 				})
@@ -73,25 +74,25 @@ func BenchmarkSnapshot(b *testing.B) {
 	s := pin(b, Source{Path: sciFact(b)}, Options{})
 	b.Run("check", func(b *testing.B) {
 		for b.Loop() {
-			ok(b, s.Check(b.Context()))
+			must.OK(b, s.Check(b.Context()))
 		}
 	})
 	b.Run("hash", func(b *testing.B) {
 		for b.Loop() {
 			for _, digest := range s.Shards() {
-				shard := must(s.source.Open(digest))
-				must(blob.Sum(io.NewSectionReader(shard, 0, shard.Size())))
+				shard := must.Get(s.source.Open(digest))
+				must.Get(blob.Sum(io.NewSectionReader(shard, 0, shard.Size())))
 			}
 		}
 	})
 	b.Run("find", func(b *testing.B) {
 		for b.Loop() {
-			must(s.text.find("4983"))
+			must.Get(s.text.find("4983"))
 		}
 	})
 	b.Run("cut", func(b *testing.B) {
 		for b.Loop() {
-			must(s.Cut("4983", abi.Span{100, 700}))
+			must.Get(s.Cut("4983", abi.Span{100, 700}))
 		}
 	})
 }

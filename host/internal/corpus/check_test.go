@@ -8,6 +8,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -20,9 +21,9 @@ type forgery struct {
 
 func takeApart(s *Snapshot) *forgery {
 	entries := func(set record.ShardSet) []abi.ShardEntry {
-		return must(decodeShard(must(blob.Reader(s.source).ReadBlob(set.Shards[0].Blob))))
+		return must.Get(decodeShard(must.Get(blob.Reader(s.source).ReadBlob(set.Shards[0].Blob))))
 	}
-	f := &forgery{text: entries(s.listing.Text), originals: entries(s.listing.Originals), files: must(s.Extractions())}
+	f := &forgery{text: entries(s.listing.Text), originals: entries(s.listing.Originals), files: must.Get(s.Extractions())}
 	if err := readRecord(s.source, s.digest, "run/corpus", &f.listing); err != nil {
 		panic(err)
 	}
@@ -38,8 +39,8 @@ func (f *forgery) seal() (*Snapshot, error) {
 	blobs := record.Blobs{}
 	f.listing.Text.Shards[0] = sealShard(blobs, f.listing.Text.Shards[0].Slot, f.text...)
 	f.listing.Originals.Shards[0] = sealShard(blobs, 0, f.originals...)
-	f.listing.Extraction.Record = blobs.Add(must(record.Marshal(record.Extractions{Format: record.Format, Files: f.files})))
-	return Open(blobs.Add(must(record.Marshal(f.listing))), blob.FromMap(blobs))
+	f.listing.Extraction.Record = blobs.Add(must.Get(record.Marshal(record.Extractions{Format: record.Format, Files: f.files})))
+	return Open(blobs.Add(must.Get(record.Marshal(f.listing))), blob.FromMap(blobs))
 }
 
 func forgeable(t testing.TB) *Snapshot {
@@ -49,7 +50,7 @@ func forgeable(t testing.TB) *Snapshot {
 
 func TestCheckFindsForgeries(t *testing.T) {
 	s := forgeable(t)
-	if same := must(takeApart(s).seal()); same.Digest() != s.Digest() {
+	if same := must.Get(takeApart(s).seal()); same.Digest() != s.Digest() {
 		t.Fatal("sealing alone changes the snapshot")
 	}
 	for name, edit := range map[string]func(*forgery){
@@ -101,7 +102,7 @@ func TestALongListingIsReadButAPaddedOneIsNot(t *testing.T) {
 	for path, want := range map[string]error{"photo.png": nil, "": ErrMalformed} {
 		listing, blobs := files{}.pin(t).Listing(), record.Blobs{}
 		listing.Unread = slices.Repeat([]record.Unread{{Path: path, Code: record.UnreadUnsupported}}, 50_000)
-		if _, err := Open(blobs.Add(must(record.Marshal(listing))), blob.FromMap(blobs)); !errors.Is(err, want) {
+		if _, err := Open(blobs.Add(must.Get(record.Marshal(listing))), blob.FromMap(blobs)); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}
@@ -110,7 +111,7 @@ func TestALongListingIsReadButAPaddedOneIsNot(t *testing.T) {
 func TestReextractFindsAnotherOriginal(t *testing.T) {
 	f := takeApart(forgeable(t))
 	f.originals[0].Text[0] = 'R'
-	if err := must(f.seal()).Reextract(t.Context(), &pager{}); !errors.Is(err, ErrDiffers) {
+	if err := must.Get(f.seal()).Reextract(t.Context(), &pager{}); !errors.Is(err, ErrDiffers) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -118,8 +119,8 @@ func TestReextractFindsAnotherOriginal(t *testing.T) {
 func TestAMissingShardIsNoVerdictOnASpan(t *testing.T) {
 	s := forgeable(t)
 	blobs := record.Blobs{}
-	blobs.Add(must(blob.Reader(s.source).ReadBlob(s.Digest())))
-	_, err := must(Open(s.Digest(), blob.FromMap(blobs))).Cut("a.txt", abi.Span{0, 1})
+	blobs.Add(must.Get(blob.Reader(s.source).ReadBlob(s.Digest())))
+	_, err := must.Get(Open(s.Digest(), blob.FromMap(blobs))).Cut("a.txt", abi.Span{0, 1})
 	if err == nil || errors.Is(err, ErrSpan) || errors.Is(err, ErrNoDocument) {
 		t.Errorf("got %v", err)
 	}
@@ -133,8 +134,8 @@ func FuzzSnapshot(f *testing.F) {
 	f.Fuzz(func(t *testing.T, shard []byte, documents int, size int64) {
 		blobs := record.Blobs{}
 		set := record.ShardSet{Slots: 1, Bytes: size, Shards: []record.Shard{{Blob: blobs.Add(shard), Size: len(shard)}}}
-		listing := must(record.Marshal(record.Corpus{Format: record.Format, Documents: documents, Text: set}))
-		s := must(Open(blobs.Add(listing), blob.FromMap(blobs)))
+		listing := must.Get(record.Marshal(record.Corpus{Format: record.Format, Documents: documents, Text: set}))
+		s := must.Get(Open(blobs.Add(listing), blob.FromMap(blobs)))
 		_, _ = s.Document("a")
 		_, _, _ = s.Around("a", abi.Span{0, 2}, 5)
 		if err := s.Check(t.Context()); err != nil {
@@ -143,7 +144,7 @@ func FuzzSnapshot(f *testing.F) {
 			}
 			return
 		}
-		for _, entry := range must(decodeShard(shard)) {
+		for _, entry := range must.Get(decodeShard(shard)) {
 			if digest, err := s.TextDigest(entry.ID); err != nil || digest != record.Sum(entry.Text) {
 				t.Fatalf("%q: %v", entry.ID, err)
 			}

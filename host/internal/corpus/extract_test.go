@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 func TestExtractionGoesByRangesAndNamesWhatItLost(t *testing.T) {
@@ -32,14 +34,14 @@ func TestExtractionGoesByRangesAndNamesWhatItLost(t *testing.T) {
 		t.Errorf("unread:\n%s", strings.Join(messages, "\n"))
 	}
 	at := strings.Index(textOf(t, s, "long.PAGES"), "Page 200.")
-	if d := must(s.Document("long.PAGES")); d.SectionAt(at).Page != 200 || d.SectionAt(at-1).Page != 199 || d.Title != "Pages" {
+	if d := must.Get(s.Document("long.PAGES")); d.SectionAt(at).Page != 200 || d.SectionAt(at-1).Page != 199 || d.Title != "Pages" {
 		t.Errorf("byte %d of %q is on page %d", at, d.Title, d.SectionAt(at).Page)
 	}
 	if got := s.Listing().Extraction; got.Calls != 8 || got.Fuel != 8*7 || extractor.calls.Load() != 8 || len(s.Blobs()) != 4 {
 		t.Errorf("summary %+v, blobs %v", got, s.Blobs())
 	}
 
-	ok(t, s.Reextract(t.Context(), extractor))
+	must.OK(t, s.Reextract(t.Context(), extractor))
 	if err := s.Reextract(t.Context(), &pager{suffix: " "}); !errors.Is(err, ErrDiffers) || !strings.Contains(err.Error(), `"long.PAGES" from page 1`) {
 		t.Errorf("another extractor gave %v", err)
 	}
@@ -51,5 +53,5 @@ func TestExtractionGoesByRangesAndNamesWhatItLost(t *testing.T) {
 func TestTheExtractorIsNotAskedWithoutNeed(t *testing.T) {
 	untouchable := struct{ Extractor }{} // any call panics
 	s := pin(t, Source{Path: files{"a.md": "a"}.write(t, t.TempDir())}, Options{Extractor: untouchable, CacheDir: t.TempDir()})
-	ok(t, s.Reextract(t.Context(), untouchable))
+	must.OK(t, s.Reextract(t.Context(), untouchable))
 }

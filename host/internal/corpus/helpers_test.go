@@ -12,31 +12,18 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/schema"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 type files map[string]string
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func ok(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func (f files) write(t testing.TB, dir string) string {
 	t.Helper()
 	for name, content := range f {
 		path := filepath.Join(dir, name)
-		ok(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		ok(t, os.WriteFile(path, []byte(content), 0o600))
+		must.OK(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		must.OK(t, os.WriteFile(path, []byte(content), 0o600))
 	}
 	return dir
 }
@@ -50,11 +37,11 @@ func pin(t testing.TB, source Source, options Options) *Snapshot {
 		options.Blobs = newStore(t)
 	}
 	snapshot, err := Pin(t.Context(), source, options)
-	ok(t, err)
-	ok(t, snapshot.Check(t.Context()))
+	must.OK(t, err)
+	must.OK(t, snapshot.Check(t.Context()))
 	for name, digest := range map[string]record.Digest{"run/corpus": snapshot.Digest(), "run/extractions": snapshot.Listing().Extraction.Record} {
 		if digest != "" {
-			ok(t, schema.Builtin(name).Validate(must(blob.Reader(options.Blobs).ReadBlob(digest))))
+			must.OK(t, schema.Builtin(name).Validate(must.Get(blob.Reader(options.Blobs).ReadBlob(digest))))
 		}
 	}
 	return snapshot
@@ -68,8 +55,8 @@ func (f files) pin(t testing.TB) *Snapshot {
 func textOf(t testing.TB, s *Snapshot, id string) string {
 	t.Helper()
 	document, err := s.Document(id)
-	ok(t, err)
-	return must(s.Cut(id, abi.Span{0, document.Size}))
+	must.OK(t, err)
+	return must.Get(s.Cut(id, abi.Span{0, document.Size}))
 }
 
 func unreadOf(s *Snapshot) string {
@@ -92,7 +79,7 @@ func (p *pager) Identity() record.Digest { return record.Sum([]byte(p.suffix)) }
 
 func (p *pager) Extract(_ context.Context, in abi.ExtractInput, file blob.Blob) (record.Call, abi.Result, error) {
 	p.calls.Add(1)
-	pages := strings.Split(string(must(blob.ReadAll(file))), "\n")
+	pages := strings.Split(string(must.Get(blob.ReadAll(file))), "\n")
 	out := abi.ExtractOutput{Text: 1, Pages: len(pages), Title: "Pages"}
 	result := abi.Result{Fuel: 7}
 	var text []byte
@@ -110,10 +97,10 @@ func (p *pager) Extract(_ context.Context, in abi.ExtractInput, file blob.Blob) 
 		}
 	}
 	if result.Fault == nil {
-		result.Output, result.Blobs = must(record.Marshal(out)), [][]byte{text}
+		result.Output, result.Blobs = must.Get(record.Marshal(out)), [][]byte{text}
 	}
 	blobs := record.Blobs{}
-	call := record.NewCall("", "pager.extract", blobs.Payload(must(record.Marshal(in))), []record.Digest{file.Digest()}, 100)
+	call := record.NewCall("", "pager.extract", blobs.Payload(must.Get(record.Marshal(in))), []record.Digest{file.Digest()}, 100)
 	return call.WithResult(result, blobs), result, nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus/formats"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -25,7 +26,7 @@ const (
 )
 
 func utf16(order unicode.Endianness, text string) string {
-	return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text))
+	return must.Get(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text))
 }
 
 func TestLinesGiveTheirDocumentsUnchanged(t *testing.T) {
@@ -36,7 +37,7 @@ func TestLinesGiveTheirDocumentsUnchanged(t *testing.T) {
 	if got := textOf(t, s, "a\u2028b"); got != "日本語" {
 		t.Errorf("text %q", got)
 	}
-	if d := must(s.Document("7")); d.Title != "Ré" || d.Source != "s" || string(d.Metadata) != `{"a":12345678901234567890,"b":1.5}` {
+	if d := must.Get(s.Document("7")); d.Title != "Ré" || d.Source != "s" || string(d.Metadata) != `{"a":12345678901234567890,"b":1.5}` {
 		t.Errorf("document %+v", d)
 	}
 }
@@ -122,7 +123,7 @@ func TestAFolderNamesWhatItDoesNotRead(t *testing.T) {
 		"a/Note.TXT": "\uFEFF kept\r\n", "wide.md": utf16(unicode.LittleEndian, "# Wide\n"), "empty.txt": "",
 		"latin.txt": "caf\xe9", "zero.txt": "a\x00b", "photo.png": "x", "log.jsonl": `{"level": "info"}`, "huge.txt": "",
 	}.write(t, t.TempDir())
-	ok(t, os.Truncate(filepath.Join(dir, "huge.txt"), formats.MaxDocument+1))
+	must.OK(t, os.Truncate(filepath.Join(dir, "huge.txt"), formats.MaxDocument+1))
 	s := pin(t, Source{Path: dir}, Options{})
 	const want = "huge.txt=file_too_large latin.txt=unknown_encoding log.jsonl=not_documents photo.png=unsupported_file zero.txt=binary_file"
 	if got := unreadOf(s); got != want || s.Listing().Documents != 3 {
@@ -131,7 +132,7 @@ func TestAFolderNamesWhatItDoesNotRead(t *testing.T) {
 	if got := textOf(t, s, "a/Note.TXT"); got != " kept\r\n" {
 		t.Errorf("text %q", got)
 	}
-	if d := must(s.Document("wide.md")); d.Title != "Wide" || d.Source != "wide.md" || d.SectionAt(3).Heading != "Wide" {
+	if d := must.Get(s.Document("wide.md")); d.Title != "Wide" || d.Source != "wide.md" || d.SectionAt(3).Heading != "Wide" {
 		t.Errorf("document %+v", d)
 	}
 }
@@ -142,7 +143,7 @@ func TestAFileThatCannotBeOpenedIsNamed(t *testing.T) {
 	}
 	dir := files{"a.txt": "a", "shut/b.txt": "b"}.write(t, t.TempDir())
 	for _, name := range []string{"a.txt", "shut"} {
-		ok(t, os.Chmod(filepath.Join(dir, name), 0))
+		must.OK(t, os.Chmod(filepath.Join(dir, name), 0))
 		defer os.Chmod(filepath.Join(dir, name), 0o700) //nolint:errcheck // only helps the clean-up
 	}
 	if got := unreadOf(pin(t, Source{Path: dir}, Options{})); got != "a.txt=unreadable_file shut=unreadable_file" {
@@ -163,14 +164,14 @@ func TestPrivateFilesStayOut(t *testing.T) {
 		"in.txt": "doc.txt", "out.txt": "../outside.txt", "env.txt": ".env", "run.txt": "artifacts/runs/a.txt",
 		"draft.txt": "drafts/a.txt", "up": "..", "loop": ".", "gone.txt": "nothing",
 	} {
-		ok(t, os.Symlink(target, filepath.Join(dir, name)))
+		must.OK(t, os.Symlink(target, filepath.Join(dir, name)))
 	}
 	t.Chdir(dir)
 	var first record.Digest
 	for _, path := range []string{".", dir, "../c/", "up/c"} {
 		s := pin(t, Source{Path: path, Exclude: []string{"drafts"}, Skip: []string{"artifacts", "absent"}}, Options{})
 		for _, digest := range s.Blobs() {
-			if strings.Contains(string(must(blob.Reader(s.source).ReadBlob(digest))), "secret") {
+			if strings.Contains(string(must.Get(blob.Reader(s.source).ReadBlob(digest))), "secret") {
 				t.Fatalf("%s: a private file was read", path)
 			}
 		}
@@ -244,21 +245,21 @@ func TestTheCacheTrustsContentAlone(t *testing.T) {
 	}
 
 	path := filepath.Join(dir, "a.txt")
-	modified := must(os.Stat(path)).ModTime()
+	modified := must.Get(os.Stat(path)).ModTime()
 	files{"a.txt": "three"}.write(t, dir)
-	ok(t, os.Chtimes(path, modified, modified))
+	must.OK(t, os.Chtimes(path, modified, modified))
 	s := again("same size and time", true)
 	if got := textOf(t, s, "a.txt"); got != "three" {
 		t.Errorf("stale text %q", got)
 	}
 
 	shard := "sha256/" + string(s.Shards()[0])
-	ok(t, os.Chmod(filepath.Join(blobs, shard), 0o600))
+	must.OK(t, os.Chmod(filepath.Join(blobs, shard), 0o600))
 	files{shard: "damaged"}.write(t, blobs)
 	again("damaged shard", true)
 
-	entry := must(filepath.Glob(filepath.Join(cache, "corpora", "*")))[0]
-	ok(t, os.WriteFile(entry, []byte(strings.Replace(string(must(os.ReadFile(entry))), string(s.Digest()), string(first.Digest()), 1)), 0o600))
+	entry := must.Get(filepath.Glob(filepath.Join(cache, "corpora", "*")))[0]
+	must.OK(t, os.WriteFile(entry, []byte(strings.Replace(string(must.Get(os.ReadFile(entry))), string(s.Digest()), string(first.Digest()), 1)), 0o600))
 	again("entry of another snapshot", true)
 	again("mended", false)
 

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -19,8 +20,8 @@ import (
 func pinDocuments(t testing.TB, documents ...Document) *Snapshot {
 	t.Helper()
 	s, err := PinDocuments(t.Context(), documents, newStore(t))
-	ok(t, err)
-	ok(t, s.Check(t.Context()))
+	must.OK(t, err)
+	must.OK(t, s.Check(t.Context()))
 	return s
 }
 
@@ -32,7 +33,7 @@ func TestCutAndAroundKeepToCharacters(t *testing.T) {
 		for id, text := range texts {
 			documents = append(documents, Document{ID: id, Text: text})
 		}
-		s := must(PinDocuments(t.Context(), documents, store))
+		s := must.Get(PinDocuments(t.Context(), documents, store))
 		slices.SortFunc(documents, func(a, b Document) int { return strings.Compare(a.ID, b.ID) })
 		d := rapid.SampledFrom(documents).Draw(r, "document")
 		offset := rapid.IntRange(-1, len(d.Text)+1)
@@ -61,8 +62,8 @@ func TestALargeDocumentSpansShards(t *testing.T) {
 	for unit, ending := range map[string]string{"One line.\nAnd another.\n\n": "\n\n", "😀日": ""} {
 		text := strings.Repeat(unit, 9<<20/len(unit))
 		s := pinDocuments(t, Document{ID: "big", Title: "Big", Text: text}, Document{ID: "small", Text: "x"})
-		parts := must(s.text.find("big"))
-		if len(parts) != 3 || textOf(t, s, "big") != text || must(s.TextDigest("big")) != record.Sum([]byte(text)) {
+		parts := must.Get(s.text.find("big"))
+		if len(parts) != 3 || textOf(t, s, "big") != text || must.Get(s.TextDigest("big")) != record.Sum([]byte(text)) {
 			t.Fatalf("%d parts do not give the text back", len(parts))
 		}
 		for _, part := range parts[1:] {
@@ -70,8 +71,8 @@ func TestALargeDocumentSpansShards(t *testing.T) {
 				t.Errorf("cut after %q", text[part.Offset-5:part.Offset])
 			}
 			before, after, err := s.Around("big", abi.Span{part.Offset, part.Offset}, 20)
-			ok(t, err)
-			if got := must(s.Cut("big", abi.Span{before[0], after[1]})); got != text[before[0]:after[1]] {
+			must.OK(t, err)
+			if got := must.Get(s.Cut("big", abi.Span{before[0], after[1]})); got != text[before[0]:after[1]] {
 				t.Errorf("across the cut: %q", got)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/plugins/llm/chatmock"
 )
 
@@ -88,7 +89,7 @@ func serve(t *testing.T, handler http.Handler) *net.TCPAddr {
 
 func freePort(t *testing.T) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
+	must.OK(t, err)
 	defer listener.Close()
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 func TestTheReadmeListsEveryPage(t *testing.T) {
@@ -42,5 +44,5 @@ func TestLinksLeadSomewhere(t *testing.T) {
 		}
 		return err
 	})
-	check(t, err)
+	must.OK(t, err)
 }

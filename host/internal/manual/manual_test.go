@@ -18,6 +18,7 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 const root = "../../.."
@@ -107,15 +108,8 @@ func docs(t *testing.T) (pages []string) {
 
 func read(t *testing.T, page string) string {
 	text, err := os.ReadFile(filepath.Join(root, page))
-	check(t, err)
+	must.OK(t, err)
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // TestAWrongPageFails keeps TestPages from passing whatever a page says.
@@ -137,7 +131,7 @@ func TestAWrongPageFails(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, last := newSession(t, "docs/wrong.md"), len(blocks)-1
 			for _, b := range blocks[:last] {
-				check(t, s.follow(b))
+				must.OK(t, s.follow(b))
 			}
 			if s.follow(blocks[last]) == nil {
 				t.Error("it passed")

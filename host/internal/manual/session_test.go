@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 // A session is the terminal of one page's reader.
@@ -36,18 +37,18 @@ type session struct {
 func newSession(t *testing.T, page string) *session {
 	s := &session{t: t, page: page, dir: t.TempDir(), swaps: map[string][]string{}}
 	checkout, err := filepath.Abs(root)
-	check(t, err)
+	must.OK(t, err)
 	shell := exec.Command(testkit.Tool(t, "bash"), "-e", "-o", "pipefail")
 	shell.Dir = s.dir
 	shell.Env = append(os.Environ(), "CHECKOUT="+checkout, "DOCKER_CONFIG="+t.TempDir(), "GOPROXY=off", "npm_config_audit=false", "npm_config_fund=false")
 	keyboard, err := shell.StdinPipe()
-	check(t, err)
+	must.OK(t, err)
 	prompts, err := shell.StdoutPipe()
-	check(t, err)
-	check(t, shell.Start())
+	must.OK(t, err)
+	must.OK(t, shell.Start())
 	t.Cleanup(func() { _, _ = keyboard.Close(), shell.Wait() }) // a failure has been reported
 	s.keyboard, s.prompts = keyboard, bufio.NewScanner(prompts)
-	check(t, s.enter("trap 'kill -9 $(jobs -p) || true; wait' EXIT\n"+given[page]))
+	must.OK(t, s.enter("trap 'kill -9 $(jobs -p) || true; wait' EXIT\n"+given[page]))
 	s.script = ""
 	return s
 }
@@ -82,7 +83,7 @@ func (s *session) run(script string) error {
 // goes on writing to this script's output.
 func (s *session) enter(script string) error {
 	file := filepath.Join(s.t.TempDir(), "script")
-	check(s.t, os.WriteFile(file, []byte(script), 0o600))
+	must.OK(s.t, os.WriteFile(file, []byte(script), 0o600))
 	s.script, s.output = script, file+".out"
 	_, err := fmt.Fprintf(s.keyboard, "source '%s' </dev/null >'%s' 2>&1; pwd\n", file, s.output)
 	if err != nil || !s.prompts.Scan() {
@@ -94,7 +95,7 @@ func (s *session) enter(script string) error {
 
 func (s *session) printed() string {
 	output, err := os.ReadFile(s.output)
-	check(s.t, err)
+	must.OK(s.t, err)
 	return string(output)
 }
 

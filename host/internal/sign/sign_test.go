@@ -19,22 +19,16 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 var date = time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)
 
 func newKey(t testing.TB) PrivateKey {
 	path := filepath.Join(t.TempDir(), "key")
-	must(GenerateKey(path, path+".pub"))
-	return must(LoadPrivateKey(path))
+	must.Get(GenerateKey(path, path+".pub"))
+	return must.Get(LoadPrivateKey(path))
 }
 
 func subject(n int) Subject {
@@ -44,12 +38,12 @@ func subject(n int) Subject {
 func TestKeyFiles(t *testing.T) {
 	private := filepath.Join(t.TempDir(), "key")
 	public := private + ".pub"
-	made := must(GenerateKey(private, public))
-	key := must(LoadPrivateKey(private))
-	if made.ID() != must(LoadPublicKey(public)).ID() || made.ID() != key.Public.ID() {
+	made := must.Get(GenerateKey(private, public))
+	key := must.Get(LoadPrivateKey(private))
+	if made.ID() != must.Get(LoadPublicKey(public)).ID() || made.ID() != key.Public.ID() {
 		t.Error("the two files are not one pair")
 	}
-	if mode := must(os.Stat(private)).Mode(); runtime.GOOS != "windows" && mode != 0o600 {
+	if mode := must.Get(os.Stat(private)).Mode(); runtime.GOOS != "windows" && mode != 0o600 {
 		t.Errorf("the private key has mode %v", mode)
 	}
 	if printed := fmt.Sprint(key); printed != "the private key of "+made.ID() {
@@ -60,7 +54,7 @@ func TestKeyFiles(t *testing.T) {
 			t.Errorf("%v: %v", paths, err)
 		}
 	}
-	if len(must(os.ReadDir(filepath.Dir(private)))) != 2 || must(LoadPrivateKey(private)).Public.ID() != made.ID() {
+	if len(must.Get(os.ReadDir(filepath.Dir(private)))) != 2 || must.Get(LoadPrivateKey(private)).Public.ID() != made.ID() {
 		t.Error("a refused generation changed the folder")
 	}
 	if _, err := LoadPublicKey(private); err == nil || !strings.Contains(err.Error(), `holds a "PRIVATE KEY"`) {
@@ -71,13 +65,13 @@ func TestKeyFiles(t *testing.T) {
 func TestKeysWorkWithOpenSSL(t *testing.T) {
 	openssl, dir := testkit.Tool(t, "openssl"), t.TempDir()
 	ours, theirs, curve := filepath.Join(dir, "ours"), filepath.Join(dir, "theirs"), filepath.Join(dir, "curve")
-	must(GenerateKey(ours, ours+".pub"))
-	if got := must(exec.Command(openssl, "pkey", "-in", ours, "-pubout").Output()); !bytes.Equal(got, must(os.ReadFile(ours+".pub"))) {
+	must.Get(GenerateKey(ours, ours+".pub"))
+	if got := must.Get(exec.Command(openssl, "pkey", "-in", ours, "-pubout").Output()); !bytes.Equal(got, must.Get(os.ReadFile(ours+".pub"))) {
 		t.Errorf("OpenSSL derives %s", got)
 	}
-	must(exec.Command(openssl, "genpkey", "-algorithm", "ed25519", "-out", theirs).Output())
-	must(LoadPrivateKey(theirs))
-	must(exec.Command(openssl, "genpkey", "-algorithm", "EC", "-pkeyopt", "ec_paramgen_curve:P-256", "-out", curve).Output())
+	must.Get(exec.Command(openssl, "genpkey", "-algorithm", "ed25519", "-out", theirs).Output())
+	must.Get(LoadPrivateKey(theirs))
+	must.Get(exec.Command(openssl, "genpkey", "-algorithm", "EC", "-pkeyopt", "ec_paramgen_curve:P-256", "-out", curve).Output())
 	if _, err := LoadPrivateKey(curve); err == nil || !strings.Contains(err.Error(), "not an Ed25519 key") {
 		t.Error(err)
 	}
@@ -94,7 +88,7 @@ func TestEnvelopeIsStandard(t *testing.T) {
 			Sig []byte `json:"sig"`
 		} `json:"signatures"`
 	}
-	signed := must(Sign(key, []Subject{run, run}, date.Add(time.Millisecond).In(time.FixedZone("", 3600))))
+	signed := must.Get(Sign(key, []Subject{run, run}, date.Add(time.Millisecond).In(time.FixedZone("", 3600))))
 	if err := json.Unmarshal(signed.Bytes(), &envelope); err != nil {
 		t.Fatal(err)
 	}
@@ -111,13 +105,13 @@ func TestEnvelopeIsStandard(t *testing.T) {
 
 // edited returns an envelope with another statement under the same signature.
 func edited(e *Envelope, old, replacement string) *Envelope {
-	payload := bytes.Replace(must(e.sealed.DecodeB64Payload()), []byte(old), []byte(replacement), 1)
+	payload := bytes.Replace(must.Get(e.sealed.DecodeB64Payload()), []byte(old), []byte(replacement), 1)
 	return Parse("edited", bytes.Replace(e.Bytes(), []byte(e.sealed.Payload), base64.StdEncoding.AppendEncode(nil, payload), 1))
 }
 
 func TestCheck(t *testing.T) {
 	alice, bob, stranger, run := newKey(t), newKey(t), newKey(t), subject(0)
-	by := func(key PrivateKey, subjects ...Subject) *Envelope { return must(Sign(key, subjects, date)) }
+	by := func(key PrivateKey, subjects ...Subject) *Envelope { return must.Get(Sign(key, subjects, date)) }
 	changed := Subject{run.RunID, subject(1).Manifest}
 	posing := Parse("posing", bytes.Replace(by(stranger, run).Bytes(), []byte(stranger.Public.ID()), []byte(bob.Public.ID()), 1))
 	for name, c := range map[string]struct {
@@ -125,7 +119,7 @@ func TestCheck(t *testing.T) {
 		want      error
 	}{
 		"signed":                 {[]*Envelope{by(bob, subject(1), run)}, nil},
-		"signed again later":     {[]*Envelope{must(Sign(alice, []Subject{run}, date.Add(time.Hour))), by(bob, run)}, nil},
+		"signed again later":     {[]*Envelope{must.Get(Sign(alice, []Subject{run}, date.Add(time.Hour))), by(bob, run)}, nil},
 		"signed among bad ones":  {[]*Envelope{by(stranger, run), by(bob, run), by(alice, changed), Parse("junk", nil)}, nil},
 		"no envelopes":           {nil, ErrNoSignature},
 		"only other runs":        {[]*Envelope{by(bob, subject(1)), by(stranger, subject(2))}, ErrNoSignature},
@@ -146,7 +140,7 @@ func TestCheck(t *testing.T) {
 
 func TestSignedNamesOnlyWhatTrustedKeysSaid(t *testing.T) {
 	key, stranger := newKey(t), newKey(t)
-	envelopes := []*Envelope{must(Sign(key, []Subject{subject(0)}, date)), must(Sign(stranger, []Subject{subject(1)}, date))}
+	envelopes := []*Envelope{must.Get(Sign(key, []Subject{subject(0)}, date)), must.Get(Sign(stranger, []Subject{subject(1)}, date))}
 	if got := NewChecker(envelopes, []PublicKey{key.Public}).Signed(); !slices.Equal(got, []string{subject(0).RunID}) {
 		t.Error(got)
 	}
@@ -157,7 +151,7 @@ func TestSignedNamesOnlyWhatTrustedKeysSaid(t *testing.T) {
 
 func TestNoChangedByteAltersWhatIsVouchedFor(t *testing.T) {
 	key, run := newKey(t), subject(0)
-	original := must(Sign(key, []Subject{run}, date))
+	original := must.Get(Sign(key, []Subject{run}, date))
 	for i := range original.Bytes() {
 		text := bytes.Clone(original.Bytes())
 		text[i] ^= 1
@@ -179,16 +173,16 @@ func TestLargestSignatureFitsItsLimits(t *testing.T) {
 		t.Error("too many subjects were signed")
 	}
 	// Were the envelope verified for each run, this would take hours.
-	checker := NewChecker([]*Envelope{must(Sign(key, subjects[1:], date))}, []PublicKey{key.Public})
+	checker := NewChecker([]*Envelope{must.Get(Sign(key, subjects[1:], date))}, []PublicKey{key.Public})
 	for _, s := range subjects[1:] {
-		must(checker.Check(s.RunID, s.Manifest))
+		must.Get(checker.Check(s.RunID, s.Manifest))
 	}
 }
 
 func FuzzParse(f *testing.F) {
 	seed := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
-	key := PrivateKey{seed, must(newPublicKey(seed.Public().(ed25519.PublicKey)))}
-	f.Add(must(Sign(key, []Subject{subject(0)}, date)).Bytes())
+	key := PrivateKey{seed, must.Get(newPublicKey(seed.Public().(ed25519.PublicKey)))}
+	f.Add(must.Get(Sign(key, []Subject{subject(0)}, date)).Bytes())
 	f.Fuzz(func(t *testing.T, text []byte) {
 		for _, id := range NewChecker([]*Envelope{Parse("input", text)}, []PublicKey{key.Public}).Signed() {
 			if id != subject(0).RunID {

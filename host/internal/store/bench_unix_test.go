@@ -16,19 +16,20 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 func cpuTime() time.Duration {
 	var usage syscall.Rusage
-	check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // diskUse counts as du does: blocks, and each file once.
 func diskUse(dir string) (total int64) {
 	seen := map[uint64]bool{}
-	check(filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
+	must.Do(filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
 		if stat := info.Sys().(*syscall.Stat_t); !seen[stat.Ino] {
 			seen[stat.Ino], total = true, total+stat.Blocks*512
 		}
@@ -62,7 +63,7 @@ func BenchmarkSeal(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			shared := open(b, b.TempDir())
 			blobs := newRun(shared, "", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9").Blobs
-			must(shared.Seal(b.Context(), typicalRun(0, blobs), whole))
+			must.Get(shared.Seal(b.Context(), typicalRun(0, blobs), whole))
 			var (
 				next  atomic.Int64
 				group sync.WaitGroup
@@ -76,8 +77,8 @@ func BenchmarkSeal(b *testing.B) {
 						if c.fresh {
 							s = Open(s.dir)
 						}
-						if must(s.Seal(b.Context(), typicalRun(n, blobs), whole)); c.fresh {
-							check(s.Close())
+						if must.Get(s.Seal(b.Context(), typicalRun(n, blobs), whole)); c.fresh {
+							must.Do(s.Close())
 						}
 					}
 				})
@@ -94,7 +95,7 @@ func BenchmarkSeal(b *testing.B) {
 func BenchmarkHash100MB(b *testing.B) {
 	dir := b.TempDir()
 	for i := range 25 {
-		check(os.WriteFile(filepath.Join(dir, strconv.Itoa(i)), make([]byte, 4e6), 0o600))
+		must.Do(os.WriteFile(filepath.Join(dir, strconv.Itoa(i)), make([]byte, 4e6), 0o600))
 	}
 	var ours, plain, oursCPU, plainCPU time.Duration
 	for b.Loop() {
@@ -103,9 +104,9 @@ func BenchmarkHash100MB(b *testing.B) {
 		ours, oursCPU = ours+time.Since(start), oursCPU+cpuTime()-cpu
 		start, cpu = time.Now(), cpuTime()
 		for i := range 25 {
-			file := must(os.Open(filepath.Join(dir, strconv.Itoa(i))))
-			must(io.Copy(sha256.New(), file))
-			check(file.Close())
+			file := must.Get(os.Open(filepath.Join(dir, strconv.Itoa(i))))
+			must.Get(io.Copy(sha256.New(), file))
+			must.Do(file.Close())
 		}
 		plain, plainCPU = plain+time.Since(start), plainCPU+cpuTime()-cpu
 	}
@@ -115,7 +116,7 @@ func BenchmarkHash100MB(b *testing.B) {
 
 func BenchmarkHashSmallRun(b *testing.B) {
 	s := open(b, b.TempDir())
-	run := folder(must(s.Seal(b.Context(), typicalRun(0, newRun(s, "", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9").Blobs), whole)))
+	run := folder(must.Get(s.Seal(b.Context(), typicalRun(0, newRun(s, "", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9").Blobs), whole)))
 	var hasher Hasher
 	for b.Loop() {
 		hashed(&hasher, run)
@@ -124,26 +125,26 @@ func BenchmarkHashSmallRun(b *testing.B) {
 
 func BenchmarkList100000(b *testing.B) {
 	s := open(b, b.TempDir())
-	check(s.Create())
+	must.Do(s.Create())
 	events := make([]event, 100_000)
 	for i := range events {
 		summary := fmt.Appendf(nil, `{"outcome":"answered","question":"%0100d"}`, i)
 		events[i] = event{time.Now().UTC(), sealed, idFor(strconv.Itoa(i)), summary}
-		check(os.Mkdir(s.path(runsDir, events[i].ID), 0o700))
+		must.Do(os.Mkdir(s.path(runsDir, events[i].ID), 0o700))
 	}
-	check(s.log(events...))
+	must.Do(s.log(events...))
 	measure := func(name string, work func() error) {
 		b.Run(name, func(b *testing.B) {
 			cpu := cpuTime()
 			for b.Loop() {
-				check(work())
+				must.Do(work())
 			}
 			b.ReportMetric((cpuTime()-cpu).Seconds()*1000/float64(b.N), "cpu-ms/op")
 		})
 	}
 	list := func(s *Store) error { _, _, err := s.List(Query{Limit: 50}); return err }
 	measure("first page", func() error { return list(Open(s.dir)) })
-	check(list(s))
+	must.Do(list(s))
 	measure("later page", func() error { return list(s) })
 	measure("prefix", func() error { _, _, err := s.Find(events[0].ID[:20]); return err })
 }

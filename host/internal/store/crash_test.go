@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -51,16 +52,16 @@ func batch(s *Store, seed string) {
 				}
 				journal := s.Begin()
 				if worker == 1 {
-					check(journal.Append([]byte(name), must(s.Blobs().Put([]byte("reply to "+name)))))
+					must.Do(journal.Append([]byte(name), must.Get(s.Blobs().Put([]byte("reply to "+name)))))
 					fmt.Println("journalled", name)
 				}
 				seal(s, name, "corpus", "reply to "+name)
 				fmt.Println("sealed", name)
-				check(journal.Discard())
+				must.Do(journal.Discard())
 			}
 		}()
 	}
-	must(io.Copy(io.Discard, os.Stdin))
+	must.Get(io.Copy(io.Discard, os.Stdin))
 }
 
 // killBatch starts a batch, kills it after a while, and returns its lines.
@@ -68,9 +69,9 @@ func killBatch(t *testing.T, dir, seed string, after time.Duration) (lines []str
 	command := child("batch", dir, seed)
 	var stderr strings.Builder
 	command.Stderr = &stderr
-	must(command.StdinPipe())
-	out := bufio.NewScanner(must(command.StdoutPipe()))
-	check(command.Start())
+	must.Get(command.StdinPipe())
+	out := bufio.NewScanner(must.Get(command.StdoutPipe()))
+	must.Do(command.Start())
 	out.Scan()
 	time.AfterFunc(after, func() { _ = command.Process.Kill() })
 	for out.Scan() {
@@ -106,10 +107,10 @@ func TestKilledBatchesBesidePruning(t *testing.T) {
 	batches.Wait()
 	stop()
 	pruner.Wait()
-	must(s.Prune(t.Context(), false))
+	must.Get(s.Prune(t.Context(), false))
 
 	recovered := 0
-	check(s.Recover(func(entries [][]byte) error {
+	must.Do(s.Recover(func(entries [][]byte) error {
 		recovered++
 		run := newRun(s, string(entries[0]))
 		run.Blobs = []record.Digest{record.Sum(append([]byte("reply to "), entries[0]...))}
@@ -124,20 +125,20 @@ func TestKilledBatchesBesidePruning(t *testing.T) {
 		}
 	}
 	used := map[record.Digest]bool{}
-	for _, entry := range must(os.ReadDir(s.path(runsDir))) {
+	for _, entry := range must.Get(os.ReadDir(s.path(runsDir))) {
 		dir := s.path(runsDir, entry.Name())
 		if !whole(folder(dir)) {
 			t.Errorf("%s is not whole", dir)
 		}
-		for _, digest := range must(blobsOf(dir)) {
+		for _, digest := range must.Get(blobsOf(dir)) {
 			used[digest] = true
 		}
 	}
 	listed, _, err := s.List(Query{})
-	check(err)
-	check(s.Close())
-	must(s.Prune(t.Context(), false))
-	stored := must(blob.List(s.path(blobsDir, "sha256")))
+	must.Do(err)
+	must.Do(s.Close())
+	must.Get(s.Prune(t.Context(), false))
+	stored := must.Get(blob.List(s.path(blobsDir, "sha256")))
 	if len(listed) != count(s, runsDir) || len(stored) != len(used) || count(s, damagedDir)+count(s, journalsDir)+count(s, buildingDir) > 0 {
 		t.Errorf("%d of %d runs listed, %d blobs stored of %d used, or something left over", len(listed), count(s, runsDir), len(stored), len(used))
 	}

@@ -15,11 +15,12 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 func TestFolderIsAFileSystem(t *testing.T) {
-	run := must(OpenDir(seal(open(t, t.TempDir()), "one", "corpus")))
+	run := must.Get(OpenDir(seal(open(t, t.TempDir()), "one", "corpus")))
 	if err := fstest.TestFS(run, record.SpecFile, record.BlobPath(record.Sum([]byte("corpus")))); err != nil {
 		t.Error(err)
 	}
@@ -28,7 +29,7 @@ func TestFolderIsAFileSystem(t *testing.T) {
 func TestFolderFollowsNothing(t *testing.T) {
 	outside := t.TempDir()
 	dir := filepath.Join(outside, "run")
-	check(errors.Join(
+	must.Do(errors.Join(
 		os.MkdirAll(filepath.Join(dir, "real"), 0o700),
 		os.WriteFile(filepath.Join(outside, "secret"), nil, 0o600),
 		os.WriteFile(filepath.Join(dir, "real", "file"), nil, 0o600),
@@ -38,7 +39,7 @@ func TestFolderFollowsNothing(t *testing.T) {
 		os.Symlink(outside, filepath.Join(dir, "up")),
 		syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o600),
 	))
-	run := must(OpenDir(dir))
+	run := must.Get(OpenDir(dir))
 	for _, name := range []string{"out", "in", "alias", "alias/file", "up/secret", "pipe", "pipe/x"} {
 		if _, err := run.Open(name); !errors.Is(err, ErrIrregular) {
 			t.Errorf("%s: %v", name, err)
@@ -49,7 +50,7 @@ func TestFolderFollowsNothing(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if must(fs.Stat(run, "out")).Mode().Type() != fs.ModeSymlink || must(fs.Lstat(run, "pipe")).Mode().Type() != fs.ModeNamedPipe {
+	if must.Get(fs.Stat(run, "out")).Mode().Type() != fs.ModeSymlink || must.Get(fs.Lstat(run, "pipe")).Mode().Type() != fs.ModeNamedPipe {
 		t.Error("a link or a pipe is described as something else")
 	}
 	files := hashed(new(Hasher), run)
@@ -68,14 +69,14 @@ func TestAbsurdFoldersAreRefusedUnread(t *testing.T) {
 		return func(dir string) {
 			for i := range count {
 				path := filepath.Join(dir, strconv.Itoa(i))
-				check(errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, size)))
+				must.Do(errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, size)))
 			}
 		}
 	}
 	for name, fill := range map[string]func(string){
 		"huge file": sparse(1, 1<<40),
 		"huge run":  sparse(maxRunSize/MaxFileSize+1, MaxFileSize),
-		"deep":      func(dir string) { check(os.MkdirAll(filepath.Join(dir, "a/b/c/d/e/f"), 0o700)) },
+		"deep":      func(dir string) { must.Do(os.MkdirAll(filepath.Join(dir, "a/b/c/d/e/f"), 0o700)) },
 	} {
 		dir := t.TempDir()
 		fill(dir)
@@ -100,7 +101,7 @@ type meteredFile struct {
 }
 
 func (m metered) Open(name string) (fs.File, error) {
-	return meteredFile{must(m.FS.Open(name)).(folderFile), m.read}, nil
+	return meteredFile{must.Get(m.FS.Open(name)).(folderFile), m.read}, nil
 }
 
 func (f meteredFile) Read(p []byte) (int, error) {
@@ -112,7 +113,7 @@ func (f meteredFile) Read(p []byte) (int, error) {
 func TestHasherReadsALinkedFileOnceUntilItChanges(t *testing.T) {
 	dirs := []string{t.TempDir(), t.TempDir()}
 	path := filepath.Join(dirs[0], "blob")
-	check(errors.Join(os.WriteFile(path, []byte("seven"), 0o600), os.Link(path, filepath.Join(dirs[1], "blob"))))
+	must.Do(errors.Join(os.WriteFile(path, []byte("seven"), 0o600), os.Link(path, filepath.Join(dirs[1], "blob"))))
 	var (
 		hasher Hasher
 		read   atomic.Int64
@@ -125,11 +126,11 @@ func TestHasherReadsALinkedFileOnceUntilItChanges(t *testing.T) {
 			}
 		}
 	}
-	written := must(os.Stat(path)).ModTime()
+	written := must.Get(os.Stat(path)).ModTime()
 	settle := func() {
-		for file := must(os.Open(path)); ; time.Sleep(10 * time.Millisecond) {
+		for file := must.Get(os.Open(path)); ; time.Sleep(10 * time.Millisecond) {
 			if _, sure := disk.StampOf(file); sure {
-				check(file.Close())
+				must.Do(file.Close())
 				return
 			}
 		}
@@ -141,7 +142,7 @@ func TestHasherReadsALinkedFileOnceUntilItChanges(t *testing.T) {
 	// Each edit keeps the size and the time; some come within one tick of the last.
 	for i, content := range []string{"three", "eight", "forty", "sixty"} {
 		overwrite(path, content)
-		check(os.Chtimes(path, written, written))
+		must.Do(os.Chtimes(path, written, written))
 		if i == 0 {
 			settle()
 		}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 func init() {
@@ -63,14 +64,14 @@ func smallDisk(outer *Store, _ string) {
 			failures++
 			expect(errors.Is(err, syscall.ENOSPC) && (promised == 0 || hint.Of(err) != ""), size, err)
 			expect(!exists(dir) || whole(folder(dir)), size, "half a run")
-			must(s.Prune(context.Background(), false))
-			check(mount(syscall.MS_REMOUNT, 64*page))
-			check(work())
+			must.Get(s.Prune(context.Background(), false))
+			must.Do(mount(syscall.MS_REMOUNT, 64*page))
+			must.Do(work())
 		}
-		check(journal.Close())
+		must.Do(journal.Close())
 		listed, _, err := s.List(Query{})
 		expect(whole(folder(dir)) && len(listed) == 1 && len(abandoned(s)[0]) == 2, size, listed, err)
-		check(syscall.Unmount(outer.dir, syscall.MNT_DETACH))
+		must.Do(syscall.Unmount(outer.dir, syscall.MNT_DETACH))
 	}
 	expect(failures > 5 && successes > 0, failures, successes)
 }
@@ -94,20 +95,20 @@ func TestFullDisk(t *testing.T) {
 
 // smallFiles has writes cut short, which needs no right to mount.
 func smallFiles(s *Store, _ string) {
-	check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 2000, Max: 2000}))
+	must.Do(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 2000, Max: 2000}))
 	large := []byte(strings.Repeat("x", 3000))
-	w := must(s.Blobs().Create())
+	w := must.Get(s.Blobs().Create())
 	_, writeErr := w.Write(large)
 	_, commitErr := w.Commit()
 	run := newRun(s, "one")
 	run.Files["large"] = large
 	_, sealErr := s.Seal(context.Background(), run, whole)
 	journal := s.Begin()
-	check(journal.Append([]byte("before")))
+	must.Do(journal.Append([]byte("before")))
 	for _, err := range []error{writeErr, commitErr, sealErr, journal.Append(large)} {
 		expect(errors.Is(err, syscall.EFBIG), err)
 	}
-	check(journal.Append([]byte("after")))
+	must.Do(journal.Append([]byte("after")))
 }
 
 func TestWritesCutShort(t *testing.T) {

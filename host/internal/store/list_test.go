@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
 func TestAListingFollowsTheLogUntilItIsOld(t *testing.T) {
@@ -23,14 +25,14 @@ func TestAListingFollowsTheLogUntilItIsOld(t *testing.T) {
 	expect("<b><a>")
 
 	other := open(t, s.dir)
-	check(os.RemoveAll(byHand))
+	must.Do(os.RemoveAll(byHand))
 	seal(other, "c")
 	seal(other, "d")
-	must(other.Remove(t.Context(), []string{idFor("b"), idFor("c")}, false))
+	must.Get(other.Remove(t.Context(), []string{idFor("b"), idFor("c")}, false))
 	seal(other, "b")
 	// Another process may log a run after a later one.
-	check(os.Mkdir(s.path(runsDir, idFor("early")), 0o700))
-	check(s.log(event{time.Unix(1, 0), sealed, idFor("early"), []byte(`"early"`)}, event{Event: sealed, ID: "../log"}))
+	must.Do(os.Mkdir(s.path(runsDir, idFor("early")), 0o700))
+	must.Do(s.log(event{time.Unix(1, 0), sealed, idFor("early"), []byte(`"early"`)}, event{Event: sealed, ID: "../log"}))
 	expect("<b><d><a><early>")
 
 	s.index.listed = s.index.listed.Add(-relistAfter)
@@ -39,18 +41,18 @@ func TestAListingFollowsTheLogUntilItIsOld(t *testing.T) {
 
 func TestEachRunOfALongLogHasItsOwnSummary(t *testing.T) {
 	s := open(t, t.TempDir())
-	check(s.Create())
+	must.Do(s.Create())
 	lines, newestFirst := "", make([]string, 40)
 	for i := range 40 {
 		id, summary := idFor(strconv.Itoa(i)), strings.Repeat(strconv.Itoa(i), 200*i)
 		second := i * 7 % 40
 		newestFirst[39-second] = "<" + summary + ">"
-		check(os.Mkdir(s.path(runsDir, id), 0o700))
+		must.Do(os.Mkdir(s.path(runsDir, id), 0o700))
 		// Neither the order of the members nor that of the times is fixed.
 		lines += fmt.Sprintf(`{ "summary": %q, "run_id": %q, "event": "sealed", "time": "2030-01-01T00:00:%02dZ" }`+"\n", summary, id, second)
 		lines += fmt.Sprintf(`{"time":"2031-01-01T00:00:00Z","event":"sealed","run_id":%q,"summary":{"cut":"short"}`+"\n", id)
 	}
-	check(os.WriteFile(s.path(logFile), []byte(lines), 0o600))
+	must.Do(os.WriteFile(s.path(logFile), []byte(lines), 0o600))
 	if got, want := summaries(s, Query{}), strings.Join(newestFirst, ""); got != want {
 		t.Errorf("got %.200s, want %.200s", got, want)
 	}

@@ -17,19 +17,9 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
 
 func open(t testing.TB, dir string) *Store {
 	s := Open(dir)
@@ -46,13 +36,13 @@ func newRun(s *Store, name string, blobs ...string) Run {
 		record.EvidencePath(record.Sum(nil)): {},
 	}}
 	for _, content := range blobs {
-		run.Blobs = append(run.Blobs, must(s.Blobs().Put([]byte(content))))
+		run.Blobs = append(run.Blobs, must.Get(s.Blobs().Put([]byte(content))))
 	}
 	return run
 }
 
 func seal(s *Store, name string, blobs ...string) string {
-	return must(s.Seal(context.Background(), newRun(s, name, blobs...), whole))
+	return must.Get(s.Seal(context.Background(), newRun(s, name, blobs...), whole))
 }
 
 // whole reports whether a run holds just what its manifest lists.
@@ -68,17 +58,17 @@ func whole(run fs.FS) bool {
 }
 
 func hashed(hasher *Hasher, run fs.FS) []File {
-	files := must(ListFiles(run))
-	check(hasher.Hash(context.Background(), run, files))
+	files := must.Get(ListFiles(run))
+	must.Do(hasher.Hash(context.Background(), run, files))
 	return files
 }
 
 func overwrite(path, content string) {
-	check(os.Chmod(path, 0o600))
-	check(os.WriteFile(path, []byte(content), 0))
+	must.Do(os.Chmod(path, 0o600))
+	must.Do(os.WriteFile(path, []byte(content), 0))
 }
 
-func count(s *Store, folder string) int { return len(must(os.ReadDir(s.path(folder)))) }
+func count(s *Store, folder string) int { return len(must.Get(os.ReadDir(s.path(folder)))) }
 
 func TestSeal(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "new", "artifacts"))
@@ -86,13 +76,13 @@ func TestSeal(t *testing.T) {
 	corpus := record.BlobPath(record.Sum([]byte("corpus")))
 	want := fmt.Sprintf(`{"files":{%q:%q,%q:%q,"spec.json":%q},"format":1}`+"\n",
 		corpus, record.Sum([]byte("corpus")), record.EvidencePath(record.Sum(nil)), record.Sum(nil), record.Sum([]byte("one")))
-	if got := must(os.ReadFile(filepath.Join(first, record.ManifestFile))); string(got) != want || !whole(must(OpenDir(first))) {
+	if got := must.Get(os.ReadFile(filepath.Join(first, record.ManifestFile))); string(got) != want || !whole(must.Get(OpenDir(first))) {
 		t.Errorf("manifest %s", got)
 	}
-	if !os.SameFile(must(os.Stat(filepath.Join(first, corpus))), must(os.Stat(filepath.Join(second, corpus)))) {
+	if !os.SameFile(must.Get(os.Stat(filepath.Join(first, corpus))), must.Get(os.Stat(filepath.Join(second, corpus)))) {
 		t.Error("the corpus is stored twice")
 	}
-	if mode := must(os.Stat(s.dir)).Mode().Perm(); runtime.GOOS != "windows" && mode != 0o700 {
+	if mode := must.Get(os.Stat(s.dir)).Mode().Perm(); runtime.GOOS != "windows" && mode != 0o700 {
 		t.Errorf("mode %v", mode)
 	}
 }
@@ -100,12 +90,12 @@ func TestSeal(t *testing.T) {
 func TestNothingIsCreatedUntilWritten(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "artifacts"))
 	_, _, err := s.List(Query{})
-	check(err)
-	must(s.Prune(t.Context(), false))
-	must(s.Signatures())
-	must(s.Removed())
-	check(s.Recover(nil))
-	check(s.Begin().Discard())
+	must.Do(err)
+	must.Get(s.Prune(t.Context(), false))
+	must.Get(s.Signatures())
+	must.Get(s.Removed())
+	must.Do(s.Recover(nil))
+	must.Do(s.Begin().Discard())
 	if _, _, err := s.Find("a"); !errors.Is(err, ErrNoRun) || exists(s.dir) {
 		t.Error(err, exists(s.dir))
 	}
@@ -115,10 +105,10 @@ func TestGitSeesOnlyTheUsersFiles(t *testing.T) {
 	git := testkit.Tool(t, "git")
 	for _, artifacts := range []string{"artifacts", "."} {
 		project := t.TempDir()
-		must(exec.Command(git, "init", project).Output())
-		check(os.WriteFile(filepath.Join(project, "notes.txt"), nil, 0o600))
+		must.Get(exec.Command(git, "init", project).Output())
+		must.Do(os.WriteFile(filepath.Join(project, "notes.txt"), nil, 0o600))
 		seal(open(t, filepath.Join(project, artifacts)), "one", "corpus")
-		if got := must(exec.Command(git, "-C", project, "status", "--porcelain").Output()); string(got) != "?? notes.txt\n" {
+		if got := must.Get(exec.Command(git, "-C", project, "status", "--porcelain").Output()); string(got) != "?? notes.txt\n" {
 			t.Errorf("with %q, git sees %q", artifacts, got)
 		}
 	}
@@ -137,7 +127,7 @@ func TestRefusedSealLeavesNothing(t *testing.T) {
 	} {
 		run := newRun(s, "one", "corpus")
 		edit(&run)
-		if _, err := s.Seal(t.Context(), run, whole); err == nil || count(s, runsDir) > 0 || len(must(os.ReadDir(must(s.work.Dir())))) > 0 {
+		if _, err := s.Seal(t.Context(), run, whole); err == nil || count(s, runsDir) > 0 || len(must.Get(os.ReadDir(must.Get(s.work.Dir())))) > 0 {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -160,7 +150,7 @@ func TestIdenticalSealsGiveOneRun(t *testing.T) {
 	s := stores[0]
 	for round := range 10 {
 		race()
-		lines := bytes.Count(must(os.ReadFile(s.path(logFile))), []byte(`"sealed"`))
+		lines := bytes.Count(must.Get(os.ReadFile(s.path(logFile))), []byte(`"sealed"`))
 		if count(s, runsDir) != 1 || count(s, damagedDir) != round || lines != round+1 {
 			t.Fatalf("round %d: %d runs, %d set aside, %d logged", round, count(s, runsDir), count(s, damagedDir), lines)
 		}
@@ -181,8 +171,8 @@ func TestCancelledCheckSetsNothingAside(t *testing.T) {
 func TestFind(t *testing.T) {
 	s := open(t, t.TempDir())
 	a, b := idPrefix+"abc"+strings.Repeat("0", 61), idPrefix+"abd"+strings.Repeat("0", 61)
-	check(s.Create())
-	check(errors.Join(os.Mkdir(s.path(runsDir, a), 0o700), os.Mkdir(s.path(runsDir, b), 0o700)))
+	must.Do(s.Create())
+	must.Do(errors.Join(os.Mkdir(s.path(runsDir, a), 0o700), os.Mkdir(s.path(runsDir, b), 0o700)))
 	for query, want := range map[string]error{
 		a: nil, a[len(idPrefix):]: nil, "abc": nil, "run_v1_abc0": nil,
 		"ab": ErrAmbiguous, "": ErrNoRun, idPrefix: ErrNoRun, "f": ErrNoRun, "../runs/" + a: ErrNoRun, idFor("other"): ErrNoRun,
@@ -198,7 +188,7 @@ func summaries(s *Store, query Query) string {
 	var pages []string
 	for {
 		page, next, err := s.List(query)
-		check(err)
+		must.Do(err)
 		text := ""
 		for _, entry := range page {
 			text += "<" + strings.Trim(string(entry.Summary), `"`) + ">"
@@ -223,27 +213,27 @@ func TestList(t *testing.T) {
 	expect(Query{Limit: 2}, "<c><b> <a>")
 	expect(Query{Limit: 1, Match: func(e Entry) bool { return e.ID != idFor("a") }}, "<c> <b>")
 
-	log := must(os.OpenFile(s.path(logFile), os.O_WRONLY|os.O_APPEND, 0))
-	must(log.WriteString(strings.Repeat("\x00", 3*maxLogLine) + `{"time":"2026-01-01T00:00:00Z","event":"sea`))
-	check(log.Close())
+	log := must.Get(os.OpenFile(s.path(logFile), os.O_WRONLY|os.O_APPEND, 0))
+	must.Get(log.WriteString(strings.Repeat("\x00", 3*maxLogLine) + `{"time":"2026-01-01T00:00:00Z","event":"sea`))
+	must.Do(log.Close())
 	expect(Query{}, "<c><b><a>")
 	seal(s, "d")
 	expect(Query{}, "<d><c><b><a>")
 
 	copied := s.path(runsDir, idFor("copied"))
-	check(os.CopyFS(copied, os.DirFS(seal(open(t, t.TempDir()), "copied"))))
-	check(os.Chtimes(copied, time.Time{}, time.Now()))
-	check(os.Chtimes(s.path(runsDir), time.Time{}, time.Now())) // the file system's own clock may not have ticked
+	must.Do(os.CopyFS(copied, os.DirFS(seal(open(t, t.TempDir()), "copied"))))
+	must.Do(os.Chtimes(copied, time.Time{}, time.Now()))
+	must.Do(os.Chtimes(s.path(runsDir), time.Time{}, time.Now())) // the file system's own clock may not have ticked
 	expect(Query{}, "<><d><c><b><a>")
 
 	_, cursor, err := s.List(Query{Limit: 3})
-	check(err)
-	must(s.Remove(t.Context(), []string{idFor("c")}, false))
+	must.Do(err)
+	must.Get(s.Remove(t.Context(), []string{idFor("c")}, false))
 	seal(s, "e")
 	expect(Query{After: cursor}, "<b><a>")
 	if _, _, err := s.List(Query{After: "12.x"}); !errors.Is(err, ErrCursor) {
 		t.Error(err)
 	}
-	check(os.Remove(s.path(logFile)))
+	must.Do(os.Remove(s.path(logFile)))
 	expect(Query{}, "<><><><><>")
 }

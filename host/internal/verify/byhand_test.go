@@ -9,13 +9,14 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 func TestTheGuidesCommandsCheckARunByHand(t *testing.T) {
 	testkit.Tool(t, "jq")
 	testkit.Tool(t, "sha256sum")
-	_, guide, _ := strings.Cut(string(must(os.ReadFile("../../../docs/auditing.md"))), "## By hand")
+	_, guide, _ := strings.Cut(string(must.Get(os.ReadFile("../../../docs/auditing.md"))), "## By hand")
 	scripts := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(guide, -1)
 	const cited = "Invoices are kept for seven years."
 	// Each script has an edit that it must notice.

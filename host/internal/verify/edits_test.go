@@ -17,6 +17,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -35,7 +36,7 @@ func wantDamage(t *testing.T, edit string, folder files, words ...string) {
 
 func TestTheForgerLeftHonestMakesTheGenuineRun(t *testing.T) {
 	f := newForger(t)
-	for _, folder := range []files{must(f.remake(lie{})), f.edit(func(*record.Run) {})} {
+	for _, folder := range []files{must.Get(f.remake(lie{})), f.edit(func(*record.Run) {})} {
 		checked := f.audit(folder.writeTo(t.TempDir()), audit.Options{Depth: audit.Replay, Pins: []string{storedLock}})
 		if checked.Verdict != audit.Passed || checked.RunID != f.genuine.read().Meta.RunID {
 			t.Errorf("%s is %s: %q", checked.RunID, checked.Verdict, checked.Reasons)
@@ -62,7 +63,7 @@ func TestAnyFileChangedLostOrLinkedIsNamed(t *testing.T) {
 		}
 
 		dir, outside := f.genuine.writeTo(t.TempDir()), filepath.Join(t.TempDir(), "same")
-		check(os.Rename(filepath.Join(dir, name), outside))
+		must.Do(os.Rename(filepath.Join(dir, name), outside))
 		if os.Symlink(outside, filepath.Join(dir, name)) != nil {
 			continue // Windows lets few users make one
 		}
@@ -197,15 +198,15 @@ func (f *forger) misreadCorpus(setup *execute.Setup) {
 }
 
 func (f *forger) extractor(d record.Descriptor) corpus.Extractor {
-	return must(f.guests.Cast(f.t.Context(), d, materials.Set{Blobs: blob.FromMap(f.blobs)})).Extractors()
+	return must.Get(f.guests.Cast(f.t.Context(), d, materials.Set{Blobs: blob.FromMap(f.blobs)})).Extractors()
 }
 
 func (f *forger) pinCorpus(d *record.Descriptor, extractor corpus.Extractor) {
 	store := blob.NewStore(f.t.TempDir())
 	defer store.Close()
-	snapshot := must(corpus.Pin(f.t.Context(), corpus.Source{Path: storedDocs}, corpus.Options{Blobs: store, Extractor: extractor}))
+	snapshot := must.Get(corpus.Pin(f.t.Context(), corpus.Source{Path: storedDocs}, corpus.Options{Blobs: store, Extractor: extractor}))
 	for _, digest := range snapshot.Blobs() {
-		f.blobs.Add(must(blob.Reader(store).ReadBlob(digest)))
+		f.blobs.Add(must.Get(blob.Reader(store).ReadBlob(digest)))
 	}
 	d.Corpus = snapshot.Digest()
 }
@@ -223,7 +224,7 @@ func TestReplayCatchesWhatTheModulesDidNotGive(t *testing.T) {
 		"an index":          {lie{index: func(p *record.IndexProvenance) { p.Shards[0].Size++ }}, "another index", "/shards/0/size"},
 		"an extraction":     {lie{setup: f.misreadCorpus}, "contracts.note", ""},
 	} {
-		dir := must(f.remake(forgery.lie)).writeTo(t.TempDir())
+		dir := must.Get(f.remake(forgery.lie)).writeTo(t.TempDir())
 		if checked := f.audit(dir, audit.Options{Depth: audit.ReplayFrozen, Pins: []string{storedLock}}); checked.Verdict != audit.Passed {
 			t.Errorf("%s is too crude a forgery: %q", name, checked.Reasons)
 		}
@@ -239,7 +240,7 @@ func TestFrozenReplayCatchesAnInputThatTheRunDidNotGive(t *testing.T) {
 	checked := f.audit(f.edit(func(run *record.Run) {
 		for _, event := range run.Trace.Events {
 			if call := event.Call; call != nil && call.Function == "clerk.reason" && len(call.Input.Holes) > 0 {
-				input := must(call.Input.Bytes(f.blobs, must(materials.Open(run.Meta.Descriptor, blob.FromMap(f.blobs))).Corpus))
+				input := must.Get(call.Input.Bytes(f.blobs, must.Get(materials.Open(run.Meta.Descriptor, blob.FromMap(f.blobs))).Corpus))
 				call.Input = f.blobs.Payload(bytes.Replace(input, []byte("What is kept"), []byte("What is lost"), 1))
 				call.ID = call.ContentID(event.Step)
 			}
@@ -273,7 +274,7 @@ func TestAPinCatchesWhatWasNotApproved(t *testing.T) {
 		reason string
 	}{
 		"a swapped module": {func(_ *record.Descriptor, clerk *record.Plugin) {
-			clerk.Module = f.blobs.Add(must(wasm.WithCustomSection(f.blobs[clerk.Module], "other", nil)))
+			clerk.Module = f.blobs.Add(must.Get(wasm.WithCustomSection(f.blobs[clerk.Module], "other", nil)))
 		}, `plugin "clerk": module is`},
 		"a dropped check": {func(d *record.Descriptor, _ *record.Plugin) { d.Workflow.Checks = nil }, "workflow: checks is none"},
 		"a starved check": {func(d *record.Descriptor, clerk *record.Plugin) {
@@ -290,7 +291,7 @@ func TestAPinCatchesWhatWasNotApproved(t *testing.T) {
 			d.Plugins, d.Workflow.Checks = slices.Insert(d.Plugins, 1, outside), []record.Ref{"clerk2.check"}
 		}, `plugin "clerk2" takes part`},
 	} {
-		dir := must(f.remake(lie{setup: func(s *execute.Setup) { forgery.change(&s.Descriptor, &s.Descriptor.Plugins[0]) }})).writeTo(t.TempDir())
+		dir := must.Get(f.remake(lie{setup: func(s *execute.Setup) { forgery.change(&s.Descriptor, &s.Descriptor.Plugins[0]) }})).writeTo(t.TempDir())
 		if checked := f.audit(dir, audit.Options{Depth: audit.Replay}); checked.Verdict != audit.Passed {
 			t.Errorf("%s is too crude a forgery: %q", name, checked.Reasons)
 		}

@@ -21,6 +21,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -32,25 +33,14 @@ const (
 	storedDocs   = "../../testdata/clerk/docs"
 )
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
 // files is a run's folder. Content is replaced, never changed in place.
 type files map[string][]byte
 
 func storedRun() files {
-	export := must(archive.Open(storedExport))
+	export := must.Get(archive.Open(storedExport))
 	defer export.Close()
-	run, f := must(export.Run(export.IDs[0])).FS, files{}
-	check(fs.WalkDir(run, ".", func(name string, entry fs.DirEntry, err error) error {
+	run, f := must.Get(export.Run(export.IDs[0])).FS, files{}
+	must.Do(fs.WalkDir(run, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			f[name], err = fs.ReadFile(run, name)
 		}
@@ -69,13 +59,13 @@ func (f files) fs() fstest.MapFS {
 
 func (f files) writeTo(dir string) string {
 	for name, data := range f {
-		check(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
-		check(os.WriteFile(filepath.Join(dir, name), data, 0o600))
+		must.Do(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		must.Do(os.WriteFile(filepath.Join(dir, name), data, 0o600))
 	}
 	return dir
 }
 
-func (f files) read() *record.Run { return must(record.ReadRun(f.fs())) }
+func (f files) read() *record.Run { return must.Get(record.ReadRun(f.fs())) }
 
 func (f files) replace(name, old, with string) {
 	if !bytes.Contains(f[name], []byte(old)) {
@@ -84,7 +74,7 @@ func (f files) replace(name, old, with string) {
 	f[name] = bytes.ReplaceAll(f[name], []byte(old), []byte(with))
 }
 
-func line(model any) []byte { return append(must(record.Marshal(model)), '\n') }
+func line(model any) []byte { return append(must.Get(record.Marshal(model)), '\n') }
 
 // relist makes the manifest agree with the files.
 func (f files) relist() {
@@ -114,7 +104,7 @@ func reseal(edited *record.Run, blobs blob.Source) files {
 			run.Verification = report
 		}
 	}
-	f := files(must(run.Files()))
+	f := files(must.Get(run.Files()))
 	for _, digest := range set.RunBlobs(run) {
 		if data, err := blob.Reader(blobs).ReadBlob(digest); err == nil {
 			f[record.BlobPath(digest)] = data
@@ -141,16 +131,16 @@ func newForger(t testing.TB) *forger {
 	f := &forger{
 		t: t, genuine: storedRun(), blobs: record.Blobs{},
 		guests:  guests.NewRuntime(plugin.NewLoader(engine, ""), func(_, _ int64) {}),
-		auditor: must(host.Open(host.Options{ArtifactsDir: t.TempDir(), CacheDir: t.TempDir()})),
+		auditor: must.Get(host.Open(host.Options{ArtifactsDir: t.TempDir(), CacheDir: t.TempDir()})),
 	}
 	for _, data := range f.genuine {
 		f.blobs.Add(data)
 	}
-	f.confidential = must(materials.Open(f.genuine.read().Meta.Descriptor, blob.FromMap(f.blobs))).Confidential()
+	f.confidential = must.Get(materials.Open(f.genuine.read().Meta.Descriptor, blob.FromMap(f.blobs))).Confidential()
 	t.Cleanup(func() {
 		f.guests.Loader.Close()
-		check(engine.Close())
-		check(f.auditor.Close())
+		must.Do(engine.Close())
+		must.Do(f.auditor.Close())
 	})
 	return f
 }
@@ -178,14 +168,14 @@ func (f *forger) remake(l lie) (files, error) {
 	setup := execute.SetupOf(genuine)
 	source := liar{lie: l, effects: map[record.Ref][]abi.Effect{}}
 	for call := range genuine.Trace.Calls() {
-		source.effects[call.Function] = must(call.Result(f.blobs)).Effects
+		source.effects[call.Function] = must.Get(call.Result(f.blobs)).Effects
 	}
 	if l.setup != nil {
 		l.setup(&setup)
 	}
-	set := must(materials.Open(setup.Descriptor, blob.FromMap(f.blobs)))
-	source.cast = must(f.guests.Cast(f.t.Context(), setup.Descriptor, set))
-	machine := must(execute.Open(setup, set, source))
+	set := must.Get(materials.Open(setup.Descriptor, blob.FromMap(f.blobs)))
+	source.cast = must.Get(f.guests.Cast(f.t.Context(), setup.Descriptor, set))
+	machine := must.Get(execute.Open(setup, set, source))
 	if err := machine.Finish(f.t.Context()); err != nil {
 		return nil, err
 	}
@@ -207,9 +197,9 @@ func (l liar) Index(ctx context.Context, function record.Ref, chunking abi.Chunk
 		return honest, err
 	}
 	index := &execute.Index{Blobs: honest.Blobs}
-	check(record.Unmarshal(honest.Encoded, &index.Provenance))
+	must.Do(record.Unmarshal(honest.Encoded, &index.Provenance))
 	l.index(&index.Provenance)
-	index.Encoded = must(record.Marshal(index.Provenance))
+	index.Encoded = must.Get(record.Marshal(index.Provenance))
 	index.Digest = record.Sum(index.Encoded)
 	return index, nil
 }
@@ -227,5 +217,5 @@ func (l liar) Call(ctx context.Context, request execute.Request) (abi.Result, er
 
 // audit checks a folder as an auditor would.
 func (f *forger) audit(dir string, options audit.Options) audit.Result {
-	return must(audit.Runs(f.t.Context(), f.auditor, []string{dir}, options))[0]
+	return must.Get(audit.Runs(f.t.Context(), f.auditor, []string{dir}, options))[0]
 }

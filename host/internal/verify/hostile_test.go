@@ -17,6 +17,7 @@ import (
 	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/store"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -71,11 +72,11 @@ func TestHostileFoldersAreRefusedCheaply(t *testing.T) {
 	}
 
 	sparse := f.genuine.writeTo(t.TempDir())
-	check(os.Truncate(filepath.Join(sparse, record.TraceFile), store.MaxFileSize+1))
+	must.Do(os.Truncate(filepath.Join(sparse, record.TraceFile), store.MaxFileSize+1))
 	f.wantRefusal("a huge sparse file", sparse, audit.CouldNotCheck, "over the limit")
 
 	linked := f.genuine.writeTo(t.TempDir())
-	check(os.Rename(filepath.Join(linked, "blobs"), outside))
+	must.Do(os.Rename(filepath.Join(linked, "blobs"), outside))
 	if os.Symlink(outside, filepath.Join(linked, "blobs")) == nil {
 		f.wantRefusal("a link in place of a folder", linked, audit.Damaged, "not a regular file")
 	}
@@ -83,7 +84,7 @@ func TestHostileFoldersAreRefusedCheaply(t *testing.T) {
 
 func TestHostileArchivesAreRefusedCheaply(t *testing.T) {
 	f := newForger(t)
-	genuine := must(zip.OpenReader(storedExport))
+	genuine := must.Get(zip.OpenReader(storedExport))
 	defer genuine.Close()
 	run := "runs/" + f.genuine.read().Meta.RunID
 	link := zip.FileHeader{Name: run + "/link"}
@@ -101,12 +102,12 @@ func TestHostileArchivesAreRefusedCheaply(t *testing.T) {
 		var packed bytes.Buffer
 		out := zip.NewWriter(&packed)
 		for _, file := range genuine.File {
-			check(out.Copy(file))
+			must.Do(out.Copy(file))
 		}
-		must(must(out.CreateHeader(&hostile.header)).Write(hostile.content))
-		check(out.Close())
+		must.Get(must.Get(out.CreateHeader(&hostile.header)).Write(hostile.content))
+		must.Do(out.Close())
 		path := filepath.Join(t.TempDir(), "hostile.zip")
-		check(os.WriteFile(path, packed.Bytes(), 0o600))
+		must.Do(os.WriteFile(path, packed.Bytes(), 0o600))
 		f.wantRefusal(name, path, audit.Damaged, "not an intact export")
 	}
 }
@@ -121,7 +122,7 @@ func TestWhatCannotBeReplayedIsNotCalledTampered(t *testing.T) {
 		"output limit":        func(d *record.Descriptor) { d.Plugins[1].Limits.Output = 1 << 50 },
 		"logs limit":          func(d *record.Descriptor) { d.Plugins[1].Limits.Logs = 1 << 50 },
 	} {
-		dir := must(f.remake(lie{setup: func(s *execute.Setup) { change(&s.Descriptor) }})).writeTo(t.TempDir())
+		dir := must.Get(f.remake(lie{setup: func(s *execute.Setup) { change(&s.Descriptor) }})).writeTo(t.TempDir())
 		f.wantRefusal(reason, dir, audit.CouldNotCheck, reason)
 	}
 
@@ -168,7 +169,7 @@ func FuzzTrace(fuzz *testing.F) {
 		if err != nil {
 			return
 		}
-		if again := must(read.Files())[record.TraceFile]; !bytes.Equal(again, text) {
+		if again := must.Get(read.Files())[record.TraceFile]; !bytes.Equal(again, text) {
 			t.Fatalf("it was read as\n%s", again)
 		}
 		f.edit(func(run *record.Run) { run.Trace = read.Trace })
@@ -191,7 +192,7 @@ func (b bloated) ReadDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := b.MapFS.ReadDir(dir)
 	for i, entry := range entries {
 		if b.huge(path.Join(dir, entry.Name())) {
-			entries[i] = fs.FileInfoToDirEntry(hugeInfo{must(entry.Info())})
+			entries[i] = fs.FileInfoToDirEntry(hugeInfo{must.Get(entry.Info())})
 		}
 	}
 	return entries, err

@@ -22,6 +22,7 @@ import (
 	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/archive"
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/report"
@@ -200,9 +201,9 @@ func (f *forger) judge(forgery files, withhold bool, scratch string) (audit.Verd
 		return audit.Damaged, err
 	}
 	var export bytes.Buffer
-	check(archive.Write(f.t.Context(), &export, []archive.Run{{ID: result.Run.Meta.RunID, FS: forgery.fs(), Withheld: stored.Withheld}}, nil))
+	must.Do(archive.Write(f.t.Context(), &export, []archive.Run{{ID: result.Run.Meta.RunID, FS: forgery.fs(), Withheld: stored.Withheld}}, nil))
 	path := filepath.Join(scratch, "forgery.zip")
-	check(os.WriteFile(path, export.Bytes(), 0o600))
+	must.Do(os.WriteFile(path, export.Bytes(), 0o600))
 	verdict := f.audit(path, audit.Options{Depth: audit.Replay}).Verdict
 	if verdict == audit.Passed {
 		verdict = f.audit(path, audit.Options{Pins: []string{storedLock}}).Verdict
