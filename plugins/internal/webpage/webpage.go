@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -130,19 +131,7 @@ func (w *walker) write(words string) {
 	}
 }
 
-// hides reads a style attribute.
-func hides(style string) bool {
-	for declaration := range strings.SplitSeq(strings.ToLower(style), ";") {
-		property, value, _ := strings.Cut(declaration, ":")
-		property, value = strings.TrimSpace(property), strings.TrimSpace(value)
-		if strings.HasSuffix(property, "display") && strings.HasPrefix(value, "none") ||
-			strings.HasSuffix(property, "visibility") && strings.HasPrefix(value, "hidden") ||
-			strings.Contains(property, "text-decoration") && strings.Contains(value, "line-through") {
-			return true
-		}
-	}
-	return false
-}
+var hidingStyle = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden|text-decoration[a-z-]*\s*:[^;]*line-through`)
 
 // hidden covers what a reader does not see, and what is struck out.
 func hidden(node *html.Node) bool {
@@ -152,7 +141,7 @@ func hidden(node *html.Node) bool {
 		return true
 	}
 	for _, attribute := range node.Attr {
-		if attribute.Key == "hidden" && attribute.Val != "until-found" || attribute.Key == "style" && hides(attribute.Val) {
+		if attribute.Key == "hidden" && attribute.Val != "until-found" || attribute.Key == "style" && hidingStyle.MatchString(attribute.Val) {
 			return true
 		}
 	}

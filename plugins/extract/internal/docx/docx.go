@@ -3,12 +3,12 @@ package docx
 
 import (
 	"archive/zip"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/spanseal/spanseal/plugins/internal/prose"
@@ -54,42 +54,55 @@ func (a *archive) read(text *prose.Text) error {
 	if err != nil {
 		return err
 	}
-	var title string
-	properties := &outline{text: func(path, text string) {
-		if path == "title" {
-			title += text
-		}
-	}}
+	var properties struct {
+		Title string `xml:"title"`
+	}
 	var sheet styleSheet
-	if err := errors.Join(a.scan(properties, top["core-properties"]...), a.scan(&outline{element: sheet.add}, parts["styles"]...)); err != nil {
+	if err := errors.Join(a.decodeFirst(top["core-properties"], &properties), a.decodeFirst(parts["styles"], &sheet)); err != nil {
 		return err
 	}
-	text.SetTitle(title)
+	text.SetTitle(properties.Title)
 	b := &body{text: text, styles: sheet.resolve()}
-	if err := a.scan(b, document); err != nil {
+	readBody := func(xml string) error { return scan(xml, b) }
+	if err := a.parse(document, readBody); err != nil {
 		return err
 	}
 	text.Section(0) // what follows stands under no heading
-	return a.scan(b, slices.Concat(parts["footnotes"], parts["endnotes"], parts["header"], parts["footer"])...)
+	for _, kind := range []string{"footnotes", "endnotes", "header", "footer"} {
+		for _, part := range parts[kind] {
+			if err := a.parse(part, readBody); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // related lists the parts that a part refers to, by the last word of their type.
 func (a *archive) related(part string) (map[string][]string, error) {
 	dir, base := path.Split(part)
-	parts := map[string][]string{}
-	list := dir + "_rels/" + base + ".rels"
-	if !a.has(list) {
-		return parts, nil
+	var list struct {
+		Relationship []struct {
+			Type   string `xml:",attr"`
+			Target string `xml:",attr"`
+		}
 	}
-	return parts, a.scan(&outline{element: func(element string, relation attributes) {
-		target, absolute := strings.CutPrefix(relation.get("Target"), "/")
+	if name := dir + "_rels/" + base + ".rels"; a.has(name) {
+		if err := a.decodeFirst([]string{name}, &list); err != nil {
+			return nil, err
+		}
+	}
+	parts := map[string][]string{}
+	for _, r := range list.Relationship {
+		target, absolute := strings.CutPrefix(r.Target, "/")
 		if !absolute {
 			target = path.Join(dir, target)
 		}
-		if kind := path.Base(relation.get("Type")); element == "Relationship" && a.has(target) {
-			parts[kind] = append(parts[kind], target)
+		if a.has(target) {
+			parts[path.Base(r.Type)] = append(parts[path.Base(r.Type)], target)
 		}
-	}}, list)
+	}
+	return parts, nil
 }
 
 func (a *archive) has(name string) bool {
@@ -97,36 +110,35 @@ func (a *archive) has(name string) bool {
 	return err == nil
 }
 
-func (a *archive) scan(h handler, parts ...string) error {
-	for _, part := range parts {
-		xml, err := a.unpack(part)
-		if err == nil {
-			err = scan(xml, h)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", part, err)
-		}
+func (a *archive) decodeFirst(parts []string, model any) error {
+	if len(parts) == 0 {
+		return nil
 	}
-	return nil
+	return a.parse(parts[0], func(part string) error { return xml.NewDecoder(strings.NewReader(part)).Decode(model) })
 }
 
-func (a *archive) unpack(part string) (string, error) {
+func (a *archive) parse(part string, read func(string) error) error {
 	file, err := a.files.Open(part)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return "", err
+		return err
 	}
 	// Package zip fails a part that is longer than it says, so this stops a bomb.
 	if info.Size() < 0 || info.Size() > maxUnpacked-a.unpacked {
-		return "", fmt.Errorf("it unpacks to more than %d MiB of XML", maxUnpacked>>20)
+		return fmt.Errorf("it unpacks to more than %d MiB of XML", maxUnpacked>>20)
 	}
 	a.unpacked += info.Size()
 	var content strings.Builder
 	content.Grow(int(info.Size()))
-	_, err = io.Copy(&content, file)
-	return content.String(), err
+	if _, err = io.Copy(&content, file); err == nil {
+		err = read(content.String())
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", part, err)
+	}
+	return nil
 }

@@ -94,49 +94,11 @@ func skipSpecial(xml string, h handler) (rest string, closed bool) {
 // attributes is the text of a tag after its name.
 type attributes string
 
-// get returns the value of an attribute by its name without prefix, or nothing.
-func (a attributes) get(name string) string {
-	for rest := string(a); ; {
-		key, after, _ := strings.Cut(rest, "=")
-		if after = strings.TrimSpace(after); after == "" {
-			return ""
-		}
-		var value string
-		value, rest, _ = strings.Cut(after[1:], after[:1])
-		if strings.TrimSpace(key[strings.IndexByte(key, ':')+1:]) == name {
-			return html.UnescapeString(value)
-		}
+// value returns the w:val, or nothing.
+func (a attributes) value() string {
+	if _, rest, _ := strings.Cut(string(a), ":val="); rest != "" {
+		value, _, _ := strings.Cut(rest[1:], rest[:1])
+		return value
 	}
-}
-
-func (a attributes) value() string { return a.get("val") }
-
-// outline is a handler for the small parts, which reports each element and text
-// by its path below the root, such as "style/name".
-type outline struct {
-	element func(path string, a attributes)
-	text    func(path, text string)
-	open    []string
-}
-
-func (o *outline) start(element string, a attributes) {
-	if o.open = append(o.open, element); o.element != nil {
-		o.element(o.path(), a)
-	}
-}
-
-func (o *outline) end(string) { o.open = o.open[:max(len(o.open)-1, 0)] }
-
-func (o *outline) characters(text string) {
-	if o.text != nil {
-		o.text(o.path(), text)
-	}
-}
-
-func (o *outline) path() string {
-	const deepest = 4 // that anyone asks for
-	if len(o.open) == 0 || len(o.open) > deepest {
-		return ""
-	}
-	return strings.Join(o.open[1:], "/")
+	return ""
 }

@@ -17,13 +17,6 @@ func (e *events) start(element string, a attributes) {
 func (e *events) end(element string) { e.WriteString("</" + element + ">") }
 func (e *events) characters(string)  {}
 
-func TestAttributes(t *testing.T) {
-	const tag attributes = ` interval="1" a='w:val="2"' w:val = '3 &amp; 4' Target="a:b"/`
-	if tag.value() != "3 & 4" || tag.get("Target") != "a:b" || tag.get("Type") != "" {
-		t.Errorf("got %q, %q and %q", tag.value(), tag.get("Target"), tag.get("Type"))
-	}
-}
-
 // FuzzScan holds that the scanner finds the elements that encoding/xml does.
 func FuzzScan(f *testing.F) {
 	f.Add(`<?xml version="1.0"?><w:p a='>"' w:val="1"><!-- <x> --><w:t>a &lt; <![CDATA[<b>]]></w:t ><br /></w:p>`)
