@@ -26,13 +26,14 @@ func extract() int32 { return guest.Extract(extractText) }
 
 func extractText(in abi.ExtractInput) (out abi.ExtractOutput, err error) {
 	blob := guest.Blob(in.File)
+	file := io.NewSectionReader(blob, 0, int64(blob.Size()))
 	var text prose.Text
 	out.Pages = 1
 	switch in.Extension {
 	case ".pdf":
-		out.Pages, out.Unread, err = pdf.Read(&text, blob.Bytes(), in.FirstPage, in.MaxPages)
+		out.Pages, out.Unread, err = pdf.Read(&text, file, in.FirstPage, in.MaxPages)
 	case ".docx":
-		err = docx.Read(&text, io.NewSectionReader(blob, 0, int64(blob.Size())))
+		err = docx.Read(&text, file)
 	case ".html", ".htm", ".xhtml":
 		err = webpage.Read(&text, blob.Bytes())
 	default:

@@ -55,23 +55,24 @@ func text(operators string) string {
 
 func TestGlyphsBecomeWords(t *testing.T) {
 	for content, want := range map[string]string{
-		show(`(Ker) 30 (ned) -280 (apart)`):                           "Kerned apart",
-		show(`(\(a\) caf\351 (b)) <20 43 5>`):                         "(a) café (b) CP",
-		text(`(Two) Tj 21.5 0 Td (wo) Tj 12.8 0 Td (rds) Tj`):         "Two words",
-		text(`2 Tc (SPREAD OUT) Tj`):                                  "SPREAD OUT",
-		show(`(Bold)`) + show(`-30 (Bold)`):                           "Bold",
-		text(`43 0 Td (second) Tj -43 0 Td (comes in) Tj`):            "comes in second",
-		text(`/Named 10 Tf <01020304050607> Tj`):                      "Даfié€α\uFFFD",
-		text(`/Chinese 10 Tf <C6DF37C4EA> Tj`):                        "七7年",
-		text(`/Mapped 10 Tf <00400041> Tj`):                           "一😀",
-		text(`/Mapped 10 Tf <0003002000310032002000020001> Tj`):       "אב 12 ג",
-		text(`/Span <</ActualText (seven)>> BDC (VII) Tj EMC`):        "seven",
-		text(`/Span <</ActualText (\240\351)>> BDC (x) Tj EMC`):       "€é",
-		text(`(a) Tj /Span <</ActualText ()>> BDC (-) Tj EMC (b) Tj`): "ab",
-		text(`0 1 -1 0 300 100 Tm (Turned on) Tj (its side) '`):       "Turned on its side",
-		text(`(\225 one item) Tj (\225 another) '`):                   "• one item\n\n• another",
-		show("(Before.)") + "/Form Do":                                "Before.\n\nIn a form.",
-		"BI /W 9 /H 1 ID (EI \x01\xFF\n EI\n" + show("(After that.)"): "After that.",
+		show(`(Ker) 30 (ned) -280 (apart)`):                             "Kerned apart",
+		show(`(\(a\) caf\351 (b)) <20 43 5>`):                           "(a) café (b) CP",
+		text(`(Two) Tj 21.5 0 Td (wo) Tj 12.8 0 Td (rds) Tj`):           "Two words",
+		text(`2 Tc (SPREAD OUT) Tj`):                                    "SPREAD OUT",
+		show(`(Bold)`) + show(`-30 (Bold)`):                             "Bold",
+		text(`43 0 Td (second) Tj -43 0 Td (comes in) Tj`):              "comes in second",
+		text(`/Named 10 Tf <01020304050607> Tj`):                        "Даfié€α\uFFFD",
+		text(`/Chinese 10 Tf <C6DF37C4EA> Tj`):                          "七7年",
+		text(`/Mapped 10 Tf <00400041> Tj`):                             "一😀",
+		text(`/Mapped 10 Tf <0003002000310032002000020001> Tj`):         "אב 12 ג",
+		text(`/Span <</ActualText (seven)>> BDC (VII) Tj EMC`):          "seven",
+		text(`/Span <</ActualText (\240\351)>> BDC (x) Tj EMC`):         "€é",
+		text(`/Span <</ActualText <FEFFD800>>> BDC (x) Tj EMC (ab) Tj`): "\uFFFDab",
+		text(`(a) Tj /Span <</ActualText ()>> BDC (-) Tj EMC (b) Tj`):   "ab",
+		text(`0 1 -1 0 300 100 Tm (Turned on) Tj (its side) '`):         "Turned on its side",
+		text(`(\225 one item) Tj (\225 another) '`):                     "• one item\n\n• another",
+		show("(Before.)") + "/Form Do":                                  "Before.\n\nIn a form.",
+		"BI /W 9 /H 1 ID (EI \x01\xFF\n EI\n" + show("(After that.)"):   "After that.",
 	} {
 		if got := read(t, ".pdf", pdfOf(content)); got.text != want+"\n\n" || got.Unread != nil {
 			t.Errorf("%q gives %q, unread %v; want %q", content, got.text, got.Unread, want)
@@ -109,6 +110,16 @@ func TestASentenceRunsOverPagesAndRanges(t *testing.T) {
 		}
 		if !strings.Contains(whole.text, want) || joined != whole.text || whole.where("office") != "1" || whole.where("writing") != "2" {
 			t.Errorf("%s gives %q, and page by page %q", name, whole.text, joined)
+		}
+	}
+}
+
+// The title is a string and the page a packed stream, so both must be decrypted.
+func TestEveryLayoutAndCipherIsRead(t *testing.T) {
+	for _, name := range []string{"plain", "packed", "rc4-40", "rc4-128", "aes-128", "aes-256-r5", "aes-256"} {
+		got, err := try(t, ".pdf", fixture(t, "layouts/"+name+".pdf"), 1, 1)
+		if err != nil || got.Title != "Archive policy" || got.text != "Seven years.\n\n" {
+			t.Errorf("%s: title %q, text %q, %v", name, got.Title, got.text, err)
 		}
 	}
 }

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"unicode/utf16"
-	"unicode/utf8"
-
-	"github.com/spanseal/spanseal/plugins/extract/internal/pdf/syntax"
 )
 
 // cmap is a character map: from codes to text, or to character ids.
@@ -28,18 +25,18 @@ type codeRange struct {
 
 func parseCMap(data []byte) cmap {
 	m := cmap{text: map[uint32]string{}}
-	s := syntax.NewScanner(data)
-	for operator := s.Next(); operator != nil; operator = s.Next() {
-		switch list := s.Operands; string(operator) {
+	s := scanner{data: data}
+	for operator := s.next(); operator != nil; operator = s.next() {
+		switch list := s.operands; string(operator) {
 		case "endcodespacerange":
 			for ; len(list) >= 2; list = list[2:] {
-				if n := len(list[0].Text); 1 <= n && n <= 4 && len(list[1].Text) == n {
-					m.spaces = append(m.spaces, codeSpace{bytes.Clone(list[0].Text), bytes.Clone(list[1].Text)})
+				if n := len(list[0].text); 1 <= n && n <= 4 && len(list[1].text) == n {
+					m.spaces = append(m.spaces, codeSpace{bytes.Clone(list[0].text), bytes.Clone(list[1].text)})
 				}
 			}
 		case "endbfchar":
 			for ; len(list) >= 2; list = list[2:] {
-				m.text[codeOf(list[0].Text)] = decodeUTF16(list[1].Text)
+				m.text[codeOf(list[0].text)] = decodeUTF16(list[1].text)
 			}
 		case "endbfrange":
 			for len(list) >= 3 {
@@ -47,11 +44,11 @@ func parseCMap(data []byte) cmap {
 			}
 		case "endcidchar":
 			for ; len(list) >= 2; list = list[2:] {
-				m.ranges = append(m.ranges, codeRange{low: codeOf(list[0].Text), high: codeOf(list[0].Text), id: uint32(list[1].Number)})
+				m.ranges = append(m.ranges, codeRange{low: codeOf(list[0].text), high: codeOf(list[0].text), id: uint32(list[1].number)})
 			}
 		case "endcidrange":
 			for ; len(list) >= 3; list = list[3:] {
-				m.ranges = append(m.ranges, codeRange{low: codeOf(list[0].Text), high: codeOf(list[1].Text), id: uint32(list[2].Number)})
+				m.ranges = append(m.ranges, codeRange{low: codeOf(list[0].text), high: codeOf(list[1].text), id: uint32(list[2].number)})
 			}
 		}
 	}
@@ -59,14 +56,14 @@ func parseCMap(data []byte) cmap {
 }
 
 // addTextRange takes one range from the list, and returns the rest.
-func (m *cmap) addTextRange(list []syntax.Token) []syntax.Token {
-	low, high := codeOf(list[0].Text), codeOf(list[1].Text)
-	if list[2].Kind != syntax.BracketToken {
-		m.ranges = append(m.ranges, codeRange{low: low, high: high, units: utf16Units(list[2].Text)})
+func (m *cmap) addTextRange(list []token) []token {
+	low, high := codeOf(list[0].text), codeOf(list[1].text)
+	if list[2].kind != bracketToken {
+		m.ranges = append(m.ranges, codeRange{low: low, high: high, units: utf16Units(list[2].text)})
 		return list[3:]
 	}
-	for list = list[3:]; len(list) > 0 && list[0].Kind == syntax.StringToken; list = list[1:] {
-		m.text[low] = decodeUTF16(list[0].Text)
+	for list = list[3:]; len(list) > 0 && list[0].kind == stringToken; list = list[1:] {
+		m.text[low] = decodeUTF16(list[0].text)
 		low++
 	}
 	return list[min(1, len(list)):]
@@ -123,23 +120,3 @@ func utf16Units(data []byte) (units []uint16) {
 }
 
 func decodeUTF16(data []byte) string { return string(utf16.Decode(utf16Units(data))) }
-
-// docEncoding is where PDFDocEncoding differs from Latin-1, from code 0x80.
-var docEncoding = []rune("•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž\uFFFD€")
-
-// decodeText reads a string that is meant for people, and belongs to no font.
-func decodeText(data []byte) string {
-	if units, ok := bytes.CutPrefix(data, []byte("\xFE\xFF")); ok {
-		return decodeUTF16(units)
-	}
-	if utf8.Valid(data) {
-		return string(bytes.TrimPrefix(data, []byte("\uFEFF")))
-	}
-	text := make([]rune, len(data))
-	for i, code := range data {
-		if text[i] = rune(code); int(code-0x80) < len(docEncoding) {
-			text[i] = docEncoding[code-0x80]
-		}
-	}
-	return string(text)
-}

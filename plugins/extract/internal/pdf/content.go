@@ -4,14 +4,14 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"github.com/spanseal/spanseal/plugins/extract/internal/pdf/syntax"
+	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
 )
 
 // Bounds on one page. Past them it counts as unread.
 const (
 	maxGlyphs    = 1 << 20
 	maxFormDepth = 16
-	maxContent   = 4 * syntax.MaxStream
+	maxContent   = 4 * maxStream
 )
 
 // matrix is an affine transformation, as PDF writes it.
@@ -65,8 +65,12 @@ type marked struct {
 
 func (f *file) readPage(l leaf) page {
 	p := painter{file: f, state: state{transform: identity, stretch: 1}, glyphs: f.glyphs[:0], incomplete: l.dict == nil}
+	streams := f.array(l.dict["Contents"])
+	if streams == nil && l.dict["Contents"] != nil {
+		streams = types.Array{l.dict["Contents"]}
+	}
 	var content []byte
-	for _, stream := range f.List(l.dict["Contents"]) {
+	for _, stream := range streams {
 		content = append(append(content, p.load(stream)...), '\n')
 	}
 	p.run(content, l.resources)
@@ -93,41 +97,42 @@ func (f *file) readPage(l leaf) page {
 	}
 }
 
-func (p *painter) load(stream syntax.Object) []byte {
-	if p.content > maxContent {
-		p.incomplete = true
-		return nil
+func (p *painter) load(stream types.Object) []byte {
+	if p.content <= maxContent {
+		content, ok := p.stream(stream)
+		if p.content += len(content) + 1024; ok {
+			return content
+		}
 	}
-	content, whole := p.Stream(stream)
-	p.content, p.incomplete = p.content+len(content)+1024, p.incomplete || !whole
-	return content
+	p.incomplete = true
+	return nil
 }
 
 // annotate draws filled-in form fields and typed notes, which show on the page.
 func (p *painter) annotate(l leaf) {
 	const hidden = 1<<1 | 1<<5
-	for _, object := range p.Array(l.dict["Annots"]) {
-		note := p.Dict(object)
-		if kind := p.Name(note["Subtype"]); kind != "Widget" && kind != "FreeText" || p.Int(note["F"])&hidden != 0 {
+	for _, object := range p.array(l.dict["Annots"]) {
+		note := p.dict(object)
+		if kind := p.name(note["Subtype"]); kind != "Widget" && kind != "FreeText" || int(p.number(note["F"]))&hidden != 0 {
 			continue
 		}
-		look := p.Dict(note["AP"])["N"]
-		if place, box := p.Numbers(note["Rect"]), p.Numbers(p.Dict(look)["BBox"]); len(place) == 4 && len(box) == 4 {
+		look := p.dict(note["AP"])["N"]
+		if place, box := p.numbers(note["Rect"]), p.numbers(p.dict(look)["BBox"]); len(place) == 4 && len(box) == 4 {
 			p.state = state{transform: identity.shifted(place[0]-box[0], place[1]-box[1]), stretch: 1}
 			p.form(look, l.resources)
 		}
 	}
 }
 
-func (p *painter) run(content []byte, resources syntax.Dict) {
+func (p *painter) run(content []byte, resources types.Dict) {
 	var saved []state
 	var spans []marked
-	s := syntax.NewScanner(content)
-	for operator := s.Next(); operator != nil; operator = s.Next() {
+	s := scanner{data: content}
+	for operator := s.next(); operator != nil; operator = s.next() {
 		var numbers matrix
 		var first []byte
-		for i := range min(len(s.Operands), len(numbers)) {
-			numbers[i], first = s.Operands[i].Number, s.Operands[0].Text
+		for i := range min(len(s.operands), len(numbers)) {
+			numbers[i], first = s.operands[i].number, s.operands[0].text
 		}
 		switch string(operator) {
 		case "q":
@@ -139,28 +144,28 @@ func (p *painter) run(content []byte, resources syntax.Dict) {
 		case "cm":
 			p.transform = numbers.then(p.transform)
 		case "Tf":
-			p.state.font, p.size = p.file.font(p.Dict(resources["Font"])[string(first)]), numbers[1]
+			p.state.font, p.size = p.file.font(p.dict(resources["Font"])[string(first)]), numbers[1]
 		case "Do":
-			p.object(p.Dict(resources["XObject"])[string(first)], resources)
+			p.object(p.dict(resources["XObject"])[string(first)], resources)
 		case "ID":
-			s.SkipImage()
+			s.skipImage()
 			p.picture()
 		case "c": // rules and backgrounds have no curves, but outlined letters do
 			p.drawn = true
 		case "BMC", "BDC":
-			spans = append(spans, marked{len(p.glyphs), actualText(s.Operands)})
+			spans = append(spans, marked{len(p.glyphs), actualText(s.operands)})
 		case "EMC":
 			if last := len(spans) - 1; last >= 0 {
 				p.replace(spans[last])
 				spans = spans[:last]
 			}
 		default:
-			p.textOperator(operator, numbers, s.Operands)
+			p.textOperator(operator, numbers, s.operands)
 		}
 	}
 }
 
-func (p *painter) textOperator(operator []byte, numbers matrix, operands []syntax.Token) {
+func (p *painter) textOperator(operator []byte, numbers matrix, operands []token) {
 	switch string(operator) {
 	case "BT":
 		p.text, p.lineStart = identity, identity
@@ -205,24 +210,24 @@ func (p *painter) picture() {
 	p.drawn, p.image = true, max(p.image, math.Abs(m[0]*m[3]-m[1]*m[2]))
 }
 
-func (p *painter) object(object syntax.Object, resources syntax.Dict) {
-	if p.Name(p.Dict(object)["Subtype"]) == "Image" {
+func (p *painter) object(object types.Object, resources types.Dict) {
+	if p.name(p.dict(object)["Subtype"]) == "Image" {
 		p.picture()
 	} else {
 		p.form(object, resources)
 	}
 }
 
-func (p *painter) form(object syntax.Object, resources syntax.Dict) {
+func (p *painter) form(object types.Object, resources types.Dict) {
 	if p.depth == maxFormDepth {
 		p.incomplete = true
 		return
 	}
-	dict, outer := p.Dict(object), p.state
-	if own := p.Dict(dict["Resources"]); own != nil {
+	dict, outer := p.dict(object), p.state
+	if own := p.dict(dict["Resources"]); own != nil {
 		resources = own
 	}
-	if numbers := p.Numbers(dict["Matrix"]); len(numbers) == len(identity) {
+	if numbers := p.numbers(dict["Matrix"]); len(numbers) == len(identity) {
 		p.transform = matrix(numbers).then(p.transform)
 	}
 	p.depth++
@@ -232,7 +237,7 @@ func (p *painter) form(object syntax.Object, resources syntax.Dict) {
 }
 
 // show places the glyphs of strings, moved apart by the numbers among them.
-func (p *painter) show(operands []syntax.Token) {
+func (p *painter) show(operands []token) {
 	f := p.state.font
 	if f == nil || len(p.glyphs) > maxGlyphs {
 		p.incomplete = true
@@ -257,9 +262,9 @@ func (p *painter) show(operands []syntax.Token) {
 	}
 	origin, moved := m[4]*x+m[5]*y, 0.0
 	for i := range operands {
-		shown := operands[i].Text
-		if operands[i].Kind != syntax.StringToken {
-			if shift := operands[i].Number / 1000 * p.size; f.vertical {
+		shown := operands[i].text
+		if operands[i].kind != stringToken {
+			if shift := operands[i].number / 1000 * p.size; f.vertical {
 				moved += shift
 			} else {
 				moved -= shift
@@ -294,10 +299,10 @@ func (p *painter) show(operands []syntax.Token) {
 	}
 }
 
-func actualText(operands []syntax.Token) []byte {
+func actualText(operands []token) []byte {
 	for i := 1; i < len(operands); i++ {
-		if operands[i].Kind == syntax.StringToken && string(operands[i-1].Text) == "ActualText" {
-			return append([]byte{}, operands[i].Text...)
+		if operands[i].kind == stringToken && string(operands[i-1].text) == "ActualText" {
+			return append([]byte{}, operands[i].text...)
 		}
 	}
 	return nil
@@ -312,7 +317,11 @@ func (p *painter) replace(span marked) {
 	for _, other := range p.glyphs[span.firstGlyph+1:] {
 		g.start, g.end = min(g.start, other.start), max(g.end, other.end)
 	}
-	g.text = decodeText(span.actual)
+	if text, err := types.HexLiteralToString(types.NewHexLiteral(span.actual)); err == nil {
+		g.text = text
+	} else {
+		g.text = unknown
+	}
 	if utf8.RuneCountInString(g.text) == 1 {
 		g.text = plain(g.text)
 	}

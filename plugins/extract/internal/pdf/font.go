@@ -2,17 +2,18 @@ package pdf
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	metrics "github.com/pdfcpu/pdfcpu/pkg/font"
+	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/spanseal/spanseal/plugins/extract/internal/pdf/syntax"
 )
 
 // unknown stands for a glyph that the file gives no meaning. Leaving it out
@@ -84,22 +85,22 @@ func plain(text string) string {
 	return text
 }
 
-func (f *file) font(object syntax.Object) *font {
-	ref, shared := object.(syntax.Ref)
+func (f *file) font(object types.Object) *font {
+	ref, shared := object.(types.IndirectRef)
 	if shared && f.fonts[ref] != nil {
 		return f.fonts[ref]
 	}
-	losses := f.Losses()
-	dict := f.Dict(object)
-	toUnicode, _ := f.Stream(dict["ToUnicode"])
+	losses := f.losses
+	dict := f.dict(object)
+	toUnicode, _ := f.stream(dict["ToUnicode"])
 	loaded := &font{height: 1, toUnicode: parseCMap(toUnicode), high: map[uint32]*character{}}
-	if f.Name(dict["Subtype"]) == "Type0" {
+	if f.name(dict["Subtype"]) == "Type0" {
 		f.loadComposite(loaded, dict)
 	} else {
 		f.loadSimple(loaded, dict)
 	}
 	// What a damaged file has lost of a font may have given its codes any meaning.
-	if f.Losses() > losses || dict == nil && losses > 0 {
+	if f.losses > losses || dict == nil && losses > 0 {
 		loaded.fallback = func([]byte) string { return "" }
 	}
 	if shared {
@@ -108,17 +109,17 @@ func (f *file) font(object syntax.Object) *font {
 	return loaded
 }
 
-func (f *file) loadSimple(loaded *font, dict syntax.Dict) {
+func (f *file) loadSimple(loaded *font, dict types.Dict) {
 	scale := 0.001
-	widths, first := f.Numbers(dict["Widths"]), f.Int(dict["FirstChar"])
-	if matrix := f.Numbers(dict["FontMatrix"]); len(matrix) == 6 && len(widths) > 0 {
+	widths, first := f.numbers(dict["Widths"]), int(f.number(dict["FirstChar"]))
+	if matrix := f.numbers(dict["FontMatrix"]); len(matrix) == 6 && len(widths) > 0 {
 		scale = matrix[0]
 		// A font of bitmaps may have any unit, but its widest glyph is about an em.
 		if widest := slices.Max(widths) * scale; widest > 3 || widest > 0 && widest < 0.2 {
 			loaded.height = widest
 		}
 	}
-	base := f.Name(dict["BaseFont"])
+	base := f.name(dict["BaseFont"])
 	loaded.width = func(code uint32, text string) float64 {
 		if i := int(code) - first; 0 <= i && i < len(widths) {
 			return widths[i] * scale
@@ -126,22 +127,22 @@ func (f *file) loadSimple(loaded *font, dict syntax.Dict) {
 		return standardWidth(base, text) * scale
 	}
 
-	encoding, names := f.Name(dict["Encoding"]), map[byte]string{}
-	differences := f.Dict(dict["Encoding"])
+	encoding, names := f.name(dict["Encoding"]), map[byte]string{}
+	differences := f.dict(dict["Encoding"])
 	if differences != nil {
-		encoding = f.Name(differences["BaseEncoding"])
+		encoding = f.name(differences["BaseEncoding"])
 	}
 	if encoding == "" && dict["ToUnicode"] == nil {
-		program, _ := f.Stream(f.Dict(dict["FontDescriptor"])["FontFile"])
+		program, _ := f.stream(f.dict(dict["FontDescriptor"])["FontFile"])
 		names = builtInNames(program)
 	}
 	var code byte
-	for _, entry := range f.Array(differences["Differences"]) {
-		if name := f.Name(entry); name != "" {
+	for _, entry := range f.array(differences["Differences"]) {
+		if name := f.name(entry); name != "" {
 			names[code] = name
 			code++
 		} else {
-			code = byte(f.Int(entry))
+			code = byte(int(f.number(entry)))
 		}
 	}
 	symbols := strings.Contains(base, "Symbol") || strings.Contains(base, "Dingbats") || strings.Contains(base, "Wingdings")
@@ -175,13 +176,27 @@ func baseText(encoding string, code byte, symbols bool) string {
 func builtInNames(program []byte) map[byte]string {
 	names := map[byte]string{}
 	program, _, _ = bytes.Cut(program, []byte("eexec"))
-	s := syntax.NewScanner(program)
-	for operator := s.Next(); operator != nil; operator = s.Next() {
-		if list := s.Operands; string(operator) == "put" && len(list) == 2 && list[1].Kind == syntax.NameToken {
-			names[byte(int(list[0].Number))] = string(list[1].Text)
+	s := scanner{data: program}
+	for operator := s.next(); operator != nil; operator = s.next() {
+		if list := s.operands; string(operator) == "put" && len(list) == 2 && list[1].kind == nameToken {
+			names[byte(int(list[0].number))] = string(list[1].text)
 		}
 	}
 	return names
+}
+
+// standardWidth serves the fonts whose widths a file may leave out.
+func standardWidth(name, text string) float64 {
+	if !metrics.IsCoreFont(name) {
+		name = "Helvetica"
+	}
+	r, _ := utf8.DecodeRuneInString(text)
+	code, ok := charmap.Windows1252.EncodeRune(r)
+	if !ok {
+		code = 'n'
+	}
+	width, _ := metrics.CharWidth(context.Background(), name, rune(code)) // a core font has every width
+	return float64(width)
 }
 
 // legacyEncodings gives the character set behind each family of named maps.
@@ -189,9 +204,9 @@ var legacyEncodings = [][2]string{
 	{"UCS2", "utf-16be"}, {"UTF16", "utf-16be"}, {"RKSJ", "shift_jis"}, {"GB", "gb18030"}, {"B5", "big5"}, {"KSC", "euc-kr"}, {"EUC", "euc-jp"},
 }
 
-func (f *file) loadComposite(loaded *font, dict syntax.Dict) {
-	name := f.Name(dict["Encoding"])
-	embedded, _ := f.Stream(dict["Encoding"])
+func (f *file) loadComposite(loaded *font, dict types.Dict) {
+	name := f.name(dict["Encoding"])
+	embedded, _ := f.stream(dict["Encoding"])
 	loaded.composite, loaded.vertical, loaded.codes = true, strings.HasSuffix(name, "-V"), parseCMap(embedded)
 	loaded.fallback = func([]byte) string { return "" }
 	if i := slices.IndexFunc(legacyEncodings, func(e [2]string) bool { return strings.Contains(name, e[0]) }); i >= 0 {
@@ -199,15 +214,15 @@ func (f *file) loadComposite(loaded *font, dict syntax.Dict) {
 		return
 	}
 
-	var descendant syntax.Dict
-	if list := f.Array(dict["DescendantFonts"]); len(list) > 0 {
-		descendant = f.Dict(list[0])
+	var descendant types.Dict
+	if list := f.array(dict["DescendantFonts"]); len(list) > 0 {
+		descendant = f.dict(list[0])
 	}
 	standard := 1000.0
 	if descendant["DW"] != nil {
-		standard = f.Number(descendant["DW"])
+		standard = f.number(descendant["DW"])
 	}
-	widths := f.widthRuns(f.Array(descendant["W"]))
+	widths := f.widthRuns(f.array(descendant["W"]))
 	loaded.width = func(id uint32, _ string) float64 {
 		if r, ok := loaded.codes.rangeOf(id); ok {
 			id += r.id - r.low
@@ -250,14 +265,14 @@ type widthRun struct {
 	widths      []float64
 }
 
-func (f *file) widthRuns(list syntax.Array) (runs []widthRun) {
+func (f *file) widthRuns(list types.Array) (runs []widthRun) {
 	for len(list) >= 2 {
-		first := uint32(f.Number(list[0]))
-		if f.Array(list[1]) == nil && len(list) >= 3 {
-			runs, list = append(runs, widthRun{first, uint32(f.Number(list[1])), []float64{f.Number(list[2])}}), list[3:]
+		first := uint32(f.number(list[0]))
+		if f.array(list[1]) == nil && len(list) >= 3 {
+			runs, list = append(runs, widthRun{first, uint32(f.number(list[1])), []float64{f.number(list[2])}}), list[3:]
 			continue
 		}
-		if widths := f.Numbers(list[1]); len(widths) > 0 {
+		if widths := f.numbers(list[1]); len(widths) > 0 {
 			runs = append(runs, widthRun{first, first + uint32(len(widths)) - 1, widths})
 		}
 		list = list[2:]

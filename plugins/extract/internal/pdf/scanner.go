@@ -1,44 +1,38 @@
-package syntax
+package pdf
 
 import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
 )
 
-// Kind is what an operand is.
-type Kind int
+type tokenKind int
 
-// The kinds of operand.
 const (
-	NumberToken Kind = iota
-	StringToken
-	NameToken
-	// BracketToken opens or closes an array or dictionary, which stays flat.
-	BracketToken
+	numberToken tokenKind = iota
+	stringToken
+	nameToken
+	// bracketToken opens or closes an array or dictionary, which stays flat.
+	bracketToken
 )
 
-// Token is an operand.
-type Token struct {
-	Kind   Kind
-	Number float64
-	// Text is a string's or name's bytes, unescaped, or the bracket.
-	Text []byte
+type token struct {
+	kind   tokenKind
+	number float64
+	// text is a string's or name's bytes, unescaped, or the bracket.
+	text []byte
 }
 
-// Scanner reads the postfix syntax of content streams, character maps and the
+// scanner reads the postfix syntax of content streams, character maps and the
 // clear part of Type 1 fonts. It never fails: what makes no sense is skipped.
-type Scanner struct {
-	// Operands are those of the latest operator.
-	Operands []Token
-
-	data    []byte
-	at      int
-	decoded []byte // holds the operands' strings
+type scanner struct {
+	data     []byte
+	at       int
+	operands []token
+	decoded  []byte // holds the operands' strings
 }
-
-// NewScanner returns a scanner at the start of data.
-func NewScanner(data []byte) *Scanner { return &Scanner{data: data} }
 
 // maxOperands is above the longest list of a character map.
 const maxOperands = 1 << 18
@@ -52,52 +46,48 @@ func byteSet(members string) (set [256]bool) {
 	return set
 }
 
-// Next returns the next operator, or nil at the end. Its operands are good
+// next returns the next operator, or nil at the end. Its operands are good
 // until the call after.
-func (s *Scanner) Next() []byte {
-	s.Operands, s.decoded = s.Operands[:0], s.decoded[:0]
+func (s *scanner) next() []byte {
+	s.operands, s.decoded = s.operands[:0], s.decoded[:0]
 	for s.at < len(s.data) {
 		start, c := s.at, s.data[s.at]
 		s.at++
-		var t Token
+		var t token
 		switch {
 		case spaces[c]:
 			continue
 		case c == '%':
-			s.skipComment()
+			for s.at < len(s.data) && s.data[s.at] != '\n' && s.data[s.at] != '\r' {
+				s.at++
+			}
 			continue
 		case c == '(':
-			t = Token{Kind: StringToken, Text: s.literal()}
+			t = token{kind: stringToken, text: s.literal()}
 		case c == '<' && s.at < len(s.data) && s.data[s.at] != '<':
-			t = Token{Kind: StringToken, Text: s.hexadecimal()}
+			t = token{kind: stringToken, text: s.hexadecimal()}
 		case c == '/':
-			t = Token{Kind: NameToken, Text: unescapeName(s.word(s.at))}
+			t = token{kind: nameToken, text: unescapeName(s.word(s.at))}
 		case delimiters[c]:
 			if c == '<' && s.at < len(s.data) {
 				s.at++
 			}
-			t = Token{Kind: BracketToken, Text: s.data[start : start+1]}
-		case startsNumber(c):
-			t.Number = parseNumber(s.word(start))
+			t = token{kind: bracketToken, text: s.data[start : start+1]}
+		case c-'0' <= 9 || c == '-' || c == '+' || c == '.':
+			t.number = parseNumber(s.word(start))
 		default:
 			if word := s.word(start); string(word) != "true" && string(word) != "false" && string(word) != "null" {
 				return word
 			}
 		}
-		if len(s.Operands) < maxOperands {
-			s.Operands = append(s.Operands, t)
+		if len(s.operands) < maxOperands {
+			s.operands = append(s.operands, t)
 		}
 	}
 	return nil
 }
 
-func (s *Scanner) skipComment() {
-	for s.at < len(s.data) && s.data[s.at] != '\n' && s.data[s.at] != '\r' {
-		s.at++
-	}
-}
-
-func (s *Scanner) word(start int) []byte {
+func (s *scanner) word(start int) []byte {
 	end := s.at
 	for end < len(s.data) && !delimiters[s.data[end]] {
 		end++
@@ -105,8 +95,6 @@ func (s *Scanner) word(start int) []byte {
 	s.at = end
 	return s.data[start:end]
 }
-
-func startsNumber(c byte) bool { return c-'0' <= 9 || c == '-' || c == '+' || c == '.' }
 
 func parseNumber(word []byte) float64 {
 	value, scale, fraction := 0.0, 1.0, false
@@ -136,21 +124,11 @@ func unescapeName(name []byte) []byte {
 	if bytes.IndexByte(name, '#') < 0 {
 		return name
 	}
-	var plain []byte
-	for i := 0; i < len(name); i++ {
-		c := name[i]
-		if c == '#' && i+2 < len(name) {
-			high, first := hexDigit(name[i+1])
-			if low, second := hexDigit(name[i+2]); first && second {
-				c, i = high<<4|low, i+2
-			}
-		}
-		plain = append(plain, c)
-	}
-	return plain
+	plain, _ := types.DecodeName(string(name)) // a malformed name finds nothing
+	return []byte(plain)
 }
 
-func (s *Scanner) hexadecimal() []byte {
+func (s *scanner) hexadecimal() []byte {
 	start, high := len(s.decoded), true
 	for ; s.at < len(s.data) && s.data[s.at] != '>'; s.at++ {
 		if digit, ok := hexDigit(s.data[s.at]); ok {
@@ -166,7 +144,7 @@ func (s *Scanner) hexadecimal() []byte {
 	return s.decoded[start:]
 }
 
-func (s *Scanner) literal() []byte {
+func (s *scanner) literal() []byte {
 	start := len(s.decoded)
 	for depth := 1; s.at < len(s.data); {
 		c := s.data[s.at]
@@ -187,7 +165,7 @@ func (s *Scanner) literal() []byte {
 	return s.decoded[start:]
 }
 
-func (s *Scanner) escape() {
+func (s *scanner) escape() {
 	if s.at == len(s.data) {
 		return
 	}
@@ -210,9 +188,9 @@ func (s *Scanner) escape() {
 	s.decoded = append(s.decoded, c)
 }
 
-// SkipImage passes the bytes of an inline image. Nothing gives their length, so
+// skipImage passes the bytes of an inline image. Nothing gives their length, so
 // they end at the first "EI" that stands alone and is followed by text.
-func (s *Scanner) SkipImage() {
+func (s *scanner) skipImage() {
 	for {
 		i := bytes.Index(s.data[s.at:], []byte("EI"))
 		if i < 0 {
