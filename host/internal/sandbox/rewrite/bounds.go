@@ -21,7 +21,7 @@ const (
 	// maxSpan is the page by which every memory falls short of 4 GiB.
 	maxSpan = 1 << 16
 	// maxFamilies ends a stretch, and so bounds the locals added to a function.
-	maxFamilies = 48
+	maxFamilies = 16
 )
 
 // boundsSharer rewrites the stretches of functions, reusing its memory.

@@ -128,7 +128,7 @@ func TestVersionFollowsOutput(t *testing.T) {
 		}
 		hash.Write(rewritten.Binary)
 	}
-	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "7 61300f2043e10368"; got != want {
+	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "8 fc7ace1e980238f2"; got != want {
 		t.Errorf("version and output are %q, and were %q: raise Version if the rewriter changed", got, want)
 	}
 }

@@ -45,7 +45,7 @@
 package rewrite
 
 // Version changes whenever [Rewrite] gives a different result for some module.
-const Version = 7
+const Version = 8
 
 // Names that a rewritten module uses and an original may not.
 const (

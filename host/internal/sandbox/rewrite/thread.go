@@ -20,7 +20,6 @@ const (
 // stay where they are for a goroutine that resumes there.
 type threader struct {
 	*dispatch
-	source    *wasm.Code
 	code, out []wasm.Instruction
 
 	cycles    map[int][]int  // those to copy, by first segment
@@ -33,7 +32,7 @@ type threader struct {
 // says how many labels they have.
 func (d *dispatch) thread(out []wasm.Instruction, c *wasm.Code) (threaded []wasm.Instruction, labels uint32) {
 	code := c.Instructions
-	t := threader{dispatch: d, source: c, code: code, out: out, cycles: map[int][]int{}, shortcuts: map[int]uint32{}, nextLabel: c.LabelCount}
+	t := threader{dispatch: d, code: code, out: out, cycles: map[int][]int{}, shortcuts: map[int]uint32{}, nextLabel: c.LabelCount}
 	entry := d.segmentOf(d.table[0])
 	// The last segment is never copied, since it can fall out of the loop.
 	copyable := make([]int, len(d.segments)-1)
@@ -123,40 +122,18 @@ func (t *threader) body(s segment) {
 		if target, ok := t.jumpAt(t.code[at:]); ok {
 			t.charge(jumpLength + dispatchLength).goTo(target)
 			at += jumpLength - 1
-		} else if label, ok := t.conditionalJump(t.code[at:]); ok {
-			t.charge(1+jumpLength+dispatchLength).add(wasm.BrIf, label).charge(-jumpLength - dispatchLength)
-			at += jumpLength + 1
 		} else {
 			t.out = append(t.out, t.code[at])
 		}
 	}
 }
 
-// conditionalJump reports whether code begins with an if around a jump that one
-// br_if can stand for. Blocks are what the engine is slowest to validate.
-func (t *threader) conditionalJump(code []wasm.Instruction) (label uint32, ok bool) {
-	if code[0].Op != wasm.If || t.source.Encoding(code[0])[1] != wasm.EmptyBlock {
-		return 0, false
-	}
-	target, ok := t.jumpAt(code[1:])
-	if !ok || code[1+jumpLength].Op != wasm.End {
-		return 0, false
-	}
-	return t.labelFor(target)
-}
-
-// labelFor returns a label in scope that leads to a segment, if there is one.
-func (t *threader) labelFor(segment int) (label uint32, ok bool) {
-	if label, ok := t.shortcuts[segment]; ok {
-		return label, true
-	}
-	return t.label(segment), segment > t.home
-}
-
 // goTo takes the shortest way to a segment, free of charge.
 func (t *threader) goTo(segment int) {
-	if label, ok := t.labelFor(segment); ok {
+	if label, ok := t.shortcuts[segment]; ok {
 		t.add(wasm.Br, label)
+	} else if segment > t.home {
+		t.add(wasm.Br, t.label(segment))
 	} else {
 		t.charge(-dispatchLength).add(wasm.I32Const, t.segments[segment].pc).add(wasm.LocalSet, t.pc).add(wasm.Br, t.loop)
 	}
