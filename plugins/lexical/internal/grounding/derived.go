@@ -94,6 +94,7 @@ func (c *comparison) missing() (words []string) {
 	return words
 }
 
+//go:noinline
 func absent(code, what, text string) *objection {
 	return &objection{code, what + " " + quoted(text) + " is not in the cited sentences; correct it, or cite where it comes from"}
 }

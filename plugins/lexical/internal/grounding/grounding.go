@@ -1,6 +1,8 @@
 // Package grounding checks that claims say what their supports say. It compares
 // words and their places, and understands nothing: docs/grounding.md says how
 // far that goes.
+//
+// Helpers with many callers are kept from being inlined, for the module's size.
 package grounding
 
 import "github.com/spanseal/spanseal/abi"
@@ -84,4 +86,5 @@ func judge(claim abi.CheckedClaim, sources sources, question string, minSupports
 	return verdict
 }
 
+//go:noinline
 func quoted(text string) string { return `"` + text + `"` }

@@ -1,7 +1,6 @@
 package grounding
 
 import (
-	"strings"
 	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
@@ -77,5 +76,5 @@ func unescape(text []byte) int {
 	character := codec.NewReader(`"` + string(text[:size]) + `"`).Text()
 	// Soft hyphens and a joiner do not end a word.
 	padding := [utf8.UTFMax]string{2: "\u00AD\u00AD", 3: "\u200D"}[len(character)]
-	return copy(text, character+padding+strings.Repeat(" ", size-len(character)-len(padding)))
+	return copy(text, (character + padding + "      ")[:size])
 }

@@ -54,20 +54,20 @@ type language struct {
 
 // vocabulary lists words by role, between spaces. "a=b" are synonyms, and "a_b"
 // is a phrase.
-type vocabulary map[role]string
+type vocabulary [condition + 1]string
 
-func newLanguage(name string, decimalComma bool, telltales string, lists vocabulary) *language {
+func newLanguage(name string, decimalComma bool, telltales string, lists *vocabulary) *language {
 	l := &language{name, decimalComma, map[string]entry{}}
 	fold := func(text string) []string { return strings.Fields(string(analysis.AppendFold(nil, text))) }
 	for _, word := range fold(telltales) {
 		l.words[word] = entry{role: function, key: word, telltale: true}
 	}
-	for r := range condition + 1 {
-		for _, synonyms := range fold(lists[r]) {
+	for r, list := range lists {
+		for _, synonyms := range fold(list) {
 			key, _, _ := strings.Cut(synonyms, "=")
 			for word := range strings.SplitSeq(synonyms, "=") {
 				known := l.words[word]
-				known.role, known.key = r, key
+				known.role, known.key = role(r), key
 				l.words[word] = known
 				if first, _, isPhrase := strings.Cut(word, "_"); isPhrase {
 					known = l.words[first]

@@ -187,6 +187,8 @@ func (r *reader) numeral(term analysis.Term) bool {
 }
 
 // unitOf returns the place in units of a word, or zero.
+//
+//go:noinline
 func unitOf(w *word) int {
 	if unit := units[w.folded]; unit != 0 || len(w.folded) < 3 {
 		return unit
@@ -219,6 +221,7 @@ func (p passage) measure(i int) {
 	}
 }
 
+//go:noinline
 func unitKey(unit int) string { return "unit " + strconv.Itoa(unit) }
 
 func isSymbol(text string) bool {

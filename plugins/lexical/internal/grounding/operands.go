@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 	"github.com/spanseal/spanseal/sdk/go/codec"
 )
 
@@ -49,7 +50,8 @@ func scanOperands(text string) (operands []operand) {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '(':
-			inRound = append(inRound, strings.HasSuffix(strings.ToLower(strings.TrimSpace(text[:i])), "round"))
+			name := strings.TrimSpace(text[:i])
+			inRound = append(inRound, string(analysis.AppendFold(nil, name[max(len(name)-len("round"), 0):])) == "round")
 		case c == ')' && len(inRound) > 0:
 			inRound = inRound[:len(inRound)-1]
 		case c == ',' && len(inRound) > 0 && inRound[len(inRound)-1]:

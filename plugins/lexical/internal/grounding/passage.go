@@ -71,6 +71,7 @@ type reader struct {
 	start, at int
 }
 
+//go:noinline
 func (r *reader) emit(w word) {
 	w.text, r.at = r.text[w.span[0]:w.span[1]], w.span[1]
 	r.words = append(r.words, w)

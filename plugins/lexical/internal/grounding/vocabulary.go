@@ -6,12 +6,12 @@ var languages = [...]*language{english, german, french, spanish, russian, chines
 
 // unknown reads text in any other language. Its telltales keep those that share
 // words with a known one, as Dutch shares "is" and "of", from passing for it.
-var unknown = newLanguage("", false, "het een zijn niet geen nooit az egy nem ikke inte och og não uma di che nie är що است", nil)
+var unknown = newLanguage("", false, "het een zijn niet geen nooit az egy nem ikke inte och og não uma di che nie är що است", &vocabulary{})
 
 var english = newLanguage("English", false,
 	"the and of that with are were been this these those from it its have which their they his she you "+
 		"must should would shall may can has be not is does isn aren wasn weren doesn didn",
-	vocabulary{
+	&vocabulary{
 		function: "the=a=an to in on at by for as or into onto upon about than then there here such also too very just " +
 			"be am was being has had having do did will i me my we us our your he him her them itself themselves " +
 			"some any each both either other own what how so thus therefore hence moreover furthermore overall yes " +
@@ -42,7 +42,7 @@ var months = strings.Fields("january february march april may june july august s
 var (
 	german = newLanguage("German", true,
 		"der das und ist sind wird werden wurde wurden ein eine einer von mit für auf im zu sich dem dass nicht",
-		vocabulary{
+		&vocabulary{
 			function:  "die den des in an am als es er sie war hat nicht_nur",
 			negator:   "nicht nie niemals kein=keine=keinen=keinem=keiner=keines nichts niemand weder ohne kaum",
 			hedge:     "vielleicht möglicherweise angeblich vermutlich",
@@ -50,7 +50,7 @@ var (
 		})
 	french = newLanguage("French", true,
 		"les est sont une du dans pour qui sur avec été aux cette ont pas",
-		vocabulary{
+		&vocabulary{
 			function:  "le la l de d des un et à au en que il elle",
 			negator:   "ne=n pas jamais aucun=aucune rien ni non sans nul=nulle",
 			hedge:     "peut_être pourrait=pourraient probablement",
@@ -58,7 +58,7 @@ var (
 		})
 	spanish = newLanguage("Spanish", true,
 		"el los las y fue fueron sus pero también hay",
-		vocabulary{
+		&vocabulary{
 			function:  "la de del en un una que es son se por con para al a",
 			negator:   "no nunca jamás ningún=ninguno=ninguna nada nadie ni sin tampoco",
 			hedge:     "quizá=quizás podría=podrían probablemente supuestamente",
@@ -66,7 +66,7 @@ var (
 		})
 	russian = newLanguage("Russian", true,
 		"и в что это был была было были его также как для из при",
-		vocabulary{
+		&vocabulary{
 			function:  "на с к о по от а он она они не_только",
 			negator:   "не нет ни никогда нельзя невозможно без",
 			hedge:     "возможно вероятно якобы",
@@ -74,14 +74,14 @@ var (
 		})
 	chinese = newLanguage("Chinese", false,
 		"的 是 了 在 和 为 為 这 這 被 于 与 从 们 并",
-		vocabulary{
+		&vocabulary{
 			negator:   "不 没=沒 未 无=無 非 否 勿",
 			hedge:     "可_能 也_许=或_许",
 			condition: "如_果=若 除_非 只_有",
 		})
 	arabic = newLanguage("Arabic", false,
 		"في على إلى أن التي الذي عن كان كانت هذا هذه من",
-		vocabulary{
+		&vocabulary{
 			negator: "لا=ولا=فلا=ألا لم=ولم=فلم لن=ولن=فلن ليس=ليست=وليس=وليست=ليسوا ما=وما غير=وغير " +
 				"دون=بدون=بلا عدم=وعدم=بعدم=لعدم",
 			hedge:     "ربما",
