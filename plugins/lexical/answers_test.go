@@ -138,6 +138,7 @@ func TestOneShortDocument(t *testing.T) {
 		{"Hay un patio. Los registros se conservan durante siete años.", "¿Cuánto tiempo se conserva un registro?", "siete", "¿Quién escribió el Quijote?"},
 		{"Ofis kapalı. Müşteri kayıtları yedi yıl saklanır.", "Müşteri kaydı kaç yıl saklanıyor?", "yedi", "Ankara nerede?"},
 		{"Ofisi imefungwa. Kumbukumbu za wateja huhifadhiwa kwa miaka saba.", "Kumbukumbu za wateja zinahifadhiwa kwa muda gani?", "saba", "Mlima mrefu ni upi?"},
+		{"المكتب مغلق. تُدفع الفواتير شهريا. تُدفع الرواتب أسبوعيا.", "متى تدفع الفاتورة؟", "شهريا", "ما هي عاصمة مصر؟"},
 		{"Офис закрыт. Записи клиентов хранятся семь лет.", "Сколько лет хранится запись клиента?", "семь", "Кто написал оперу?"},
 		{"Το γραφείο έκλεισε. Τα αρχεία πελατών φυλάσσονται επτά χρόνια.", "Πόσο φυλάσσεται το αρχείο πελάτη;", "επτά", "Ποιος έγραψε την Ιλιάδα;"},
 		{"المكتب مغلق. تُحفظ سجلات العملاء لمدة سبع سنوات.", "كم سنة تحفظ السجلات؟", "سبع", "ما هي عاصمة مصر؟"},
@@ -279,6 +280,71 @@ Birth parents receive 20 weeks. Partners receive six weeks.
 	}
 }
 
+var manual = []suite.Document{{ID: "manual.md", Text: "# Sync\n\n## Installing\n\nTo install the client, run:\n\n" +
+	"```sh\n# Upgrading is the same\nget sync-client\n```\n\n" + `## Options
+
+-c, --count
+       Print how many files differ.
+
+-C, --compress
+       Shrink the files in transit.
+
+-i, --ignore=PATTERN
+       Skip what matches. With -c, such files are still counted.
+
+## Proxies
+
+Three kinds of proxy work:
+
+- HTTP
+- SOCKS
+- SSH
+
+| Setting | Meaning |
+|---|---|
+| retries | How often to try again after a timeout |
+| timeout | Seconds to wait for the server |
+
+## Terms
+
+- **owner** _string_, optional
+
+  The account that pays.
+
+"License" means these terms. "Licensor" means whoever grants them.
+
+<!-- The mirror is maintained by nobody. -->
+`}}
+
+func TestReferenceText(t *testing.T) {
+	for _, c := range [][2]string{
+		{"How do I install the client?", "run:\n\n```sh\n# Upgrading is the same\nget sync-client\n```"},
+		{"What does -c do?", "-c, --count\n       Print"},
+		{"What does -C do?", "Shrink"},
+		{"What does -i do?", "Skip"},
+		{"How do I shrink files?", "--compress"},
+		{"Which kinds of proxy work?", "- HTTP\n- SOCKS\n- SSH"},
+		{"What is the timeout?", "Seconds"},
+		{"What is the owner?", "optional\n\n  The account"},
+		{"What does Licensor mean?", "whoever"},
+		{"Who maintains the mirror?", ""},
+	} {
+		expect(t, manual, c[0], c[1])
+	}
+}
+
+func TestAHeadingReachesLaterPassages(t *testing.T) {
+	filler := strings.Repeat("Ask the office about anything that is unclear.\n\n", 60)
+	text := "# Benefits\n\n## Sabbatical\n\n" + filler + "The allowance is twelve weeks.\n\n" + filler +
+		"## Bereavement\n\n" + filler + "The allowance is five days.\n\n" + filler
+	for _, c := range [][2]string{{"sabbatical", "The allowance is twelve weeks."}, {"bereavement", "The allowance is five days."}} {
+		said := statements(gather(t, []suite.Document{{ID: "a", Text: text}}, "What is the "+c[0]+" allowance?"))
+		if !slices.Equal(said, c[1:]) {
+			t.Errorf("%s: got %q", c[0], said)
+		}
+	}
+}
+
 func TestLinesThatEndInCarriageReturns(t *testing.T) {
 	text := "# Leave\r\rStaff get 25 days\rof leave.\r\r# Pay\r\rIt comes monthly.\r"
 	if said := statements(gather(t, []suite.Document{{ID: "a", Text: text}}, "How much leave do staff get?")); !slices.Equal(said, []string{"Staff get 25 days\rof leave."}) {
@@ -287,7 +353,7 @@ func TestLinesThatEndInCarriageReturns(t *testing.T) {
 }
 
 func FuzzClaims(f *testing.F) {
-	for _, d := range slices.Concat(policies, contract) {
+	for _, d := range slices.Concat(policies, contract, manual) {
 		f.Add(d.Text, "What is the governing law for customer records?")
 	}
 	f.Fuzz(func(t *testing.T, text, question string) {

@@ -35,20 +35,38 @@ var settings = []string{whole, removed, unnoted, joined, enlarged, few, lookalik
 
 // example is one question in one setting.
 type example struct {
-	language, setting   string
-	heldOut, answerable bool
-	candidates          []answer.Candidate
+	language, setting string
+	// turn numbers the groups of four articles.
+	turn       int
+	answerable bool
+	candidates []answer.Candidate
 	// right and quotes are for each candidate.
 	right  []bool
 	quotes []string
+	// model is the one to judge it by.
+	model *answer.Model
 }
 
-func gather(data string) ([]example, error) {
+// pick returns the model's judgement of its best candidate, and the number of
+// that, or -1 if it abstains.
+func (e example) pick() (answer.Judgement, int) {
+	judgements, best := e.model.Judge(e.candidates)
+	if best < 0 || !e.model.Admits(judgements[best]) {
+		return answer.Judgement{}, -1
+	}
+	return judgements[best], best
+}
+
+// heldOut is true of every other turn.
+func (e example) heldOut() bool { return e.turn%2 == 1 }
+
+// gather leaves out the held-out half if it is to stay blind.
+func gather(data string, blind bool) ([]example, error) {
 	abstracts, err := suite.ReadDocuments(filepath.Join(data, "scifact", "corpus.jsonl"))
 	if err != nil {
 		return nil, err
 	}
-	g := gatherer{random: rand.New(rand.NewPCG(1, 1))}
+	g := gatherer{random: rand.New(rand.NewPCG(1, 1)), blind: blind}
 	for _, language := range languages {
 		documents, err := suite.ReadDocuments(filepath.Join(data, "xquad", language, "corpus.jsonl"))
 		if err != nil {
@@ -66,6 +84,7 @@ func gather(data string) ([]example, error) {
 // gatherer keeps its first error, and does nothing after it.
 type gatherer struct {
 	random   *rand.Rand
+	blind    bool
 	examples []example
 	err      error
 }
@@ -77,12 +96,15 @@ func (g *gatherer) addLanguage(language string, documents, abstracts []suite.Doc
 	}
 	articles, starts := join(documents)
 	long := g.index(articles)
-	base := example{language: language}
+	base := example{language: language, model: &answer.Fitted}
 	var current article
 	for i, problem := range problems {
-		// Every fourth article has no answers. The halves take turns by fours.
+		// Every fourth article has no answers, and ends a turn.
 		if i > 0 && problems[i-1].Expected.Abstain && !problem.Expected.Abstain {
-			base.heldOut = !base.heldOut
+			base.turn++
+		}
+		if g.blind && base.heldOut() {
+			continue
 		}
 		g.add(base, whole, all, problem)
 		g.add(base, unnoted, all, problem)

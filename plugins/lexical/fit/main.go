@@ -1,5 +1,5 @@
-// Command fit finds the weights of lexical's reasoner on half of XQuAD, and
-// prints the quality of the result on both halves and on SciFact.
+// Command fit finds the weights of lexical's reasoner on half of XQuAD, or
+// prints the quality of those in use on both halves and on SciFact.
 package main
 
 import (
@@ -17,27 +17,39 @@ import (
 
 func main() {
 	data := flag.String("data", os.Getenv("SPANSEAL_TEST_DATA"), "the `folder` that holds xquad and scifact")
-	write := flag.String("write", "", "fit, and write the weights to this `file`; else measure the plugin's own")
+	write := flag.String("write", "", "fit, and write the weights to this `file`")
+	blind := flag.Bool("blind", false, "cross-validate within the tuning half, and leave the other unseen")
 	flag.Parse()
 	log.SetFlags(0)
 	if *data == "" {
 		log.Fatal("name the folder of public data with -data or SPANSEAL_TEST_DATA")
 	}
-	examples, err := gather(*data)
+	examples, err := gather(*data, *blind || *write != "")
+	switch {
+	case err != nil:
+	case *write != "":
+		err = save(fit(examples), *write)
+	case *blind:
+		crossValidate(examples)
+		reportAnswers(examples)
+	default:
+		reportAnswers(examples)
+		reportCalibration(examples)
+		err = reportRetrieval(*data)
+	}
 	if err != nil {
 		log.Fatal(err)
 	}
-	model := answer.Fitted
-	if *write != "" {
-		model = fit(slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return e.heldOut }))
-		if err := save(model, *write); err != nil {
-			log.Fatal(err)
+}
+
+// crossValidate gives each example a model that was fitted on the other turns.
+func crossValidate(examples []example) {
+	models := map[int]*answer.Model{}
+	for i, e := range examples {
+		if models[e.turn] == nil {
+			models[e.turn] = new(fit(slices.DeleteFunc(slices.Clone(examples), func(other example) bool { return other.turn == e.turn })))
 		}
-	}
-	reportAnswers(&model, examples)
-	reportCalibration(&model, examples)
-	if err := reportRetrieval(*data); err != nil {
-		log.Fatal(err)
+		examples[i].model = models[e.turn]
 	}
 }
 
@@ -65,8 +77,9 @@ func fit(examples []example) (m answer.Model) {
 	m.Threshold = threshold(&m, examples)
 
 	for _, e := range examples {
-		if judgements, best := m.Judge(e.candidates); best >= 0 && m.Admits(judgements[best]) {
-			features := judgements[best].Features()
+		e.model = &m
+		if judgement, best := e.pick(); best >= 0 {
+			features := judgement.Features()
 			confidences = append(confidences, yesOrNo(features[:], e.right[best]))
 		}
 	}

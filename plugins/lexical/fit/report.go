@@ -8,23 +8,22 @@ import (
 	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/suite"
 )
 
 // tally counts what became of some examples.
 type tally struct {
-	answerable, picked, right, wrong, unanswerable, abstained int
-	lengths                                                   []int
+	answerable, right, wrong, unanswerable, abstained int
+	lengths                                           []int
 }
 
-func count(m *answer.Model, examples []example, keep func(example) bool) (t tally) {
+func count(examples []example, keep func(example) bool) (t tally) {
 	for _, e := range examples {
 		if !keep(e) {
 			continue
 		}
-		judgements, best := m.Judge(e.candidates)
-		answered := best >= 0 && m.Admits(judgements[best])
+		_, best := e.pick()
+		answered := best >= 0
 		if answered {
 			t.lengths = append(t.lengths, utf8.RuneCountInString(e.quotes[best]))
 		}
@@ -34,10 +33,7 @@ func count(m *answer.Model, examples []example, keep func(example) bool) (t tall
 			}
 			continue
 		}
-		if t.answerable++; best >= 0 && e.right[best] {
-			t.picked++
-		}
-		if answered && e.right[best] {
+		if t.answerable++; answered && e.right[best] {
 			t.right++
 		} else if answered {
 			t.wrong++
@@ -55,22 +51,22 @@ func percent(part, all int) string {
 }
 
 // reportAnswers prints the share of answerable questions answered rightly, and
-// of the others abstained on. "Unforced" is the first with no abstaining.
-func reportAnswers(m *answer.Model, examples []example) {
-	fmt.Printf("%-22s %13s %13s %13s %6s %8s %12s\n",
-		"% right / abstained", "tuning half", "held-out half", "both", "wrong", "unforced", "median quote")
+// of the others abstained on.
+func reportAnswers(examples []example) {
+	fmt.Printf("%-22s %13s %13s %13s %6s %12s\n",
+		"% right / abstained", "tuning half", "held-out half", "both", "wrong", "median quote")
 	row := func(name string, keep func(example) bool) {
 		fmt.Printf("%-22s", name)
-		all := count(m, examples, keep)
+		all := count(examples, keep)
 		for _, t := range []tally{
-			count(m, examples, func(e example) bool { return keep(e) && !e.heldOut }),
-			count(m, examples, func(e example) bool { return keep(e) && e.heldOut }),
+			count(examples, func(e example) bool { return keep(e) && !e.heldOut() }),
+			count(examples, func(e example) bool { return keep(e) && e.heldOut() }),
 			all,
 		} {
 			fmt.Printf(" %6s / %4s", percent(t.right, t.answerable), percent(t.abstained, t.unanswerable))
 		}
 		median := append(all.lengths, 0)[len(all.lengths)/2]
-		fmt.Printf(" %6s %8s %12d\n", percent(all.wrong, all.answerable), percent(all.picked, all.answerable), median)
+		fmt.Printf(" %6s %12d\n", percent(all.wrong, all.answerable), median)
 	}
 	for _, language := range languages {
 		row(language, func(e example) bool { return e.setting == whole && e.language == language })
@@ -82,14 +78,14 @@ func reportAnswers(m *answer.Model, examples []example) {
 
 // reportCalibration compares confidence with the share of answers that are
 // right, on the held-out half with the whole corpus.
-func reportCalibration(m *answer.Model, examples []example) {
+func reportCalibration(examples []example) {
 	var bins [10]struct{ answers, confidence, right float64 }
 	for _, e := range examples {
-		judgements, best := m.Judge(e.candidates)
-		if !e.heldOut || e.setting != whole || best < 0 || !m.Admits(judgements[best]) {
+		judgement, best := e.pick()
+		if !e.heldOut() || e.setting != whole || best < 0 {
 			continue
 		}
-		confidence := m.Sure(judgements[best])
+		confidence := e.model.Sure(judgement)
 		bin := &bins[min(int(confidence*10), 9)]
 		bin.answers++
 		if bin.confidence += confidence; e.right[best] {

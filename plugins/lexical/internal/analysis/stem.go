@@ -1,6 +1,9 @@
 package analysis
 
-import "unicode/utf8"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // Stem removes the inflection from a folded word, in place. The script decides
 // the rules. Words in Latin letters all get the English ones, which leave
@@ -71,6 +74,28 @@ func stemArabic(word []byte) []byte {
 		}
 	}
 	return word[:copy(word, trimEnding(trimEnding(stem, arabicPronouns, root), arabicEndings, root))]
+}
+
+// Root returns the consonants of an Arabic stem, which its plurals and derived
+// words share, and nothing for any other.
+func Root(stem string) string {
+	const letter, weak, prefixes = 2, "اويء", "بلفمتسنك"
+	if stem == "" || stem[0]&^1 != 0xD8 {
+		return ""
+	}
+	root := make([]byte, 0, 16)
+	for _, r := range stem {
+		if !strings.ContainsRune(weak, r) {
+			root = utf8.AppendRune(root, r)
+		}
+	}
+	for len(root) > 3*letter && strings.Contains(prefixes, string(root[:letter])) {
+		root = root[letter:]
+	}
+	if len(root) < 2*letter {
+		return ""
+	}
+	return string(root)
 }
 
 // familyLength is how many characters related stems must share.

@@ -26,28 +26,36 @@ type piece struct {
 	parted, listed bool
 	// led is whether its list has a lead-in or a heading.
 	led bool
+	// code is whether it is in a fenced block.
+	code bool
 
 	// level is that of a heading, from 1, and otherwise zero.
 	level int
 	// leads is whether it opens a list or names the columns of a table.
 	leads bool
+	// completed is whether its span takes in what it leads into.
+	completed bool
 	// silent is whether it answers nothing by itself.
 	silent bool
 }
 
 // lowestLevel is for a question, and for a heading that no markup ranks.
-const lowestLevel = 7
+const lowestLevel = sentence.Levels + 1
 
 // layOut returns the pieces of a text, reusing the room of others.
 func layOut(pieces []piece, text string) []piece {
 	pieces, text = pieces[:0], sentence.WithLineFeeds(text)
-	end := frontMatter(text)
-	for s, ok := sentence.Next(text, end); ok; s, ok = sentence.Next(text, end) {
-		p := piece{Sentence: s, text: text[s.Span[0]:s.Span[1]], parted: sentence.Parted(text[end:s.Lead])}
-		if text[s.Span[1]-1] != '.' && !sentence.Stopped(p.text) && s.FillsLine(text) {
+	var outline sentence.Outline
+	settings := frontMatter(text)
+	for s, ok := outline.Next(text); ok; s, ok = outline.Next(text) {
+		if s.Lead < settings {
+			continue
+		}
+		p := piece{Sentence: s, text: text[s.Span[0]:s.Span[1]], parted: outline.Parted, code: outline.Code}
+		if !p.code && text[s.Span[1]-1] != '.' && !sentence.Stopped(p.text) && s.FillsLine(text) {
 			p.bare, p.label, p.tabs = true, s.Kind != sentence.Row && isLabel(p.text), strings.Count(p.text, "\t")
 		}
-		pieces, end = append(pieces, p), s.Span[1]
+		pieces = append(pieces, p)
 	}
 	var none piece
 	for i := range pieces {
@@ -59,6 +67,11 @@ func layOut(pieces []piece, text string) []piece {
 			after = &pieces[i+1]
 		}
 		pieces[i].interpret(text, before, after)
+	}
+	for i := range pieces {
+		if p := &pieces[i]; p.leads && p.Kind != sentence.Row && p.tabs == 0 {
+			p.complete(text, pieces[i+1:])
+		}
 	}
 	for i := len(pieces) - 1; i >= 0 && len(pieces) > 1; i-- {
 		const menuEntry = 24 // bytes
@@ -100,12 +113,16 @@ func (p *piece) interpret(text string, before, after *piece) {
 	p.listed = before.leads || goesOn || alike && before.level == 0
 	p.led = before.leads || before.level > 0 || before.led && p.listed
 	switch {
+	case strings.HasPrefix(p.text, "<!--"):
+		p.silent = true
+	case p.code:
+		p.listed = before.leads || before.code && before.listed
 	case p.text[len(p.text)-1] == '.' && p.Kind != sentence.Heading: // most are
 	case sentence.Asks(p.text):
 		// In a list of questions and answers, a question serves as a heading.
 		p.level, p.silent, p.listed = lowestLevel, true, false
 	case p.Kind == sentence.Heading:
-		p.level, p.silent, p.listed = min(max(strings.Count(text[p.Lead:p.Span[0]], "#"), 1), lowestLevel), true, false
+		p.level, p.silent, p.listed = p.Level(text), true, false
 	case pointsElsewhere(p.text):
 		p.silent = true
 	case sentence.HeadsTable(text, p.Sentence):
@@ -113,6 +130,9 @@ func (p *piece) interpret(text string, before, after *piece) {
 	case p.tabs > 0 && before.tabs == 0 && after.tabs == p.tabs && !strings.ContainsFunc(p.text, unicode.IsDigit):
 		// A table of two columns may have no head.
 		p.leads, p.silent = true, p.tabs > 1
+	case p.Kind == sentence.Item && p.bare && after.Kind == sentence.Prose && !after.code && after.parted && text[after.Lead-1] == ' ':
+		// The indented paragraph under an item describes it.
+		p.Span[1], p.completed = after.Span[1], true
 	case strings.HasSuffix(p.text, ":"):
 		p.leads, p.silent = true, len(p.text) < fullLeadIn
 	case !p.label || before.leads || sentence.Asks(before.text) || after.text == "" || after.Kind == sentence.Heading:
@@ -126,16 +146,65 @@ func (p *piece) interpret(text string, before, after *piece) {
 	}
 }
 
+// longestCompleted is the most bytes in a lead-in with what completes it.
+const longestCompleted = 320
+
+// complete extends a lead-in over the list or code that ends its sentence, if
+// that is short.
+func (p *piece) complete(text string, rest []piece) {
+	end := 0
+	for i := range rest {
+		next := &rest[i]
+		inList := next.Kind == sentence.Item || i > 0 && !next.parted && next.level == 0
+		if next.code != rest[0].code || !next.code && !inList {
+			break
+		}
+		if end = next.Span[1]; next.code {
+			end = sentence.PastFence(text, end)
+		}
+		if end-p.Span[0] > longestCompleted {
+			return
+		}
+	}
+	if end > 0 {
+		p.Span[1], p.silent, p.completed = end, false, true
+	}
+}
+
+// term returns what a row, an item or a definition is about, where its first
+// cell, or quotes or emphasis by its second word, set that apart.
+func (p *piece) term() string {
+	const marks = "|`*\""
+	text := p.text
+	if p.tabs == 0 {
+		if strings.IndexByte(marks, text[0]) < 0 {
+			_, text, _ = strings.Cut(text, " ")
+		}
+		if p.code || text == "" || strings.IndexByte(marks, text[0]) < 0 {
+			return ""
+		}
+		text = strings.TrimLeft(text, marks+" ")
+	}
+	return text[:max(strings.IndexAny(text, marks+"\t(="), 0)]
+}
+
 // isLabel reports whether a line is short and gives no figure or value. It may
 // start with the number of a clause.
 func isLabel(line string) bool {
 	const mostWords, mostCharacters, mostUnspaced = 8, 64, 24
-	words := strings.TrimLeft(line, "0123456789.)§*_ \t")
+	words := strings.TrimLeft(strings.TrimPrefix(line, "§"), "0123456789.)*_ \t")
 	first, _ := utf8.DecodeRuneInString(words)
-	spaces, characters := strings.Count(words, " "), utf8.RuneCountInString(words)
-	return words != "" && !unicode.IsLower(first) && spaces < mostWords && characters <= mostCharacters &&
-		(first < 0xE00 || characters <= mostUnspaced) &&
-		!strings.ContainsAny(words, ":：=@\t") && !strings.ContainsFunc(words, unicode.IsDigit)
+	spaces, characters := 0, 0
+	for _, r := range words {
+		if characters++; r == ' ' {
+			spaces++
+		}
+		if spaces == mostWords || characters > mostCharacters || first >= 0xE00 && characters > mostUnspaced ||
+			r == ':' || r == '：' || r == '=' || r == '@' || r == '\t' || (r <= '9' || r >= utf8.RuneSelf) && unicode.IsDigit(r) {
+			return false
+		}
+	}
+	return words != "" && !unicode.IsLower(first)
 }
 
 // pointsElsewhere is true of an entry in a table of contents.

@@ -16,6 +16,8 @@ type shape uint8
 const (
 	number shape = 1 << iota
 	year
+	// amount is a number that is no year.
+	amount
 	capital
 )
 
@@ -30,7 +32,7 @@ func shapeOf(word string) shape {
 	case len(word) == 4 && (r == '1' || r == '2') && word[3] <= '9':
 		return number | year
 	}
-	return number
+	return number | amount
 }
 
 // match is how a word of the evidence relates to the question.
@@ -46,6 +48,9 @@ type match struct {
 
 // likeness says how like a word is to a stem of the subject, in hundredths.
 type likeness struct{ stem, percent uint8 }
+
+// present reports whether a likeness shows that a stem is there.
+func present(share float64) bool { return share >= resembles/100.0 }
 
 func (l likeness) share() float64 { return float64(l.percent) / 100 }
 
@@ -101,12 +106,16 @@ func tripleHash(window uint32) uint32    { return window * 0x9E3779B1 >> 23 }
 
 // unrelated rules out most words of ASCII without folding them.
 func (m *matcher) unrelated(spelling string) bool {
+	once, window := uint64(0), uint32(0)
 	for i := range len(spelling) {
-		if spelling[i] >= utf8.RuneSelf {
+		window = slide(window, rune(spelling[i]))
+		stems := m.triples[tripleHash(window)]
+		if spelling[i] >= utf8.RuneSelf || once&stems != 0 {
 			return false
 		}
+		once |= stems
 	}
-	return m.starts[startHash(spelling)] == 0 && m.sharingTriples(spelling) == 0
+	return m.starts[startHash(spelling)] == 0
 }
 
 // analyse works out the match of a spelling.
@@ -116,12 +125,16 @@ func (m *matcher) analyse(spelling string, hash uint32) match {
 		result.shape = shapeOf(spelling)
 	}
 	wantsAmount := m.Wants&question.Amount != 0
-	if len(spelling) > analysis.LongestWord || !wantsAmount && m.unrelated(spelling) {
+	unrelated := m.unrelated(spelling)
+	if len(spelling) > analysis.LongestWord || unrelated && !wantsAmount {
 		return result
 	}
 	m.folded = analysis.AppendFold(m.folded[:0], spelling)
 	if wantsAmount && question.IsNumeral(m.folded) {
-		result.shape |= number
+		result.shape |= number | amount
+	}
+	if unrelated {
+		return result
 	}
 	stemmed := analysis.Stem(m.folded)
 	word := unsafe.String(unsafe.SliceData(stemmed), len(stemmed))
@@ -136,15 +149,33 @@ func (m *matcher) analyse(spelling string, hash uint32) match {
 			return result
 		}
 	}
-	for set := m.sharingTriples(word); set != 0; set &= set - 1 {
+	cognates := m.sharingRoot(word)
+	for set := cognates | m.sharingTriples(word); set != 0; set &= set - 1 {
 		t := bits.TrailingZeros64(set)
-		if next := (likeness{uint8(t), resemblance(m.stems[t].text, word)}); next.percent > result.like[0].percent {
+		next := likeness{uint8(t), max(resemblance(m.stems[t].text, word), uint8(cognates>>t&1)*sameRoot)}
+		if next.percent > result.like[0].percent {
 			result.like = [2]likeness{next, result.like[0]}
 		} else if next.percent > result.like[1].percent {
 			result.like[1] = next
 		}
 	}
 	return result
+}
+
+// Likenesses in hundredths. Words that share no more than a root help to rank
+// sentences, but are too often unrelated to show that a stem is there.
+const sameRoot, resembles = 45, 50
+
+// sharingRoot returns the set of stems with the root of a word.
+func (m *matcher) sharingRoot(word string) (set uint64) {
+	if root := analysis.Root(word); root != "" {
+		for t := range m.stems {
+			if m.stems[t].root == root {
+				set |= 1 << t
+			}
+		}
+	}
+	return set
 }
 
 // sharingTriples returns the set of stems that may have two triples of a word.
@@ -187,7 +218,7 @@ func resemblance(stem, word string) (percent uint8) {
 		size, characters = ends, utf8.RuneCountInString(stem[:ends])
 	}
 	// It matters more that the stem is all there than that the word has no more.
-	if percent = uint8(63*size/len(stem) + 32*size/len(word)); characters < 4 || percent < 50 {
+	if percent = uint8(63*size/len(stem) + 32*size/len(word)); characters < 4 || percent < resembles {
 		return 0
 	}
 	return percent

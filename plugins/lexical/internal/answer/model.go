@@ -34,9 +34,8 @@ func (m *Model) Judge(candidates []Candidate) (judgements []Judgement, best int)
 	sum := 0.0
 	for i := range candidates {
 		c := &candidates[i]
-		bearing := Dot(m.Bear[:], c.Bear[:])
-		belief := math.Exp(Dot(m.Rank[:], c.Rank[:])) * logistic(bearing)
-		judgements[i] = Judgement{belief, bearing, c.Overlap}
+		belief := math.Exp(Dot(m.Rank[:], c.Rank[:]) + c.Layout)
+		judgements[i] = Judgement{belief, Dot(m.Bear[:], c.Bear[:]), c.Overlap}
 		if sum += belief; best < 0 || belief > judgements[best].Share {
 			best = i
 		}
@@ -70,11 +69,8 @@ func (j Judgement) Features() [confidenceFeatures]float64 {
 // Sure returns the probability that a judged sentence holds the answer.
 func (m *Model) Sure(j Judgement) float64 {
 	features := j.Features()
-	return logistic(Dot(m.Confidence[:], features[:]))
+	return 1 / (1 + math.Exp(-Dot(m.Confidence[:], features[:])))
 }
-
-// logistic turns log odds into a probability.
-func logistic(odds float64) float64 { return 1 / (1 + math.Exp(-odds)) }
 
 // Dot returns the weighted sum of features.
 func Dot(weights, features []float64) float64 {

@@ -2,12 +2,16 @@ package answer
 
 import (
 	"math"
+	"slices"
+	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/search"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
 	"github.com/spanseal/spanseal/sdk/go/codec"
 )
 
@@ -21,10 +25,16 @@ type subject struct {
 	stems []stem
 	// chunks is the size of the corpus, or zero if no notes gave it.
 	chunks int
+	// contexts are what the notes say of where passages stand.
+	contexts []search.Context
+	// options are those of a command that the question names.
+	options []string
+	// spelt is the question, folded.
+	spelt string
 }
 
 type stem struct {
-	text string
+	text, root string
 	// chunks is how many have it, or -1 if no notes say.
 	chunks int
 	// salient is whether the question writes it as a name or a number.
@@ -34,7 +44,7 @@ type stem struct {
 }
 
 func newSubject(text string, notes []abi.JSON) *subject {
-	s := &subject{Question: question.Parse(text)}
+	s := &subject{Question: question.Parse(text), options: optionsIn(text), spelt: string(analysis.AppendFold(nil, text))}
 	counts := map[string]int{}
 	for _, raw := range notes {
 		// Another retriever's notes may be anything.
@@ -42,13 +52,13 @@ func newSubject(text string, notes []abi.JSON) *subject {
 		if codec.Unmarshal(raw, &n) != nil || n.Chunks < 1 {
 			continue
 		}
-		s.chunks = n.Chunks
+		s.chunks, s.contexts = n.Chunks, append(s.contexts, n.Contexts...)
 		for _, noted := range n.Stems {
 			counts[noted.Stem] = max(0, min(noted.Chunks, n.Chunks))
 		}
 	}
 	for _, text := range s.Subject() {
-		next := stem{text: text, chunks: -1}
+		next := stem{text: text, root: analysis.Root(text), chunks: -1}
 		if count, ok := counts[text]; ok {
 			next.chunks = count
 		}
@@ -76,6 +86,23 @@ func (s *subject) add(next stem) {
 	if next.chunks < commonest.chunks {
 		*commonest = next
 	}
+}
+
+// optionsIn returns the words of a text that are a command's options.
+func optionsIn(text string) []string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.DeleteFunc(words, func(word string) bool { return !sentence.IsOption(word) })
+}
+
+// contextOf returns the Markdown that a piece of evidence stands under, if known.
+func (s *subject) contextOf(evidence *abi.Evidence) string {
+	key := search.Key(evidence.DocID, len(evidence.Text), evidence.Score)
+	for _, c := range s.contexts {
+		if c.Key == key {
+			return c.Markdown
+		}
+	}
+	return ""
 }
 
 // find returns the number of a stem, or -1.

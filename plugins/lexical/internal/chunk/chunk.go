@@ -13,6 +13,10 @@ import (
 // sentence or two.
 const defaultChars, defaultOverlapShare = 2000, 8
 
+// longestHeading is the most characters of a heading that a context repeats,
+// in passages large enough to bear it.
+const longestHeading = 80
+
 // Cutter cuts passages of whole sentences. Only a sentence that is longer than
 // a passage is cut itself, between words if it has any.
 type Cutter struct {
@@ -20,10 +24,20 @@ type Cutter struct {
 	pieces         []piece
 }
 
+// Passage is a span of a text.
+type Passage struct {
+	abi.Span
+	// Context is what its start stands in, as Markdown: the headings of the
+	// sections that began before it, and the fence of a block of code.
+	Context string
+}
+
 // piece is a sentence, or a part of one that is too long.
 type piece struct {
 	bytes, chars abi.Span
-	heading      bool
+	// leads is whether it introduces the next, as a heading does.
+	leads   bool
+	context string
 	// turns is whether it starts a new section or paragraph.
 	turns bool
 	// opens is whether the piece reads the same with nothing before it, as it
@@ -50,18 +64,18 @@ func New(wish abi.Chunking) (*Cutter, error) {
 	return c, nil
 }
 
-// Append appends the spans of text's passages to dst.
-func (c *Cutter) Append(dst []abi.Span, text string) []abi.Span {
+// Append appends the passages of text to dst. Their contexts leave out the title.
+func (c *Cutter) Append(dst []Passage, title, text string) []Passage {
 	if text == "" {
 		return dst
 	}
 	if len(text) <= c.chars {
-		return append(dst, abi.Span{0, len(text)})
+		return append(dst, Passage{Span: abi.Span{0, len(text)}})
 	}
-	c.split(sentence.WithLineFeeds(text))
+	c.split(title, sentence.WithLineFeeds(text))
 	for first, fresh := 0, 0; fresh < len(c.pieces); {
 		end := c.end(first, fresh)
-		dst = append(dst, abi.Span{c.pieces[first].bytes[0], c.pieces[end-1].bytes[1]})
+		dst = append(dst, Passage{abi.Span{c.pieces[first].bytes[0], c.pieces[end-1].bytes[1]}, c.pieces[first].context})
 		first, fresh = c.restart(first, end), end
 	}
 	return dst
@@ -80,7 +94,7 @@ func (c *Cutter) end(first, fresh int) int {
 	enough := min(c.chars, (left+c.overlap)/2)
 	end, best := fresh+1, 0
 	for ; c.size(first, end) <= c.chars; end++ {
-		if !c.pieces[end].opens || c.pieces[end-1].heading {
+		if !c.pieces[end].opens || c.pieces[end-1].leads {
 			continue
 		}
 		best = end
@@ -88,7 +102,7 @@ func (c *Cutter) end(first, fresh int) int {
 			return end
 		}
 	}
-	if best > 0 && (!c.pieces[end].opens || c.pieces[end-1].heading) {
+	if best > 0 && (!c.pieces[end].opens || c.pieces[end-1].leads) {
 		return best
 	}
 	return end
@@ -108,10 +122,28 @@ func (c *Cutter) restart(first, end int) int {
 	return start
 }
 
-func (c *Cutter) split(text string) {
+func (c *Cutter) split(title, text string) {
 	c.pieces = c.pieces[:0]
 	counted, chars := 0, 0
-	for s, ok := sentence.Next(text, 0); ok; s, ok = sentence.Next(text, s.Span[1]) {
+	var outline sentence.Outline
+	// above holds, for each level, the headings down to it.
+	var above [sentence.Levels + 1]string
+	for s, ok := outline.Next(text); ok; s, ok = outline.Next(text) {
+		context := above[sentence.Levels]
+		if outline.Code {
+			context += "```\n"
+		} else if s.Kind == sentence.Heading {
+			level := s.Level(text)
+			context = above[level-1]
+			path := context
+			if heading := text[s.Span[0]:s.Span[1]]; heading != title {
+				size, _ := fit(heading, min(longestHeading, c.chars/4))
+				path += "######"[:level] + " " + heading[:size] + "\n"
+			}
+			for ; level < len(above); level++ {
+				above[level] = path
+			}
+		}
 		for start := s.Lead; start < s.Span[1]; {
 			_, skipped := fit(text[counted:start], len(text))
 			size, length := fit(text[start:s.Span[1]], c.chars)
@@ -119,8 +151,9 @@ func (c *Cutter) split(text string) {
 			c.pieces = append(c.pieces, piece{
 				bytes:   abi.Span{start, start + size},
 				chars:   abi.Span{chars, chars + length},
-				heading: s.Kind == sentence.Heading,
-				turns:   s.Kind == sentence.Heading || s.Kind == sentence.Prose && sentence.Parted(text[counted:start]),
+				leads:   s.Kind == sentence.Heading || text[s.Span[1]-1] == ':',
+				context: context,
+				turns:   start == s.Lead && (s.Kind == sentence.Heading || s.Kind == sentence.Prose && outline.Parted && !outline.Code),
 				opens:   start == s.Lead && s.StandsAlone(text),
 			})
 			start, counted, chars = start+size, start+size, chars+length

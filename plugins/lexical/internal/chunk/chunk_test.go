@@ -16,7 +16,7 @@ import (
 func texts() *rapid.Generator[string] {
 	fragment := rapid.SampledFrom([]string{
 		"Records are kept. ", "They are not ", "United States ", "and so on ", "Dr. ", "The end. ", "3. ", "7 years. ",
-		"\n", "\r\n", "\n\n", "\n# Heading\n", "\n- ", "\n| a | b |\n", "- ", "记录保存七年。", "é😀", "Да. ", "Why? ",
+		"\n", "\r\n", "\n\n", "\n# Heading\n", "\n- ", "\n| a | b |\n", "\n```\n", "\n-v ", "So:", "- ", "记录保存七年。", "é😀", "Да. ", "Why? ",
 	})
 	return rapid.Map(rapid.SliceOfN(fragment, 0, 80), func(parts []string) string { return strings.Join(parts, "") })
 }
@@ -26,7 +26,11 @@ func cut(t rapid.TB, text string, chars, overlap int) []abi.Span {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return cutter.Append(nil, text)
+	var spans []abi.Span
+	for _, p := range cutter.Append(nil, "", text) {
+		spans = append(spans, p.Span)
+	}
+	return spans
 }
 
 func TestPassagesKeepTheirLimitsAndLoseNothing(t *testing.T) {
@@ -83,6 +87,22 @@ func TestPassagesStartAtHeadingsAndOverlapWithin(t *testing.T) {
 		got = append(got, text[span[0]:span[1]])
 	}
 	want := []string{"# First\nOne is here. Two is here.", "# Next\nThree is here. Four is here. Five is here.", "Five is here. Six is here."}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestPassagesKnowWhatTheyStandIn(t *testing.T) {
+	const text = "Top\n===\nOne is here.\n## Left\nTwo is here. Three is here.\n## Right\n```sh\n# not a heading\n\nrun this for me\n```\nFour is here."
+	cutter, err := New(abi.Chunking{ChunkChars: new(24), OverlapChars: new(0)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, p := range cutter.Append(nil, "", text) {
+		got = append(got, p.Context+text[p.Span[0]:p.Span[0]+4])
+	}
+	want := []string{"Top\n", "# Top\n## L", "# Top\n## Left\nThre", "# Top\n## R", "# Top\n## Right\n```\n# no", "# Top\n## Right\n```\nrun ", "# Top\n## Right\nFour"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -18,6 +18,7 @@ const titleCount = 2
 type builder struct {
 	vocabulary
 	lengths, chunks []uint32
+	contexts        []byte
 	postings        []termPosting
 	// opened is how many postings there were before the current chunk.
 	opened uint32
@@ -40,7 +41,7 @@ func Build(data []byte, chunking abi.Chunking) ([]byte, error) {
 		return nil, err
 	}
 	b := builder{vocabulary: newVocabulary(len(data)), postings: make([]termPosting, 0, len(data)/10)}
-	var spans []abi.Span
+	var passages []chunk.Passage
 	for i := range shard.Len() {
 		part, err := shard.Part(i)
 		if err != nil {
@@ -48,15 +49,16 @@ func Build(data []byte, chunking abi.Chunking) ([]byte, error) {
 		}
 		title, text := textOf(data[part.Title[0]:part.Title[1]]), textOf(data[part.Text[0]:part.Text[1]])
 		name := analysis.FileName(textOf(data[part.ID[0]:part.ID[1]]))
-		spans = cutter.Append(spans[:0], text)
-		if len(b.lengths)+len(spans) > maxChunks {
+		passages = cutter.Append(passages[:0], title, text)
+		if len(b.lengths)+len(passages) > maxChunks {
 			return nil, errors.New("a shard has too many chunks; raise chunk_chars")
 		}
-		for _, span := range spans {
+		for _, p := range passages {
 			b.opened = uint32(len(b.postings))
-			length := b.add(name, 1) + b.add(title, titleCount) + b.add(text[span[0]:span[1]], 1)
+			length := b.add(name, 1) + b.add(title, titleCount) + b.add(p.Context, 1) + b.add(text[p.Span[0]:p.Span[1]], 1)
 			b.lengths = append(b.lengths, length)
-			b.chunks = append(b.chunks, uint32(i), uint32(span[0]), uint32(span[1]))
+			b.chunks = append(b.chunks, uint32(i), uint32(p.Span[0]), uint32(p.Span[1]), uint32(len(b.contexts)), uint32(len(p.Context)))
+			b.contexts = append(b.contexts, p.Context...)
 		}
 	}
 	return b.encode(), nil
@@ -105,7 +107,11 @@ func (b *builder) encode() []byte {
 		marks[i] = end
 	}
 
-	out := make([]uint32, end)
+	out := make([]uint32, end+numbersFor(uint32(len(b.contexts))))
+	copy(bytesOf(out[end:]), b.contexts)
+	for i := 0; i < len(b.chunks); i += chunkSize {
+		b.chunks[i+3] += 4 * end
+	}
 	place, next := h.postingsAt(), make([]uint32, len(b.terms))
 	for i, t := range b.terms {
 		marks[bucketOf[i]] -= entrySize + numbersFor(t.size)

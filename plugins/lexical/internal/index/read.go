@@ -3,6 +3,7 @@ package index
 import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/chunk"
 )
 
 // Source gives ranges of an index, as a guest's blob does.
@@ -32,10 +33,16 @@ func (r *Reader) Terms() int { return int(r.terms) }
 // Lengths reads each chunk's number of terms, into buffer if that is large enough.
 func (r *Reader) Lengths(buffer []uint32) []uint32 { return load(r, buffer, r.lengthsAt(), r.chunks) }
 
-// Chunk returns the number of a chunk's part, and its span in that part's text.
-func (r *Reader) Chunk(number uint32) (part int, span abi.Span) {
+// Chunk returns the number of a chunk's part, and its place in that part's text.
+func (r *Reader) Chunk(number uint32) (part int, passage chunk.Passage) {
 	c := r.read(r.chunksAt()+chunkSize*number, chunkSize)
-	return int(c[0]), abi.Span{int(c[1]), int(c[2])}
+	passage.Span = abi.Span{int(c[1]), int(c[2])}
+	if c[4] > 0 {
+		context := make([]byte, c[4])
+		r.source.Load(context, int(c[3]))
+		passage.Context = textOf(context)
+	}
+	return int(c[0]), passage
 }
 
 // List locates the postings of a term.

@@ -147,6 +147,13 @@ var unspaced = lists{
 	"谁 誰 哪里 どこ 누구 누가 어디 ใคร ที่ไหน",
 }
 
+// anaphors are the pronouns of the third person and the demonstratives, less
+// those that are other common words in another language.
+const anaphors = "he she it they his her its their this these er sie es dies diese dieser dieses sein seine ihr ihre " +
+	"elle elles ils cela ce cet cette ces ella ellos ellas esto este esta egli essa essi questo questa ele ela eles elas isso " +
+	"hij zij deze он она оно они его ее их это этот эта эти він вона вони це αυτός αυτή αυτό यह वह वे " +
+	"هو هي وهو وهي هذا هذه 他 她 它 这 這 该 該 其 彼 この その 그"
+
 // numerals are the words for numbers in the most written of these languages.
 // "One" is left out, since it is so often an article or a pronoun.
 const numerals = "two three four five six seven eight nine ten eleven twelve fourteen fifteen twenty thirty forty fifty sixty ninety " +

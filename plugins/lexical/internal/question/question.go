@@ -86,14 +86,15 @@ func (q *Question) markSpaced(text string, language uint32) {
 	mixedCase := strings.ContainsFunc(text, unicode.IsLower)
 	for i := range q.Words {
 		word := &q.Words[i]
-		// Capitals make a name of "WHO", "IT" and the "A" of "vitamin A".
+		// Capitals make a name of "WHO", "IT" and the "A" of "vitamin A", and
+		// dashes make one of the option "-i".
 		written := text[word.Span[0]:word.Span[1]]
 		if mixedCase && 'A' <= written[len(written)-1] && written[len(written)-1] <= 'Z' &&
 			written != "I" && (i > 0 || len(written) > 1) {
 			continue
 		}
-		role := grammar[word.Word]
-		if role.languages&language == 0 {
+		role, before := grammar[word.Word], text[:word.Span[0]]
+		if role.languages&language == 0 || strings.HasSuffix(before, " -") || strings.HasSuffix(before, " --") {
 			continue
 		}
 		word.Grammar = true
@@ -127,12 +128,15 @@ func (q *Question) markUnspaced(text string) {
 // IsNumeral reports whether a folded word spells out a number.
 func IsNumeral(word []byte) bool { return grammar[string(word)].numeral }
 
+// IsAnaphor reports whether a folded word stands for something named before.
+func IsAnaphor(word []byte) bool { return grammar[string(word)].anaphor }
+
 // role holds sets of languages: those in which a word is grammar, and those in
 // which it asks for each kind of answer.
 type role struct {
-	languages uint32
-	asks      [len(lists{}) - 1]uint32
-	numeral   bool
+	languages        uint32
+	asks             [len(lists{}) - 1]uint32
+	numeral, anaphor bool
 }
 
 func (r role) wants(language uint32) (wants Want) {
@@ -164,10 +168,12 @@ var grammar = func() map[string]role {
 			}
 		}
 	}
-	for word := range strings.SplitSeq(string(analysis.AppendFold(nil, numerals)), " ") {
-		r := roles[word]
-		r.numeral = true
-		roles[word] = r
+	for kind, list := range [...]string{numerals, anaphors} {
+		for word := range strings.SplitSeq(string(analysis.AppendFold(nil, list)), " ") {
+			r := roles[word]
+			r.numeral, r.anaphor = r.numeral || kind == 0, kind == 1
+			roles[word] = r
+		}
 	}
 	delete(roles, "")
 	return roles

@@ -20,6 +20,14 @@ func (v *Notes) ReadJSON(r *codec.Reader) {
 					v.Stems[len(v.Stems)-1].ReadJSON(r)
 				}
 			}
+		case "lexical_contexts":
+			if v.Contexts = nil; !r.Null() {
+				v.Contexts = []Context{}
+				for r.Array(); r.Element(); {
+					v.Contexts = codec.Extend(v.Contexts)
+					v.Contexts[len(v.Contexts)-1].ReadJSON(r)
+				}
+			}
 		default:
 			r.Skip()
 		}
@@ -37,6 +45,14 @@ func (v *Notes) WriteJSON(w *codec.Writer) {
 		v.Stems[i0].WriteJSON(w)
 	}
 	w.EndArray()
+	if v.Contexts != nil {
+		w.QuotedKey(`"lexical_contexts":`)
+		w.Array()
+		for i0 := range v.Contexts {
+			v.Contexts[i0].WriteJSON(w)
+		}
+		w.EndArray()
+	}
 	w.EndObject()
 }
 
@@ -88,11 +104,36 @@ func (v *Stem) WriteJSON(w *codec.Writer) {
 	w.EndObject()
 }
 
+// ReadJSON implements [codec.Readable].
+func (v *Context) ReadJSON(r *codec.Reader) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "key":
+			v.Key = int(r.Int(64))
+		case "markdown":
+			v.Markdown = r.Text()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// WriteJSON implements [codec.Writable].
+func (v *Context) WriteJSON(w *codec.Writer) {
+	w.Object()
+	w.QuotedKey(`"key":`)
+	w.Int(int64(v.Key))
+	w.QuotedKey(`"markdown":`)
+	w.Text(v.Markdown)
+	w.EndObject()
+}
+
 // An error here means that a struct has changed: run go generate.
 func _() {
 	var _ struct {
-		Chunks int    `json:"lexical_chunks"`
-		Stems  []Stem `json:"lexical_stems"`
+		Chunks   int       `json:"lexical_chunks"`
+		Stems    []Stem    `json:"lexical_stems"`
+		Contexts []Context `json:"lexical_contexts,omitzero"`
 	} = Notes{}
 	var _ struct {
 		K1 float64 `json:"bm25_k1"`
@@ -102,4 +143,8 @@ func _() {
 		Stem   string `json:"stem"`
 		Chunks int    `json:"chunks"`
 	} = Stem{}
+	var _ struct {
+		Key      int    `json:"key"`
+		Markdown string `json:"markdown"`
+	} = Context{}
 }

@@ -10,6 +10,7 @@ import (
 	"math"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/index"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
 	"github.com/spanseal/spanseal/sdk/go/codec"
@@ -22,11 +23,25 @@ type Blob interface {
 	Size() int
 }
 
-// Notes tell a reasoner how common each stem of the query is.
+// Notes tell a reasoner how common each stem of the query is, and what the
+// hits stand under.
 type Notes struct {
 	// Chunks is how many the corpus has.
-	Chunks int    `json:"lexical_chunks"`
-	Stems  []Stem `json:"lexical_stems"`
+	Chunks   int       `json:"lexical_chunks"`
+	Stems    []Stem    `json:"lexical_stems"`
+	Contexts []Context `json:"lexical_contexts,omitzero"`
+}
+
+// Context gives the headings above the hit that has that [Key], and the fence
+// of a block of code that it starts in.
+type Context struct {
+	Key      int    `json:"key"`
+	Markdown string `json:"markdown"`
+}
+
+// Key tells a search's hits apart by what a reasoner is shown of them.
+func Key(docID string, size int, score float64) int {
+	return int(analysis.Hash(docID)>>2) ^ size<<14 ^ int(score*1e4)
 }
 
 // Stem gives the number of chunks with a stem, its kin counting in part.
@@ -75,21 +90,25 @@ func Run(in abi.SearchInput, open func(number int) Blob) (abi.SearchOutput, erro
 	out := abi.SearchOutput{Hits: make([]abi.Hit, len(matches))}
 	var err error
 	for i, m := range matches {
-		if out.Hits[i], err = locate(m, indexes[m.shard], open(in.Shards[m.shard].Text)); err != nil {
+		hit := &out.Hits[i]
+		part, passage := indexes[m.shard].Chunk(m.chunk)
+		if *hit, err = locate(open(in.Shards[m.shard].Text), part, passage.Span); err != nil {
 			return abi.SearchOutput{}, err
+		}
+		if hit.Score = math.Round(float64(m.score)*1e4) / 1e4; passage.Context != "" {
+			s.notes.Contexts = append(s.notes.Contexts, Context{Key(hit.DocID, passage.Len(), hit.Score), passage.Context})
 		}
 	}
 	out.Notes, err = codec.Marshal(&s.notes)
 	return out, err
 }
 
-// locate turns a match into a document and a span.
-func locate(m match, chunks *index.Reader, text Blob) (abi.Hit, error) {
+// locate turns a span in a part of a shard into one in a document.
+func locate(text Blob, number int, span abi.Span) (abi.Hit, error) {
 	shard, err := abi.OpenShard(text, text.Size())
 	if err != nil {
 		return abi.Hit{}, err
 	}
-	number, span := chunks.Chunk(m.chunk)
 	part, err := shard.Part(number)
 	if err != nil {
 		return abi.Hit{}, err
@@ -97,5 +116,5 @@ func locate(m match, chunks *index.Reader, text Blob) (abi.Hit, error) {
 	id := make([]byte, part.ID.Len())
 	text.Load(id, part.ID[0])
 	span = span.Shift(part.Offset)
-	return abi.Hit{DocID: string(id), Span: &span, Score: math.Round(float64(m.score)*1e4) / 1e4}, nil
+	return abi.Hit{DocID: string(id), Span: &span}, nil
 }

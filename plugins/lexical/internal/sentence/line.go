@@ -9,10 +9,16 @@ import (
 // WithLineFeeds returns a text whose lines end in carriage returns alone with
 // line feeds in their place, and any other as it is. Spans suit both.
 func WithLineFeeds(text string) string {
-	if strings.IndexByte(text, '\n') >= 0 {
+	if strings.IndexByte(text, '\n') >= 0 || strings.IndexByte(text, '\r') < 0 {
 		return text
 	}
-	return strings.ReplaceAll(text, "\r", "\n")
+	fed := []byte(text)
+	for i, b := range fed {
+		if b == '\r' {
+			fed[i] = '\n'
+		}
+	}
+	return string(fed)
 }
 
 // lineAt returns the text from i to the end of its line.
@@ -31,7 +37,7 @@ func opensLine(text string, i int) bool {
 // under a table's head, or a code fence.
 func isRule(line string) bool {
 	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, "```") || line != "" &&
+	return strings.HasPrefix(line, fence) || line != "" &&
 		strings.Trim(line, "-=*_|:+~ ") == ""
 }
 
@@ -80,10 +86,16 @@ func endsAtLineBreak(text string, start, i int) bool {
 	if next = next[width:]; next == "" || kind != Prose || isRule(next) {
 		return true
 	}
-	first, _ := utf8.DecodeRuneInString(next)
+	if start >= 0 && strings.Contains(next, " | ") && strings.Contains(text[start:i], " | ") {
+		return true // rows of a table without bars at its edges
+	}
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(next, "[`"))
 	last, _ := utf8.DecodeLastRuneInString(text[:trimSpace(text, i)])
 	if start < 0 || unicode.IsLower(first) || last == ',' || last == '，' || last == '、' || last == '-' {
 		return false
+	}
+	if IsOption(text[start:]) {
+		return IsOption(next) // its description belongs to it
 	}
 	// The writer broke the line if no wrapping would have: it is too long, or
 	// the next word would easily have fitted.
@@ -112,6 +124,3 @@ func HeadsTable(text string, s Sentence) bool {
 	next := lineAt(text, skipSpace(text, s.Span[1]))
 	return strings.HasPrefix(next, "|") && isRule(next)
 }
-
-// Parted reports whether what lies between two sentences ends a paragraph.
-func Parted(between string) bool { return len(between) > 1 && strings.Count(between, "\n") > 1 }

@@ -128,8 +128,11 @@ func proseEnd(text string, start int, opensLine bool) int {
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == 0xFEFF || r == 0x200B }
 
+// isVisible spares most characters of ASCII the calls, which are dear in a guest.
+func isVisible(b byte) bool { return ' ' < b && b < utf8.RuneSelf }
+
 func skipSpace(text string, i int) int {
-	for i < len(text) {
+	for i < len(text) && !isVisible(text[i]) {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if !isSpace(r) {
 			break
@@ -140,7 +143,7 @@ func skipSpace(text string, i int) int {
 }
 
 func trimSpace(text string, end int) int {
-	for end > 0 {
+	for end > 0 && !isVisible(text[end-1]) {
 		r, size := utf8.DecodeLastRuneInString(text[:end])
 		if !isSpace(r) {
 			break

@@ -27,6 +27,9 @@ func TestSplit(t *testing.T) {
 		"‹Retention policy›\n‹Owner: Legal›\n‹Records are kept seven years.›",
 		"```go\n‹x := 1›\n```\n",
 		"‹Cafe\u0301 opens.› ‹E\u0301lan shuts.›",
+		"‹-v, --verbose\n    Say more.› ‹It is slow.›\n‹-q›\n‹--quiet›",
+		"‹The only format is\n[`bcrypt`](https://example.org/bcrypt).›",
+		"‹Sign | Meaning›\n--- | ---\n‹`*` | any›\n‹`?` | one›",
 		" \n- \n",
 	} {
 		text := strings.NewReplacer("‹", "", "›", "").Replace(marked)

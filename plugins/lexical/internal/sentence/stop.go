@@ -33,6 +33,9 @@ func Asks(sentence string) bool {
 // Stopped reports whether a sentence ends in punctuation, as a heading, a row
 // or a link in a menu does not.
 func Stopped(sentence string) bool {
+	if end := sentence[len(sentence)-1] | 0x20; 'a' <= end && end <= 'z' {
+		return false
+	}
 	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, closers))
 	return isStop(last) || last == ':' || last == ';' || last == ','
 }
