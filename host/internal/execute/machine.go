@@ -84,9 +84,6 @@ func (m *Machine) Ledger() *ledger.Ledger { return m.ledger }
 // Made returns the blobs that the run has made so far.
 func (m *Machine) Made() record.Blobs { return m.blobs }
 
-// Header returns the first line of the trace.
-func (m *Machine) Header() record.Header { return m.trace.Header }
-
 // Forget drops the events and blobs so far from a run that is not done, and
 // that will not be sealed.
 func (m *Machine) Forget() {

@@ -31,11 +31,9 @@ func Run(ctx context.Context, run *record.Run, set materials.Set, cast *guests.C
 	if err != nil {
 		return nil, err
 	}
-	if differences := jsondiff.Models(run.Trace.Header, machine.Header()); len(differences) > 0 {
-		return &record.Divergence{Reason: "the trace's header differs", Differences: differences}, nil
-	}
-	// Comparing after each step bounds the work that a forged run can cause. The
-	// same setup and trace give the same id, so there is no need to seal.
+	// Comparing after each step bounds the work that a forged run can cause. Events
+	// are all that is left to compare: verification has held the header, the plan
+	// and the id to them, and has seen that none follows the ending.
 	for !machine.Done() {
 		machine.Forget()
 		if err := machine.Step(ctx); err != nil {

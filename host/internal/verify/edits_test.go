@@ -136,6 +136,19 @@ func TestEditedTextIsCaughtHoweverMuchIsRecomputed(t *testing.T) {
 	}
 }
 
+// A replay compares only events, so the spec and the header are held here.
+func TestVerifyCatchesASpecWithoutItsDefaults(t *testing.T) {
+	f := newForger(t)
+	for name, strip := range map[string]func(*record.Spec){
+		"id":          func(spec *record.Spec) { spec.ID = "" },
+		"constraints": func(spec *record.Spec) { spec.Constraints = nil },
+	} {
+		plain := must.Get(f.remake(lie{setup: func(s *execute.Setup) { s.Spec = must.Get(record.NewSpec(s.Spec.Description, nil)) }})).read()
+		strip(&plain.Spec)
+		wantDamage(t, "no "+name, reseal(plain, blob.FromMap(f.blobs)), "plan_shape", record.SpecFile)
+	}
+}
+
 func TestVerifyCatchesEvidenceThatIsNotInTheCorpus(t *testing.T) {
 	f := newForger(t)
 	wantDamage(t, "other words", f.edit(func(run *record.Run) {

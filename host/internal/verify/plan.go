@@ -19,6 +19,9 @@ func (a *audit) checkPlan() bool {
 	if err != nil {
 		return a.damage(planShape, "no_plan", record.SpecFile, "no plan follows from the spec and the descriptor: %v", err)
 	}
+	if !a.same(planShape, "spec_differs", record.SpecFile, record.SpecFile, a.run.Spec, spec) {
+		return false
+	}
 	a.ledger = ledger.New(a.graph.Constraints)
 	a.noteSpec()
 	a.noteParticipants()
