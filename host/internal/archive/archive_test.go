@@ -174,6 +174,8 @@ func TestRefusals(t *testing.T) {
 	}{
 		"empty":              {nil, "does not begin"},
 		"prefixed":           {append([]byte("#!/bin/sh\n"), good...), "does not begin"},
+		"cut at its start":   {good[:10], "does not begin"},
+		"another kind":       {[]byte("-----BEGIN PUBLIC KEY-----\n"), "not an export"},
 		"trailing data":      {append(bytes.Clone(good), 0), "does not end"},
 		"two exports":        {append(bytes.Clone(good), good...), "does not end"},
 		"parent path":        {repack(run+"../../../x", nil, nil), "has no place"},

@@ -2,12 +2,14 @@ package archive
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 
+	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/store"
 )
 
@@ -118,10 +120,24 @@ func scan(r io.ReaderAt, size int64, accept func(entry) error) (entries []entry,
 		entries = append(entries, e)
 	}
 	if len(entries) == 0 {
-		return nil, malformed("it does not begin as a zip file does")
+		return nil, notBegun(r, size)
 	}
 	d := directory{r: bufio.NewReader(io.NewSectionReader(r, offset, size-offset)), start: offset, offset: offset}
 	return entries, d.check(entries, size)
+}
+
+// notBegun tells a zip that has lost its start, or all but that, from a file of
+// another kind, which says nothing against any run.
+func notBegun(r io.ReaderAt, size int64) error {
+	agrees := func(offset int64, magic uint32) bool {
+		found := make([]byte, 4)
+		n, _ := r.ReadAt(found, max(offset, 0)) // a short file agrees as far as it goes
+		return bytes.HasPrefix(binary.LittleEndian.AppendUint32(nil, magic), found[:n])
+	}
+	if agrees(0, localMagic) || agrees(size-int64(binary.Size(endRecord{})), endMagic) {
+		return malformed("it does not begin as a zip file does")
+	}
+	return hint.Wrap(errors.New("not an export"), "name a run's folder, or the zip file that `spanseal export` wrote; if that was compressed for the journey, undo that first")
 }
 
 // directory reads the end of a zip, which must say just what its entries did.
