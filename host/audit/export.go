@@ -131,6 +131,9 @@ func ExportFile(ctx context.Context, h *host.Host, path string, names []string, 
 		return nil, hint.Wrap(fmt.Errorf("%s exists, and is not a regular file", path), "name the file to write, such as runs.zip")
 	}
 	dir := filepath.Dir(path)
+	if locate.InRun(dir) {
+		return nil, hint.Wrap(fmt.Errorf("%s: writing there would damage a sealed run", path), "name a file outside it")
+	}
 	draft, err := os.CreateTemp(dir, ".spanseal-export-*")
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be written: %w", path, errors.Unwrap(err))

@@ -148,6 +148,20 @@ func TestAnExportIsReproducibleAndWholeOrAbsent(t *testing.T) {
 	}
 }
 
+func TestAnExportIsNotWrittenIntoASealedRun(t *testing.T) {
+	d := desk.ForClerk(t, desk.SteadyRate)
+	a, b := d.Run("One?", nil, host.RunOptions{}), d.Run("Two?", nil, host.RunOptions{})
+	for _, dir := range []string{a.RunDir, b.RunDir, filepath.Join(b.RunDir, record.BlobDir)} {
+		_, err := audit.ExportFile(t.Context(), d.Host, filepath.Join(dir, "runs.zip"), []string{a.RunID}, audit.ExportOptions{WithCorpus: true})
+		if !strings.Contains(host.Hint(err), "outside") || errors.Is(err, host.ErrDamaged) {
+			t.Errorf("%s: %v", dir, err)
+		}
+	}
+	if got := d.Verdicts(audit.Options{}, a.RunID, b.RunID); !slices.Equal(got, []audit.Verdict{audit.Passed, audit.Passed}) {
+		t.Errorf("afterwards they are %s", got)
+	}
+}
+
 func TestAnExportCarriesTheSignaturesThatItsRunsNeed(t *testing.T) {
 	d := desk.ForClerk(t, desk.SteadyRate)
 	a, b := d.Run("One?", nil, host.RunOptions{}).RunID, d.Run("Two?", nil, host.RunOptions{}).RunID

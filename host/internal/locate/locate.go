@@ -116,10 +116,24 @@ func (l *Locator) Named() (shelves []*Shelf) {
 
 // isRun reports whether a folder has any file of a run, since some may be lost.
 func isRun(dir string) bool {
-	return slices.ContainsFunc([]string{record.ManifestFile, record.MetaFile, record.TraceFile}, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
-	})
+	return has(dir, record.ManifestFile) || has(dir, record.MetaFile) || has(dir, record.TraceFile)
+}
+
+// InRun reports whether a folder is a sealed run's, or lies in one.
+func InRun(dir string) bool {
+	dir, _ = filepath.Abs(dir)          // without a working folder, nothing can be written anyway
+	dir, _ = filepath.EvalSymlinks(dir) // nor where there is no folder
+	for below := ""; dir != below; below, dir = dir, filepath.Dir(dir) {
+		if has(dir, record.MetaFile) && has(dir, record.FingerprintFile) {
+			return true
+		}
+	}
+	return false
+}
+
+func has(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil
 }
 
 func (l *Locator) inFolder(dir string) ([]Run, error) {
@@ -130,7 +144,7 @@ func (l *Locator) inFolder(dir string) ([]Run, error) {
 	run := Run{Where: dir, Shelf: l.shelf(l.station.ArtifactsDir)}
 	if parent := filepath.Dir(absolute); filepath.Base(parent) == "runs" {
 		// An export keeps its runs' blobs apart from them, so each would seem damaged.
-		if _, err := os.Lstat(filepath.Join(dir, "blobs")); err != nil && archive.Unpacked(filepath.Dir(parent)) {
+		if !has(dir, "blobs") && archive.Unpacked(filepath.Dir(parent)) {
 			return nil, hint.Wrap(fmt.Errorf("%s is in an export that has been unpacked", dir), "name the zip file itself, as it came")
 		}
 		run.Shelf = l.shelf(filepath.Dir(parent))
