@@ -20,8 +20,8 @@ import (
 type Removal struct {
 	Runs []string `json:"runs"`
 	Pruned
-	// HeldBy are the runs, by id, and the journals and set-aside runs, by path,
-	// that still hold the same corpus or a shard of it.
+	// HeldBy are the runs, by id, and the journals and the set-aside or renamed
+	// runs, by path, that still hold the same corpus or a shard of it.
 	HeldBy []string `json:"held_by"`
 	// Signatures stay, as the record that a removed run once existed.
 	Signatures []string `json:"signatures"`

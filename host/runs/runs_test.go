@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/runs"
@@ -124,6 +125,17 @@ func TestAWithdrawnDocumentReallyGoes(t *testing.T) {
 		t.Error("the cache lost what the remaining run uses")
 	}
 	d.Replayed(later, nil)
+}
+
+func TestARenamedRunIsNamedAsStillHoldingTheCorpus(t *testing.T) {
+	d := desk.ForClerk(t, desk.SteadyRate)
+	run, renamed := d.Run("One?", nil, host.RunOptions{}), d.Path("artifacts/runs/keep")
+	d.OK(os.CopyFS(renamed, os.DirFS(run.RunDir)))
+	removal, err := runs.Remove(t.Context(), d.Host, []string{run.RunID}, false)
+	d.OK(err)
+	if !slices.Equal(removal.HeldBy, []string{renamed}) || d.Verdicts(audit.Options{}, renamed)[0] != audit.Passed {
+		t.Errorf("%+v", removal)
+	}
 }
 
 func TestNamingACopyRemovesNothing(t *testing.T) {

@@ -94,12 +94,12 @@ func (m *marker) use(digests []record.Digest, user string) {
 	}
 }
 
-// runFolders returns the paths in parent whose names begin with a run's id.
+// runFolders returns the paths in parent that may hold a run, even a renamed one.
 func (s *Store) runFolders(parent string) ([]string, error) {
 	entries, err := disk.ReadDir(s.path(parent))
 	var dirs []string
 	for _, entry := range entries {
-		if ValidID(idOf(entry.Name())) {
+		if entry.IsDir() || ValidID(idOf(entry.Name())) {
 			dirs = append(dirs, s.path(parent, entry.Name()))
 		}
 	}
