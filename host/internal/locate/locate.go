@@ -3,6 +3,7 @@
 package locate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,8 +22,8 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// ErrEmpty means that a folder is no run, and holds none.
-var ErrEmpty = fmt.Errorf("is not a run, and holds none: %w", store.ErrNoRun)
+// ErrEmpty means that a folder is no run, and has none where an artifacts folder would.
+var ErrEmpty = fmt.Errorf("%w in the folder", store.ErrNoRun)
 
 // ErrDamaged means that a run or an export is not whole.
 var ErrDamaged = errors.New("the record is damaged")
@@ -77,18 +78,18 @@ func (l *Locator) Find(name string) ([]Run, error) {
 		if findErr == nil {
 			return l.inFolder(dir)
 		}
-		if err != nil {
-			return nil, hint.Wrap(findErr, "name a run's folder, an export, or the start of an id that `spanseal runs` lists")
+		if err == nil {
+			return l.inFolder(name)
 		}
-		return l.inFolder(name)
+		return nil, hint.Wrap(findErr, "%s", cmp.Or(hint.Of(findErr), "name a run's folder, an export, or the start of an id that `spanseal runs` lists"))
 	case err != nil:
 		return nil, err
 	case !info.IsDir():
 		return l.inExport(name)
 	case isRun(name):
 		return l.inFolder(name)
-	case filepath.Base(name) == "runs":
-		return l.inArtifacts(filepath.Dir(filepath.Clean(name)))
+	case !has(name, "runs") && baseName(name) == "runs":
+		return l.inArtifacts(filepath.Join(name, ".."))
 	default:
 		return l.inArtifacts(name)
 	}
@@ -129,6 +130,12 @@ func InRun(dir string) bool {
 		}
 	}
 	return false
+}
+
+// baseName returns a folder's own name, even if it is given as ".".
+func baseName(dir string) string {
+	absolute, _ := filepath.Abs(dir) // without a working folder, nothing opens anyway
+	return filepath.Base(absolute)
 }
 
 func has(dir, name string) bool {
@@ -179,7 +186,7 @@ func (l *Locator) inArtifacts(dir string) (runs []Run, err error) {
 	case len(links) > 0:
 		return runs, fmt.Errorf("%w: a link stands in place of a run: %.1000q", ErrDamaged, links)
 	case len(runs) == 0:
-		return nil, fmt.Errorf("%s %w", dir, ErrEmpty)
+		return nil, hint.Wrap(fmt.Errorf("%w %s", ErrEmpty, dir), "an artifacts folder has its runs under runs/; name any others one by one")
 	}
 	return runs, nil
 }
