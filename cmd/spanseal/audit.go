@@ -149,7 +149,10 @@ func (s *screen) auditDetail(checked audit.Result, alone bool) {
 	if checked.Divergence != nil {
 		s.differences(checked.Divergence.Differences, "recorded", "replayed")
 	}
-	s.findings("  ", findings)
+	if len(findings) > 0 {
+		s.line("  %s", s.dim("Findings, which do not change the verdict:"))
+		s.findings("    ", findings)
+	}
 	s.line("")
 }
 

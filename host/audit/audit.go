@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -73,7 +74,8 @@ func Runs(ctx context.Context, h *host.Host, names []string, options Options) ([
 		found, err := locator.Find(name)
 		switch {
 		case errors.Is(err, host.ErrDamaged):
-			unopened = append(unopened, Result{Location: name, Verdict: Damaged, Reasons: []string{err.Error()}})
+			reason := strings.TrimSuffix(err.Error()+"; "+host.Hint(err), "; ")
+			unopened = append(unopened, Result{Location: name, Verdict: Damaged, Reasons: []string{reason}})
 		case errors.Is(err, locate.ErrEmpty) && len(options.Keys) > 0:
 			empty = err // its signatures may name the runs that it has lost
 		case err != nil:

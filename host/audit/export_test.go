@@ -106,6 +106,19 @@ func TestAnUnpackedExportIsNotCalledDamaged(t *testing.T) {
 	}
 }
 
+func TestARepackedExportComesWithAdvice(t *testing.T) {
+	d := desk.ForClerk(t, desk.SteadyRate)
+	var repacked bytes.Buffer
+	w := zip.NewWriter(&repacked)
+	d.OK(errors.Join(w.AddFS(os.DirFS(d.Run("One?", nil, host.RunOptions{}).RunDir)), w.Close()))
+	d.Put("export.zip", repacked.String())
+	audits, err := audit.Runs(t.Context(), d.Host, []string{d.Path("export.zip")}, audit.Options{})
+	d.OK(err)
+	if audits[0].Verdict != audit.Damaged || !strings.Contains(audits[0].Reasons[0], "ask for the file exactly") {
+		t.Errorf("%s: %q", audits[0].Verdict, audits[0].Reasons)
+	}
+}
+
 func TestTextThatACheckSentToAModelLeavesOnlyByConsent(t *testing.T) {
 	model := httptest.NewServer(http.NotFoundHandler())
 	defer model.Close()
