@@ -1,8 +1,6 @@
 package host
 
-import (
-	"context"
-)
+import "context"
 
 // Recover seals, as interrupted, each run whose process died after it had
 // reached outside. It has no effect of its own, and leaves live runs alone. It

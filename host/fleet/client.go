@@ -90,8 +90,8 @@ func (c *Client) Close() {
 	c.link.conn.Close()
 }
 
-// do has a worker do a job. If ctx ends, the job is
-// taken off the queue, though a worker that has started it goes on.
+// do has a worker do a job. If ctx ends, the job is taken off the queue, though
+// a worker that has started it goes on.
 func (c *Client) do(ctx context.Context, job remote.Job) ([]byte, error) {
 	t := c.enter()
 	reply, failed, err := c.await(ctx, t, job)

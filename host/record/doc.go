@@ -20,8 +20,8 @@
 //   - [Verification], the checks and each [Finding].
 //
 // [ReadRun] only decodes these. To rely on a run, open it with package host's
-// Review, which verifies it first. A [Lock] says which descriptors are approved, and a
-// [Divergence] where a replay departs from a trace.
+// Review, which verifies it first. A [Lock] says which descriptors are approved,
+// and a [Divergence] where a replay departs from a trace.
 //
 // # Ids
 //

@@ -24,8 +24,8 @@ type round struct {
 
 // Flushing the whole file system costs a third of flushing a run's files
 // singly, but it also waits for whatever other programs have written. So it
-// is used only in a sustained stream of work, and only when the data that
-// waits would take no longer than single flushes have already taken.
+// is used only for many paths, in one round or a stream of them, and only when
+// the data that waits would take no longer than flushing those singly.
 const (
 	bulkMinPaths = 8
 	bulkStreak   = 128
