@@ -37,9 +37,17 @@ func Client() *http.Client {
 
 type secureOnly struct{}
 
+// direct knows no proxy. The default transport would send a request for
+// "Localhost" to one, with its credentials in the clear.
+var direct = &http.Transport{IdleConnTimeout: time.Minute}
+
 func (secureOnly) RoundTrip(request *http.Request) (*http.Response, error) {
 	if secure(request.URL) {
-		response, err := http.DefaultTransport.RoundTrip(request)
+		transport := http.DefaultTransport
+		if request.URL.Scheme == "http" {
+			transport = direct
+		}
+		response, err := transport.RoundTrip(request)
 		if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
 			err = hint.Wrap(err, "add your private authority to the system's trusted certificates or, on Linux, name its PEM file in SSL_CERT_FILE")
 		}

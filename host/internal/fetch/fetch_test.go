@@ -6,11 +6,22 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
+
+// TestMain names a proxy first, because a process reads the variable only once.
+func TestMain(m *testing.M) {
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("proxy")) }))
+	defer proxy.Close()
+	must.Do(os.Setenv("HTTP_PROXY", proxy.URL))
+	must.Do(os.Setenv("NO_PROXY", "none.invalid"))
+	m.Run()
+}
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
 	t.Helper()
@@ -112,5 +123,14 @@ func TestHeadersStayWithTheirOrigin(t *testing.T) {
 	got, err := download(t.Context(), first+"?token=mine", map[string]string{"X-Token": "mine"}, "", 100)
 	if err != nil || string(got) != "saw:" {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestPlainHTTPNeverGoesToAProxy(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("module")) })
+	for _, host := range []string{"127.0.0.1", "localhost", "Localhost"} {
+		if got, err := Get(t.Context(), strings.Replace(address, "127.0.0.1", host, 1), ""); string(got) != "module" {
+			t.Errorf("%s gave %q, %v", host, got, err)
+		}
 	}
 }
