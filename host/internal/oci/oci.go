@@ -6,8 +6,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"time"
@@ -150,8 +152,7 @@ func with(ctx context.Context, doing, reference string, work func(context.Contex
 	repository.Client = &auth.Client{Client: fetch.Client(), Cache: auth.NewCache(), Credential: dockerCredential}
 	ctx, cancel := fetch.WithDeadline(ctx)
 	defer cancel()
-	// As in Docker, only a registry on this machine may speak plain HTTP.
-	if err = work(ctx, repository); errors.Is(err, http.ErrSchemeMismatch) && fetch.Loopback(&url.URL{Host: registry}) {
+	if err = work(ctx, repository); maySpeakPlainHTTP(registry, err) {
 		repository.PlainHTTP = true
 		err = work(ctx, repository)
 	}
@@ -169,6 +170,16 @@ func with(ctx context.Context, doing, reference string, work func(context.Contex
 		err = hint.Wrap(failure.Err, "%s", cmp.Or(hint.Of(err), "check that the registry is up; it must speak HTTPS, or plain HTTP if it is on this machine"))
 	}
 	return fmt.Errorf("%s %s: %w", doing, reference, err)
+}
+
+// maySpeakPlainHTTP reports whether HTTPS failed because a registry on this machine
+// has none: it answered without TLS or, where no port is named, may be on port 80.
+func maySpeakPlainHTTP(registry string, err error) bool {
+	address := &url.URL{Host: registry}
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	failure, _ := errors.AsType[*net.OpError](err)
+	closed := failure != nil && failure.Op == "dial" && address.Port() == ""
+	return fetch.Loopback(address) && (notTLS || closed || errors.Is(err, http.ErrSchemeMismatch))
 }
 
 // dockerCredential reads Docker's config only once a registry asks who we are.

@@ -1,14 +1,20 @@
 package oci
 
 import (
+	"bufio"
+	"crypto/tls"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/spanseal/spanseal/host/internal/fetch"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -40,6 +46,50 @@ func TestPullRefusesAFaultyRegistry(t *testing.T) {
 		_, err := Pull(t.Context(), registry.Listener.Addr().String()+"/rates:1", "")
 		if registry.Close(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+// Not every plain server answers a TLS handshake with a status line, as Go's does.
+func TestPullFromAPlainServerOfAnotherMake(t *testing.T) {
+	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			reply, request := "<html>Bad request</html>", bufio.NewReader(conn)
+			if start, _ := request.Peek(3); string(start) == "GET" {
+				reply = "HTTP/1.0 200 OK\r\nContent-Length: 6\r\n\r\nmodule"
+			}
+			fmt.Fprint(conn, reply)
+			_, _ = request.WriteTo(io.Discard)
+			conn.Close()
+		}
+	}()
+	module, err := Pull(t.Context(), listener.Addr().String()+"/rates:1", record.Sum([]byte("module")))
+	if string(module) != "module" {
+		t.Errorf("got %q, %v", module, err)
+	}
+}
+
+// The rule is judged on requests that are never sent.
+func TestOnlyARegistryOnThisMachineMaySpeakPlainHTTP(t *testing.T) {
+	closed := &url.Error{Err: &net.OpError{Op: "dial"}}
+	for _, c := range []struct {
+		registry string
+		err      error
+		want     bool
+	}{
+		{"localhost:5000", http.ErrSchemeMismatch, true},
+		{"[::1]:5000", http.ErrSchemeMismatch, true},
+		{"localhost", closed, true},
+		{"localhost:5000", closed, false},
+		{"localhost", &tls.CertificateVerificationError{}, false},
+		{"localhost", nil, false},
+		{"registry.example:5000", http.ErrSchemeMismatch, false},
+		{"registry.example", closed, false},
+	} {
+		if maySpeakPlainHTTP(c.registry, c.err) != c.want {
+			t.Errorf("%s, after %T: want %t", c.registry, c.err, c.want)
 		}
 	}
 }
