@@ -153,6 +153,27 @@ func TestCargoConfigOutsideThePluginOnlyFindsDependencies(t *testing.T) {
 	}
 }
 
+func TestAPluginsOwnCargoConfigGivesFlagsAndRegistries(t *testing.T) {
+	testkit.Compiler(t, "rust")
+	const registry = "registries.team.index = 'sparse+http://127.0.0.1/'\n"
+	dir := t.TempDir()
+	mine := filepath.Join(dir, "mine")
+	must.Get(author.New(mine, "rust", "tool"))
+	must.OK(t, os.CopyFS(dir, fstest.MapFS{
+		"mirror/pace/Cargo.toml":           {Data: []byte("[package]\nname = 'pace'\nversion = '1.0.0'\nedition = '2024'")},
+		"mirror/pace/src/lib.rs":           {Data: []byte(`#[cfg(not(flagged))] compile_error!("the flag is lost");`)},
+		"mirror/pace/.cargo-checksum.json": {Data: []byte(`{"files": {}}`)},
+		"home/config.toml":                 {Data: []byte(registry + "source.mirror.directory = 'mirror'\nsource.team = {registry = 'sparse+http://127.0.0.1/', replace-with = 'mirror'}")},
+		"mine/.cargo/config.toml":          {},
+	}))
+	t.Setenv("CARGO_HOME", filepath.Join(dir, "home"))
+	write(t, mine, "Cargo.toml", strings.Replace(read(t, mine, "Cargo.toml"), "[dependencies]", "[dependencies]\npace = {version = '1', registry = 'team'}", 1))
+	mentions(t, spanseal(t, dir, 1, "plugin", "build", "mine"), "team", "hint: a build reads only the plugin's own config")
+
+	write(t, mine, ".cargo/config.toml", registry+"target.wasm32-unknown-unknown.rustflags = ['--cfg=flagged']")
+	spanseal(t, dir, 0, "plugin", "build", "mine")
+}
+
 func TestBuildNamesTheFixForAnAuthorsMistake(t *testing.T) {
 	for name, c := range map[string]struct{ language, file, old, new, fix string }{
 		"new field":     {"go", "main.go", "type reply struct {", "type reply struct {\nExtra int", "run go generate"},

@@ -37,7 +37,7 @@ func (r rustCompiler) Build(ctx context.Context, dir string) ([]byte, error) {
 	}
 	user, target := shell{dir, os.Environ()}, filepath.Join(whole, "target")
 	vendor := filepath.Join(target, "vendor")
-	environment, err := rustEnvironment(ctx, user, vendor)
+	environment, flags, err := rustSettings(ctx, user, vendor)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (r rustCompiler) Build(ctx context.Context, dir string) ([]byte, error) {
 	}
 	args := []string{
 		"build", "--quiet", "--release", "--offline", "--lib", "--target", rustTarget, "--message-format=json-render-diagnostics",
-		"--manifest-path", filepath.Join(whole, "Cargo.toml"), "--target-dir", target,
+		"--manifest-path", filepath.Join(whole, "Cargo.toml"), "--target-dir", target, "--config", flags,
 	}
 	if own := filepath.Join(whole, ".cargo"); slices.Contains(filesIn(own, ".toml"), "config.toml") {
 		args = append(args, "--config", filepath.Join(own, "config.toml"))
@@ -70,7 +70,10 @@ func (r rustCompiler) Build(ctx context.Context, dir string) ([]byte, error) {
 	alone := shell{filepath.VolumeName(whole) + string(filepath.Separator), append(environment, "CARGO_HOME="+scratch)}
 	messages, err := alone.run(ctx, "cargo", append(args, "--config", vendored)...)
 	if err != nil {
-		return nil, fmt.Errorf("building %s: %w", dir, err)
+		if err = fmt.Errorf("building %s: %w", dir, err); says(err, "registry index was not found") {
+			err = hint.Wrap(err, "a build reads only the plugin's own config; give the registry's index under [registries] in %s", filepath.Join(dir, ".cargo", "config.toml"))
+		}
+		return nil, err
 	}
 	// The plugin is built last, after all that it depends on.
 	for _, line := range slices.Backward(strings.Split(messages, "\n")) {
@@ -89,29 +92,33 @@ func (r rustCompiler) Build(ctx context.Context, dir string) ([]byte, error) {
 	return nil, hint.Wrap(fmt.Errorf("building %s: cargo made no module", dir), `set crate-type = ["cdylib"] under [lib] in Cargo.toml`)
 }
 
-// rustEnvironment checks that the target is installed, and returns settings that
-// keep the user's own out of a build, and this machine's paths out of its panics.
-func rustEnvironment(ctx context.Context, sh shell, vendor string) ([]string, error) {
+// rustSettings checks that the target is installed. It returns an environment without
+// the user's settings, and a line of config that keeps this machine's paths out of panics.
+func rustSettings(ctx context.Context, sh shell, vendor string) (environment []string, flags string, err error) {
 	printed, err := sh.run(ctx, "rustc", "--print=sysroot", "--print=target-libdir", "--target", rustTarget)
 	if err != nil {
-		return nil, hint.Wrap(fmt.Errorf("looking for Rust: %w", err), "install it from https://rustup.rs, then run: rustup target add %s", rustTarget)
+		return nil, "", hint.Wrap(fmt.Errorf("looking for Rust: %w", err), "install it from https://rustup.rs, then run: rustup target add %s", rustTarget)
 	}
 	sysroot, libraries, _ := strings.Cut(printed, "\n")
 	if _, err := os.Stat(libraries); err != nil {
-		return nil, hint.Wrap(errors.New("the installed Rust lacks the target "+rustTarget), "run: rustup target add %s", rustTarget)
+		return nil, "", hint.Wrap(errors.New("the installed Rust lacks the target "+rustTarget), "run: rustup target add %s", rustTarget)
 	}
 	version, err := sh.run(ctx, "rustc", "-vV")
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	_, commit, _ := strings.Cut(version, "commit-hash: ")
 	commit, _, _ = strings.Cut(commit, "\n")
-	// The standard library has the second name only where its source is not installed.
-	flags := "--remap-path-prefix=" + filepath.Join(sysroot, "lib", "rustlib", "src", "rust") + "=/rustc/" + commit +
-		"\x1f--remap-path-prefix=" + vendor + "=/vendor"
-	return slices.Concat(
-		environmentWithout(func(name string) bool { return strings.HasPrefix(name, "CARGO_") || name == "RUSTC_BOOTSTRAP" }), rustProfile,
-		// Encoded flags outrank all others, and rustup would choose a version by the working folder.
-		[]string{"CARGO_ENCODED_RUSTFLAGS=" + flags, "RUSTUP_TOOLCHAIN=" + sysroot},
-	), nil
+	// A JSON list of strings is TOML too. Cargo joins it to the plugin's own for the target.
+	list, err := json.Marshal([]string{
+		// The standard library has the second name only where its source is not installed.
+		"--remap-path-prefix=" + filepath.Join(sysroot, "lib", "rustlib", "src", "rust") + "=/rustc/" + commit,
+		"--remap-path-prefix=" + vendor + "=/vendor",
+	})
+	environment = environmentWithout(func(name string) bool {
+		return strings.HasPrefix(name, "CARGO_") || name == "RUSTFLAGS" || name == "RUSTC_BOOTSTRAP"
+	})
+	// rustup would choose a version by the working folder.
+	environment = append(environment, "RUSTUP_TOOLCHAIN="+sysroot)
+	return append(environment, rustProfile...), "target." + rustTarget + ".rustflags=" + string(list), err
 }
