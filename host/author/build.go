@@ -3,7 +3,6 @@ package author
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
+	"github.com/spanseal/spanseal/host/internal/yamljson"
 )
 
 // BuildOptions configure [Build].
@@ -90,13 +90,14 @@ type descriptionFile struct {
 
 func readDescription(path string) (descriptionFile, error) {
 	text, err := os.ReadFile(path)
-	if errors.Is(err, os.ErrNotExist) {
+	if err != nil {
 		return descriptionFile{}, hint.Wrap(err, "a plugin's folder has its description in %s; spanseal plugin new writes one", toolchain.DescriptionFile)
-	} else if err != nil {
-		return descriptionFile{}, err
 	}
 	var description abi.Description
 	if err := project.Decode(path, text, "description", &description); err != nil {
+		return descriptionFile{}, err
+	}
+	if text, err = yamljson.ToJSON(path, text); err != nil {
 		return descriptionFile{}, err
 	}
 	// Trying it on an empty module finds a bad schema before anything is compiled.

@@ -8,6 +8,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/author"
 	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/testkit"
@@ -42,6 +45,7 @@ func TestPackRefusesWhatNoHostCouldLoad(t *testing.T) {
 		"ill typed":      {exporting(float, false), `"name": "run"`, "not valid WebAssembly", "build it again"},
 		"no module":      {"MZ", `"name": "run"`, "not a WebAssembly module", "compiled .wasm"},
 		"unknown key":    {good, `"name": "run", "inptu": {}`, "plugin.json:2: functions.0.inptu", `"input"`},
+		"trailing comma": {good, `"name": "run",`, "plugin.json:2: not JSON", "not after the last"},
 		"bad schema":     {good, `"name": "run", "input": {"type": "strnig"}`, `plugin.json: description: function "run"`, "type"},
 		"outside $ref":   {good, `"name": "run", "input": {"$ref": "other.json"}`, "other.json", "$defs"},
 	} {
@@ -73,6 +77,23 @@ func TestPackAndInspect(t *testing.T) {
 	write(t, dir, "blobs.wasm", read(t, "../internal/sandbox/testdata/blobs.wasm"))
 	mentions(t, spanseal(t, dir, 0, "plugin", "inspect", "blobs.wasm"), "portable no, it imports blob_")
 	mentions(t, spanseal(t, dir, 1, "plugin", "inspect", "."), "not a regular file", "give a .wasm file")
+	mentions(t, spanseal(t, dir, 1, "plugin", "test", "mine.wasm"), "hint: a plugin's folder")
+}
+
+func TestPackGivesOneDigestHoweverTheDescriptionIsSaved(t *testing.T) {
+	const compact = `{"abi":1,"name":"mine","version":"1.0.0","functions":[{"kind":"tool","name":"run","input":{"maximum":12345678901234567890.10}}]}`
+	dir := t.TempDir()
+	module, spaced := write(t, dir, "in.wasm", exporting("\x41\x00", false)), strings.ReplaceAll(compact, ",", ",\r\n\t")
+	want := must.Get(wasm.WithCustomSection([]byte(read(t, module)), abi.DescriptionSection, []byte(compact)))
+	for name, text := range map[string]string{
+		"marked.json": "\uFEFF" + spaced,
+		"wide.json":   must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(spaced)),
+		"plugin.yaml": "abi: 1\nname: mine\nversion: 1.0.0\nfunctions: [{kind: tool, name: run, input: {maximum: 12345678901234567890.10}}]",
+	} {
+		if packed, err := author.Pack(t.Context(), module, write(t, dir, name, text), ""); err != nil || packed.Digest != record.Sum(want) {
+			t.Errorf("%s gave %+v, %v", name, packed, err)
+		}
+	}
 }
 
 func TestBuildNamesWhatIsMissing(t *testing.T) {

@@ -62,7 +62,8 @@ func toJSON(name string, data []byte) ([]byte, error) {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return nil, duplicate(line, syntax.JSONPointer.LastToken())
 		}
-		return nil, errorAt(line, "not JSON: %v", syntax.Err)
+		return nil, hint.Wrap(errorAt(line, "not JSON: %v", syntax.Err),
+			"JSON has double quotes, no comments, and a comma between items but not after the last")
 	}
 	root, err := parse(text)
 	if err != nil {
