@@ -24,6 +24,9 @@ func pluginNewCommand(a *app) *cobra.Command {
 	}
 	language := cmd.Flags().String("lang", "go", "the `language`: go, rust or c")
 	kind := cmd.Flags().String("kind", "tool", "the `kind`: tool, retriever, reasoner or check")
+	for flag, choices := range map[string][]string{"lang": {"go", "rust", "c"}, "kind": {"tool", "retriever", "reasoner", "check"}} {
+		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	}
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		files, err := author.New(args[0], *language, abi.Kind(*kind))
 		if err != nil {
