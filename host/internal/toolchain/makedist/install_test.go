@@ -34,6 +34,7 @@ func TestArchive(t *testing.T) {
 	name := strings.Join([]string{"spanseal", testVersion, runtime.GOOS, runtime.GOARCH}, "_")
 	output(t, out, sha256sum, "-c", "SHA256SUMS")
 	output(t, out, tar, "-xzf", name+".tar.gz")
+	output(t, filepath.Join(out, name), "ls", "schemas/project.schema.json", "sdk/go/README.md") // the pages link to these
 	doMainJob(t, filepath.Join(out, name, "spanseal"), filepath.Join(out, name, "examples", "handbook"))
 }
 

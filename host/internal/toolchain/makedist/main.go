@@ -69,10 +69,12 @@ func (r release) addArchive(work, system, arch string) error {
 	if system == "windows" {
 		binary, extension, pack = "spanseal.exe", ".zip", tree.zip
 	}
-	files, err := gather(os.DirFS(r.root), name, "README.md", "CHANGELOG.md", "LICENSE", "docs", "examples/handbook")
+	files, err := gather(os.DirFS(r.root), name, "README.md", "CHANGELOG.md", "LICENSE", "docs", "examples/handbook",
+		"schemas", "sdk/go/README.md", "sdk/rust/README.md", "sdk/c/README.md", "sdk/c/spanseal.h")
 	if err != nil {
 		return err
 	}
+	delete(files.MapFS, name+"/schemas/schemas.go")
 	// These override whatever the builder's own environment would change.
 	environment := []string{"GOOS=" + system, "GOARCH=" + arch, "CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false", "GOAMD64=v1", "GOARM64=v8.0"}
 	link := "-ldflags=-s -w -X " + module + "/host.release=" + r.version
