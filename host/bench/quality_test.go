@@ -4,10 +4,7 @@ package bench
 
 import (
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/spanseal/spanseal/host/eval"
@@ -50,19 +47,6 @@ func BenchmarkQuality(b *testing.B) {
 	for _, split := range [][2]string{{"train", ""}, {"test", "nDCG 0.69"}} {
 		m := evaluate(testkit.Data(b, "scifact"), "--split", split[0]).Metrics
 		t.row("%s\t%.3f\t%.3f\t%.3f\t%s", split[0], m[eval.MetricNDCG], m[eval.MetricRecall], m[eval.MetricMRR], split[1])
-	}
-}
-
-// BenchmarkFalseClaims tabulates the test that holds the default checks to their targets.
-func BenchmarkFalseClaims(b *testing.B) {
-	t := newTable(b, "claim\trejected\tof\ttarget")
-	testkit.Data(b, "xquad")
-	var out strings.Builder
-	command := exec.Command("go", "test", "-count=1", "-v", "-run", "^TestFalseClaims", ".")
-	command.Dir, command.Stdout = "..", &out
-	finish(b, command)
-	for _, row := range regexp.MustCompile(`(?m)\.go:\d+: (.*\t.*)$`).FindAllStringSubmatch(out.String(), -1) {
-		t.row("%s", row[1])
 	}
 }
 

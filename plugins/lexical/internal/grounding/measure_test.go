@@ -101,7 +101,7 @@ var edits = []edit{
 	{"faithful clip", abi.Observed, mutator.clipFaithfully, true, 5},
 }
 
-// Run with -v for the figures in docs/grounding.md.
+// BenchmarkFalseClaims in host/bench publishes what this logs.
 func TestMadeClaims(t *testing.T) {
 	for _, corpus := range []string{"xquad/en", "scifact"} {
 		t.Run(corpus, func(t *testing.T) {

@@ -1,0 +1,65 @@
+//go:build unix
+
+package bench
+
+import (
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/spanseal/spanseal/host/internal/testkit"
+)
+
+// These figures come from programs that need their package's internals.
+
+// goOutput returns what a go command prints in the root of the checkout.
+func goOutput(b *testing.B, args ...string) string {
+	var out strings.Builder
+	command := exec.Command("go", args...)
+	command.Dir, command.Stdout = "../..", &out
+	finish(b, command)
+	return out.String()
+}
+
+func matches(b *testing.B, pattern, text string) [][]string {
+	found := regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1)
+	if found == nil {
+		b.Fatalf("no %s in\n%s", pattern, text)
+	}
+	return found
+}
+
+// BenchmarkSettings gives the reasoner's figures on other arrangements of XQuAD.
+func BenchmarkSettings(b *testing.B) {
+	t := newTable(b, "setting\tright\tabstained")
+	out := goOutput(b, "run", "./plugins/lexical/fit", "-data", filepath.Dir(testkit.Data(b, "xquad")))
+	_, settings, _ := strings.Cut(out, "\nwhole corpus")
+	for _, row := range matches(b, `\n(\S.*?) +\S+ / \S+ +(\S+) / (\S+)`, settings) {
+		t.row("%s\t%s\t%s", row[1], row[2], row[3])
+	}
+	t.row("\nconfidence\tright\tanswers")
+	for _, row := range matches(b, `(?m)^ +(0\.\d+) +(\S+) +(\d+)$`, out) {
+		t.row("%s\t%s\t%s", row[1], row[2], row[3])
+	}
+	t.row("%s", matches(b, `expected calibration error.*`, out)[0][0])
+}
+
+// BenchmarkFalseClaims tabulates the tests that hold the default check to its targets.
+func BenchmarkFalseClaims(b *testing.B) {
+	t := newTable(b, "through whole runs\trejected\tof\ttarget")
+	testkit.Data(b, "xquad")
+	for _, row := range matches(b, `\.go:\d+: (.*\t.*)`, goOutput(b, "test", "-count=1", "-v", "-run", "^TestFalseClaims", "./host")) {
+		t.row("%s", row[1])
+	}
+
+	t.row("\nthe check alone\tXQuAD\tof\tSciFact\tof")
+	testkit.Data(b, "scifact")
+	out := goOutput(b, "test", "-count=1", "-v", "-run", "^TestMadeClaims", "./plugins/lexical/internal/grounding")
+	rows := matches(b, `\.go:\d+: (.*?) +(\S+%) of +(\d+) rejected`, out)
+	for i, xquad := range rows[:len(rows)/2] {
+		scifact := rows[len(rows)/2+i]
+		t.row("%s\t%s\t%s\t%s\t%s", xquad[1], xquad[2], xquad[3], scifact[2], scifact[3])
+	}
+}
