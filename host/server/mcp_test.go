@@ -89,3 +89,19 @@ func TestAnAgentLearnsNoPathFromAFault(t *testing.T) {
 		t.Errorf("%d faults are in the log", n)
 	}
 }
+
+func TestAnAgentLearnsNoPathFromAMoveThatEndsItsRun(t *testing.T) {
+	s := newSite(t, Options{Run: host.RunOptions{Budget: host.Budget{Disk: 1 << 10}}})
+	call := s.agent()
+	call("search", map[string]any{"query": "invoices"})
+	s.ok(os.RemoveAll(s.path("artifacts/runs")))
+	s.write("artifacts/runs", "a file in the folder's place")
+	for i := 0; !call("search", map[string]any{"query": "invoices"}).IsError; i++ {
+		if i == 100 {
+			t.Fatal("the budget is never spent")
+		}
+	}
+	if n := strings.Count(s.log.String(), "conversation failed"); n != 1 {
+		t.Errorf("%d faults are in the log", n)
+	}
+}
