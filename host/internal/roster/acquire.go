@@ -12,6 +12,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/oci"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/yamljson"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
@@ -50,9 +51,19 @@ func (r *Roster) acquire(ctx context.Context, entry project.Plugin, pin record.L
 		code, err = r.fromManifest(ctx, from.Manifest, pin)
 	}
 	if err == nil && entry.Description != "" {
-		code.Description, err = os.ReadFile(entry.Description)
+		code.Description, err = readDescription(entry.Description)
 	}
 	return code, err
+}
+
+// readDescription leaves out white space, so that a checkout's line endings do
+// not break a pin.
+func readDescription(path string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return yamljson.ToJSON(path, text)
 }
 
 // download returns a pinned module from the cache, or else gets and keeps it.

@@ -3,11 +3,14 @@ package roster
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
+	"github.com/spanseal/spanseal/host/record"
 )
 
 func TestAPassingFaultIsNotRemembered(t *testing.T) {
@@ -35,5 +38,22 @@ func TestAPassingFaultIsNotRemembered(t *testing.T) {
 	}
 	if _, err := r.Member(t.Context(), "echo"); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestADescriptionHasOneDigestHoweverItIsSaved(t *testing.T) {
+	const clean = "{\n\"$schema\": \"description.schema.json\", \"abi\": 1, \"name\": \"echo\", \"version\": \"1\",\n\"functions\": [{\"name\": \"run\", \"kind\": \"tool\"}]}\n"
+	dir, digests := t.TempDir(), map[record.Digest]bool{}
+	entry := NewEntry(record.PluginSource{Path: filepath.Join(dir, "echo.wasm")})
+	entry.Description = filepath.Join(dir, "echo.json")
+	must.OK(t, os.WriteFile(entry.Source.Path, testkit.Module(t, "echo"), 0o600))
+	for _, saved := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n")} {
+		must.OK(t, os.WriteFile(entry.Description, []byte(saved), 0o600))
+		member, err := New(new(project.Project), blob.NewStore(dir), nil, nil).Describe(t.Context(), "echo", entry, record.LockedPlugin{})
+		must.OK(t, err)
+		digests[member.Description] = true
+	}
+	if len(digests) != 1 {
+		t.Errorf("it has the digests %v", digests)
 	}
 }
