@@ -85,7 +85,8 @@ const (
 )
 
 // Run makes a run for each job that has no error, and reports every job in
-// order, from the calling goroutine. Its memory does not grow with the batch.
+// order, from the calling goroutine, unless report is nil. Its memory does not
+// grow with the batch.
 //
 // A job that fails does not stop the rest. [ErrInterrupted] (the end of ctx)
 // and [ErrTokens] do: no further run starts, and those under way are reported.
@@ -106,7 +107,9 @@ func Run(ctx context.Context, jobs iter.Seq[Job], run Func, options Options, rep
 	}()
 	for pending := range order {
 		if job := <-pending; err == nil {
-			summary.add(job)
+			if summary.add(job); report == nil {
+				continue
+			}
 			if err = report(job); err != nil {
 				cancel()
 			}
