@@ -125,10 +125,10 @@ func (e *Exported) chooseSignatures(shelves []*locate.Shelf, runs []sign.Subject
 }
 
 // ExportFile is [Export] to a file that only its owner can read. The file
-// appears whole, or stays as it was.
+// appears whole, or stays as it was. It replaces only a zip file or an empty one.
 func ExportFile(ctx context.Context, h *host.Host, path string, names []string, options ExportOptions) (*Exported, error) {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, hint.Wrap(fmt.Errorf("%s exists, and is not a regular file", path), "name the file to write, such as runs.zip")
+	if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || !zipOrEmpty(path)) {
+		return nil, hint.Wrap(fmt.Errorf("%s exists, and is not a zip file", path), "name the file to write, such as runs.zip")
 	}
 	dir := filepath.Dir(path)
 	if locate.InRun(dir) {
@@ -151,4 +151,9 @@ func ExportFile(ctx context.Context, h *host.Host, path string, names []string, 
 		return nil, err
 	}
 	return exported, syncer.Sync(dir)
+}
+
+func zipOrEmpty(path string) bool {
+	head, err := disk.ReadHead(path, 2)
+	return err == nil && (len(head) == 0 || string(head) == "PK")
 }
