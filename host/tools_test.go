@@ -204,6 +204,21 @@ func TestTheBudgetOfDiskCountsTextAsItIsStored(t *testing.T) {
 	}
 }
 
+func TestTheBudgetOfDiskBoundsTheNumberOfFiles(t *testing.T) {
+	echo := desk.GoPlugin("echo", abi.KindTool, func(n int) int { return n })
+	model := desk.GoPlugin("model", abi.KindReasoner, func(abi.ReasonInput) (out abi.ReasonOutput) {
+		for n := range 200 {
+			out.Requests = append(out.Requests, abi.ToolRequest{Tool: "echo.run", Input: abi.JSON(fmt.Sprint(n))})
+		}
+		return out
+	})
+	options := host.RunOptions{Reasoner: "model.run", Tools: []record.Ref{"echo.run"}, Budget: host.Budget{Disk: 100_000}}
+	result := desk.New(t, nil, echo, model).Run("q", nil, options)
+	if desk.WantRun(t, result, record.Interrupted); result.Summary.Evidence > 50 {
+		t.Errorf("the run has %d files of evidence", result.Summary.Evidence)
+	}
+}
+
 func TestAnAbandonedConversationKeepsItsCalls(t *testing.T) {
 	d := desk.New(t, nil)
 	c := converse(d, host.RunOptions{})

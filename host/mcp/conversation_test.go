@@ -107,9 +107,9 @@ func TestMistakesLeaveTheRunOpen(t *testing.T) {
 }
 
 func TestSpentBudgetEndsOnlyTheRun(t *testing.T) {
-	s := serve(t, mcp.Options{Run: host.RunOptions{Budget: host.Budget{Disk: 2000}}}, plugin("go", echo, abi.Function{Name: "echo"}))
+	s := serve(t, mcp.Options{Run: host.RunOptions{Budget: host.Budget{Disk: 10_000}}}, plugin("go", echo, abi.Function{Name: "echo"}))
 	a := s.agent()
-	a.refused("go_echo", `{"input": "`+strings.Repeat("a", 2000)+`"}`, "interrupted", "The next call opens a new run")
+	a.refused("go_echo", `{"input": "`+strings.Repeat("a", 10_000)+`"}`, "interrupted", "The next call opens a new run")
 	s.nextRun(record.Interrupted)
 	a.call("go_echo", `{"input": 1}`)
 	a.call("finish", `{}`)

@@ -149,17 +149,29 @@ func (c Call) Seed(run uint64) [32]byte {
 	return sha256.Sum256(binary.BigEndian.AppendUint64([]byte(c.ID), run))
 }
 
-// Size returns the bytes of the call's payloads and logs. Text in the trace
-// counts with its escapes, which can make it six times as long.
-func (c Call) Size() (size uint64) {
+// Footprint returns what the call's payloads, logs and created blobs count
+// against the budget of disk. Text in the trace counts with its escapes, which
+// can make it six times as long.
+func (c Call) Footprint(created Blobs) (size uint64) {
 	for _, payload := range c.Payloads() {
-		size += uint64(payload.Size + escapes(payload.Text))
+		if payload.Blob != "" {
+			size += FileFootprint(payload.Size)
+		} else {
+			size += uint64(payload.Size + escapes(payload.Text))
+		}
+	}
+	for _, digest := range c.Created {
+		size += FileFootprint(len(created[digest]))
 	}
 	for _, log := range c.Logs {
 		size += uint64(len(log.Text) + escapes(log.Text))
 	}
 	return size
 }
+
+// FileFootprint returns what a file counts against the budget of disk. Each
+// takes a block at least, so the budget also bounds a run's number of files.
+func FileFootprint(size int) uint64 { return uint64(max(size, 4096)) }
 
 func escapes(text string) int {
 	quoted, _ := jsontext.AppendQuote(nil, text) // recorded text is UTF-8

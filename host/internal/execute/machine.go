@@ -179,7 +179,7 @@ func (m *Machine) apply(s *step) {
 		}
 		if event.Call != nil {
 			m.spent.Fuel += event.Call.Fuel
-			m.spent.Disk += event.Call.Size()
+			m.spent.Disk += event.Call.Footprint(s.blobs)
 		}
 		m.emit(s.node, event)
 	}
@@ -197,7 +197,7 @@ func (m *Machine) apply(s *step) {
 func (m *Machine) admit(node record.Node, items []*ledger.Item) (ids []string) {
 	for _, item := range items {
 		if m.ledger.Admit(item) {
-			m.spent.Disk += uint64(len(item.Text))
+			m.spent.Disk += record.FileFootprint(len(item.Text))
 			m.emit(node, record.Event{Type: record.EvidenceFound, Evidence: &item.Evidence})
 		}
 		ids = append(ids, item.ID)
