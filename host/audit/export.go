@@ -127,13 +127,10 @@ func (e *Exported) chooseSignatures(shelves []*locate.Shelf, runs []sign.Subject
 // ExportFile is [Export] to a file that only its owner can read. The file
 // appears whole, or stays as it was. It replaces only a zip file or an empty one.
 func ExportFile(ctx context.Context, h *host.Host, path string, names []string, options ExportOptions) (*Exported, error) {
-	if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || !zipOrEmpty(path)) {
-		return nil, hint.Wrap(fmt.Errorf("%s exists, and is not a zip file", path), "name the file to write, such as runs.zip")
+	if err := (locate.Format{Name: "a zip file", Example: "runs.zip", Magic: "PK"}).CheckOutput(path); err != nil {
+		return nil, err
 	}
 	dir := filepath.Dir(path)
-	if locate.InRun(dir) {
-		return nil, hint.Wrap(fmt.Errorf("%s: writing there would damage a sealed run", path), "name a file outside it")
-	}
 	draft, err := os.CreateTemp(dir, ".spanseal-export-*")
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be written: %w", path, errors.Unwrap(err))
@@ -151,9 +148,4 @@ func ExportFile(ctx context.Context, h *host.Host, path string, names []string, 
 		return nil, err
 	}
 	return exported, syncer.Sync(dir)
-}
-
-func zipOrEmpty(path string) bool {
-	head, err := disk.ReadHead(path, 2)
-	return err == nil && (len(head) == 0 || string(head) == "PK")
 }

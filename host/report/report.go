@@ -8,18 +8,16 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"html/template"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/disk"
-	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/locate"
 )
 
 var (
@@ -50,31 +48,16 @@ func Write(w io.Writer, review *host.Review) error {
 }
 
 // WriteFile writes the report to a file that only its owner can read, since it
-// quotes documents. It refuses a path that would change the run itself.
+// quotes documents. It replaces only an HTML page or an empty file.
 func WriteFile(path string, review *host.Review) error {
-	if within(path, review.RunDir) {
-		return hint.Wrap(errors.New(path+": writing there would damage the sealed run"), "name a file outside it")
+	if err := (locate.Format{Name: "an HTML page", Example: "report.html", Magic: "<!doctype html>"}).CheckOutput(path); err != nil {
+		return err
 	}
 	html, err := render(review)
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(path, html, disk.PrivateFile)
-}
-
-// within reports whether path is place, or lies under it.
-func within(path, place string) bool {
-	sealed, err := os.Stat(place)
-	if err != nil {
-		return false
-	}
-	path, _ = filepath.Abs(path)
-	for last := ""; path != last; last, path = path, filepath.Dir(path) {
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, sealed) {
-			return true
-		}
-	}
-	return false
 }
 
 func render(review *host.Review) ([]byte, error) {

@@ -87,10 +87,11 @@ func TestExports(t *testing.T) {
 	}
 }
 
-func TestNothingIsWrittenIntoTheRun(t *testing.T) {
+func TestNothingIsWrittenIntoARun(t *testing.T) {
 	o := newOffice(t, "")
-	run := o.handbookRun()
-	path := filepath.Join(run, "evidence", "report.html")
+	run, other := o.handbookRun(), t.TempDir()
+	o.ok(os.CopyFS(other, os.DirFS(run)))
+	path := filepath.Join(other, "evidence", "report.html")
 	err := report.WriteFile(path, o.review(run))
 	if _, missing := os.Stat(path); err == nil || !errors.Is(missing, fs.ErrNotExist) {
 		t.Errorf("got %v, and the file is %v", err, missing)

@@ -120,18 +120,6 @@ func isRun(dir string) bool {
 	return has(dir, record.ManifestFile) || has(dir, record.MetaFile) || has(dir, record.TraceFile)
 }
 
-// InRun reports whether a folder is a sealed run's, or lies in one.
-func InRun(dir string) bool {
-	dir, _ = filepath.Abs(dir)          // without a working folder, nothing can be written anyway
-	dir, _ = filepath.EvalSymlinks(dir) // nor where there is no folder
-	for below := ""; dir != below; below, dir = dir, filepath.Dir(dir) {
-		if has(dir, record.MetaFile) && has(dir, record.FingerprintFile) {
-			return true
-		}
-	}
-	return false
-}
-
 // baseName returns a folder's own name, even if it is given as ".".
 func baseName(dir string) string {
 	absolute, _ := filepath.Abs(dir) // without a working folder, nothing opens anyway
