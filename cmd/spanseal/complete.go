@@ -37,10 +37,13 @@ func (a *app) complete(cmd *cobra.Command) {
 		cmd.ValidArgsFunction = a.offer(orFiles|cobra.ShellCompDirectiveKeepOrder, newestRuns)
 	case cmd.Name() == "call" || cmd.CommandPath() == "spanseal plugin remove":
 		cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-			if len(args) > 0 {
-				return nil, noFiles
+			switch {
+			case len(args) == 0:
+				return names(func(n host.Names) []string { return n.Plugins }, orFiles)(cmd, args, prefix)
+			case len(args) == 1 && cmd.Name() == "call":
+				return a.offer(noFiles, functionsOf(args[0]))(cmd, args, prefix)
 			}
-			return names(func(n host.Names) []string { return n.Plugins }, orFiles)(cmd, args, prefix)
+			return nil, noFiles
 		}
 	}
 	// These fail only for a command that lacks the flag.
@@ -59,6 +62,18 @@ func (a *app) offer(directive cobra.ShellCompDirective, list func(*cobra.Command
 			return nil
 		})(cmd, args)
 		return choices, directive
+	}
+}
+
+func functionsOf(plugin string) func(*cobra.Command, *host.Host) []string {
+	return func(cmd *cobra.Command, h *host.Host) (choices []string) {
+		listed, _ := h.Plugins(cmd.Context(), plugin)
+		for _, plugin := range listed {
+			for _, function := range plugin.Functions {
+				choices = append(choices, string(compose("%s", function.Name)))
+			}
+		}
+		return choices
 	}
 }
 
