@@ -111,10 +111,10 @@ func ExampleInjected() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		if result.OK {
-			fmt.Println(result.Output)
+		if result.Call.OK {
+			fmt.Println(result.Call.Output)
 		} else {
-			fmt.Println(result.Error.Code)
+			fmt.Println(result.Call.Error.Code)
 		}
 	}
 	// Output:

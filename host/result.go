@@ -30,9 +30,9 @@ type Result struct {
 	VerifyFailures int            `json:"verify_failures"`
 	Summary        record.Summary `json:"summary"`
 
-	// Hits is set for a search, and CallResult for a call.
-	Hits []Hit `json:"hits,omitzero"`
-	*CallResult
+	// Hits is set for a search, and Call for a call.
+	Hits []Hit       `json:"hits,omitzero"`
+	Call *CallResult `json:",embed"`
 
 	// Resumed means that the run was made earlier; see [RunOptions].
 	Resumed bool `json:"-"`
@@ -143,25 +143,25 @@ func resultOf(run *record.Run, report record.Verification, set materials.Set, di
 }
 
 func (r *Result) addCall(run *record.Run, set materials.Set) error {
-	r.CallResult = &CallResult{OK: r.Outcome == record.Answered}
+	r.Call = &CallResult{OK: r.Outcome == record.Answered}
 	code := abi.Code(run.Trace.Ending().Stop)
 	for call := range run.Trace.Calls() {
 		output, err := call.Output.Bytes(blob.Reader(set.Blobs), nil)
 		if err != nil {
 			return err
 		}
-		if r.Fuel, r.Logs = call.Fuel, call.Logs; utf8.Valid(output) {
-			r.Output = string(output)
+		if r.Call.Fuel, r.Call.Logs = call.Fuel, call.Logs; utf8.Valid(output) {
+			r.Call.Output = string(output)
 		} else {
-			r.OutputBytes = output
+			r.Call.OutputBytes = output
 		}
 		if call.Fault != nil {
 			code = call.Fault.Code
 		}
 	}
 	for _, finding := range r.Findings {
-		if !r.OK && finding.Code == string(code) {
-			r.Error = &CallError{code, finding.Message}
+		if !r.Call.OK && finding.Code == string(code) {
+			r.Call.Error = &CallError{code, finding.Message}
 		}
 	}
 	return nil

@@ -50,7 +50,7 @@ A WASI command has the one function _start.`,
 			return err
 		}
 		a.show(result, func(s *screen) {
-			s.output(result.CallResult, a.err)
+			s.output(result.Call, a.err)
 			a.err.callNotes(result)
 		})
 		return flags.status(result)
@@ -114,18 +114,18 @@ var callFlags = map[abi.Code]string{abi.Denied: "--allow-host", abi.OutOfFuel: "
 
 // callNotes prints all that there is to say of a call beside its output.
 func (s *screen) callNotes(result *host.Result) {
-	for _, log := range result.Logs {
+	for _, log := range result.Call.Logs {
 		s.lines(s.dim(log.Level+": "), log.Text)
 	}
 	for _, finding := range result.Findings {
-		if result.Error != nil && finding.Code == string(result.Error.Code) {
+		if result.Call.Error != nil && finding.Code == string(result.Call.Error.Code) {
 			s.line("%s %s: %s", s.bad("error:"), finding.Code, finding.Message)
-			if flag := callFlags[result.Error.Code]; flag != "" {
+			if flag := callFlags[result.Call.Error.Code]; flag != "" {
 				s.line("%s for this call alone, see %s", s.dim("hint:"), flag)
 			}
 		} else {
 			s.line("%s", s.dim(string(finding.Severity)+": "+finding.Message))
 		}
 	}
-	s.line("%s", s.dim(fmt.Sprintf("%s fuel, sealed in %s", fuel(result.Fuel), nearby(result.RunDir))))
+	s.line("%s", s.dim(fmt.Sprintf("%s fuel, sealed in %s", fuel(result.Call.Fuel), nearby(result.RunDir))))
 }

@@ -34,7 +34,7 @@ func (s *screen) result(r *host.Result) {
 		s.hits(r.Hits)
 	case r.Mode == record.ModeCall:
 		s.line("%s", s.bold("Output"))
-		s.lines("  ", r.Output+string(r.OutputBytes))
+		s.lines("  ", r.Call.Output+string(r.Call.OutputBytes))
 	default:
 		s.answer(r.Claims)
 	}

@@ -61,6 +61,9 @@ const remoteAudits = 64
 // name is a run's folder, an id or its start, an export, or an artifacts
 // folder. Signed runs that are no longer there come last.
 func Runs(ctx context.Context, h *host.Host, names []string, options Options) ([]Result, error) {
+	if len(names) == 0 {
+		return nil, errors.New("no run is named, and an audit of none would seem to pass")
+	}
 	auditor, err := newAuditor(ctx, station.Of(h), options)
 	if err != nil {
 		return nil, err

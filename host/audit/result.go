@@ -24,7 +24,8 @@ const (
 	CouldNotCheck Verdict = "could_not_check" // nothing is known either way
 )
 
-// Failed reports whether the verdict speaks against the run.
+// Failed reports whether the verdict speaks against the run. [CouldNotCheck]
+// does not, so to trust a run, compare with [Passed].
 func (v Verdict) Failed() bool { return v != Passed && v != CouldNotCheck }
 
 // Result is what is known of one run.

@@ -250,8 +250,8 @@ func TestAWorkerUsesItsOwnSecretAndKeepsTheRunThatDid(t *testing.T) {
 	worker = openMachine(t, worker.dir)
 	y.work(must(fleet.Worker(fleet.Allowance{}, worker.Host))(t))
 	result := must(runner.Call(t.Context(), call))(t)
-	if !result.OK || len(keys) != 1 || <-keys != string(must(os.ReadFile(filepath.Join(worker.dir, "key")))(t)) {
-		t.Errorf("the mock did not get the worker's key once: %+v", result.CallResult)
+	if !result.Call.OK || len(keys) != 1 || <-keys != string(must(os.ReadFile(filepath.Join(worker.dir, "key")))(t)) {
+		t.Errorf("the mock did not get the worker's key once: %+v", result.Call)
 	}
 	if runs := worker.runs(); len(runs) != 1 || runs[0].Name() != result.RunID {
 		t.Errorf("the worker keeps %v, want %s", runs, result.RunID)

@@ -55,7 +55,7 @@ func newPage(review *host.Review) (p *page, err error) {
 	p.Groups, numbers = groupClaims(review)
 	p.Findings = listFindings(review.Findings, numbers)
 	p.Verdict = verdictOf(review, p.Findings.Shown)
-	if review.CallResult != nil && review.OK && len(p.Calls.Shown) > 0 {
+	if review.Call != nil && review.Call.OK && len(p.Calls.Shown) > 0 {
 		p.Output = p.Calls.Shown[0].Output
 	}
 	descriptor := review.Run.Meta.Descriptor

@@ -95,12 +95,12 @@ func TestSearchesAndCalls(t *testing.T) {
 	for input, want := range map[string]string{
 		``: "", `, "input": "a\n\u00e9"`: "a\né", `, "input": {"b": 19.90, "a": 1}`: `{"b": 19.90, "a": 1}`, `, "input_base64": "aGk=", "seed": 4`: "hi",
 	} {
-		if got := s.send("POST /v1/calls", `{"plugin": "echo", "function": "run"`+input+`}`).result(); !got.OK || got.Output != want {
-			t.Errorf("with %s: got %+v", input, got.CallResult)
+		if got := s.send("POST /v1/calls", `{"plugin": "echo", "function": "run"`+input+`}`).result(); !got.Call.OK || got.Call.Output != want {
+			t.Errorf("with %s: got %+v", input, got.Call)
 		}
 	}
 	trapped := s.send("POST /v1/calls", `{"plugin": "trap", "function": "run"}`).result()
-	if trapped.Outcome != record.Failed || trapped.Error.Code != "trap" {
+	if trapped.Outcome != record.Failed || trapped.Call.Error.Code != "trap" {
 		t.Errorf("got %+v", trapped)
 	}
 	if checked := as[audit.Result](s.send("POST /v1/runs/"+trapped.RunID+"/replay", "")); checked.Verdict != audit.Passed {
