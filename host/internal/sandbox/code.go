@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -74,8 +75,8 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 	cache := diskcache.Cache(options.CacheDir)
 	if options.CacheDir != "" {
 		var rewritten []rewrite.Module
-		dir, ok := cache.Find(key, func(dir string) (err error) {
-			rewritten, err = readRewritten(dir, len(modules))
+		dir, ok := cache.Find(key, func(files fs.FS) (err error) {
+			rewritten, err = readRewritten(files, len(modules))
 			return err
 		})
 		if ok {
@@ -148,18 +149,18 @@ func writeRewritten(dir string, rewritten []rewrite.Module) error {
 	return nil
 }
 
-func readRewritten(dir string, count int) ([]rewrite.Module, error) {
+func readRewritten(files fs.FS, count int) ([]rewrite.Module, error) {
 	rewritten := make([]rewrite.Module, count)
 	for i := range rewritten {
-		name := filepath.Join(dir, strconv.Itoa(i))
-		facts, err := os.ReadFile(name + ".json")
+		name := strconv.Itoa(i)
+		facts, err := fs.ReadFile(files, name+".json")
 		if err != nil {
 			return nil, err
 		}
 		if err := json.Unmarshal(facts, &rewritten[i]); err != nil {
 			return nil, err
 		}
-		if rewritten[i].Binary, err = os.ReadFile(name + ".wasm"); err != nil {
+		if rewritten[i].Binary, err = fs.ReadFile(files, name+".wasm"); err != nil {
 			return nil, err
 		}
 	}

@@ -31,15 +31,21 @@ type Cache string
 
 // Find returns the folder of an intact entry. It has read take files from there
 // while it checks them, so what read took counts only if ok is true.
-func (c Cache) Find(key string, read func(dir string) error) (dir string, ok bool) {
+func (c Cache) Find(key string, read func(fs.FS) error) (dir string, ok bool) {
 	dir = filepath.Join(string(c), key)
-	want, err := os.ReadFile(filepath.Join(dir, listing))
+	// Both must see one folder, though another process puts a new one in its place.
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", false
+	}
+	defer root.Close()
+	want, err := root.ReadFile(listing)
 	if err != nil {
 		return "", false
 	}
 	failed := make(chan error)
-	go func() { failed <- read(dir) }()
-	if got, err := list(dir); errors.Join(err, <-failed) != nil || !bytes.Equal(got, want) {
+	go func() { failed <- read(root.FS()) }()
+	if got, err := list(root.FS()); errors.Join(err, <-failed) != nil || !bytes.Equal(got, want) {
 		return "", false
 	}
 	if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > day {
@@ -63,7 +69,7 @@ func (c Cache) Add(key string, fill func(dir string) error) error {
 	if err := fill(draft); err != nil {
 		return err
 	}
-	if sums, err := list(draft); err == nil && os.WriteFile(filepath.Join(draft, listing), sums, 0o600) == nil {
+	if sums, err := list(os.DirFS(draft)); err == nil && os.WriteFile(filepath.Join(draft, listing), sums, 0o600) == nil {
 		dir := filepath.Join(string(c), key)
 		_ = os.RemoveAll(dir)
 		_ = os.Rename(draft, dir)
@@ -86,10 +92,10 @@ func (c Cache) prune() {
 	}
 }
 
-// list returns a line for each file under dir, with its size and checksum.
-func list(dir string) ([]byte, error) {
+// list returns a line for each file, with its size and checksum.
+func list(files fs.FS) ([]byte, error) {
 	var lines []byte
-	files, buffer := os.DirFS(dir), make([]byte, 128<<10)
+	buffer := make([]byte, 128<<10)
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || name == listing {
 			return err

@@ -2,6 +2,7 @@ package diskcache
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -16,7 +17,7 @@ func add(t *testing.T, cache Cache, key string) {
 	}
 }
 
-func readNothing(string) error { return nil }
+func readNothing(fs.FS) error { return nil }
 
 func TestOnlyIdleEntriesArePruned(t *testing.T) {
 	cache, longAgo := Cache(t.TempDir()), time.Now().Add(-maxIdle-day)
@@ -55,5 +56,32 @@ func TestFailedEntryLeavesNothing(t *testing.T) {
 	}
 	if left, _ := os.ReadDir(string(cache)); len(left) > 0 {
 		t.Fatalf("left %v", left)
+	}
+}
+
+// Another process may mend an entry between the reading and the checking.
+func TestWhatWasReadFromADamagedEntryNeverCounts(t *testing.T) {
+	cache := Cache(t.TempDir())
+	for _, key := range []string{"key", "mended"} {
+		err := cache.Add(key, func(dir string) error {
+			// The ballast is checked first, and takes a while.
+			return errors.Join(os.WriteFile(filepath.Join(dir, "ballast"), make([]byte, 32<<20), 0o600),
+				os.WriteFile(filepath.Join(dir, "file"), []byte("whole"), 0o600))
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	dir := filepath.Join(string(cache), "key")
+	if err := os.WriteFile(filepath.Join(dir, "file"), []byte("damaged"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var content []byte
+	_, found := cache.Find("key", func(files fs.FS) (err error) {
+		content, err = fs.ReadFile(files, "file")
+		return errors.Join(err, os.Rename(dir, dir+"-gone"), os.Rename(filepath.Join(string(cache), "mended"), dir))
+	})
+	if found {
+		t.Errorf("found %q", content)
 	}
 }
