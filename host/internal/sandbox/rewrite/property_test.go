@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"sort"
 	"testing"
 
 	"github.com/tetratelabs/wazero"
@@ -130,5 +131,31 @@ func TestVersionFollowsOutput(t *testing.T) {
 	}
 	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "8 fc7ace1e980238f2"; got != want {
 		t.Errorf("version and output are %q, and were %q: raise Version if the rewriter changed", got, want)
+	}
+}
+
+// Threading a jump drops the checkpoint at the loop's head, which the oracle
+// cannot foresee. That decides between a trap and out_of_fuel, so it is pinned.
+func TestCheckpointsOfThreadedJumpsArePinned(t *testing.T) {
+	m, hash, late := newMachine(t, engines["interpreter"]), sha256.New(), 0
+	for seed := range uint64(3000) {
+		p := generate(rand.New(rand.NewPCG(seed, 1)).IntN)
+		full, spent := predict(p, 0, 5000)
+		if !p.dispatches || full.verdict != trapped {
+			continue
+		}
+		_, compiled, err := m.compile(p.encode())
+		if err != nil {
+			t.Fatal(err)
+		}
+		least := sort.Search(int(spent), func(budget int) bool { return m.runMain(t, compiled, 0, uint64(budget)).verdict == trapped })
+		fmt.Fprintln(hash, least)
+		p.dispatches = false // so that the oracle tests the fuel at every pass
+		if unthreaded, _ := predict(p, 0, uint64(least)); unthreaded.verdict == outOfFuel {
+			late++
+		}
+	}
+	if got, want := fmt.Sprintf("%d %.8x", late, hash.Sum(nil)), "7 f32cc03e1e6d80a5"; got != want {
+		t.Errorf("got %q, want %q: unless the programs changed, recorded runs would replay differently, which takes a new profile", got, want)
 	}
 }
