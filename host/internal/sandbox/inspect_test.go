@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"encoding/binary"
 	"strings"
 	"testing"
 
@@ -76,4 +77,15 @@ func TestRefusalsNameTheFix(t *testing.T) {
 
 	_, err := load(t, engine, programOf(echo.Bytes)).Call(t.Context(), Call{Function: "walk"})
 	wantEqual(t, "hint for an unknown function", hint.Of(err), `call one of ["run"]`)
+}
+
+// Shared bounds checks are right only in a memory that is a page short of that.
+func TestNoLimitAdmitsAMemoryOfFourGiB(t *testing.T) {
+	module := wasm.AppendSection([]byte(wasm.Header), wasm.SectionType, wasm.Signature{}.Append([]byte{1}))
+	module = wasm.AppendSection(module, wasm.SectionFunction, []byte{1, 0})
+	module = wasm.AppendSection(module, wasm.SectionMemory, binary.AppendUvarint([]byte{1, 0}, 1<<16))
+	module = wasm.AppendSection(module, wasm.SectionExport, []byte("\x01\x03run\x00\x00"))
+	program := programOf(wasm.AppendSection(module, wasm.SectionCode, []byte{1, 2, 0, byte(wasm.End)}))
+	program.Limits.Memory = maxMemoryLimit
+	wantFault(t, invoke(t, load(t, start(t, Options{}), program), Call{Function: "run"}), abi.OutOfMemory, "")
 }

@@ -3,6 +3,7 @@ package rewrite_test
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -54,13 +55,16 @@ func (s *stretch) address() {
 
 // access writes one of ops, which touch 1, 2, 4 and 8 bytes.
 func (s *stretch) access(ops ...wasm.Opcode) {
-	size := s.IntN(len(ops))
-	s.op(ops[size], byte(size)+s.flaw(), byte(s.IntN(24)))
+	size, offset := s.IntN(len(ops)), s.Uint32N(24)
+	if s.IntN(60) == 0 {
+		offset = math.MaxUint32 - offset
+	}
+	s.op(ops[size], binary.AppendUvarint([]byte{byte(size) + s.flaw()}, uint64(offset))...)
 }
 
 // value gives an i64, and may change a local while an address waits beneath it.
 func (s *stretch) value() {
-	switch s.IntN(12) {
+	switch s.IntN(14) {
 	case 0:
 		s.op(wasm.LocalGet, 2).small(wasm.I64Const).op(wasm.I64Add).op(wasm.LocalTee, 2)
 	case 1, 2:
@@ -71,6 +75,12 @@ func (s *stretch) value() {
 	case 4, 5:
 		s.address()
 		s.op(wasm.I64ExtendU)
+	case 6:
+		const f64ReinterpretI64, i64TruncF64 = 0xbf, 0xb0
+		s.op(wasm.LocalGet, 3).op(f64ReinterpretI64).op(i64TruncF64)
+	case 7:
+		s.op(wasm.I32Const, 1).op(wasm.MemoryGrow, 0).op(wasm.I64ExtendU)
+		s.fuel += 7 + 4096
 	default:
 		s.address()
 		s.access(0x31, 0x32, 0x35, 0x29)
@@ -88,6 +98,11 @@ func (s *stretch) module() []byte {
 			s.access(0x3c, 0x3d, 0x3e, 0x37)
 		}
 	}
+	return s.finish()
+}
+
+// finish returns a module whose main function is the code so far.
+func (s *stretch) finish() []byte {
 	const i32, i64 = byte(wasm.I32), byte(wasm.I64)
 	body := slices.Concat([]byte{1, 1, i64}, s.op(wasm.LocalGet, 3).code, []byte{byte(wasm.End)})
 	m := wasm.AppendSection([]byte(wasm.Header), wasm.SectionType, []byte{1, 0x60, 3, i32, i32, i64, 1, i64})
@@ -120,7 +135,7 @@ func TestSharedBoundsChangeNoResult(t *testing.T) {
 	contents, seen := make([]byte, pageSize), map[string]int{}
 	_, _ = rand.NewChaCha8([32]byte{}).Read(contents)
 	for _, m := range bothEngines(t) {
-		for seed := range uint64(600) {
+		for seed := range uint64(800) {
 			s := stretch{Rand: rand.New(rand.NewPCG(seed, 0)), flawed: seed%4 == 0}
 			module := s.module()
 			original, invalid := m.runtime.CompileModule(t.Context(), module)
@@ -143,7 +158,26 @@ func TestSharedBoundsChangeNoResult(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(seen); len(seen) < 4 {
+	if t.Log(seen); len(seen) < 5 {
 		t.Error("the programs miss an outcome")
+	}
+}
+
+// These two addresses are neighbours only because one of them wraps round.
+func TestDistantAddressesShareNoCheck(t *testing.T) {
+	var s stretch
+	for _, distance := range []int64{math.MinInt32, math.MaxInt32} {
+		s.op(wasm.LocalGet, 2).op(wasm.I64Const, wasm.AppendSigned(nil, distance)...).op(wasm.I64Add).op(wasm.I32Wrap)
+		s.op(wasm.I32Load8U, 0, 0).op(wasm.Drop)
+	}
+	module := s.finish()
+	for _, m := range bothEngines(t) {
+		_, compiled, err := m.compile(module)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if trap, _ := m.runStretch(compiled, nil, []uint64{0, 0, 1<<31 + 1}); trap != "" {
+			t.Error(trap)
+		}
 	}
 }
