@@ -107,7 +107,6 @@ func validMethod(method string) bool {
 
 func checkSecret(grant abi.SecretGrant, hosts []abi.HTTPGrant) error {
 	to := recipientOf(grant)
-	ports := portsTo(to.host, hosts)
 	switch {
 	case !validSecretName(grant.Name):
 		return hint.Wrap(fmt.Errorf("%q is not the name of a secret", grant.Name),
@@ -115,9 +114,13 @@ func checkSecret(grant abi.SecretGrant, hosts []abi.HTTPGrant) error {
 	case to.host == "":
 		return hint.Wrap(fmt.Errorf("secret %s: %q is not a single host", grant.Name, grant.Host),
 			"name the one host that may receive it, as in api.example.com or localhost:8443, with no wildcard or scheme")
-	case len(ports) == 0, to.port != 0 && !slices.Contains(ports, to.port):
-		return hint.Wrap(fmt.Errorf("secret %s goes to %s, which the plugin may not reach", grant.Name, grant.Host),
-			"add %s to the plugin's http grants", grant.Host)
+	}
+	unreachable := fmt.Errorf("secret %s goes to %s, which the plugin may not reach", grant.Name, grant.Host)
+	switch ports := portsTo(to.host, hosts); {
+	case to.port != 0 && !slices.Contains(ports, to.port):
+		return hint.Wrap(unreachable, "add {host: %q, ports: [%d]} to the plugin's http grants", to.host, to.port)
+	case len(ports) == 0:
+		return hint.Wrap(unreachable, "add %s to the plugin's http grants", to.host)
 	}
 	return nil
 }

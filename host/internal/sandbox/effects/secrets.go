@@ -74,7 +74,7 @@ type recipient struct {
 func recipientOf(grant abi.SecretGrant) recipient {
 	host, port, err := net.SplitHostPort(grant.Host)
 	if err != nil {
-		return recipient{host: canonicalHost(grant.Host)}
+		return recipient{host: canonicalHost(strings.Trim(grant.Host, "[]"))}
 	}
 	if number, _ := strconv.Atoi(port); validPort(number) {
 		return recipient{canonicalHost(host), number}

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -19,6 +20,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/hint"
 )
 
 const (
@@ -89,6 +91,39 @@ func TestASecretKeepsToThePortThatItNames(t *testing.T) {
 	}
 	if anyPort.HTTP = granting(own).HTTP; Excess(anyPort, live.grants) != "" {
 		t.Error("a secret that can reach only the allowed port is in excess")
+	}
+}
+
+// Nothing here is sent.
+func TestSpellingsOfASecretsHost(t *testing.T) {
+	hosts := []abi.HTTPGrant{{Host: "*.example"}, {Host: "a.example", Ports: []int{8443}}, {Host: "::1", Ports: []int{443, 8443}}}
+	urls := []string{"https://a.example", "https://A.Example.:443", "http://a.example", "https://a.example:8443", "https://b.a.example", "https://[::1]", "https://[0::1]:8443"}
+	for host, want := range map[string][]string{
+		"a.example":      urls[:4],
+		"A.EXAMPLE.:443": urls[:2],
+		"a.example:80":   urls[2:3],
+		"a.example:8443": urls[3:4],
+		"::1":            urls[5:],
+		"[::1]":          urls[5:],
+		"[0:0::1]:8443":  urls[6:],
+	} {
+		grants := abi.Grants{HTTP: hosts, Secrets: []abi.SecretGrant{{Name: "key", Host: host}}}
+		got := slices.DeleteFunc(slices.Clone(urls), func(url string) bool {
+			_, fault := admit(grants, message(t, abi.HTTPRequest{URL: url}, placeholder))
+			return fault != nil
+		})
+		if err := CheckGrants(grants); err != nil || !slices.Equal(got, want) {
+			t.Errorf("a secret for %s may go to %q, want %q: %v", host, got, want, err)
+		}
+	}
+	for host, fix := range map[string]string{
+		"a.example:9000":    `add {host: "a.example", ports: [9000]}`,
+		"::1:8443":          "add ::1:8443 to", // an address of its own
+		"*.example:443":     "no wildcard",
+		"a.example:":        "name the one host",
+		"https://a.example": "or scheme",
+	} {
+		wantParts(t, hint.Of(CheckGrants(abi.Grants{HTTP: hosts, Secrets: []abi.SecretGrant{{Name: "key", Host: host}}})), fix)
 	}
 }
 
