@@ -45,8 +45,8 @@ func (l *Loader) Close() {
 }
 
 // Load reads a participant, which may come from an untrusted run, and checks
-// every blob that it reads against its digest. It compiles nothing: that happens on the first
-// call, or after [Plugin.Warm].
+// every blob that it reads against its digest. It compiles nothing: that happens
+// on the first call, or after [Plugin.Warm].
 func (l *Loader) Load(ctx context.Context, participant record.Plugin, source blob.Source) (*Plugin, error) {
 	return l.load(ctx, participant, &checkedReader{source: source, room: maxParticipant})
 }
