@@ -44,7 +44,7 @@ func (f *forgery) seal() (*Snapshot, error) {
 }
 
 func forgeable(t testing.TB) *Snapshot {
-	dir := files{"a.txt": "one", "b.txt": "two", "c.pages": book(70, map[int]string{5: "scan"})}.write(t, t.TempDir())
+	dir := files{"a.txt": "one", "b.txt": "two", "c.pages": book(pagesPerCall+6, map[int]string{5: "scan"})}.write(t, t.TempDir())
 	return pin(t, Source{Path: dir}, Options{Extractor: &pager{}})
 }
 

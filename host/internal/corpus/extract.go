@@ -27,7 +27,9 @@ type Extractor interface {
 
 const (
 	// pagesPerCall bounds a call's fuel and memory, and what one fault loses.
-	pagesPerCall = 64
+	// Each call parses the whole of a PDF, so it is high, but dense pages still
+	// take only a quarter of the default fuel.
+	pagesPerCall = 256
 	maxPages     = 100_000
 )
 

@@ -12,7 +12,7 @@ import (
 func TestExtractionGoesByRangesAndNamesWhatItLost(t *testing.T) {
 	extractor := &pager{suffix: "\n"}
 	dir := files{
-		"long.PAGES":  book(300, map[int]string{2: "scan", 3: "scan", 299: "scan", 70: "trap"}),
+		"long.PAGES":  book(1200, map[int]string{2: "scan", 3: "scan", 1199: "scan", 600: "trap"}),
 		"scan.pages":  "scan",
 		"trap.pages":  "trap",
 		"wrong.pages": "garbage",
@@ -24,8 +24,8 @@ func TestExtractionGoesByRangesAndNamesWhatItLost(t *testing.T) {
 		messages = append(messages, unread.Message())
 	}
 	want := []string{
-		`"long.PAGES" (pages 65-128) was not read: its text could not be extracted: "trap: unreachable"`,
-		`"long.PAGES" (pages 2-3, 299) was not read: there is content but no text, as in a scan; run it through OCR`,
+		`"long.PAGES" (pages 513-768) was not read: its text could not be extracted: "trap: unreachable"`,
+		`"long.PAGES" (pages 2-3, 1199) was not read: there is content but no text, as in a scan; run it through OCR`,
 		`"scan.pages" was not read: there is content but no text, as in a scan; run it through OCR`,
 		`"trap.pages" was not read: its text could not be extracted: "trap: unreachable"`,
 		`"wrong.pages" was not read: its text could not be extracted: "invalid_output"`,
