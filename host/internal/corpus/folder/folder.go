@@ -52,7 +52,7 @@ func List(root string, include, exclude, skip []string) (Listing, error) {
 	case !info.IsDir() && !info.Mode().IsRegular():
 		return Listing{}, hint.Wrap(fmt.Errorf("corpus %s is neither a file nor a folder", root), "save it to a file first")
 	}
-	w := walker{root: root, include: include, exclude: exclude}
+	w := walker{root: root, include: newGlobs(include), exclude: newGlobs(exclude)}
 	if !info.IsDir() {
 		w.Single = true
 		w.add(filepath.Base(root), root, info)
@@ -66,8 +66,11 @@ func List(root string, include, exclude, skip []string) (Listing, error) {
 	if w.skips(info) {
 		return Listing{}, hint.Wrap(fmt.Errorf("corpus %s is also where runs or the cache are kept", root), "give them a folder of their own")
 	}
+	if err := refuseRooted(root, slices.Concat(include, exclude)); err != nil {
+		return Listing{}, err
+	}
 	if w.root, err = resolve(root); err == nil {
-		err = w.walk("")
+		err = w.walk("", len(include) == 0)
 	}
 	if err != nil {
 		return Listing{}, fmt.Errorf("corpus: %w", err)
@@ -91,20 +94,22 @@ func resolve(path string) (string, error) {
 type walker struct {
 	Listing
 	root             string
-	include, exclude []string
+	include, exclude globs
 	skip             []fs.FileInfo
 }
 
 func (w *walker) path(name string) string { return filepath.Join(w.root, filepath.FromSlash(name)) }
 
-func (w *walker) walk(dir string) error {
+// walk lists a folder that is not excluded, and may be included as a whole.
+func (w *walker) walk(dir string, whole bool) error {
 	entries, err := os.ReadDir(w.path(dir))
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		if hidden(entry.Name()) || matches(w.exclude, name) || (!entry.IsDir() && !w.includes(name)) {
+		included := whole || w.include.match(name)
+		if hidden(entry.Name()) || w.exclude.match(name) || (!entry.IsDir() && !included) {
 			continue
 		}
 		switch info, err := entry.Info(); {
@@ -112,7 +117,7 @@ func (w *walker) walk(dir string) error {
 			w.leave(name, record.UnreadUnreadable)
 		case w.skips(info):
 		case info.IsDir():
-			if w.walk(name) != nil {
+			if w.walk(name, included) != nil {
 				w.leave(name, record.UnreadUnreadable)
 			}
 		case info.Mode().Type() == fs.ModeSymlink:
@@ -138,11 +143,11 @@ func (w *walker) follow(name string) {
 
 func (w *walker) inBounds(target string) bool {
 	name, err := filepath.Rel(w.root, target)
-	if err != nil || !filepath.IsLocal(name) || matches(w.exclude, filepath.ToSlash(name)) {
+	if err != nil || !filepath.IsLocal(name) {
 		return false
 	}
 	for ; name != "."; name = filepath.Dir(name) {
-		if info, err := os.Stat(w.path(name)); err != nil || w.skips(info) || hidden(filepath.Base(name)) {
+		if info, err := os.Stat(w.path(name)); err != nil || w.skips(info) || hidden(filepath.Base(name)) || w.exclude.match(filepath.ToSlash(name)) {
 			return false
 		}
 	}
@@ -164,30 +169,9 @@ func (w *walker) leave(name string, code record.UnreadCode) {
 	w.Unread = append(w.Unread, record.Unread{Path: strings.ToValidUTF8(name, "\uFFFD"), Code: code})
 }
 
-func (w *walker) includes(name string) bool { return len(w.include) == 0 || matches(w.include, name) }
-
 func (w *walker) skips(info fs.FileInfo) bool {
 	return info.IsDir() && slices.ContainsFunc(w.skip, func(dir fs.FileInfo) bool { return os.SameFile(dir, info) })
 }
 
 // hidden covers Word's lock files too, which come and go as a file is edited.
 func hidden(base string) bool { return strings.HasPrefix(base, ".") || strings.HasPrefix(base, "~$") }
-
-// matches reports whether a glob matches the name or a folder above it. As in
-// .gitignore, a glob without a slash applies at any depth. Case is ignored, so
-// that *.pdf means the same files to a glob as to the reader.
-func matches(globs []string, name string) bool {
-	for _, glob := range globs {
-		glob = strings.TrimSuffix(strings.ToLower(glob), "/")
-		if !strings.Contains(glob, "/") {
-			glob = "**/" + glob
-		}
-		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
-		for above := strings.ToLower(name); above != "."; above = path.Dir(above) {
-			if doublestar.MatchUnvalidated(glob, above) {
-				return true
-			}
-		}
-	}
-	return false
-}
