@@ -26,8 +26,9 @@ type piece struct {
 	parted, listed bool
 	// led is whether its list has a lead-in or a heading.
 	led bool
-	// code is whether it is in a fenced block.
-	code bool
+	// code is whether it is in a fenced block, and anew whether it opens that or
+	// follows a rule.
+	code, anew bool
 
 	// level is that of a heading, from 1, and otherwise zero.
 	level int
@@ -51,7 +52,7 @@ func layOut(pieces []piece, text string) []piece {
 		if s.Lead < settings {
 			continue
 		}
-		p := piece{Sentence: s, text: text[s.Span[0]:s.Span[1]], parted: outline.Parted, code: outline.Code}
+		p := piece{Sentence: s, text: text[s.Span[0]:s.Span[1]], parted: outline.Parted, code: outline.Code, anew: outline.Anew}
 		if !p.code && text[s.Span[1]-1] != '.' && !sentence.Stopped(p.text) && s.FillsLine(text) {
 			p.bare, p.label, p.tabs = true, s.Kind != sentence.Row && isLabel(p.text), strings.Count(p.text, "\t")
 		}
@@ -146,30 +147,54 @@ func (p *piece) interpret(text string, before, after *piece) {
 	}
 }
 
-// longestCompleted is the most bytes in a lead-in with what completes it.
-const longestCompleted = 320
-
 // complete extends a lead-in over the list or code that ends its sentence, if
 // that is short.
 func (p *piece) complete(text string, rest []piece) {
-	end := 0
+	if len(rest) == 0 {
+		return
+	}
+	first, last, end := &rest[0], p, 0
+	if !first.code && (first.Kind != sentence.Item || p.Kind == sentence.Item && first.column(text) <= p.column(text) && first.numbered(text) == p.numbered(text)) {
+		return
+	}
 	for i := range rest {
 		next := &rest[i]
-		inList := next.Kind == sentence.Item || i > 0 && !next.parted && next.level == 0
-		if next.code != rest[0].code || !next.code && !inList {
+		if i > 0 && !next.goesOn(text, first, last) {
 			break
 		}
-		if end = next.Span[1]; next.code {
-			end = sentence.PastFence(text, end)
-		}
-		if end-p.Span[0] > longestCompleted {
+		if last, end = next, next.Span[1]; end-p.Span[0] > sentence.LongestLed {
 			return
 		}
 	}
-	if end > 0 {
-		p.Span[1], p.silent, p.completed = end, false, true
+	if last.code {
+		end = sentence.PastFence(text, end)
+	}
+	p.Span[1], p.silent, p.completed = end, false, true
+}
+
+// goesOn reports whether a piece is more of the list or code from first to last.
+func (p *piece) goesOn(text string, first, last *piece) bool {
+	if inBlock := p.code && !p.anew; inBlock || first.code {
+		return inBlock
+	}
+	switch deeper := p.column(text) - first.column(text); {
+	case p.code:
+		return deeper > 0 || last.leads
+	case p.anew || p.Kind == sentence.Heading:
+		return false
+	case p.Kind == sentence.Item:
+		return deeper > 0 || deeper == 0 && (p.numbered(text) == first.numbered(text) || !p.parted && first.numbered(text))
+	default:
+		return deeper > 0 || !p.parted && p.level == 0
 	}
 }
+
+// column returns how many bytes stand before a piece on its line.
+func (p *piece) column(text string) int {
+	return p.Lead - 1 - strings.LastIndexByte(text[:p.Lead], '\n')
+}
+
+func (p *piece) numbered(text string) bool { return strings.ContainsAny(text[p.Lead:p.Span[0]], ".)") }
 
 // term returns what a row, an item or a definition is about, where its first
 // cell, or quotes or emphasis by its second word, set that apart.

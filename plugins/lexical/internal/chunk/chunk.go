@@ -35,9 +35,10 @@ type Passage struct {
 // piece is a sentence, or a part of one that is too long.
 type piece struct {
 	bytes, chars abi.Span
-	// leads is whether it introduces the next, as a heading does.
-	leads   bool
-	context string
+	context      string
+	// held is whether it belongs with the one before: that is its heading, or a
+	// reasoner would take the part of a list that ends there for the whole.
+	held bool
 	// turns is whether it starts a new section or paragraph.
 	turns bool
 	// opens is whether the piece reads the same with nothing before it, as it
@@ -92,9 +93,12 @@ func (c *Cutter) end(first, fresh int) int {
 	}
 	// BM25 overrates a short remnant, so the last two passages share evenly.
 	enough := min(c.chars, (left+c.overlap)/2)
-	end, best := fresh+1, 0
+	end, best, whole := fresh+1, 0, 0
 	for ; c.size(first, end) <= c.chars; end++ {
-		if !c.pieces[end].opens || c.pieces[end-1].leads {
+		if !c.pieces[end].opens {
+			continue
+		}
+		if whole = end; c.pieces[end].held {
 			continue
 		}
 		best = end
@@ -102,8 +106,11 @@ func (c *Cutter) end(first, fresh int) int {
 			return end
 		}
 	}
-	if best > 0 && (!c.pieces[end].opens || c.pieces[end-1].leads) {
+	switch next := &c.pieces[end]; {
+	case best > 0 && (!next.opens || next.held):
 		return best
+	case whole > 0 && !next.opens:
+		return whole
 	}
 	return end
 }
@@ -124,14 +131,15 @@ func (c *Cutter) restart(first, end int) int {
 
 func (c *Cutter) split(title, text string) {
 	c.pieces = c.pieces[:0]
-	counted, chars := 0, 0
+	// A piece is held if the one before it ends by reach.
+	counted, chars, reach := 0, 0, -1
 	var outline sentence.Outline
 	// above holds, for each level, the headings down to it.
 	var above [sentence.Levels + 1]string
 	for s, ok := outline.Next(text); ok; s, ok = outline.Next(text) {
 		context := above[sentence.Levels]
 		if outline.Code {
-			context += "```\n"
+			context += outline.Reopen()
 		} else if s.Kind == sentence.Heading {
 			level := s.Level(text)
 			context = above[level-1]
@@ -144,6 +152,16 @@ func (c *Cutter) split(title, text string) {
 				above[level] = path
 			}
 		}
+		turns := s.Kind == sentence.Heading || s.Kind == sentence.Prose && outline.Parted && !outline.Code
+		held := counted <= reach && (!turns || text[counted-1] == ':' || counted == reach || text[s.Lead-1] != '\n')
+		switch {
+		case s.Kind == sentence.Heading:
+			reach = s.Span[1]
+		case text[s.Span[1]-1] == ':':
+			reach = max(s.Span[0]+sentence.LongestLed, s.Span[1])
+		case !held:
+			reach = -1
+		}
 		for start := s.Lead; start < s.Span[1]; {
 			_, skipped := fit(text[counted:start], len(text))
 			size, length := fit(text[start:s.Span[1]], c.chars)
@@ -151,9 +169,9 @@ func (c *Cutter) split(title, text string) {
 			c.pieces = append(c.pieces, piece{
 				bytes:   abi.Span{start, start + size},
 				chars:   abi.Span{chars, chars + length},
-				leads:   s.Kind == sentence.Heading || text[s.Span[1]-1] == ':',
+				held:    start == s.Lead && held,
 				context: context,
-				turns:   start == s.Lead && (s.Kind == sentence.Heading || s.Kind == sentence.Prose && outline.Parted && !outline.Code),
+				turns:   start == s.Lead && turns,
 				opens:   start == s.Lead && s.StandsAlone(text),
 			})
 			start, counted, chars = start+size, start+size, chars+length

@@ -37,8 +37,7 @@ func opensLine(text string, i int) bool {
 // under a table's head, or a code fence.
 func isRule(line string) bool {
 	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, fence) || line != "" &&
-		strings.Trim(line, "-=*_|:+~ ") == ""
+	return isFence(line) || line != "" && strings.Trim(line, "-=*_|:+~ ") == ""
 }
 
 func isUnderline(line string) bool {
