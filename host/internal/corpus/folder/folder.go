@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -173,5 +174,8 @@ func (w *walker) skips(info fs.FileInfo) bool {
 	return info.IsDir() && slices.ContainsFunc(w.skip, func(dir fs.FileInfo) bool { return os.SameFile(dir, info) })
 }
 
-// hidden covers Word's lock files too, which come and go as a file is edited.
-func hidden(base string) bool { return strings.HasPrefix(base, ".") || strings.HasPrefix(base, "~$") }
+// hidden covers Word's lock files too, which come and go as a file is edited,
+// and runs from any artifacts folder, whose evidence would be cited as a source.
+func hidden(base string) bool {
+	return strings.HasPrefix(base, ".") || strings.HasPrefix(base, "~$") || store.ValidID(base)
+}

@@ -41,6 +41,13 @@ func TestAGlobThatStartsWithTheCorpusIsRefused(t *testing.T) {
 	}
 }
 
+func TestRunsOfAnotherArtifactsFolderAreNoDocuments(t *testing.T) {
+	tree(t, "run_v1_notes/a.md", "monday/runs/run_v1_"+strings.Repeat("0f", 32)+"/evidence/passage.txt")
+	if found, err := List(".", nil, nil, nil); err != nil || len(found.Files) != 1 || found.Files[0].Name != "run_v1_notes/a.md" {
+		t.Errorf("got %v, %v", found, err)
+	}
+}
+
 func BenchmarkGlobsInADeepFolder(b *testing.B) {
 	tree(b, strings.Repeat("d/", 300)+"a.md")
 	for b.Loop() {
