@@ -55,6 +55,23 @@ def test_a_batch_keeps_its_order_and_its_errors_apart(new_project: Callable[[], 
         client.batch([QUESTION], corpus="absent")
 
 
+def test_a_spec_that_cannot_be_sent_costs_no_other(new_project: Callable[[], Path]) -> None:
+    client = spanseal.Local(project=new_project())
+    missing = spanseal.ProblemSpec(QUESTION, {"bm25_b": float("nan")})
+    broken, run, refused = client.batch(["caf\udce9?", QUESTION, missing])
+    assert isinstance(broken, spanseal.RequestError)
+    assert run == client.ask(QUESTION)
+    assert isinstance(refused, spanseal.RequestError)
+
+
+def test_mistakes_that_the_command_would_not_name(new_project: Callable[[], Path]) -> None:
+    project = new_project()
+    with pytest.raises(spanseal.RequestError, match="no folder"):
+        spanseal.Local(project=project / "spanseal.yaml")
+    with pytest.raises(spanseal.RequestError, match="top_k"):
+        spanseal.Local(project=project).search(QUESTION, top_k=0)
+
+
 def test_pins_and_keys(new_project: Callable[[], Path]) -> None:
     project = new_project()
     client = spanseal.Local(project=project)

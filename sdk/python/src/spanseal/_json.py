@@ -61,7 +61,7 @@ def thaw(value: Any) -> Any:
 
 def encode(value: Any) -> bytes:
     try:
-        return _write(thaw(value)).encode()
+        return _write(value).encode()
     except (TypeError, ValueError, RecursionError) as error:
         raise RequestError(
             f"this cannot be written as JSON: {error}",
@@ -71,15 +71,27 @@ def encode(value: Any) -> bytes:
 
 def _write(value: Any) -> str:
     # The standard encoder has no way to write a Decimal's own digits.
+    if isinstance(value, str):
+        return _scalar(value)
+    if value is None:
+        return "null"
     if isinstance(value, Decimal) and value.is_finite():
         return str(value)
-    if isinstance(value, list):
+    if dataclasses.is_dataclass(value):
+        members = (
+            f'"{field.name}":{_write(getattr(value, field.name))}' for field in dataclasses.fields(value)
+        )
+        return "{" + ",".join(members) + "}"
+    if isinstance(value, list | tuple):
         return "[" + ",".join(map(_write, value)) + "]"
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         if not all(isinstance(name, str) for name in value):
             raise TypeError("a key is not text")
         return "{" + ",".join(f"{_write(name)}:{_write(member)}" for name, member in value.items()) + "}"
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    return _scalar(value)
+
+
+_scalar = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def decode(shape: type[T], text: bytes) -> T:

@@ -65,6 +65,8 @@ class Local(Client):
             )
         self._binary = os.path.abspath(found)
         self._project = os.path.abspath(project or os.curdir)
+        if not os.path.isdir(self._project):
+            raise RequestError(f"{self._project} is no folder", "give as project the folder of spanseal.yaml")
         self._artifacts_dir = _flags("artifacts-dir", artifacts_dir)
         self._timeout = timeout
 
@@ -91,14 +93,16 @@ class Local(Client):
         """
         if isinstance(specs, str):
             raise RequestError("specs is one question", "pass a list of them, or use ask")
-        lines = [encode(ProblemSpec(spec) if isinstance(spec, str) else spec) + b"\n" for spec in specs]
-        if not lines:
-            return ()
-        with _choosing(choose(corpus, preset, seed)) as flags:
-            results = self._command("batch", "--json", *flags, "-", stdin=b"".join(lines)).splitlines()
+        written = [_line(spec) for spec in specs]
+        lines = [line for line in written if isinstance(line, bytes)]
+        results: list[bytes] = []
+        if lines:
+            with _choosing(choose(corpus, preset, seed)) as flags:
+                results = self._command("batch", "--json", *flags, "-", stdin=b"".join(lines)).splitlines()
         if len(results) != len(lines):
             raise UnavailableError(f"spanseal batch ended after {len(results)} of {len(lines)} specs")
-        return tuple(map(_batched, results))
+        runs = map(_batched, results)
+        return tuple(next(runs) if isinstance(line, bytes) else line for line in written)
 
     def verify(self, run: RunName, *, pins: Iterable[StrPath] = (), keys: Iterable[StrPath] = ()) -> Audit:
         """Check a run. It must match one of the locks in `pins`, and be signed by one of `keys`."""
@@ -123,6 +127,8 @@ class Local(Client):
             return decode(Run, self._command("run", "--json", "--spec=-", *flags, stdin=encode(spec)))
 
     def _search(self, query: str, top_k: int | None, choice: Choice) -> Run:
+        if top_k == 0:  # the command would take it for the default
+            raise RequestError("top_k is 0", "ask for at least 1 passage, or leave it out")
         with _choosing(choice) as flags:
             return decode(
                 Run, self._command("search", "--json", *flags, *_flags("top-k", top_k), "--", query)
@@ -175,6 +181,13 @@ class Local(Client):
         if process.returncode == 0 or (output and "--json" in arguments):
             return output
         raise _complaint(process.returncode, messages.decode(errors="replace"))
+
+
+def _line(spec: ProblemSpec | str) -> bytes | RequestError:
+    try:
+        return encode(ProblemSpec(spec) if isinstance(spec, str) else spec) + b"\n"
+    except RequestError as error:
+        return error
 
 
 def _batched(line: bytes) -> Run | SpansealError:
