@@ -136,10 +136,15 @@ func (c *Cutter) split(title, text string) {
 	var outline sentence.Outline
 	// above holds, for each level, the headings down to it.
 	var above [sentence.Levels + 1]string
+	// inCode is made once for a block, which may have a million lines.
+	var inCode string
 	for s, ok := outline.Next(text); ok; s, ok = outline.Next(text) {
 		context := above[sentence.Levels]
 		if outline.Code {
-			context += outline.Reopen()
+			if outline.Anew {
+				inCode = context + outline.Reopen()
+			}
+			context = inCode
 		} else if s.Kind == sentence.Heading {
 			level := s.Level(text)
 			context = above[level-1]

@@ -108,6 +108,13 @@ func TestPassagesKnowWhatTheyStandIn(t *testing.T) {
 	}
 }
 
+func TestTheLinesOfABlockShareTheirContext(t *testing.T) {
+	text := "# Log\n```\n" + strings.Repeat("OK\n", 5000)
+	if made := testing.AllocsPerRun(1, func() { cut(t, text, 2000, 0) }); made > 100 {
+		t.Errorf("%v allocations", made)
+	}
+}
+
 func TestImpossibleWishes(t *testing.T) {
 	for _, wish := range []abi.Chunking{
 		{ChunkChars: new(0)}, {OverlapChars: new(-1)}, {OverlapChars: new(defaultChars)}, {ChunkChars: new(9), OverlapChars: new(9)},
