@@ -142,7 +142,8 @@ func (g *gate) checkPlugin(plugin record.Plugin) error {
 	}
 	// A module chooses where in a request a secret goes, and could have a model
 	// spell it back. So a name alone, which any module may take, earns none.
-	if secrets := plugin.Grants.Secrets; len(secrets) > 0 && !pinned && !firstParty(plugin) && effects.Excess(abi.Grants{Secrets: secrets}, g.grants) != "" {
+	allowed.Secrets = g.grants.Secrets
+	if !pinned && !firstParty(plugin) && effects.Excess(plugin.Grants, allowed) != "" {
 		return hint.Wrap(fmt.Errorf("plugin %.64q asks for a secret, and this worker does not pin its module", plugin.Name),
 			"run `spanseal lock` in the submitter's project, and put that %s beside the worker's spanseal.yaml", project.LockName)
 	}

@@ -162,6 +162,14 @@ func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 		},
 		{asked: "grants: {" + keyed + "}", own: "grants: {" + keyed + "}", refusal: "does not pin its module"},
 		{asked: "grants: {" + keyed + "}", flags: fleet.Allowance{Hosts: []string{"a.example"}, Secrets: []string{"key@a.example"}}},
+		{
+			asked: "grants: {http: [{host: a.example, ports: [8443]}], secrets: [{name: key, host: a.example}]}",
+			flags: fleet.Allowance{Hosts: []string{"a.example:8443"}, Secrets: []string{"key@a.example:8443"}},
+		},
+		{
+			asked: "grants: {http: [{host: a.example, ports: [8443, 9000]}], secrets: [{name: key, host: a.example}]}", refusal: "secret key to be sent",
+			flags: fleet.Allowance{Hosts: []string{"a.example:8443", "a.example:9000"}, Secrets: []string{"key@a.example:8443"}},
+		},
 		{asked: "grants: {clock: true}", refusal: "the real clock"},
 		{asked: "grants: {wait: true}", flags: fleet.Allowance{Clock: true}, refusal: "real waiting"},
 		{asked: "grants: {wait: true, clock: true}", own: "grants: {wait: true}", flags: fleet.Allowance{Clock: true}},
