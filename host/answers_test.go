@@ -3,6 +3,7 @@ package host_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -117,6 +118,19 @@ func TestPrivateFilesStayOutOfTheCorpus(t *testing.T) {
 		if data, _ := os.ReadFile(path); strings.Contains(string(data), "CANARY") || strings.Contains(string(data), d.Dir) {
 			t.Errorf("%s holds a private file or a host path", path)
 		}
+	}
+}
+
+func TestManyUnreadFilesAreCounted(t *testing.T) {
+	files := map[string]string{"policy.md": sevenText, "z.txt": "\x00"}
+	for i := range 150 {
+		files[strconv.Itoa(i)+".png"] = "\x89PNG"
+	}
+	d := desk.New(t, files)
+	result := d.Run(retention, nil, host.RunOptions{Corpus: d.Dir})
+	desk.WantRun(t, result, record.Answered, "unsupported_file", "binary_file", "more_unread")
+	if len(result.Findings) != 102 {
+		t.Errorf("%d findings", len(result.Findings))
 	}
 }
 

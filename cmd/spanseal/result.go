@@ -200,7 +200,7 @@ func (s *screen) findings(lead styled, findings []record.Finding) {
 			s.finding(lead, finding)
 		case seen[finding.Code] == mostWarnings+1:
 			more := count(total[finding.Code]-mostWarnings, "warning")
-			s.line("%s%s", lead, s.dim(fmt.Sprintf("· and %s like those; --json lists them all", more)))
+			s.line("%s%s", lead, s.dim(fmt.Sprintf("· and %s like those, which --json lists", more)))
 		}
 	}
 }

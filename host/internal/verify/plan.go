@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
@@ -70,13 +71,25 @@ func (a *audit) noteParticipants() {
 	}
 }
 
+// mostUnread bounds the findings of one code, which every run repeats.
+const mostUnread = 100
+
 func (a *audit) noteCorpus() {
 	if a.Corpus == nil {
 		return
 	}
 	listing := a.Corpus.Listing()
 	a.summary.Documents, a.summary.Fuel = listing.Documents, listing.Extraction.Fuel
+	counts := map[record.UnreadCode]int{}
 	for _, unread := range listing.Unread {
-		a.note(record.Warning, provenance, string(unread.Code), unread.Path, "%s", unread.Message())
+		if counts[unread.Code]++; counts[unread.Code] <= mostUnread {
+			a.note(record.Warning, provenance, string(unread.Code), unread.Path, "%s", unread.Message())
+		}
+	}
+	for _, code := range slices.Sorted(maps.Keys(counts)) {
+		if counts[code] > mostUnread {
+			a.note(record.Warning, provenance, "more_unread", string(code),
+				"%d files in all were not read: %s; the corpus's listing, blob %s, names each", counts[code], code.Reason(), a.Corpus.Digest())
+		}
 	}
 }
