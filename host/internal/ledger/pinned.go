@@ -3,6 +3,7 @@ package ledger
 import (
 	"errors"
 	"fmt"
+	"sort"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/corpus"
@@ -39,11 +40,11 @@ func (p pinned) Passage(docID string, span abi.Span, hashDocument bool) (*Item, 
 		return nil, err
 	}
 	evidence := record.Evidence{DocID: docID, Span: &span, Title: document.Title, Source: document.Source, Metadata: document.Metadata}
-	for i, section := range document.Sections {
-		last := i+1 == len(document.Sections)
-		if section.Start < span[1] && (last || span[0] < document.Sections[i+1].Start) {
-			evidence.Sections = append(evidence.Sections, section)
-		}
+	// The span starts in the last section that begins at or before it.
+	sections := document.Sections
+	after := sort.Search(len(sections), func(i int) bool { return sections[i].Start > span[0] })
+	for i := max(after-1, 0); i < len(sections) && sections[i].Start < span[1]; i++ {
+		evidence.Sections = append(evidence.Sections, sections[i])
 	}
 	if hashDocument {
 		evidence.DocSHA256, err = p.TextDigest(docID)
