@@ -60,13 +60,14 @@ func searchCommand(a *app) *cobra.Command {
 		Example: `  spanseal search "parental leave" --corpus ./policies --top-k 3`,
 	}
 	flags := addRunFlags(cmd)
-	topK := cmd.Flags().Int("top-k", 0, "how many passages to find (default: the preset's)")
+	var topK positive
+	cmd.Flags().Var(&topK, "top-k", "how many passages to find (default: the preset's)")
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
 		runner, err := h.Runner(cmd.Context(), flags.RunOptions)
 		if err != nil {
 			return err
 		}
-		result, err := runner.Search(cmd.Context(), args[0], *topK)
+		result, err := runner.Search(cmd.Context(), args[0], int(topK))
 		return a.conclude(flags, result, err)
 	})
 	return cmd

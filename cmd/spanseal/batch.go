@@ -127,7 +127,11 @@ func (a *app) showJob(name string, job batch.Job) {
 		}
 		return
 	}
-	a.show(map[string]any{"line": job.Line, "error": job.Err.Error()}, func(s *screen) { s.line("%d  %s", job.Line, s.bad("not run")) })
+	a.show(struct {
+		Error string `json:"error"`
+		Hint  string `json:"hint,omitzero"`
+		Line  int    `json:"line"`
+	}{job.Err.Error(), host.Hint(job.Err), job.Line}, func(s *screen) { s.line("%d  %s", job.Line, s.bad("not run")) })
 	if !errors.Is(job.Err, batch.ErrInterrupted) {
 		a.complain(fmt.Errorf("%s: line %d: %w", name, job.Line, job.Err))
 	}

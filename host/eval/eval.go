@@ -5,6 +5,7 @@ package eval
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/batch"
@@ -73,13 +74,18 @@ func searchDocuments(ctx context.Context, runner Runner, query string) (*host.Re
 // errNoCorpus keeps a forgotten corpus from passing for caution.
 var errNoCorpus = errors.New("the run had no documents; name them with --corpus")
 
+func (c Case) lacksSources(result *host.Result) bool {
+	return (c.Expected.Span != nil && result.Summary.Documents == 0) ||
+		slices.ContainsFunc(result.Findings, func(f record.Finding) bool { return f.Code == "no_sources" })
+}
+
 func (c Case) judge(job batch.Job) CaseResult {
 	judged := CaseResult{Line: c.Line, ID: c.Spec.ID, Question: c.Spec.Description, Expected: c.Expected}
 	result, err := job.Result, job.Failure()
 	if result != nil {
 		judged.RunID = result.RunID
 	}
-	if err == nil && c.Expected.Span != nil && result.Summary.Documents == 0 {
+	if err == nil && c.lacksSources(result) {
 		err = errNoCorpus
 	}
 	switch {

@@ -54,6 +54,9 @@ func (f fieldSet) advise(name string) string {
 	if _, constraint := new(Constraints).fields()[name]; constraint {
 		return fmt.Sprintf(`%q belongs under "constraints"`, name)
 	}
+	if _, spec := f["description"]; spec && slices.Contains([]string{"question", "query", "prompt", "text"}, name) {
+		return `the question goes under "description"`
+	}
 	known := slices.Sorted(maps.Keys(f))
 	return fmt.Sprintf("did you mean %q? The fields are %s", hint.Nearest(name, known), strings.Join(known, ", "))
 }

@@ -39,6 +39,7 @@ class _BatchLine:
 
     line: int | None = None
     error: str = ""
+    hint: str | None = None
 
 
 class Local(Client):
@@ -192,7 +193,7 @@ def _line(spec: ProblemSpec | str) -> bytes | RequestError:
 
 def _batched(line: bytes) -> Run | SpansealError:
     if (not_run := decode(_BatchLine, line)).line is not None:
-        return RequestError(not_run.error)
+        return RequestError(not_run.error, not_run.hint)
     try:
         return finished(decode(Run, line))
     except RunFailedError as error:
