@@ -11,10 +11,6 @@
 package host
 
 import (
-	"cmp"
-	"runtime/debug"
-	"sync"
-
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/roster"
 	"github.com/spanseal/spanseal/host/internal/station"
@@ -85,20 +81,3 @@ func Hint(err error) string { return hint.Of(err) }
 
 // ErrPin means that a module is not the one that the project's lock pins.
 var ErrPin = roster.ErrPin
-
-// Version returns the version of spanseal in this program.
-func Version() string { return cmp.Or(release, version()) }
-
-// release is set by the linker in make dist.
-var release string
-
-var version = sync.OnceValue(func() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range append(info.Deps, &info.Main) {
-			if module.Path == "github.com/spanseal/spanseal" && module.Version != "(devel)" && module.Version != "" {
-				return module.Version
-			}
-		}
-	}
-	return "devel"
-})

@@ -32,7 +32,7 @@ type Result struct {
 
 	// Hits is set for a search, and Call for a call.
 	Hits []Hit       `json:"hits,omitzero"`
-	Call *CallResult `json:",embed"`
+	Call *CallResult `json:",embed"` //nolint:staticcheck // it does not know this option of the JSON package
 
 	// Resumed means that the run was made earlier; see [RunOptions].
 	Resumed bool `json:"-"`

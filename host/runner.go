@@ -1,76 +1,15 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"time"
 
-	"github.com/spanseal/spanseal/host/internal/contract"
-	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/materials"
-	"github.com/spanseal/spanseal/host/internal/plan"
 	"github.com/spanseal/spanseal/host/internal/remote"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/record"
 )
-
-// RunOptions say how runs are made.
-type RunOptions struct {
-	// Corpus is a path, or the name of one of the project's corpora. It
-	// overrides a spec's corpus_path. Include and Exclude are globs over the
-	// files of a folder.
-	Corpus           string
-	Include, Exclude []string
-	// Documents, if not nil, are the corpus instead.
-	Documents []Document
-	// SpecDir is where a relative corpus_path starts; by default the working
-	// folder.
-	SpecDir string
-	// Refresh, if set, gives up the single snapshot: a run that starts so long
-	// after the last look at the files has the corpus read again if any changed.
-	Refresh time.Duration
-
-	Preset string
-	Seed   uint64
-	// Model or Reasoner replaces the preset's reasoner, and Tools add to its tools.
-	Model    Model
-	Reasoner record.Ref
-	Tools    []record.Ref
-	// Budget replaces those parts of the preset's that it sets.
-	Budget Budget
-
-	// Pace, if set, is asked before each HTTP request of a plugin, and may make
-	// it wait.
-	Pace func(context.Context) error
-	// Resume returns an earlier run instead of making another, if the artifacts
-	// folder holds one that is intact and [Result.Done], and has the same spec,
-	// preset, seed, plugins and corpus.
-	Resume bool
-	// Workers, if set, run the plugins of each run but a conversation's. The run
-	// is verified and sealed here, with the same id.
-	Workers Workers
-}
-
-// Workers run plugins on other machines. Package fleet connects to some.
-type Workers interface{ remote.Workers }
-
-// Model is one behind an OpenAI-compatible chat endpoint. Its key, if it needs
-// one, is in SPANSEAL_SECRET_MODEL_KEY.
-type Model struct {
-	Name, URL string
-}
-
-// Budget stops a run once it has spent so much fuel, recorded so many bytes, or
-// taken so long. The run is then sealed as interrupted.
-type Budget struct {
-	Fuel, Disk uint64
-	Time       time.Duration
-}
 
 // Runner makes runs under one preset. It reads each corpus once, so all its
 // runs see the same snapshot. It is safe for concurrent use.
@@ -198,95 +137,4 @@ func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, wo
 		return present(r.courier.Perform(ctx, ready))
 	}
 	return present(r.host.station.Perform(ctx, ready))
-}
-
-// draft is a run whose plan has been checked, but whose corpus is not yet read.
-type draft struct {
-	station.Ready
-	company company
-	corpus  corpusSource
-	graph   *plan.Graph
-}
-
-func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (d draft, err error) {
-	// A caller may have built or changed the spec by hand.
-	if spec, err = spec.Checked(); err != nil {
-		return d, err
-	}
-	if workflow.Retrievers, d.corpus, err = r.retrieval(ctx, spec, workflow.Retrievers); err != nil {
-		return d, err
-	}
-	if mode == record.ModeSearch && len(workflow.Retrievers) == 0 {
-		return d, hint.Wrap(ErrNothingToSearch, "name a folder or a file with --corpus")
-	}
-	if d.company, err = r.preset.members(ctx, workflow); err != nil {
-		return d, err
-	}
-	d.Time = r.preset.time
-	d.Setup = execute.Setup{Spec: spec, Preset: r.preset.name, Seed: r.seed, Descriptor: record.Descriptor{
-		Kind: record.RuntimeKind, Mode: mode, Profile: sandbox.Profile,
-		Plugins: d.company.plugins(), Workflow: workflow, Budget: r.preset.budget,
-	}}
-	if d.Set, err = materials.Open(d.Descriptor, d.company.blobs(r.host.station.Store.Blobs())); err != nil {
-		return d, r.preset.blame(err)
-	}
-	if mode != record.ModeCall {
-		if err := d.company.checkGrants(workflow); err != nil {
-			return d, err
-		}
-	}
-	d.graph, err = plan.New(spec, d.Descriptor)
-	return d, err
-}
-
-// retrieval returns the retrievers that a spec has use for, and their corpus.
-func (r *Runner) retrieval(ctx context.Context, spec record.Spec, offered []record.Ref) ([]record.Ref, corpusSource, error) {
-	constraints, err := spec.ParseConstraints()
-	if needed := constraints.NeedsRetrieval; err != nil || len(offered) == 0 || (needed != nil && !*needed) {
-		return nil, corpusSource{}, err
-	}
-	source, err := r.corpora.choose(constraints.CorpusPath)
-	if err != nil || source.given() {
-		return offered, source, err
-	}
-	// Without a corpus, only a retriever that looks elsewhere has anything to do.
-	var retrievers []record.Ref
-	for _, ref := range offered {
-		member, err := r.preset.member(ctx, ref.Plugin())
-		if err != nil {
-			return nil, source, err
-		}
-		if function := (contract.Set{member.Name: member.Contract}).Function(ref); function == nil || function.Index == "" {
-			retrievers = append(retrievers, ref)
-		}
-	}
-	return retrievers, source, nil
-}
-
-// prepare pins all that a run draws on. Reading the corpus, compiling and
-// storing the modules overlap, since each takes about as long as the others.
-func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (station.Ready, error) {
-	d, err := r.draft(ctx, spec, mode, workflow)
-	if err != nil {
-		return station.Ready{}, err
-	}
-	if err := r.host.station.Store.Create(); err != nil {
-		return station.Ready{}, err
-	}
-	enlisted := make(chan error, 1)
-	go func(members company) { enlisted <- r.host.enlist(ctx, members, r.courier == nil) }(maps.Clone(d.company))
-	if d.corpus.given() {
-		var pinned pinnedCorpus
-		if pinned, err = r.corpora.pin(ctx, d.corpus); err == nil {
-			maps.Copy(d.company, pinned.extractors)
-			d.Descriptor.Corpus, d.Descriptor.Plugins = pinned.Digest(), d.company.plugins()
-			d.Set = materials.Set{Blobs: d.company.blobs(r.host.station.Store.Blobs()), Contracts: d.Set.Contracts, Corpus: pinned.Snapshot}
-			for name, member := range pinned.extractors {
-				d.Set.Contracts[name] = member.Contract
-			}
-		}
-	}
-	d.World = d.company.world()
-	d.World.Pace = r.pace
-	return d.Ready, cmp.Or(err, <-enlisted)
 }

@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -174,61 +171,3 @@ func (s *screen) batchSummary(summary batch.Summary) {
 		s.line("%s: %s", count(summary.Jobs(), "spec"), strings.Join(parts, ", "))
 	}
 }
-
-// tally shows on a terminal how many runs have ended, out of a total if that is
-// known.
-type tally struct {
-	progress    *progress
-	done, total int
-	task        string
-}
-
-func (a *app) tally(total int) *tally { return &tally{progress: a.progress, total: total} }
-
-func (t *tally) add() {
-	t.end()
-	t.done++
-	shown := host.Progress{Task: count(t.done, "run"), Total: 1}
-	if t.total > 0 {
-		shown = host.Progress{Task: fmt.Sprintf("%s of %s,", humanize.Comma(int64(t.done)), count(t.total, "run")), Done: int64(t.done), Total: int64(t.total)}
-	}
-	t.task = shown.Task
-	t.progress.update(shown)
-}
-
-func (t *tally) end() { t.progress.update(host.Progress{Task: t.task}) }
-
-// positive is a flag that is a whole number above zero.
-type positive int
-
-func (p *positive) Set(text string) error {
-	n, err := strconv.Atoi(text)
-	if *p = positive(n); err != nil || n < 1 {
-		return errors.New("it must be a whole number above zero")
-	}
-	return nil
-}
-
-func (p *positive) String() string { return strconv.Itoa(int(*p)) }
-func (*positive) Type() string     { return "number" }
-
-// rate is a flag such as 300/m. A bare number is a second's.
-type rate struct {
-	text     string
-	interval time.Duration
-}
-
-func (r *rate) Set(text string) error {
-	number, unit, _ := strings.Cut(text, "/")
-	period := map[string]time.Duration{"s": time.Second, "m": time.Minute, "min": time.Minute, "h": time.Hour}[cmp.Or(unit, "s")]
-	n, err := strconv.ParseFloat(number, 64)
-	interval := math.Ceil(float64(period) / n)
-	if valid := err == nil && 0 < interval && interval < math.MaxInt64; !valid {
-		return errors.New("it must be a number above zero and a unit, such as 5/s, 300/m or 1000/h")
-	}
-	r.text, r.interval = text, time.Duration(interval)
-	return nil
-}
-
-func (r *rate) String() string { return r.text }
-func (*rate) Type() string     { return "rate" }

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"strconv"
-
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/host"
-	"github.com/spanseal/spanseal/host/workspace"
 )
 
 // runFlags are those of every command that makes runs.
@@ -51,27 +48,3 @@ func (f *runFlags) status(result *host.Result) error {
 		return nil
 	}
 }
-
-// byteSize is a flag such as 64MiB.
-type byteSize uint64
-
-func (b *byteSize) Set(text string) error {
-	size, err := workspace.ParseSize(text)
-	*b = byteSize(size)
-	return err
-}
-
-func (b *byteSize) String() string { return strconv.FormatUint(uint64(*b), 10) }
-func (*byteSize) Type() string     { return "size" }
-
-// fuelAmount is a flag such as 5e9.
-type fuelAmount uint64
-
-func (f *fuelAmount) Set(text string) error {
-	amount, err := workspace.ParseCount(text)
-	*f = fuelAmount(amount)
-	return err
-}
-
-func (f *fuelAmount) String() string { return strconv.FormatUint(uint64(*f), 10) }
-func (*fuelAmount) Type() string     { return "fuel" }

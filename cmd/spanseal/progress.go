@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/spanseal/spanseal/host"
 )
 
@@ -72,3 +74,26 @@ func (p *progress) aside(write func()) {
 }
 
 func (p *progress) stop() { p.aside(func() { p.enabled = false }) }
+
+// tally shows on a terminal how many runs have ended, out of a total if that is
+// known.
+type tally struct {
+	progress    *progress
+	done, total int
+	task        string
+}
+
+func (a *app) tally(total int) *tally { return &tally{progress: a.progress, total: total} }
+
+func (t *tally) add() {
+	t.end()
+	t.done++
+	shown := host.Progress{Task: count(t.done, "run"), Total: 1}
+	if t.total > 0 {
+		shown = host.Progress{Task: fmt.Sprintf("%s of %s,", humanize.Comma(int64(t.done)), count(t.total, "run")), Done: int64(t.done), Total: int64(t.total)}
+	}
+	t.task = shown.Task
+	t.progress.update(shown)
+}
+
+func (t *tally) end() { t.progress.update(host.Progress{Task: t.task}) }
