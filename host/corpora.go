@@ -32,12 +32,13 @@ type corpora struct {
 	host    *Host
 	preset  *preset
 	options RunOptions
+	names   Names
 	pinned  *memo.Memo[string, pinnedCorpus]
 	watch   watch
 }
 
 func newCorpora(h *Host, p *preset, options RunOptions) *corpora {
-	return &corpora{host: h, preset: p, options: options, pinned: memo.New[string, pinnedCorpus](1024)}
+	return &corpora{host: h, preset: p, options: options, names: h.Names(), pinned: memo.New[string, pinnedCorpus](1024)}
 }
 
 // corpusSource is files, or else the runner's own documents.
@@ -61,16 +62,16 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 		return corpusSource{supplied: true}, nil
 	}
 	path, named := c.options.Corpus, c.host.station.Project.Corpora
-	switch names := c.host.Names(); {
+	switch {
 	case path != "":
 	case specPath != "":
 		if path, named = specPath, nil; !filepath.IsAbs(path) {
 			path = filepath.Join(c.options.SpecDir, path)
 		}
-	case names.DefaultCorpus != "":
-		path = names.DefaultCorpus
-	case len(names.Corpora) > 1:
-		return corpusSource{}, hint.Wrap(fmt.Errorf("the project has the corpora %q", names.Corpora), `pick one with --corpus, or name one "default"`)
+	case c.names.DefaultCorpus != "":
+		path = c.names.DefaultCorpus
+	case len(c.names.Corpora) > 1:
+		return corpusSource{}, hint.Wrap(fmt.Errorf("the project has the corpora %q", c.names.Corpora), `pick one with --corpus, or name one "default"`)
 	default:
 		return corpusSource{}, nil
 	}
