@@ -41,7 +41,7 @@ func New(dir, language string, kind abi.Kind) ([]string, error) {
 	if err := contract.CheckName(plugin.Name); err != nil {
 		return nil, err
 	}
-	if slices.Contains(builds.Names(), plugin.Name) {
+	if builds.Named(plugin.Name) != nil {
 		return nil, hint.Wrap(fmt.Errorf("%q is the name of a first-party plugin", plugin.Name), "choose another name")
 	}
 	if present, err := namesIn(dir); len(present) > 0 {

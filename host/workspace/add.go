@@ -152,7 +152,7 @@ func (a Addition) checkName(p *project.Project, name string, source record.Plugi
 		return hint.Wrap(err, "choose one with --name: up to 64 letters, digits, hyphens and underscores")
 	}
 	_, declared := p.Plugins[name]
-	firstParty := slices.Contains(builds.Names(), name)
+	firstParty := builds.Named(name) != nil
 	switch {
 	case firstParty && source.Builtin != name && (!declared || p.Plugins[name].Source.Builtin == name):
 		// Under that name, a stranger's module would take over every preset.

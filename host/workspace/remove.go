@@ -29,7 +29,7 @@ func (w *Workspace) Remove(ctx context.Context, name string) (edited Edited, err
 		}
 		// A first-party plugin loses only its settings.
 		var plain *roster.Member
-		if slices.Contains(builds.Names(), name) {
+		if builds.Named(name) != nil {
 			if plain, err = w.roster(draft.Project).Unpinned().Member(ctx, name); err != nil {
 				return err
 			}

@@ -25,7 +25,7 @@ func parseSource(p *project.Project, text string) (source record.PluginSource, e
 	}
 	info, missing := os.Stat(text)
 	switch {
-	case slices.Contains(builds.Names(), text):
+	case builds.Named(text) != nil:
 		source.Builtin = text
 	case strings.HasPrefix(text, ociScheme):
 		source.OCI = strings.TrimPrefix(text, ociScheme)

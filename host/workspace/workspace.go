@@ -24,6 +24,7 @@ import (
 type Workspace struct {
 	options host.Options
 	modules *blob.Store
+	private []string
 }
 
 // Open finds the project. The folder need have no project file yet.
@@ -32,8 +33,9 @@ func Open(options host.Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.CacheDir, options.ArtifactsDir = station.Of(h).CacheDir, station.Of(h).ArtifactsDir
-	return &Workspace{options, blob.NewStore(filepath.Join(options.CacheDir, roster.CacheFolder))}, h.Close()
+	s := station.Of(h)
+	options.CacheDir, options.ArtifactsDir = s.CacheDir, s.ArtifactsDir
+	return &Workspace{options, blob.NewStore(s.Cache(roster.CacheFolder)), s.Private()}, h.Close()
 }
 
 // Close releases the workspace.
@@ -44,7 +46,7 @@ func (w *Workspace) project() (*project.Project, error) {
 }
 
 func (w *Workspace) roster(p *project.Project) *roster.Roster {
-	return roster.New(p, w.modules, []string{w.options.ArtifactsDir, w.options.CacheDir}, nil)
+	return roster.New(p, w.modules, w.private, nil)
 }
 
 // editing hands change a draft of the project file and the lock, which is zero

@@ -106,7 +106,7 @@ func (r *Roster) Member(ctx context.Context, name string) (*Member, error) {
 func (r *Roster) Entry(name string) (project.Plugin, error) {
 	entry, declared := r.project.Plugins[name]
 	if !declared {
-		if !slices.Contains(builds.Names(), name) {
+		if builds.Named(name) == nil {
 			known := append(r.Declared(), builds.Names()...)
 			return entry, hint.Wrap(fmt.Errorf("there is no plugin %q", name), "the plugins are %s; `spanseal plugin add` adds one", strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
 		}

@@ -128,7 +128,7 @@ class Local(Client):
             return decode(Run, self._command("run", "--json", "--spec=-", *flags, stdin=encode(spec)))
 
     def _search(self, query: str, top_k: int | None, choice: Choice) -> Run:
-        if top_k == 0:  # the command would take it for the default
+        if top_k == 0:  # the command refuses it too, but by the name of its flag
             raise RequestError("top_k is 0", "ask for at least 1 passage, or leave it out")
         with _choosing(choice) as flags:
             return decode(
