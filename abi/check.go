@@ -43,6 +43,17 @@ const (
 	NotApplicable Ruling = "not_applicable"
 )
 
+// Basis is what validated a claim.
+type Basis string
+
+// Bases. A check gives only the last two.
+const (
+	ByQuote Basis = "quote" // it is a document's own bytes
+	ByTool  Basis = "tool"  // it is what a tool gave
+	ByWords Basis = "words" // it is its source's sentence in another spelling
+	ByModel Basis = "model" // a model judged that its source entails it
+)
+
 // Verdict is one check's judgement of one claim.
 type Verdict struct {
 	Claim  string `json:"claim"`
@@ -53,6 +64,9 @@ type Verdict struct {
 	// Inference says how far the check examined the step from supports to
 	// statement. Only a pass that has it validates a derived claim.
 	Inference string `json:"inference,omitzero"`
+	// Basis, beside Inference, is [ByWords] if the pass is a proof. Any other
+	// pass is shown as a judgement, which may be wrong.
+	Basis Basis `json:"basis,omitzero"`
 	// Sentences gives, for each support, the whole sentences around it. Spans
 	// count from the start of the cited text, so one that begins in
 	// [Evidence].Before is negative.

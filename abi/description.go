@@ -54,6 +54,9 @@ type Function struct {
 	// Index, on a retriever, names the export that turns an [IndexInput] into
 	// an [IndexOutput], once for each shard of the corpus.
 	Index string `json:"index,omitzero"`
+	// Outline, on a retriever, a reasoner or a check, asks for the structure of
+	// documents beside their text: see [ShardBlobs] and [Evidence].
+	Outline bool `json:"outline,omitzero"`
 	// Extracts, on a tool, lists the file extensions (".pdf") that it turns
 	// from an [ExtractInput] into an [ExtractOutput].
 	Extracts []string `json:"extracts,omitzero"`

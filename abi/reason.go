@@ -41,6 +41,11 @@ type Evidence struct {
 	Title string  `json:"title,omitzero"`
 	Score float64 `json:"score,omitzero"`
 	Text  string  `json:"text"`
+	// Outline, for a function that asks, has the blocks that overlap the passage
+	// and those that govern them. Spans count from the start of Text, and
+	// parents within this list. A block before the passage has a negative start
+	// and, unless it lies within its parent, its own Text.
+	Outline []Block `json:"outline,omitempty"`
 	// Before and After are the document's text on either side, for checks
 	// alone, so that they see a sentence which the passage cuts short.
 	Before string `json:"before,omitzero"`
@@ -89,11 +94,22 @@ type ReasonOutput struct {
 	// Claims are best first.
 	Claims   []Claim       `json:"claims,omitempty"`
 	Requests []ToolRequest `json:"requests,omitempty"`
+	// Closest are the places most worth reading beside the claims, best first.
+	// Without any, a result shows the best passages.
+	Closest []Place `json:"closest,omitempty"`
 	// Again asks for another round, to learn what became of the claims.
 	Again bool `json:"again,omitzero"`
 	State JSON `json:"state,omitzero"`
 	// Tokens is what a model charged for this round, beyond any [TokensLog].
 	Tokens int `json:"tokens,omitzero"`
+}
+
+// Place is a span of the evidence that Ref names.
+type Place struct {
+	Ref  string `json:"ref"`
+	Span Span   `json:"span"`
+	// Differs means that it gives another answer than the best claim does.
+	Differs bool `json:"differs,omitzero"`
 }
 
 // ClaimKind says how a claim relates to its supports.

@@ -4,7 +4,9 @@ package abi
 // and no seed, and the host caches its result.
 type IndexInput struct {
 	// Shard is a blob number.
-	Shard    int      `json:"shard"`
+	Shard int `json:"shard"`
+	// Outline is as in [ShardBlobs].
+	Outline  *int     `json:"outline,omitzero"`
 	Chunking Chunking `json:"chunking"`
 }
 
@@ -35,6 +37,12 @@ type ShardBlobs struct {
 	Text int `json:"text"`
 	// Index is absent if the retriever has no index function.
 	Index *int `json:"index,omitzero"`
+	// Outline is a [Shard] that has, under a document's id, the rows of its
+	// [Outline] that overlap its part in Text. Spans and parents count within
+	// the whole document, and the part's Offset is where its rows start in the
+	// whole outline. A document that is not there has no known structure. It is
+	// absent unless the function asks for outlines and the shard has any.
+	Outline *int `json:"outline,omitzero"`
 }
 
 // SearchOutput holds a retriever's hits, best first.
@@ -55,36 +63,4 @@ type Hit struct {
 	Title    string `json:"title,omitzero"`
 	Source   string `json:"source,omitzero"`
 	Metadata JSON   `json:"metadata,omitzero"`
-}
-
-// ExtractInput asks a tool for the text of a file. The call has no effects
-// and no seed, and the host caches its result.
-type ExtractInput struct {
-	// File is a blob number, and Extension is in lower case with its dot.
-	File      int    `json:"file"`
-	Extension string `json:"extension"`
-	// FirstPage counts from one. A format without pages has a single page.
-	FirstPage int `json:"first_page"`
-	MaxPages  int `json:"max_pages"`
-}
-
-// ExtractOutput describes the text of a range of pages.
-type ExtractOutput struct {
-	// Text is the number of a created blob that holds UTF-8.
-	Text int `json:"text"`
-	// Pages is how many the whole file has.
-	Pages    int       `json:"pages"`
-	Title    string    `json:"title,omitzero"`
-	Sections []Section `json:"sections,omitempty"`
-	// Unread lists the pages in the range that gave no text although they
-	// have content, as scans do.
-	Unread []int `json:"unread,omitempty"`
-}
-
-// Section says on which page or under which heading the text from Start up to
-// the next section stands.
-type Section struct {
-	Start   int    `json:"start"`
-	Page    int    `json:"page,omitzero"`
-	Heading string `json:"heading,omitzero"`
 }

@@ -59,7 +59,7 @@ func OpenShard(source io.ReaderAt, size int) (*Shard, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.parts = shardNumber(header[len(shardMagic):], 0)
+	s.parts = number(header[len(shardMagic):], 0)
 	if string(header[:len(shardMagic)]) != shardMagic || s.parts < 0 || s.parts >= (size-shardHeader)/shardRow {
 		return nil, ErrShard
 	}
@@ -78,9 +78,9 @@ func (s *Shard) Part(i int) (ShardPart, error) {
 	if err != nil {
 		return ShardPart{}, err
 	}
-	id, title, extra, text := shardNumber(row, 0), shardNumber(row, 1), shardNumber(row, 2), shardNumber(row, 3)
-	offset, size := shardNumber(row, 4), shardNumber(row, 5)
-	headEnd, textEnd := shardNumber(row[shardRow:], 0), shardNumber(row[shardRow:], 3)
+	id, title, extra, text := number(row, 0), number(row, 1), number(row, 2), number(row, 3)
+	offset, size := number(row, 4), number(row, 5)
+	headEnd, textEnd := number(row[shardRow:], 0), number(row[shardRow:], 3)
 	if id < shardHeader+(s.parts+1)*shardRow || title < id || extra < title || headEnd < extra ||
 		text < headEnd || textEnd < text || s.size < textEnd ||
 		offset < 0 || size < offset || size-offset < textEnd-text {
@@ -139,11 +139,18 @@ func (s *Shard) read(offset, n int) ([]byte, error) {
 	return nil, err
 }
 
-// shardNumber returns the i-th number of a row, negative if it is too large.
+// number returns the i-th number of a row, negative if it is too large.
 // encoding/binary would link reflection into every guest.
-func shardNumber(row []byte, i int) int {
+func number(row []byte, i int) int {
 	b := row[4*i : 4*i+4]
 	return int(int32(b[0]) | int32(b[1])<<8 | int32(b[2])<<16 | int32(b[3])<<24)
+}
+
+func appendNumbers(dst []byte, numbers ...int) []byte {
+	for _, n := range numbers {
+		dst = append(dst, byte(n), byte(n>>8), byte(n>>16), byte(n>>24))
+	}
+	return dst
 }
 
 // ShardEntry is the content of a [ShardPart].
@@ -156,11 +163,7 @@ type ShardEntry struct {
 // AppendShard appends to dst the shard of entries, which are sorted by id and
 // together stay within [MaxShardSize].
 func AppendShard(dst []byte, entries []ShardEntry) []byte {
-	put := func(numbers ...int) {
-		for _, n := range numbers {
-			dst = append(dst, byte(n), byte(n>>8), byte(n>>16), byte(n>>24))
-		}
-	}
+	put := func(numbers ...int) { dst = appendNumbers(dst, numbers...) }
 	head := shardHeader + (len(entries)+1)*shardRow
 	text := head
 	for _, e := range entries {

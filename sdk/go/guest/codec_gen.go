@@ -86,6 +86,11 @@ func readAbiIndexInput(r *codec.Reader, v *abi.IndexInput) {
 		switch r.Key() {
 		case "shard":
 			v.Shard = int(r.Int(64))
+		case "outline":
+			if v.Outline = nil; !r.Null() {
+				v.Outline = new(int)
+				(*v.Outline) = int(r.Int(64))
+			}
 		case "chunking":
 			readAbiChunking(r, &v.Chunking)
 		default:
@@ -98,6 +103,14 @@ func writeAbiIndexInput(w *codec.Writer, v *abi.IndexInput) {
 	w.Object()
 	w.QuotedKey(`"shard":`)
 	w.Int(int64(v.Shard))
+	if v.Outline != nil {
+		w.QuotedKey(`"outline":`)
+		if v.Outline == nil {
+			w.Null()
+		} else {
+			w.Int(int64((*v.Outline)))
+		}
+	}
 	w.QuotedKey(`"chunking":`)
 	writeAbiChunking(w, &v.Chunking)
 	w.EndObject()
@@ -156,6 +169,8 @@ func readAbiExtractOutput(r *codec.Reader, v *abi.ExtractOutput) {
 		switch r.Key() {
 		case "text":
 			v.Text = int(r.Int(64))
+		case "outline":
+			v.Outline = int(r.Int(64))
 		case "pages":
 			v.Pages = int(r.Int(64))
 		case "title":
@@ -176,6 +191,14 @@ func readAbiExtractOutput(r *codec.Reader, v *abi.ExtractOutput) {
 					v.Unread[len(v.Unread)-1] = int(r.Int(64))
 				}
 			}
+		case "parts":
+			if v.Parts = nil; !r.Null() {
+				v.Parts = []abi.Part{}
+				for r.Array(); r.Element(); {
+					v.Parts = codec.Extend(v.Parts)
+					readAbiPart(r, &v.Parts[len(v.Parts)-1])
+				}
+			}
 		default:
 			r.Skip()
 		}
@@ -186,6 +209,10 @@ func writeAbiExtractOutput(w *codec.Writer, v *abi.ExtractOutput) {
 	w.Object()
 	w.QuotedKey(`"text":`)
 	w.Int(int64(v.Text))
+	if v.Outline != 0 {
+		w.QuotedKey(`"outline":`)
+		w.Int(int64(v.Outline))
+	}
 	w.QuotedKey(`"pages":`)
 	w.Int(int64(v.Pages))
 	if v.Title != "" {
@@ -205,6 +232,14 @@ func writeAbiExtractOutput(w *codec.Writer, v *abi.ExtractOutput) {
 		w.Array()
 		for i0 := range v.Unread {
 			w.Int(int64(v.Unread[i0]))
+		}
+		w.EndArray()
+	}
+	if len(v.Parts) > 0 {
+		w.QuotedKey(`"parts":`)
+		w.Array()
+		for i0 := range v.Parts {
+			writeAbiPart(w, &v.Parts[i0])
 		}
 		w.EndArray()
 	}
@@ -356,6 +391,14 @@ func readAbiReasonOutput(r *codec.Reader, v *abi.ReasonOutput) {
 					readAbiToolRequest(r, &v.Requests[len(v.Requests)-1])
 				}
 			}
+		case "closest":
+			if v.Closest = nil; !r.Null() {
+				v.Closest = []abi.Place{}
+				for r.Array(); r.Element(); {
+					v.Closest = codec.Extend(v.Closest)
+					readAbiPlace(r, &v.Closest[len(v.Closest)-1])
+				}
+			}
 		case "again":
 			v.Again = r.Bool()
 		case "state":
@@ -383,6 +426,14 @@ func writeAbiReasonOutput(w *codec.Writer, v *abi.ReasonOutput) {
 		w.Array()
 		for i0 := range v.Requests {
 			writeAbiToolRequest(w, &v.Requests[i0])
+		}
+		w.EndArray()
+	}
+	if len(v.Closest) > 0 {
+		w.QuotedKey(`"closest":`)
+		w.Array()
+		for i0 := range v.Closest {
+			writeAbiPlace(w, &v.Closest[i0])
 		}
 		w.EndArray()
 	}
@@ -533,6 +584,11 @@ func readAbiShardBlobs(r *codec.Reader, v *abi.ShardBlobs) {
 				v.Index = new(int)
 				(*v.Index) = int(r.Int(64))
 			}
+		case "outline":
+			if v.Outline = nil; !r.Null() {
+				v.Outline = new(int)
+				(*v.Outline) = int(r.Int(64))
+			}
 		default:
 			r.Skip()
 		}
@@ -549,6 +605,14 @@ func writeAbiShardBlobs(w *codec.Writer, v *abi.ShardBlobs) {
 			w.Null()
 		} else {
 			w.Int(int64((*v.Index)))
+		}
+	}
+	if v.Outline != nil {
+		w.QuotedKey(`"outline":`)
+		if v.Outline == nil {
+			w.Null()
+		} else {
+			w.Int(int64((*v.Outline)))
 		}
 	}
 	w.EndObject()
@@ -675,6 +739,12 @@ func readAbiSection(r *codec.Reader, v *abi.Section) {
 			v.Start = int(r.Int(64))
 		case "page":
 			v.Page = int(r.Int(64))
+		case "label":
+			v.Label = r.Text()
+		case "slide":
+			v.Slide = int(r.Int(64))
+		case "sheet":
+			v.Sheet = r.Text()
 		case "heading":
 			v.Heading = r.Text()
 		default:
@@ -691,9 +761,51 @@ func writeAbiSection(w *codec.Writer, v *abi.Section) {
 		w.QuotedKey(`"page":`)
 		w.Int(int64(v.Page))
 	}
+	if v.Label != "" {
+		w.QuotedKey(`"label":`)
+		w.Text(v.Label)
+	}
+	if v.Slide != 0 {
+		w.QuotedKey(`"slide":`)
+		w.Int(int64(v.Slide))
+	}
+	if v.Sheet != "" {
+		w.QuotedKey(`"sheet":`)
+		w.Text(v.Sheet)
+	}
 	if v.Heading != "" {
 		w.QuotedKey(`"heading":`)
 		w.Text(v.Heading)
+	}
+	w.EndObject()
+}
+
+func readAbiPart(r *codec.Reader, v *abi.Part) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "name":
+			v.Name = r.Text()
+		case "file":
+			v.File = int(r.Int(64))
+		case "cause":
+			v.Cause = r.Text()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+func writeAbiPart(w *codec.Writer, v *abi.Part) {
+	w.Object()
+	w.QuotedKey(`"name":`)
+	w.Text(v.Name)
+	if v.File != 0 {
+		w.QuotedKey(`"file":`)
+		w.Int(int64(v.File))
+	}
+	if v.Cause != "" {
+		w.QuotedKey(`"cause":`)
+		w.Text(v.Cause)
 	}
 	w.EndObject()
 }
@@ -711,6 +823,14 @@ func readAbiEvidence(r *codec.Reader, v *abi.Evidence) {
 			v.Score = r.Float(64)
 		case "text":
 			v.Text = r.Text()
+		case "outline":
+			if v.Outline = nil; !r.Null() {
+				v.Outline = []abi.Block{}
+				for r.Array(); r.Element(); {
+					v.Outline = codec.Extend(v.Outline)
+					readAbiBlock(r, &v.Outline[len(v.Outline)-1])
+				}
+			}
 		case "before":
 			v.Before = r.Text()
 		case "after":
@@ -741,6 +861,14 @@ func writeAbiEvidence(w *codec.Writer, v *abi.Evidence) {
 	}
 	w.QuotedKey(`"text":`)
 	w.Text(v.Text)
+	if len(v.Outline) > 0 {
+		w.QuotedKey(`"outline":`)
+		w.Array()
+		for i0 := range v.Outline {
+			writeAbiBlock(w, &v.Outline[i0])
+		}
+		w.EndArray()
+	}
 	if v.Before != "" {
 		w.QuotedKey(`"before":`)
 		w.Text(v.Before)
@@ -957,6 +1085,49 @@ func writeAbiToolRequest(w *codec.Writer, v *abi.ToolRequest) {
 	w.EndObject()
 }
 
+func readAbiPlace(r *codec.Reader, v *abi.Place) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "ref":
+			v.Ref = r.Text()
+		case "span":
+			if !r.Null() {
+				r.Array()
+				for i0 := range v.Span {
+					if !r.Element() {
+						r.Fail("expected 2 elements")
+					}
+					v.Span[i0] = int(r.Int(64))
+				}
+				if r.Element() {
+					r.Fail("expected 2 elements")
+				}
+			}
+		case "differs":
+			v.Differs = r.Bool()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+func writeAbiPlace(w *codec.Writer, v *abi.Place) {
+	w.Object()
+	w.QuotedKey(`"ref":`)
+	w.Text(v.Ref)
+	w.QuotedKey(`"span":`)
+	w.Array()
+	for i0 := range v.Span {
+		w.Int(int64(v.Span[i0]))
+	}
+	w.EndArray()
+	if v.Differs {
+		w.QuotedKey(`"differs":`)
+		w.Bool(v.Differs)
+	}
+	w.EndObject()
+}
+
 func readAbiCheckedClaim(r *codec.Reader, v *abi.CheckedClaim) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
@@ -1010,6 +1181,8 @@ func readAbiVerdict(r *codec.Reader, v *abi.Verdict) {
 			v.Message = r.Text()
 		case "inference":
 			v.Inference = r.Text()
+		case "basis":
+			v.Basis = abi.Basis(r.Text())
 		case "sentences":
 			if v.Sentences = nil; !r.Null() {
 				v.Sentences = []abi.Span{}
@@ -1053,6 +1226,10 @@ func writeAbiVerdict(w *codec.Writer, v *abi.Verdict) {
 		w.QuotedKey(`"inference":`)
 		w.Text(v.Inference)
 	}
+	if v.Basis != "" {
+		w.QuotedKey(`"basis":`)
+		w.Text(string(v.Basis))
+	}
 	if len(v.Sentences) > 0 {
 		w.QuotedKey(`"sentences":`)
 		w.Array()
@@ -1064,6 +1241,59 @@ func writeAbiVerdict(w *codec.Writer, v *abi.Verdict) {
 			w.EndArray()
 		}
 		w.EndArray()
+	}
+	w.EndObject()
+}
+
+func readAbiBlock(r *codec.Reader, v *abi.Block) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "kind":
+			v.Kind = abi.BlockKind(r.Text())
+		case "span":
+			if !r.Null() {
+				r.Array()
+				for i0 := range v.Span {
+					if !r.Element() {
+						r.Fail("expected 2 elements")
+					}
+					v.Span[i0] = int(r.Int(64))
+				}
+				if r.Element() {
+					r.Fail("expected 2 elements")
+				}
+			}
+		case "parent":
+			v.Parent = int(r.Int(64))
+		case "level":
+			v.Level = int(r.Int(64))
+		case "text":
+			v.Text = r.Text()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+func writeAbiBlock(w *codec.Writer, v *abi.Block) {
+	w.Object()
+	w.QuotedKey(`"kind":`)
+	w.Text(string(v.Kind))
+	w.QuotedKey(`"span":`)
+	w.Array()
+	for i0 := range v.Span {
+		w.Int(int64(v.Span[i0]))
+	}
+	w.EndArray()
+	w.QuotedKey(`"parent":`)
+	w.Int(int64(v.Parent))
+	if v.Level != 0 {
+		w.QuotedKey(`"level":`)
+		w.Int(int64(v.Level))
+	}
+	if v.Text != "" {
+		w.QuotedKey(`"text":`)
+		w.Text(v.Text)
 	}
 	w.EndObject()
 }

@@ -1,0 +1,139 @@
+// Package outline helps an extractor to describe a document's structure. It is
+// told the blocks in reading order, and works out which governs which:
+//
+//	var b outline.Builder
+//	b.Add(abi.Heading, abi.Span{0, 5}, 1)    // Gifts
+//	b.Add(abi.Paragraph, abi.Span{7, 22}, 0) // Staff must not:
+//	b.Add(abi.Item, abi.Span{24, 37}, 1)     // accept gifts.
+//
+// Here the paragraph becomes the item's lead-in, and the heading governs both.
+package outline
+
+import "github.com/spanseal/spanseal/abi"
+
+// Builder is an outline in the making. The zero value is empty.
+type Builder struct {
+	rows abi.Outline
+	// headings and nest are the open headings and the open items and terms,
+	// outermost first.
+	headings, nest []int
+	// lists holds, for each level, what governs the list that is open there.
+	lists []int
+	// last is one more than the number of the latest block of the running text.
+	last int
+	// holder is one more than that of the latest block that can hold others.
+	holder int
+	// table governs the next row, if inTable.
+	table   int
+	inTable bool
+	// leading means that the latest paragraph introduces whatever comes next.
+	leading bool
+}
+
+// Outline returns the blocks so far.
+func (b *Builder) Outline() abi.Outline { return b.rows }
+
+// Add appends a block; level is as in [abi.Block]. A cell or withdrawn text goes
+// after the block that holds it. A paragraph becomes a lead-in when a list or a
+// table follows it; one that is added as a lead-in also governs a paragraph or
+// code that follows.
+func (b *Builder) Add(kind abi.BlockKind, span abi.Span, level int) {
+	block := abi.Block{Kind: kind, Span: span, Parent: abi.NoParent, Level: level}
+	number := b.rows.Len()
+	switch kind {
+	case abi.Cell, abi.Withdrawn:
+		if b.holder > 0 && span[1] <= b.rows.Block(b.holder-1).Span[1] {
+			block.Parent = b.holder - 1
+		}
+		b.rows = b.rows.Append(block)
+		return
+	case abi.Note:
+		// Notes and furniture interrupt a list or a table without ending it.
+		block.Parent = top(b.headings)
+	case abi.Furniture:
+	default:
+		block.Parent = b.place(kind, level, number)
+		b.last, b.leading = number+1, kind == abi.LeadIn
+	}
+	b.rows, b.holder = b.rows.Append(block), number+1
+}
+
+// EndTable keeps the next row from joining the table that is open.
+func (b *Builder) EndTable() { b.inTable = false }
+
+// place returns the parent of a block of the running text, and opens and closes
+// what the block does.
+func (b *Builder) place(kind abi.BlockKind, level, number int) (parent int) {
+	inTable := b.inTable
+	b.inTable = false
+	switch kind {
+	case abi.Heading:
+		b.headings, b.nest, b.lists = b.above(b.headings, level), nil, nil
+		parent = top(b.headings)
+		b.headings = append(b.headings, number)
+	case abi.Item, abi.Term:
+		level = max(level, 1)
+		b.nest = b.above(b.nest, level)
+		b.lists = b.lists[:min(len(b.lists), level)]
+		if len(b.lists) < level {
+			governor := b.introducer(level-1, true)
+			for len(b.lists) < level {
+				b.lists = append(b.lists, governor)
+			}
+		}
+		parent = b.lists[level-1]
+		b.nest = append(b.nest, number)
+	case abi.TableHead, abi.Row:
+		b.closeBelow(level)
+		// A head after rows starts another table; after a head, it adds to that.
+		if !inTable || (kind == abi.TableHead && b.rows.Block(b.last-1).Kind == abi.Row) {
+			b.table = b.introducer(level, true)
+		}
+		parent, b.inTable = b.table, true
+		if kind == abi.TableHead {
+			b.table = number
+		}
+	default:
+		b.closeBelow(level)
+		parent = b.introducer(level, false)
+	}
+	return parent
+}
+
+// closeBelow ends the lists that lie deeper than a level.
+func (b *Builder) closeBelow(level int) {
+	b.nest, b.lists = b.above(b.nest, level+1), b.lists[:min(len(b.lists), level)]
+}
+
+// introducer returns what governs the next block at a level: a lead-in just
+// before it, or else the open item, term or heading. With promote, any paragraph
+// just before it becomes a lead-in.
+func (b *Builder) introducer(level int, promote bool) int {
+	if b.last > 0 {
+		last := b.rows.Block(b.last - 1)
+		if last.Level == level && (b.leading || (promote && last.Kind == abi.Paragraph)) {
+			last.Kind = abi.LeadIn
+			b.rows[:(b.last-1)*abi.OutlineRow].Append(last) // overwrites its row
+			return b.last - 1
+		}
+	}
+	if len(b.nest) > 0 {
+		return top(b.nest)
+	}
+	return top(b.headings)
+}
+
+// above returns the open blocks whose level is less than the one given.
+func (b *Builder) above(open []int, level int) []int {
+	for len(open) > 0 && b.rows.Block(top(open)).Level >= level {
+		open = open[:len(open)-1]
+	}
+	return open
+}
+
+func top(open []int) int {
+	if len(open) == 0 {
+		return abi.NoParent
+	}
+	return open[len(open)-1]
+}

@@ -1,0 +1,156 @@
+package outline
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/spanseal/spanseal/abi"
+)
+
+// Text writes a document's text and its outline together, for formats whose
+// own bytes are not the text. A blank line follows each block, and a tab stands
+// between cells. A block without words leaves no trace. The zero value is empty.
+type Text struct {
+	data     []byte
+	blocks   Builder
+	sections []abi.Section
+
+	// The open block began at start. Its cells end where cells says.
+	kind         abi.BlockKind
+	level, start int
+	cells        []int
+	hasWords     bool
+
+	// gap and section wait for the next word.
+	gap     byte
+	section *abi.Section
+}
+
+// Start ends the open block and begins another; see [Builder.Add]. A row or a
+// table's head begins with its first cell open.
+func (t *Text) Start(kind abi.BlockKind, level int) {
+	t.end()
+	t.kind, t.level = kind, level
+}
+
+// NextCell ends a cell of the open row, even an empty one, and begins the next.
+func (t *Text) NextCell() {
+	t.cells, t.data, t.gap = append(t.cells, len(t.data)), append(t.data, '\t'), 0
+}
+
+// EndTable ends the open row and its table.
+func (t *Text) EndTable() {
+	t.end()
+	t.blocks.EndTable()
+}
+
+// Section says where in the file the next word stands. Its Start is filled in.
+func (t *Text) Section(section abi.Section) { t.section = &section }
+
+// Write adds words to the open block, or else to a new paragraph. Any run of
+// white space is one space, and characters that do not show are dropped.
+func (t *Text) Write(words string) {
+	for words != "" {
+		size := 0
+		for size < len(words) && '!' <= words[size] && words[size] <= '~' {
+			size++
+		}
+		if size > 0 {
+			t.settle()
+			t.data, words = append(t.data, words[:size]...), words[size:]
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(words)
+		words = words[size:]
+		switch {
+		case unicode.IsSpace(r):
+			if t.gap == 0 {
+				t.gap = ' '
+			}
+		case unicode.IsControl(r) || r == '\u00AD' || r == '\u200B' || r == '\uFEFF':
+		default:
+			t.settle()
+			t.data = utf8.AppendRune(t.data, r)
+		}
+	}
+}
+
+// LineBreak puts the next word on a new line of its block. A row stays on one.
+func (t *Text) LineBreak() {
+	t.gap = '\n'
+	if t.inRow() {
+		t.gap = ' '
+	}
+}
+
+func (t *Text) inRow() bool { return t.kind == abi.Row || t.kind == abi.TableHead }
+
+// settle writes what was waiting for a word.
+func (t *Text) settle() {
+	if t.gap != 0 && t.hasWords && t.data[len(t.data)-1] != '\t' {
+		t.data = append(t.data, t.gap)
+	}
+	if t.section != nil {
+		t.section.Start = t.start
+		if t.hasWords {
+			t.section.Start = len(t.data)
+		}
+		t.sections = append(t.sections, *t.section)
+	}
+	t.gap, t.section, t.hasWords = 0, nil, true
+}
+
+func (t *Text) end() {
+	if t.hasWords {
+		t.addBlock()
+		t.data = append(t.data, "\n\n"...)
+		t.start = len(t.data)
+	}
+	t.data, t.cells = t.data[:t.start], t.cells[:0]
+	t.kind, t.level, t.gap, t.hasWords = abi.Paragraph, 0, 0, false
+}
+
+func (t *Text) addBlock() {
+	kind := t.kind
+	if kind == "" {
+		kind = abi.Paragraph
+	}
+	if kind == abi.Paragraph && t.data[len(t.data)-1] == ':' {
+		kind = abi.LeadIn
+	}
+	t.blocks.Add(kind, abi.Span{t.start, len(t.data)}, t.level)
+	if !t.inRow() {
+		return
+	}
+	start := t.start
+	for _, end := range append(t.cells, len(t.data)) {
+		t.blocks.Add(abi.Cell, abi.Span{start, end}, 0)
+		start = end + len("\t")
+	}
+}
+
+// Finish ends the open block, and returns all that was written.
+func (t *Text) Finish() ([]byte, abi.Outline, []abi.Section) {
+	t.end()
+	return t.data, t.blocks.Outline(), t.sections
+}
+
+// Raise spells text that stands above the line, so that 10⁶ does not read as 106.
+func Raise(words string) string { return shift(words, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾") }
+
+// Lower does the same for text below the line, as in H₂O.
+func Lower(words string) string { return shift(words, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎") }
+
+// shift leaves letters as they are: "1st" reads rightly on the line.
+func shift(words, shifted string) string {
+	plain, forms := []rune("0123456789+-−=()"), []rune(shifted)
+	return strings.Map(func(r rune) rune {
+		for i := range plain {
+			if plain[i] == r {
+				return forms[i]
+			}
+		}
+		return r
+	}, words)
+}
