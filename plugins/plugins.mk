@@ -1,5 +1,5 @@
 # The first-party plugins, whose builds are committed so that go install works.
-# Each is NAME.wasm.zst and NAME.outline, which belong in one commit.
+# Each is NAME.wasm.zst and NAME.interface, which belong in one commit.
 # ONLY="lexical calc" narrows either target.
 
 # A module's bytes depend on the compiler. Go fetches this one if need be.

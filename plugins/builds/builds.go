@@ -12,15 +12,15 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-//go:embed *.wasm.zst *.outline
+//go:embed *.wasm.zst *.interface
 var files embed.FS
 
 // Build is one plugin. Every caller gets the same bytes and must not change them.
 type Build struct {
 	// Digest is the SHA-256 of the module in hex.
 	Digest string
-	// Outline is the module as far as its exports, with its description.
-	Outline []byte
+	// Interface is the module as far as its exports, with its description.
+	Interface []byte
 	// Module returns all of it, which it unpacks the first time.
 	Module func() []byte
 }
@@ -29,9 +29,9 @@ var all = sync.OnceValue(func() map[string]*Build {
 	builds := map[string]*Build{}
 	entries, _ := files.ReadDir(".") // the root of an embed.FS always exists
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".outline"); ok {
-			digest, outline, _ := bytes.Cut(must(files.ReadFile(entry.Name())), []byte("\n"))
-			builds[name] = &Build{string(digest), outline, sync.OnceValue(func() []byte {
+		if name, ok := strings.CutSuffix(entry.Name(), ".interface"); ok {
+			digest, head, _ := bytes.Cut(must(files.ReadFile(entry.Name())), []byte("\n"))
+			builds[name] = &Build{string(digest), head, sync.OnceValue(func() []byte {
 				return must(zstd.DecodeTo(nil, must(files.ReadFile(name+".wasm.zst"))))
 			})}
 		}

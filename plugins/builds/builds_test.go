@@ -23,7 +23,7 @@ func TestEveryNameHasADescribedModule(t *testing.T) {
 }
 
 func TestUnknownNames(t *testing.T) {
-	for _, name := range []string{"", "missing", "../builds/calc", "calc.outline"} {
+	for _, name := range []string{"", "missing", "../builds/calc", "calc.interface"} {
 		if _, ok := Module(name); ok {
 			t.Errorf("there is a module named %q", name)
 		}
@@ -34,7 +34,7 @@ func TestUnknownNames(t *testing.T) {
 func TestDigestsAreThoseOfTheModules(t *testing.T) {
 	for _, name := range Names() {
 		if build := Named(name); WithDigest(fmt.Sprintf("%x", sha256.Sum256(build.Module()))) != build {
-			t.Errorf("%s.outline is not that of its module; run make plugins ONLY=%[1]s and commit both files", name)
+			t.Errorf("%s.interface is not that of its module; run make plugins ONLY=%[1]s and commit both files", name)
 		}
 	}
 }

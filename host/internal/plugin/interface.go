@@ -25,7 +25,7 @@ func Interface(source Source) (*contract.Contract, []string, error) {
 func inspect(source Source) (description []byte, terms *contract.Contract, exports sandbox.Exports, err error) {
 	module := source.Module
 	if source.Build != nil {
-		module = source.Build.Outline
+		module = source.Build.Interface
 	}
 	if description, err = descriptionOf(module, source.Description); err != nil {
 		return nil, nil, exports, err

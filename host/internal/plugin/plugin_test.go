@@ -86,10 +86,10 @@ func TestDescribeRefuses(t *testing.T) {
 func TestABuildIsDescribedAsItsModuleIs(t *testing.T) {
 	for _, name := range builds.Names() {
 		build := builds.Named(name)
-		outlined, _, _, _ := inspect(Source{Build: build})
+		brief, _, _, _ := inspect(Source{Build: build})
 		whole, _, want, err := inspect(Source{Module: build.Module()})
-		if got, _ := sandbox.Inspect(build.Outline); err != nil || !bytes.Equal(outlined, whole) || !reflect.DeepEqual(got, want) {
-			t.Errorf("the outline of %s has %v and %s, and its module %v and %s: %v", name, got, outlined, want, whole, err)
+		if got, _ := sandbox.Inspect(build.Interface); err != nil || !bytes.Equal(brief, whole) || !reflect.DeepEqual(got, want) {
+			t.Errorf("the interface of %s has %v and %s, and its module %v and %s: %v", name, got, brief, want, whole, err)
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (r *checkedReader) read(what string, digest record.Digest, limit int64) ([]
 // code leaves a module unread if this program embeds the very same one.
 func (r *checkedReader) code(digest record.Digest) (sandbox.Code, error) {
 	if build := builds.WithDigest(string(digest)); build != nil {
-		return sandbox.Code{Digest: build.Digest, Bytes: build.Outline, Unpack: build.Module}, nil
+		return sandbox.Code{Digest: build.Digest, Bytes: build.Interface, Unpack: build.Module}, nil
 	}
 	module, err := r.read("module", digest, wasm.MaxModuleSize)
 	return sandbox.Code{Digest: string(digest), Bytes: module}, err

@@ -36,7 +36,7 @@ func TestAModuleIsUnpackedOnlyToBeCompiled(t *testing.T) {
 	dir, program, calc := t.TempDir(), fixture(t, "state"), builds.Named("calc")
 	for _, cold := range []bool{true, false} {
 		unpacked := false
-		program.Module = Code{Digest: calc.Digest, Bytes: calc.Outline, Unpack: func() []byte { unpacked = true; return calc.Module() }}
+		program.Module = Code{Digest: calc.Digest, Bytes: calc.Interface, Unpack: func() []byte { unpacked = true; return calc.Module() }}
 		loadCached(t, dir, program)
 		wantEqual(t, "unpacked", unpacked, cold)
 	}

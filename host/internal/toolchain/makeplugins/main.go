@@ -24,7 +24,7 @@ import (
 // A build is two files.
 const (
 	moduleFile  = ".wasm.zst"
-	outlineFile = ".outline"
+	interfaceFile = ".interface"
 )
 
 type maker struct {
@@ -52,7 +52,7 @@ func (m maker) makeAll(ctx context.Context, names []string) error {
 		for _, path := range described {
 			names = append(names, filepath.Base(filepath.Dir(path)))
 		}
-		for _, extension := range []string{moduleFile, outlineFile} {
+		for _, extension := range []string{moduleFile, interfaceFile} {
 			built, _ := filepath.Glob(m.buildPath("*" + extension))
 			for _, path := range built {
 				if !slices.Contains(names, strings.TrimSuffix(filepath.Base(path), extension)) {
@@ -70,7 +70,7 @@ func (m maker) makeAll(ctx context.Context, names []string) error {
 func (m maker) buildPath(file string) string { return filepath.Join(m.root, "builds", file) }
 
 func (m maker) make(ctx context.Context, name string) error {
-	dir, path, outlinePath := filepath.Join(m.root, name), m.buildPath(name+moduleFile), m.buildPath(name+outlineFile)
+	dir, path, interfacePath := filepath.Join(m.root, name), m.buildPath(name+moduleFile), m.buildPath(name+interfaceFile)
 	description, err := os.ReadFile(filepath.Join(dir, toolchain.DescriptionFile))
 	if err != nil {
 		return err
@@ -82,12 +82,12 @@ func (m maker) make(ctx context.Context, name string) error {
 	if module, err = toolchain.Pack(module, description); err != nil {
 		return fmt.Errorf("packing %s: %w", dir, err)
 	}
-	outline, err := outlineOf(module)
+	head, err := interfaceOf(module)
 	if err != nil {
 		return err
 	}
-	switch kept, _ := os.ReadFile(outlinePath); {
-	case holds(path, module) && bytes.Equal(kept, outline):
+	switch kept, _ := os.ReadFile(interfacePath); {
+	case holds(path, module) && bytes.Equal(kept, head):
 		fmt.Printf("%s is up to date\n", path)
 		return nil
 	case m.check:
@@ -97,25 +97,25 @@ func (m maker) make(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%s and %s: a module of %d bytes\n", path, outlinePath, len(module))
-	return errors.Join(os.WriteFile(path, encoder.EncodeAll(module, nil), 0o666), os.WriteFile(outlinePath, outline, 0o666))
+	fmt.Printf("%s and %s: a module of %d bytes\n", path, interfacePath, len(module))
+	return errors.Join(os.WriteFile(path, encoder.EncodeAll(module, nil), 0o666), os.WriteFile(interfacePath, head, 0o666))
 }
 
-// outlineOf returns what spares a host the unpacking of a module: a line with
+// interfaceOf returns what spares a host the unpacking of a module: a line with
 // its digest, and then the module as far as its exports, with its description.
-func outlineOf(module []byte) ([]byte, error) {
+func interfaceOf(module []byte) ([]byte, error) {
 	decoded, err := wasm.Interface(module)
 	if err != nil {
 		return nil, err
 	}
-	outline := fmt.Appendf(nil, "%x\n%s", sha256.Sum256(module), wasm.Header)
+	head := fmt.Appendf(nil, "%x\n%s", sha256.Sum256(module), wasm.Header)
 	for _, id := range wasm.SectionOrder {
 		if content := decoded.Section(id); content != nil {
-			outline = wasm.AppendSection(outline, id, content)
+			head = wasm.AppendSection(head, id, content)
 		}
 	}
 	description, err := wasm.CustomSection(module, abi.DescriptionSection)
-	return wasm.AppendSection(outline, wasm.SectionCustom, wasm.AppendName(nil, abi.DescriptionSection), description), err
+	return wasm.AppendSection(head, wasm.SectionCustom, wasm.AppendName(nil, abi.DescriptionSection), description), err
 }
 
 // holds compares modules rather than files, so that a new version of the
