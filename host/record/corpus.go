@@ -1,9 +1,14 @@
 package record
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
+
+// CorpusFormat is the format of the listings that are written now. It is
+// counted apart from the format of a run.
+const CorpusFormat = 2
 
 // Corpus lists a pinned corpus. The digest of its canonical JSON is the
 // corpus's own, and depends on content alone.
@@ -11,11 +16,18 @@ type Corpus struct {
 	Format    int `json:"format"`
 	Documents int `json:"documents"`
 	// Text holds the documents, and Originals the files that an extractor was given.
-	Text       ShardSet          `json:"text"`
+	Text ShardSet `json:"text"`
+	// Outlines has the same slots as Text; see abi.ShardBlobs.
+	Outlines   ShardSet          `json:"outlines,omitzero"`
 	Originals  ShardSet          `json:"originals,omitzero"`
 	Extraction ExtractionSummary `json:"extraction,omitzero"`
 	// Unread is sorted by path.
 	Unread []Unread `json:"unread,omitempty"`
+}
+
+// AllShards lists the shards of text, of outlines and of originals.
+func (c Corpus) AllShards() []Shard {
+	return slices.Concat(c.Text.Shards, c.Outlines.Shards, c.Originals.Shards)
 }
 
 // ShardSet spreads documents over slots by the hash of their ids.

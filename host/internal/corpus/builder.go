@@ -43,7 +43,10 @@ func validate(d Document) (valid formats.Document, err error) {
 	case !inOrder(d.Sections, len(d.Text)):
 		return valid, errors.New("its sections are not in order within its text")
 	}
-	valid = formats.Document{ID: d.ID, Title: d.Title, Source: d.Source, Sections: d.Sections, Text: []byte(d.Text)}
+	valid = formats.Document{ID: d.ID, Title: d.Title, Source: d.Source, Sections: d.Sections, Text: []byte(d.Text), Outline: d.Outline}
+	if !fits(valid.Outline, valid.Text) {
+		return valid, abi.ErrOutline
+	}
 	if len(d.Metadata) > 0 {
 		valid.Metadata, err = formats.Metadata(d.Metadata)
 	}
@@ -52,7 +55,7 @@ func validate(d Document) (valid formats.Document, err error) {
 
 // builder gathers a snapshot from several goroutines, in any order.
 type builder struct {
-	text, originals *sharder
+	text, outlines, originals *sharder
 
 	mu          sync.Mutex
 	unread      []record.Unread
@@ -60,11 +63,12 @@ type builder struct {
 }
 
 func newBuilder() *builder {
-	return &builder{text: newSharder(maxTextSlots), originals: newSharder(maxOriginalSlots)}
+	return &builder{text: newSharder(maxTextSlots), outlines: newSharder(maxTextSlots), originals: newSharder(maxOriginalSlots)}
 }
 
 func (b *builder) close() {
 	b.text.close()
+	b.outlines.close()
 	b.originals.close()
 }
 
@@ -76,7 +80,11 @@ func (b *builder) add(document formats.Document, from origin) error {
 	if err != nil {
 		return err
 	}
-	return b.text.add(entry, from)
+	parts := split(entry)
+	if err := b.text.add(parts, from); err != nil || len(document.Outline) == 0 {
+		return err
+	}
+	return b.outlines.add(splitOutline(document.Outline, parts), from)
 }
 
 func (b *builder) leave(unread ...record.Unread) {
@@ -89,22 +97,27 @@ func (b *builder) keepOriginal(extraction record.Extraction, original []byte, fr
 	b.mu.Lock()
 	b.extractions = append(b.extractions, extraction)
 	b.mu.Unlock()
-	return b.originals.add(abi.ShardEntry{ID: extraction.Path, Text: original}, from)
+	return b.originals.add(split(abi.ShardEntry{ID: extraction.Path, Text: original}), from)
 }
 
 func (b *builder) finish(ctx context.Context, store *blob.Store, describe func(origin) string) (_ *Snapshot, err error) {
 	// Entries that tie come from one file, which gave them in a fixed order.
 	slices.SortStableFunc(b.unread, compareUnread)
-	listing := record.Corpus{Format: record.Format, Documents: int(b.text.documents.Load()), Unread: b.unread}
-	if listing.Text, err = b.text.finish(ctx, store, describe); err != nil {
+	listing := record.Corpus{Format: record.CorpusFormat, Documents: int(b.text.documents.Load()), Unread: b.unread}
+	if listing.Text, err = b.text.finish(ctx, store, b.text.slots(), describe); err != nil {
 		return nil, err
 	}
+	if b.outlines.documents.Load() > 0 {
+		if listing.Outlines, err = b.outlines.finish(ctx, store, listing.Text.Slots, describe); err != nil {
+			return nil, err
+		}
+	}
 	if len(b.extractions) > 0 {
-		if listing.Originals, err = b.originals.finish(ctx, store, describe); err != nil {
+		if listing.Originals, err = b.originals.finish(ctx, store, b.originals.slots(), describe); err != nil {
 			return nil, err
 		}
 		slices.SortFunc(b.extractions, func(x, y record.Extraction) int { return strings.Compare(x.Path, y.Path) })
-		digest, err := putRecord(store, record.Extractions{Format: record.Format, Files: b.extractions})
+		digest, err := putRecord(store, record.Extractions{Format: record.CorpusFormat, Files: b.extractions})
 		if err != nil {
 			return nil, err
 		}

@@ -18,7 +18,7 @@ import (
 )
 
 // readerVersion must change whenever the same files would give another snapshot.
-const readerVersion = 1
+const readerVersion = 2
 
 // cacheEntry remembers which snapshot some files gave. Their names and sizes
 // find it, so that a new corpus is read only once; their content decides

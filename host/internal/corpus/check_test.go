@@ -39,7 +39,7 @@ func (f *forgery) seal() (*Snapshot, error) {
 	blobs := record.Blobs{}
 	f.listing.Text.Shards[0] = sealShard(blobs, f.listing.Text.Shards[0].Slot, f.text...)
 	f.listing.Originals.Shards[0] = sealShard(blobs, 0, f.originals...)
-	f.listing.Extraction.Record = blobs.Add(must.Get(record.Marshal(record.Extractions{Format: record.Format, Files: f.files})))
+	f.listing.Extraction.Record = blobs.Add(must.Get(record.Marshal(record.Extractions{Format: record.CorpusFormat, Files: f.files})))
 	return Open(blobs.Add(must.Get(record.Marshal(f.listing))), blob.FromMap(blobs))
 }
 
@@ -134,7 +134,7 @@ func FuzzSnapshot(f *testing.F) {
 	f.Fuzz(func(t *testing.T, shard []byte, documents int, size int64) {
 		blobs := record.Blobs{}
 		set := record.ShardSet{Slots: 1, Bytes: size, Shards: []record.Shard{{Blob: blobs.Add(shard), Size: len(shard)}}}
-		listing := must.Get(record.Marshal(record.Corpus{Format: record.Format, Documents: documents, Text: set}))
+		listing := must.Get(record.Marshal(record.Corpus{Format: record.CorpusFormat, Documents: documents, Text: set}))
 		s := must.Get(Open(blobs.Add(listing), blob.FromMap(blobs)))
 		_, _ = s.Document("a")
 		_, _, _ = s.Around("a", abi.Span{0, 2}, 5)

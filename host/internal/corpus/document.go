@@ -19,8 +19,10 @@ type Document struct {
 	Size int
 	// Sections are in order.
 	Sections []abi.Section
-	// Text is for [PinDocuments] alone. A snapshot gives text by [Snapshot.Cut].
-	Text string
+	// Text and Outline are for [PinDocuments] alone. A snapshot gives them by
+	// [Snapshot.Cut] and [Snapshot.Outline].
+	Text    string
+	Outline abi.Outline
 }
 
 // extra is the host's own part of a document's head.

@@ -45,7 +45,7 @@ func TestLinesGiveTheirDocumentsUnchanged(t *testing.T) {
 // A change here needs a new readerVersion, or old caches will give old snapshots.
 func TestTheDigestIsStable(t *testing.T) {
 	s := files{"c.jsonl": cleanLines, "a/b.md": "# T\n\ntext", "x.png": ""}.pin(t)
-	if want := record.Digest("e8fe46c23373653d9cfc6cc7297950ba1afef497bc77c0da40eab3494334015d"); s.Digest() != want {
+	if want := record.Digest("02b5e52e8adc14e2fd29c253437678035be417b6f7c108d34a39d2e3c976ac88"); s.Digest() != want {
 		t.Errorf("digest %s, want %s", s.Digest(), want)
 	}
 }

@@ -26,7 +26,7 @@ func (s *Snapshot) Extractions() ([]record.Extraction, error) {
 	if err := readRecord(s.source, digest, "run/extractions", &all); err != nil {
 		return nil, err
 	}
-	if all.Format != record.Format || summarise(digest, all.Files) != s.listing.Extraction {
+	if all.Format != s.listing.Format || summarise(digest, all.Files) != s.listing.Extraction {
 		return nil, malformed("the extraction record has another format, calls or fuel than the listing")
 	}
 	previous := ""

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
@@ -100,45 +99,21 @@ func weigh(e abi.ShardEntry) int {
 	return tableRow + len(e.ID) + len(e.Title) + len(e.Extra) + len(e.Text)
 }
 
-// add takes a whole document, whose bytes must not change afterwards.
-func (s *sharder) add(document abi.ShardEntry, from origin) error {
-	text := document.Text
+// add takes all the parts of a document, whose bytes must not change afterwards.
+func (s *sharder) add(parts []abi.ShardEntry, from origin) error {
 	s.documents.Add(1)
-	s.text.Add(int64(len(text)))
-	weight := s.weight.Add(int64(weigh(document)))
-	if weight > maxCorpus {
-		return hint.Wrap(fmt.Errorf("the corpus is over %d GiB", maxCorpus>>30), "split it, or narrow it with include and exclude globs")
-	}
-	// There are never more parts than slots, so a shard has one part at most.
-	parts := min(max(1, (len(text)+shardTarget-1)/shardTarget), fewSlots)
-	home := homeSlot(document.ID, len(s.bins))
-	part := abi.ShardEntry{ID: document.ID, Title: document.Title, Extra: document.Extra, Size: len(text)}
-	for i := range parts {
-		end := len(text)
-		if i < parts-1 {
-			end = cutBefore(text, len(text)/parts*(i+1))
+	s.text.Add(int64(parts[0].Size))
+	home := homeSlot(parts[0].ID, len(s.bins))
+	for i, part := range parts {
+		weight := s.weight.Add(int64(weigh(part)))
+		if weight > maxCorpus {
+			return hint.Wrap(fmt.Errorf("the corpus is over %d GiB", maxCorpus>>30), "split it, or narrow it with include and exclude globs")
 		}
-		part.Text = text[part.Offset:end]
 		if err := s.put(&s.bins[(home+i)%len(s.bins)], part, from, weight > heldInMemory); err != nil {
 			return err
 		}
-		part.Offset, part.Extra = end, nil
 	}
 	return nil
-}
-
-// cutBefore finds the best place to cut text shortly before at.
-func cutBefore(text []byte, at int) int {
-	const reach = 64 << 10
-	for _, end := range []string{"\n\n", "\n\r\n", ".\n", ".\r\n", "\n", "。", ". ", " "} {
-		if i := bytes.LastIndex(text[at-reach:at], []byte(end)); i >= 0 {
-			return at - reach + i + len(end)
-		}
-	}
-	for back := 1; back < utf8.UTFMax && !utf8.RuneStart(text[at]); back++ {
-		at--
-	}
-	return at
 }
 
 func (s *sharder) put(b *bin, part abi.ShardEntry, from origin, maySpill bool) error {
@@ -182,9 +157,12 @@ func encodeShard(entries []abi.ShardEntry) []byte {
 	return abi.AppendShard(make([]byte, 0, size), entries)
 }
 
+// slots returns how many slots the documents so far need.
+func (s *sharder) slots() int { return slotsFor(s.weight.Load(), len(s.bins)) }
+
 // finish stores the shards. describe words an origin for an error.
-func (s *sharder) finish(ctx context.Context, store *blob.Store, describe func(origin) string) (record.ShardSet, error) {
-	set := record.ShardSet{Slots: slotsFor(s.weight.Load(), len(s.bins)), Bytes: s.text.Load()}
+func (s *sharder) finish(ctx context.Context, store *blob.Store, slots int, describe func(origin) string) (record.ShardSet, error) {
+	set := record.ShardSet{Slots: slots, Bytes: s.text.Load()}
 	set.Shards = make([]record.Shard, set.Slots)
 	err := inParallel(ctx, upTo(set.Slots), func(slot int) error {
 		entries, err := s.sorted(slot, set.Slots, describe)

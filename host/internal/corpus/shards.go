@@ -122,13 +122,15 @@ func (s *shardSet) findIn(slot int, id string) (part, bool, error) {
 
 func (p parts) size() int { return p[0].Size }
 
-// reader streams a span that lies within the document.
+// reader streams a span that lies within the document. Bytes that two parts
+// have, as those of an outline may, come from the first.
 func (p parts) reader(span abi.Span) io.Reader {
 	var pieces []io.Reader
 	for _, part := range p {
 		from, to := max(span[0]-part.Offset, 0), min(span[1]-part.Offset, part.Text.Len())
 		if from < to {
 			pieces = append(pieces, io.NewSectionReader(part.shard, int64(part.Text[0]+from), int64(to-from)))
+			span[0] = part.Offset + to
 		}
 	}
 	return io.MultiReader(pieces...)

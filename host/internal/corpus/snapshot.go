@@ -41,11 +41,11 @@ const (
 
 // Snapshot is a pinned corpus. It is safe for concurrent use.
 type Snapshot struct {
-	digest          record.Digest
-	listing         record.Corpus
-	source          blob.Source
-	text, originals *shardSet
-	recent          *lru.Cache[string, *located]
+	digest                    record.Digest
+	listing                   record.Corpus
+	source                    blob.Source
+	text, outlines, originals *shardSet
+	recent                    *lru.Cache[string, *located]
 }
 
 // located is a document's place, and what has been read of it so far.
@@ -53,6 +53,7 @@ type located struct {
 	parts
 	document atomic.Pointer[Document]
 	digest   atomic.Pointer[record.Digest]
+	outline  atomic.Pointer[parts]
 }
 
 // Open reads the listing with that digest, and nothing else yet.
@@ -62,7 +63,7 @@ func Open(digest record.Digest, source blob.Source) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.listing.Format != record.Format {
+	if s.listing.Format != 1 && s.listing.Format != record.CorpusFormat {
 		return nil, malformed("the listing has format %d", s.listing.Format)
 	}
 	if summary := s.listing.Extraction; summary != (record.ExtractionSummary{}) && !summary.Record.Valid() {
@@ -70,6 +71,12 @@ func Open(digest record.Digest, source blob.Source) (*Snapshot, error) {
 	}
 	if s.text, err = newShardSet(s.listing.Text, maxTextSlots, source); err != nil {
 		return nil, err
+	}
+	if s.outlines, err = newShardSet(s.listing.Outlines, maxTextSlots, source); err != nil {
+		return nil, err
+	}
+	if s.outlines.Slots > 0 && (s.listing.Format == 1 || s.outlines.Slots != s.text.Slots) {
+		return nil, malformed("its outlines do not lie beside its text")
 	}
 	if s.originals, err = newShardSet(s.listing.Originals, maxOriginalSlots, source); err != nil {
 		return nil, err
@@ -110,11 +117,26 @@ func (s *Snapshot) Digest() record.Digest { return s.digest }
 func (s *Snapshot) Listing() record.Corpus { return s.listing }
 
 // Shards lists the text shards in order. No two are the same, and none is empty.
-func (s *Snapshot) Shards() []record.Digest { return digests(s.listing.Text) }
+func (s *Snapshot) Shards() []record.Digest { return digests(s.text.Shards) }
+
+// Outlines lists the shard of outlines beside each of [Snapshot.Shards], or ""
+// where there is none.
+func (s *Snapshot) Outlines() []record.Digest { return digests(s.OutlineShards()) }
+
+// OutlineShards is [Snapshot.Outlines] with sizes. A shard is zero where there is none.
+func (s *Snapshot) OutlineShards() []record.Shard {
+	shards := make([]record.Shard, len(s.text.Shards))
+	if s.outlines.Slots > 0 {
+		for i, text := range s.text.Shards {
+			shards[i] = s.outlines.slots[text.Slot].listed
+		}
+	}
+	return shards
+}
 
 // Blobs lists, sorted, all that a run must keep of the corpus.
 func (s *Snapshot) Blobs() []record.Digest {
-	blobs := slices.Concat([]record.Digest{s.digest}, s.Shards(), digests(s.listing.Originals))
+	blobs := append(digests(s.listing.AllShards()), s.digest)
 	if extractions := s.listing.Extraction.Record; extractions != "" {
 		blobs = append(blobs, extractions)
 	}
@@ -122,9 +144,9 @@ func (s *Snapshot) Blobs() []record.Digest {
 	return slices.Compact(blobs)
 }
 
-func digests(set record.ShardSet) []record.Digest {
-	list := make([]record.Digest, len(set.Shards))
-	for i, shard := range set.Shards {
+func digests(shards []record.Shard) []record.Digest {
+	list := make([]record.Digest, len(shards))
+	for i, shard := range shards {
 		list[i] = shard.Blob
 	}
 	return list
@@ -197,8 +219,8 @@ func (s *Snapshot) window(id string, span abi.Span, margin int) ([]byte, abi.Spa
 		return nil, span, err
 	}
 	size := found.size()
-	if span[0] < 0 || span[1] < span[0] || size < span[1] {
-		return nil, span, fmt.Errorf("%w: %v is outside the %d bytes of %.200q", ErrSpan, span, size, id)
+	if err := checkSpan(id, span, size); err != nil {
+		return nil, span, err
 	}
 	window := abi.Span{span[0] - min(margin, span[0]), span[1] + min(margin, size-span[1])}
 	start := window[0]
@@ -221,4 +243,11 @@ func (s *Snapshot) window(id string, span abi.Span, margin int) ([]byte, abi.Spa
 		return nil, span, malformed("the text of %.200q is not UTF-8", id)
 	}
 	return data, window, nil
+}
+
+func checkSpan(id string, span abi.Span, size int) error {
+	if span[0] < 0 || span[1] < span[0] || size < span[1] {
+		return fmt.Errorf("%w: %v is outside the %d bytes of %.200q", ErrSpan, span, size, id)
+	}
+	return nil
 }

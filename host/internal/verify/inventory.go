@@ -169,8 +169,7 @@ func neededBlobs(run *record.Run, set materials.Set) bounds {
 		}
 	}
 	if set.Corpus != nil {
-		listing := set.Corpus.Listing()
-		for _, shard := range slices.Concat(listing.Text.Shards, listing.Originals.Shards) {
+		for _, shard := range set.Corpus.Listing().AllShards() {
 			blobs.allow(shard.Blob, int64(shard.Size))
 		}
 	}

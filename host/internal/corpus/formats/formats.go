@@ -27,6 +27,7 @@ type Document struct {
 	Metadata abi.JSON
 	Sections []abi.Section
 	Text     []byte
+	Outline  abi.Outline
 }
 
 // maxNesting leaves room for the messages and records that carry metadata.
