@@ -61,6 +61,13 @@ func (b *Builder) Add(kind abi.BlockKind, span abi.Span, level int) {
 // EndTable keeps the next row from joining the table that is open.
 func (b *Builder) EndTable() { b.inTable = false }
 
+// EndSection closes the headings of that level and below, with any list or
+// table, so that they govern nothing more. Level 1 closes all.
+func (b *Builder) EndSection(level int) {
+	b.headings, b.nest, b.lists = b.above(b.headings, level), nil, nil
+	b.last, b.inTable = 0, false
+}
+
 // place returns the parent of a block of the running text, and opens and closes
 // what the block does.
 func (b *Builder) place(kind abi.BlockKind, level, number int) (parent int) {
@@ -73,8 +80,11 @@ func (b *Builder) place(kind abi.BlockKind, level, number int) (parent int) {
 		b.headings = append(b.headings, number)
 	case abi.Item, abi.Term:
 		level = max(level, 1)
+		b.closeBelow(level)
+		if len(b.nest) > 0 && b.rows.Block(top(b.nest)).Kind != kind {
+			b.closeBelow(level - 1) // items and terms are never in one list
+		}
 		b.nest = b.above(b.nest, level)
-		b.lists = b.lists[:min(len(b.lists), level)]
 		if len(b.lists) < level {
 			governor := b.introducer(level-1, true)
 			for len(b.lists) < level {
@@ -96,6 +106,12 @@ func (b *Builder) place(kind abi.BlockKind, level, number int) (parent int) {
 	default:
 		b.closeBelow(level)
 		parent = b.introducer(level, false)
+		if kind == abi.Field && b.last > 0 {
+			// The lines of a form share their lead-in.
+			if last := b.rows.Block(b.last - 1); last.Kind == abi.Field && last.Level == level {
+				parent = last.Parent
+			}
+		}
 	}
 	return parent
 }

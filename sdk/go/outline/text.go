@@ -45,6 +45,12 @@ func (t *Text) EndTable() {
 	t.blocks.EndTable()
 }
 
+// EndSection ends the open block, and then does as [Builder.EndSection].
+func (t *Text) EndSection(level int) {
+	t.end()
+	t.blocks.EndSection(level)
+}
+
 // Section says where in the file the next word stands. Its Start is filled in.
 func (t *Text) Section(section abi.Section) { t.section = &section }
 
@@ -134,6 +140,16 @@ func (t *Text) addBlock() {
 func (t *Text) Finish() ([]byte, abi.Outline, []abi.Section) {
 	t.end()
 	return t.data, t.blocks.Outline(), t.sections
+}
+
+// maxTitle bounds a title, in bytes.
+const maxTitle = 300
+
+// Title returns words as the title of a document: on one line, and not too long.
+func Title(words string) string {
+	var t Text
+	t.Write(words)
+	return strings.ToValidUTF8(string(t.data[:min(len(t.data), maxTitle)]), "")
 }
 
 // Raise spells text that stands above the line, so that 10⁶ does not read as 106.
