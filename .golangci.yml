@@ -22,20 +22,20 @@ linters:
             - {pkg: github.com/spanseal/spanseal/host, desc: a first-party plugin has no door that others lack}
         record:
           files: ["**/host/record/**", "!$test"]
-          allow: [github.com/spanseal/spanseal/host/internal/hint]
+          allow: [github.com/spanseal/spanseal/host/internal/hint, github.com/spanseal/spanseal/host/internal/canonical]
           list-mode: lax
           deny:
             - {pkg: github.com/spanseal/spanseal/host, desc: the models depend on nothing in the host}
         internal:
           files: ["**/host/internal/**", "!**/testkit/**", "!$test"]
           list-mode: lax
-          allow: [github.com/spanseal/spanseal/host/internal, github.com/spanseal/spanseal/host/record]
+          allow: [github.com/spanseal/spanseal/host/internal, github.com/spanseal/spanseal/host/record, github.com/spanseal/spanseal/host/sandbox]
           deny:
             - {pkg: github.com/spanseal/spanseal/host, desc: internal packages never import the API or a front end}
         api:
           files: ["**/host/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/spanseal/spanseal/host/internal, github.com/spanseal/spanseal/host/record]
+          allow: [github.com/spanseal/spanseal/host/internal, github.com/spanseal/spanseal/host/record, github.com/spanseal/spanseal/host/sandbox]
           deny:
             - {pkg: github.com/spanseal/spanseal/host/, desc: the API imports no front end}
         station:
@@ -43,20 +43,23 @@ linters:
           deny:
             - {pkg: github.com/spanseal/spanseal/host/internal/station, desc: the station is made of these packages}
         sandbox:
-          files: ["**/host/internal/sandbox/**", "!**/sandbox/effects/**", "!$test"]
+          files: ["**/host/internal/vm/**", "!$test"]
           list-mode: lax
-          allow: [github.com/spanseal/spanseal/host/internal/sandbox, github.com/spanseal/spanseal/host/internal/hint]
+          allow:
+            - github.com/spanseal/spanseal/host/internal/vm
+            - github.com/spanseal/spanseal/host/internal/canonical
+            - github.com/spanseal/spanseal/host/internal/hint
+            - github.com/spanseal/spanseal/host/internal/memo
           deny:
             - {pkg: github.com/spanseal/spanseal/host, desc: the sandbox knows nothing of runs or claims}
         guestless:
           files:
             - "**/host/internal/{verify,execute,ledger,plan,materials,contract,schema,corpus,store,blob}/**"
             - "!$test"
-          list-mode: lax
-          allow: [github.com/spanseal/spanseal/host/internal/sandbox/effects]
           deny:
             - {pkg: github.com/tetratelabs/wazero, desc: these packages run no guest}
-            - {pkg: github.com/spanseal/spanseal/host/internal/sandbox, desc: these packages run no guest}
+            - {pkg: github.com/spanseal/spanseal/host/sandbox, desc: these packages run no guest}
+            - {pkg: github.com/spanseal/spanseal/host/internal/vm, desc: these packages run no guest}
             - {pkg: github.com/spanseal/spanseal/host/internal/plugin, desc: these packages run no guest}
             - {pkg: github.com/spanseal/spanseal/host/internal/guests, desc: these packages run no guest}
         verify:

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/live"
 	"github.com/spanseal/spanseal/host/internal/roster"
-	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/record"
 )
 

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/contract/contracts"
 	"github.com/spanseal/spanseal/host/internal/guests"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/roster"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // Locked is the lock of a project as it stands.
@@ -86,7 +86,7 @@ func (h *Host) lockPreset(ctx context.Context, plugins *roster.Roster, name stri
 		}
 	}
 	approved := record.LockedPreset{Workflow: preset.workflow, Budget: preset.budget, Plugins: members.plugins()}
-	if _, err := contract.ForRun(record.Descriptor{Plugins: approved.Plugins, Workflow: approved.Workflow}, blob.Reader(members.blobs())); err != nil {
+	if _, err := contracts.ForRun(record.Descriptor{Plugins: approved.Plugins, Workflow: approved.Workflow}, blob.Reader(members.blobs())); err != nil {
 		return preset.blame(err)
 	}
 	locked.Lock.Presets[name] = approved

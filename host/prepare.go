@@ -5,14 +5,14 @@ import (
 	"context"
 	"maps"
 
-	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/contract/contracts"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/internal/plan"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // draft is a run whose plan has been checked, but whose corpus is not yet read.
@@ -71,7 +71,7 @@ func (r *Runner) retrieval(ctx context.Context, spec record.Spec, offered []reco
 		if err != nil {
 			return nil, source, err
 		}
-		if function := (contract.Set{member.Name: member.Contract}).Function(ref); function == nil || function.Index == "" {
+		if function := (contracts.Set{member.Name: member.Contract}).Function(ref); function == nil || function.Index == "" {
 			retrievers = append(retrievers, ref)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/contract/contracts"
 	"github.com/spanseal/spanseal/host/internal/guests"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/project"
@@ -156,7 +156,7 @@ func (p *preset) members(ctx context.Context, workflow record.Workflow) (company
 
 // blame gives the line of a function that cannot play its part.
 func (p *preset) blame(err error) error {
-	if part, ok := errors.AsType[*contract.PartError](err); ok {
+	if part, ok := errors.AsType[*contracts.PartError](err); ok {
 		return p.project.BlamePart(p.name, part.Ref, err)
 	}
 	return err

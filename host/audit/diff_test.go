@@ -11,8 +11,8 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/audit"
-	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/testkit/desk"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
 func worded(changes []audit.Change) string {

@@ -9,9 +9,9 @@ import (
 	"github.com/spanseal/spanseal/host/internal/guests"
 	"github.com/spanseal/spanseal/host/internal/remote"
 	"github.com/spanseal/spanseal/host/internal/replay"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 func (a *auditor) replay(ctx context.Context, verified verify.Result) (divergence *record.Divergence, err error) {

@@ -11,8 +11,8 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 	"github.com/spanseal/spanseal/host/internal/yamljson"
 )
 

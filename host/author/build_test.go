@@ -12,9 +12,9 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/author"
-	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -63,7 +63,7 @@ func TestPackRefusesWhatNoHostCouldLoad(t *testing.T) {
 func TestPackAndInspect(t *testing.T) {
 	dir := t.TempDir()
 	// Initialising this module would never end, so inspecting it cannot have run it.
-	write(t, dir, "in.wasm", read(t, "../internal/sandbox/testdata/start_loop.wasm"))
+	write(t, dir, "in.wasm", read(t, "../internal/vm/testdata/start_loop.wasm"))
 	mentions(t, spanseal(t, dir, 0, "plugin", "inspect", "in.wasm"), "has no description", "exports  run", "portable yes")
 
 	description := describing(`"name": "run", "summary": "\u001b[2J", "input": {"required": ["from"]}, "output_format": "text"`)
@@ -74,7 +74,7 @@ func TestPackAndInspect(t *testing.T) {
 		"mine 1.0.0", digest, "rates.example.com", "clock", `run (tool)  \u001b[2J`, `input    {"required":["from"]}`, "output   text")
 	mentions(t, spanseal(t, dir, 0, "plugin", "pack", "mine.wasm", "-o", "again.wasm", "--json"), `"sha256":"`+digest)
 
-	write(t, dir, "blobs.wasm", read(t, "../internal/sandbox/testdata/blobs.wasm"))
+	write(t, dir, "blobs.wasm", read(t, "../internal/vm/testdata/blobs.wasm"))
 	mentions(t, spanseal(t, dir, 0, "plugin", "inspect", "blobs.wasm"), "portable no, it imports blob_")
 	mentions(t, spanseal(t, dir, 1, "plugin", "inspect", "."), "not a regular file", "give a .wasm file")
 	mentions(t, spanseal(t, dir, 1, "plugin", "test", "mine.wasm"), "hint: a plugin's folder")

@@ -19,18 +19,18 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/author"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
+	"github.com/spanseal/spanseal/host/internal/vm"
 )
 
 // probe is the program in testdata/probe, built with a kit and loaded.
 type probe struct {
 	module []byte
-	pool   *sandbox.Pool
+	pool   *vm.Pool
 }
 
 func newProbe(t testing.TB, language string, portable bool, config map[string]string) probe {
@@ -50,14 +50,14 @@ func newProbe(t testing.TB, language string, portable bool, config map[string]st
 	var p probe
 	p.module, err = toolchain.Detect(dir, portable).Build(t.Context(), dir)
 	must.OK(t, err)
-	engine := sandbox.NewEngine(sandbox.Options{})
-	t.Cleanup(func() { must.OK(t, engine.Close()) })
-	p.pool, err = engine.Load(t.Context(), sandbox.Program{Module: sandbox.Code{Bytes: p.module}, Config: config, Limits: sandbox.DefaultLimits()})
+	engine := vm.NewEngine(vm.Options{})
+	t.Cleanup(engine.Close)
+	p.pool, err = engine.Load(t.Context(), vm.Program{Module: vm.Code{Bytes: p.module}, Config: config, Limits: vm.DefaultLimits()})
 	must.OK(t, err)
 	return p
 }
 
-func (p probe) call(t testing.TB, call sandbox.Call) abi.Result {
+func (p probe) call(t testing.TB, call vm.Call) abi.Result {
 	result, err := p.pool.Call(t.Context(), call)
 	must.OK(t, err)
 	return result
@@ -65,7 +65,7 @@ func (p probe) call(t testing.TB, call sandbox.Call) abi.Result {
 
 // rewrites says how the kit's reading and writing of a text depart from jsontext's.
 func (p probe) rewrites(t testing.TB, text []byte) error {
-	result := p.call(t, sandbox.Call{Function: "rewrite", Input: text})
+	result := p.call(t, vm.Call{Function: "rewrite", Input: text})
 	if valid := jsontext.Value(text).IsValid() && depth(text) <= 128; !valid {
 		if result.Fault == nil || result.Fault.Code != abi.PluginError {
 			return fmt.Errorf("%q is not JSON, and gave %q, %v", text, result.Output, result.Fault)
@@ -118,7 +118,7 @@ func (p probe) checkJSON(t *testing.T) {
 		must.OK(t, p.rewrites(t, text))
 	}
 	for _, numbers := range []string{`[0,-0.0625,true]`, `[-9223372036854775808,1234.5678,false]`, `[9223372036854775807,0.0001,true]`} {
-		mentions(t, string(p.call(t, sandbox.Call{Function: "numbers", Input: []byte(numbers)}).Output), numbers)
+		mentions(t, string(p.call(t, vm.Call{Function: "numbers", Input: []byte(numbers)}).Output), numbers)
 	}
 }
 
@@ -142,8 +142,8 @@ func TestKitsInRustAndC(t *testing.T) {
 			t.Run(fmt.Sprint(language, "/portable=", portable), func(t *testing.T) {
 				p := newProbe(t, language, portable, config)
 				p.checkJSON(t)
-				live := effects.NewLive(grants, sandbox.DefaultLimits(), effects.Secrets{})
-				result := p.call(t, sandbox.Call{Function: "relay", Input: []byte(input), Effects: live})
+				live := effects.NewLive(grants, vm.DefaultLimits(), effects.Secrets{})
+				result := p.call(t, vm.Call{Function: "relay", Input: []byte(input), Effects: live})
 				mentions(t, fmt.Sprintf("%s %v %v", result.Output, result.Logs, result.Fault), fmt.Sprintf(relayed, 10), "{warn asking}")
 
 				if portable {
@@ -161,7 +161,7 @@ func TestKitsInRustAndC(t *testing.T) {
 				shard := abi.AppendShard(nil, []abi.ShardEntry{
 					{ID: "a", Title: "T", Extra: []byte("x"), Text: []byte("né"), Offset: 7, Size: 10}, {ID: "b", Text: []byte("two"), Size: 3},
 				})
-				result = p.call(t, sandbox.Call{Function: "blobs", Blobs: []sandbox.Blob{bytes.NewReader(shard)}})
+				result = p.call(t, vm.Call{Function: "blobs", Blobs: []vm.Blob{bytes.NewReader(shard)}})
 				if !reflect.DeepEqual(result.Blobs, [][]byte{[]byte("#Tné7btwo0")}) {
 					t.Errorf("created %q, %v", result.Blobs, result.Fault)
 				}
@@ -174,7 +174,7 @@ func TestTheCKitTrapsWhereItWouldCorruptMemory(t *testing.T) {
 	p := newProbe(t, "c", false, nil)
 	shard := abi.AppendShard(nil, []abi.ShardEntry{{ID: "a", Text: make([]byte, 100), Size: 100}})
 	for _, function := range []string{"sp_set", "sp_push", "sp_shard_part"} {
-		result := p.call(t, sandbox.Call{Function: "misuse", Input: []byte(function), Blobs: []sandbox.Blob{bytes.NewReader(shard)}})
+		result := p.call(t, vm.Call{Function: "misuse", Input: []byte(function), Blobs: []vm.Blob{bytes.NewReader(shard)}})
 		mentions(t, fmt.Sprint(result.Fault, result.Logs), "unreachable", "{error "+function)
 	}
 }
@@ -186,7 +186,7 @@ func TestTheRustKitNamesTheKeyThatItCannotRead(t *testing.T) {
 		`{"order": {"currency": 978}}`:   `"order": "currency": expected a string, found a number`,
 		`{"order": {"curency": "EUR"}}`:  `"order": "currency": expected a string, found nothing`,
 	} {
-		result := p.call(t, sandbox.Call{Function: "member", Input: []byte(input)})
+		result := p.call(t, vm.Call{Function: "member", Input: []byte(input)})
 		mentions(t, fmt.Sprintf("%s %v", result.Output, result.Fault), want)
 	}
 }

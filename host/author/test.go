@@ -11,7 +11,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/plugin"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // TestOptions configure [Test].
@@ -55,7 +55,7 @@ func Test(ctx context.Context, dir string, module *Module, options TestOptions) 
 	if err != nil {
 		return nil, err
 	}
-	b, err := newBench(dir, module, options)
+	b, err := newBench(ctx, dir, module, options)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ type bench struct {
 	live *abi.Grants
 }
 
-func newBench(dir string, module *Module, options TestOptions) (b *bench, err error) {
+func newBench(ctx context.Context, dir string, module *Module, options TestOptions) (b *bench, err error) {
 	if module == nil || module.code == nil {
 		return nil, errors.New("the module must come from Build, Rebuild, Pack or Inspect")
 	}
@@ -125,7 +125,9 @@ func newBench(dir string, module *Module, options TestOptions) (b *bench, err er
 	if err != nil {
 		return nil, err
 	}
-	b.engine = sandbox.NewEngine(sandbox.Options{CacheDir: filepath.Join(cache, "code")})
+	if b.engine, err = sandbox.New(ctx, sandbox.Options{CacheDir: filepath.Join(cache, "code")}); err != nil {
+		return nil, err
+	}
 	b.loader = plugin.NewLoader(b.engine, "")
 	return b, nil
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/plugin"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // callGuest is a module that both hosts run unmodified.
@@ -88,7 +88,7 @@ func onSpanseal(b *testing.B, module []byte, function abi.Function) caller {
 	must.OK(b, err)
 	participant, blobs, err := plugin.Describe("guest", plugin.Source{Module: module, Description: description})
 	must.OK(b, err)
-	engine := sandbox.NewEngine(sandbox.Options{})
+	engine := must.Get(sandbox.New(b.Context(), sandbox.Options{}))
 	b.Cleanup(func() { engine.Close() })
 	ctx, ref := b.Context(), record.NewRef("guest", function.Name)
 	guest, err := plugin.NewLoader(engine, "").Load(ctx, participant, blob.FromMap(blobs))

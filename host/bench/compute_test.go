@@ -13,10 +13,10 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
-	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
-	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite/metertest"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite/metertest"
 )
 
 // computeGuest runs a workload for some rounds, and returns its checksum.

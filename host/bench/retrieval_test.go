@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
+	"github.com/spanseal/spanseal/host/internal/vm"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
@@ -138,15 +138,15 @@ func indexWithBleve(b *testing.B, documents []abstract) bleve.Index {
 // lexical is the committed plugin, with the blobs of its shards and then of
 // their indexes.
 type lexical struct {
-	pool  *sandbox.Pool
-	blobs [2 * retrievalShards]sandbox.Blob
+	pool  *vm.Pool
+	blobs [2 * retrievalShards]vm.Blob
 }
 
 func newLexical(b *testing.B, documents []abstract) *lexical {
-	engine := sandbox.NewEngine(sandbox.Options{})
-	b.Cleanup(func() { _ = engine.Close() })
+	engine := vm.NewEngine(vm.Options{})
+	b.Cleanup(engine.Close)
 	module, _ := builds.Module("lexical")
-	pool, err := engine.Load(b.Context(), sandbox.Program{Module: sandbox.Code{Bytes: module}, Limits: sandbox.DefaultLimits()})
+	pool, err := engine.Load(b.Context(), vm.Program{Module: vm.Code{Bytes: module}, Limits: vm.DefaultLimits()})
 	must.OK(b, err)
 	l := &lexical{pool: pool}
 	for i, part := range slices.Collect(slices.Chunk(documents, len(documents)/retrievalShards+1)) {
@@ -164,7 +164,7 @@ func (l *lexical) index(b *testing.B) {
 	var results [retrievalShards]abi.Result
 	for i := range results {
 		group.Go(func() (err error) {
-			call := sandbox.Call{Function: "index", Input: []byte(`{"shard":0,"chunking":{}}`), Blobs: l.blobs[i : i+1]}
+			call := vm.Call{Function: "index", Input: []byte(`{"shard":0,"chunking":{}}`), Blobs: l.blobs[i : i+1]}
 			results[i], err = l.pool.Call(b.Context(), call)
 			return err
 		})
@@ -191,7 +191,7 @@ func (l *lexical) call(b *testing.B, function string, in, out any) time.Duration
 	input, err := json.Marshal(in)
 	must.OK(b, err)
 	start := time.Now()
-	result, err := l.pool.Call(b.Context(), sandbox.Call{Function: function, Input: input, Blobs: l.blobs[:]})
+	result, err := l.pool.Call(b.Context(), vm.Call{Function: function, Input: input, Blobs: l.blobs[:]})
 	spent := time.Since(start)
 	if err != nil || result.Fault != nil {
 		b.Fatal(err, result.Fault)

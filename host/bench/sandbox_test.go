@@ -9,28 +9,28 @@ import (
 
 	"github.com/tetratelabs/wazero"
 
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
+	"github.com/spanseal/spanseal/host/internal/vm"
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
-func sandboxProgram(module []byte) sandbox.Program {
-	return sandbox.Program{
-		Module: sandbox.Code{Digest: string(record.Sum(module)), Bytes: module},
-		Limits: sandbox.DefaultLimits(),
+func sandboxProgram(module []byte) vm.Program {
+	return vm.Program{
+		Module: vm.Code{Digest: string(record.Sum(module)), Bytes: module},
+		Limits: vm.DefaultLimits(),
 	}
 }
 
-func loadPool(b *testing.B, engine *sandbox.Engine, program sandbox.Program) *sandbox.Pool {
+func loadPool(b *testing.B, engine *vm.Engine, program vm.Program) *vm.Pool {
 	pool, err := engine.Load(b.Context(), program)
 	must.OK(b, err)
 	return pool
 }
 
-func callPool(b *testing.B, pool *sandbox.Pool, call sandbox.Call) {
+func callPool(b *testing.B, pool *vm.Pool, call vm.Call) {
 	if result, err := pool.Call(b.Context(), call); err != nil || result.Fault != nil {
 		b.Fatal(result.Fault, err)
 	}
@@ -39,21 +39,21 @@ func callPool(b *testing.B, pool *sandbox.Pool, call sandbox.Call) {
 // BenchmarkSandbox times what surrounds a call.
 func BenchmarkSandbox(b *testing.B) {
 	t := newTable(b, "what\tfigure\ttarget")
-	program, options := sandboxProgram(buildCountWords(b)), sandbox.Options{CacheDir: b.TempDir()}
+	program, options := sandboxProgram(buildCountWords(b)), vm.Options{CacheDir: b.TempDir()}
 	start := func() {
-		engine := sandbox.NewEngine(options)
+		engine := vm.NewEngine(options)
 		defer engine.Close()
-		callPool(b, loadPool(b, engine, program), sandbox.Call{Function: "count_words", Input: wordsOfSize(64)})
+		callPool(b, loadPool(b, engine, program), vm.Call{Function: "count_words", Input: wordsOfSize(64)})
 	}
 	size := float64(len(program.Module.Bytes)) / 1e6
 	t.row("load a %.1f MB Go guest and call it, first time\t%v\t", size, timed(start))
 	t.row("the same with its code cached\t%v\t", median(times(21, func() time.Duration { return timed(start) })))
 
-	engine := sandbox.NewEngine(options)
+	engine := vm.NewEngine(options)
 	defer engine.Close()
 	pool := loadPool(b, engine, program)
 	t.row("a call whose heap grows by 100 MiB\t%v\t", median(times(11, func() time.Duration {
-		return timed(func() { callPool(b, pool, sandbox.Call{Function: "hoard"}) })
+		return timed(func() { callPool(b, pool, vm.Call{Function: "hoard"}) })
 	})))
 
 	loop := loadPool(b, engine, sandboxProgram(testkit.Module(b, "loop")))
@@ -61,7 +61,7 @@ func BenchmarkSandbox(b *testing.B) {
 		deadline := time.Now().Add(5 * time.Millisecond)
 		ctx, cancel := context.WithDeadline(b.Context(), deadline)
 		defer cancel()
-		if _, err := loop.Call(ctx, sandbox.Call{Function: "run"}); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := loop.Call(ctx, vm.Call{Function: "run"}); !errors.Is(err, context.DeadlineExceeded) {
 			b.Fatal(err)
 		}
 		return time.Since(deadline)

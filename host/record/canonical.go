@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spanseal/spanseal/host/internal/canonical"
 )
 
 // maxNesting bounds how deep canonical JSON may nest.
@@ -24,7 +24,7 @@ func Canonicalize(text []byte) ([]byte, error) {
 	for {
 		token, err := decoder.ReadToken()
 		if errors.Is(err, io.EOF) {
-			return reorder(bytes.Clone(text))
+			return canonical.Rewrite(bytes.Clone(text))
 		}
 		if err != nil {
 			return nil, err
@@ -43,20 +43,7 @@ func Canonicalize(text []byte) ([]byte, error) {
 
 // Marshal returns the canonical JSON of a Go value. Any encoded JSON inside
 // it must have passed [Canonicalize] already.
-func Marshal(value any) ([]byte, error) {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return nil, err
-	}
-	return reorder(text)
-}
-
-func reorder(text jsontext.Value) ([]byte, error) {
-	if err := text.Canonicalize(jsontext.CanonicalizeRawInts(false)); err != nil {
-		return nil, err
-	}
-	return text, nil
-}
+func Marshal(value any) ([]byte, error) { return canonical.Marshal(value) }
 
 // fullPrecision is how many digits programs print to name one double. Such a
 // literal means that double, and RFC 8785's own examples rely on it.

@@ -13,8 +13,8 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/roster"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // Edited is the state of a project's files after a change to one plugin.

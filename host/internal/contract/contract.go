@@ -25,6 +25,9 @@ type Contract struct {
 	// Description is zero for an undescribed plugin.
 	Description abi.Description
 
+	described bool
+	// names lists the functions in order, without the index exports.
+	names     []string
 	functions map[string]*Function
 	config    *schema.Schema
 	cost      int
@@ -47,7 +50,7 @@ func parse(text []byte) (*Contract, error) {
 	if len(text) > MaxDescription {
 		return nil, fmt.Errorf("it has %d bytes, and the limit is %d", len(text), MaxDescription)
 	}
-	c := &Contract{functions: map[string]*Function{}}
+	c := &Contract{described: true, functions: map[string]*Function{}}
 	invalid := schema.Builtin("description").Validate(text)
 	err := json.Unmarshal(text, &c.Description)
 	// A later contract may have other keys, so its version says more than they do.
@@ -104,6 +107,7 @@ func (c *Contract) add(described abi.Function) (err error) {
 		return fmt.Errorf("output schema: %w", err)
 	}
 	c.functions[f.Name] = f
+	c.names = append(c.names, f.Name)
 	if f.Index == "" {
 		return nil
 	}
@@ -116,17 +120,7 @@ func (c *Contract) add(described abi.Function) (err error) {
 }
 
 // Described reports whether the plugin has a description.
-func (c *Contract) Described() bool { return c.functions != nil }
-
-// Function returns a described function or a retriever's index export. An
-// undescribed plugin is taken to have any function.
-func (c *Contract) Function(name string) (*Function, bool) {
-	if !c.Described() {
-		return newFunction(abi.Function{Name: name, Kind: abi.KindTool, InputFormat: abi.FormatText, OutputFormat: abi.FormatText}), true
-	}
-	f, ok := c.functions[name]
-	return f, ok
-}
+func (c *Contract) Described() bool { return c.described }
 
 // CheckConfig validates a plugin's config against its schema.
 func (c *Contract) CheckConfig(config map[string]string) error {

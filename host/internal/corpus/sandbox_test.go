@@ -11,9 +11,10 @@ import (
 	"github.com/spanseal/spanseal/host/internal/guests"
 	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/internal/plugin"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
@@ -27,7 +28,7 @@ func TestRealFilesGoThroughTheSandbox(t *testing.T) {
 	module, _ := builds.Module(guests.DefaultExtractor)
 	participant, blobs, err := plugin.Describe(guests.DefaultExtractor, plugin.Source{Module: module})
 	ok(err)
-	engine := sandbox.NewEngine(sandbox.Options{})
+	engine := must.Get(sandbox.New(t.Context(), sandbox.Options{}))
 	defer engine.Close()
 	loader := plugin.NewLoader(engine, "") // with no cache, so that Reextract runs every call again
 	defer loader.Close()

@@ -10,8 +10,8 @@ import (
 	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/internal/plugin"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // Runtime holds what the runs of one process share. It is safe for concurrent

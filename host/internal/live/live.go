@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/guests"
 	"github.com/spanseal/spanseal/host/internal/materials"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // Function is a participant's function that runs outside the sandbox.

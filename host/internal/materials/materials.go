@@ -6,7 +6,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/contract/contracts"
 	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -14,7 +14,7 @@ import (
 // Set is what executing and verifying a run both draw on.
 type Set struct {
 	Blobs     blob.Source
-	Contracts contract.Set
+	Contracts contracts.Set
 	// Corpus is nil if the run has none.
 	Corpus *corpus.Snapshot
 }
@@ -22,7 +22,7 @@ type Set struct {
 // Open finds a descriptor's materials among blobs.
 func Open(descriptor record.Descriptor, blobs blob.Source) (set Set, err error) {
 	set.Blobs = blobs
-	if set.Contracts, err = contract.ForRun(descriptor, blob.Reader(blobs)); err == nil && descriptor.Corpus != "" {
+	if set.Contracts, err = contracts.ForRun(descriptor, blob.Reader(blobs)); err == nil && descriptor.Corpus != "" {
 		set.Corpus, err = corpus.Open(descriptor.Corpus, blobs)
 	}
 	return set, err

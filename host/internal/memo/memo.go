@@ -1,54 +1,117 @@
-// Package memo remembers the most recent results of costly work.
+// Package memo lets callers who want the same costly result share the work.
+// The first one computes it while the others wait, and later ones find it
+// ready. An error is never remembered, so one caller's cancellation does not
+// fail the next.
 package memo
 
 import (
 	"context"
+	"errors"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// Memo is a bounded cache in which callers who want one key share the work.
-type Memo[K comparable, V any] struct {
-	entries *lru.Cache[K, *entry[V]]
+// Cell holds one result.
+type Cell[V any] struct {
+	// turn is a lock for which a caller can stop waiting. It guards the rest.
+	turn      chan struct{}
+	value     V
+	known     bool
+	discarded bool
 }
 
-type entry[V any] struct {
-	turn  chan struct{}
-	value V
-	known bool
-}
+// NewCell returns an empty cell.
+func NewCell[V any]() *Cell[V] { return &Cell[V]{turn: make(chan struct{}, 1)} }
 
-// New returns a memo of at most size results, which must be positive.
-func New[K comparable, V any](size int) *Memo[K, V] {
-	entries, err := lru.New[K, *entry[V]](size)
-	if err != nil {
-		panic(err)
-	}
-	return &Memo[K, V]{entries}
-}
+var errDiscarded = errors.New("the result was discarded")
 
-// Get returns the result for key, computing it if need be. An error is not
-// remembered, so one caller's cancellation does not fail the next.
-func (m *Memo[K, V]) Get(ctx context.Context, key K, compute func() (V, error)) (value V, err error) {
-	e, found := m.entries.Get(key)
-	if !found {
-		e = &entry[V]{turn: make(chan struct{}, 1)}
-		if earlier, raced, _ := m.entries.PeekOrAdd(key, e); raced {
-			e = earlier
-		}
-	}
+// Get returns the result, computing it if need be.
+func (c *Cell[V]) Get(ctx context.Context, compute func() (V, error)) (value V, err error) {
 	select {
-	case e.turn <- struct{}{}:
-		defer func() { <-e.turn }()
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
 	case <-ctx.Done():
 		return value, context.Cause(ctx)
 	}
-	if !e.known {
-		e.value, err = compute()
-		e.known = err == nil
+	if c.discarded {
+		return value, errDiscarded
 	}
-	return e.value, err
+	if !c.known {
+		c.value, err = compute()
+		c.known = err == nil
+	}
+	return c.value, err
 }
 
-// Clear forgets every result.
-func (m *Memo[K, V]) Clear() { m.entries.Purge() }
+// Discard ends the cell's use, and hands its result to release if it has one.
+// It does not wait for a result that is being computed: that is released later.
+func (c *Cell[V]) Discard(release func(V)) {
+	discard := func() {
+		if c.known && !c.discarded {
+			release(c.value)
+		}
+		c.discarded = true
+		<-c.turn
+	}
+	select {
+	case c.turn <- struct{}{}:
+		discard()
+	default:
+		go func() {
+			c.turn <- struct{}{}
+			discard()
+		}()
+	}
+}
+
+// Memo holds the results for the keys that were asked for most recently.
+type Memo[K comparable, V any] struct {
+	cells *lru.Cache[K, *Cell[V]]
+}
+
+// New returns a memo of at most size results, which must be positive.
+func New[K comparable, V any](size int) *Memo[K, V] { return NewReleasing[K, V](size, nil) }
+
+// NewReleasing is [New] for results that need closing. release is handed each
+// result that the memo forgets, which a caller of Get may still hold.
+func NewReleasing[K comparable, V any](size int, release func(V)) *Memo[K, V] {
+	cells, err := lru.NewWithEvict(size, func(_ K, cell *Cell[V]) {
+		if release != nil {
+			cell.Discard(release)
+		}
+	})
+	if err != nil {
+		panic(err)
+	}
+	return &Memo[K, V]{cells}
+}
+
+// Get returns the result for key, computing it if need be.
+func (m *Memo[K, V]) Get(ctx context.Context, key K, compute func() (V, error)) (V, error) {
+	for {
+		value, err := m.cell(key).Get(ctx, compute)
+		if !errors.Is(err, errDiscarded) {
+			return value, err
+		}
+	}
+}
+
+func (m *Memo[K, V]) cell(key K) *Cell[V] {
+	if cell, found := m.cells.Get(key); found {
+		return cell
+	}
+	cell := NewCell[V]()
+	if earlier, raced, _ := m.cells.PeekOrAdd(key, cell); raced {
+		return earlier
+	}
+	return cell
+}
+
+// Forget drops the result for key.
+func (m *Memo[K, V]) Forget(key K) { m.cells.Remove(key) }
+
+// Clear drops every result.
+func (m *Memo[K, V]) Clear() { m.cells.Purge() }
+
+// Len returns the number of keys that are held.
+func (m *Memo[K, V]) Len() int { return m.cells.Len() }

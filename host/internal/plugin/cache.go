@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/sync/singleflight"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -18,7 +18,7 @@ import (
 type derivedCache struct {
 	dir     string
 	store   *blob.Store // nil if there is no cache
-	flights singleflight.Group
+	running *memo.Memo[record.Digest, Derived]
 }
 
 // cacheEntry is stored after a line with its digest, so that a torn or damaged
@@ -30,10 +30,13 @@ type cacheEntry struct {
 }
 
 func newDerivedCache(cacheDir string) *derivedCache {
-	if cacheDir == "" {
-		return &derivedCache{}
+	const maxRunning = 1024
+	c := &derivedCache{running: memo.New[record.Digest, Derived](maxRunning)}
+	if cacheDir != "" {
+		c.dir = filepath.Join(cacheDir, "calls")
+		c.store = blob.NewStore(filepath.Join(cacheDir, "blobs"))
 	}
-	return &derivedCache{dir: filepath.Join(cacheDir, "calls"), store: blob.NewStore(filepath.Join(cacheDir, "blobs"))}
+	return c
 }
 
 func (c *derivedCache) close() {
@@ -45,29 +48,20 @@ func (c *derivedCache) close() {
 // get returns what is kept under key, or else computes it, once for all who ask
 // at the same time.
 func (c *derivedCache) get(ctx context.Context, key record.Digest, compute func() (Derived, error)) (Derived, error) {
-	for ctx.Err() == nil {
-		own := false
-		flight := c.flights.DoChan(string(key), func() (any, error) {
-			own = true
-			if derived, ok := c.read(key); ok {
-				return derived, nil
-			}
-			derived, err := compute()
-			if err == nil {
-				c.write(key, derived)
-			}
-			return derived, err
-		})
-		select {
-		case result := <-flight:
-			// Another caller's error may be only that it was cancelled.
-			if result.Err == nil || own {
-				return result.Val.(Derived), result.Err
-			}
-		case <-ctx.Done():
-		}
+	if ctx.Err() != nil {
+		return Derived{}, context.Cause(ctx)
 	}
-	return Derived{}, context.Cause(ctx)
+	defer c.running.Forget(key) // only the disk keeps it, since it may be large
+	return c.running.Get(ctx, key, func() (Derived, error) {
+		if derived, ok := c.read(key); ok {
+			return derived, nil
+		}
+		derived, err := compute()
+		if err == nil {
+			c.write(key, derived)
+		}
+		return derived, err
+	})
 }
 
 func (c *derivedCache) entry(key record.Digest) (entry cacheEntry, ok bool) {

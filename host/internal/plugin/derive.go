@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // Derived is the result of [Plugin.Derive]. Callers may share its parts, and
@@ -26,15 +27,21 @@ type Derived struct {
 
 // Identity is a digest of all that decides a derived call besides its function
 // and input: profile, modules, description, config, limits and folders.
-func (p *Plugin) Identity() record.Digest {
-	return record.Sum(fmt.Appendf(nil, "%d %d %s %s", record.Format, sandbox.Profile, p.pure.key, p.Record.Description))
+func (p *Plugin) Identity() record.Digest { return p.identity }
+
+func identityOf(p record.Plugin) (record.Digest, error) {
+	text, err := record.Marshal(record.Plugin{
+		Module: p.Module, Links: p.Links, Description: p.Description, Config: p.Config,
+		Limits: p.Limits, Grants: abi.Grants{Folders: p.Grants.Folders},
+	})
+	return record.Sum(fmt.Appendf(text, " %d %d", record.Format, sandbox.Profile)), err
 }
 
 // Derive makes a call with no effects, a virtual clock and a zero seed, such as
 // to index or to extract. Its result, a fault included, is therefore kept and
 // used again, and then nothing is compiled.
 func (p *Plugin) Derive(ctx context.Context, function string, input []byte, blobs []blob.Blob) (Derived, error) {
-	call := sandbox.Call{Function: function, Input: input}
+	call := sandbox.Call{Function: function, Input: input, Pure: true}
 	var digests []record.Digest
 	handed := uint64(len(input))
 	for _, b := range blobs {
@@ -46,7 +53,7 @@ func (p *Plugin) Derive(ctx context.Context, function string, input []byte, blob
 
 	key := record.Sum(fmt.Appendf(nil, "%s %q %s %s", p.Identity(), function, asked.Input.SHA256, digests))
 	derived, err := p.loader.derived.get(ctx, key, func() (Derived, error) {
-		result, err := p.call(ctx, p.pure, call)
+		result, err := p.Call(ctx, call)
 		if err != nil {
 			return Derived{}, err
 		}

@@ -1,6 +1,7 @@
-// Package plugin turns modules into the participants of a run, and calls them
-// under their contracts. A participant is a [record.Plugin] and its blobs, so a
-// live run and a replay load it in the same way.
+// Package plugin connects a run's record to the sandbox. [Describe] turns a
+// module with its config and grants into a [record.Plugin] and its blobs, and a
+// [Loader] makes those callable. A live run and a replay both start from the
+// record, so they load a plugin in the same way.
 package plugin
 
 import (
@@ -11,14 +12,14 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
-// Source is what a participant is made from. Its bytes must not change afterwards.
+// Source is what a plugin is made from. Its bytes must not change afterwards.
 type Source struct {
 	Module []byte
 	// Build, if set, stands in for Module.
@@ -46,7 +47,7 @@ type Link struct {
 // unnamed is the name of a plugin that neither its user nor a description names.
 const unnamed = "unnamed"
 
-// Describe checks a source and returns it as a participant. It runs nothing.
+// Describe checks a source and returns it as a run records it. It runs nothing.
 // An empty name leaves that to the description. A Build is left packed, and is
 // not among the blobs.
 func Describe(name string, source Source) (record.Plugin, record.Blobs, error) {
@@ -56,11 +57,11 @@ func Describe(name string, source Source) (record.Plugin, record.Blobs, error) {
 	if err := contract.CheckName(name); err != nil {
 		return record.Plugin{}, nil, err
 	}
-	participant, blobs, err := describe(name, source)
+	recorded, blobs, err := describe(name, source)
 	if err != nil {
 		return record.Plugin{}, nil, fmt.Errorf("plugin %s: %w", name, err)
 	}
-	return participant, blobs, nil
+	return recorded, blobs, nil
 }
 
 func describe(name string, source Source) (p record.Plugin, blobs record.Blobs, err error) {

@@ -4,80 +4,98 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/contract"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/internal/effects"
+	"github.com/spanseal/spanseal/host/internal/memo"
+	"github.com/spanseal/spanseal/host/internal/vm"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 const (
-	// maxLoaded bounds the plugins that a loader remembers, and its idle pools.
+	// maxLoaded bounds the plugins that a loader remembers, and those that it
+	// keeps compiled.
 	maxLoaded = 64
 	maxConfig = 4 << 20
-	// maxParticipant bounds all the blobs of one participant together.
-	maxParticipant = 1 << 30
+	// maxPluginBytes bounds all the blobs of one plugin together.
+	maxPluginBytes = 1 << 30
 )
 
-// Loader makes participants callable. It is safe for concurrent use.
+var errClosed = errors.New("the host is closed")
+
+// Loader makes recorded plugins callable. It is safe for concurrent use.
 type Loader struct {
-	plugins *lru.Cache[string, *Plugin]
-	pools   *pools
-	derived *derivedCache
+	engine *sandbox.Engine
+	// lifetime ends with Close. It bounds compiling, which no single caller may
+	// cancel for the others.
+	lifetime context.Context
+	cancel   context.CancelCauseFunc
+
+	plugins      *memo.Memo[string, *Plugin]
+	compiled     *memo.Memo[string, *compiled]
+	compilations atomic.Uint64
+	derived      *derivedCache
 }
 
 // NewLoader returns a loader that keeps the results of [Plugin.Derive] in
 // cacheDir, a folder of its own, or nowhere if that is empty.
 func NewLoader(engine *sandbox.Engine, cacheDir string) *Loader {
-	plugins, _ := lru.New[string, *Plugin](maxLoaded) // the size is positive
-	return &Loader{plugins, newPools(engine), newDerivedCache(cacheDir)}
+	l := &Loader{
+		engine:   engine,
+		plugins:  memo.New[string, *Plugin](maxLoaded),
+		compiled: memo.NewReleasing[string](maxLoaded, (*compiled).evict),
+		derived:  newDerivedCache(cacheDir),
+	}
+	l.lifetime, l.cancel = context.WithCancelCause(context.Background())
+	return l
 }
 
-// Close releases the loader's pools, each as soon as its calls have ended. The
+// Close frees the loader's plugins, each as soon as its calls have ended. The
 // engine stays open.
 func (l *Loader) Close() {
-	l.pools.close()
+	l.cancel(errClosed)
+	l.compiled.Clear()
 	l.derived.close()
 }
 
-// Load reads a participant, which may come from an untrusted run, and checks
-// every blob that it reads against its digest. It compiles nothing: that happens
-// on the first call, or after [Plugin.Warm].
-func (l *Loader) Load(ctx context.Context, participant record.Plugin, source blob.Source) (*Plugin, error) {
-	return l.load(ctx, participant, &checkedReader{source: source, room: maxParticipant})
+// Load reads a plugin, which may come from an untrusted run, and checks every
+// blob that it reads against its digest. It compiles nothing: that happens on
+// the first call, or after [Plugin.Warm].
+func (l *Loader) Load(ctx context.Context, recorded record.Plugin, source blob.Source) (*Plugin, error) {
+	return l.load(ctx, recorded, &checkedReader{source: source, room: maxPluginBytes})
 }
 
-// LoadDescribed is [Loader.Load] for what [Describe] has returned. That took
-// the digests from these very bytes, so they are neither copied nor hashed again.
-func (l *Loader) LoadDescribed(ctx context.Context, participant record.Plugin, blobs record.Blobs) (*Plugin, error) {
-	return l.load(ctx, participant, &checkedReader{source: blob.FromMap(blobs), room: maxParticipant, hashed: blobs})
+// LoadDescribed is [Loader.Load] for what [Describe] has returned. Describe took
+// the digests from these very bytes, so they are not copied or hashed again.
+func (l *Loader) LoadDescribed(ctx context.Context, recorded record.Plugin, blobs record.Blobs) (*Plugin, error) {
+	return l.load(ctx, recorded, &checkedReader{source: blob.FromMap(blobs), room: maxPluginBytes, hashed: blobs})
 }
 
-func (l *Loader) load(ctx context.Context, participant record.Plugin, blobs *checkedReader) (*Plugin, error) {
-	key, err := json.Marshal(participant)
+func (l *Loader) load(ctx context.Context, recorded record.Plugin, blobs *checkedReader) (*Plugin, error) {
+	key, err := json.Marshal(recorded)
 	if err != nil {
 		return nil, err
 	}
-	if p, ok := l.plugins.Get(string(key)); ok {
+	// Reading is brief, and a run that is being stopped still needs its plugins.
+	return l.plugins.Get(context.WithoutCancel(ctx), string(key), func() (*Plugin, error) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		p := &Plugin{Record: recorded, loader: l, key: string(key)}
+		if err := p.read(blobs); err != nil {
+			return nil, fmt.Errorf("plugin %.64s: %w", recorded.Name, err)
+		}
 		return p, nil
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	p := &Plugin{Record: participant, loader: l}
-	if err := p.read(blobs); err != nil {
-		return nil, fmt.Errorf("plugin %.64s: %w", participant.Name, err)
-	}
-	if first, raced, _ := l.plugins.PeekOrAdd(string(key), p); raced {
-		return first, nil
-	}
-	return p, nil
+	})
 }
 
+// read turns the record and its blobs into what the sandbox loads.
 func (p *Plugin) read(blobs *checkedReader) (err error) {
 	if p.Record.Kind != record.PluginModule {
 		return fmt.Errorf("it is of kind %.20q, and only a module can be loaded", p.Record.Kind)
@@ -85,68 +103,79 @@ func (p *Plugin) read(blobs *checkedReader) (err error) {
 	if err := effects.CheckGrants(p.Record.Grants); err != nil {
 		return err
 	}
-	code := sandbox.Program{Limits: p.Record.Limits, Clock: p.Record.Grants.Clock, Wait: p.Record.Grants.Wait}
-	if code.Module, err = blobs.code(p.Record.Module); err != nil {
+	p.config = sandbox.Config{Limits: p.Record.Limits, ExactLimits: true, Grants: p.Record.Grants}
+	if p.module, err = blobs.module(p.Record.Module); err != nil {
 		return err
 	}
+	for _, read := range []func(*checkedReader) error{p.readLinks, p.readDescription, p.readConfig, p.readFolders} {
+		if err := read(blobs); err != nil {
+			return err
+		}
+	}
+	p.identity, err = identityOf(p.Record)
+	return err
+}
+
+func (p *Plugin) readLinks(blobs *checkedReader) error {
 	for _, link := range p.Record.Links {
-		linked, err := blobs.code(link.Module)
+		module, err := blobs.module(link.Module)
 		if err != nil {
 			return err
 		}
-		code.Links = append(code.Links, sandbox.Link{Name: link.Name, Code: linked})
+		wasm := module.Interface
+		if module.Unpack != nil {
+			wasm = module.Unpack()
+		}
+		p.config.Links = append(p.config.Links, sandbox.Link{Name: link.Name, Wasm: wasm})
 	}
-	if p.Contract, err = readContract(blobs, p.Record, code.Module.Bytes); err != nil {
-		return err
+	return nil
+}
+
+func (p *Plugin) readDescription(blobs *checkedReader) (err error) {
+	if p.Record.Description != "" {
+		p.config.Description, err = blobs.read("description", p.Record.Description, contract.MaxDescription)
+		if err != nil {
+			return err
+		}
 	}
-	config, err := blobs.read("config", p.Record.Config, maxConfig)
+	description, err := vm.DescriptionOf(p.module.Interface, p.config.Description)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(config, &code.Config); err != nil {
-		return fmt.Errorf("config: %w", err)
+	if description != nil && p.config.Description == nil {
+		return errors.New("the module carries a description that the record leaves out")
 	}
-	if err := p.Contract.CheckConfig(code.Config); err != nil {
+	if p.Contract, err = contract.For(description); err != nil {
 		return err
 	}
+	if version := p.Contract.Description.Version; version != p.Record.Version {
+		return fmt.Errorf("it is recorded as version %.64q, but described as %q", p.Record.Version, version)
+	}
+	return nil
+}
+
+func (p *Plugin) readConfig(blobs *checkedReader) error {
+	text, err := blobs.read("config", p.Record.Config, maxConfig)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, &p.config.Values); err != nil {
+		return fmt.Errorf("config: %w", err)
+	}
+	return p.Contract.CheckConfig(p.config.Values)
+}
+
+func (p *Plugin) readFolders(blobs *checkedReader) error {
+	p.config.Grants.Folders = nil
+	p.config.Folders = map[string]fs.FS{}
 	for _, folder := range p.Record.Grants.Folders {
 		snapshot, err := blobs.read("snapshot", record.Digest(folder.Snapshot), maxSnapshot)
 		if err != nil {
 			return err
 		}
-		files, err := openSnapshot(snapshot)
-		if err != nil {
+		if p.config.Folders[folder.Mount], err = openSnapshot(snapshot); err != nil {
 			return fmt.Errorf("the snapshot at %.80q: %w", folder.Mount, err)
 		}
-		code.Mounts = append(code.Mounts, sandbox.Mount{Path: folder.Mount, FS: files})
 	}
-	if p.live, err = newProgram(p.Record, code); err != nil {
-		return err
-	}
-	code.Clock, code.Wait = false, false
-	p.pure, err = newProgram(p.Record, code)
-	return err
-}
-
-func readContract(blobs *checkedReader, participant record.Plugin, module []byte) (terms *contract.Contract, err error) {
-	var recorded []byte
-	if participant.Description != "" {
-		if recorded, err = blobs.read("description", participant.Description, contract.MaxDescription); err != nil {
-			return nil, err
-		}
-	}
-	description, err := descriptionOf(module, recorded)
-	if err != nil {
-		return nil, err
-	}
-	if description != nil && recorded == nil {
-		return nil, errors.New("the module carries a description that the record leaves out")
-	}
-	if terms, err = parseContract(description); err != nil {
-		return nil, err
-	}
-	if terms.Description.Version != participant.Version {
-		return nil, fmt.Errorf("it is recorded as version %.64q, but described as %q", participant.Version, terms.Description.Version)
-	}
-	return terms, nil
+	return nil
 }

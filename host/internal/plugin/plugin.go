@@ -2,57 +2,137 @@ package plugin
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
-	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
+	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
-// Plugin is a loaded participant. It is safe for concurrent use, needs no
-// closing, and stays usable for as long as its loader is open.
+// Plugin is a recorded plugin that can be called. It is compiled when it is
+// first needed, and again if its loader has had to make room since. It is safe
+// for concurrent use, needs no closing, and works while its loader is open.
 type Plugin struct {
 	Record   record.Plugin
 	Contract *contract.Contract
 
 	loader *Loader
-	// pure is live with a virtual clock, whatever was granted.
-	live, pure *program
+	// key is Record as JSON, which names the plugin in the loader's caches.
+	key      string
+	identity record.Digest
+	module   sandbox.Packed
+	config   sandbox.Config
+	// recent spares a call the loader's cache, whose lock all cores would share.
+	recent atomic.Pointer[lookup]
+}
+
+// compiled is a plugin in the sandbox.
+type compiled struct {
+	*sandbox.Plugin
+	// evicted says that the loader has closed it to make room.
+	evicted atomic.Bool
+}
+
+func (c *compiled) evict() {
+	c.evicted.Store(true)
+	_ = c.Close() // it only frees memory, and no caller could do more
+}
+
+// lookup is what the loader's cache gave when the loader had compiled so many
+// plugins. Asking again after each new one keeps a busy plugin from looking idle.
+type lookup struct {
+	*compiled
+	compilations uint64
+	err          error
 }
 
 // Warm starts to compile the plugin in the background, so that this overlaps
 // with other work. Any error is left for the first call to report.
 func (p *Plugin) Warm() {
-	if entry, err := p.loader.pools.acquire(p.live); err == nil {
-		p.loader.pools.release(entry)
+	if p.current() == nil {
+		go p.compile()
 	}
 }
 
-// Call runs one function under [contract.Function.Guard]. An error means that
-// there is no result; whatever the guest does wrong is a fault in the result.
+// Call runs one function. An error means that there is no result; whatever the
+// plugin does wrong is a fault in the result. Without call.Effects, every effect
+// is denied, since it would be missing from the run's record.
 func (p *Plugin) Call(ctx context.Context, call sandbox.Call) (abi.Result, error) {
-	return p.call(ctx, p.live, call)
-}
-
-func (p *Plugin) call(ctx context.Context, code *program, call sandbox.Call) (abi.Result, error) {
-	function, ok := p.Contract.Function(call.Function)
-	if !ok {
-		return abi.Result{}, p.noFunction(call.Function)
+	if call.Effects == nil {
+		call.Effects = effects.Denied{}
 	}
-	result, err := function.Guard(call.Input, func() (abi.Result, error) { return p.loader.pools.call(ctx, code, call) })
-	if err != nil {
+	result, err := p.call(ctx, call)
+	if err != nil && result.Fault == nil {
 		return abi.Result{}, fmt.Errorf("plugin %s: %w", p.Record.Name, err)
 	}
 	return result, nil
 }
 
-func (p *Plugin) noFunction(name string) error {
-	var known []string
-	for _, function := range p.Contract.Description.Functions {
-		known = append(known, function.Name)
+func (p *Plugin) call(ctx context.Context, call sandbox.Call) (abi.Result, error) {
+	found := p.current()
+	if found == nil {
+		// A call that the sandbox will refuse is not worth compiling for.
+		function, err := p.Contract.Find(call.Function)
+		if err != nil {
+			return abi.Result{}, err
+		}
+		if fault := contract.Fault(abi.InvalidInput, function.CheckInput(call.Input)); fault != nil {
+			return abi.Result{Fault: fault}, nil
+		}
 	}
-	name = fmt.Sprintf("%.256s", name)
-	return hint.Wrap(fmt.Errorf("plugin %s has no function %q", p.Record.Name, name), "did you mean %q?", hint.Nearest(name, known))
+	for {
+		if found == nil {
+			if found = p.await(ctx); found.err != nil {
+				return abi.Result{}, found.err
+			}
+		}
+		result, err := found.Do(ctx, call)
+		if !errors.Is(err, sandbox.ErrClosed) || !found.evicted.Load() {
+			return result, err
+		}
+		found = nil // it was evicted before the call began
+	}
+}
+
+func (p *Plugin) current() *lookup {
+	found := p.recent.Load()
+	if found == nil || found.compilations != p.loader.compilations.Load() {
+		return nil
+	}
+	return found
+}
+
+// await waits for the compiled plugin. If ctx ends first the compiling goes on,
+// since other callers may want it.
+func (p *Plugin) await(ctx context.Context) *lookup {
+	done := make(chan *lookup, 1)
+	go func() { done <- p.compile() }()
+	select {
+	case found := <-done:
+		return found
+	case <-ctx.Done():
+		return &lookup{err: context.Cause(ctx)}
+	}
+}
+
+func (p *Plugin) compile() *lookup {
+	l := p.loader
+	if l.lifetime.Err() != nil {
+		return &lookup{err: context.Cause(l.lifetime)}
+	}
+	found := &lookup{}
+	found.compiled, found.err = l.compiled.Get(l.lifetime, p.key, func() (*compiled, error) {
+		l.compilations.Add(1)
+		loaded, err := l.engine.LoadPacked(l.lifetime, p.module, p.config)
+		return &compiled{Plugin: loaded}, err
+	})
+	if found.err == nil {
+		found.compilations = l.compilations.Load()
+		p.recent.Store(found)
+	}
+	return found
 }

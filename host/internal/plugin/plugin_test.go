@@ -15,10 +15,12 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/testkit"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
+	"github.com/spanseal/spanseal/host/internal/vm"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
@@ -28,7 +30,7 @@ const echoDescription = `{"abi":1,"name":"echo","version":"2.0","config":{"maxPr
 // newLoader also counts compilations. Its engine keeps no code on disk.
 func newLoader(t testing.TB, cacheDir string) (*Loader, *atomic.Int32) {
 	compiled := new(atomic.Int32)
-	engine := sandbox.NewEngine(sandbox.Options{OnCompile: func() func() { compiled.Add(1); return func() {} }})
+	engine := must.Get(sandbox.New(t.Context(), sandbox.Options{OnCompile: func() func() { compiled.Add(1); return func() {} }}))
 	loader := NewLoader(engine, cacheDir)
 	t.Cleanup(func() { loader.Close(); engine.Close() })
 	return loader, compiled
@@ -36,11 +38,11 @@ func newLoader(t testing.TB, cacheDir string) (*Loader, *atomic.Int32) {
 
 func load(t testing.TB, loader *Loader, name string, source Source) *Plugin {
 	t.Helper()
-	participant, blobs, err := Describe(name, source)
+	recorded, blobs, err := Describe(name, source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := loader.Load(t.Context(), participant, blob.FromMap(blobs))
+	p, err := loader.Load(t.Context(), recorded, blob.FromMap(blobs))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,7 +90,7 @@ func TestABuildIsDescribedAsItsModuleIs(t *testing.T) {
 		build := builds.Named(name)
 		brief, _, _, _ := inspect(Source{Build: build})
 		whole, _, want, err := inspect(Source{Module: build.Module()})
-		if got, _ := sandbox.Inspect(build.Interface); err != nil || !bytes.Equal(brief, whole) || !reflect.DeepEqual(got, want) {
+		if got, _ := vm.Inspect(build.Interface); err != nil || !bytes.Equal(brief, whole) || !reflect.DeepEqual(got, want) {
 			t.Errorf("the interface of %s has %v and %s, and its module %v and %s: %v", name, got, brief, want, whole, err)
 		}
 	}
@@ -96,8 +98,8 @@ func TestABuildIsDescribedAsItsModuleIs(t *testing.T) {
 
 func TestTheDescriptionGivesAMissingName(t *testing.T) {
 	for want, module := range map[string][]byte{"echo": packedEcho(t), "unnamed": testkit.Module(t, "echo")} {
-		if participant, _, err := Describe("", Source{Module: module}); err != nil || participant.Name != want {
-			t.Errorf("got %q and %v, want %s", participant.Name, err, want)
+		if recorded, _, err := Describe("", Source{Module: module}); err != nil || recorded.Name != want {
+			t.Errorf("got %q and %v, want %s", recorded.Name, err, want)
 		}
 	}
 }
@@ -137,18 +139,18 @@ func TestLoadTrustsNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	source := Source{Module: packedEcho(t), Links: []Link{{"lib", testkit.Module(t, "trap")}}, Folders: map[string][]byte{"/data": snapshot}}
-	participant, blobs, err := Describe("p", source)
+	recorded, blobs, err := Describe("p", source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, digest := range participant.Blobs() {
+	for _, digest := range recorded.Blobs() {
 		whole := blobs[digest]
 		blobs[digest] = append([]byte{whole[0] ^ 1}, whole[1:]...)
-		if _, err := loader.Load(t.Context(), participant, blob.FromMap(blobs)); !errors.Is(err, blob.ErrDamaged) {
+		if _, err := loader.Load(t.Context(), recorded, blob.FromMap(blobs)); !errors.Is(err, blob.ErrDamaged) {
 			t.Errorf("a changed blob gave %v", err)
 		}
 		delete(blobs, digest)
-		if _, err := loader.Load(t.Context(), participant, blob.FromMap(blobs)); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := loader.Load(t.Context(), recorded, blob.FromMap(blobs)); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("a missing blob gave %v", err)
 		}
 		blobs[digest] = whole
@@ -160,7 +162,7 @@ func TestLoadTrustsNothing(t *testing.T) {
 		"only a module":         func(p *record.Plugin) { p.Kind = record.PluginAgent },
 		"config: ":              func(p *record.Plugin) { p.Config = p.Description },
 	} {
-		forged := participant
+		forged := recorded
 		forge(&forged)
 		_, err := loader.Load(t.Context(), forged, blob.FromMap(blobs))
 		wantError(t, err, want)
@@ -188,8 +190,8 @@ func TestPluginsOutliveTheirPools(t *testing.T) {
 		})
 	}
 	callers.Wait()
-	if len(loader.pools.entries) > maxLoaded || loader.plugins.Len() > maxLoaded {
-		t.Errorf("%d pools and %d plugins are kept", len(loader.pools.entries), loader.plugins.Len())
+	if loader.compiled.Len() > maxLoaded || loader.plugins.Len() > maxLoaded {
+		t.Errorf("%d pools and %d plugins are kept", loader.compiled.Len(), loader.plugins.Len())
 	}
 	loader.Close()
 	if _, err := plugins[0].Call(t.Context(), sandbox.Call{Function: "run"}); !errors.Is(err, errClosed) {
@@ -199,7 +201,7 @@ func TestPluginsOutliveTheirPools(t *testing.T) {
 
 func TestOneCallerCannotCancelCompilation(t *testing.T) {
 	started, proceed := make(chan struct{}), make(chan struct{})
-	engine := sandbox.NewEngine(sandbox.Options{OnCompile: func() func() { close(started); <-proceed; return func() {} }})
+	engine := must.Get(sandbox.New(t.Context(), sandbox.Options{OnCompile: func() func() { close(started); <-proceed; return func() {} }}))
 	defer engine.Close()
 	p := load(t, NewLoader(engine, ""), "p", Source{Module: testkit.Module(t, "echo")})
 	p.Warm()

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
@@ -40,11 +40,11 @@ func (r *checkedReader) read(what string, digest record.Digest, limit int64) ([]
 	return data, nil
 }
 
-// code leaves a module unread if this program embeds the very same one.
-func (r *checkedReader) code(digest record.Digest) (sandbox.Code, error) {
+// module leaves a module unread if this program embeds the very same one.
+func (r *checkedReader) module(digest record.Digest) (sandbox.Packed, error) {
 	if build := builds.WithDigest(string(digest)); build != nil {
-		return sandbox.Code{Digest: build.Digest, Bytes: build.Interface, Unpack: build.Module}, nil
+		return sandbox.Packed{Digest: build.Digest, Interface: build.Interface, Unpack: build.Module}, nil
 	}
 	module, err := r.read("module", digest, wasm.MaxModuleSize)
-	return sandbox.Code{Digest: string(digest), Bytes: module}, err
+	return sandbox.Packed{Digest: string(digest), Interface: module}, err
 }

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/internal/vm"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
@@ -120,16 +120,14 @@ func (r *reading) checkGrants(at jsontext.Pointer, entry grantsEntry) {
 }
 
 func (r *reading) limits(at jsontext.Pointer, given map[string]scalar) abi.Limits {
-	limits := sandbox.DefaultLimits()
-	set := func(key string, in units, target *uint64) { r.quantity(at.AppendToken(key), given[key], in, target) }
-	set("fuel", countUnits, &limits.Fuel)
-	set("fuel_per_byte", countUnits, &limits.FuelPerByte)
-	set("memory", sizeUnits, &limits.Memory)
-	set("depth", countUnits, &limits.Depth)
-	set("output", sizeUnits, &limits.Output)
-	set("logs", sizeUnits, &limits.Logs)
-	set("effects", countUnits, &limits.Effects)
-	set("reply", sizeUnits, &limits.Reply)
-	r.refuse(at, sandbox.CheckLimits(limits))
+	limits := vm.DefaultLimits()
+	for _, limit := range vm.ListLimits(&limits) {
+		in := countUnits
+		if limit.InBytes {
+			in = sizeUnits
+		}
+		r.quantity(at.AppendToken(limit.Name), given[limit.Name], in, limit.Value)
+	}
+	r.refuse(at, vm.CheckLimits(limits))
 	return limits
 }

@@ -4,9 +4,9 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/live"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
+	"github.com/spanseal/spanseal/host/internal/vm"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
@@ -34,7 +34,7 @@ func (m *Member) Offers() (functions []abi.Function, err error) {
 		for _, link := range m.Links {
 			links = append(links, link.Name)
 		}
-		exports, err := sandbox.Inspect(m.Blobs[m.Module], links...)
+		exports, err := vm.Inspect(m.Blobs[m.Module], links...)
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/contract/contracts"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/live"
 	"github.com/spanseal/spanseal/host/record"
@@ -32,7 +33,7 @@ func Outside(kind record.PluginKind, description abi.Description, config map[str
 		Name: description.Name, Version: description.Version, Kind: kind,
 		Description: member.Blobs.Add(described), Config: member.Blobs.Add(configured),
 	}
-	if member.Contract, err = contract.Of(member.Plugin, member.Blobs); err == nil {
+	if member.Contract, err = contracts.Of(member.Plugin, member.Blobs); err == nil {
 		err = member.Contract.CheckConfig(config)
 	}
 	if err != nil {

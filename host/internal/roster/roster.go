@@ -13,14 +13,14 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/contract/contracts"
+	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
@@ -176,6 +176,6 @@ func (r *Roster) Configure(name string, entry project.Plugin, code Code) (member
 	if member.Plugin, member.Blobs, err = plugin.Describe(name, source); err != nil {
 		return nil, err
 	}
-	member.Contract, err = contract.Of(member.Plugin, member.Blobs)
+	member.Contract, err = contracts.Of(member.Plugin, member.Blobs)
 	return member, err
 }

@@ -5,6 +5,7 @@ package station
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 
@@ -14,9 +15,9 @@ import (
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/roster"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // Options are those of a host, whose documentation has the defaults.
@@ -60,7 +61,7 @@ func Open(options Options) (s *Station, err error) {
 	}
 	s.Store = store.Open(s.ArtifactsDir)
 	s.Roster = roster.New(s.Project, blob.NewStore(s.Cache(roster.CacheFolder)), s.Private(), options.Injected)
-	s.engine = sandbox.NewEngine(sandbox.Options{
+	s.engine, err = sandbox.New(context.Background(), sandbox.Options{
 		CacheDir: s.Cache("code"), Interpreter: options.Interpreter,
 		MaxInstances: s.Project.Host.Instances, MaxMemory: s.Project.Host.Memory,
 		OnCompile: func() func() {
@@ -69,6 +70,9 @@ func Open(options Options) (s *Station, err error) {
 			return func() { report(1, 1) }
 		},
 	})
+	if err != nil {
+		return nil, err
+	}
 	s.Guests = guests.NewRuntime(plugin.NewLoader(s.engine, s.Cache("derived")), s.Task("Indexing"))
 	return s, nil
 }

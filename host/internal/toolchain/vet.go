@@ -12,9 +12,9 @@ import (
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/plugin"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/rewrite"
-	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // Vetted is what a module says of itself.

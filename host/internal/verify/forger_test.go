@@ -15,15 +15,15 @@ import (
 	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/archive"
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/guests"
 	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/internal/plugin"
-	"github.com/spanseal/spanseal/host/internal/sandbox"
-	"github.com/spanseal/spanseal/host/internal/sandbox/effects"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // These tests edit the stored run, which has every kind of event.
@@ -127,7 +127,7 @@ type forger struct {
 }
 
 func newForger(t testing.TB) *forger {
-	engine := sandbox.NewEngine(sandbox.Options{})
+	engine := must.Get(sandbox.New(t.Context(), sandbox.Options{}))
 	f := &forger{
 		t: t, genuine: storedRun(), blobs: record.Blobs{},
 		guests:  guests.NewRuntime(plugin.NewLoader(engine, ""), func(_, _ int64) {}),

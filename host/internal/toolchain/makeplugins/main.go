@@ -17,13 +17,13 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/sandbox/wasm"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
 // A build is two files.
 const (
-	moduleFile  = ".wasm.zst"
+	moduleFile    = ".wasm.zst"
 	interfaceFile = ".interface"
 )
 

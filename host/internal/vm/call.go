@@ -1,0 +1,181 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tetratelabs/wazero/api"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
+)
+
+// call is the host's side of the call that an instance is running. Its methods
+// run beneath the guest, and end the call by a panic that wazero recovers.
+type call struct {
+	Call
+	ctx          context.Context
+	instance     *instance
+	limits       *abi.Limits
+	initialising bool
+	stack        [1]uint64
+	// caller is the module that called the running host function.
+	caller api.Module
+	// deadline is the backstop. It is zero until the next refill sets it.
+	deadline time.Time
+
+	// memory is the bytes that count against the limit, and refused says that
+	// the guest has asked for more than there was.
+	memory  uint64
+	refused bool
+
+	vars     map[string][]byte
+	ownsVars bool // or else they are the snapshot's
+	reply    abi.HTTPReply
+	headers  abi.JSON // of reply, once asked for
+
+	logs    logBook
+	stdout  []byte // of a command
+	effects []abi.Effect
+	created [][]byte
+
+	// How the call ended.
+	status uint32
+	exited bool
+	fault  *abi.Fault
+	err    error
+}
+
+// errStopped unwinds a guest. The reason is in the call.
+var errStopped = errors.New("stopped by the host")
+
+// fail ends the call with a fault.
+func (c *call) fail(code abi.Code, detail string) {
+	c.fault = &abi.Fault{Code: code, Detail: detail}
+	panic(errStopped)
+}
+
+// Abort ends the call without a result.
+func (c *call) Abort(err error) {
+	c.err = err
+	panic(errStopped)
+}
+
+// Exit ends the call as if its function had returned status.
+func (c *call) Exit(status uint32) {
+	c.status, c.exited = status, true
+	panic(errStopped)
+}
+
+// must carries on unwinding if a call into the kernel was stopped.
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// refill deals the next slice of fuel. A busy guest comes here many times a
+// millisecond, which lets cancellation in. So it does Go's collector, which
+// holds up every other core until it gets here.
+func (c *call) refill() {
+	switch err := c.instance.meter.Refill(); {
+	case errors.Is(err, rewrite.ErrStackOverflow):
+		c.fail(abi.StackOverflow, "")
+	case err != nil:
+		c.fail(abi.OutOfFuel, "")
+	case c.ctx.Err() != nil:
+		c.Abort(context.Cause(c.ctx))
+	case c.deadline.IsZero():
+		c.deadline = time.Now().Add(c.instance.pool.engine.options.backstop)
+	case time.Until(c.deadline) < 0:
+		c.Abort(hint.Wrap(errBackstop, "lower the plugin's fuel limit, or give it less to do in one call"))
+	}
+}
+
+func (c *call) spend(fuel uint64) {
+	if c.instance.meter.Charge(fuel) != nil {
+		c.fail(abi.OutOfFuel, "")
+	}
+}
+
+// Charge spends the fuel for handling so many bytes.
+func (c *call) Charge(bytes uint64) { c.spend(bytes / bytesPerFuel) }
+
+// Memory returns a range of the calling module's memory, or traps.
+func (c *call) Memory(at, length uint64) []byte {
+	for _, m := range c.instance.memories {
+		if m.module == c.caller {
+			return c.within(m.Bytes(), at, length)
+		}
+	}
+	return c.within(nil, at, length)
+}
+
+func (c *call) within(data []byte, at, length uint64) []byte {
+	c.checkRange(uint64(len(data)), at, length)
+	return data[at : at+length]
+}
+
+func (c *call) checkRange(size, at, length uint64) {
+	if at > size || length > size-at {
+		c.fail(abi.Trap, outOfBounds)
+	}
+}
+
+// Admit counts so many more bytes against the memory limit, if they fit.
+func (c *call) Admit(bytes uint64) bool {
+	if bytes > c.limits.Memory-c.memory {
+		c.refused = true
+		return false
+	}
+	c.memory += bytes
+	check(c.reserve())
+	return true
+}
+
+// take is Admit for memory that the call cannot go on without.
+func (c *call) take(bytes uint64) {
+	if !c.Admit(bytes) {
+		c.fail(abi.OutOfMemory, "")
+	}
+}
+
+// reserve waits until the host has room for the memory that the call uses.
+func (c *call) reserve() error {
+	in, capacity := c.instance, c.instance.pool.engine.capacity
+	if c.memory > capacity.allowance && in.share == 0 {
+		in.share, c.err = capacity.grow(c.ctx, c.limits.Memory)
+		c.deadline = time.Time{}
+	}
+	return c.err
+}
+
+// kernelOwner charges for the growth of the kernel, whose code is not metered.
+type kernelOwner struct{ *call }
+
+func (k kernelOwner) Admit(bytes uint64) bool {
+	k.take(bytes)
+	k.Charge(bytes)
+	return true
+}
+
+// Write takes what the guest writes to a standard stream. A command's stdout
+// is its output; all else is logged.
+func (c *call) Write(fd uint32, data []byte) {
+	if fd != 1 || c.Function != CommandFunction {
+		c.logs.write(fd, data)
+		return
+	}
+	if uint64(len(c.stdout)+len(data)) > c.limits.Output {
+		c.fail(abi.OutputTooLarge, "")
+	}
+	c.take(uint64(len(data)))
+	c.stdout = append(c.stdout, data...)
+}

@@ -1,0 +1,107 @@
+package vm
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/builds"
+)
+
+// loadCached loads a program as a new process would, and says if it had to compile.
+func loadCached(t tester, dir string, program Program) (pool *Pool, compiled bool) {
+	engine := start(t, Options{CacheDir: dir, OnCompile: func() func() { return func() { compiled = true } }})
+	pool = load(t, engine, program)
+	return pool, compiled
+}
+
+func TestCacheChangesNoResult(t *testing.T) {
+	dir, program := t.TempDir(), fixture(t, "state")
+	want := invoke(t, load(t, start(t, Options{}), program), Call{Function: "run"})
+	trapping := Call{Function: "run", Input: []byte("\x0b\x00\x00\x00\x00\x00\x00\x00")}
+	for _, cold := range []bool{true, false} {
+		pool, compiled := loadCached(t, dir, program)
+		wantEqual(t, "compiled", compiled, cold)
+		wantEqual(t, "with exactly the fuel", invoke(t, pool, Call{Function: "run", Fuel: want.Fuel}), want)
+		wantEqual(t, "with one less", invoke(t, pool, Call{Function: "run", Fuel: want.Fuel - 1}),
+			abi.Result{Fuel: want.Fuel - 1, Fault: &abi.Fault{Code: abi.OutOfFuel}})
+		wantEqual(t, "trap", invoke(t, pool, trapping), abi.Result{Fault: &abi.Fault{Code: abi.Trap, Detail: "unreachable"}})
+	}
+}
+
+func TestAModuleIsUnpackedOnlyToBeCompiled(t *testing.T) {
+	dir, program, calc := t.TempDir(), fixture(t, "state"), builds.Named("calc")
+	for _, cold := range []bool{true, false} {
+		unpacked := false
+		program.Module = Code{Digest: calc.Digest, Bytes: calc.Interface, Unpack: func() []byte { unpacked = true; return calc.Module() }}
+		loadCached(t, dir, program)
+		wantEqual(t, "unpacked", unpacked, cold)
+	}
+}
+
+func TestDamagedCacheIsRebuilt(t *testing.T) {
+	dir, program := t.TempDir(), fixture(t, "state")
+	pool, _ := loadCached(t, dir, program)
+	want := invoke(t, pool, Call{Function: "run"})
+	var files []string
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if !entry.IsDir() {
+			files = append(files, path)
+		}
+		return nil
+	})
+	wantEqual(t, "the cache has files", len(files) > 0, true)
+
+	for name, damage := range map[string]func(path string, data []byte) error{
+		"truncated": func(path string, data []byte) error { return os.WriteFile(path, data[:len(data)/2], 0o600) },
+		"removed":   func(path string, _ []byte) error { return os.Remove(path) },
+		"altered": func(path string, data []byte) error {
+			data[min(30, len(data)-1)] ^= 1 // in machine code, a part that wazero does not check
+			return os.WriteFile(path, data, 0o600)
+		},
+	} {
+		for _, path := range files {
+			if err := damage(path, readFile(t, path)); err != nil {
+				t.Fatal(err)
+			}
+			for _, rebuilds := range []bool{true, false} {
+				pool, compiled := loadCached(t, dir, program)
+				wantEqual(t, "compiled with "+name+" "+path, compiled, rebuilds)
+				wantEqual(t, "result", invoke(t, pool, Call{Function: "run"}), want)
+			}
+		}
+	}
+}
+
+func TestUnwritableCache(t *testing.T) {
+	// A file in the way stops even the superuser.
+	file := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	pool, _ := loadCached(t, file, fixture(t, "counter"))
+	wantOutput(t, invoke(t, pool, Call{Function: "count"}), "\x01\x01\x01")
+}
+
+func TestHostsShareACache(t *testing.T) {
+	dir, program := t.TempDir(), fixture(t, "counter")
+	pools := make([]*Pool, 6)
+	var loads sync.WaitGroup
+	for i := range pools {
+		engine := start(t, Options{CacheDir: dir})
+		loads.Go(func() {
+			var err error
+			if pools[i], err = engine.Load(t.Context(), program); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	loads.Wait()
+	for _, pool := range pools {
+		wantOutput(t, invoke(t, pool, Call{Function: "count"}), "\x01\x01\x01")
+		pool.engine.Close()
+	}
+}

@@ -1,0 +1,198 @@
+package vm
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/vm/kernel"
+	"github.com/spanseal/spanseal/host/internal/vm/memory"
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
+	"github.com/spanseal/spanseal/host/internal/vm/wasi"
+)
+
+const (
+	// kernelMemory is what the kernel starts with.
+	kernelMemory = memory.PageSize
+	// initialisationFuel is the budget of all initialisers together.
+	initialisationFuel = 5_000_000_000
+	// interpretedSlice brings a slow guest back for fuel as often as a fast one.
+	interpretedSlice = 1 << 13
+)
+
+// instance is a program's modules and their kernel. It runs one call at a time.
+type instance struct {
+	pool *Pool
+	// ctx leads host functions back here. It is not the caller's, whose values
+	// wazero would act on.
+	ctx context.Context
+
+	// modules has the kernel and then the guests, in the order of the code.
+	modules  []api.Module
+	memories []instanceMemory
+	globals  []api.MutableGlobal
+	entries  map[string]api.Function
+
+	kernel *kernel.Kernel
+	meter  rewrite.Meter
+	system wasi.System
+	// share is what this turn has reserved beyond its allowance.
+	share int64
+	call  call
+}
+
+type instanceMemory struct {
+	*memory.Linear
+	module api.Module
+}
+
+type callKey struct{}
+
+func callIn(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
+
+// newInstance instantiates the pool's modules, and runs none of their code.
+func newInstance(pool *Pool) (_ *instance, err error) {
+	if !pool.hold() {
+		return nil, ErrClosed
+	}
+	in := &instance{pool: pool, entries: map[string]api.Function{}}
+	in.ctx = context.WithValue(context.Background(), callKey{}, &in.call)
+	defer func() {
+		if err != nil {
+			in.close()
+		}
+	}()
+
+	named := map[string]api.Module{}
+	ctx := experimental.WithImportResolver(in.ctx, func(name string) api.Module { return named[name] })
+	core, err := in.add(ctx, pool.code.kernel, outline{hasMemory: true, memory: kernelMemory}, kernelOwner{&in.call})
+	if err != nil {
+		return nil, err
+	}
+	named[abi.ExtismModule], named[rewrite.MeterModule] = core, core
+	in.kernel = kernel.New(core)
+	in.meter.Counter = core.ExportedGlobal(rewrite.CounterImport).(api.MutableGlobal)
+	if pool.engine.options.Interpreter {
+		in.meter.Slice = interpretedSlice
+	}
+
+	for _, g := range pool.code.guests {
+		module, err := in.add(ctx, g.compiled, g.outline, &in.call)
+		if err != nil {
+			return nil, g.blame(err)
+		}
+		named[g.name] = module
+		for _, name := range g.rewritten.Globals {
+			in.globals = append(in.globals, module.ExportedGlobal(name).(api.MutableGlobal))
+		}
+	}
+	return in, nil
+}
+
+func (in *instance) add(ctx context.Context, compiled wazero.CompiledModule, shape outline, owner memory.Owner) (api.Module, error) {
+	var linear *memory.Linear
+	if shape.hasMemory {
+		keep := in.pool.engine.capacity.allowance / 2 / uint64(1+len(in.pool.code.guests))
+		var err error
+		if linear, err = memory.New(shape.memory, in.pool.program.Limits.Memory, keep, owner); err != nil {
+			return nil, err
+		}
+		ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(
+			func(_, _ uint64) experimental.LinearMemory { return linear }))
+	}
+	module, err := in.pool.code.runtime.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName("").WithStartFunctions())
+	if err != nil {
+		if linear != nil {
+			linear.Free()
+		}
+		return nil, hint.Wrap(fmt.Errorf("instantiate the module: %w", err),
+			"check that its links export what it imports, and that its data fits its memory")
+	}
+	in.modules = append(in.modules, module)
+	if linear != nil {
+		in.memories = append(in.memories, instanceMemory{linear, module})
+	}
+	return module, nil
+}
+
+// close frees the instance's memories. wazero fails here only in closing files,
+// and has none of ours.
+func (in *instance) close() {
+	for _, module := range in.modules {
+		_ = module.Close(in.ctx)
+	}
+	in.pool.letGo()
+}
+
+// initialise runs each module's start function and initialisers, with a fixed
+// seed and clock and no effects. Without main it skips the main module's initialisers.
+func (in *instance) initialise(ctx context.Context, main bool) (hostState, abi.Result, error) {
+	state := hostState{system: wasi.Boot(in.pool.program.Mounts), memory: in.pool.initialMemory()}
+	c := in.begin(ctx, &state, Call{Fuel: initialisationFuel})
+	c.initialising = true
+	err := c.reserve()
+	for i, g := range in.pool.code.guests {
+		var steps []string
+		if g.rewritten.HasStart {
+			steps = append(steps, rewrite.StartExport)
+		}
+		if main || g.name != "" {
+			steps = append(steps, g.initialisers...)
+		}
+		for _, step := range steps {
+			if err == nil {
+				// hs_init takes argc and argv, both null.
+				err = in.modules[1+i].ExportedFunction(step).CallWithStack(in.ctx, make([]uint64, 2))
+			}
+		}
+	}
+	if c.exited {
+		c.fault = c.exitFault()
+	}
+	fault, err := c.verdict(err)
+	return hostState{in.system.Save(), c.vars, c.memory}, abi.Result{Fault: fault, Logs: c.logs.finish()}, err
+}
+
+// begin readies the host's side for a call.
+func (in *instance) begin(ctx context.Context, state *hostState, request Call) *call {
+	limits := &in.pool.program.Limits
+	c := &in.call
+	*c = call{
+		Call: request, ctx: ctx, instance: in, limits: limits,
+		vars: state.vars, memory: state.memory, logs: logBook{room: limits.Logs},
+	}
+	var stdin []byte
+	if request.Function == CommandFunction {
+		stdin = request.Input
+	}
+	in.system.Start(c, state.system, request.Seed, stdin)
+	in.meter.Start(request.Fuel)
+	// A lower limit is the same as starting with that much on the stack.
+	in.meter.Counter.Set(in.meter.Counter.Get() + rewrite.MaxDepth - limits.Depth)
+	return c
+}
+
+// run makes one call from the instance's present state.
+func (in *instance) run(ctx context.Context, state *hostState, request Call) (abi.Result, error) {
+	entry := in.entries[request.Function]
+	if entry == nil {
+		entry = in.modules[len(in.modules)-1].ExportedFunction(request.Function)
+		in.entries[request.Function] = entry
+	}
+	c := in.begin(ctx, state, request)
+	err := c.reserve()
+	if err == nil {
+		err = in.kernel.SetInput(in.ctx, request.Input)
+	}
+	if err == nil {
+		if err = entry.CallWithStack(in.ctx, c.stack[:]); err == nil {
+			c.status = uint32(c.stack[0])
+		}
+	}
+	return c.result(err)
+}

@@ -1,0 +1,214 @@
+package vm
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/spanseal/spanseal/abi"
+)
+
+// Pool runs the calls of one program. It is safe for concurrent use.
+type Pool struct {
+	engine  *Engine
+	program Program // less its modules
+	code    *code
+	shared  *sharedCode
+
+	// After loading, a pool has the fault that initialisation ended in, or a
+	// snapshot, or neither if the modules cannot be reset. Each call then
+	// initialises an instance of its own.
+	fault    *abi.Result
+	snapshot *snapshot
+
+	// recent has the slot that each core last used for this pool.
+	recent sync.Pool
+	// users counts the instances, and one more until Close.
+	users  atomic.Int64
+	closed atomic.Bool
+}
+
+func newPool(engine *Engine, program Program, shared *sharedCode, code *code) *Pool {
+	program.Module, program.Links = Code{}, nil
+	program.Config, program.Mounts = maps.Clone(program.Config), slices.Clone(program.Mounts)
+	pool := &Pool{engine: engine, program: program, code: code, shared: shared}
+	pool.users.Store(1)
+	return pool
+}
+
+// prepare initialises a first instance, and takes the snapshot.
+func (p *Pool) prepare(ctx context.Context) error {
+	if p.initialMemory() > p.program.Limits.Memory {
+		p.fault = &abi.Result{Fault: &abi.Fault{Code: abi.OutOfMemory}}
+		return nil
+	}
+	s, err := p.engine.capacity.enter(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { p.leave(s, err == nil && p.snapshot != nil) }()
+	if err = s.fill(p); err != nil {
+		return err
+	}
+	in := s.instance
+	state, result, err := in.initialise(ctx, true)
+	switch {
+	case err != nil:
+	case result.Fault != nil:
+		p.fault = &abi.Result{Fault: result.Fault, Logs: result.Logs}
+	case p.resettable():
+		p.snapshot = in.capture(state)
+		err = in.adopt(p.snapshot)
+	}
+	return err
+}
+
+// initialMemory is what an instance takes before any of its code has run.
+// wazero asks nobody before it grows a table, so that is counted in advance.
+func (p *Pool) initialMemory() uint64 {
+	total := uint64(kernelMemory)
+	for _, g := range p.code.guests {
+		total += g.memory + g.tables + elementSize*g.rewritten.TableGrowth
+	}
+	return total
+}
+
+func (p *Pool) resettable() bool {
+	return !slices.ContainsFunc(p.code.guests, func(g guest) bool { return !g.rewritten.Resettable || g.holdsReferences })
+}
+
+// Exports lists what can be called.
+func (p *Pool) Exports() Exports { return p.code.main().exports() }
+
+// Call runs one call from the state after initialisation. An error means that
+// there is no result; whatever the guest does wrong is a Fault in the result.
+func (p *Pool) Call(ctx context.Context, request Call) (abi.Result, error) {
+	if p.closed.Load() {
+		return abi.Result{}, ErrClosed
+	}
+	main := p.code.main()
+	if err := main.checkCallable(request.Function); err != nil {
+		return abi.Result{}, err
+	}
+	if request.Fuel == 0 {
+		request.Fuel = p.budget(request)
+	}
+	switch {
+	case p.fault != nil:
+		return p.failedToInitialise(request), nil
+	case request.Function == CommandFunction && len(main.initialisers) > 0:
+		return p.callFresh(ctx, request, false) // a command initialises itself
+	case p.snapshot == nil:
+		return p.callFresh(ctx, request, true)
+	}
+	return p.callReset(ctx, request)
+}
+
+func (p *Pool) budget(request Call) uint64 {
+	size := uint64(len(request.Input))
+	for _, blob := range request.Blobs {
+		size += uint64(blob.Size())
+	}
+	return p.program.Limits.Budget(size)
+}
+
+func (p *Pool) failedToInitialise(request Call) abi.Result {
+	fault := *p.fault.Fault
+	result := abi.Result{Fault: &fault, Logs: slices.Clone(p.fault.Logs)}
+	if fault.Code == abi.OutOfFuel {
+		result.Fuel = request.Fuel
+	}
+	return result
+}
+
+// callReset runs a call on an instance in the snapshot's state, and then
+// returns the instance to that state.
+func (p *Pool) callReset(ctx context.Context, request Call) (abi.Result, error) {
+	s, err := p.engine.capacity.enter(ctx, p)
+	if err != nil {
+		return abi.Result{}, err
+	}
+	reusable := false
+	defer func() { p.leave(s, reusable) }()
+	if s.instance == nil {
+		if err = s.fill(p); err == nil {
+			err = s.instance.adopt(p.snapshot)
+		}
+		if err != nil {
+			return abi.Result{}, err
+		}
+	}
+	result, err := s.instance.run(ctx, &p.snapshot.hostState, request)
+	reusable = err == nil && s.instance.restore(p.snapshot) == nil
+	return result, err
+}
+
+// callFresh runs a call on an instance made for it alone.
+func (p *Pool) callFresh(ctx context.Context, request Call, initialiseMain bool) (abi.Result, error) {
+	s, err := p.engine.capacity.enter(ctx, nil)
+	if err != nil {
+		return abi.Result{}, err
+	}
+	defer p.leave(s, false)
+	if err := s.fill(p); err != nil {
+		return abi.Result{}, err
+	}
+	in := s.instance
+	// This cannot fault, since it is all or the start of what prepare did.
+	state, _, err := in.initialise(ctx, initialiseMain)
+	if err != nil {
+		return abi.Result{}, err
+	}
+	in.kernel.Restore(in.kernel.Save())
+	return in.run(ctx, &state, request)
+}
+
+// leave ends a turn. The instance is kept if it can be used again, and fits
+// its allowance beside what its memories keep resident.
+func (p *Pool) leave(s *slot, reusable bool) {
+	capacity := p.engine.capacity
+	if in := s.instance; in != nil {
+		share := in.share
+		in.share, in.call = 0, call{}
+		in.system.Stop()
+		if !reusable || p.snapshot.memory > capacity.allowance/2 {
+			s.empty()
+		}
+		capacity.shrink(share)
+	}
+	capacity.leave(s)
+}
+
+// Close releases the pool's instances and code, once the running calls end.
+func (p *Pool) Close() {
+	if p.closed.Swap(true) {
+		return
+	}
+	p.engine.mu.Lock()
+	delete(p.engine.pools, p)
+	p.engine.mu.Unlock()
+	p.engine.capacity.drain(p)
+	p.letGo()
+}
+
+// hold keeps the code and the snapshot until letGo, unless the pool is closed.
+func (p *Pool) hold() bool {
+	for !p.closed.Load() {
+		if users := p.users.Load(); users > 0 && p.users.CompareAndSwap(users, users+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Pool) letGo() {
+	if p.users.Add(-1) > 0 {
+		return
+	}
+	if p.snapshot != nil {
+		p.snapshot.close()
+	}
+	p.engine.unshare(p.shared)
+}

@@ -1,0 +1,53 @@
+package rewrite
+
+import "github.com/spanseal/spanseal/host/internal/vm/wasm"
+
+// cost returns the fuel that an instruction takes whatever its operands.
+func cost(op wasm.Opcode) int64 {
+	switch op {
+	case wasm.Nop, wasm.Block, wasm.Loop, wasm.Else, wasm.End:
+		return 0
+	case wasm.MemoryCopy, wasm.MemoryFill, wasm.MemoryInit, wasm.MemoryGrow,
+		wasm.TableCopy, wasm.TableFill, wasm.TableInit, wasm.TableGrow, wasm.RefFunc:
+		return 8
+	}
+	return 1
+}
+
+// entryCost returns the fuel that a function takes to begin. It is nothing unless
+// there are so many locals that clearing them is work of its own.
+func entryCost(body wasm.Body) int64 { return int64(max(body.LocalCount-256, 0) / 4) }
+
+// sizeShift says what an instruction takes besides for the size that is its
+// last operand: that size shifted left by so much, or right if negative.
+func sizeShift(op wasm.Opcode) int64 {
+	switch op {
+	case wasm.MemoryCopy, wasm.MemoryFill, wasm.MemoryInit:
+		return -4 // 1 for 16 bytes
+	case wasm.MemoryGrow:
+		return 16 - 4 // the same for each byte of a page
+	}
+	return 0 // 1 for an element of a table
+}
+
+// valuesPerWeight is the size of a frame that weighs one. At 16 bytes a value,
+// a stack of MaxDepth stays below the 50 MB at which wazero's compiler gives up.
+const valuesPerWeight = 1024
+
+// weight returns the depth that a call of a function takes up. A compiler may
+// keep any value in the frame, so each one that the code computes is counted.
+func weight(m *wasm.Module, body wasm.Body, code []wasm.Instruction) int64 {
+	values := body.LocalCount
+	for _, in := range code {
+		switch op := in.Op; {
+		case op == wasm.Call:
+			values += len(m.Signature(in.Arg).Results)
+		case op == wasm.CallIndirect:
+			values += len(m.Types[in.Arg].Results)
+		case op == wasm.Select, op == wasm.SelectTyped, op == wasm.GlobalGet, op == wasm.TableGet,
+			wasm.I32Load <= op && op <= wasm.I64Load32U, op == wasm.MemorySize, op == wasm.MemoryGrow, op >= wasm.I32Eqz:
+			values++
+		}
+	}
+	return int64(min(1+values/valuesPerWeight, MaxDepth+1))
+}

@@ -1,0 +1,94 @@
+// Package vm is the machine behind the public sandbox package. It runs a guest,
+// which is a WebAssembly module, so that a call's result and its fuel depend on
+// nothing but module, config, input, seed, limits and the replies to its effects.
+//
+// Loading rewrites the module to count its own fuel, compiles it with wazero,
+// runs its initialisers once, and takes a snapshot of the state that they leave.
+// A call borrows an instance in that state from a [Pool], and afterwards the
+// instance is restored to the snapshot, which costs far less than a new one.
+//
+// Beside the guest runs the kernel, a small module of our own that holds the
+// blocks of bytes through which Extism's plugins take input and give output.
+package vm
+
+import (
+	"context"
+	"io"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/vm/wasi"
+)
+
+// Profile is the version of all that a guest can observe: the cost table, the
+// kernel and the virtual WASI.
+const Profile = 1
+
+// CommandFunction is the entry point of a WASI command, which reads its input
+// from stdin and writes its output to stdout.
+const CommandFunction = "_start"
+
+// Code is a module as its author built it.
+type Code struct {
+	// Digest is the SHA-256 of the module in hex. It keys the caches, so the caller
+	// must have checked it. If it is empty, the engine computes it.
+	Digest string
+	Bytes  []byte
+	// Unpack, if set, returns the module, and is called only to compile it. Bytes
+	// then need hold no more than its custom sections and those up to its exports.
+	Unpack func() []byte
+}
+
+func (c Code) whole() []byte {
+	if c.Unpack != nil {
+		return c.Unpack()
+	}
+	return c.Bytes
+}
+
+// Link is a module whose functions other modules import under Name.
+type Link struct {
+	Name string
+	Code Code
+}
+
+// Mount is a read-only folder that the guest sees at Path. FS must not change,
+// and its files must implement [io.ReaderAt].
+type Mount = wasi.Mount
+
+// Program is all that stays the same from one call of a plugin to the next.
+type Program struct {
+	Module Code
+	Links  []Link
+	Config map[string]string
+	Limits abi.Limits
+	Mounts []Mount
+}
+
+// Call is one call of a program's function.
+type Call struct {
+	Function string
+	Input    []byte
+	Blobs    []Blob
+	// Seed decides the guest's random bytes.
+	Seed [32]byte
+	// Fuel is the budget. Zero means what the program's limits give for the
+	// size of Input and Blobs.
+	Fuel uint64
+	// Grants, if set, may make reading the time or sleeping an effect. Otherwise
+	// both are virtual.
+	Grants *abi.Grants
+	// Effects, if nil, denies every effect.
+	Effects Effects
+}
+
+// Blob is bytes that a guest may read by range.
+type Blob = interface {
+	io.ReaderAt
+	Size() int64
+}
+
+// Effects answers a guest's requests to the outside. A reply with a Fault ends
+// the call with that fault; an error leaves the call without a result.
+type Effects interface {
+	Perform(ctx context.Context, kind abi.EffectKind, request abi.Message) (abi.Message, error)
+}

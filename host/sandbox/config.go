@@ -1,0 +1,73 @@
+package sandbox
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/effects"
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/vm"
+)
+
+// Config is all that stays the same from one call of a plugin to the next. The
+// zero value grants nothing, and has the default limits.
+type Config struct {
+	// Values are what the plugin reads with Extism's config_get.
+	Values map[string]string
+	// Description is the JSON of an [abi.Description], for a module that carries
+	// none. Its schemas are checked on Values, and on each input and output.
+	Description []byte
+
+	// Limits bound each call. A limit that is zero has its default, unless
+	// ExactLimits is set.
+	Limits      abi.Limits
+	ExactLimits bool
+
+	// Grants say what the plugin may reach. Folders are granted below.
+	Grants abi.Grants
+	// Secrets holds the values of the granted secrets, by name. The plugin never
+	// sees them: they are filled into its requests and removed from the replies.
+	Secrets map[string]string
+	// Folders are what the plugin may read, by the absolute path at which it sees
+	// each. They must not change, and their files must implement [io.ReaderAt].
+	Folders map[string]fs.FS
+
+	// Links are further modules, whose functions the plugin imports.
+	Links []Link
+}
+
+// Link is a module that others import from under Name. It runs in the same
+// sandbox as they do, on the same fuel.
+type Link struct {
+	Name string
+	Wasm []byte
+}
+
+// DefaultLimits returns the limits of a plugin that sets none.
+func DefaultLimits() abi.Limits { return vm.DefaultLimits() }
+
+// program checks the config, and returns it in the form that is run.
+func (c Config) program(module vm.Code) (vm.Program, error) {
+	if len(c.Grants.Folders) > 0 {
+		return vm.Program{}, hint.Wrap(errors.New("a folder is granted without its files"), "put it in Config.Folders instead")
+	}
+	program := vm.Program{Module: module, Config: c.Values, Limits: c.Limits}
+	if !c.ExactLimits {
+		program.Limits = vm.WithDefaults(c.Limits)
+	}
+	for _, link := range c.Links {
+		program.Links = append(program.Links, vm.Link{Name: link.Name, Code: vm.Code{Bytes: link.Wasm}})
+	}
+	grants := c.Grants
+	for _, path := range slices.Sorted(maps.Keys(c.Folders)) {
+		if c.Folders[path] == nil {
+			return vm.Program{}, errors.New("the folder at " + path + " is nil")
+		}
+		program.Mounts = append(program.Mounts, vm.Mount{Path: path, FS: c.Folders[path]})
+		grants.Folders = append(grants.Folders, abi.FolderGrant{Mount: path})
+	}
+	return program, effects.CheckGrants(grants)
+}
