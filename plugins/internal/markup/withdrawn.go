@@ -2,6 +2,7 @@ package markup
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -31,6 +32,9 @@ func (m *markdown) findWithdrawn(block abi.Span) {
 	}
 }
 
+// signsOfHiding has a part of each comment, and of each tag that [token.hides].
+var signsOfHiding = []string{"<!", "<del", "<s>", "<s ", "<strike", "<script", "<template", "hidden", "style"}
+
 // mayWithdraw spares most blocks the parsing of their text.
 func mayWithdraw(text []byte) bool {
 	if bytes.IndexByte(text, '~') >= 0 {
@@ -41,7 +45,11 @@ func mayWithdraw(text []byte) bool {
 			return true
 		}
 	}
-	return bytes.IndexByte(text, '<') >= 0
+	if bytes.IndexByte(text, '<') < 0 {
+		return false
+	}
+	text = bytes.ToLower(text)
+	return slices.ContainsFunc(signsOfHiding, func(sign string) bool { return bytes.Contains(text, []byte(sign)) })
 }
 
 func (m *markdown) inline(node ast.Node, block abi.Span) {
@@ -50,7 +58,7 @@ func (m *markdown) inline(node ast.Node, block abi.Span) {
 	case *extended.Strikethrough:
 		m.strikethrough(node, block)
 	case *ast.RawHTML:
-		if start >= m.withdrawnTo() {
+		if start >= m.withdrawnTo() && !hasPrefix(m.text[start:], "</") {
 			indices := node.Value.Indices()
 			m.withdrawElement(m.tokens(abi.Span{start, block[0] + indices[len(indices)-1].Stop}).next(), block[1])
 		}

@@ -1,11 +1,16 @@
-// Package outlinetest draws outlines, so that a test can compare one with a picture.
+// Package outlinetest calls readers and draws their outlines, so that a test can
+// compare one with a picture.
 package outlinetest
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/sdk/go/guesttest"
 )
 
 // Draw gives a line for each block, indented under its parent. Bars part a
@@ -49,4 +54,37 @@ func Want(t testing.TB, text []byte, blocks abi.Outline, picture string) {
 	if got, want := Draw(t, text, blocks), strings.TrimPrefix(picture, "\n"); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
+}
+
+// Document is what a reader gave.
+type Document struct {
+	abi.ExtractOutput
+	// Host holds the blobs, the first of which is the file.
+	Host   *guesttest.Host
+	Words  []byte
+	Blocks abi.Outline
+}
+
+// Extract calls a reader's export on a file.
+func Extract(t testing.TB, export func() int32, extension string, file []byte) (Document, error) {
+	d := Document{Host: guesttest.New(t)}
+	input := abi.ExtractInput{File: d.Host.AddBlob(file), Extension: extension, FirstPage: 1, MaxPages: 1}
+	if err := d.Host.CallJSON(export, input, &d.ExtractOutput); err != nil {
+		return d, err
+	}
+	d.Words, d.Blocks = d.Host.Blob(d.Text), d.Host.Blob(d.Outline)
+	if !utf8.Valid(d.Words) || d.Blocks.Check(len(d.Words)) != nil {
+		t.Fatalf("a malformed text or outline: %.500q", d.Words)
+	}
+	return d, nil
+}
+
+// File returns one from the package's testdata.
+func File(t testing.TB, name string) []byte {
+	t.Helper()
+	file, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
 }

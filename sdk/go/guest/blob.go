@@ -26,6 +26,13 @@ type Blob int
 // NewBlob creates an empty blob. Only such a blob can be written.
 func NewBlob() Blob { return Blob(hostcall.BlobCreate()) }
 
+// BlobOf creates a blob that holds data.
+func BlobOf(data []byte) Blob {
+	blob := NewBlob()
+	blob.Append(data)
+	return blob
+}
+
 // Size returns the number of bytes in the blob.
 func (b Blob) Size() int { return int(hostcall.BlobSize(int(b))) }
 

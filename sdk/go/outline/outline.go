@@ -23,9 +23,9 @@ type Builder struct {
 	last int
 	// holder is one more than that of the latest block that can hold others.
 	holder int
-	// table governs the next row, if inTable.
-	table   int
-	inTable bool
+	// table governs the next row, and aboveTable the whole table, if inTable.
+	table, aboveTable int
+	inTable           bool
 	// leading means that the latest paragraph introduces whatever comes next.
 	leading bool
 }
@@ -42,7 +42,7 @@ func (b *Builder) Add(kind abi.BlockKind, span abi.Span, level int) {
 	number := b.rows.Len()
 	switch kind {
 	case abi.Cell, abi.Withdrawn:
-		if b.holder > 0 && span[1] <= b.rows.Block(b.holder-1).Span[1] {
+		if b.holder > 0 && span[1] <= b.rows.Block(b.holder - 1).Span[1] {
 			block.Parent = b.holder - 1
 		}
 		b.rows = b.rows.Append(block)
@@ -95,9 +95,12 @@ func (b *Builder) place(kind abi.BlockKind, level, number int) (parent int) {
 		b.nest = append(b.nest, number)
 	case abi.TableHead, abi.Row:
 		b.closeBelow(level)
-		// A head after rows starts another table; after a head, it adds to that.
-		if !inTable || (kind == abi.TableHead && b.rows.Block(b.last-1).Kind == abi.Row) {
+		// A head after rows replaces the table's head; after a head, it adds to that.
+		if !inTable {
 			b.table = b.introducer(level, true)
+			b.aboveTable = b.table
+		} else if kind == abi.TableHead && b.rows.Block(b.last-1).Kind == abi.Row {
+			b.table = b.aboveTable
 		}
 		parent, b.inTable = b.table, true
 		if kind == abi.TableHead {

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,6 +27,16 @@ type Text struct {
 	gap     byte
 	section *abi.Section
 }
+
+// Grow makes room for that many more bytes and blocks, which spares a large
+// text the copies that it would leave behind as it grew.
+func (t *Text) Grow(size, blocks int) {
+	t.data = slices.Grow(t.data, size)
+	t.blocks.rows = slices.Grow(t.blocks.rows, blocks*abi.OutlineRow)
+}
+
+// Mark changes the kind of the open block, which must not be a row.
+func (t *Text) Mark(kind abi.BlockKind) { t.kind = kind }
 
 // Start ends the open block and begins another; see [Builder.Add]. A row or a
 // table's head begins with its first cell open.
@@ -156,7 +167,9 @@ func Title(words string) string {
 func Raise(words string) string { return shift(words, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾") }
 
 // Lower does the same for text below the line, as in H₂O.
-func Lower(words string) string { return shift(words, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎") }
+func Lower(words string) string {
+	return shift(words, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
+}
 
 // shift leaves letters as they are: "1st" reads rightly on the line.
 func shift(words, shifted string) string {
