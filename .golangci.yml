@@ -38,10 +38,6 @@ linters:
           allow: [github.com/spanseal/spanseal/host/internal, github.com/spanseal/spanseal/host/record, github.com/spanseal/spanseal/host/sandbox]
           deny:
             - {pkg: github.com/spanseal/spanseal/host/, desc: the API imports no front end}
-        station:
-          files: ["**/host/internal/**", "!**/internal/{station,locate,remote}/**", "!$test"]
-          deny:
-            - {pkg: github.com/spanseal/spanseal/host/internal/station, desc: the station is made of these packages}
         sandbox:
           files: ["**/host/internal/vm/**", "!$test"]
           list-mode: lax
@@ -54,17 +50,13 @@ linters:
             - {pkg: github.com/spanseal/spanseal/host, desc: the sandbox knows nothing of runs or claims}
         guestless:
           files:
-            - "**/host/internal/{verify,execute,ledger,plan,materials,contract,schema,corpus,store,blob}/**"
+            - "**/host/internal/{verify,rules,answer,contract,schema,corpus,store,blob}/**"
             - "!$test"
           deny:
             - {pkg: github.com/tetratelabs/wazero, desc: these packages run no guest}
             - {pkg: github.com/spanseal/spanseal/host/sandbox, desc: these packages run no guest}
             - {pkg: github.com/spanseal/spanseal/host/internal/vm, desc: these packages run no guest}
             - {pkg: github.com/spanseal/spanseal/host/internal/plugin, desc: these packages run no guest}
-            - {pkg: github.com/spanseal/spanseal/host/internal/guests, desc: these packages run no guest}
-        verify:
-          files: ["**/host/internal/verify/**", "!$test"]
-          deny:
-            - {pkg: github.com/spanseal/spanseal/host/internal/execute, desc: verification does not lean on the executor}
+            - {pkg: github.com/spanseal/spanseal/host/internal/execute, desc: these packages run no guest}
 formatters:
   enable: [gofmt]

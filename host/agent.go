@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/live"
-	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -23,7 +22,7 @@ type Agent struct {
 	Name, Version string
 }
 
-func agentMember(agent Agent, move live.Function) (*roster.Member, error) {
+func agentPlugin(agent Agent, move plugin.Handler) (*plugin.Resolved, error) {
 	if move == nil {
 		move = func(context.Context, []byte) ([]byte, error) { return nil, errors.New("no agent is connected") }
 	}
@@ -32,7 +31,7 @@ func agentMember(agent Agent, move live.Function) (*roster.Member, error) {
 		Functions: []abi.Function{{Name: AgentReasoner.Function(), Kind: abi.KindReasoner}},
 	}
 	config := map[string]string{"name": strings.ToValidUTF8(agent.Name, ""), "version": strings.ToValidUTF8(agent.Version, "")}
-	return roster.Outside(record.PluginAgent, description, config, map[string]live.Function{AgentReasoner.Function(): move})
+	return plugin.Outside(record.PluginAgent, description, config, map[string]plugin.Handler{AgentReasoner.Function(): move})
 }
 
 // Tool is one that an agent may call.
@@ -45,17 +44,17 @@ type Tool struct {
 
 // Tools lists those of the runner's preset.
 func (r *Runner) Tools(ctx context.Context) (tools []Tool, err error) {
-	members, err := r.preset.members(ctx, record.Workflow{Tools: r.preset.workflow.Tools})
+	plugins, err := r.preset.plugins(ctx, record.Workflow{Tools: r.preset.workflow.Tools})
 	if err != nil {
 		return nil, err
 	}
 	for _, ref := range r.preset.workflow.Tools {
-		member := members[ref.Plugin()]
-		function, found := member.Contract.Function(ref.Function())
+		resolved := plugins[ref.Plugin()]
+		function, found := resolved.Contract.Function(ref.Function())
 		if !found {
 			return nil, fmt.Errorf("plugin %q has no function %q", ref.Plugin(), ref.Function())
 		}
-		tools = append(tools, Tool{ref, function.Function, len(member.Grants.HTTP) > 0 || member.Kind != record.PluginModule})
+		tools = append(tools, Tool{ref, function.Function, len(resolved.Grants.HTTP) > 0 || resolved.Kind != record.PluginModule})
 	}
 	return tools, nil
 }

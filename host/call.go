@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/host/internal/effects"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/roster"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -39,37 +39,37 @@ func CallOf(plugin string) Call {
 
 // Call makes one recorded call. The result has its [CallResult].
 func (r *Runner) Call(ctx context.Context, call Call) (*Result, error) {
-	member, err := r.host.callee(ctx, call)
+	resolved, err := r.host.callee(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	function := record.NewRef(member.Name, call.Function)
+	function := record.NewRef(resolved.Name, call.Function)
 	spec, err := record.NewSpec("Call "+string(function), nil)
 	if err != nil {
 		return nil, err
 	}
-	// The input travels with the member's blobs, to be stored as they are.
-	callee, runner := *member, *r
-	callee.Blobs, runner.preset = maps.Clone(member.Blobs), r.preset.with(&callee)
+	// The input travels with the plugin's blobs, to be stored as they are.
+	callee, runner := *resolved, *r
+	callee.Blobs, runner.preset = maps.Clone(resolved.Blobs), r.preset.with(&callee)
 	step := record.ToolStep{Name: "call", Tool: function, Blob: callee.Blobs.Add(call.Input)}
 	return runner.run(ctx, spec, record.ModeCall, record.Workflow{Steps: []record.ToolStep{step}})
 }
 
-func (h *Host) callee(ctx context.Context, call Call) (*roster.Member, error) {
+func (h *Host) callee(ctx context.Context, call Call) (*plugin.Resolved, error) {
 	if call.File != "" {
-		return h.station.MemberInFile(ctx, call.File, call.adjust)
+		return h.catalog.InFile(ctx, call.File, call.adjust)
 	}
 	if len(call.Config)+len(call.AllowHosts) == 0 && call.Fuel == 0 && call.Memory == 0 {
-		return h.station.Roster.Member(ctx, call.Plugin)
+		return h.catalog.Resolve(ctx, call.Plugin)
 	}
-	entry, err := h.station.Roster.Entry(call.Plugin)
+	entry, err := h.catalog.Entry(call.Plugin)
 	if err == nil {
 		err = call.adjust(&entry)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return h.station.Roster.Pinned(ctx, call.Plugin, entry)
+	return h.catalog.Pinned(ctx, call.Plugin, entry)
 }
 
 func (c Call) adjust(entry *project.Plugin) error {

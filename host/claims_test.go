@@ -8,7 +8,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
-	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -153,7 +153,7 @@ func TestAChainOfClaimsCannotDrift(t *testing.T) {
 
 func TestAClaimRestsOnOnlySoMuch(t *testing.T) {
 	chain := []abi.Claim{says(abi.Observed, sevenText, "a")}
-	for i := range ledger.MaxGrounds {
+	for i := range rules.MaxGrounds {
 		link := says(abi.Derived, sevenText, "#"+strconv.Itoa(i), "a")
 		link.Supports[1].Span = &abi.Span{i / 10, 20 + i%10}
 		chain = append(chain, link)

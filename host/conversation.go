@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -27,11 +27,11 @@ import (
 // The run may end before the agent does: by a budget, a cancelled context or a
 // failure. It is then sealed, and every method returns an [*EndedError].
 type Conversation struct {
-	station  *station.Station
+	runtime  *execute.Runtime
 	deadline time.Time
 
 	mu   sync.Mutex
-	run  station.Underway
+	run  execute.Underway
 	view *view
 	// seen is how many events the view has read, and move the one being made.
 	seen  int
@@ -58,16 +58,16 @@ func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*
 	if r.preset.workflow.Reasoner != AgentReasoner {
 		return nil, fmt.Errorf("a conversation needs the reasoner %q, not %q", AgentReasoner, r.preset.workflow.Reasoner)
 	}
-	c := &Conversation{station: r.host.station}
-	member, err := agentMember(agent, func(context.Context, []byte) ([]byte, error) { return c.move, nil })
+	c := &Conversation{runtime: r.host.runtime}
+	resolved, err := agentPlugin(agent, func(context.Context, []byte) ([]byte, error) { return c.move, nil })
 	if err != nil {
 		return nil, err
 	}
 	runner := *r
-	runner.preset = r.preset.with(member)
+	runner.preset = r.preset.with(resolved)
 	ready, err := runner.prepare(ctx, spec, record.ModeAsk, r.preset.workflow)
 	if err == nil {
-		c.run, err = c.station.Start(ctx, ready)
+		c.run, err = c.runtime.Start(ctx, ready.Ready)
 	}
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*
 	if ready.Time > 0 {
 		c.deadline = time.Now().Add(ready.Time)
 	}
-	c.view = newView(ready.Set, func(evidence *record.Evidence) string { return c.run.Ledger().Item(evidence.ID).Text })
+	c.view = newView(ready.Materials, func(evidence *record.Evidence) string { return c.run.Ledger().Item(evidence.ID).Text })
 	if _, err := c.advance(ctx); err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (c *Conversation) request(ctx context.Context, tool string, input jsontext.
 	}
 	input, err = call.Input.Bytes(c.run.Made(), nil)
 	plugin, _ := c.run.Descriptor.Plugin(call.Function.Plugin())
-	reply.Error = &CallError{result.Fault.Code, verify.Explain(plugin, c.run.Contracts.Function(call.Function), call, input, result)}
+	reply.Error = &CallError{result.Fault.Code, verify.Explain(plugin, c.run.Materials.Contracts.Function(call.Function), call, input, result)}
 	return reply, err
 }
 
@@ -201,7 +201,7 @@ func (c *Conversation) Abandon(ctx context.Context) (*Result, error) {
 
 // admits refuses a malformed move, which on the record would end the run.
 func (c *Conversation) admits(move []byte) error {
-	return c.run.Contracts.Function(AgentReasoner).CheckOutput(move)
+	return c.run.Materials.Contracts.Function(AgentReasoner).CheckOutput(move)
 }
 
 // play makes a move, an [abi.ReasonOutput], and returns the events that came of it.
@@ -226,7 +226,7 @@ func (c *Conversation) advance(ctx context.Context) ([]record.Event, error) {
 		}
 	}
 	if c.run.Done() {
-		result, err := present(c.station.Finish(ctx, c.run))
+		result, err := present(c.runtime.Finish(ctx, c.run))
 		if err != nil {
 			return nil, c.fail(err)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -11,10 +12,11 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
-	"github.com/spanseal/spanseal/host/internal/guests"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/internal/memo"
+	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -52,7 +54,7 @@ func (s corpusSource) given() bool { return s.supplied || s.Path != "" }
 type pinnedCorpus struct {
 	*corpus.Snapshot
 	// extractors is empty unless a file needed one.
-	extractors company
+	extractors plugin.Set
 }
 
 // choose returns the caller's corpus, or else the spec's, or else the project's
@@ -61,7 +63,7 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 	if c.options.Documents != nil {
 		return corpusSource{supplied: true}, nil
 	}
-	path, named := c.options.Corpus, c.host.station.Project.Corpora
+	path, named := c.options.Corpus, c.host.project.Corpora
 	switch {
 	case path != "":
 	case specPath != "":
@@ -75,23 +77,42 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 	default:
 		return corpusSource{}, nil
 	}
-	source := corpus.Source{Path: path, Include: c.options.Include, Exclude: c.options.Exclude, Skip: c.host.station.Private()}
+	source := corpus.Source{Path: path, Include: c.options.Include, Exclude: c.options.Exclude, Skip: []string{c.host.options.ArtifactsDir, c.host.options.CacheDir}}
 	if entry, ok := named[path]; ok {
 		source.Path, source.Exclude = entry.Path, slices.Concat(entry.Exclude, source.Exclude)
 		if len(source.Include) == 0 {
 			source.Include = entry.Include
 		}
+	} else {
+		source.Exclude = slices.Concat(c.excludedFrom(path), source.Exclude)
 	}
 	return corpusSource{Source: source}, nil
 }
 
+// excludedFrom returns what the project's corpora in a folder exclude. Naming the
+// folder by its path must not bring those files back.
+func (c *corpora) excludedFrom(path string) (globs []string) {
+	for _, name := range c.names.Corpora {
+		entry := c.host.project.Corpora[name]
+		named, namedErr := os.Stat(path)
+		declared, declaredErr := os.Stat(entry.Path)
+		if namedErr == nil && declaredErr == nil && os.SameFile(named, declared) {
+			globs = append(globs, entry.Exclude...)
+		}
+	}
+	return globs
+}
+
 func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, error) {
-	key, err := filepath.Abs(source.Path)
-	if err != nil {
+	// Two sources share a snapshot only if they agree in every setting.
+	absolute := source
+	var err error
+	if absolute.Path, err = filepath.Abs(source.Path); err != nil {
 		return pinnedCorpus{}, err
 	}
+	key := fmt.Sprintf("%#v", absolute)
 	if c.options.Refresh > 0 && !source.supplied {
-		c.watch.check(source.Source, c.options.Refresh, c.pinned.Clear)
+		c.watch.check(key, source.Source, c.options.Refresh, c.pinned.Clear)
 	}
 	return c.pinned.Get(ctx, key, func() (pinned pinnedCorpus, err error) {
 		if source.supplied {
@@ -99,7 +120,7 @@ func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, e
 			for i, d := range c.options.Documents {
 				documents[i] = corpus.Document{ID: d.ID, Text: d.Text, Title: d.Title, Source: d.Source, Metadata: d.Metadata}
 			}
-			pinned.Snapshot, err = corpus.PinDocuments(ctx, documents, c.host.station.Store.Blobs())
+			pinned.Snapshot, err = corpus.PinDocuments(ctx, documents, c.host.runtime.Store.Blobs())
 			return pinned, err
 		}
 		return c.pinFiles(ctx, source.Source)
@@ -108,39 +129,40 @@ func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, e
 
 func (c *corpora) pinFiles(ctx context.Context, source corpus.Source) (pinned pinnedCorpus, err error) {
 	extractor := new(lazyExtractor)
-	extractor.get = sync.OnceValue(func() (extractors guests.Extractors) {
-		extractors, extractor.members, extractor.err = c.loadExtractors(ctx)
+	extractor.get = sync.OnceValue(func() (extractors execute.Extractors) {
+		extractors, extractor.plugins, extractor.err = c.loadExtractors(ctx)
 		return extractors
 	})
 	pinned.Snapshot, err = corpus.Pin(ctx, source, corpus.Options{
-		Blobs: c.host.station.Store.Blobs(), CacheDir: c.host.station.Cache("corpora"), Extractor: extractor, Progress: c.host.station.Task("Reading the documents"),
+		Blobs: c.host.runtime.Store.Blobs(), CacheDir: filepath.Join(c.host.options.CacheDir, "corpora"), Extractor: extractor,
+		Progress: func(done, total int64) { c.host.progress("Reading the documents", done, total) },
 	})
 	if err == nil && pinned.Listing().Extraction.Calls > 0 {
 		extractor.get()
-		pinned.extractors, err = extractor.members, c.host.keep(extractor.members)
+		pinned.extractors, err = extractor.plugins, extractor.plugins.Store(c.host.runtime.Store.Blobs())
 	}
 	return pinned, cmp.Or(extractor.err, err)
 }
 
-func (c *corpora) loadExtractors(ctx context.Context) (guests.Extractors, company, error) {
-	members, err := c.preset.extractors(ctx)
+func (c *corpora) loadExtractors(ctx context.Context) (execute.Extractors, plugin.Set, error) {
+	plugins, err := c.preset.extractors(ctx)
 	if err == nil {
-		err = c.host.load(ctx, members, false)
+		err = plugins.Load(ctx, c.host.runtime.Loader, false)
 	}
 	if err != nil {
-		return guests.Extractors{}, nil, err
+		return execute.Extractors{}, nil, err
 	}
-	cast, err := c.host.station.Guests.Cast(ctx, record.Descriptor{Plugins: members.plugins()}, materials.Set{Blobs: members.blobs()})
+	modules, err := c.host.runtime.Modules(ctx, record.Descriptor{Plugins: plugins.Records()}, rules.Materials{Blobs: plugins.Blobs()})
 	if err != nil {
-		return guests.Extractors{}, nil, err
+		return execute.Extractors{}, nil, err
 	}
-	return cast.Extractors(), members, nil
+	return modules.Extractors(), plugins, nil
 }
 
 // lazyExtractor spares a corpus of plain text the loading of large modules.
 type lazyExtractor struct {
-	get     func() guests.Extractors
-	members company
+	get     func() execute.Extractors
+	plugins plugin.Set
 	err     error
 }
 

@@ -6,14 +6,22 @@
 //
 // The packages beside this one take a host and do one job each: audit verifies,
 // replays, signs and exports runs, runs lists and removes them, and batch, mcp,
-// server and fleet make them for other callers. A run that a release has sealed
-// verifies and replays in every later one.
+// server and fleet make them for other callers. Package sandbox calls a plugin
+// with no host and no run. A run that a release has sealed verifies and replays
+// in every later one.
 package host
 
 import (
+	"cmp"
+	"errors"
+	"path/filepath"
+
+	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/roster"
-	"github.com/spanseal/spanseal/host/internal/station"
+	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/version"
 )
 
 // Options configure a [Host]. The zero value suits a command run by hand.
@@ -44,40 +52,66 @@ type Progress struct {
 
 // Host runs plugins and keeps their runs. It is safe for concurrent use.
 type Host struct {
-	handle
-	station *station.Station
+	options Options
+	project *project.Project
+	catalog *plugin.Catalog
+	runtime *execute.Runtime
 }
-
-// handle is how the packages beside this one reach a host's station.
-type handle = station.Handle
 
 // Open reads the project file, if there is one. All else waits until it is
 // needed.
-func Open(options Options) (*Host, error) {
+func Open(options Options) (h *Host, err error) {
 	injected, err := inject(options.Inject)
 	if err != nil {
 		return nil, err
 	}
-	opened, err := station.Open(station.Options{
-		ArtifactsDir: options.ArtifactsDir, CacheDir: options.CacheDir, ProjectDir: options.ProjectDir, NoProject: options.NoProject,
-		Injected: injected, Interpreter: options.Interpreter, Producer: "spanseal " + Version(),
-		Progress: func(task string, done, total int64) {
-			if options.Progress != nil {
-				options.Progress(Progress{task, done, total})
-			}
-		},
+	if options, err = options.withDefaults(); err != nil {
+		return nil, err
+	}
+	h = &Host{options: options, project: new(project.Project)}
+	if !options.NoProject {
+		if h.project, err = project.Find(options.ProjectDir); err != nil {
+			return nil, err
+		}
+	}
+	h.runtime, err = execute.NewRuntime(execute.Options{
+		ArtifactsDir: options.ArtifactsDir, CacheDir: options.CacheDir, Capacity: h.project.Host,
+		Interpreter: options.Interpreter, Progress: h.progress,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Host{opened.Handle(), opened}, nil
+	h.catalog = plugin.NewCatalog(h.project, options.ArtifactsDir, options.CacheDir, injected...)
+	return h, nil
+}
+
+func (o Options) withDefaults() (_ Options, err error) {
+	if o.ArtifactsDir, err = filepath.Abs(cmp.Or(o.ArtifactsDir, "artifacts")); err != nil {
+		return o, err
+	}
+	if o.Progress == nil {
+		o.Progress = func(Progress) {}
+	}
+	o.ProjectDir = cmp.Or(o.ProjectDir, ".")
+	o.CacheDir, err = disk.FindCache(o.CacheDir)
+	return o, err
+}
+
+// Options returns those that the host was opened with, defaults filled in.
+func (h *Host) Options() Options { return h.options }
+
+func (h *Host) progress(task string, done, total int64) {
+	h.options.Progress(Progress{task, done, total})
 }
 
 // Close releases the host, once its runs have ended.
-func (h *Host) Close() error { return h.station.Close() }
+func (h *Host) Close() error { return errors.Join(h.catalog.Close(), h.runtime.Close()) }
 
 // Hint returns what the user can do about an error, if that is known.
 func Hint(err error) string { return hint.Of(err) }
 
 // ErrPin means that a module is not the one that the project's lock pins.
-var ErrPin = roster.ErrPin
+var ErrPin = plugin.ErrPin
+
+// Version returns the version of spanseal in this program.
+func Version() string { return version.String() }

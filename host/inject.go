@@ -6,8 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/live"
-	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -43,17 +42,17 @@ func Typed[In, Out any](function func(context.Context, In) (Out, error)) Handler
 	}
 }
 
-func inject(plugins []Injected) ([]*roster.Member, error) {
-	members := make([]*roster.Member, len(plugins))
-	for i, plugin := range plugins {
-		functions := map[string]live.Function{}
-		for name, handler := range plugin.Handlers {
-			functions[name] = live.Function(handler)
+func inject(injected []Injected) (plugins []*plugin.Resolved, err error) {
+	for _, code := range injected {
+		handlers := map[string]plugin.Handler{}
+		for name, handler := range code.Handlers {
+			handlers[name] = plugin.Handler(handler)
 		}
-		var err error
-		if members[i], err = roster.Outside(record.PluginInjected, plugin.Description, plugin.Config, functions); err != nil {
+		resolved, err := plugin.Outside(record.PluginInjected, code.Description, code.Config, handlers)
+		if err != nil {
 			return nil, err
 		}
+		plugins = append(plugins, resolved)
 	}
-	return members, nil
+	return plugins, nil
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/contract/contracts"
-	"github.com/spanseal/spanseal/host/internal/guests"
+	"github.com/spanseal/spanseal/host/internal/execute"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 )
@@ -26,17 +26,17 @@ type Locked struct {
 }
 
 // Lock approves the project as it stands: it writes spanseal.lock with every
-// module's digest, and each preset's participants, config, grants and limits.
+// module's digest, and each preset's plugins, config, grants and limits.
 // A host that is open keeps to the lock that it first read.
 func (h *Host) Lock(ctx context.Context) (*Locked, error) {
-	plugins := h.station.Roster.Unpinned()
-	locked, err := h.draftLock(ctx, plugins)
+	catalog := h.catalog.Unpinned()
+	locked, err := h.draftLock(ctx, catalog)
 	if err != nil {
 		return nil, err
 	}
-	for name := range h.station.Project.Plugins {
-		if member, err := plugins.Member(ctx, name); err == nil {
-			plugins.Keep(member)
+	for name := range locked.Lock.Plugins {
+		if resolved, err := catalog.Resolve(ctx, name); err == nil {
+			catalog.Keep(resolved)
 		}
 	}
 	return locked, project.WriteLock(locked.Path, locked.Lock)
@@ -44,20 +44,20 @@ func (h *Host) Lock(ctx context.Context) (*Locked, error) {
 
 // PreviewLock returns what [Host.Lock] would, and writes nothing.
 func (h *Host) PreviewLock(ctx context.Context) (*Locked, error) {
-	return h.draftLock(ctx, h.station.Roster.Unpinned())
+	return h.draftLock(ctx, h.catalog.Unpinned())
 }
 
-func (h *Host) draftLock(ctx context.Context, plugins *roster.Roster) (*Locked, error) {
-	earlier, err := plugins.Lock()
+func (h *Host) draftLock(ctx context.Context, catalog *plugin.Catalog) (*Locked, error) {
+	earlier, err := catalog.Lock()
 	if err != nil {
 		return nil, err
 	}
-	locked := &Locked{Path: h.station.Project.LockPath(), First: earlier.Format == 0, Lock: record.Lock{
+	locked := &Locked{Path: h.project.LockPath(), First: earlier.Format == 0, Lock: record.Lock{
 		Format: record.LockFormat, Profile: sandbox.Profile,
 		Plugins: map[string]record.LockedPlugin{}, Presets: map[string]record.LockedPreset{},
 	}}
 	for _, name := range h.Names().Presets {
-		if err := h.lockPreset(ctx, plugins, name, locked); err != nil {
+		if err := h.lockPreset(ctx, catalog, name, locked); err != nil {
 			return nil, err
 		}
 	}
@@ -69,32 +69,32 @@ func (h *Host) draftLock(ctx context.Context, plugins *roster.Roster) (*Locked, 
 	return locked, nil
 }
 
-// lockPreset approves a workflow's participants, the extractors that a corpus
+// lockPreset approves a workflow's plugins, the extractors that a corpus
 // may need, and the project's other plugins for single calls.
-func (h *Host) lockPreset(ctx context.Context, plugins *roster.Roster, name string, locked *Locked) error {
-	preset, err := h.preset(ctx, plugins, RunOptions{Preset: name})
+func (h *Host) lockPreset(ctx context.Context, catalog *plugin.Catalog, name string, locked *Locked) error {
+	preset, err := h.preset(ctx, catalog, RunOptions{Preset: name})
 	if err != nil {
 		return err
 	}
-	members, err := preset.members(ctx, preset.workflow)
+	plugins, err := preset.plugins(ctx, preset.workflow)
 	if err != nil {
 		return err
 	}
-	for _, other := range append(plugins.Declared(), guests.DefaultExtractor) {
-		if members[other], err = preset.member(ctx, other); err != nil {
+	for _, other := range append(catalog.Declared(), execute.DefaultExtractor) {
+		if plugins[other], err = preset.plugin(ctx, other); err != nil {
 			return err
 		}
 	}
-	approved := record.LockedPreset{Workflow: preset.workflow, Budget: preset.budget, Plugins: members.plugins()}
-	if _, err := contracts.ForRun(record.Descriptor{Plugins: approved.Plugins, Workflow: approved.Workflow}, blob.Reader(members.blobs())); err != nil {
+	approved := record.LockedPreset{Workflow: preset.workflow, Budget: preset.budget, Plugins: plugins.Records()}
+	if _, err := rules.ContractsOf(record.Descriptor{Plugins: approved.Plugins, Workflow: approved.Workflow}, blob.Reader(plugins.Blobs())); err != nil {
 		return preset.blame(err)
 	}
 	locked.Lock.Presets[name] = approved
-	for _, member := range members {
-		if member.Kind == record.PluginModule {
-			locked.Lock.Plugins[member.Name] = record.LockPlugin(member.Source, member.Plugin)
+	for _, resolved := range plugins {
+		if resolved.Kind == record.PluginModule {
+			locked.Lock.Plugins[resolved.Name] = record.LockPlugin(resolved.Source, resolved.Plugin)
 		}
-		if warning := member.Exposure(approved.Workflow); warning != "" {
+		if warning := resolved.Exposure(approved.Workflow); warning != "" {
 			locked.Warnings = append(locked.Warnings, warning)
 		}
 	}

@@ -18,9 +18,9 @@ type Names struct {
 
 // Names reads no plugin and no corpus.
 func (h *Host) Names() Names {
-	project := h.station.Project
+	project := h.project
 	names := Names{
-		Plugins: sortedSet(h.station.Roster.Declared(), builds.Names()...),
+		Plugins: sortedSet(h.catalog.Declared(), builds.Names()...),
 		Presets: sortedSet(slices.Collect(maps.Keys(project.Presets)), DefaultPreset),
 		Corpora: slices.Sorted(maps.Keys(project.Corpora)),
 	}

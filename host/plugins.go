@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -30,7 +30,7 @@ type ListedPlugin struct {
 // only those among names. It runs none, but downloads a pinned module that the
 // cache lacks.
 func (h *Host) Plugins(ctx context.Context, names ...string) ([]ListedPlugin, error) {
-	lock, err := h.station.Roster.Lock()
+	lock, err := h.catalog.Lock()
 	if err != nil {
 		return nil, err
 	}
@@ -40,23 +40,23 @@ func (h *Host) Plugins(ctx context.Context, names ...string) ([]ListedPlugin, er
 			continue
 		}
 		pin, pinned := lock.Plugins[name]
-		entry, _ := h.station.Roster.Entry(name) // injected code has none
-		plugin := ListedPlugin{Name: name, Version: pin.Version, Source: entry.Source, Module: pin.Module, Pinned: pinned}
-		member, err := h.station.Roster.Member(ctx, name)
+		entry, _ := h.catalog.Entry(name) // injected code has none
+		listing := ListedPlugin{Name: name, Version: pin.Version, Source: entry.Source, Module: pin.Module, Pinned: pinned}
+		resolved, err := h.catalog.Resolve(ctx, name)
 		if err == nil {
-			err = plugin.describe(member)
+			err = listing.describe(resolved)
 		}
 		if err != nil {
-			plugin.Problem = err.Error()
+			listing.Problem = err.Error()
 		}
-		listed = append(listed, plugin)
+		listed = append(listed, listing)
 	}
 	return listed, ctx.Err()
 }
 
-func (p *ListedPlugin) describe(member *roster.Member) (err error) {
-	p.Version, p.Source, p.Module, p.Grants = member.Version, member.Source, member.Module, member.Grants
-	p.Summary, p.Wants = member.Contract.Description.Summary, member.Contract.Description.Wants
-	p.Functions, err = member.Offers()
+func (p *ListedPlugin) describe(resolved *plugin.Resolved) (err error) {
+	p.Version, p.Source, p.Module, p.Grants = resolved.Version, resolved.Source, resolved.Module, resolved.Grants
+	p.Summary, p.Wants = resolved.Contract.Description.Summary, resolved.Contract.Description.Wants
+	p.Functions, err = resolved.Offers()
 	return err
 }

@@ -5,22 +5,19 @@ import (
 	"context"
 	"maps"
 
-	"github.com/spanseal/spanseal/host/internal/contract/contracts"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/materials"
-	"github.com/spanseal/spanseal/host/internal/plan"
-	"github.com/spanseal/spanseal/host/internal/station"
+	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // draft is a run whose plan has been checked, but whose corpus is not yet read.
 type draft struct {
-	station.Ready
-	company company
+	execute.Ready
+	plugins plugin.Set
 	corpus  corpusSource
-	graph   *plan.Graph
 }
 
 func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (d draft, err error) {
@@ -34,23 +31,24 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 	if mode == record.ModeSearch && len(workflow.Retrievers) == 0 {
 		return d, hint.Wrap(ErrNothingToSearch, "name a folder or a file with --corpus")
 	}
-	if d.company, err = r.preset.members(ctx, workflow); err != nil {
+	if d.plugins, err = r.preset.plugins(ctx, workflow); err != nil {
 		return d, err
 	}
 	d.Time = r.preset.time
-	d.Setup = execute.Setup{Spec: spec, Preset: r.preset.name, Seed: r.seed, Descriptor: record.Descriptor{
+	d.Setup = rules.Setup{Format: rules.Latest, Spec: spec, Preset: r.preset.name, Seed: r.seed, Descriptor: record.Descriptor{
 		Kind: record.RuntimeKind, Mode: mode, Profile: sandbox.Profile,
-		Plugins: d.company.plugins(), Workflow: workflow, Budget: r.preset.budget,
+		Plugins: d.plugins.Records(), Workflow: workflow, Budget: r.preset.budget,
 	}}
-	if d.Set, err = materials.Open(d.Descriptor, d.company.blobs(r.host.station.Store.Blobs())); err != nil {
+	// The plugins need not be in the store yet, and the corpus comes later.
+	if d.Materials, err = rules.OpenMaterials(d.Descriptor, d.plugins.Blobs(r.host.runtime.Store.Blobs())); err != nil {
 		return d, r.preset.blame(err)
 	}
 	if mode != record.ModeCall {
-		if err := d.company.checkGrants(workflow); err != nil {
+		if err := d.plugins.CheckGrants(workflow); err != nil {
 			return d, err
 		}
 	}
-	d.graph, err = plan.New(spec, d.Descriptor)
+	d.Graph, err = rules.NewGraph(spec, d.Descriptor)
 	return d, err
 }
 
@@ -67,41 +65,53 @@ func (r *Runner) retrieval(ctx context.Context, spec record.Spec, offered []reco
 	// Without a corpus, only a retriever that looks elsewhere has anything to do.
 	var retrievers []record.Ref
 	for _, ref := range offered {
-		member, err := r.preset.member(ctx, ref.Plugin())
+		resolved, err := r.preset.plugin(ctx, ref.Plugin())
 		if err != nil {
 			return nil, source, err
 		}
-		if function := (contracts.Set{member.Name: member.Contract}).Function(ref); function == nil || function.Index == "" {
+		if function := (rules.Contracts{resolved.Name: resolved.Contract}).Function(ref); function == nil || function.Index == "" {
 			retrievers = append(retrievers, ref)
 		}
 	}
 	return retrievers, source, nil
 }
 
-// prepare pins all that a run draws on. Reading the corpus, compiling and
-// storing the modules overlap, since each takes about as long as the others.
-func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (station.Ready, error) {
+// prepare pins all that a run draws on. Reading the corpus overlaps with
+// compiling and storing the modules, since each takes about as long.
+func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (draft, error) {
 	d, err := r.draft(ctx, spec, mode, workflow)
 	if err != nil {
-		return station.Ready{}, err
+		return d, err
 	}
-	if err := r.host.station.Store.Create(); err != nil {
-		return station.Ready{}, err
+	runtime := r.host.runtime
+	if err := runtime.Store.Create(); err != nil {
+		return d, err
 	}
-	enlisted := make(chan error, 1)
-	go func(members company) { enlisted <- r.host.enlist(ctx, members, r.courier == nil) }(maps.Clone(d.company))
-	if d.corpus.given() {
-		var pinned pinnedCorpus
-		if pinned, err = r.corpora.pin(ctx, d.corpus); err == nil {
-			maps.Copy(d.company, pinned.extractors)
-			d.Descriptor.Corpus, d.Descriptor.Plugins = pinned.Digest(), d.company.plugins()
-			d.Set = materials.Set{Blobs: d.company.blobs(r.host.station.Store.Blobs()), Contracts: d.Set.Contracts, Corpus: pinned.Snapshot}
-			for name, member := range pinned.extractors {
-				d.Set.Contracts[name] = member.Contract
-			}
+	d.World = execute.WorldOf(d.plugins, r.pace)
+	plugins, stored := d.plugins, make(chan error, 1)
+	go func() {
+		err := plugins.Load(ctx, runtime.Loader, r.workers == nil)
+		if err == nil {
+			err = plugins.Store(runtime.Store.Blobs())
 		}
+		stored <- err
+	}()
+	if d.corpus.given() {
+		err = d.addCorpus(r.corpora.pin(ctx, d.corpus))
 	}
-	d.World = d.company.world()
-	d.World.Pace = r.pace
-	return d.Ready, cmp.Or(err, <-enlisted)
+	return d, cmp.Or(err, <-stored)
+}
+
+// addCorpus names a corpus in the run, with the extractors that read it. The
+// store has their blobs.
+func (d *draft) addCorpus(pinned pinnedCorpus, err error) error {
+	if err != nil {
+		return err
+	}
+	d.plugins = maps.Clone(d.plugins)
+	for name, extractor := range pinned.extractors {
+		d.plugins[name], d.Materials.Contracts[name] = extractor, extractor.Contract
+	}
+	d.Descriptor.Corpus, d.Descriptor.Plugins, d.Materials.Corpus = pinned.Digest(), d.plugins.Records(), pinned.Snapshot
+	return nil
 }

@@ -10,12 +10,11 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/contract/contracts"
-	"github.com/spanseal/spanseal/host/internal/guests"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/roster"
-	"github.com/spanseal/spanseal/host/internal/station"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -40,15 +39,15 @@ type preset struct {
 	workflow record.Workflow
 	budget   record.Budget
 	time     time.Duration
-	// adjusted are the members that the options make or change.
-	adjusted map[string]*roster.Member
-	roster   *roster.Roster
+	// adjusted are the plugins that the options make or change.
+	adjusted map[string]*plugin.Resolved
+	catalog  *plugin.Catalog
 	project  *project.Project
 }
 
-func (h *Host) preset(ctx context.Context, plugins *roster.Roster, options RunOptions) (*preset, error) {
-	p := &preset{name: cmp.Or(options.Preset, DefaultPreset), adjusted: map[string]*roster.Member{}, roster: plugins, project: h.station.Project}
-	given, known := h.station.Project.Presets[p.name]
+func (h *Host) preset(ctx context.Context, catalog *plugin.Catalog, options RunOptions) (*preset, error) {
+	p := &preset{name: cmp.Or(options.Preset, DefaultPreset), adjusted: map[string]*plugin.Resolved{}, catalog: catalog, project: h.project}
+	given, known := h.project.Presets[p.name]
 	if !known && p.name != DefaultPreset && p.name != AgentPreset {
 		return nil, hint.Wrap(fmt.Errorf("there is no preset %q", p.name), "the presets are %q; spanseal.yaml defines others", h.Names().Presets)
 	}
@@ -62,7 +61,7 @@ func (h *Host) preset(ctx context.Context, plugins *roster.Roster, options RunOp
 			return nil, err
 		}
 		defaults.Rounds = agentRounds
-		if p.adjusted[AgentReasoner.Plugin()], err = agentMember(Agent{}, nil); err != nil {
+		if p.adjusted[AgentReasoner.Plugin()], err = agentPlugin(Agent{}, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -74,7 +73,7 @@ func (h *Host) preset(ctx context.Context, plugins *roster.Roster, options RunOp
 	}
 	p.budget = record.Budget{
 		Fuel: cmp.Or(options.Budget.Fuel, given.Budget.Fuel),
-		Disk: cmp.Or(options.Budget.Disk, given.Budget.Disk, station.DefaultDisk),
+		Disk: cmp.Or(options.Budget.Disk, given.Budget.Disk, execute.DefaultDisk),
 	}
 	p.time = cmp.Or(options.Budget.Time, given.Time)
 	if options.Model != (Model{}) {
@@ -86,7 +85,7 @@ func (h *Host) preset(ctx context.Context, plugins *roster.Roster, options RunOp
 // useModel makes the llm plugin the reasoner, and grants it that one endpoint.
 func (p *preset) useModel(ctx context.Context, model Model) error {
 	const name = "llm"
-	entry, err := p.roster.Entry(name)
+	entry, err := p.catalog.Entry(name)
 	if err != nil {
 		return err
 	}
@@ -95,38 +94,38 @@ func (p *preset) useModel(ctx context.Context, model Model) error {
 		return hint.Wrap(errors.New("a model needs both a name and a URL"), "give --model NAME and --model-url URL")
 	}
 	if model.URL != "" {
-		if entry.Grants, err = station.ModelGrants(model.URL); err != nil {
+		if entry.Grants, err = plugin.ModelGrants(model.URL); err != nil {
 			return err
 		}
 	}
 	p.workflow.Reasoner = record.NewRef(name, "reason")
-	p.adjusted[name], err = p.roster.Pinned(ctx, name, entry)
+	p.adjusted[name], err = p.catalog.Pinned(ctx, name, entry)
 	return err
 }
 
-func (p *preset) member(ctx context.Context, name string) (*roster.Member, error) {
-	if member := p.adjusted[name]; member != nil {
-		return member, nil
+func (p *preset) plugin(ctx context.Context, name string) (*plugin.Resolved, error) {
+	if resolved := p.adjusted[name]; resolved != nil {
+		return resolved, nil
 	}
-	return p.roster.Member(ctx, name)
+	return p.catalog.Resolve(ctx, name)
 }
 
-// with returns the preset with one member replaced.
-func (p *preset) with(member *roster.Member) *preset {
+// with returns the preset with one plugin replaced.
+func (p *preset) with(resolved *plugin.Resolved) *preset {
 	other := *p
 	other.adjusted = maps.Clone(p.adjusted)
-	other.adjusted[member.Name] = member
+	other.adjusted[resolved.Name] = resolved
 	return &other
 }
 
 // everyTool lists the tools of the project's plugins, and the calculator.
 func (p *preset) everyTool(ctx context.Context) (tools []record.Ref, err error) {
-	for _, name := range sortedSet(p.roster.Declared(), "calc") {
-		member, err := p.member(ctx, name)
+	for _, name := range sortedSet(p.catalog.Declared(), "calc") {
+		resolved, err := p.plugin(ctx, name)
 		if err != nil {
 			return nil, err
 		}
-		functions, err := member.Offers()
+		functions, err := resolved.Offers()
 		if err != nil {
 			return nil, err
 		}
@@ -139,40 +138,40 @@ func (p *preset) everyTool(ctx context.Context) (tools []record.Ref, err error) 
 	return tools, nil
 }
 
-// members returns those to which a workflow gives a part.
-func (p *preset) members(ctx context.Context, workflow record.Workflow) (company, error) {
-	members := company{}
+// plugins returns those to which a workflow gives a part.
+func (p *preset) plugins(ctx context.Context, workflow record.Workflow) (plugin.Set, error) {
+	plugins := plugin.Set{}
 	for ref := range workflow.Parts() {
 		var err error
-		if members[ref.Plugin()], err = p.member(ctx, ref.Plugin()); err != nil {
-			if !slices.Contains(p.roster.Declared(), ref.Plugin()) {
+		if plugins[ref.Plugin()], err = p.plugin(ctx, ref.Plugin()); err != nil {
+			if !slices.Contains(p.catalog.Declared(), ref.Plugin()) {
 				err = p.project.BlamePart(p.name, ref, err)
 			}
 			return nil, err
 		}
 	}
-	return members, nil
+	return plugins, nil
 }
 
 // blame gives the line of a function that cannot play its part.
 func (p *preset) blame(err error) error {
-	if part, ok := errors.AsType[*contracts.PartError](err); ok {
+	if part, ok := errors.AsType[*rules.PartError](err); ok {
 		return p.project.BlamePart(p.name, part.Ref, err)
 	}
 	return err
 }
 
-// extractors returns the members that turn files into text.
-func (p *preset) extractors(ctx context.Context) (company, error) {
-	members := company{}
-	for _, name := range append(p.roster.Declared(), guests.DefaultExtractor) {
-		member, err := p.member(ctx, name)
+// extractors returns the plugins that turn files into text.
+func (p *preset) extractors(ctx context.Context) (plugin.Set, error) {
+	plugins := plugin.Set{}
+	for _, name := range append(p.catalog.Declared(), execute.DefaultExtractor) {
+		resolved, err := p.plugin(ctx, name)
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(member.Contract.Description.Functions, func(f abi.Function) bool { return len(f.Extracts) > 0 }) {
-			members[name] = member
+		if slices.ContainsFunc(resolved.Contract.Description.Functions, func(f abi.Function) bool { return len(f.Extracts) > 0 }) {
+			plugins[name] = resolved
 		}
 	}
-	return members, nil
+	return plugins, nil
 }

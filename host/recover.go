@@ -6,8 +6,8 @@ import "context"
 // reached outside. It has no effect of its own, and leaves live runs alone. It
 // goes on past a journal that it cannot recover, and returns that error too.
 func (h *Host) Recover(ctx context.Context) (recovered []*Result, err error) {
-	err = h.station.Store.Recover(func(entries [][]byte) error {
-		result, err := present(h.station.Recover(ctx, entries))
+	err = h.runtime.Store.Recover(func(entries [][]byte) error {
+		result, err := present(h.runtime.Recover(ctx, entries))
 		if err == nil {
 			recovered = append(recovered, result)
 		}

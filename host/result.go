@@ -7,7 +7,8 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/rules"
+	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -112,7 +113,8 @@ func done(outcome record.Outcome) bool {
 }
 
 // resultOf presents a run that verification has found intact.
-func resultOf(run *record.Run, report record.Verification, set materials.Set, dir string) (*Result, error) {
+func resultOf(verified verify.Result, dir string) (*Result, error) {
+	run, report, set := verified.Run, verified.Verification, verified.Materials
 	ending := run.Trace.Ending()
 	result := &Result{
 		RunID: run.Meta.RunID, RunDir: dir, SpecID: run.Meta.SpecID, Mode: run.Meta.Descriptor.Mode,
@@ -142,7 +144,7 @@ func resultOf(run *record.Run, report record.Verification, set materials.Set, di
 	return result, nil
 }
 
-func (r *Result) addCall(run *record.Run, set materials.Set) error {
+func (r *Result) addCall(run *record.Run, set rules.Materials) error {
 	r.Call = &CallResult{OK: r.Outcome == record.Answered}
 	code := abi.Code(run.Trace.Ending().Stop)
 	for call := range run.Trace.Calls() {

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/execute"
-	"github.com/spanseal/spanseal/host/internal/station"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
@@ -19,10 +19,10 @@ import (
 type finishedRuns map[record.Digest][]string
 
 func (h *Host) finishedRuns() (finishedRuns, error) {
-	entries, _, err := h.station.Store.List(store.Query{})
+	entries, _, err := h.runtime.Store.List(store.Query{})
 	finished := finishedRuns{}
 	for _, entry := range entries {
-		var summary station.Summary
+		var summary execute.Summary
 		if json.Unmarshal(entry.Summary, &summary) != nil || summary.Job == "" {
 			// Its process may have died between sealing and logging it.
 			summary = summariseFolder(entry.Dir)
@@ -35,35 +35,36 @@ func (h *Host) finishedRuns() (finishedRuns, error) {
 }
 
 // summariseFolder returns no outcome for a folder that is not a run.
-func summariseFolder(dir string) station.Summary {
+func summariseFolder(dir string) execute.Summary {
 	folder, err := store.OpenDir(dir)
 	if err != nil {
-		return station.Summary{}
+		return execute.Summary{}
 	}
 	run, err := record.ReadRun(folder)
 	if err != nil {
-		return station.Summary{}
+		return execute.Summary{}
 	}
-	return station.Summarise(run)
+	return execute.Summarise(run)
 }
 
 // find returns the newest intact run that finished the job, if there is one.
-func (f finishedRuns) find(ctx context.Context, h *Host, setup execute.Setup) (*Result, error) {
+func (f finishedRuns) find(ctx context.Context, h *Host, setup rules.Setup) (*Result, error) {
 	if len(f) == 0 {
 		return nil, nil
 	}
-	job := station.JobDigest(setup)
+	job := execute.JobDigest(setup)
 	for _, dir := range f[job] {
 		folder, err := store.OpenDir(dir)
 		if err != nil {
 			continue
 		}
-		verified, err := h.station.Verifier.Verify(ctx, verify.Stored{FS: folder, ID: filepath.Base(dir)})
+		verified, err := h.runtime.Verifier.Verify(ctx, verify.Stored{FS: folder, ID: filepath.Base(dir)})
 		if err != nil {
 			return nil, fmt.Errorf("resuming from %s: %w", dir, err)
 		}
-		if run := verified.Run; !verified.Damaged() && done(run.Meta.Outcome) && station.Summarise(run).Job == job {
-			result, err := resultOf(run, run.Verification, verified.Set, dir)
+		if run := verified.Run; !verified.Damaged() && done(run.Meta.Outcome) && execute.Summarise(run).Job == job {
+			verified.Verification = run.Verification // as when it was made
+			result, err := resultOf(verified, dir)
 			result.Resumed = true
 			return result, err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
@@ -23,7 +24,8 @@ type Review struct {
 	Manifest record.Digest
 
 	verified verify.Result
-	locator  *locate.Locator
+	runtime  *execute.Runtime
+	close    func()
 }
 
 // Why a run, or a part of it, cannot be read.
@@ -33,10 +35,20 @@ var (
 	ErrWithheld = errors.New("the corpus was left out of the export")
 )
 
+// DamagedError is [ErrDamaged], with all that verification found.
+type DamagedError struct{ record.Verification }
+
+func (e *DamagedError) Unwrap() error { return ErrDamaged }
+
+func (e *DamagedError) Error() string {
+	damage, _ := e.FirstDamage()
+	return ErrDamaged.Error() + ": " + damage.Message
+}
+
 // Review opens a run by its folder, its id or the start of that, or its
 // export. It refuses one that is [ErrDamaged]. The caller closes the review.
 func (h *Host) Review(ctx context.Context, name string) (review *Review, err error) {
-	locator := locate.New(h.station)
+	locator := locate.New(h.options.ArtifactsDir)
 	defer func() {
 		if err != nil {
 			locator.Close()
@@ -46,34 +58,56 @@ func (h *Host) Review(ctx context.Context, name string) (review *Review, err err
 	if err != nil {
 		return nil, err
 	}
-	verified, err := run.Intact(ctx, h.station.Verifier)
+	verified, err := run.Intact(ctx, h.runtime.Verifier)
 	if err != nil {
 		return nil, err
 	}
-	result, err := resultOf(verified.Run, verified.Verification, verified.Set, run.Where)
+	if review, err = h.review(verified, run.FS); err != nil {
+		return nil, err
+	}
+	review.RunDir, review.close = run.Where, locator.Close
+	return review, nil
+}
+
+// ReviewFiles is [Host.Review] for a run's folder wherever it is kept. Its files
+// must be [io.ReaderAt]. id, if not empty, is the one that the run is filed under,
+// and withheld lists the blobs that an export left out. Damage is a [*DamagedError].
+func (h *Host) ReviewFiles(ctx context.Context, files fs.FS, id string, withheld ...record.Digest) (*Review, error) {
+	verified, err := h.runtime.Verifier.Verify(ctx, verify.Stored{FS: files, ID: id, Withheld: withheld})
 	if err != nil {
 		return nil, err
 	}
-	return &Review{result, verified.Run, run.FS, verified.Manifest, verified, locator}, nil
+	if verified.Damaged() {
+		return nil, &DamagedError{verified.Verification}
+	}
+	return h.review(verified, files)
+}
+
+func (h *Host) review(verified verify.Result, files fs.FS) (*Review, error) {
+	result, err := resultOf(verified, "")
+	if err != nil {
+		return nil, err
+	}
+	return &Review{result, verified.Run, files, verified.Manifest, verified, h.runtime, func() {}}, nil
 }
 
 // Close releases the export that the run may lie in.
-func (r *Review) Close() { r.locator.Close() }
+func (r *Review) Close() { r.close() }
 
 // Withheld reports whether the run lies in an export that left its corpus out.
 func (r *Review) Withheld() bool { return r.verified.Withheld }
 
 // Corpus returns the listing of the run's corpus, if it has one.
 func (r *Review) Corpus() (record.Corpus, bool) {
-	if r.verified.Set.Corpus == nil {
+	if r.verified.Materials.Corpus == nil {
 		return record.Corpus{}, false
 	}
-	return r.verified.Set.Corpus.Listing(), true
+	return r.verified.Materials.Corpus.Listing(), true
 }
 
 // Blob returns one of the run's blobs.
 func (r *Review) Blob(digest record.Digest) ([]byte, error) {
-	return blob.Reader(r.verified.Set.Blobs).ReadBlob(digest)
+	return blob.Reader(r.verified.Materials.Blobs).ReadBlob(digest)
 }
 
 // Payload returns the exact bytes of an input, an output or an effect's body.
@@ -84,9 +118,9 @@ func (r *Review) Payload(payload record.Payload) ([]byte, error) {
 		if r.verified.Withheld {
 			return nil, ErrWithheld
 		}
-		documents = r.verified.Set.Corpus
+		documents = r.verified.Materials.Corpus
 	}
-	return payload.Bytes(blob.Reader(r.verified.Set.Blobs), documents)
+	return payload.Bytes(blob.Reader(r.verified.Materials.Blobs), documents)
 }
 
 // Context returns the evidence on either side of a support's quote, up to n

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/remote"
-	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -24,21 +24,21 @@ type Runner struct {
 	pace    func(context.Context) error
 	// finished is empty unless the runner resumes.
 	finished finishedRuns
-	// courier is nil unless the runner has workers.
-	courier *remote.Courier
+	// workers is nil unless the runner has some.
+	workers *remote.Submitter
 }
 
 // present turns a run that has just been sealed into its result.
-func present(sealed station.Sealed, err error) (*Result, error) {
+func present(sealed execute.Sealed, err error) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return resultOf(sealed.Run, sealed.Run.Verification, sealed.Set, sealed.Dir)
+	return resultOf(sealed.Result, sealed.Dir)
 }
 
 // Runner checks the options against the project. It reads no corpus yet.
 func (h *Host) Runner(ctx context.Context, options RunOptions) (*Runner, error) {
-	preset, err := h.preset(ctx, h.station.Roster, options)
+	preset, err := h.preset(ctx, h.catalog, options)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (h *Host) Runner(ctx context.Context, options RunOptions) (*Runner, error) 
 		if options.Pace != nil {
 			return nil, hint.Wrap(errors.New("a rate set here cannot hold back requests that workers send"), "give each worker its share with `spanseal worker --rate`")
 		}
-		runner.courier = remote.NewCourier(h.station, options.Workers)
+		runner.workers = remote.NewSubmitter(h.runtime, options.Workers)
 	}
 	if options.Resume {
 		if runner.finished, err = h.finishedRuns(); err != nil {
@@ -119,22 +119,22 @@ func (r *Runner) Plan(ctx context.Context, spec record.Spec) (record.Plan, error
 	if err != nil {
 		return record.Plan{}, err
 	}
-	return d.graph.Plan(), nil
+	return d.Graph.Plan(), nil
 }
 
 func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (*Result, error) {
 	if workflow.Reasoner == AgentReasoner {
 		return nil, hint.Wrap(fmt.Errorf("preset %q leaves the reasoning to an agent", r.preset.name), "use it with `spanseal mcp`")
 	}
-	ready, err := r.prepare(ctx, spec, mode, workflow)
+	d, err := r.prepare(ctx, spec, mode, workflow)
 	if err != nil {
 		return nil, err
 	}
-	if earlier, err := r.finished.find(ctx, r.host, ready.Setup); earlier != nil || err != nil {
+	if earlier, err := r.finished.find(ctx, r.host, d.Setup); earlier != nil || err != nil {
 		return earlier, err
 	}
-	if r.courier != nil {
-		return present(r.courier.Perform(ctx, ready))
+	if r.workers != nil {
+		return present(r.workers.Perform(ctx, d.Ready))
 	}
-	return present(r.host.station.Perform(ctx, ready))
+	return present(r.host.runtime.Perform(ctx, d.Ready))
 }

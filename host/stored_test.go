@@ -1,7 +1,6 @@
 package host_test
 
 import (
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,46 +13,16 @@ import (
 	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/desk"
-	"github.com/spanseal/spanseal/host/internal/toolchain"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-var updateStored = flag.Bool("update", false, "build the clerk and record the stored run again; never once its format is released")
-
-// The stored run of format 1, with the lock and the key that vouch for it.
+// The stored run of format 1, with the lock and the key that vouch for it. Like
+// all in testdata/format1, they are as a release wrote them, and never change.
 const (
 	storedExport = "testdata/format1/run.zip"
 	storedLock   = "testdata/format1/spanseal.lock"
 	storedKey    = "testdata/format1/operator.pub"
 )
-
-func recordStoredRun(t *testing.T) {
-	built := filepath.Join(t.TempDir(), "clerk.wasm")
-	compile := exec.Command(testkit.Tool(t, "clang"), "--target=wasm32", "-Os", "-msimd128", "-ffreestanding", "-nostdlib",
-		"-Wl,--no-entry,--strip-all,-z,stack-size=8192", "-o", built, "testdata/clerk/clerk.c")
-	if out, err := compile.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	module, err := toolchain.Pack([]byte(desk.ContentOf(t, built)), []byte(desk.ContentOf(t, "testdata/clerk/plugin.json")))
-	if err == nil {
-		err = os.WriteFile("testdata/clerk/clerk.wasm", module, 0o644)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	d := desk.ForClerk(t, desk.SteadyRate)
-	locked, err := d.Lock(t.Context())
-	d.OK(err)
-	run := []string{d.Run(desk.ClerkQuestion, nil, host.RunOptions{Seed: 7}).RunDir}
-	d.OK(os.RemoveAll(storedKey))
-	_, err = audit.GenerateKey(d.Path("operator.key"), storedKey)
-	d.OK(err)
-	_, err = audit.Sign(t.Context(), d.Host, d.Path("operator.key"), run)
-	d.OK(err)
-	_, err = audit.ExportFile(t.Context(), d.Host, storedExport, run, audit.ExportOptions{WithCorpus: true})
-	d.OK(err)
-	d.OK(os.WriteFile(storedLock, []byte(desk.ContentOf(t, locked.Path)), 0o644))
-}
 
 // replayOn replays a run on one engine, with nothing cached.
 func replayOn(t *testing.T, interpreter bool, name string, options audit.Options) {
@@ -75,9 +44,6 @@ func replayOn(t *testing.T, interpreter bool, name string, options audit.Options
 // If this fails, runs that users have sealed no longer check out: mend the
 // code, or give the new behaviour a new format or profile.
 func TestTheStoredRunOfFormat1StillVerifiesAndReplays(t *testing.T) {
-	if *updateStored {
-		recordStoredRun(t)
-	}
 	options := audit.Options{Pins: []string{storedLock}, Keys: []string{storedKey}}
 	for _, options.Depth = range []audit.Depth{audit.Verify, audit.ReplayFrozen, audit.Replay} {
 		replayOn(t, false, storedExport, options)

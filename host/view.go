@@ -4,13 +4,13 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 // view joins a trace's events into the hits and claims that people read.
 type view struct {
-	set    materials.Set
+	set    rules.Materials
 	textOf func(*record.Evidence) string
 
 	claims   []Claim
@@ -19,7 +19,7 @@ type view struct {
 	calls    map[string]*record.Call
 }
 
-func newView(set materials.Set, textOf func(*record.Evidence) string) *view {
+func newView(set rules.Materials, textOf func(*record.Evidence) string) *view {
 	return &view{
 		set: set, textOf: textOf,
 		evidence: map[string]*record.Evidence{}, claimAt: map[string]int{}, calls: map[string]*record.Call{},

@@ -22,20 +22,20 @@ type watch struct {
 	looks map[string]look
 }
 
-// look is the state of a corpus's files. Unless it is sure, they may change
-// and keep that state.
+// look is the state of a corpus's files. If !sure, their timestamps are too recent
+// to trust.
 type look struct {
 	state uint64
 	sure  bool
 	next  time.Time
 }
 
-// check looks at source if it is time to, and calls changed before any other
-// check returns if the files may differ from those of the last look.
-func (w *watch) check(source corpus.Source, every time.Duration, changed func()) {
+// check looks at the source that key names, if it is time to. If the files may have
+// changed, it calls changed, and other checks wait for that.
+func (w *watch) check(key string, source corpus.Source, every time.Duration, changed func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	last, seen := w.looks[source.Path]
+	last, seen := w.looks[key]
 	start := time.Now()
 	if start.Before(last.next) {
 		return
@@ -45,7 +45,8 @@ func (w *watch) check(source corpus.Source, every time.Duration, changed func())
 	if w.looks == nil {
 		w.looks = map[string]look{}
 	}
-	if w.looks[source.Path] = now; seen && (!last.sure || now.state != last.state) {
+	w.looks[key] = now
+	if seen && (!last.sure || now.state != last.state) {
 		changed()
 	}
 }

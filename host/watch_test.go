@@ -36,7 +36,7 @@ func TestAWatchNoticesOnlyWhatTheCorpusHolds(t *testing.T) {
 			time.Sleep(5 * time.Millisecond)
 		}
 		got := false
-		if w.check(source, time.Nanosecond, func() { got = true }); got != step.want {
+		if w.check("docs", source, time.Nanosecond, func() { got = true }); got != step.want {
 			t.Errorf("step %d: changed is %t", i, got)
 		}
 	}

@@ -46,7 +46,7 @@ func (s *screen) comparison(c *audit.Comparison) {
 		s.differences(c.Event.Differences, "A", "B")
 	}
 	s.line("\n%s", s.bold("Result"))
-	s.changes(c.Results, "The outcome and the claims are the same.")
+	s.changes(c.Results, "The results are the same.")
 }
 
 func (s *screen) changes(changes []audit.Change, none string) {

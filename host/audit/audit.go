@@ -17,8 +17,6 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/locate"
-	"github.com/spanseal/spanseal/host/internal/station"
-	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -64,11 +62,11 @@ func Runs(ctx context.Context, h *host.Host, names []string, options Options) ([
 	if len(names) == 0 {
 		return nil, errors.New("no run is named, and an audit of none would seem to pass")
 	}
-	auditor, err := newAuditor(ctx, station.Of(h), options)
+	auditor, err := newAuditor(ctx, h, options)
 	if err != nil {
 		return nil, err
 	}
-	locator := locate.New(station.Of(h))
+	locator := locate.New(h.Options().ArtifactsDir)
 	defer locator.Close()
 	var runs []locate.Run
 	var unopened []Result
@@ -92,14 +90,15 @@ func Runs(ctx context.Context, h *host.Host, names []string, options Options) ([
 
 	audits := make([]Result, len(runs))
 	var group errgroup.Group
-	if group.SetLimit(runtime.GOMAXPROCS(0)); options.Workers != nil {
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	if options.Workers != nil {
 		group.SetLimit(remoteAudits)
 	}
-	progress, done := auditor.station.Task("Checking runs"), new(atomic.Int64)
+	checked := checking(h, len(runs))
 	for i, run := range runs {
 		group.Go(func() error {
 			audits[i] = auditor.audit(ctx, run)
-			progress(done.Add(1), int64(len(runs)))
+			checked()
 			return ctx.Err()
 		})
 	}
@@ -113,60 +112,82 @@ func Runs(ctx context.Context, h *host.Host, names []string, options Options) ([
 	return slices.Concat(audits, unopened, missing), err
 }
 
-type auditor struct {
-	station *station.Station
-	options Options
-	trust   *trust
-	checks  []secondOpinion
+// checking returns the function to call as each of so many runs has been checked.
+func checking(h *host.Host, total int) func() {
+	var done atomic.Int64
+	return func() {
+		h.Options().Progress(host.Progress{Task: "Checking runs", Done: done.Add(1), Total: int64(total)})
+	}
 }
 
-func newAuditor(ctx context.Context, s *station.Station, options Options) (a *auditor, err error) {
-	if options.Depth = cmp.Or(options.Depth, Verify); !slices.Contains([]Depth{Verify, ReplayFrozen, Replay}, options.Depth) {
+type auditor struct {
+	host     *host.Host
+	options  Options
+	trust    *trust
+	opinions []*host.SecondOpinion
+}
+
+func newAuditor(ctx context.Context, h *host.Host, options Options) (a *auditor, err error) {
+	options.Depth = cmp.Or(options.Depth, Verify)
+	if !slices.Contains([]Depth{Verify, ReplayFrozen, Replay}, options.Depth) {
 		return nil, fmt.Errorf("there is no depth %q", options.Depth)
 	}
-	a = &auditor{station: s, options: options}
+	a = &auditor{host: h, options: options}
 	if a.trust, err = readTrust(options.Pins, options.Keys); err != nil {
 		return nil, err
 	}
-	a.checks, err = secondOpinions(ctx, s, options.Checks)
-	return a, err
+	for _, name := range options.Checks {
+		opinion, err := h.SecondOpinion(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		a.opinions = append(a.opinions, opinion)
+	}
+	return a, nil
 }
 
 func (a *auditor) audit(ctx context.Context, run locate.Run) Result {
-	verified, err := a.station.Verifier.Verify(ctx, run.Stored)
-	audit := Result{RunID: run.ID, Location: run.Where, Verdict: Passed, Verification: verified.Verification}
-	switch {
-	case err != nil:
-		audit.rule(CouldNotCheck, err.Error())
-	case verified.Damaged():
-		for _, finding := range verified.Findings {
+	audit := Result{RunID: run.ID, Location: run.Where, Verdict: Passed}
+	review, err := a.host.ReviewFiles(ctx, run.FS, run.ID, run.Withheld...)
+	switch damaged, isDamage := errors.AsType[*host.DamagedError](err); {
+	case isDamage:
+		audit.Verification = damaged.Verification
+		for _, finding := range damaged.Findings {
 			if finding.Damage {
 				audit.rule(Damaged, finding.Check+": "+finding.Message)
 			}
 		}
+	case err != nil:
+		audit.rule(CouldNotCheck, err.Error())
 	default:
-		audit.describe(verified)
+		audit.describe(review)
+		a.trust.check(&audit, run.Shelf, review)
 		// A module that no lock or key vouches for is never compiled.
-		if a.trust.check(&audit, run, verified); audit.Verdict == Passed {
-			a.examine(ctx, &audit, verified)
+		if audit.Verdict == Passed {
+			a.examine(ctx, &audit, review)
 		}
 	}
 	audit.VerifyFailures = audit.Count(record.Blocking)
 	return audit
 }
 
-// examine does all that needs a guest or the state machine.
-func (a *auditor) examine(ctx context.Context, audit *Result, verified verify.Result) {
-	for _, check := range a.checks {
-		if err := check.apply(ctx, audit, verified); err != nil {
+// examine does all that needs a plugin or the executor.
+func (a *auditor) examine(ctx context.Context, audit *Result, review *host.Review) {
+	for _, opinion := range a.opinions {
+		report, err := opinion.Of(ctx, review)
+		if err != nil {
 			audit.rule(CouldNotCheck, err.Error())
 		}
+		audit.Checks, audit.Findings = append(audit.Checks, report.Checks...), append(audit.Findings, report.Findings...)
 	}
 	if a.options.Depth == Verify {
 		return
 	}
 	var err error
-	switch audit.Divergence, err = a.replay(ctx, verified); {
+	audit.Divergence, err = review.Replay(ctx, host.ReplayOptions{
+		Frozen: a.options.Depth == ReplayFrozen, MaxFuel: a.options.MaxFuel, MaxMemory: a.options.MaxMemory, Workers: a.options.Workers,
+	})
+	switch {
 	case err != nil:
 		audit.rule(CouldNotCheck, err.Error())
 	case audit.Divergence != nil:

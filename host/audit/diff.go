@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/jsondiff"
-	"github.com/spanseal/spanseal/host/internal/replay"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -23,7 +23,8 @@ type Comparison struct {
 	Causes []Change `json:"causes"`
 	// Event is the first that differs in more than the ids of steps and calls.
 	Event *record.Divergence `json:"first_event"`
-	// Results are the outcome and the claims that differ.
+	// Results are what differs in the outcome, a call's output, a search's
+	// passages and the claims.
 	Results []Change `json:"results"`
 }
 
@@ -32,7 +33,7 @@ type Change struct {
 	// Kind is, for a cause: spec, seed, preset, workflow, budget, profile,
 	// plugin, module, config, grants, limits, corpus, document, reply (of an
 	// effect), outside_result (of an agent or Go code) or interruption. For a
-	// result it is outcome or claim.
+	// result it is outcome, output, passages or claim.
 	Kind string `json:"kind"`
 	// Subject is the plugin, the document, the request or the claim's statement.
 	Subject string `json:"subject,omitzero"`
@@ -92,6 +93,8 @@ func Diff(ctx context.Context, h *host.Host, nameA, nameB string) (*Comparison, 
 	}
 	causes.compare("interruption", "", a.Run.Trace.Ending().Stop, b.Run.Trace.Ending().Stop)
 	results.compare("outcome", "", a.Outcome, b.Outcome)
+	results.compare("output", "", outputOf(a.Call), outputOf(b.Call))
+	results.compare("passages", "", passagesOf(a.Hits), passagesOf(b.Hits))
 	pair(&results, "claim", byStatement(a.Claims), byStatement(b.Claims), func(statement string, a, b []host.Claim) {
 		if len(a) == 1 && len(b) == 1 {
 			results.compare("claim", statement, a[0], b[0])
@@ -108,7 +111,7 @@ func Diff(ctx context.Context, h *host.Host, nameA, nameB string) (*Comparison, 
 			results[i].Status = statuses[change.Subject]
 		}
 	}
-	return &Comparison{a.RunID, b.RunID, causes, replay.FirstDifference(a.Run.Trace, b.Run.Trace), results}, nil
+	return &Comparison{a.RunID, b.RunID, causes, execute.FirstDifference(a.Run.Trace, b.Run.Trace), results}, nil
 }
 
 // byStatement leaves out the ids, which differ whenever anything else does.
@@ -123,4 +126,24 @@ func byStatement(claims []host.Claim) map[string][]host.Claim {
 		grouped[claim.Statement] = append(grouped[claim.Statement], claim)
 	}
 	return grouped
+}
+
+// outputOf returns what a call gave, in a form in which a difference has a place.
+func outputOf(call *host.CallResult) any {
+	switch {
+	case call == nil:
+		return nil
+	case call.Error != nil:
+		return call.Error
+	case call.OutputBytes != nil:
+		return call.OutputBytes
+	}
+	return legible([]byte(call.Output))
+}
+
+func passagesOf(hits []host.Hit) (passages []string) {
+	for _, hit := range hits {
+		passages = append(passages, hit.DocID+": "+hit.Text)
+	}
+	return passages
 }

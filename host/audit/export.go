@@ -16,7 +16,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/sign"
-	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -47,14 +46,14 @@ type Exported struct {
 // Export writes runs, named as for [Runs], and their signatures as one
 // reproducible archive. It writes nothing until all have been verified.
 func Export(ctx context.Context, h *host.Host, w io.Writer, names []string, options ExportOptions) (*Exported, error) {
-	locator := locate.New(station.Of(h))
+	locator := locate.New(h.Options().ArtifactsDir)
 	defer locator.Close()
 	runs, err := locator.All(names)
 	if err != nil {
 		return nil, err
 	}
 	packed, subjects := make([]archive.Run, len(runs)), make([]sign.Subject, len(runs))
-	err = verifyEach(ctx, station.Of(h), runs, func(i int, verified verify.Result) error {
+	err = verifyEach(ctx, h, runs, func(i int, verified verify.Result) error {
 		id := verified.Run.Meta.RunID
 		packed[i], subjects[i] = archive.Run{ID: id, FS: runs[i].FS}, sign.Subject{RunID: id, Manifest: verified.Manifest}
 		var err error
@@ -98,7 +97,7 @@ func (o ExportOptions) withhold(verified verify.Result) ([]record.Digest, error)
 				"that is part of the sealed trace; add --with-context to hand it over too")
 		}
 	}
-	return verified.Set.Confidential(), nil
+	return verified.Materials.Confidential(), nil
 }
 
 func (e *Exported) chooseSignatures(shelves []*locate.Shelf, runs []sign.Subject) ([]*sign.Envelope, error) {

@@ -3,7 +3,7 @@ package audit
 import (
 	"time"
 
-	"github.com/spanseal/spanseal/host/internal/verify"
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -65,11 +65,12 @@ func (r *Result) rule(verdict Verdict, reasons ...string) {
 	r.Reasons = append(r.Reasons, reasons...)
 }
 
-func (r *Result) describe(verified verify.Result) {
-	meta := verified.Run.Meta
+func (r *Result) describe(review *host.Review) {
+	meta := review.Run.Meta
+	r.Verification = record.Verification{Checks: review.Checks, Findings: review.Findings, Summary: review.Summary}
 	r.RunID, r.Outcome, r.Plugins = meta.RunID, meta.Outcome, meta.Descriptor.Plugins
-	r.Question, r.Depth, r.CorpusWithheld = verified.Run.Spec.Description, Verify, verified.Withheld
-	for call := range verified.Run.Trace.Calls() {
+	r.Question, r.Depth, r.CorpusWithheld = review.Run.Spec.Description, Verify, review.Withheld()
+	for call := range review.Run.Trace.Calls() {
 		if !meta.Descriptor.Sandboxed(call.Function) {
 			r.NotReexecuted++
 		}

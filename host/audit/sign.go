@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -13,7 +12,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/sign"
-	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/verify"
 )
 
@@ -39,14 +37,14 @@ func Sign(ctx context.Context, h *host.Host, privateFile string, names []string)
 	if err != nil {
 		return nil, err
 	}
-	locator := locate.New(station.Of(h))
+	locator := locate.New(h.Options().ArtifactsDir)
 	defer locator.Close()
 	runs, err := locator.All(names)
 	if err != nil {
 		return nil, err
 	}
 	subjects := make([]sign.Subject, len(runs))
-	err = verifyEach(ctx, station.Of(h), runs, func(i int, verified verify.Result) error {
+	err = verifyEach(ctx, h, runs, func(i int, verified verify.Result) error {
 		if runs[i].Shelf.Store == nil {
 			return hint.Wrap(fmt.Errorf("%s is an export, which cannot take a signature", runs[i].Where), "sign the runs in their artifacts folder, then export them")
 		}
@@ -82,17 +80,17 @@ func Sign(ctx context.Context, h *host.Host, privateFile string, names []string)
 
 // verifyEach verifies runs on all cores and hands each to use, until one is
 // damaged.
-func verifyEach(ctx context.Context, s *station.Station, runs []locate.Run, use func(int, verify.Result) error) error {
+func verifyEach(ctx context.Context, h *host.Host, runs []locate.Run, use func(int, verify.Result) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	progress, done := s.Task("Checking runs"), new(atomic.Int64)
+	verifier, checked := verify.NewVerifier(), checking(h, len(runs))
 	for i, run := range runs {
 		group.Go(func() error {
-			defer func() { progress(done.Add(1), int64(len(runs))) }()
+			defer checked()
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			verified, err := run.Intact(ctx, s.Verifier)
+			verified, err := run.Intact(ctx, verifier)
 			if err != nil {
 				return err
 			}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/sign"
-	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -58,8 +58,8 @@ func (t *trust) gather(shelves []*locate.Shelf) (err error) {
 	return nil
 }
 
-func (t *trust) check(audit *Result, run locate.Run, verified verify.Result) {
-	meta := verified.Run.Meta
+func (t *trust) check(audit *Result, shelf *locate.Shelf, review *host.Review) {
+	meta := review.Run.Meta
 	var departures []string
 	for i, lock := range t.pins {
 		differences := lock.Differences(meta.Preset, meta.Descriptor)
@@ -76,7 +76,7 @@ func (t *trust) check(audit *Result, run locate.Run, verified verify.Result) {
 	if len(t.keys) == 0 {
 		return
 	}
-	switch signature, err := t.checkers[run.Shelf].Check(meta.RunID, verified.Manifest); {
+	switch signature, err := t.checkers[shelf].Check(meta.RunID, review.Manifest); {
 	case err == nil:
 		audit.Signer, audit.SignedAt = signature.Signer, signature.Date
 	case errors.Is(err, sign.ErrNoSignature):

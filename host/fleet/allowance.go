@@ -10,11 +10,11 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/effects"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/live"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/remote"
-	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
@@ -35,14 +35,6 @@ type Allowance struct {
 	Pace func(context.Context) error
 }
 
-func (a Allowance) worker(h *host.Host) (remote.Delegate, error) {
-	gate, err := newGate(station.Of(h), a)
-	if err != nil {
-		return nil, err
-	}
-	return remote.NewWorker(station.Of(h), gate.admit)
-}
-
 // gate decides which jobs a worker takes.
 type gate struct {
 	Allowance
@@ -52,10 +44,10 @@ type gate struct {
 	lock          record.Lock
 }
 
-func newGate(s *station.Station, allowance Allowance) (g *gate, err error) {
-	g = &gate{Allowance: allowance, plugins: s.Project.Plugins}
+func newGate(p *project.Project, allowance Allowance) (g *gate, err error) {
+	g = &gate{Allowance: allowance, plugins: p.Plugins}
 	if g.ModelURL != "" {
-		if g.model, err = station.ModelGrants(g.ModelURL); err != nil {
+		if g.model, err = plugin.ModelGrants(g.ModelURL); err != nil {
 			return nil, err
 		}
 	}
@@ -76,17 +68,17 @@ func newGate(s *station.Station, allowance Allowance) (g *gate, err error) {
 	if err := cmp.Or(effects.CheckGrants(g.grants), effects.CheckGrants(g.model)); err != nil {
 		return nil, err
 	}
-	g.Disk = max(g.Disk, station.DefaultDisk)
-	for _, preset := range s.Project.Presets {
+	g.Disk = max(g.Disk, execute.DefaultDisk)
+	for _, preset := range p.Presets {
 		g.Disk = max(g.Disk, preset.Budget.Disk)
 	}
-	g.lock, err = s.Roster.Lock()
+	g.lock, err = p.Lock()
 	return g, err
 }
 
 // admit returns the world for a descriptor that asks no more than is allowed.
 // A replay has no effects and is bounded by its record, so only its limits count.
-func (g *gate) admit(descriptor record.Descriptor, replay bool) (world live.World, err error) {
+func (g *gate) admit(descriptor record.Descriptor, replay bool) (world execute.World, err error) {
 	if err := descriptor.Check(); err != nil {
 		return world, err
 	}
@@ -108,7 +100,7 @@ func (g *gate) admit(descriptor record.Descriptor, replay bool) (world live.Worl
 	if disk := descriptor.Budget.Disk; disk == 0 || disk > g.Disk {
 		return world, hint.Wrap(fmt.Errorf("the job may record more than the %d bytes that this worker allows", g.Disk), "raise the worker's --max-disk")
 	}
-	world = live.World{Secrets: map[string]effects.Secrets{}, Pace: g.Pace}
+	world = execute.World{Secrets: map[string]effects.Secrets{}, Pace: g.Pace}
 	for _, plugin := range descriptor.Plugins {
 		if err := g.checkPlugin(plugin); err != nil {
 			return world, err

@@ -135,7 +135,16 @@ func openMachine(t testing.TB, dir string, inject ...host.Injected) machine {
 
 // plainWorker has no project to speak of, and allows nothing.
 func plainWorker(t testing.TB) remote.Delegate {
-	return must(fleet.Worker(fleet.Allowance{}, newMachine(t, "{}").Host))(t)
+	return workerOn(t, fleet.Allowance{}, newMachine(t, "{}").Host)
+}
+
+func workerOn(t testing.TB, allowance fleet.Allowance, h *host.Host) remote.Delegate {
+	do, runtime, err := fleet.Worker(allowance, h.Options())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { runtime.Close() })
+	return do
 }
 
 func (m machine) runner(t testing.TB, delegate remote.Delegate) *host.Runner {

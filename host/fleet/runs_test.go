@@ -30,7 +30,7 @@ import (
 func TestAWorkerWithNoProjectMakesAndReplaysTheRunsOfALocalHost(t *testing.T) {
 	y, ctx := newYard(t, &server.Options{}), t.Context()
 	worker, submitter, local := newMachine(t, "{}"), newMachine(t, clerkProject), newMachine(t, clerkProject)
-	stop, client := y.work(must(fleet.Worker(fleet.Allowance{}, worker.Host))(t)), y.client()
+	stop, client := y.work(workerOn(t, fleet.Allowance{}, worker.Host)), y.client()
 	large := bytes.Repeat([]byte("more than a message holds "), 100_000)
 	jobs := map[string]func(*host.Runner) (*host.Result, error){
 		"ask": func(r *host.Runner) (*host.Result, error) {
@@ -180,7 +180,7 @@ func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 		{own: "limits: {memory: 64MiB}", refusal: "memory limit"},
 	} {
 		project := "plugins: {echo: {path: echo.wasm, %s}}"
-		work := must(fleet.Worker(c.flags, newMachine(t, fmt.Sprintf(project, c.own)).Host))(t)
+		work := workerOn(t, c.flags, newMachine(t, fmt.Sprintf(project, c.own)).Host)
 		_, err := newMachine(t, fmt.Sprintf(project, c.asked)).runner(t, func(ctx context.Context, job remote.Job) ([]byte, error) {
 			job.Begin = func(context.Context) error { return nil }
 			return work(ctx, job)
@@ -193,7 +193,7 @@ func TestAWorkerRefusesMoreThanItAllows(t *testing.T) {
 
 func TestOnlyTheFirstPartyModuleGetsTheModelsKey(t *testing.T) {
 	const endpoint = "http://127.0.0.1:1/v1"
-	work, admitted := must(fleet.Worker(fleet.Allowance{ModelURL: endpoint}, newMachine(t, "{}").Host))(t), errors.New("admitted")
+	work, admitted := workerOn(t, fleet.Allowance{ModelURL: endpoint}, newMachine(t, "{}").Host), errors.New("admitted")
 	delegate := func(ctx context.Context, job remote.Job) ([]byte, error) {
 		job.Begin = func(context.Context) error { return admitted }
 		return work(ctx, job)
@@ -216,7 +216,7 @@ func TestAWorkerHoldsJobsToItsBudgetAndItsLock(t *testing.T) {
 	worker := newMachine(t, "plugins: {echo: {path: http.wasm}}")
 	must(worker.Lock(t.Context()))(t)
 	worker = openMachine(t, worker.dir)
-	_, err = submitter.runner(t, must(fleet.Worker(fleet.Allowance{}, worker.Host))(t)).Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
+	_, err = submitter.runner(t, workerOn(t, fleet.Allowance{}, worker.Host)).Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
 	wantError(t, err, "refused", "differs from its pin")
 }
 
@@ -256,7 +256,7 @@ func TestAWorkerUsesItsOwnSecretAndKeepsTheRunThatDid(t *testing.T) {
 	worker := newMachine(t, project)
 	must(worker.Lock(t.Context()))(t)
 	worker = openMachine(t, worker.dir)
-	y.work(must(fleet.Worker(fleet.Allowance{}, worker.Host))(t))
+	y.work(workerOn(t, fleet.Allowance{}, worker.Host))
 	result := must(runner.Call(t.Context(), call))(t)
 	if !result.Call.OK || len(keys) != 1 || <-keys != string(must(os.ReadFile(filepath.Join(worker.dir, "key")))(t)) {
 		t.Errorf("the mock did not get the worker's key once: %+v", result.Call)

@@ -17,7 +17,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/remote"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -56,17 +58,43 @@ type worker struct {
 	held map[string]jetstream.Msg
 }
 
-// Work takes jobs from the queue, and does on h those that are within an
-// allowance. Once ctx ends it finishes those under way, and returns.
+// Work takes jobs from the queue, and does those that are within an allowance,
+// in h's folders and under its project. Once ctx ends it finishes those under way, and returns.
 //
 // The host's artifacts folder keeps the blobs that it is sent, and of its runs
 // only those that may have reached outside.
 func Work(ctx context.Context, h *host.Host, allowance Allowance, options Options) (Tally, error) {
-	do, err := allowance.worker(h)
+	do, runtime, err := allowance.worker(h.Options())
 	if err != nil {
 		return Tally{}, err
 	}
-	return work(ctx, options, do)
+	tally, err := work(ctx, options, do)
+	return tally, errors.Join(err, runtime.Close())
+}
+
+// worker returns what does the jobs, and the runtime to close after the last.
+func (a Allowance) worker(options host.Options) (_ remote.Delegate, _ *execute.Runtime, err error) {
+	p := new(project.Project)
+	if !options.NoProject {
+		if p, err = project.Find(options.ProjectDir); err != nil {
+			return nil, nil, err
+		}
+	}
+	gate, err := newGate(p, a)
+	if err != nil {
+		return nil, nil, err
+	}
+	runtime, err := execute.NewRuntime(execute.Options{
+		ArtifactsDir: options.ArtifactsDir, CacheDir: options.CacheDir, Capacity: p.Host, Interpreter: options.Interpreter,
+		Progress: func(task string, done, total int64) {
+			options.Progress(host.Progress{Task: task, Done: done, Total: total})
+		},
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	do, err := remote.NewWorker(runtime, gate.admit)
+	return do, runtime, err
 }
 
 func work(ctx context.Context, options Options, do remote.Delegate) (Tally, error) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Format is the version of the run format.
+// Format is the version of the run format in which new runs are sealed.
 const Format = 1
 
 // Digest is a SHA-256 in lower-case hex.

@@ -34,7 +34,7 @@ func NewRun(spec Spec, plan Plan, trace Trace, texts map[Digest]string, meta Met
 // DeriveMeta returns the identity that the run's content gives it.
 func (r *Run) DeriveMeta() Meta {
 	meta := r.Meta
-	meta.Format, meta.SpecID, meta.PlanID = Format, r.Spec.ContentID(), r.Plan.ID
+	meta.Format, meta.SpecID, meta.PlanID = r.Trace.Header.Format, r.Spec.ContentID(), r.Plan.ID
 	meta.Outcome = r.Trace.Ending().Outcome
 	meta.Fingerprint = r.fingerprint
 	descriptor := meta.Descriptor.Digest()

@@ -19,11 +19,6 @@ type Header struct {
 	Seed       uint64 `json:"seed"`
 }
 
-// NewHeader returns the header of a run that starts from an approved plan.
-func NewHeader(approved Plan, descriptor Descriptor, seed uint64) Header {
-	return Header{Format, approved.SpecID, approved.ID, descriptor.Digest(), seed}
-}
-
 // EventType says what happened, and so which member an event has.
 type EventType string
 
@@ -55,6 +50,33 @@ type Event struct {
 	// Step is the id of the plan's node; absent from the last event.
 	Step string    `json:"step,omitzero"`
 	Type EventType `json:"type"`
+}
+
+// WellFormed reports whether the event is of a known type, and has the member
+// that its type names and no other.
+func (e Event) WellFormed() bool {
+	want := Event{Seq: e.Seq, Type: e.Type, Step: e.Step}
+	bare := want
+	switch e.Type {
+	case StepStarted:
+		return e == bare
+	case StepFinished:
+		want.Failure = e.Failure
+		return e == want
+	case IndexUsed:
+		want.Index = e.Index
+	case CallMade, CallAbandoned:
+		want.Call = e.Call
+	case EvidenceFound:
+		want.Evidence = e.Evidence
+	case ClaimProposed:
+		want.Claim = e.Claim
+	case ClaimDisposed:
+		want.Disposition = e.Disposition
+	case RunEnded:
+		want.Step, bare.Step, want.Ending = "", "", e.Ending
+	}
+	return e == want && want != bare
 }
 
 // Failure is why a step did not do its job.

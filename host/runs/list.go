@@ -16,8 +16,8 @@ import (
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -59,13 +59,25 @@ func Dir(h *host.Host, id string) (string, error) {
 	if !store.ValidID(id) {
 		return "", fmt.Errorf("%w: %.80q", host.ErrNoRun, id)
 	}
-	_, dir, err := station.Of(h).Store.Find(id)
+	_, dir, err := store.Open(h.Options().ArtifactsDir).Find(id)
 	return dir, err
 }
 
 // List returns a page of runs, newest first, and a cursor if more follow.
 func List(ctx context.Context, h *host.Host, query Query) (page []Entry, next string, err error) {
-	page, next, err = list(ctx, station.Of(h), query)
+	return NewLister(h).List(ctx, query)
+}
+
+// Lister is for a program that lists runs again and again: it reads of their log
+// only what is new. It is safe for concurrent use.
+type Lister struct{ store *store.Store }
+
+// NewLister returns one for a host's artifacts folder.
+func NewLister(h *host.Host) *Lister { return &Lister{store.Open(h.Options().ArtifactsDir)} }
+
+// List is as the function [List].
+func (l *Lister) List(ctx context.Context, query Query) (page []Entry, next string, err error) {
+	page, next, err = list(ctx, l.store, query)
 	for i := range page {
 		var spec record.Spec
 		if peek(page[i].RunDir, record.SpecFile, &spec) {
@@ -76,7 +88,7 @@ func List(ctx context.Context, h *host.Host, query Query) (page []Entry, next st
 }
 
 // list is [List] without the questions, and so opens hardly any run.
-func list(ctx context.Context, s *station.Station, query Query) (page []Entry, next string, err error) {
+func list(ctx context.Context, s *store.Store, query Query) (page []Entry, next string, err error) {
 	if query.Module = strings.ToLower(strings.TrimPrefix(query.Module, "sha256:")); strings.Trim(query.Module, "0123456789abcdef") != "" {
 		return nil, "", hint.Wrap(fmt.Errorf("%w: %.80q is not the start of a SHA-256", ErrQuery, query.Module), "`spanseal show RUN` gives each module's digest")
 	}
@@ -85,7 +97,7 @@ func list(ctx context.Context, s *station.Station, query Query) (page []Entry, n
 	}
 	var failure error
 	holds, outcome, module := map[record.Digest]bool{}, []byte(query.Outcome), []byte(query.Module)
-	entries, next, err := s.Store.List(store.Query{After: query.After, Limit: query.Limit, Match: func(entry store.Entry) bool {
+	entries, next, err := s.List(store.Query{After: query.After, Limit: query.Limit, Match: func(entry store.Entry) bool {
 		if failure != nil || ctx.Err() != nil || entry.Time.Before(query.Since) || (!query.Until.IsZero() && !entry.Time.Before(query.Until)) {
 			return false
 		}
@@ -116,11 +128,11 @@ func list(ctx context.Context, s *station.Station, query Query) (page []Entry, n
 }
 
 func listed(entry store.Entry) Entry {
-	var summary station.Summary
+	var summary execute.Summary
 	if json.Unmarshal(entry.Summary, &summary) != nil {
 		var run record.Run
 		if peek(entry.Dir, record.MetaFile, &run.Meta) {
-			summary = station.Summarise(&run)
+			summary = execute.Summarise(&run)
 		}
 	}
 	return Entry{

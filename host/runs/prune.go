@@ -6,7 +6,9 @@ import (
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
-	"github.com/spanseal/spanseal/host/internal/station"
+	"github.com/spanseal/spanseal/host/internal/execute"
+	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -31,17 +33,18 @@ func (p *Pruned) add(swept blob.Swept) {
 // Prune frees the blobs, cached indexes and extracted texts that no run of the
 // artifacts folder uses. It is safe beside live runs.
 func Prune(ctx context.Context, h *host.Host, preview bool) (*Pruned, error) {
-	s := station.Of(h)
+	s := store.Open(h.Options().ArtifactsDir)
+	defer s.Close()
 	runs, _, err := list(ctx, s, Query{})
 	if err != nil {
 		return nil, err
 	}
 	pruned := &Pruned{Preview: preview}
-	return pruned, prune(ctx, s, pruned, corporaOf(runs))
+	return pruned, prune(ctx, h, s, pruned, corporaOf(runs))
 }
 
-func prune(ctx context.Context, s *station.Station, pruned *Pruned, kept map[record.Digest]*corpus.Snapshot) error {
-	stored, err := s.Store.Prune(ctx, pruned.Preview)
+func prune(ctx context.Context, h *host.Host, s *store.Store, pruned *Pruned, kept map[record.Digest]*corpus.Snapshot) error {
+	stored, err := s.Prune(ctx, pruned.Preview)
 	if err != nil {
 		return err
 	}
@@ -62,7 +65,7 @@ func prune(ctx context.Context, s *station.Station, pruned *Pruned, kept map[rec
 		}
 	}
 	var cached blob.Swept
-	pruned.CacheEntries, cached, err = s.Guests.Loader.PruneDerived(wanted, pruned.Preview)
+	pruned.CacheEntries, cached, err = plugin.PruneDerived(execute.DerivedDir(h.Options().CacheDir), wanted, pruned.Preview)
 	pruned.add(cached)
 	return err
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -31,10 +30,11 @@ type Removal struct {
 // folder, its id or the start of that. It then prunes, so that nothing is left
 // of a corpus that no other run holds.
 func Remove(ctx context.Context, h *host.Host, names []string, preview bool) (*Removal, error) {
-	s := station.Of(h)
+	s := store.Open(h.Options().ArtifactsDir)
+	defer s.Close()
 	removal := &Removal{Pruned: Pruned{Preview: preview}}
 	for _, name := range names {
-		id, err := findKept(s, name)
+		id, err := findKept(h, s, name)
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +55,7 @@ func Remove(ctx context.Context, h *host.Host, names []string, preview bool) (*R
 		}
 	}
 	withdrawn, kept := corporaOf(going), corporaOf(staying)
-	removed, err := s.Store.Remove(ctx, removal.Runs, preview)
+	removed, err := s.Remove(ctx, removal.Runs, preview)
 	if err != nil {
 		return nil, err
 	}
@@ -64,20 +64,20 @@ func Remove(ctx context.Context, h *host.Host, names []string, preview bool) (*R
 		removal.InUse = len(removed.Held) // once the runs are gone, pruning counts these
 	}
 	removal.HeldBy = holders(withdrawn, kept, staying, removed.Shared)
-	return removal, prune(ctx, s, &removal.Pruned, kept)
+	return removal, prune(ctx, h, s, &removal.Pruned, kept)
 }
 
 // findKept takes a folder only if it is the artifacts folder's own: naming a
 // copy must not delete the original.
-func findKept(s *station.Station, name string) (string, error) {
+func findKept(h *host.Host, s *store.Store, name string) (string, error) {
 	named, statErr := os.Stat(name)
 	if statErr != nil || !store.ValidID(filepath.Base(name)) {
-		id, _, err := s.Store.Find(name)
+		id, _, err := s.Find(name)
 		return id, err
 	}
-	id, dir, _ := s.Store.Find(filepath.Base(name))
+	id, dir, _ := s.Find(filepath.Base(name))
 	if kept, err := os.Stat(dir); errors.Is(err, os.ErrNotExist) || !os.SameFile(named, kept) {
-		return "", hint.Wrap(fmt.Errorf("%w: %s is not in %s", host.ErrNoRun, name, s.ArtifactsDir), "name its artifacts folder with --artifacts-dir")
+		return "", hint.Wrap(fmt.Errorf("%w: %s is not in %s", host.ErrNoRun, name, h.Options().ArtifactsDir), "name its artifacts folder with --artifacts-dir")
 	}
 	return id, nil
 }

@@ -26,7 +26,7 @@ func (s *Server) listRuns(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	listed, next, err := runs.List(x.request.Context(), s.host, query)
+	listed, next, err := s.runs.List(x.request.Context(), query)
 	if errors.Is(err, runs.ErrQuery) {
 		return invalid("invalid_request", err)
 	} else if err != nil {

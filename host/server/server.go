@@ -16,6 +16,7 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/mcp"
+	"github.com/spanseal/spanseal/host/runs"
 )
 
 // Options configure a [Server].
@@ -42,6 +43,7 @@ const DefaultRefresh = 2 * time.Second
 // Server answers requests with one host.
 type Server struct {
 	host    *host.Host
+	runs    *runs.Lister
 	options Options
 	token   token
 	catalog *catalog
@@ -61,7 +63,7 @@ func New(ctx context.Context, h *host.Host, options Options) (s *Server, err err
 	options.Limits = options.Limits.orDefaults()
 	options.Run.Refresh = cmp.Or(options.Run.Refresh, DefaultRefresh)
 	options.Log = cmp.Or(options.Log, slog.Default())
-	s = &Server{host: h, options: options}
+	s = &Server{host: h, runs: runs.NewLister(h), options: options}
 	if s.token, err = newToken(options.Token); err != nil {
 		return nil, err
 	}

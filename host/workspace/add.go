@@ -13,8 +13,8 @@ import (
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/roster"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/plugins/builds"
@@ -61,7 +61,7 @@ func (w *Workspace) Add(ctx context.Context, addition Addition) (added *Added, e
 }
 
 func (w *Workspace) add(ctx context.Context, draft *project.Draft, lock record.Lock, addition Addition) (*Added, error) {
-	before, plugins := draft.Project, w.roster(draft.Project)
+	before, plugins := draft.Project, w.catalog.For(draft.Project)
 	settings, err := addition.settings(before)
 	if err != nil {
 		return nil, err
@@ -96,26 +96,26 @@ func (w *Workspace) add(ctx context.Context, draft *project.Draft, lock record.L
 			return nil, err
 		}
 	}
-	entry, err := w.roster(draft.Project).Entry(name)
+	entry, err := w.catalog.For(draft.Project).Entry(name)
 	if err != nil {
 		return nil, err
 	}
 	if err := checkConfig(vetted.Contract, code.Config, entry.Config); err != nil {
 		return nil, fmt.Errorf("plugin %q: %w", name, err)
 	}
-	member, err := plugins.Configure(name, entry, code)
+	resolved, err := plugins.Configure(name, entry, code)
 	if err != nil {
 		return nil, err
 	}
-	added, err := newAdded(member, wantsOf(member.Contract, code.Asks))
+	added, err := newAdded(resolved, wantsOf(resolved.Contract, code.Asks))
 	if err != nil {
 		return nil, err
 	}
 	if earlier, pinned := lock.Plugins[name]; pinned {
 		added.Upgrade = compare(ctx, plugins, before.Plugins[name], earlier, vetted)
 	}
-	plugins.Keep(member)
-	if added.Edited, err = w.commit(ctx, draft, lock, name, member); err != nil {
+	plugins.Keep(resolved)
+	if added.Edited, err = w.commit(ctx, draft, lock, name, resolved); err != nil {
 		return nil, err
 	}
 	added.Warnings = append(added.cautions(settings, code.Asks.Memory > entry.Limits.Memory), added.Warnings...)
@@ -173,14 +173,14 @@ func checkConfig(terms *contract.Contract, defaults, given map[string]string) er
 	return hint.Wrap(terms.CheckConfig(config), "set it with --config KEY=VALUE")
 }
 
-func newAdded(member *roster.Member, wants abi.Grants) (added *Added, err error) {
+func newAdded(resolved *plugin.Resolved, wants abi.Grants) (added *Added, err error) {
 	added = &Added{
-		Name: member.Name, LockedPlugin: record.LockPlugin(member.Source, member.Plugin),
-		Wants: wants, Ungranted: effects.Lacking(wants, member.Grants),
+		Name: resolved.Name, LockedPlugin: record.LockPlugin(resolved.Source, resolved.Plugin),
+		Wants: wants, Ungranted: effects.Lacking(wants, resolved.Grants),
 	}
 	var unwritten error
 	added.Paste, unwritten = grantLines(added.Ungranted)
-	added.Functions, err = member.Offers()
+	added.Functions, err = resolved.Offers()
 	return added, errors.Join(err, unwritten)
 }
 
@@ -189,7 +189,7 @@ func (a *Added) cautions(settings project.Settings, wantsMoreMemory bool) (cauti
 	warn := func(format string, args ...any) { cautions = append(cautions, fmt.Sprintf(format, args...)) }
 	switch {
 	case len(a.Ungranted.HTTP) == 0:
-	case slices.ContainsFunc(a.Functions, roster.Reads):
+	case slices.ContainsFunc(a.Functions, plugin.Reads):
 		warn("%s will see the text of documents, and asks for the network: it could send that text to any host you grant", a.Name)
 	default:
 		warn("%s asks for the network: it could send whatever a reasoner or a step passes it, the text of documents included, to any host you grant", a.Name)

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
-	"github.com/spanseal/spanseal/host/internal/guests"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/roster"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 )
@@ -31,18 +31,18 @@ type Edited struct {
 	Warnings   []string            `json:"warnings"`
 }
 
-// commit writes the draft, and the lock with one plugin replaced by member, or
+// commit writes the draft, and the lock with one plugin replaced by resolved, or
 // taken out if that is nil. It edits the lock rather than make it afresh, so
 // that it cannot approve anything else.
-func (w *Workspace) commit(ctx context.Context, draft *project.Draft, earlier record.Lock, name string, member *roster.Member) (Edited, error) {
+func (w *Workspace) commit(ctx context.Context, draft *project.Draft, earlier record.Lock, name string, resolved *plugin.Resolved) (Edited, error) {
 	edited := Edited{ProjectFile: draft.File, LockFile: draft.LockPath()}
 	_, declared := draft.Plugins[name]
-	if member != nil {
-		if err := checkParts(draft.Project, member); err != nil {
+	if resolved != nil {
+		if err := checkParts(draft.Project, resolved); err != nil {
 			return edited, err
 		}
 	}
-	lock := replace(earlier, name, member, declared)
+	lock := replace(earlier, name, resolved, declared)
 	if earlier.Format == 0 {
 		return edited, draft.Commit(func() (err error) {
 			edited.Warnings, err = w.firstLock(ctx, draft, lock)
@@ -82,20 +82,20 @@ func (w *Workspace) firstLock(ctx context.Context, draft *project.Draft, lock re
 	return append(warnings, locked.Warnings...), nil
 }
 
-// replace returns a lock in which member stands for the plugin of that name. As
+// replace returns a lock in which resolved stands for the plugin of that name. As
 // in a fresh lock, a preset has the project's own plugins, the extractor, and
 // those to which it gives a part.
-func replace(lock record.Lock, name string, member *roster.Member, declared bool) record.Lock {
+func replace(lock record.Lock, name string, resolved *plugin.Resolved, declared bool) record.Lock {
 	lock.Plugins, lock.Presets = maps.Collect(maps.All(lock.Plugins)), maps.Clone(lock.Presets)
 	delete(lock.Plugins, name)
 	if declared {
-		lock.Plugins[name] = record.LockPlugin(member.Source, member.Plugin)
+		lock.Plugins[name] = record.LockPlugin(resolved.Source, resolved.Plugin)
 	}
 	for key, preset := range lock.Presets {
 		preset.Plugins = slices.DeleteFunc(slices.Clone(preset.Plugins), func(p record.Plugin) bool { return p.Name == name })
-		if member != nil && (declared || name == guests.DefaultExtractor || uses(preset.Workflow, name)) {
-			preset.Plugins = append(preset.Plugins, member.Plugin)
-			lock.Plugins[name] = record.LockPlugin(member.Source, member.Plugin)
+		if resolved != nil && (declared || name == execute.DefaultExtractor || uses(preset.Workflow, name)) {
+			preset.Plugins = append(preset.Plugins, resolved.Plugin)
+			lock.Plugins[name] = record.LockPlugin(resolved.Source, resolved.Plugin)
 		}
 		lock.Presets[key] = preset
 	}
@@ -112,15 +112,15 @@ func uses(workflow record.Workflow, name string) bool {
 }
 
 // checkParts refuses a plugin that cannot play the parts which presets give it.
-func checkParts(p *project.Project, member *roster.Member) error {
-	functions, err := member.Offers()
+func checkParts(p *project.Project, resolved *plugin.Resolved) error {
+	functions, err := resolved.Offers()
 	if err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Presets)) {
 		for ref, kind := range p.Presets[name].Workflow(record.Workflow{}).Parts() {
 			plays := func(f abi.Function) bool { return f.Name == ref.Function() && f.Kind == kind }
-			if ref.Plugin() == member.Name && !slices.ContainsFunc(functions, plays) {
+			if ref.Plugin() == resolved.Name && !slices.ContainsFunc(functions, plays) {
 				return hint.Wrap(fmt.Errorf("preset %q needs the %s %s, which this module lacks", name, kind, ref),
 					"change the preset first, or add the module beside the other with --name")
 			}

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/fetch"
-	"github.com/spanseal/spanseal/host/internal/roster"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -40,7 +40,7 @@ func (w *Workspace) Check(ctx context.Context) ([]Checked, error) {
 	if err != nil {
 		return nil, err
 	}
-	plugins := w.roster(p)
+	plugins := w.catalog.For(p)
 	lock, err := plugins.Lock()
 	if err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func (w *Workspace) Check(ctx context.Context) ([]Checked, error) {
 	return all, ctx.Err()
 }
 
-func check(ctx context.Context, plugins *roster.Roster, name string, pin record.LockedPlugin) Checked {
+func check(ctx context.Context, plugins *plugin.Catalog, name string, pin record.LockedPlugin) Checked {
 	entry, err := plugins.Entry(name)
 	if err != nil {
 		return Checked{name, pin.Source, Changed, "it is in the lock, and no longer in the project file"}
@@ -67,18 +67,21 @@ func check(ctx context.Context, plugins *roster.Roster, name string, pin record.
 	if plugins.Damaged(pin) {
 		checked.State, checked.Detail = Damaged, "the copy in the cache differed from its pin; no run uses such a copy"
 	}
-	member, err := plugins.Describe(ctx, name, entry, record.LockedPlugin{})
+	resolved, err := plugins.Describe(ctx, name, entry, record.LockedPlugin{})
 	switch {
 	case errors.Is(err, fetch.ErrChanged):
 		checked.State, checked.Detail = Changed, err.Error()
 	case err != nil && checked.State == Current:
 		checked.State, checked.Detail = Unknown, err.Error()
 	case err != nil:
-	case len(pin.Differences(member.Plugin)) > 0:
+	case len(pin.Differences(resolved.Plugin)) > 0 && entry.Source.Builtin != "":
+		checked.State, checked.Detail = Changed, fmt.Sprintf("this spanseal has %s, and runs keep to %s until `spanseal lock`",
+			brief(record.LockPlugin(resolved.Source, resolved.Plugin)), brief(pin))
+	case len(pin.Differences(resolved.Plugin)) > 0:
 		checked.State, checked.Detail = Changed, fmt.Sprintf("its source gives %s, and the lock has %s; take the change with `spanseal plugin add --upgrade %s`",
-			brief(record.LockPlugin(member.Source, member.Plugin)), brief(pin), name)
+			brief(record.LockPlugin(resolved.Source, resolved.Plugin)), brief(pin), name)
 	default:
-		plugins.Keep(member)
+		plugins.Keep(resolved)
 	}
 	return checked
 }

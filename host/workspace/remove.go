@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/roster"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
@@ -28,9 +28,9 @@ func (w *Workspace) Remove(ctx context.Context, name string) (edited Edited, err
 			return draft.Commit(func() error { return nil })
 		}
 		// A first-party plugin loses only its settings.
-		var plain *roster.Member
+		var plain *plugin.Resolved
 		if builds.Named(name) != nil {
-			if plain, err = w.roster(draft.Project).Unpinned().Member(ctx, name); err != nil {
+			if plain, err = w.catalog.For(draft.Project).Unpinned().Resolve(ctx, name); err != nil {
 				return err
 			}
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/jsondiff"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/roster"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -42,7 +41,7 @@ func turnover(was, is []string) Turnover {
 	return Turnover{without(is, was), without(was, is)}
 }
 
-func compare(ctx context.Context, plugins *roster.Roster, entry project.Plugin, pin record.LockedPlugin, now *toolchain.Vetted) *Upgrade {
+func compare(ctx context.Context, plugins *plugin.Catalog, entry project.Plugin, pin record.LockedPlugin, now *toolchain.Vetted) *Upgrade {
 	upgrade := &Upgrade{From: pin}
 	code, ok := plugins.Recall(ctx, entry, pin)
 	if !ok {

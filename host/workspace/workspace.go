@@ -4,18 +4,15 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
 
 	"github.com/spanseal/spanseal/host"
-	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/roster"
-	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -23,8 +20,7 @@ import (
 // method reads its files afresh.
 type Workspace struct {
 	options host.Options
-	modules *blob.Store
-	private []string
+	catalog *plugin.Catalog
 }
 
 // Open finds the project. The folder need have no project file yet.
@@ -33,20 +29,15 @@ func Open(options host.Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := station.Of(h)
-	options.CacheDir, options.ArtifactsDir = s.CacheDir, s.ArtifactsDir
-	return &Workspace{options, blob.NewStore(s.Cache(roster.CacheFolder)), s.Private()}, h.Close()
+	options = h.Options()
+	return &Workspace{options, plugin.NewCatalog(nil, options.ArtifactsDir, options.CacheDir)}, h.Close()
 }
 
 // Close releases the workspace.
-func (w *Workspace) Close() error { return w.modules.Close() }
+func (w *Workspace) Close() error { return w.catalog.Close() }
 
 func (w *Workspace) project() (*project.Project, error) {
-	return project.Find(cmp.Or(w.options.ProjectDir, "."))
-}
-
-func (w *Workspace) roster(p *project.Project) *roster.Roster {
-	return roster.New(p, w.modules, w.private, nil)
+	return project.Find(w.options.ProjectDir)
 }
 
 // editing hands change a draft of the project file and the lock, which is zero
@@ -64,7 +55,7 @@ func (w *Workspace) editing(change func(*project.Draft, record.Lock) error) erro
 		if err != nil {
 			return err
 		}
-		lock, err := w.roster(draft.Project).Lock()
+		lock, err := draft.Project.Lock()
 		if err != nil {
 			return err
 		}

@@ -8,13 +8,11 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
-	"github.com/spanseal/spanseal/host/internal/guests"
-	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/testkit"
-	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
-	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
@@ -25,23 +23,25 @@ func TestRealFilesGoThroughTheSandbox(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	module, _ := builds.Module(guests.DefaultExtractor)
-	participant, blobs, err := plugin.Describe(guests.DefaultExtractor, plugin.Source{Module: module})
+	module, _ := builds.Module(execute.DefaultExtractor)
+	participant, blobs, err := plugin.Describe(execute.DefaultExtractor, plugin.Source{Module: module})
 	ok(err)
-	engine := must.Get(sandbox.New(t.Context(), sandbox.Options{}))
-	defer engine.Close()
-	loader := plugin.NewLoader(engine, "") // with no cache, so that Reextract runs every call again
-	defer loader.Close()
-	cast, err := guests.NewRuntime(loader, nil).Cast(t.Context(),
-		record.Descriptor{Plugins: []record.Plugin{participant}}, materials.Set{Blobs: blob.FromMap(blobs)})
-	ok(err)
+	// Each has a cache of its own, so that Reextract runs every call again.
+	extractors := func() corpus.Extractor {
+		runtime, err := execute.NewRuntime(execute.Options{ArtifactsDir: t.TempDir(), CacheDir: t.TempDir()})
+		ok(err)
+		t.Cleanup(func() { ok(runtime.Close()) })
+		modules, err := runtime.Modules(t.Context(), record.Descriptor{Plugins: []record.Plugin{participant}}, rules.Materials{Blobs: blob.FromMap(blobs)})
+		ok(err)
+		return modules.Extractors()
+	}
 
 	dir := filepath.Join(testkit.ModuleDir(t, "github.com/spanseal/spanseal"), "plugins", "extract", "testdata")
 	s, err := corpus.Pin(t.Context(), corpus.Source{Path: dir, Include: []string{"*.{pdf,docx,html}"}},
-		corpus.Options{Blobs: blob.NewStore(t.TempDir()), Extractor: cast.Extractors()})
+		corpus.Options{Blobs: blob.NewStore(t.TempDir()), Extractor: extractors()})
 	ok(err)
 	ok(s.Check(t.Context()))
-	ok(s.Reextract(t.Context(), cast.Extractors()))
+	ok(s.Reextract(t.Context(), extractors()))
 
 	if unread := s.Listing().Unread; len(unread) != 1 || unread[0].Path != "locked.pdf" || !strings.Contains(unread[0].Message(), "encrypted") {
 		t.Errorf("unread %+v", unread)

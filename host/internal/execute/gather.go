@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -14,11 +14,11 @@ import (
 // because what it would have found is unknown.
 func (s *step) gather(ctx context.Context) error {
 	m := s.m
-	if m.Corpus != nil && m.Corpus.Listing().Documents == 0 {
+	if m.Materials.Corpus != nil && m.Materials.Corpus.Listing().Documents == 0 {
 		s.failure = record.EmptyCorpus
 		return nil
 	}
-	var found []*ledger.Item
+	var found []*rules.Item
 	var notes []abi.JSON
 	for _, retriever := range s.node.Functions {
 		arg, err := s.searchArgument(ctx, retriever)
@@ -30,14 +30,15 @@ func (s *step) gather(ctx context.Context) error {
 			s.commit = func() { m.history.addResult(s.node, nil, result.Fault) }
 			return err
 		}
-		search, err := m.ledger.ReadSearch(call, arg.input, result.Output, s.node.TopK, ledger.Pinned(m.Corpus))
-		if errors.Is(err, ledger.ErrInvalidHit) {
+		search, err := m.ledger.ReadSearch(call, arg.input, result.Output, s.node.TopK, rules.Pinned(m.Materials.Corpus))
+		if errors.Is(err, rules.ErrInvalidHit) {
 			s.failure = record.InvalidHit
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if found = append(found, search.Items...); len(search.Notes) > 0 {
+		found = append(found, search.Items...)
+		if len(search.Notes) > 0 {
 			notes = append(notes, search.Notes)
 		}
 	}
@@ -52,7 +53,7 @@ func (s *step) gather(ctx context.Context) error {
 func (s *step) searchArgument(ctx context.Context, retriever record.Ref) (argument, error) {
 	m := s.m
 	input := abi.SearchInput{Query: s.node.Query, TopK: s.node.TopK, Constraints: m.graph.Constraints.Shared}
-	if m.Corpus == nil {
+	if m.Materials.Corpus == nil {
 		return encode(input, nil)
 	}
 	index, err := s.index(ctx, retriever)
@@ -63,7 +64,7 @@ func (s *step) searchArgument(ctx context.Context, retriever record.Ref) (argume
 	if index != nil {
 		provenance = &index.Provenance
 	}
-	handed := m.SearchBlobs(provenance)
+	handed := m.Materials.SearchBlobs(provenance)
 	input.Shards = handed.Shards
 	arg, err := encode(input, nil)
 	arg.blobs, arg.blobBytes, arg.index = handed.Digests, handed.Bytes, index
@@ -72,7 +73,7 @@ func (s *step) searchArgument(ctx context.Context, retriever record.Ref) (argume
 
 // index returns the retriever's index, or nil if it needs none.
 func (s *step) index(ctx context.Context, retriever record.Ref) (*Index, error) {
-	export := s.m.Contracts.Function(retriever).Index
+	export := s.m.Materials.Contracts.Function(retriever).Index
 	if export == "" {
 		return nil, nil
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -43,10 +43,10 @@ func (h *history) refuse(node record.Node) {
 	h.addResult(node, nil, fault)
 }
 
-func (h *history) gathered(l *ledger.Ledger) []*ledger.Item { return items(l, h.firstHits) }
+func (h *history) gathered(l *rules.Ledger) []*rules.Item { return items(l, h.firstHits) }
 
-func items(l *ledger.Ledger, ids []string) []*ledger.Item {
-	found := make([]*ledger.Item, len(ids))
+func items(l *rules.Ledger, ids []string) []*rules.Item {
+	found := make([]*rules.Item, len(ids))
 	for i, id := range ids {
 		found[i] = l.Item(id)
 	}
@@ -91,7 +91,7 @@ func (m *Machine) reasonInput() (abi.ReasonInput, []record.Excerpt) {
 		input.Notes, input.Tools = m.history.notes, m.tools()
 	}
 	var excerpts []record.Excerpt
-	input.Evidence, excerpts = describe(evidence)
+	input.Evidence, excerpts = rules.Show(evidence)
 	return input, excerpts
 }
 
@@ -104,18 +104,7 @@ func (m *Machine) tools() (tools []abi.Tool) {
 		tools = append(tools, searchTool)
 	}
 	for _, ref := range workflow.Tools {
-		tools = append(tools, m.Contracts.Tool(ref))
+		tools = append(tools, m.Materials.Contracts.Tool(ref))
 	}
 	return tools
-}
-
-// describe returns evidence as a guest sees it, and the document text in that.
-func describe(items []*ledger.Item) (evidence []abi.Evidence, excerpts []record.Excerpt) {
-	for _, item := range items {
-		evidence = append(evidence, abi.Evidence{ID: item.ID, DocID: item.DocID, Title: item.Title, Score: item.Score, Text: item.Text})
-		if item.Span != nil {
-			excerpts = append(excerpts, record.Excerpt{DocID: item.DocID, Span: *item.Span, Text: item.Text})
-		}
-	}
-	return evidence, excerpts
 }

@@ -4,39 +4,25 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"sync"
 
-	"github.com/spanseal/spanseal/host/internal/ledger"
-	"github.com/spanseal/spanseal/host/internal/materials"
-	"github.com/spanseal/spanseal/host/internal/plan"
+	"github.com/spanseal/spanseal/host/internal/rules"
+	"github.com/spanseal/spanseal/host/internal/version"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// Setup is all that is fixed before a run starts.
-type Setup struct {
-	Spec       record.Spec       `json:"spec"`
-	Preset     string            `json:"preset"`
-	Seed       uint64            `json:"seed"`
-	Descriptor record.Descriptor `json:"descriptor"`
-}
-
-// SetupOf returns what a run started from.
-func SetupOf(run *record.Run) Setup {
-	return Setup{run.Spec, run.Meta.Preset, run.Meta.Seed, run.Meta.Descriptor}
-}
-
 // Machine is a run under way. It is not safe for concurrent use.
 type Machine struct {
-	Setup
-	materials.Set
+	Ready
 	source Source
 
-	graph   *plan.Graph
+	graph   *rules.Graph
 	next    int // the first node that has not started
-	ledger  *ledger.Ledger
+	ledger  *rules.Ledger
 	history history
 	// outputs holds, as JSON, what each planned tool call gave.
 	outputs map[string][]byte
@@ -51,22 +37,18 @@ type Machine struct {
 	spent   record.Budget
 }
 
-// Open plans a run.
-func Open(setup Setup, set materials.Set, source Source) (*Machine, error) {
-	graph, err := plan.New(setup.Spec, setup.Descriptor)
-	if err != nil {
-		return nil, err
-	}
+// NewMachine returns a run that has taken no step.
+func NewMachine(ready Ready, source Source) *Machine {
 	m := &Machine{
-		Setup: setup, Set: set, source: source,
-		graph: graph, ledger: ledger.New(graph.Constraints),
+		Ready: ready, source: source,
+		graph: ready.Graph.Clone(), ledger: rules.NewLedger(ready.Format, ready.Graph.Constraints),
 		outputs: map[string][]byte{}, indexed: map[record.Ref]bool{}, blobs: record.Blobs{},
 	}
-	m.trace.Header = record.NewHeader(graph.Plan(), setup.Descriptor, setup.Seed)
-	if m.Corpus != nil {
-		m.spent.Fuel = m.Corpus.Listing().Extraction.Fuel
+	m.trace.Header = ready.Header(ready.Graph.Plan())
+	if corpus := ready.Materials.Corpus; corpus != nil {
+		m.spent.Fuel = corpus.Listing().Extraction.Fuel
 	}
-	return m, nil
+	return m
 }
 
 // Done reports whether the run has ended.
@@ -75,30 +57,35 @@ func (m *Machine) Done() bool { return m.trace.Ending().Outcome != "" }
 // Next returns the node that runs next, in a run that is not done.
 func (m *Machine) Next() record.Node { return m.graph.Node(m.next) }
 
-// Events returns the trace so far, which must not be changed.
+// Events returns the trace so far. The caller must not change it.
 func (m *Machine) Events() []record.Event { return m.trace.Events }
 
 // Ledger returns the evidence and claims so far, which must not be changed.
-func (m *Machine) Ledger() *ledger.Ledger { return m.ledger }
+func (m *Machine) Ledger() *rules.Ledger { return m.ledger }
 
 // Made returns the blobs that the run has made so far.
 func (m *Machine) Made() record.Blobs { return m.blobs }
 
-// Forget drops the events and blobs so far from a run that is not done, and
-// that will not be sealed.
-func (m *Machine) Forget() {
+// forget drops the events and blobs so far, which a replay has no more use for.
+func (m *Machine) forget() {
 	m.trace.Events = m.trace.Events[:0]
 	clear(m.blobs)
 }
 
-// Finish applies steps until the run is done.
-func (m *Machine) Finish(ctx context.Context) error {
+// Finish applies steps until the run is done, and returns its record, which is
+// not yet verified.
+func (m *Machine) Finish(ctx context.Context) (*record.Run, error) {
 	for !m.Done() {
 		if err := m.Step(ctx); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	texts := map[record.Digest]string{}
+	for _, item := range m.ledger.Items() {
+		texts[item.SHA256] = item.Text
+	}
+	meta := record.Meta{Preset: m.Preset, Seed: m.Seed, Descriptor: m.Descriptor, Producer: "spanseal " + version.String()}
+	return record.NewRun(m.Spec, m.graph.Plan(), m.trace, texts, meta), nil
 }
 
 // Step runs the next node, and with it any that can run beside it. They are
@@ -152,11 +139,11 @@ func (m *Machine) run(ctx context.Context, wave []record.Node) error {
 		if _, stopped := errors.AsType[Stopped](err); err != nil && !stopped {
 			return err
 		}
-		if m.apply(&steps[i]); stop == nil {
-			stop = err
-		}
+		m.apply(&steps[i])
+		stop = cmp.Or(stop, err)
 	}
-	switch m.next += len(wave); {
+	m.next += len(wave)
+	switch {
 	case wave[0].Kind == record.Finalize:
 		m.end(m.ledger.Ending(m.Descriptor.Mode))
 	case m.ledger.Failed():
@@ -194,7 +181,7 @@ func (m *Machine) apply(s *step) {
 }
 
 // admit enters evidence, and returns its ids.
-func (m *Machine) admit(node record.Node, items []*ledger.Item) (ids []string) {
+func (m *Machine) admit(node record.Node, items []*rules.Item) (ids []string) {
 	for _, item := range items {
 		if m.ledger.Admit(item) {
 			m.spent.Disk += record.FileFootprint(len(item.Text))
@@ -213,14 +200,4 @@ func (m *Machine) emit(node record.Node, event record.Event) {
 
 func (m *Machine) end(ending record.Ending) {
 	m.emit(record.Node{}, record.Event{Type: record.RunEnded, Ending: &ending})
-}
-
-// Seal returns a run that is done, not yet verified.
-func (m *Machine) Seal(producer string) *record.Run {
-	texts := map[record.Digest]string{}
-	for _, item := range m.ledger.Items() {
-		texts[item.SHA256] = item.Text
-	}
-	meta := record.Meta{Preset: m.Preset, Seed: m.Seed, Descriptor: m.Descriptor, Producer: producer}
-	return record.NewRun(m.Spec, m.graph.Plan(), m.trace, texts, meta)
 }

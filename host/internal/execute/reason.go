@@ -7,14 +7,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/corpus"
-	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
-
-// contextBytes is how much of a document on either side of a passage a check
-// sees.
-const contextBytes = 400
 
 // derive asks the reasoner for its move.
 func (s *step) derive(ctx context.Context) error {
@@ -50,12 +45,12 @@ func (s *step) derive(ctx context.Context) error {
 // verify puts the reasoner's new claims to every check, and disposes of them.
 func (s *step) verify(ctx context.Context) error {
 	m := s.m
-	var reviews []ledger.Review
-	if claims, cited := m.ledger.Checkable(m.history.proposed); len(claims) > 0 {
-		input, excerpts, err := CheckInput(m.Spec.Description, m.ledger.Constraints().MinSupports, claims, cited, m.Corpus)
-		if err != nil {
-			return err
-		}
+	var verdicts []rules.Verdicts
+	input, excerpts, err := m.ledger.CheckInput(m.Spec.Description, m.history.proposed, m.Materials.Corpus)
+	if err != nil {
+		return err
+	}
+	if len(input.Claims) > 0 {
 		arg, err := encode(input, excerpts)
 		if err != nil {
 			return err
@@ -65,47 +60,14 @@ func (s *step) verify(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			reviews = append(reviews, ledger.ReadReview(check, result.Output, result.Fault))
+			verdicts = append(verdicts, rules.ReadVerdicts(check, result.Output, result.Fault))
 		}
 	}
 	s.commit = func() {
 		for _, claim := range m.history.proposed {
-			disposition := m.ledger.Dispose(claim.ID, reviews)
+			disposition := m.ledger.Dispose(claim.ID, verdicts)
 			m.emit(s.node, record.Event{Type: record.ClaimDisposed, Disposition: &disposition})
 		}
 	}
 	return nil
-}
-
-// CheckInput returns what a check is asked: the claims, and the evidence that
-// they cite with the text around it. documents may be nil.
-func CheckInput(question string, minSupports int, claims []abi.CheckedClaim, cited []*ledger.Item, documents *corpus.Snapshot) (abi.CheckInput, []record.Excerpt, error) {
-	input := abi.CheckInput{Question: question, Claims: claims}
-	if minSupports > 1 {
-		input.MinSupports = minSupports
-	}
-	var excerpts []record.Excerpt
-	for _, item := range cited {
-		described, quoted := describe([]*ledger.Item{item})
-		evidence := described[0]
-		evidence.Asked = item.Asked()
-		if item.Span != nil && documents != nil {
-			before, after, err := documents.Around(item.DocID, *item.Span, contextBytes)
-			if err != nil {
-				return input, nil, err
-			}
-			for _, side := range []struct {
-				span abi.Span
-				text *string
-			}{{before, &evidence.Before}, {after, &evidence.After}} {
-				if *side.text, err = documents.Cut(item.DocID, side.span); err != nil {
-					return input, nil, err
-				} else if *side.text != "" {
-					quoted = append(quoted, record.Excerpt{DocID: item.DocID, Span: side.span, Text: *side.text})
-				}
-			}
-		}
-		input.Evidence, excerpts = append(input.Evidence, evidence), append(excerpts, quoted...)
-	}
-	return input, excerpts, nil
 }

@@ -9,8 +9,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/ledger"
-	"github.com/spanseal/spanseal/host/internal/plan"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -23,7 +22,7 @@ func (s *step) useTool(ctx context.Context) error {
 		return nil
 	}
 	tool := s.node.Functions[0]
-	input, err := s.toolInput(m.Contracts.Function(tool).InputFormat)
+	input, err := s.toolInput(m.Materials.Contracts.Function(tool).InputFormat)
 	if err != nil || s.failure != "" {
 		return err
 	}
@@ -31,16 +30,16 @@ func (s *step) useTool(ctx context.Context) error {
 	if err != nil || m.Descriptor.Mode == record.ModeCall {
 		return err
 	}
-	var found []*ledger.Item
+	var found []*rules.Item
 	if result.Fault == nil {
-		if item := ledger.ReadToolResult(call, input, result.Output); item != nil {
+		if item := rules.ReadToolResult(call, input, result.Output); item != nil {
 			found = append(found, item)
 		}
 	}
 	s.commit = func() {
 		if s.node.Approved {
-			s.node.Input = string(asJSON(input, m.Contracts.Function(tool).InputFormat))
-			m.outputs[s.node.Name] = asJSON(result.Output, m.Contracts.Function(tool).OutputFormat)
+			s.node.Input = string(asJSON(input, m.Materials.Contracts.Function(tool).InputFormat))
+			m.outputs[s.node.Name] = asJSON(result.Output, m.Materials.Contracts.Function(tool).OutputFormat)
 		}
 		m.history.addResult(s.node, m.admit(s.node, found), result.Fault)
 	}
@@ -49,18 +48,18 @@ func (s *step) useTool(ctx context.Context) error {
 
 func (s *step) toolInput(format abi.Format) ([]byte, error) {
 	if s.node.Blob != "" {
-		return blob.Reader(s.m.Blobs).ReadBlob(s.node.Blob)
+		return blob.Reader(s.m.Materials.Blobs).ReadBlob(s.node.Blob)
 	}
 	input := []byte(s.node.Input)
 	if s.node.Approved {
 		var err error
-		if input, err = plan.Fill(s.node.Input, s.m.lookup); err != nil {
+		if input, err = rules.Fill(s.node.Input, s.m.lookup); err != nil {
 			s.failure = record.UnresolvedReference
 			return nil, nil //nolint:nilerr // the failure is recorded instead
 		}
 	}
 	if format == abi.FormatText {
-		return []byte(plan.Text(input)), nil
+		return []byte(rules.Text(input)), nil
 	}
 	return input, nil
 }
@@ -87,13 +86,13 @@ func (m *Machine) lookup(path []string) ([]byte, error) {
 	case "steps":
 		scope = map[string]map[string]abi.JSON{path[1]: {"output": m.outputs[path[1]]}}
 	default:
-		scope, _ = describe(m.history.gathered(m.ledger))
+		scope, _ = rules.Show(m.history.gathered(m.ledger))
 	}
 	root, err := json.Marshal(scope)
 	if err != nil {
 		return nil, err
 	}
-	if value, found := plan.Walk(root, path[1:]); found {
+	if value, found := rules.Walk(root, path[1:]); found {
 		return value, nil
 	}
 	return nil, errors.New("no such value")

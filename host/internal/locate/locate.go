@@ -16,7 +16,6 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/archive"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/station"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
@@ -47,12 +46,12 @@ func (r Run) Intact(ctx context.Context, verifier *verify.Verifier) (verify.Resu
 
 // Locator finds runs, and keeps their exports open.
 type Locator struct {
-	station *station.Station
-	shelves map[string]*Shelf
+	artifactsDir string
+	shelves      map[string]*Shelf
 }
 
-// New returns a locator that looks for ids in a station's artifacts folder.
-func New(s *station.Station) *Locator { return &Locator{s, map[string]*Shelf{}} }
+// New returns a locator that looks for ids in an artifacts folder.
+func New(artifactsDir string) *Locator { return &Locator{artifactsDir, map[string]*Shelf{}} }
 
 // Close ends the reading of all the runs that it has found.
 func (l *Locator) Close() {
@@ -74,7 +73,7 @@ func (l *Locator) Find(name string) ([]Run, error) {
 	case err != nil && at > 0:
 		return l.pick(name[:at], name[at+1:])
 	case store.ValidID(name) || errors.Is(err, fs.ErrNotExist):
-		_, dir, findErr := l.station.Store.Find(name)
+		_, dir, findErr := store.Open(l.artifactsDir).Find(name)
 		if findErr == nil {
 			return l.inFolder(dir)
 		}
@@ -136,7 +135,7 @@ func (l *Locator) inFolder(dir string) ([]Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := Run{Where: dir, Shelf: l.shelf(l.station.ArtifactsDir)}
+	run := Run{Where: dir, Shelf: l.shelf(l.artifactsDir)}
 	if parent := filepath.Dir(absolute); filepath.Base(parent) == "runs" {
 		// An export keeps its runs' blobs apart from them, so each would seem damaged.
 		if !has(dir, "blobs") && archive.Unpacked(filepath.Dir(parent)) {

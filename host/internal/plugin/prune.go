@@ -15,11 +15,9 @@ import (
 // PruneDerived drops each cached call that was handed a blob which is not
 // wanted, with the index or text that it made. Whoever needs one again computes
 // it again. A preview deletes nothing.
-func (l *Loader) PruneDerived(wanted map[record.Digest]bool, preview bool) (calls int, swept blob.Swept, err error) {
-	c := l.derived
-	if c.store == nil {
-		return 0, swept, nil
-	}
+func PruneDerived(cacheDir string, wanted map[record.Digest]bool, preview bool) (calls int, swept blob.Swept, err error) {
+	c := newDerivedCache(cacheDir)
+	defer c.close()
 	files, err := disk.ReadDir(c.dir)
 	if err != nil {
 		return 0, swept, err

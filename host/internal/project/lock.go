@@ -2,7 +2,9 @@ package project
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -99,4 +101,13 @@ func lockParts(lock, other record.Lock) map[string]any {
 		}
 	}
 	return parts
+}
+
+// Lock reads the project's lock; it is the zero value if there is none.
+func (p *Project) Lock() (record.Lock, error) {
+	lock, err := ReadLock(p.LockPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return record.Lock{}, nil
+	}
+	return lock, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -47,9 +48,10 @@ type Job struct {
 
 // order is the content of [Job.Order].
 type order struct {
-	Spec   record.Spec `json:"spec"`
-	Preset string      `json:"preset"`
-	Seed   uint64      `json:"seed"`
+	Format rules.Format `json:"format"`
+	Spec   record.Spec  `json:"spec"`
+	Preset string       `json:"preset"`
+	Seed   uint64       `json:"seed"`
 	// Descriptor stays text, by which a worker knows one that it has admitted.
 	Descriptor  jsontext.Value `json:"descriptor"`
 	Nanoseconds int64          `json:"time_ns,omitzero"`
@@ -114,6 +116,9 @@ func (p *parcel) unwrap(o order, descriptor record.Descriptor) (*record.Run, rec
 	}
 	for _, data := range p.Blobs {
 		blobs.Add(data)
+	}
+	if p.Trace.Header.Format != int(o.Format) {
+		return nil, nil, fmt.Errorf("it has format %d, and the job format %d", p.Trace.Header.Format, o.Format)
 	}
 	run := record.NewRun(o.Spec, p.Plan, p.Trace, texts, record.Meta{Preset: o.Preset, Seed: o.Seed, Descriptor: descriptor, Producer: p.Producer})
 	if run.Meta.RunID != p.ID {

@@ -8,15 +8,15 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/materials"
-	"github.com/spanseal/spanseal/host/internal/station"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 // send completes an order with a descriptor, and returns the worker's reply.
-func (d Delegate) send(ctx context.Context, o order, descriptor record.Descriptor, set materials.Set, shared []record.Digest) (reply []byte, err error) {
+func (d Delegate) send(ctx context.Context, o order, descriptor record.Descriptor, materials rules.Materials, shared []record.Digest) (reply []byte, err error) {
 	var inputs []record.Digest
 	for _, step := range descriptor.Workflow.Steps {
 		if step.Blob != "" {
@@ -26,10 +26,10 @@ func (d Delegate) send(ctx context.Context, o order, descriptor record.Descripto
 	for _, plugin := range descriptor.Plugins {
 		shared = append(shared, plugin.Blobs()...)
 	}
-	if set.Corpus != nil {
-		shared = append(shared, set.Corpus.Blobs()...)
+	if materials.Corpus != nil {
+		shared = append(shared, materials.Corpus.Blobs()...)
 	}
-	if o.Inputs, err = readBlobs(set.Blobs, inputs); err != nil {
+	if o.Inputs, err = readBlobs(materials.Blobs, inputs); err != nil {
 		return nil, err
 	}
 	if o.Descriptor, err = json.Marshal(descriptor); err != nil {
@@ -40,7 +40,7 @@ func (d Delegate) send(ctx context.Context, o order, descriptor record.Descripto
 		return nil, err
 	}
 	return d(ctx, Job{Order: text, Blobs: shared, Open: func(_ context.Context, digest record.Digest) (io.ReadCloser, error) {
-		found, err := set.Blobs.Open(digest)
+		found, err := materials.Blobs.Open(digest)
 		if err != nil {
 			return nil, err
 		}
@@ -51,43 +51,43 @@ func (d Delegate) send(ctx context.Context, o order, descriptor record.Descripto
 // Replay has a worker replay a run that verification has found intact.
 func Replay(ctx context.Context, workers Workers, verified verify.Result) (divergence *record.Divergence, err error) {
 	run := verified.Run
-	o := order{Spec: run.Spec, Preset: run.Meta.Preset, Seed: run.Meta.Seed}
-	if o.Replay, err = wrap(run, verified.Set.Blobs, nil); err != nil {
+	o := order{Format: rules.Format(run.Meta.Format), Spec: run.Spec, Preset: run.Meta.Preset, Seed: run.Meta.Seed}
+	if o.Replay, err = wrap(run, verified.Materials.Blobs, nil); err != nil {
 		return nil, err
 	}
-	reply, err := workers.delegate().send(ctx, o, run.Meta.Descriptor, verified.Set, provenances(run))
+	reply, err := workers.delegate().send(ctx, o, run.Meta.Descriptor, verified.Materials, provenances(run))
 	if err == nil {
 		err = record.Unmarshal(reply, &divergence)
 	}
 	return divergence, err
 }
 
-// Courier has workers make runs, which it verifies and seals at a station.
-type Courier struct {
-	station *station.Station
+// Submitter has workers make runs, which it verifies and seals in a runtime.
+type Submitter struct {
+	runtime *execute.Runtime
 	workers Delegate
 	// latest holds the provenances of the last run that came back.
 	latest atomic.Value
 }
 
-// NewCourier returns one that is safe for concurrent use.
-func NewCourier(s *station.Station, workers Workers) *Courier {
-	return &Courier{station: s, workers: workers.delegate()}
+// NewSubmitter returns one that is safe for concurrent use.
+func NewSubmitter(runtime *execute.Runtime, workers Workers) *Submitter {
+	return &Submitter{runtime: runtime, workers: workers.delegate()}
 }
 
-// Perform is [station.Station.Perform] with the guests run elsewhere.
-func (c *Courier) Perform(ctx context.Context, ready station.Ready) (none station.Sealed, err error) {
+// Perform is [execute.Runtime.Perform] with the plugins run elsewhere.
+func (s *Submitter) Perform(ctx context.Context, ready execute.Ready) (none execute.Sealed, err error) {
 	if err := Sendable(ready.Descriptor); err != nil {
 		return none, hint.Wrap(err, "make this run without workers")
 	}
-	o := order{Spec: ready.Spec, Preset: ready.Preset, Seed: ready.Seed, Nanoseconds: int64(ready.Time)}
-	latest, _ := c.latest.Load().([]record.Digest)
+	o := order{Format: ready.Format, Spec: ready.Spec, Preset: ready.Preset, Seed: ready.Seed, Nanoseconds: int64(ready.Time)}
+	latest, _ := s.latest.Load().([]record.Digest)
 	for _, digest := range latest {
-		if c.station.Store.Blobs().Has(digest) {
+		if s.runtime.Store.Blobs().Has(digest) {
 			o.Have = append(o.Have, digest)
 		}
 	}
-	reply, err := c.workers.send(ctx, o, ready.Descriptor, ready.Set, nil)
+	reply, err := s.workers.send(ctx, o, ready.Descriptor, ready.Materials, nil)
 	if err != nil {
 		return none, err
 	}
@@ -99,9 +99,9 @@ func (c *Courier) Perform(ctx context.Context, ready station.Ready) (none statio
 	if err != nil {
 		return none, misfit(err)
 	}
-	sealed, err := c.station.Seal(ctx, run, ready.Set, made)
+	sealed, err := s.runtime.Seal(ctx, ready, run, made)
 	if err == nil {
-		c.latest.Store(provenances(run))
+		s.latest.Store(provenances(run))
 	}
 	return sealed, err
 }

@@ -11,11 +11,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/live"
-	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/memo"
-	"github.com/spanseal/spanseal/host/internal/replay"
-	"github.com/spanseal/spanseal/host/internal/station"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
@@ -25,19 +23,19 @@ func refused(err error) error { return fmt.Errorf("%w: %w", ErrRefused, err) }
 
 // Gate returns the world for a descriptor that a worker takes, or else says why
 // it does not.
-type Gate func(descriptor record.Descriptor, replay bool) (live.World, error)
+type Gate func(descriptor record.Descriptor, replay bool) (execute.World, error)
 
-// NewWorker returns a delegate that does at a station the jobs that pass a gate.
-func NewWorker(s *station.Station, gate Gate) (Delegate, error) {
-	w := &worker{Station: s, gate: gate, admitted: memo.New[admission, station.Ready](64)}
-	return w.do, s.Store.Create()
+// NewWorker returns a delegate that does in a runtime the jobs that pass a gate.
+func NewWorker(runtime *execute.Runtime, gate Gate) (Delegate, error) {
+	w := &worker{Runtime: runtime, gate: gate, admitted: memo.New[admission, execute.Ready](64)}
+	return w.do, runtime.Store.Create()
 }
 
 type worker struct {
-	*station.Station
+	*execute.Runtime
 	gate Gate
 	// admitted holds runs that lack only a spec, a preset, a seed and a time.
-	admitted *memo.Memo[admission, station.Ready]
+	admitted *memo.Memo[admission, execute.Ready]
 }
 
 type admission struct {
@@ -50,14 +48,20 @@ func (w *worker) do(ctx context.Context, sent Job) (reply []byte, err error) {
 	if err := record.Unmarshal(sent.Order, &o); err != nil {
 		return nil, refused(fmt.Errorf("the job cannot be read: %w", err))
 	}
-	ready, err := w.admitted.Get(ctx, admission{string(o.Descriptor), o.Replay != nil}, func() (station.Ready, error) { return w.admit(ctx, sent, o) })
+	ready, err := w.admitted.Get(ctx, admission{string(o.Descriptor), o.Replay != nil}, func() (execute.Ready, error) { return w.admit(ctx, sent, o) })
 	if err != nil {
 		return nil, err
+	}
+	if err := o.Format.Check(); err != nil {
+		return nil, refused(fmt.Errorf("the job: %w", err))
 	}
 	if ready.Spec, err = o.Spec.Checked(); err != nil {
 		return nil, refused(err)
 	}
-	ready.Preset, ready.Seed, ready.Time = o.Preset, o.Seed, time.Duration(o.Nanoseconds)
+	if ready.Graph, err = rules.NewGraph(ready.Spec, ready.Descriptor); err != nil {
+		return nil, refused(err)
+	}
+	ready.Format, ready.Preset, ready.Seed, ready.Time = o.Format, o.Preset, o.Seed, time.Duration(o.Nanoseconds)
 	if o.Replay != nil {
 		reply, err = w.replay(ctx, sent, o, ready)
 	} else {
@@ -71,7 +75,7 @@ func (w *worker) do(ctx context.Context, sent Job) (reply []byte, err error) {
 }
 
 // admit holds a descriptor to the gate, and only then fetches its blobs.
-func (w *worker) admit(ctx context.Context, sent Job, o order) (ready station.Ready, err error) {
+func (w *worker) admit(ctx context.Context, sent Job, o order) (ready execute.Ready, err error) {
 	if err := record.Unmarshal(o.Descriptor, &ready.Descriptor); err != nil {
 		return ready, refused(fmt.Errorf("the job's descriptor cannot be read: %w", err))
 	}
@@ -86,11 +90,11 @@ func (w *worker) admit(ctx context.Context, sent Job, o order) (ready station.Re
 	if err := w.fetch(ctx, sent, append(ready.Descriptor.Blobs(), ready.Descriptor.Corpus)); err != nil {
 		return ready, err
 	}
-	if ready.Set, err = materials.Open(ready.Descriptor, w.Store.Blobs()); err != nil {
+	if ready.Materials, err = rules.OpenMaterials(ready.Descriptor, w.Store.Blobs()); err != nil {
 		return ready, refused(err)
 	}
-	if ready.Set.Corpus != nil {
-		err = w.fetch(ctx, sent, ready.Set.Corpus.Blobs())
+	if ready.Materials.Corpus != nil {
+		err = w.fetch(ctx, sent, ready.Materials.Corpus.Blobs())
 	}
 	return ready, err
 }
@@ -135,7 +139,7 @@ func (w *worker) receive(ctx context.Context, sent Job, digest record.Digest) er
 // run leaves verifying and sealing to the submitter, who must do both anyway.
 // A run that may reach outside is also sealed here, since its record must
 // outlive a submitter that has gone.
-func (w *worker) run(ctx context.Context, sent Job, o order, ready station.Ready) ([]byte, error) {
+func (w *worker) run(ctx context.Context, sent Job, o order, ready execute.Ready) ([]byte, error) {
 	underway, err := w.Start(ctx, ready)
 	if err != nil {
 		return nil, refused(err)
@@ -148,13 +152,13 @@ func (w *worker) run(ctx context.Context, sent Job, o order, ready station.Ready
 	}
 	ctx, cancel := ready.Timed(ctx)
 	defer cancel()
-	run, err := w.Complete(ctx, underway.Machine)
+	run, err := underway.Finish(ctx)
 	if err != nil {
 		return nil, err
 	}
 	made := underway.Made()
 	if ready.Outward() {
-		if _, err := w.Seal(ctx, run, ready.Set, made); err != nil {
+		if _, err := w.Seal(ctx, ready, run, made); err != nil {
 			return nil, err
 		}
 	}
@@ -162,14 +166,14 @@ func (w *worker) run(ctx context.Context, sent Job, o order, ready station.Ready
 		return nil, err
 	}
 	wanted := slices.DeleteFunc(provenances(run), func(digest record.Digest) bool { return slices.Contains(o.Have, digest) })
-	packed, err := wrap(run, blob.Chain(blob.FromMap(made), ready.Set.Blobs), wanted)
+	packed, err := wrap(run, blob.Chain(blob.FromMap(made), ready.Materials.Blobs), wanted)
 	if err != nil {
 		return nil, err
 	}
 	return json.Marshal(packed)
 }
 
-func (w *worker) replay(ctx context.Context, sent Job, o order, ready station.Ready) ([]byte, error) {
+func (w *worker) replay(ctx context.Context, sent Job, o order, ready execute.Ready) ([]byte, error) {
 	run, own, err := o.Replay.unwrap(o, ready.Descriptor)
 	if err != nil {
 		return nil, refused(err)
@@ -177,15 +181,11 @@ func (w *worker) replay(ctx context.Context, sent Job, o order, ready station.Re
 	if err := w.fetch(ctx, sent, provenances(run)); err != nil {
 		return nil, err
 	}
-	ready.Set.Blobs = blob.Chain(blob.FromMap(own), ready.Set.Blobs)
-	if damage, damaged := verify.Content(run, ready.Set).FirstDamage(); damaged {
+	ready.Materials.Blobs = blob.Chain(blob.FromMap(own), ready.Materials.Blobs)
+	if damage, damaged := verify.Content(run, ready.Materials, ready.Graph).FirstDamage(); damaged {
 		return nil, refused(errors.New(damage.Message))
 	}
-	cast, err := w.Guests.Cast(ctx, ready.Descriptor, ready.Set)
-	if err != nil {
-		return nil, refused(err)
-	}
-	divergence, err := replay.Run(ctx, run, ready.Set, cast)
+	divergence, err := w.Replay(ctx, run, ready.Materials, false)
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,8 @@ import (
 
 // Run is the content of a run to be sealed.
 type Run struct {
-	ID string
+	ID     string
+	Format int
 	// Files are by slash-separated path, and exclude the manifest. A blob that
 	// no other run will share costs least here, under [record.BlobPath].
 	Files map[string][]byte
@@ -114,7 +115,7 @@ func (s *Store) keepOrSetAside(ctx context.Context, dir string, intact func(fs.F
 
 // build makes a whole, durable run folder at dir.
 func (s *Store) build(run Run, dir string) error {
-	b := builder{root: dir, manifest: record.Manifest{Format: record.Format, Files: map[string]record.Digest{}}}
+	b := builder{root: dir, manifest: record.Manifest{Format: run.Format, Files: map[string]record.Digest{}}}
 	if err := b.mkdir("."); err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/effects"
-	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -25,7 +25,7 @@ type made struct {
 
 // checkCall takes the step's next call, which must be to function. It returns
 // no call if the run was interrupted there.
-func (a *audit) checkCall(s *step, function record.Ref, handed materials.Handed) (call *made, whole bool) {
+func (a *audit) checkCall(s *step, function record.Ref, handed rules.Handed) (call *made, whole bool) {
 	event, finished := s.take(record.CallMade)
 	if !finished {
 		var abandoned bool

@@ -45,6 +45,9 @@ func (f *findings) note(severity record.Severity, check, code, subject, format s
 // damage reports that the record is not whole. It returns false, for a check
 // that cannot go on.
 func (f *findings) damage(check, code, subject, format string, args ...any) bool {
+	if causedByMachine(args) {
+		code = couldNotRead
+	}
 	f.note(record.Blocking, check, code, subject, format, args...)
 	(*f)[len(*f)-1].Damage = true
 	return false

@@ -7,14 +7,13 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/ledger"
-	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 // checkDerive finds the cited bytes again, and expects those claims.
 func (a *audit) checkDerive(s *step) bool {
-	call, whole := a.checkCall(s, s.node.Functions[0], materials.Handed{})
+	call, whole := a.checkCall(s, s.node.Functions[0], rules.Handed{})
 	if call == nil || call.Fault != nil {
 		return whole
 	}
@@ -39,18 +38,18 @@ func (a *audit) checkDerive(s *step) bool {
 
 // checkVerify disposes of the claims again, and expects those dispositions.
 func (a *audit) checkVerify(s *step) bool {
-	var reviews []ledger.Review
+	var verdicts []rules.Verdicts
 	if checkable, _ := a.ledger.Checkable(a.proposed); len(checkable) > 0 {
 		for _, check := range s.node.Functions {
-			call, whole := a.checkCall(s, check, materials.Handed{})
+			call, whole := a.checkCall(s, check, rules.Handed{})
 			if call == nil {
 				return whole
 			}
-			reviews = append(reviews, ledger.ReadReview(check, call.result.Output, call.Fault))
+			verdicts = append(verdicts, rules.ReadVerdicts(check, call.result.Output, call.Fault))
 		}
 	}
 	for _, claim := range a.proposed {
-		disposition := a.ledger.Dispose(claim.ID, reviews)
+		disposition := a.ledger.Dispose(claim.ID, verdicts)
 		if !a.expect(s, claimDisposition, claim.ID, record.Event{Type: record.ClaimDisposed, Disposition: &disposition}) {
 			return false
 		}
@@ -75,7 +74,7 @@ func (a *audit) noteClaim(claim record.Claim, disposition record.Disposition) {
 }
 
 // ClaimFindings words the marks on a claim that has been disposed of.
-func ClaimFindings(l *ledger.Ledger, id string) []record.Finding {
+func ClaimFindings(l *rules.Ledger, id string) []record.Finding {
 	var f findings
 	for _, mark := range l.Disposition(id).Marks {
 		f.note(mark.Severity, claimDisposition, mark.Code, id, "%s", WordMark(mark, l.Constraints()))
@@ -88,15 +87,15 @@ func WordMark(mark record.Mark, constraints record.Constraints) string {
 	switch {
 	case mark.By != "" && mark.Severity == record.Blocking:
 		return fmt.Sprintf("%s rejected the claim: %s", mark.By, cmp.Or(mark.Text, mark.Code))
-	case mark.Code == ledger.InferenceLimit:
+	case mark.Code == rules.InferenceLimit:
 		return fmt.Sprintf("%s: %s", mark.By, mark.Text)
-	case mark.Code == ledger.CheckFailed:
+	case mark.Code == rules.CheckFailed:
 		return fmt.Sprintf("%s failed to run, so the claim is not validated", mark.By)
-	case mark.Code == ledger.TooFewSources:
+	case mark.Code == rules.TooFewSources:
 		return fmt.Sprintf("the claim cites fewer than %d documents with distinct text", constraints.MinSupports)
-	case mark.Code == ledger.CitesTooMuch:
-		return fmt.Sprintf("the claim rests on more than %d quotes or %d bytes, counting through other claims; quote only what it needs", ledger.MaxGrounds, ledger.MaxGroundBytes)
-	case mark.Code == ledger.TooManyCitations:
+	case mark.Code == rules.CitesTooMuch:
+		return fmt.Sprintf("the claim rests on more than %d quotes or %d bytes, counting through other claims; quote only what it needs", rules.MaxGrounds, rules.MaxGroundBytes)
+	case mark.Code == rules.TooManyCitations:
 		return fmt.Sprintf("the claim would take the answer over %d citations, so it is left out", constraints.MaxCitations)
 	default:
 		return markWords[mark.Code]
@@ -104,12 +103,12 @@ func WordMark(mark record.Mark, constraints record.Constraints) string {
 }
 
 var markWords = map[string]string{
-	ledger.QuoteNotFound:      "the claim cites bytes that do not exist: the id is unknown, the quote is not in that text, or the span cuts a character",
-	ledger.NotTheQuote:        "an observed claim must be exactly the evidence that it cites, and this one is not",
-	ledger.EchoedInput:        "the cited text only repeats what the tool was told, so it is not evidence",
-	ledger.Uncited:            "the claim cites nothing",
-	ledger.RestsOnRejected:    "the claim rests on a rejected claim",
-	ledger.RestsOnUnvalidated: "the claim rests on one that is assumed or not validated, so it is not validated either",
-	ledger.Assumption:         "the claim is an assumption, so it stays proposed",
-	ledger.Unchecked:          "no check passed the claim (for a derived one, a check must look at the inference), so it stays proposed",
+	rules.QuoteNotFound:      "the claim cites bytes that do not exist: the id is unknown, the quote is not in that text, or the span cuts a character",
+	rules.NotTheQuote:        "an observed claim must be exactly the evidence that it cites, and this one is not",
+	rules.EchoedInput:        "the cited text only repeats what the tool was told, so it is not evidence",
+	rules.Uncited:            "the claim cites nothing",
+	rules.RestsOnRejected:    "the claim rests on a rejected claim",
+	rules.RestsOnUnvalidated: "the claim rests on one that is assumed or not validated, so it is not validated either",
+	rules.Assumption:         "the claim is an assumption, so it stays proposed",
+	rules.Unchecked:          "no check passed the claim (for a derived one, a check must look at the inference), so it stays proposed",
 }

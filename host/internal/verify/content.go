@@ -3,9 +3,7 @@ package verify
 import (
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/jsondiff"
-	"github.com/spanseal/spanseal/host/internal/ledger"
-	"github.com/spanseal/spanseal/host/internal/materials"
-	"github.com/spanseal/spanseal/host/internal/plan"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -13,15 +11,16 @@ import (
 // the results before it.
 type audit struct {
 	findings
-	materials.Set
+	rules.Materials
 	run        *record.Run
+	format     rules.Format
 	descriptor record.Descriptor
 	blobs      record.BlobReader
 	// documents is nil without a corpus, and a stand-in where it is withheld.
 	documents documents
 
-	graph   *plan.Graph
-	ledger  *ledger.Ledger
+	graph   *rules.Graph
+	ledger  *rules.Ledger
 	indexes map[record.Ref]*record.IndexProvenance
 	// proposed are the claims that await their disposition.
 	proposed []record.Claim
@@ -30,33 +29,40 @@ type audit struct {
 }
 
 type documents interface {
-	ledger.Documents
+	rules.Documents
 	record.Cutter
 }
 
-// Content runs every check but the manifest's. It is what a run's own report
-// holds.
-func Content(run *record.Run, set materials.Set) record.Verification {
-	return newAudit(run, set).report()
+// Content runs every check but the manifest's on a run in memory, which gives the
+// report that the run itself holds. approved is the plan that follows from the
+// run's spec and descriptor, if the caller has it.
+func Content(run *record.Run, materials rules.Materials, approved *rules.Graph) Result {
+	a := newAudit(run, materials)
+	if approved != nil {
+		a.graph = approved.Clone()
+	}
+	report := a.report()
+	return Result{Verification: report, Run: run, Materials: materials, Ledger: a.ledger}
 }
 
-func newAudit(run *record.Run, set materials.Set) *audit {
+func newAudit(run *record.Run, materials rules.Materials) *audit {
 	a := &audit{
-		Set: set, run: run, descriptor: run.Meta.Descriptor, blobs: blob.Reader(set.Blobs),
+		Materials: materials, format: rules.Format(run.Meta.Format), run: run, descriptor: run.Meta.Descriptor, blobs: blob.Reader(materials.Blobs),
 		indexes: map[record.Ref]*record.IndexProvenance{}, noted: map[string]bool{},
 	}
-	if set.Corpus != nil {
+	if materials.Corpus != nil {
 		a.documents = struct {
-			ledger.Documents
+			rules.Documents
 			record.Cutter
-		}{ledger.Pinned(set.Corpus), set.Corpus}
+		}{rules.Pinned(materials.Corpus), materials.Corpus}
 	}
 	return a
 }
 
 func (a *audit) report() record.Verification {
 	unfinished := record.CheckSkipped
-	if a.checkIdentity(); a.checkPlan() && a.checkTrace() && a.checkEnding() {
+	a.checkIdentity()
+	if a.checkPlan() && a.checkTrace() && a.checkEnding() {
 		unfinished = record.CheckPassed
 	}
 	return record.Verification{Checks: a.results(contentChecks, unfinished), Findings: a.findings, Summary: a.summary}

@@ -6,20 +6,19 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// telling is the length of a quotation, in bytes, that is taken for a copy
-// rather than for chance.
-const telling = 16
+// minCopiedBytes is the length from which a match is taken for a copy, not chance.
+const minCopiedBytes = 16
 
 // RepeatedContext finds a check that repeated document text which the run did
 // not retrieve. A check is shown the text around each passage; the trace holds
 // that by reference, but whatever the check sends, logs or says stands in full.
 // It notices copies, not a plugin that hides text on purpose.
 func (r Result) RepeatedContext() (check record.Ref, docID string, err error) {
-	if r.Withheld || r.Set.Corpus == nil {
+	if r.Withheld || r.Materials.Corpus == nil {
 		return "", "", nil
 	}
 	passages := retrievedBy(r.Run)
@@ -34,7 +33,7 @@ func (r Result) RepeatedContext() (check record.Ref, docID string, err error) {
 					return "", "", err
 				}
 			}
-			context, err := r.Set.Corpus.Cut(hole.DocID, hole.Span)
+			context, err := r.Materials.Corpus.Cut(hole.DocID, hole.Span)
 			if err != nil {
 				return "", "", err
 			}
@@ -48,7 +47,7 @@ func (r Result) RepeatedContext() (check record.Ref, docID string, err error) {
 
 // saidBy joins all that a call gave out.
 func (r Result) saidBy(call *record.Call) ([]byte, error) {
-	result, err := call.Result(blob.Reader(r.Set.Blobs))
+	result, err := call.Result(blob.Reader(r.Materials.Blobs))
 	parts := append(result.Blobs, result.Output)
 	for _, log := range result.Logs {
 		parts = append(parts, []byte(log.Text))
@@ -63,8 +62,8 @@ func (r Result) saidBy(call *record.Call) ([]byte, error) {
 }
 
 func (r Result) repeats(said []byte, context string) bool {
-	for at := 0; at+telling <= len(context); at++ {
-		piece := context[at : at+telling]
+	for at := 0; at+minCopiedBytes <= len(context); at++ {
+		piece := context[at : at+minCopiedBytes]
 		if bytes.Contains(said, []byte(piece)) && !r.retrieved(piece) {
 			return true
 		}
@@ -73,5 +72,5 @@ func (r Result) repeats(said []byte, context string) bool {
 }
 
 func (r Result) retrieved(text string) bool {
-	return slices.ContainsFunc(r.Ledger.Items(), func(item *ledger.Item) bool { return strings.Contains(item.Text, text) })
+	return slices.ContainsFunc(r.Ledger.Items(), func(item *rules.Item) bool { return strings.Contains(item.Text, text) })
 }

@@ -14,8 +14,7 @@ import (
 	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
-	"github.com/spanseal/spanseal/host/internal/execute"
-	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
@@ -143,7 +142,7 @@ func TestVerifyCatchesASpecWithoutItsDefaults(t *testing.T) {
 		"id":          func(spec *record.Spec) { spec.ID = "" },
 		"constraints": func(spec *record.Spec) { spec.Constraints = nil },
 	} {
-		plain := must.Get(f.remake(lie{setup: func(s *execute.Setup) { s.Spec = must.Get(record.NewSpec(s.Spec.Description, nil)) }})).read()
+		plain := must.Get(f.remake(lie{setup: func(s *rules.Setup) { s.Spec = must.Get(record.NewSpec(s.Spec.Description, nil)) }})).read()
 		strip(&plain.Spec)
 		wantDamage(t, "no "+name, reseal(plain, blob.FromMap(f.blobs)), "plan_shape", record.SpecFile)
 	}
@@ -206,12 +205,12 @@ func (m misreader) Extract(ctx context.Context, input abi.ExtractInput, file blo
 	return call, result, err
 }
 
-func (f *forger) misreadCorpus(setup *execute.Setup) {
+func (f *forger) misreadCorpus(setup *rules.Setup) {
 	f.pinCorpus(&setup.Descriptor, misreader{f.extractor(setup.Descriptor)})
 }
 
 func (f *forger) extractor(d record.Descriptor) corpus.Extractor {
-	return must.Get(f.guests.Cast(f.t.Context(), d, materials.Set{Blobs: blob.FromMap(f.blobs)})).Extractors()
+	return must.Get(f.runtime.Modules(f.t.Context(), d, rules.Materials{Blobs: blob.FromMap(f.blobs)})).Extractors()
 }
 
 func (f *forger) pinCorpus(d *record.Descriptor, extractor corpus.Extractor) {
@@ -253,7 +252,7 @@ func TestFrozenReplayCatchesAnInputThatTheRunDidNotGive(t *testing.T) {
 	checked := f.audit(f.edit(func(run *record.Run) {
 		for _, event := range run.Trace.Events {
 			if call := event.Call; call != nil && call.Function == "clerk.reason" && len(call.Input.Holes) > 0 {
-				input := must.Get(call.Input.Bytes(f.blobs, must.Get(materials.Open(run.Meta.Descriptor, blob.FromMap(f.blobs))).Corpus))
+				input := must.Get(call.Input.Bytes(f.blobs, must.Get(rules.OpenMaterials(run.Meta.Descriptor, blob.FromMap(f.blobs))).Corpus))
 				call.Input = f.blobs.Payload(bytes.Replace(input, []byte("What is kept"), []byte("What is lost"), 1))
 				call.ID = call.ContentID(event.Step)
 			}
@@ -304,7 +303,7 @@ func TestAPinCatchesWhatWasNotApproved(t *testing.T) {
 			d.Plugins, d.Workflow.Checks = slices.Insert(d.Plugins, 1, outside), []record.Ref{"clerk2.check"}
 		}, `plugin "clerk2" takes part`},
 	} {
-		dir := must.Get(f.remake(lie{setup: func(s *execute.Setup) { forgery.change(&s.Descriptor, &s.Descriptor.Plugins[0]) }})).writeTo(t.TempDir())
+		dir := must.Get(f.remake(lie{setup: func(s *rules.Setup) { forgery.change(&s.Descriptor, &s.Descriptor.Plugins[0]) }})).writeTo(t.TempDir())
 		if checked := f.audit(dir, audit.Options{Depth: audit.Replay}); checked.Verdict != audit.Passed {
 			t.Errorf("%s is too crude a forgery: %q", name, checked.Reasons)
 		}

@@ -6,8 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/ledger"
-	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -17,7 +16,7 @@ func (a *audit) checkGather(s *step) bool {
 		a.fail(s, record.EmptyCorpus, provenance, string(record.EmptyCorpus), "corpus", "the corpus has no document that could be read")
 		return true
 	}
-	var found []*ledger.Item
+	var found []*rules.Item
 	for _, retriever := range s.node.Functions {
 		handed, whole := a.checkIndex(s, retriever)
 		if !whole || s.failure != "" {
@@ -32,7 +31,7 @@ func (a *audit) checkGather(s *step) bool {
 			return false
 		}
 		search, err := a.ledger.ReadSearch(call.ID, call.input, call.result.Output, s.node.TopK, a.documents)
-		if errors.Is(err, ledger.ErrInvalidHit) {
+		if errors.Is(err, rules.ErrInvalidHit) {
 			a.fail(s, record.InvalidHit, provenance, string(record.InvalidHit), call.ID, "%s: %v", retriever, err)
 			return len(s.events) <= 1 || a.damage(provenance, "evidence_not_in_corpus", call.ID, "the trace has evidence that the pinned corpus lacks: %v", err)
 		} else if err != nil {
@@ -54,20 +53,20 @@ func (a *audit) checkTool(s *step) bool {
 			"the input of step %q refers to a value that is not there: %.500s", s.node.Name, s.node.Input)
 		return true
 	}
-	call, whole := a.checkCall(s, s.node.Functions[0], materials.Handed{})
+	call, whole := a.checkCall(s, s.node.Functions[0], rules.Handed{})
 	if call == nil {
 		return whole
 	}
 	if want := s.node.Blob; want != "" && call.Input.SHA256 != want {
 		return a.damage(callLinkage, "input_differs", call.ID, "the call has the input %s, but the plan has %s", call.Input.SHA256, want)
 	}
-	if item := ledger.ReadToolResult(call.ID, call.input, call.result.Output); item != nil && call.Fault == nil && a.descriptor.Mode != record.ModeCall {
-		return a.checkEvidence(s, []*ledger.Item{item})
+	if item := rules.ReadToolResult(call.ID, call.input, call.result.Output); item != nil && call.Fault == nil && a.descriptor.Mode != record.ModeCall {
+		return a.checkEvidence(s, []*rules.Item{item})
 	}
 	return true
 }
 
-func (a *audit) checkEvidence(s *step, found []*ledger.Item) bool {
+func (a *audit) checkEvidence(s *step, found []*rules.Item) bool {
 	for _, item := range found {
 		if !a.ledger.Admit(item) {
 			continue
@@ -85,18 +84,18 @@ func (a *audit) checkEvidence(s *step, found []*ledger.Item) bool {
 
 // checkIndex returns the blobs that a retriever is handed. The first time, it
 // takes the event that says how its index was made.
-func (a *audit) checkIndex(s *step, retriever record.Ref) (materials.Handed, bool) {
+func (a *audit) checkIndex(s *step, retriever record.Ref) (rules.Handed, bool) {
 	if a.Corpus == nil {
-		return materials.Handed{}, true
+		return rules.Handed{}, true
 	}
 	export := a.Contracts.Function(retriever).Index
 	if export != "" && a.indexes[retriever] == nil {
 		event, ok := s.take(record.IndexUsed)
 		if !ok {
-			return materials.Handed{}, s.cut && len(s.events) == 0 || a.damage(provenance, "event_missing", s.node.ID, "the search does not say how the index of %q was made", retriever)
+			return rules.Handed{}, s.cut && len(s.events) == 0 || a.damage(provenance, "event_missing", s.node.ID, "the search does not say how the index of %q was made", retriever)
 		}
 		if !a.checkProvenance(event, retriever, record.NewRef(retriever.Plugin(), export)) {
-			return materials.Handed{}, false
+			return rules.Handed{}, false
 		}
 	}
 	index := a.indexes[retriever]

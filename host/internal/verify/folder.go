@@ -4,20 +4,17 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/jsondiff"
-	"github.com/spanseal/spanseal/host/internal/ledger"
-	"github.com/spanseal/spanseal/host/internal/materials"
 	"github.com/spanseal/spanseal/host/internal/memo"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -41,14 +38,14 @@ type Stored struct {
 	Withheld []record.Digest
 }
 
-// Result is what verification found. Run and Set are sound unless the
+// Result is what verification found. Run and Materials are sound unless the
 // verification says that the record is damaged, and Run may then be nil.
 type Result struct {
 	record.Verification
-	Run *record.Run
-	Set materials.Set
+	Run       *record.Run
+	Materials rules.Materials
 	// Ledger has the run's evidence and claims, as its results give them.
-	Ledger *ledger.Ledger
+	Ledger *rules.Ledger
 	// Manifest is the digest of the manifest's file, which pins every other.
 	Manifest record.Digest
 	// Withheld means that the corpus was left out.
@@ -60,13 +57,21 @@ var allChecks = append(slices.Clone(contentChecks), manifest)
 // Verify runs every check. An error means that the run could not be checked,
 // not that it is damaged.
 func (v *Verifier) Verify(ctx context.Context, stored Stored) (Result, error) {
+	result, err := v.verify(ctx, stored)
+	if damage, _ := result.FirstDamage(); damage.Code == couldNotRead {
+		return Result{}, errors.New(damage.Message)
+	}
+	return result, err
+}
+
+func (v *Verifier) verify(ctx context.Context, stored Stored) (Result, error) {
 	var f findings
 	result, listed, err := v.open(ctx, stored, &f)
 	if err != nil || len(f) > 0 {
 		result.Verification = record.Verification{Checks: f.results(allChecks, record.CheckSkipped), Findings: f}
 		return result, err
 	}
-	a := newAudit(result.Run, result.Set)
+	a := newAudit(result.Run, result.Materials)
 	if result.Withheld {
 		a.documents = retrievedBy(result.Run)
 	}
@@ -94,15 +99,13 @@ func (v *Verifier) open(ctx context.Context, stored Stored, f *findings) (result
 	if canonical, _ := record.Marshal(listed); err == nil && !bytes.Equal(append(canonical, '\n'), text) {
 		err = errors.New("it is not in canonical form")
 	}
-	if unavailable(err) {
-		return result, listed, err
-	} else if err != nil {
+	if err != nil {
 		f.damage(manifest, "unreadable_file", record.ManifestFile, "%s cannot be read: %v", record.ManifestFile, err)
 		return result, listed, nil
 	}
 	result.Manifest = record.Sum(text)
 	if listed.Format > record.Format && declaredFormat(stored.FS) == listed.Format {
-		return result, listed, fmt.Errorf("it has format %d, and this spanseal reads up to %d", listed.Format, record.Format)
+		return result, listed, rules.Format(listed.Format).Check()
 	}
 	files, err := takeInventory(stored, listed, &v.hasher, f)
 	if err == nil && len(*f) == 0 {
@@ -119,9 +122,7 @@ func read(ctx context.Context, stored Stored, files *inventory, result *Result) 
 	if err := files.checkOwn(ctx); err != nil || len(*f) > 0 {
 		return err
 	}
-	if result.Run, err = record.ReadRun(stored.FS); unavailable(err) {
-		return err
-	} else if err != nil {
+	if result.Run, err = record.ReadRun(stored.FS); err != nil {
 		unreadable, _ := errors.AsType[*record.FileError](err)
 		f.damage(checkOfFile(unreadable.Path), "unreadable_file", unreadable.Path, "%v", err)
 		return nil
@@ -130,8 +131,8 @@ func read(ctx context.Context, stored Stored, files *inventory, result *Result) 
 		return err
 	}
 	meta := result.Run.Meta
-	if files.listed.Format != record.Format || meta.Format != record.Format {
-		f.damage(manifest, "format_differs", record.ManifestFile, "the manifest has format %d and %s has %d, expected %d", files.listed.Format, record.MetaFile, meta.Format, record.Format)
+	if files.listed.Format != meta.Format || rules.Format(meta.Format).Check() != nil {
+		f.damage(manifest, "format_differs", record.ManifestFile, "the manifest has format %d and %s has %d, expected one format from 1 to %d", files.listed.Format, record.MetaFile, meta.Format, record.Format)
 	}
 	if stored.ID != "" && stored.ID != meta.RunID {
 		f.damage(invariantChecksum, "run_id_differs", record.MetaFile, "the run is filed as %s, but it is %s", stored.ID, meta.RunID)
@@ -145,23 +146,17 @@ func read(ctx context.Context, stored Stored, files *inventory, result *Result) 
 	if err := files.checkBlobs(ctx, describingBlobs(meta.Descriptor)); err != nil || len(*f) > 0 {
 		return err
 	}
-	if result.Set, err = materials.Open(meta.Descriptor, blob.FromRun(stored.FS)); err != nil {
+	if result.Materials, err = rules.OpenMaterials(meta.Descriptor, blob.FromRun(stored.FS)); err != nil {
 		f.damage(contentHashes, "unreadable_blob", record.MetaFile, "what the descriptor names cannot be read: %v", err)
 		return nil
 	}
 	for _, digest := range stored.Withheld {
-		if result.Withheld = true; !slices.Contains(result.Set.Confidential(), digest) {
+		result.Withheld = true
+		if !slices.Contains(result.Materials.Confidential(), digest) {
 			f.damage(manifest, "missing_file", record.BlobPath(digest), "%s is left out, and it is no part of the corpus", record.BlobPath(digest))
 		}
 	}
-	return files.checkBlobs(ctx, neededBlobs(result.Run, result.Set))
-}
-
-// unavailable reports whether a failure to read is the auditor's machine's,
-// and so says nothing against the run.
-func unavailable(err error) bool {
-	causes := []error{fs.ErrPermission, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM}
-	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
+	return files.checkBlobs(ctx, neededBlobs(result.Run, result.Materials))
 }
 
 func declaredFormat(folder fs.FS) int {
@@ -196,11 +191,12 @@ func (f *findings) checkListed(listed record.Manifest, result Result) {
 	for digest := range result.Run.Texts {
 		wanted = append(wanted, record.EvidencePath(digest))
 	}
-	for _, digest := range result.Set.RunBlobs(result.Run) {
+	for _, digest := range result.Materials.RunBlobs(result.Run) {
 		wanted = append(wanted, record.BlobPath(digest))
 	}
 	for _, path := range wanted {
-		if delete(extra, path); listed.Files[path] == "" {
+		delete(extra, path)
+		if listed.Files[path] == "" {
 			f.damage(manifest, "missing_file", path, "the record needs %q, which the manifest lacks", path)
 		}
 	}
@@ -225,7 +221,7 @@ func (f *findings) checkReport(stored, fresh record.Verification) {
 
 // checkCorpus holds the corpus to itself, and its extraction to the run's plugins.
 func (v *Verifier) checkCorpus(ctx context.Context, result Result, f *findings) error {
-	snapshot := result.Set.Corpus
+	snapshot := result.Materials.Corpus
 	if snapshot == nil {
 		return nil
 	}
@@ -244,7 +240,7 @@ func (v *Verifier) checkCorpus(ctx context.Context, result Result, f *findings) 
 	}
 	for _, extraction := range extractions {
 		for _, extracted := range extraction.Ranges {
-			if function := result.Set.Contracts.Function(extracted.Call.Function); function == nil || len(function.Extracts) == 0 {
+			if function := result.Materials.Contracts.Function(extracted.Call.Function); function == nil || len(function.Extracts) == 0 {
 				f.damage(provenance, "corpus_differs", extraction.Path, "%q was read by %q, which is no extractor of this run", extraction.Path, extracted.Call.Function)
 				return nil
 			}

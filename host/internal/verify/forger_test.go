@@ -17,13 +17,10 @@ import (
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/execute"
-	"github.com/spanseal/spanseal/host/internal/guests"
-	"github.com/spanseal/spanseal/host/internal/materials"
-	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
-	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // These tests edit the stored run, which has every kind of event.
@@ -78,7 +75,7 @@ func line(model any) []byte { return append(must.Get(record.Marshal(model)), '\n
 
 // relist makes the manifest agree with the files.
 func (f files) relist() {
-	manifest := record.Manifest{Format: record.Format, Files: map[string]record.Digest{}}
+	manifest := record.Manifest{Format: 1, Files: map[string]record.Digest{}}
 	delete(f, record.ManifestFile)
 	for name, data := range f {
 		manifest.Files[name] = record.Sum(data)
@@ -98,10 +95,10 @@ func reseal(edited *record.Run, blobs blob.Source) files {
 	}
 	run := record.NewRun(edited.Spec, edited.Plan, edited.Trace, texts, edited.Meta)
 	run.Verification = edited.Verification
-	set, err := materials.Open(run.Meta.Descriptor, blobs)
+	set, err := rules.OpenMaterials(run.Meta.Descriptor, blobs)
 	if err == nil && run.Meta.Descriptor.Check() == nil {
-		if report := verify.Content(run, set); !report.Damaged() {
-			run.Verification = report
+		if report := verify.Content(run, set, nil); !report.Damaged() {
+			run.Verification = report.Verification
 		}
 	}
 	f := files(must.Get(run.Files()))
@@ -122,24 +119,22 @@ type forger struct {
 	blobs record.Blobs
 	// confidential are those that an export without the corpus leaves out.
 	confidential []record.Digest
-	guests       *guests.Runtime
+	runtime      *execute.Runtime
 	auditor      *host.Host
 }
 
 func newForger(t testing.TB) *forger {
-	engine := must.Get(sandbox.New(t.Context(), sandbox.Options{}))
 	f := &forger{
 		t: t, genuine: storedRun(), blobs: record.Blobs{},
-		guests:  guests.NewRuntime(plugin.NewLoader(engine, ""), func(_, _ int64) {}),
+		runtime: must.Get(execute.NewRuntime(execute.Options{ArtifactsDir: t.TempDir(), CacheDir: t.TempDir()})),
 		auditor: must.Get(host.Open(host.Options{ArtifactsDir: t.TempDir(), CacheDir: t.TempDir()})),
 	}
 	for _, data := range f.genuine {
 		f.blobs.Add(data)
 	}
-	f.confidential = must.Get(materials.Open(f.genuine.read().Meta.Descriptor, blob.FromMap(f.blobs))).Confidential()
+	f.confidential = must.Get(rules.OpenMaterials(f.genuine.read().Meta.Descriptor, blob.FromMap(f.blobs))).Confidential()
 	t.Cleanup(func() {
-		f.guests.Loader.Close()
-		must.Do(engine.Close())
+		must.Do(f.runtime.Close())
 		must.Do(f.auditor.Close())
 	})
 	return f
@@ -156,7 +151,7 @@ func (f *forger) edit(change func(*record.Run)) files {
 
 // lie is how a forged run departs from an honest one. Each part is optional.
 type lie struct {
-	setup  func(*execute.Setup)
+	setup  func(*rules.Setup)
 	index  func(*record.IndexProvenance)
 	result func(record.Ref, *abi.Result)
 }
@@ -165,7 +160,7 @@ type lie struct {
 // id and all that follows from the lie agree with it.
 func (f *forger) remake(l lie) (files, error) {
 	genuine := f.genuine.read()
-	setup := execute.SetupOf(genuine)
+	setup := rules.SetupOf(genuine)
 	source := liar{lie: l, effects: map[record.Ref][]abi.Effect{}}
 	for call := range genuine.Trace.Calls() {
 		source.effects[call.Function] = must.Get(call.Result(f.blobs)).Effects
@@ -173,26 +168,27 @@ func (f *forger) remake(l lie) (files, error) {
 	if l.setup != nil {
 		l.setup(&setup)
 	}
-	set := must.Get(materials.Open(setup.Descriptor, blob.FromMap(f.blobs)))
-	source.cast = must.Get(f.guests.Cast(f.t.Context(), setup.Descriptor, set))
-	machine := must.Get(execute.Open(setup, set, source))
-	if err := machine.Finish(f.t.Context()); err != nil {
+	set := must.Get(rules.OpenMaterials(setup.Descriptor, blob.FromMap(f.blobs)))
+	source.modules = must.Get(f.runtime.Modules(f.t.Context(), setup.Descriptor, set))
+	machine := execute.NewMachine(execute.Ready{Setup: setup, Materials: set, Graph: must.Get(rules.NewGraph(setup.Spec, setup.Descriptor))}, source)
+	run, err := machine.Finish(f.t.Context())
+	if err != nil {
 		return nil, err
 	}
-	run, made := machine.Seal("a forger"), machine.Made()
+	made := machine.Made()
 	return reseal(run, blob.Chain(blob.FromMap(made), set.Blobs)), nil
 }
 
 type liar struct {
 	lie
-	cast    *guests.Cast
+	modules *execute.Modules
 	effects map[record.Ref][]abi.Effect
 }
 
 func (liar) Proceed(context.Context, record.Node) error { return nil }
 
 func (l liar) Index(ctx context.Context, function record.Ref, chunking abi.Chunking) (*execute.Index, error) {
-	honest, err := l.cast.Index(ctx, function, chunking)
+	honest, err := l.modules.Index(ctx, function, chunking)
 	if err != nil || l.index == nil {
 		return honest, err
 	}
@@ -208,7 +204,7 @@ func (l liar) Call(ctx context.Context, request execute.Request) (abi.Result, er
 	// Whichever plugin the forgery names, the clerk does its work.
 	function := record.NewRef("clerk", request.Call.Function.Function())
 	request.Call.Function = function
-	result, err := l.cast.Call(ctx, request, effects.NewRecorded(l.effects[function]))
+	result, err := l.modules.Call(ctx, request, effects.NewRecorded(l.effects[function]))
 	if err == nil && l.result != nil {
 		l.result(function, &result)
 	}

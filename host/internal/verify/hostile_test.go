@@ -15,7 +15,7 @@ import (
 	"testing/fstest"
 
 	"github.com/spanseal/spanseal/host/audit"
-	"github.com/spanseal/spanseal/host/internal/execute"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/internal/verify"
@@ -122,7 +122,7 @@ func TestWhatCannotBeReplayedIsNotCalledTampered(t *testing.T) {
 		"output limit":        func(d *record.Descriptor) { d.Plugins[1].Limits.Output = 1 << 50 },
 		"logs limit":          func(d *record.Descriptor) { d.Plugins[1].Limits.Logs = 1 << 50 },
 	} {
-		dir := must.Get(f.remake(lie{setup: func(s *execute.Setup) { change(&s.Descriptor) }})).writeTo(t.TempDir())
+		dir := must.Get(f.remake(lie{setup: func(s *rules.Setup) { change(&s.Descriptor) }})).writeTo(t.TempDir())
 		f.wantRefusal(reason, dir, audit.CouldNotCheck, reason)
 	}
 

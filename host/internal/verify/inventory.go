@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/host/internal/contract"
-	"github.com/spanseal/spanseal/host/internal/materials"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -59,7 +59,8 @@ func (in *inventory) checkOwn(ctx context.Context) error {
 		if isBlob(file.Path) {
 			continue
 		}
-		if left -= file.Size; left < 0 {
+		left -= file.Size
+		if left < 0 {
 			in.damage(manifest, "changed_file", file.Path, "%s has %d bytes, expected at most %d in all files but blobs", file.Path, file.Size, record.MaxRunBytes)
 			return nil
 		}
@@ -154,7 +155,7 @@ func describingBlobs(descriptor record.Descriptor) bounds {
 }
 
 // neededBlobs are all that a run must keep.
-func neededBlobs(run *record.Run, set materials.Set) bounds {
+func neededBlobs(run *record.Run, materials rules.Materials) bounds {
 	blobs := bounds{}
 	for _, step := range run.Meta.Descriptor.Workflow.Steps {
 		blobs.allow(step.Blob, store.MaxFileSize)
@@ -168,12 +169,12 @@ func neededBlobs(run *record.Run, set materials.Set) bounds {
 			blobs.allow(created, int64(min(plugin.Limits.Memory, store.MaxFileSize)))
 		}
 	}
-	if set.Corpus != nil {
-		for _, shard := range set.Corpus.Listing().AllShards() {
+	if materials.Corpus != nil {
+		for _, shard := range materials.Corpus.Listing().AllShards() {
 			blobs.allow(shard.Blob, int64(shard.Size))
 		}
 	}
-	for _, digest := range set.RunBlobs(run) {
+	for _, digest := range materials.RunBlobs(run) {
 		if _, sized := blobs[record.BlobPath(digest)]; !sized {
 			blobs.allow(digest, maxUnsized)
 		}

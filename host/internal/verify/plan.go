@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/ledger"
-	"github.com/spanseal/spanseal/host/internal/plan"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -14,8 +13,8 @@ import (
 // The nodes that the reasoner added are made again along the trace.
 func (a *audit) checkPlan() bool {
 	spec, err := a.run.Spec.Checked()
-	if err == nil {
-		a.graph, err = plan.New(spec, a.descriptor)
+	if err == nil && a.graph == nil {
+		a.graph, err = rules.NewGraph(spec, a.descriptor)
 	}
 	if err != nil {
 		return a.damage(planShape, "no_plan", record.SpecFile, "no plan follows from the spec and the descriptor: %v", err)
@@ -23,12 +22,12 @@ func (a *audit) checkPlan() bool {
 	if !a.same(planShape, "spec_differs", record.SpecFile, record.SpecFile, a.run.Spec, spec) {
 		return false
 	}
-	a.ledger = ledger.New(a.graph.Constraints)
+	a.ledger = rules.NewLedger(a.format, a.graph.Constraints)
 	a.noteSpec()
-	a.noteParticipants()
+	a.notePlugins()
 	a.noteCorpus()
 	return a.same(traceTopology, "header_differs", record.TraceFile, "the trace's header",
-		a.run.Trace.Header, record.NewHeader(a.graph.Plan(), a.descriptor, a.run.Meta.Seed))
+		a.run.Trace.Header, rules.SetupOf(a.run).Header(a.graph.Plan()))
 }
 
 func (a *audit) noteSpec() {
@@ -53,7 +52,7 @@ func (a *audit) stepsUse(constraint string) (used bool) {
 	target := []string{"spec", "constraints", constraint}
 	for _, step := range a.descriptor.Workflow.Steps {
 		// The plan was made, so its templates are sound.
-		_, _ = plan.Fill(string(step.Input), func(path []string) ([]byte, error) {
+		_, _ = rules.Fill(string(step.Input), func(path []string) ([]byte, error) {
 			n := min(len(path), len(target))
 			used = used || slices.Equal(path[:n], target[:n])
 			return []byte("null"), nil
@@ -62,7 +61,7 @@ func (a *audit) stepsUse(constraint string) (used bool) {
 	return used
 }
 
-func (a *audit) noteParticipants() {
+func (a *audit) notePlugins() {
 	for _, plugin := range a.descriptor.Plugins {
 		if plugin.Kind != record.PluginModule {
 			a.note(record.Limiting, callLinkage, "not_reexecutable", plugin.Name,
@@ -82,7 +81,8 @@ func (a *audit) noteCorpus() {
 	a.summary.Documents, a.summary.Fuel = listing.Documents, listing.Extraction.Fuel
 	counts := map[record.UnreadCode]int{}
 	for _, unread := range listing.Unread {
-		if counts[unread.Code]++; counts[unread.Code] <= mostUnread {
+		counts[unread.Code]++
+		if counts[unread.Code] <= mostUnread {
 			a.note(record.Warning, provenance, string(unread.Code), unread.Path, "%s", unread.Message())
 		}
 	}

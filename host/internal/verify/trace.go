@@ -1,7 +1,7 @@
 package verify
 
 import (
-	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -45,7 +45,8 @@ func (a *audit) checkTrace() bool {
 			}
 			events, cut = events[end:], cut || s.cut
 		}
-		if next += len(wave); a.ledger.Failed() {
+		next += len(wave)
+		if a.ledger.Failed() {
 			next = max(next, a.graph.Len()-1)
 		}
 	}
@@ -67,36 +68,11 @@ func (a *audit) checkEvents() bool {
 		if event.Seq != i+1 {
 			return a.damage(traceTopology, "misnumbered_event", eventName(event), "line %d of the trace holds event %d, expected event %d", i+2, event.Seq, i+1)
 		}
-		if !wellFormed(event) || (event.Type == record.RunEnded) != (i == len(events)-1) {
+		if !event.WellFormed() || (event.Type == record.RunEnded) != (i == len(events)-1) {
 			return a.damage(traceTopology, "malformed_event", eventName(event), "%s is not a %q event that can stand there", eventName(event), event.Type)
 		}
 	}
 	return len(events) > 0 || a.damage(traceTopology, "steps_missing", record.TraceFile, "the trace has no events")
-}
-
-func wellFormed(event record.Event) bool {
-	want := record.Event{Seq: event.Seq, Type: event.Type, Step: event.Step}
-	present := true
-	switch event.Type {
-	case record.StepStarted:
-	case record.StepFinished:
-		want.Failure = event.Failure
-	case record.IndexUsed:
-		want.Index, present = event.Index, event.Index != nil
-	case record.CallMade, record.CallAbandoned:
-		want.Call, present = event.Call, event.Call != nil
-	case record.EvidenceFound:
-		want.Evidence, present = event.Evidence, event.Evidence != nil
-	case record.ClaimProposed:
-		want.Claim, present = event.Claim, event.Claim != nil
-	case record.ClaimDisposed:
-		want.Disposition, present = event.Disposition, event.Disposition != nil
-	case record.RunEnded:
-		want.Step, want.Ending, present = "", event.Ending, event.Ending != nil
-	default:
-		return false
-	}
-	return present && event == want
 }
 
 func (a *audit) checkStep(s *step) bool {
@@ -133,7 +109,8 @@ func (a *audit) checkStep(s *step) bool {
 // fail notes why a step did not do its job.
 func (a *audit) fail(s *step, failure record.Failure, check, code, subject, format string, args ...any) {
 	severity := record.Limiting
-	if s.failure = failure; ledger.Fatal(s.node, failure) || s.node.Kind == record.Verify {
+	s.failure = failure
+	if rules.Fatal(s.node, failure) || s.node.Kind == record.Verify {
 		severity = record.Blocking
 	}
 	a.note(severity, check, code, subject, format, args...)

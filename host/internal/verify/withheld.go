@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/ledger"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -18,22 +18,22 @@ type passage struct {
 
 // retrieved stands in for a withheld corpus with the run's own evidence. It
 // can show that claims cite that evidence, but not where the evidence is from.
-type retrieved map[passage]ledger.Item
+type retrieved map[passage]rules.Item
 
 func retrievedBy(run *record.Run) retrieved {
 	passages := retrieved{}
 	for _, event := range run.Trace.Events {
 		if evidence := event.Evidence; evidence != nil && evidence.Span != nil {
-			passages[passage{evidence.DocID, *evidence.Span}] = ledger.Item{Evidence: *evidence, Text: run.Texts[evidence.SHA256]}
+			passages[passage{evidence.DocID, *evidence.Span}] = rules.Item{Evidence: *evidence, Text: run.Texts[evidence.SHA256]}
 		}
 	}
 	return passages
 }
 
-func (r retrieved) Passage(docID string, span abi.Span, _ bool) (*ledger.Item, error) {
+func (r retrieved) Passage(docID string, span abi.Span, _ bool) (*rules.Item, error) {
 	item, ok := r[passage{docID, span}]
 	if !ok || len(item.Text) != span.Len() {
-		return nil, fmt.Errorf("%w: the run kept no such passage", ledger.ErrInvalidHit)
+		return nil, fmt.Errorf("%w: the run kept no such passage", rules.ErrInvalidHit)
 	}
 	return &item, nil
 }

@@ -77,7 +77,7 @@ func (r release) addArchive(work, system, arch string) error {
 	delete(files.MapFS, name+"/schemas/schemas.go")
 	// These override whatever the builder's own environment would change.
 	environment := []string{"GOOS=" + system, "GOARCH=" + arch, "CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false", "GOAMD64=v1", "GOARM64=v8.0"}
-	link := "-ldflags=-s -w -X " + module + "/host.release=" + r.version
+	link := "-ldflags=-s -w -X " + module + "/host/internal/version.release=" + r.version
 	if err := run(r.root, environment, "go", "build", link, "-o", filepath.Join(work, binary), "./cmd/spanseal"); err != nil {
 		return err
 	}

@@ -1,0 +1,63 @@
+package execute
+
+import (
+	"context"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/rules"
+	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
+)
+
+// Modules are the sandboxed plugins of one run, ready to be called. Live runs and
+// replays share them, and differ in the effects that they supply.
+type Modules struct {
+	runtime   *Runtime
+	materials rules.Materials
+	plugins   map[string]*plugin.Plugin
+}
+
+// Modules loads those of a descriptor. It compiles none.
+func (r *Runtime) Modules(ctx context.Context, descriptor record.Descriptor, materials rules.Materials) (*Modules, error) {
+	modules := &Modules{runtime: r, materials: materials, plugins: map[string]*plugin.Plugin{}}
+	for _, recorded := range descriptor.Plugins {
+		if recorded.Kind != record.PluginModule {
+			continue
+		}
+		loaded, err := r.Loader.Load(ctx, recorded, materials.Blobs)
+		if err != nil {
+			return nil, err
+		}
+		modules.plugins[recorded.Name] = loaded
+	}
+	return modules, nil
+}
+
+// Has reports whether a function is a module's, and so can be run here.
+func (m *Modules) Has(function record.Ref) bool { return m.plugins[function.Plugin()] != nil }
+
+// Call runs one call.
+func (m *Modules) Call(ctx context.Context, request Request, effects sandbox.Effects) (abi.Result, error) {
+	call := sandbox.Call{
+		Function: request.Call.Function.Function(), Input: request.Input,
+		Seed: request.Seed, Fuel: request.Call.Budget, Effects: effects,
+	}
+	for _, digest := range request.Call.Blobs {
+		if request.Index != nil && request.Index.Blobs[digest] != nil {
+			call.Blobs = append(call.Blobs, request.Index.Blobs[digest])
+			continue
+		}
+		shard, err := m.materials.Blobs.Open(digest)
+		if err != nil {
+			return abi.Result{}, err
+		}
+		call.Blobs = append(call.Blobs, shard)
+	}
+	result, err := m.plugins[request.Call.Function.Plugin()].Call(ctx, call)
+	if err != nil && request.Index != nil && ctx.Err() == nil {
+		// The cache is disposable, so the index's files may be gone.
+		m.runtime.indexes.Clear()
+	}
+	return result, err
+}

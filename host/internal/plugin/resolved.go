@@ -1,0 +1,65 @@
+package plugin
+
+import (
+	"context"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/contract"
+	"github.com/spanseal/spanseal/host/internal/effects"
+	"github.com/spanseal/spanseal/host/internal/vm"
+	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/plugins/builds"
+)
+
+// Resolved is a plugin whose code has been found, with all that a live run needs
+// of it.
+type Resolved struct {
+	record.Plugin
+	Source record.PluginSource
+	// Blobs lacks a first-party module, which stays packed until it is needed.
+	Blobs    record.Blobs
+	Contract *contract.Contract
+	Secrets  effects.Secrets
+	// Handlers is set, by function, if it runs outside the sandbox.
+	Handlers map[string]Handler
+}
+
+// Handler is a function that runs outside the sandbox.
+type Handler func(ctx context.Context, input []byte) (output []byte, err error)
+
+// Offers lists the plugin's functions with their formats filled in. Without a
+// description, each export is a text tool.
+func (r *Resolved) Offers() (functions []abi.Function, err error) {
+	var names, links []string
+	for _, function := range r.Contract.Description.Functions {
+		names = append(names, function.Name)
+	}
+	if !r.Contract.Described() {
+		for _, link := range r.Links {
+			links = append(links, link.Name)
+		}
+		exports, err := vm.Inspect(r.Blobs[r.Module], links...)
+		if err != nil {
+			return nil, err
+		}
+		names = exports.Functions
+	}
+	for _, name := range names {
+		function, _ := r.Contract.Function(name)
+		functions = append(functions, function.Function)
+	}
+	return functions, nil
+}
+
+func (r *Resolved) put(store *blob.Store, digest record.Digest) error {
+	if store.Has(digest) {
+		return nil
+	}
+	data, unpacked := r.Blobs[digest]
+	if !unpacked {
+		data, _ = builds.Module(r.Source.Builtin)
+	}
+	_, err := store.Put(data)
+	return err
+}

@@ -1,0 +1,138 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// maxPassages bounds the bytes that one search may bring in as evidence.
+const maxPassages = 32 << 20
+
+// Item is evidence with its text.
+type Item struct {
+	record.Evidence
+	Text string
+	// asked is the input of the call that gave the text, if a call did.
+	asked []byte
+	// echo is worked out when the text is first cited.
+	echo *echo
+}
+
+// ErrInvalidHit means that a retriever named bytes that the corpus lacks.
+var ErrInvalidHit = errors.New("invalid hit")
+
+// Documents gives passages of a pinned corpus.
+type Documents interface {
+	// Passage describes a span, and hashes its whole document on request. An
+	// error that wraps [ErrInvalidHit] means that there is no such span.
+	Passage(docID string, span abi.Span, hashDocument bool) (*Item, error)
+	// Has reports whether a document has that id.
+	Has(docID string) (bool, error)
+}
+
+// Search is what a retriever's call found.
+type Search struct {
+	Items []*Item
+	Notes abi.JSON
+}
+
+// ReadSearch turns a retriever's output into evidence. documents is nil if
+// the run has no corpus. It changes nothing, so searches may be read at once.
+func (l *Ledger) ReadSearch(call string, input, output []byte, topK int, documents Documents) (Search, error) {
+	var found abi.SearchOutput
+	if err := json.Unmarshal(output, &found); err != nil {
+		return Search{}, fmt.Errorf("%w: %w", ErrInvalidHit, err)
+	}
+	search, size := Search{Notes: found.Notes}, 0
+	for i, hit := range found.Hits[:min(len(found.Hits), topK)] {
+		var item *Item
+		var err error
+		switch {
+		case hit.Span == nil:
+			item, err = outsideHit(hit, documents)
+			item.Call, item.Pointer, item.asked = call, fmt.Sprintf("/hits/%d/text", i), input
+		case documents == nil:
+			err = fmt.Errorf("%w: it has a span, but the run has no corpus", ErrInvalidHit)
+		case !hit.Span.Within(hit.Span[1]) || hit.Span.Len() > maxPassages-size:
+			err = fmt.Errorf("%w: its span %v is empty, or takes the search over %d bytes", ErrInvalidHit, *hit.Span, maxPassages)
+		default:
+			item, err = documents.Passage(hit.DocID, *hit.Span, l.constraints.MinSupports > 1)
+		}
+		if err != nil {
+			return Search{}, fmt.Errorf("hit %d, in %q: %w", i, hit.DocID, err)
+		}
+		size += len(item.Text)
+		item.Score = hit.Score
+		search.Items = append(search.Items, item.identified())
+	}
+	return search, nil
+}
+
+// outsideHit takes a hit's own word for its text, unless it poses as a pinned
+// document.
+func outsideHit(hit abi.Hit, documents Documents) (*Item, error) {
+	item := &Item{Text: hit.Text, Evidence: record.Evidence{DocID: hit.DocID, Title: hit.Title, Source: hit.Source}}
+	if hit.Text == "" {
+		return item, fmt.Errorf("%w: it has neither span nor text", ErrInvalidHit)
+	}
+	if documents != nil {
+		if pinned, err := documents.Has(hit.DocID); err != nil {
+			return item, err
+		} else if pinned {
+			return item, fmt.Errorf("%w: it has text, but a pinned document is cited by span", ErrInvalidHit)
+		}
+	}
+	if len(hit.Metadata) > 0 {
+		var err error
+		if item.Metadata, err = record.Canonicalize(hit.Metadata); err != nil {
+			return item, fmt.Errorf("%w: its metadata: %w", ErrInvalidHit, err)
+		}
+	}
+	return item, nil
+}
+
+// ReadToolResult turns a tool's output into evidence, or nil if it is not text.
+func ReadToolResult(call string, input, output []byte) *Item {
+	if len(output) == 0 || !utf8.Valid(output) {
+		return nil
+	}
+	return (&Item{Text: string(output), Evidence: record.Evidence{Call: call}, asked: input}).identified()
+}
+
+// Asked returns, as short text, the input for which a tool gave the item.
+func (item *Item) Asked() string {
+	const most = 1024
+	if item.Pointer != "" {
+		return "" // a retriever's input is the host's
+	}
+	text := strings.ToValidUTF8(string(item.asked[:min(len(item.asked), most)]), "")
+	if len(item.asked) > most {
+		text += "…"
+	}
+	return text
+}
+
+func (item *Item) identified() *Item {
+	item.SHA256 = record.Sum([]byte(item.Text))
+	item.Evidence = item.WithID()
+	return item
+}
+
+// source identifies the text that the item counts as a support from.
+func (item *Item) source() record.Digest {
+	switch {
+	case item.DocSHA256 != "":
+		return item.DocSHA256
+	case item.Span != nil:
+		return record.Sum([]byte(item.DocID))
+	default:
+		return item.SHA256
+	}
+}

@@ -1,0 +1,50 @@
+// Package rules says what a run means: which steps follow from a question
+// ([Graph]), what a result makes citable and what becomes of a claim ([Ledger]),
+// and which bytes each call is handed ([Materials]). The executor applies the
+// rules, and the verifier applies them again to what was recorded.
+//
+// A run is judged by the rules of its own [Format], for ever. So they use no
+// table of Unicode or other data that a later release could change, and a rule
+// that changes does so only for a new format.
+package rules
+
+import (
+	"fmt"
+
+	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Format is a version of the rules. Each difference between two versions is a
+// method here.
+type Format int
+
+// Latest is the format of new runs.
+const Latest Format = record.Format
+
+// Check refuses a format that this program does not know.
+func (f Format) Check() error {
+	if f < 1 || f > Latest {
+		return hint.Wrap(fmt.Errorf("it has format %d, and this spanseal reads up to %d", f, Latest), "upgrade spanseal")
+	}
+	return nil
+}
+
+// Setup is all that is fixed before a run starts.
+type Setup struct {
+	Format     Format            `json:"format"`
+	Spec       record.Spec       `json:"spec"`
+	Preset     string            `json:"preset"`
+	Seed       uint64            `json:"seed"`
+	Descriptor record.Descriptor `json:"descriptor"`
+}
+
+// SetupOf returns what a run started from.
+func SetupOf(run *record.Run) Setup {
+	return Setup{Format(run.Meta.Format), run.Spec, run.Meta.Preset, run.Meta.Seed, run.Meta.Descriptor}
+}
+
+// Header returns the first line of the trace of a run that starts from a plan.
+func (s Setup) Header(approved record.Plan) record.Header {
+	return record.Header{Format: int(s.Format), SpecID: approved.SpecID, PlanID: approved.ID, Descriptor: s.Descriptor.Digest(), Seed: s.Seed}
+}

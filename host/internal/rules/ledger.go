@@ -1,0 +1,159 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Ledger is the evidence and the claims of one run so far.
+type Ledger struct {
+	format      Format
+	constraints record.Constraints
+
+	items    []*Item
+	itemByID map[string]*Item // by its own id, and a tool's result by its call's too
+
+	entries   []*entry
+	entryByID map[string]*entry
+	citations int
+
+	// fatal means that a step which the answer needs has failed, and troubled
+	// that any step has.
+	fatal, troubled bool
+}
+
+// entry is a claim with what became of it.
+type entry struct {
+	record.Claim
+	// grounds are what its checks are shown in place of its supports, unless
+	// defect is the code of what is wrong with those.
+	grounds     []record.Support
+	defect      string
+	disposition record.Disposition
+	// sources are the distinct texts that it rests on, through other claims too.
+	sources []record.Digest
+}
+
+// NewLedger returns an empty ledger.
+func NewLedger(format Format, constraints record.Constraints) *Ledger {
+	return &Ledger{format: format, constraints: constraints, itemByID: map[string]*Item{}, entryByID: map[string]*entry{}}
+}
+
+// Admit adds evidence, and reports whether it is new.
+func (l *Ledger) Admit(item *Item) bool {
+	if l.itemByID[item.ID] != nil {
+		return false
+	}
+	l.items = append(l.items, item)
+	l.itemByID[item.ID] = item
+	if item.Call != "" && item.Pointer == "" {
+		l.itemByID[item.Call] = item
+	}
+	return true
+}
+
+// Items returns the evidence in the order in which it was found.
+func (l *Ledger) Items() []*Item { return l.items }
+
+// Item returns the evidence with that id, or nil.
+func (l *Ledger) Item(id string) *Item { return l.itemByID[id] }
+
+// Claims returns the claims in the order in which they were proposed.
+func (l *Ledger) Claims() []record.Claim {
+	claims := make([]record.Claim, len(l.entries))
+	for i, entry := range l.entries {
+		claims[i] = entry.Claim
+	}
+	return claims
+}
+
+// Constraints returns those that claims are held to.
+func (l *Ledger) Constraints() record.Constraints { return l.constraints }
+
+// Disposition returns the judgement of a claim.
+func (l *Ledger) Disposition(id string) record.Disposition { return l.entryByID[id].disposition }
+
+// Prior says what has become of a claim.
+func (l *Ledger) Prior(id string) abi.PriorClaim {
+	entry := l.entryByID[id]
+	prior := abi.PriorClaim{ID: id, Statement: entry.Statement, Status: string(entry.disposition.Status)}
+	for _, mark := range entry.disposition.Marks {
+		prior.Codes = append(prior.Codes, mark.Code)
+	}
+	return prior
+}
+
+// Finished enters how a step ended.
+func (l *Ledger) Finished(node record.Node, failure record.Failure) {
+	l.troubled = l.troubled || failure != ""
+	l.fatal = l.fatal || Fatal(node, failure)
+}
+
+// Failed reports whether a failure has left the run without an answer.
+func (l *Ledger) Failed() bool { return l.fatal }
+
+// Ending returns how a run that was not interrupted ends.
+func (l *Ledger) Ending(mode record.Mode) record.Ending {
+	if l.fatal {
+		return record.Ending{Outcome: record.Failed}
+	}
+	ending := record.Ending{Outcome: record.Answered}
+	var lines []string
+	for _, entry := range l.entries {
+		if entry.disposition.Status == record.Validated {
+			ending.Claims, lines = append(ending.Claims, entry.ID), append(lines, l.line(entry))
+		}
+	}
+	ending.Answer = strings.Join(distinct(lines), "\n")
+	switch {
+	case len(lines) > 0, mode == record.ModeCall, mode == record.ModeSearch && len(l.items) > 0:
+	case l.troubled:
+		// The evidence may well hold the answer, so it is not insufficient.
+		ending.Outcome = record.Failed
+	default:
+		ending.Outcome = record.Insufficient
+	}
+	return ending
+}
+
+// line returns a validated claim as the answer gives it.
+func (l *Ledger) line(entry *entry) string {
+	if entry.Kind == abi.Derived {
+		// On two lines, the first would pass for a quotation.
+		return squeeze(entry.Statement) + " (derived)"
+	}
+	if len(entry.disposition.Sentences) == 0 {
+		return entry.Statement
+	}
+	text, sentence := l.itemByID[entry.Supports[0].Ref].Text, entry.disposition.Sentences[0]
+	if sentence = (abi.Span{max(sentence[0], 0), min(sentence[1], len(text))}); whole(text, sentence) {
+		return text[sentence[0]:sentence[1]]
+	}
+	return entry.Statement
+}
+
+// Fatal reports whether the failure of a step leaves a run without an answer.
+// A reasoner is told when its own request fails, and may find another way.
+func Fatal(node record.Node, failure record.Failure) bool {
+	switch failure {
+	case "", record.RoundsExhausted, record.InvalidRequest:
+		return false
+	case record.CallFailed:
+		return node.Kind == record.Derive || (node.Approved && node.Kind != record.Verify)
+	default:
+		return true
+	}
+}
+
+// distinct drops repeats and keeps the order.
+func distinct[T comparable](values []T) []T {
+	seen := make(map[T]bool, len(values))
+	return slices.DeleteFunc(values, func(value T) bool {
+		repeat := seen[value]
+		seen[value] = true
+		return repeat
+	})
+}

@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"sort"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/corpus"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Pinned returns the documents of a snapshot, or nil if there is none.
+func Pinned(snapshot *corpus.Snapshot) Documents {
+	if snapshot == nil {
+		return nil
+	}
+	return pinned{snapshot}
+}
+
+type pinned struct{ *corpus.Snapshot }
+
+func (p pinned) Has(docID string) (bool, error) {
+	_, err := p.Document(docID)
+	if errors.Is(err, corpus.ErrNoDocument) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (p pinned) Passage(docID string, span abi.Span, hashDocument bool) (*Item, error) {
+	text, err := p.Cut(docID, span)
+	if errors.Is(err, corpus.ErrNoDocument) || errors.Is(err, corpus.ErrSpan) {
+		return nil, fmt.Errorf("%w: %w", ErrInvalidHit, err)
+	} else if err != nil {
+		return nil, err
+	}
+	document, err := p.Document(docID)
+	if err != nil {
+		return nil, err
+	}
+	evidence := record.Evidence{DocID: docID, Span: &span, Title: document.Title, Source: document.Source, Metadata: document.Metadata}
+	// The span starts in the last section that begins at or before it.
+	sections := document.Sections
+	after := sort.Search(len(sections), func(i int) bool { return sections[i].Start > span[0] })
+	for i := max(after-1, 0); i < len(sections) && sections[i].Start < span[1]; i++ {
+		evidence.Sections = append(evidence.Sections, sections[i])
+	}
+	if hashDocument {
+		evidence.DocSHA256, err = p.TextDigest(docID)
+	}
+	return &Item{Evidence: evidence, Text: text}, err
+}
