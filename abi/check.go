@@ -17,6 +17,9 @@ type CheckedClaim struct {
 	Kind      ClaimKind  `json:"kind"`
 	Statement string     `json:"statement"`
 	Supports  []Citation `json:"supports"`
+	// Settled means that an earlier check has rejected the claim or proved it
+	// [ByWords], so an opinion on whether it follows is not wanted.
+	Settled bool `json:"settled,omitzero"`
 }
 
 // Citation is a span of the evidence, or of the claim's statement, that Ref

@@ -53,8 +53,8 @@ func TestAnOldAndANewPolicyAreBothShown(t *testing.T) {
 	}
 }
 
-func TestTwoDocumentsMayAgreeInOtherWords(t *testing.T) {
-	documents := desk.Texts(sevenText, "We retain invoices for 7 years.")
+func TestTwoDocumentsMayAgreeInAnotherSpelling(t *testing.T) {
+	documents := desk.Texts(sevenText, "Invoices are kept for 7 years.")
 	result := desk.New(t, nil).Run(retention, map[string]any{"min_supports_per_claim": 2}, host.RunOptions{Documents: documents})
 	if result.Outcome != record.Answered || len(result.Claims) != 1 || len(result.Claims[0].Supports) != 2 {
 		t.Errorf("got %s with %+v", result.Outcome, result.Claims)

@@ -60,7 +60,7 @@ func TestDispositions(t *testing.T) {
 	}{
 		"a faithful clip":          {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Observed, seven, "a: "+seven)}, "validated", ""},
 		"a wrapped quote":          {desk.Texts("Invoices are kept\nfor seven years."), nil, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText)}, "validated", ""},
-		"a derived claim":          {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a")}, "validated", "inference_limit"},
+		"a derived claim":          {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, "Invoices are kept for 7 years.", "a")}, "validated", ""},
 		"a changed number":         {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+sevenText)}, "rejected", ""},
 		"a misquotation":           {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Observed, three, "a: "+sevenText)}, "rejected", "not_the_quote"},
 		"an invented quote":        {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a: "+three)}, "rejected", "quote_not_found"},
@@ -69,13 +69,13 @@ func TestDispositions(t *testing.T) {
 		"inside a character":       {desk.Texts("é😀日本語 invoices kept 7 years"), nil, []abi.Claim{insideCharacter}, "rejected", "quote_not_found"},
 		"no citation":              {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, three)}, "rejected", "uncited"},
 		"two documents":            {desk.Texts(sevenText, sevenText+" Soup is hot."), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "validated", ""},
-		"an idle citation":         {desk.Texts(sevenText, "Invoices are printed on blue paper."), two, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a", "b")}, "rejected", "idle_citation"},
-		"a repeat and an idle one": {desk.Texts(sevenText, "Invoices are kept for ten years."), two, []abi.Claim{says(abi.Derived, sevenText, "a", "b")}, "rejected", "idle_citation"},
-		"two that agree":           {desk.Texts(sevenText, "Invoices are retained for 7 years."), two, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a", "b")}, "validated", ""},
-		"a part from each":         {desk.Texts(sevenText, "Invoices are kept in Oslo."), two, []abi.Claim{says(abi.Derived, "Invoices are kept for seven years in Oslo.", "a", "b")}, "validated", ""},
+		"an idle citation":         {desk.Texts(sevenText, "Invoices are printed on blue paper."), two, []abi.Claim{says(abi.Derived, "Invoices are kept seven years.", "a", "b")}, "proposed", "unchecked"},
+		"a repeat and an idle one": {desk.Texts(sevenText, "Invoices are kept for ten years."), two, []abi.Claim{says(abi.Derived, sevenText, "a", "b")}, "proposed", "unchecked"},
+		"two that agree":           {desk.Texts(sevenText, "Invoices are kept for 7 years."), two, []abi.Claim{says(abi.Derived, sevenText, "a", "b")}, "validated", ""},
+		"a part from each":         {desk.Texts(sevenText, "Invoices are kept in Oslo."), two, []abi.Claim{says(abi.Derived, "Invoices are kept for seven years in Oslo.", "a", "b")}, "proposed", "unchecked"},
 		"a duplicate":              {desk.Texts(sevenText, sevenText), two, []abi.Claim{says(abi.Observed, sevenText, "a: "+sevenText, "b: "+sevenText)}, "rejected", "too_few_sources"},
 		"over the citations":       {desk.Texts(sevenText), map[string]any{"max_citations": 1}, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Observed, seven, "a: "+seven)}, "validated proposed", "too_many_citations"},
-		"on a claim":               {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Derived, "Invoices are kept seven years.", "#0")}, "validated validated", ""},
+		"on a claim":               {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Observed, sevenText, "a"), says(abi.Derived, "Invoices are kept for 7 years.", "#0")}, "validated validated", ""},
 		"on a rejected claim":      {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Derived, three, "a"), says(abi.Derived, three, "#0")}, "rejected rejected", "rests_on_rejected"},
 		"on an assumption":         {desk.Texts(sevenText), nil, []abi.Claim{says(abi.Assumed, three), says(abi.Derived, three, "#0", "a")}, "proposed proposed", "rests_on_unvalidated"},
 	} {
@@ -95,47 +95,15 @@ func TestDispositions(t *testing.T) {
 	}
 }
 
-func TestACalculationNeedsCitedOperands(t *testing.T) {
-	for _, c := range []struct {
-		text, statement string
-		sums            []string
-		// lacking is the operand that the rejection names.
-		lacking string
-	}{
-		{sevenText, "Invoices are kept for 3 years.", []string{"1+2"}, "2"},
-		{sevenText, "Invoices are kept for 3 years.", []string{"1+1+1"}, "1"},
-		{sevenText, "Invoices are kept for 3 years.", []string{"7-4"}, "4"},
-		{sevenText, "Invoices are kept for 3 years.", []string{"2+2", "7-4"}, "4"},
-		{sevenText, "Invoices are kept for 10 years.", []string{"7 + ${spec.constraints.extra}"}, "3"},
-		{"Invoices are kept for seven years, or 9 months.", "Invoices are kept for 93 months.", []string{"7*12", "84+9"}, ""},
-		{"Invoices are kept for 80 euros, plus 19% tax.", "Invoices are kept for 95.20 euros.", []string{"round(80*1.19, 2)"}, ""},
-		{"Invoices are kept from 1 February 2024 to 2025-03-01.", "Invoices are kept for 394 days.", []string{"2025-03-01 - 2024-02-01"}, ""},
-		{"Invoices are kept from 1 February 2024 to 2025-03-01.", "Invoices are kept for 375 days.", []string{"2025-03-01 - 2024-02-20"}, "2024-02-20"},
-	} {
-		t.Run(strings.Join(c.sums, ";"), func(t *testing.T) {
-			model := desk.GoPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
-				claim := says(abi.Derived, c.statement)
-				for _, evidence := range in.Evidence {
-					claim.Supports = append(claim.Supports, abi.Support{Ref: evidence.ID})
-				}
-				return abi.ReasonOutput{Claims: []abi.Claim{claim}}
-			})
-			project := "presets:\n  default:\n    reasoner: model.run\n    steps:\n"
-			for i, sum := range c.sums {
-				project += "      - {name: s" + strconv.Itoa(i) + `, tool: calc.calculate, input: {expression: "` + sum + "\"}}\n"
-			}
-			result := desk.New(t, map[string]string{"spanseal.yaml": project}, model).Run(retention, map[string]any{"extra": 3}, host.RunOptions{Documents: desk.Texts(c.text)})
-			named := false
-			for _, finding := range result.Findings {
-				named = named || finding.Code == "unsupported_operand" && strings.Contains(finding.Message, "asked with "+strconv.Quote(c.lacking))
-			}
-			if validated := result.Claims[0].Status == record.Validated; validated != (c.lacking == "") || validated == named {
-				t.Errorf("the claim is %s, with %+v", result.Claims[0].Status, result.Findings)
-			}
-			if used := strings.Contains(project, "extra"); used == desk.HasFinding(result, "unknown_constraint") {
-				t.Errorf("a step uses the constraint: %t; the findings are %+v", used, result.Findings)
-			}
-		})
+func TestWordsDoNotValidateACalculation(t *testing.T) {
+	model := desk.GoPlugin("model", abi.KindReasoner, func(in abi.ReasonInput) abi.ReasonOutput {
+		claim := says(abi.Derived, "Invoices are kept for 700 years.", in.Evidence[0].ID, in.Evidence[1].ID)
+		return abi.ReasonOutput{Claims: []abi.Claim{claim}}
+	})
+	const project = `presets: {default: {reasoner: model.run, steps: [{name: sum, tool: calc.calculate, input: {expression: "7 * ${spec.constraints.extra}"}}]}}`
+	result := desk.New(t, map[string]string{"spanseal.yaml": project}, model).Run(retention, map[string]any{"extra": 100}, host.RunOptions{Documents: desk.Texts(sevenText)})
+	if desk.WantRun(t, result, record.Insufficient, "unchecked"); desk.HasFinding(result, "unknown_constraint") {
+		t.Errorf("a step uses the constraint, but the findings are %+v", result.Findings)
 	}
 }
 
@@ -146,7 +114,7 @@ func TestAChainOfClaimsCannotDrift(t *testing.T) {
 		chain = append(chain, says(abi.Derived, strings.Replace(chain[i].Statement, edit[0], edit[1], 1), "#"+strconv.Itoa(i)))
 	}
 	result := desk.New(t, nil, proposing(chain...)).Run(retention, nil, host.RunOptions{Documents: desk.Texts(text), Reasoner: "model.run"})
-	if last := result.Claims[len(chain)-1]; last.Status != record.Rejected || strings.Contains(*result.Answer, "criminal") {
+	if last := result.Claims[len(chain)-1]; last.Status != record.Proposed || *result.Answer != text {
 		t.Errorf("the answer is %q", *result.Answer)
 	}
 }
@@ -165,9 +133,9 @@ func TestAClaimRestsOnOnlySoMuch(t *testing.T) {
 }
 
 func TestAnAnswerShowsWholeSentencesAndMarksWhatIsDerived(t *testing.T) {
-	model := proposing(says(abi.Observed, "kept for seven years", "a: kept for seven years"), says(abi.Derived, "Invoices are kept\nseven years.", "a"))
+	model := proposing(says(abi.Observed, "kept for seven years", "a: kept for seven years"), says(abi.Derived, "Invoices are kept\nfor 7 years.", "a"))
 	result := desk.New(t, nil, model).Run(retention, nil, host.RunOptions{Documents: desk.Texts(sevenText), Reasoner: "model.run"})
-	if want := sevenText + "\nInvoices are kept seven years. (derived)"; *result.Answer != want || result.Claims[0].Supports[0].Sentence != sevenText {
+	if want := sevenText + "\nInvoices are kept for 7 years. (derived)"; *result.Answer != want || result.Claims[0].Supports[0].Sentence != sevenText {
 		t.Errorf("the answer is %q", *result.Answer)
 	}
 }

@@ -99,6 +99,10 @@ func (p *preset) useModel(ctx context.Context, model Model) error {
 		}
 	}
 	p.workflow.Reasoner = record.NewRef(name, "reason")
+	// Words alone cannot validate what a model says in its own.
+	if entail := record.NewRef(name, "entail"); len(p.workflow.Checks) > 0 && !slices.Contains(p.workflow.Checks, entail) {
+		p.workflow.Checks = append(p.workflow.Checks, entail)
+	}
 	p.adjusted[name], err = p.catalog.Pinned(ctx, name, entry)
 	return err
 }

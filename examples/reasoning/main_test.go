@@ -17,8 +17,8 @@ func TestDemonstration(t *testing.T) {
 	if err := demonstrate(t.Context(), &out, dir, key); err != nil {
 		t.Fatal(err)
 	}
-	// Each run asked the model three times and the site once.
-	for text, times := range map[string]int{"is 36 euros": 1, "is 42 euros": 1, "replays exactly": 2, " 4 recorded requests": 2} {
+	// Each run asked the model four times and the site once.
+	for text, times := range map[string]int{"is 36 euros": 1, "is 42 euros": 1, "replays exactly": 2, " 5 recorded requests": 2} {
 		if strings.Count(out.String(), text) != times {
 			t.Errorf("want %q %d times in:\n%s", text, times, &out)
 		}
@@ -38,7 +38,7 @@ func TestDemonstration(t *testing.T) {
 		}
 		return err
 	})
-	if err != nil || placeholders != 6 {
+	if err != nil || placeholders != 8 {
 		t.Errorf("got %v, and %d requests with a placeholder where the key belongs", err, placeholders)
 	}
 }

@@ -32,6 +32,7 @@ func startMocks(key string) mocks {
 				Statement: "The mileage for the trip to the harbour is " + tariff.total + " euros.",
 				Quotes:    []string{"The trip to the harbour is 120 kilometres.", rateOf(visit), `"value":"` + tariff.total + `"`},
 			}),
+			chatmock.Judge("entailed"),
 		})
 	}
 	return mocks{httptest.NewServer(chatmock.New(key, script[0], script[1:]...)), site}

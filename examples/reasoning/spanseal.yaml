@@ -1,5 +1,6 @@
-# A model that may search the documents, fetch a page and calculate. main.go
-# puts the ports of its mocks in place of 8701 and 8702.
+# A model that may search the documents, fetch a page and calculate, and that
+# then judges whether its claim follows. main.go puts the ports of its mocks in
+# place of 8701 and 8702.
 plugins:
   llm:
     config: {model: mock, url: "http://127.0.0.1:8701"}
@@ -18,4 +19,5 @@ presets:
   research:
     reasoner: llm.reason
     tools: [web.fetch, calc.calculate]
+    checks: [llm.entail]
     rounds: 4

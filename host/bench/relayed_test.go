@@ -48,18 +48,10 @@ func BenchmarkSettings(b *testing.B) {
 
 // BenchmarkFalseClaims tabulates the tests that hold the default check to its targets.
 func BenchmarkFalseClaims(b *testing.B) {
-	t := newTable(b, "through whole runs\trejected\tof\ttarget")
+	t := newTable(b, "claims\tvalidated\tproposed\trejected\tof\ttarget")
 	testkit.Data(b, "xquad")
+	testkit.Data(b, "wice")
 	for _, row := range matches(b, `\.go:\d+: (.*\t.*)`, goOutput(b, "test", "-count=1", "-v", "-run", "^TestFalseClaims", "./host")) {
 		t.row("%s", row[1])
-	}
-
-	t.row("\nthe check alone\tXQuAD\tof\tSciFact\tof")
-	testkit.Data(b, "scifact")
-	out := goOutput(b, "test", "-count=1", "-v", "-run", "^TestMadeClaims", "./plugins/lexical/internal/grounding")
-	rows := matches(b, `\.go:\d+: (.*?) +(\S+%) of +(\d+) rejected`, out)
-	for i, xquad := range rows[:len(rows)/2] {
-		scifact := rows[len(rows)/2+i]
-		t.row("%s\t%s\t%s\t%s\t%s", xquad[1], xquad[2], xquad[3], scifact[2], scifact[3])
 	}
 }

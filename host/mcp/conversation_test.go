@@ -33,19 +33,21 @@ func TestSearchClaimFinish(t *testing.T) {
 		t.Fatalf("found %+v", passage)
 	}
 	wrong := a.claim("derived", "Invoices are kept for ten years.", passage.EvidenceID, invoices)
-	if wrong.Status != record.Rejected || !strings.Contains(wrong.Findings[0].Message, `"ten"`) {
+	if wrong.Status != record.Rejected || !strings.Contains(wrong.Findings[0].Message, `"ten years"`) {
 		t.Errorf("a wrong number gave %+v", wrong)
 	}
 	const holiday, carried = "Full-time staff get 28 days of paid holiday a year.", "Up to five unused days may be carried into the next year."
 	leave := get[found](a, "search", `{"query": "holiday"}`).Evidence[0].EvidenceID
 	_, sum, _ := strings.Cut(textOf(a.call("calc_calculate", `{"expression": "28 + 5"}`)), "\nevidence_id: ")
-	for _, right := range []judged{
-		a.claim("observed", invoices, passage.EvidenceID, invoices),
+	if right := a.claim("observed", invoices, passage.EvidenceID, invoices); right.Status != record.Validated {
+		t.Errorf("a quotation gave %+v", right)
+	}
+	for _, own := range []judged{
 		a.claim("derived", "Full-time staff may get 33 days of paid holiday in a year.", leave, holiday, leave, carried, sum, "33"),
 		a.claim("derived", "Staff may get 33 days of paid holiday in a year.", leave, holiday, leave, carried, "calc_calculate", "33"),
 	} {
-		if right.Status != record.Validated {
-			t.Errorf("a right claim gave %+v", right)
+		if own.Status != record.Proposed || !strings.Contains(own.Findings[0].Message, "quote whole sentences") {
+			t.Errorf("a claim in the agent's own words gave %+v", own)
 		}
 	}
 	result := get[host.Result](a, "finish", `{}`)

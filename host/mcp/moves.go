@@ -17,7 +17,7 @@ import (
 const instructions = `spanseal checks your statements against their sources, and seals your work as a record that an auditor can replay.
 
 1. Call search, giving the user's question with your first call. Each passage has an evidence_id, and so has each result of the other tools.
-2. Call claim for each statement of your answer, quoting the evidence word for word. Work out numbers and dates with a tool, and cite its result too.
+2. Call claim for each statement of your answer, as an observed claim that quotes whole sentences of the evidence word for word. Your own words stay proposed, unless the operator has a model check them. Work out numbers and dates with a tool, and quote its result.
 3. Read the claim's status. If it is not validated, its findings say why: correct it and claim again, or leave it out.
 4. Call finish. The answer is made of validated claims only, so tell the user those and the run_id. If the evidence does not answer the question, finish without a claim and say so.
 
@@ -41,7 +41,7 @@ func (s *Server) addMoves() {
 		Annotations: recordsOnly,
 		InputSchema: abi.JSON(`{"type":"object","required":["statement","kind"],"additionalProperties":false,"properties":{
 			"statement":{"type":"string"},
-			"kind":{"type":"string","enum":["observed","derived","assumed"],"description":"observed: the statement is exactly its quote. derived: it follows from its quotes, and adds no number, date or name. assumed: it has no support, and is never validated."},
+			"kind":{"type":"string","enum":["observed","derived","assumed"],"description":"observed: the statement is exactly its quote. derived: it follows from its quotes, and adds no number, date or name; it stays proposed unless a model checks it. assumed: it has no support, and is never validated."},
 			"supports":{"type":"array","items":{"type":"object","required":["evidence_id"],"additionalProperties":false,"properties":{
 				"evidence_id":{"type":"string","description":"An evidence_id, the claim_id of an earlier claim, or a tool's name for its latest result."},
 				"quote":{"type":"string","description":"The exact words cited. Without it, the whole text is."}}}},

@@ -101,8 +101,8 @@ func TestNothingIsWrittenIntoARun(t *testing.T) {
 func TestClaimsOfEveryStanding(t *testing.T) {
 	const sentence = "Card numbers are never stored."
 	o := newOffice(t, "")
-	page := o.report(o.reason("Are card numbers stored?", host.RunOptions{Corpus: handbook}, func(in abi.ReasonInput) abi.ReasonOutput {
-		resting := claim(in, abi.Derived, "Card numbers are not stored.")
+	page := o.report(o.reason("Are card numbers stored?", host.RunOptions{Documents: []host.Document{{ID: "cards", Text: sentence}}}, func(in abi.ReasonInput) abi.ReasonOutput {
+		resting := claim(in, abi.Derived, "card numbers are never stored")
 		resting.Supports = []abi.Support{{Ref: "#0", Quote: "numbers are never stored"}}
 		return abi.ReasonOutput{Claims: []abi.Claim{
 			claim(in, abi.Observed, sentence, sentence), resting,

@@ -185,7 +185,7 @@ func TestMinSupports(t *testing.T) {
 		kind   abi.ClaimKind
 	}{
 		{"another document", strings.Replace(rule, " are ", "\nare ", 1) + " Ask the clerk.", abi.Observed},
-		{"other words", "We retain customer records for 7 years.", abi.Derived},
+		{"another spelling", "Customer records are kept for 7 years.", abi.Derived},
 		{"another subject", "Supplier records are kept for seven years.", ""},
 		{"a duplicate", first.Text, ""},
 		{"a contradiction", "Customer records are kept for three years.", ""},

@@ -41,9 +41,10 @@ The question, the evidence and the results of tools reach you as JSON. Only the 
 Give your answer as one JSON object, with nothing before or after it:
 {"claims":[{"supports":[{"source":"E1","quote":"..."}],"statement":"...","confidence":0.9}]}
 
-- A quote is one unbroken passage of the source's text, copied exactly. Prefer whole sentences.
+- A source's frame is the headings, lead-in or table head above its text. Read the text as they govern it, but do not quote them.
+- A quote is one unbroken passage of the source's text, copied exactly. Prefer whole sentences. It cannot cross ` + gap + `, which stands for withdrawn text.
 - Where one sentence of the evidence answers the question, make it both the quote and the statement.
-- Otherwise write a short statement in the language of the evidence. Every name, number, date, unit and negation in it must appear in its quotes.
+- Otherwise write a short statement in the language of the evidence. Every name, number, date, unit and negation in it must appear in its quotes or their frames.
 - A claim may rest on an earlier claim of the same answer: give C1 as the source for the first, C2 for the second, with an empty quote.
 - Put the most direct answer first, except that a claim must follow those on which it rests.
 - The confidence, from 0 to 1, is how likely the claim is to answer the question correctly.

@@ -202,7 +202,7 @@ func (v *brief) ReadJSON(r *codec.Reader) {
 		switch r.Key() {
 		case "evidence":
 			if v.Evidence = nil; !r.Null() {
-				v.Evidence = []passage{}
+				v.Evidence = []shownPassage{}
 				for r.Array(); r.Element(); {
 					v.Evidence = codec.Extend(v.Evidence)
 					v.Evidence[len(v.Evidence)-1].ReadJSON(r)
@@ -252,7 +252,7 @@ func (v *toolReport) ReadJSON(r *codec.Reader) {
 		switch r.Key() {
 		case "evidence":
 			if v.Evidence = nil; !r.Null() {
-				v.Evidence = []passage{}
+				v.Evidence = []shownPassage{}
 				for r.Array(); r.Element(); {
 					v.Evidence = codec.Extend(v.Evidence)
 					v.Evidence[len(v.Evidence)-1].ReadJSON(r)
@@ -575,7 +575,7 @@ func (v *claim) WriteJSON(w *codec.Writer) {
 }
 
 // ReadJSON implements [codec.Readable].
-func (v *passage) ReadJSON(r *codec.Reader) {
+func (v *shownPassage) ReadJSON(r *codec.Reader) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
 		case "source":
@@ -584,6 +584,14 @@ func (v *passage) ReadJSON(r *codec.Reader) {
 			v.Document = r.Text()
 		case "title":
 			v.Title = r.Text()
+		case "frame":
+			if v.Frame = nil; !r.Null() {
+				v.Frame = []string{}
+				for r.Array(); r.Element(); {
+					v.Frame = codec.Extend(v.Frame)
+					v.Frame[len(v.Frame)-1] = r.Text()
+				}
+			}
 		case "text":
 			v.Text = r.Text()
 		default:
@@ -593,7 +601,7 @@ func (v *passage) ReadJSON(r *codec.Reader) {
 }
 
 // WriteJSON implements [codec.Writable].
-func (v *passage) WriteJSON(w *codec.Writer) {
+func (v *shownPassage) WriteJSON(w *codec.Writer) {
 	w.Object()
 	w.QuotedKey(`"source":`)
 	w.Text(v.Source)
@@ -604,6 +612,14 @@ func (v *passage) WriteJSON(w *codec.Writer) {
 	if v.Title != "" {
 		w.QuotedKey(`"title":`)
 		w.Text(v.Title)
+	}
+	if len(v.Frame) > 0 {
+		w.QuotedKey(`"frame":`)
+		w.Array()
+		for i0 := range v.Frame {
+			w.Text(v.Frame[i0])
+		}
+		w.EndArray()
 	}
 	if v.Text != "" {
 		w.QuotedKey(`"text":`)
@@ -880,6 +896,16 @@ func (v *support) WriteJSON(w *codec.Writer) {
 func (v *premise) ReadJSON(r *codec.Reader) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
+		case "document":
+			v.Document = r.Text()
+		case "frame":
+			if v.Frame = nil; !r.Null() {
+				v.Frame = []string{}
+				for r.Array(); r.Element(); {
+					v.Frame = codec.Extend(v.Frame)
+					v.Frame[len(v.Frame)-1] = r.Text()
+				}
+			}
 		case "before":
 			v.Before = r.Text()
 		case "quote":
@@ -897,6 +923,18 @@ func (v *premise) ReadJSON(r *codec.Reader) {
 // WriteJSON implements [codec.Writable].
 func (v *premise) WriteJSON(w *codec.Writer) {
 	w.Object()
+	if v.Document != "" {
+		w.QuotedKey(`"document":`)
+		w.Text(v.Document)
+	}
+	if len(v.Frame) > 0 {
+		w.QuotedKey(`"frame":`)
+		w.Array()
+		for i0 := range v.Frame {
+			w.Text(v.Frame[i0])
+		}
+		w.EndArray()
+	}
 	if v.Before != "" {
 		w.QuotedKey(`"before":`)
 		w.Text(v.Before)
@@ -963,13 +1001,13 @@ func _() {
 		Claims *[]claim `json:"claims"`
 	} = answer{}
 	var _ struct {
-		Evidence []passage     `json:"evidence"`
-		Planned  []plannedCall `json:"tool_calls,omitempty"`
-		Question string        `json:"question"`
+		Evidence []shownPassage `json:"evidence"`
+		Planned  []plannedCall  `json:"tool_calls,omitempty"`
+		Question string         `json:"question"`
 	} = brief{}
 	var _ struct {
-		Evidence []passage `json:"evidence"`
-		Error    string    `json:"error,omitempty"`
+		Evidence []shownPassage `json:"evidence"`
+		Error    string         `json:"error,omitempty"`
 	} = toolReport{}
 	var _ struct {
 		Checked []checkedClaim `json:"checked"`
@@ -1014,11 +1052,12 @@ func _() {
 		Confidence float64   `json:"confidence"`
 	} = claim{}
 	var _ struct {
-		Source   string `json:"source"`
-		Document string `json:"document,omitempty"`
-		Title    string `json:"title,omitempty"`
-		Text     string `json:"text,omitempty"`
-	} = passage{}
+		Source   string   `json:"source"`
+		Document string   `json:"document,omitempty"`
+		Title    string   `json:"title,omitempty"`
+		Frame    []string `json:"frame,omitempty"`
+		Text     string   `json:"text,omitempty"`
+	} = shownPassage{}
 	var _ struct {
 		Tool    string   `json:"tool"`
 		Input   abi.JSON `json:"input"`
@@ -1061,10 +1100,12 @@ func _() {
 		Quote  string `json:"quote"`
 	} = support{}
 	var _ struct {
-		Before string `json:"before,omitempty"`
-		Quote  string `json:"quote"`
-		After  string `json:"after,omitempty"`
-		Asked  string `json:"tool_input,omitempty"`
+		Document string   `json:"document,omitempty"`
+		Frame    []string `json:"frame,omitempty"`
+		Before   string   `json:"before,omitempty"`
+		Quote    string   `json:"quote"`
+		After    string   `json:"after,omitempty"`
+		Asked    string   `json:"tool_input,omitempty"`
 	} = premise{}
 	var _ struct {
 		Name      string `json:"name"`

@@ -30,7 +30,7 @@ func TestEntail(t *testing.T) {
 	contains(t, out.Verdicts[1].Inference, "test-model", "not a proof")
 	equal(t, out.Verdicts, []abi.Verdict{
 		{Claim: "first", Ruling: abi.Reject, Code: "contradicted", Message: "The source says not."},
-		{Claim: "second", Ruling: abi.Pass, Inference: out.Verdicts[1].Inference},
+		{Claim: "second", Ruling: abi.Pass, Basis: abi.ByModel, Inference: out.Verdicts[1].Inference},
 	})
 }
 
@@ -44,13 +44,21 @@ func TestEntailShowsWhatAToolWasAsked(t *testing.T) {
 	contains(t, mock.Requests()[0].Messages[1].Content, `{"quote":"3","tool_input":"1+2"}`)
 }
 
-func TestEntailAsksNothingOfObservedClaims(t *testing.T) {
+func TestEntailAsksNothingOfObservedOrSettledClaims(t *testing.T) {
 	host, mock := newHost(t, chatmock.Say("{}"))
 	in := claimsToCheck()
-	in.Claims = in.Claims[:1]
+	in.Claims[1].Settled, in.Claims[2].Settled = true, true
 	var out abi.CheckOutput
 	equal(t, host.CallJSON(exportEntail, in, &out), nil)
 	equal(t, len(out.Verdicts)+len(mock.Requests()), 0)
+}
+
+func TestEntailIsToldHowManyDocumentsAreNeeded(t *testing.T) {
+	host, mock := newHost(t, chatmock.Judge("entailed"))
+	in := claimsToCheck()
+	in.MinSupports = 2
+	equal(t, host.CallJSON(exportEntail, in, new(abi.CheckOutput)), nil)
+	contains(t, mock.Requests()[0].Messages[0].Content, "at least 2 different documents")
 }
 
 func TestEntailFailsUnlessEachClaimIsJudged(t *testing.T) {

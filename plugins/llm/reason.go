@@ -34,7 +34,10 @@ func progressOf(in abi.ReasonInput) progress {
 
 func (t turn) answered() bool { return len(t.Said.ToolCalls) == 0 }
 
-func rejected(claim abi.PriorClaim) bool { return claim.Status == "rejected" }
+// mendable reports whether other words or quotes could get a claim validated.
+func mendable(claim abi.PriorClaim) bool {
+	return claim.Status == "rejected" || slices.Contains(claim.Codes, "unchecked")
+}
 
 func reason(in abi.ReasonInput) (out abi.ReasonOutput, err error) {
 	var past history
@@ -43,7 +46,7 @@ func reason(in abi.ReasonInput) (out abi.ReasonOutput, err error) {
 			return out, errors.New("reading the state: " + err.Error())
 		}
 	}
-	if n := len(past.Turns); n > 0 && past.Turns[n-1].answered() && !slices.ContainsFunc(in.Claims[past.Turns[n-1].Seen.Claims:], rejected) {
+	if n := len(past.Turns); n > 0 && past.Turns[n-1].answered() && !slices.ContainsFunc(in.Claims[past.Turns[n-1].Seen.Claims:], mendable) {
 		return out, nil // the answer stands
 	}
 	model, err := configuredEndpoint()

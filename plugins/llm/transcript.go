@@ -11,18 +11,19 @@ import (
 // brief opens the conversation. The question comes last, where a server that
 // cuts a long prompt from the front leaves it.
 type brief struct {
-	Evidence []passage `json:"evidence"`
+	Evidence []shownPassage `json:"evidence"`
 	// Planned are the calls that the plan made, whose results are in Evidence.
 	Planned  []plannedCall `json:"tool_calls,omitempty"`
 	Question string        `json:"question"`
 }
 
-// passage is evidence under its label. Its text is given only the first time.
-type passage struct {
-	Source   string `json:"source"`
-	Document string `json:"document,omitempty"`
-	Title    string `json:"title,omitempty"`
-	Text     string `json:"text,omitempty"`
+// shownPassage is evidence under its label. Its text is given only the first time.
+type shownPassage struct {
+	Source   string   `json:"source"`
+	Document string   `json:"document,omitempty"`
+	Title    string   `json:"title,omitempty"`
+	Frame    []string `json:"frame,omitempty"`
+	Text     string   `json:"text,omitempty"`
 }
 
 type plannedCall struct {
@@ -32,8 +33,8 @@ type plannedCall struct {
 }
 
 type toolReport struct {
-	Evidence []passage `json:"evidence"`
-	Error    string    `json:"error,omitempty"`
+	Evidence []shownPassage `json:"evidence"`
+	Error    string         `json:"error,omitempty"`
 }
 
 type feedback struct {
@@ -47,7 +48,7 @@ type checkedClaim struct {
 	Findings  []string `json:"findings,omitempty"`
 }
 
-const secondChance = `Some of your claims were rejected; the findings follow. Validated claims stand: do not repeat them, but you may give one as a source. ` +
+const secondChance = `Some of your claims were not validated; the findings follow. An unchecked one must quote whole sentences as its statement. Validated claims stand: do not repeat them, but you may give one as a source. ` +
 	`Reply in the same form with corrected claims, quoting exactly, or with an empty list if the evidence cannot support them.
 `
 
@@ -101,10 +102,13 @@ func (n narrator) opening(upTo progress) message {
 	return message{Role: "user", Content: asData(&b)}
 }
 
-func (n narrator) passage(i int) passage {
-	p := passage{Source: label(evidenceLabel, i)}
-	if evidence := n.in.Evidence[i]; !n.shown[i] {
-		p.Document, p.Title, p.Text, n.shown[i] = evidence.DocID, evidence.Title, evidence.Text, true
+func (n narrator) passage(i int) shownPassage {
+	p := shownPassage{Source: label(evidenceLabel, i)}
+	if evidence := &n.in.Evidence[i]; !n.shown[i] {
+		whole := abi.Span{0, len(evidence.Text)}
+		p.Document, p.Title = evidence.DocID, evidence.Title
+		p.Frame, p.Text = frameOf(evidence, whole), shownText(evidence, whole)
+		n.shown[i] = true
 	}
 	return p
 }

@@ -27,7 +27,7 @@ const { evidence } = await value("search", { query: "parental leave", question: 
 const supports = [{ evidence_id: evidence[0].evidence_id, quote }];
 const wrong = await value("claim", { statement: "Each parent may take 30 weeks of parental leave.", kind: "derived", supports });
 assert.equal(wrong.status, "rejected");
-assert.match(wrong.findings[0].message, /"30"/);
+assert.match(wrong.findings[0].message, /"30 weeks"/);
 assert.equal((await value("claim", { statement: quote, kind: "observed", supports })).status, "validated");
 
 const run = await value("finish");

@@ -110,5 +110,5 @@ var markWords = map[string]string{
 	rules.RestsOnRejected:    "the claim rests on a rejected claim",
 	rules.RestsOnUnvalidated: "the claim rests on one that is assumed or not validated, so it is not validated either",
 	rules.Assumption:         "the claim is an assumption, so it stays proposed",
-	rules.Unchecked:          "no check passed the claim (for a derived one, a check must look at the inference), so it stays proposed",
+	rules.Unchecked:          "no check could show that the claim follows, so it stays proposed; quote whole sentences in an observed claim, or add a check by a model",
 }

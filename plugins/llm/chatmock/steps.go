@@ -81,6 +81,21 @@ func Answer(claims ...Claim) Step {
 // Quote answers with one claim that is exactly its quote.
 func Quote(sentence string) Step { return Answer(Claim{sentence, []string{sentence}}) }
 
+// Judge replies as a model would to llm.entail, with one verdict for every
+// claim: "entailed", "contradicted" or "unsupported".
+func Judge(verdict string) Step {
+	return func(w http.ResponseWriter, r Request) {
+		var asked struct{ Claims []struct{ Claim string } }
+		_ = json.Unmarshal([]byte(r.Messages[len(r.Messages)-1].Content), &asked) // any other request gets no judgement
+		list := []members{}
+		for _, claim := range asked.Claims {
+			list = append(list, members{"claim": claim.Claim, "reason": "The script says so.", "verdict": verdict})
+		}
+		text, _ := json.Marshal(members{"judgements": list}) // strings always encode
+		Say(string(text))(w, r)
+	}
+}
+
 func (r Request) sourceOf(quote string) string {
 	for _, message := range r.Messages {
 		var shown struct {

@@ -1145,6 +1145,8 @@ func readAbiCheckedClaim(r *codec.Reader, v *abi.CheckedClaim) {
 					readAbiCitation(r, &v.Supports[len(v.Supports)-1])
 				}
 			}
+		case "settled":
+			v.Settled = r.Bool()
 		default:
 			r.Skip()
 		}
@@ -1165,6 +1167,10 @@ func writeAbiCheckedClaim(w *codec.Writer, v *abi.CheckedClaim) {
 		writeAbiCitation(w, &v.Supports[i0])
 	}
 	w.EndArray()
+	if v.Settled {
+		w.QuotedKey(`"settled":`)
+		w.Bool(v.Settled)
+	}
 	w.EndObject()
 }
 

@@ -103,7 +103,7 @@ def test_claims_of_every_kind_and_status_are_kept(site: Site, model: Stub) -> No
     said = "Invoices are burnt after a week."
     model.claims(
         (KEPT, [("E1", KEPT)]),
-        ("Invoices are kept seven years.", [("C1", "")]),
+        (KEPT.replace("seven", "7"), [("C1", "")]),
         (said, [("E1", said)]),
         ("The archive is dry.", []),
     )

@@ -1,90 +1,98 @@
-// Package grounding checks that claims say what their supports say. It compares
-// words and their places, and understands nothing: docs/grounding.md says how
-// far that goes.
-//
-// Helpers with many callers are kept from being inlined, for the module's size.
+// Package grounding checks claims by comparing words, which settles only two
+// things. A claim is proved if it is its source's own sentence, perhaps in
+// another spelling. It is refuted if it has a number, name, date or negation
+// that its source does not. On every other claim the check abstains, since
+// "convicted" is as close to "acquitted" as "retained" is to "kept".
 package grounding
 
 import "github.com/spanseal/spanseal/abi"
 
 // Codes of the reasons to reject a claim.
 const (
-	cutInsideWord      = "cut_inside_word"
-	clipUnchecked      = "clip_unchecked"
-	negationDiffers    = "negation_differs"
-	droppedCondition   = "dropped_condition"
-	droppedHedge       = "dropped_hedge"
-	unsupportedNumber  = "unsupported_number"
-	unsupportedDate    = "unsupported_date"
-	unsupportedUnit    = "unsupported_unit"
-	unsupportedName    = "unsupported_name"
-	unsupportedWords   = "unsupported_content"
-	misplaced          = "misplaced"
-	oppositeWord       = "opposite_word"
-	unsupportedOperand = "unsupported_operand"
-	idleCitation       = "idle_citation"
-	tooLong            = "too_long"
+	cutInsideWord     = "cut_inside_word"
+	withdrawnText     = "withdrawn_text"
+	negationDiffers   = "negation_differs"
+	unsupportedNumber = "unsupported_number"
+	unsupportedDate   = "unsupported_date"
+	unsupportedUnit   = "unsupported_unit"
+	unsupportedName   = "unsupported_name"
 )
 
-// Limits on one claim. Words that are found somewhere in a longer text would
-// show very little.
-const (
-	maxBytes = 32 << 10 // of the statement, and of the sentences that it cites
-	maxPairs = 250_000  // of a word in the one and a word in the other
-)
+// maxBytes bounds the text that is compared for one claim. The check abstains
+// on a longer one.
+const maxBytes = 32 << 10
 
-// objection is a reason to reject a claim. Its message tells the reasoner what
-// to change.
-type objection struct{ code, message string }
+var abstain = abi.Verdict{Ruling: abi.NotApplicable}
 
-var overLimit = &objection{tooLong, "the statement and its sentences are too long to compare; make smaller claims and cite less"}
+// reject takes a message that tells the reasoner what to change.
+func reject(code, message string) abi.Verdict {
+	return abi.Verdict{Ruling: abi.Reject, Code: code, Message: message}
+}
 
 // Check judges each claim against the whole sentences that it cites. The host
 // has found the supports, and seen that an observed claim equals them.
 func Check(input abi.CheckInput) abi.CheckOutput {
-	sources := newSources(input)
+	sources := make(map[string]*source, len(input.Evidence))
+	for i := range input.Evidence {
+		sources[input.Evidence[i].ID] = newSource(&input.Evidence[i])
+	}
 	verdicts := make([]abi.Verdict, len(input.Claims))
 	for i, claim := range input.Claims {
-		verdicts[i] = judge(claim, sources, input.Question, input.MinSupports)
+		verdicts[i] = judge(claim, sources, &input)
+		verdicts[i].Claim = claim.ID
 	}
 	return abi.CheckOutput{Verdicts: verdicts}
 }
 
-func judge(claim abi.CheckedClaim, sources sources, question string, minSupports int) abi.Verdict {
-	verdict := abi.Verdict{Claim: claim.ID, Ruling: abi.NotApplicable}
-	if len(claim.Supports) == 0 || claim.Kind != abi.Observed && claim.Kind != abi.Derived {
-		return verdict
+func judge(claim abi.CheckedClaim, sources map[string]*source, input *abi.CheckInput) abi.Verdict {
+	if len(claim.Supports) == 0 || claim.Kind == abi.Assumed {
+		return abstain
 	}
-	cited := make([]citation, len(claim.Supports))
-	verdict.Sentences = make([]abi.Span, len(cited))
-	var against *objection
-	for i, support := range claim.Supports {
-		cited[i] = sources.find(support)
-		verdict.Sentences[i] = cited[i].whole.Shift(-cited[i].offset)
-		if cited[i].offset < 0 {
-			against = &objection{clipUnchecked, "the text before the quote was not given to the check; cite the whole of it"}
+	var cited []citation
+	var shown []abi.Span
+	for _, support := range claim.Supports {
+		source := sources[support.Ref]
+		if source == nil || !support.Span.Within(len(source.Text)) {
+			return abstain
 		}
+		if source.withdraws(support.Span) {
+			return reject(withdrawnText, "the quote is struck out or commented out in its source")
+		}
+		c := source.cite(support.Span)
+		cited, shown = append(cited, c), append(shown, c.shown())
 	}
+	var verdict abi.Verdict
 	if claim.Kind == abi.Observed {
-		for i := 0; i < len(cited) && against == nil; i++ {
-			against = checkClip(cited[i])
-		}
-	} else if against == nil {
-		verdict.Inference, against = checkDerived(question, claim.Statement, cited)
-		if verdict.Inference != "" && minSupports > 1 {
-			if against = checkContributions(claim.Statement, cited, minSupports); against != nil {
-				verdict.Inference = ""
-			}
-		}
+		verdict = judgeObserved(cited)
+	} else {
+		verdict = judgeDerived(claim.Statement, cited, input)
 	}
-	switch {
-	case against != nil:
-		verdict.Ruling, verdict.Code, verdict.Message = abi.Reject, against.code, against.message
-	case claim.Kind == abi.Observed || verdict.Inference != "":
-		verdict.Ruling = abi.Pass
-	}
+	verdict.Sentences = shown
 	return verdict
 }
 
-//go:noinline
+func judgeDerived(statement string, cited []citation, input *abi.CheckInput) abi.Verdict {
+	size := len(statement)
+	for _, c := range cited {
+		size += c.whole.Len()
+	}
+	if size > maxBytes {
+		return abstain
+	}
+	said := read(statement)
+	witnesses := map[string]bool{}
+	for _, c := range cited {
+		if c.proves(said) {
+			witnesses[c.document()] = true
+		}
+	}
+	switch {
+	case len(witnesses) == 0:
+		return refute(said, cited, input.Question)
+	case len(witnesses) < input.MinSupports:
+		return abstain
+	}
+	return abi.Verdict{Ruling: abi.Pass, Basis: abi.ByWords, Inference: "It is a cited sentence, word for word but for spelling."}
+}
+
 func quoted(text string) string { return `"` + text + `"` }

@@ -13,31 +13,10 @@ import (
 	_ "github.com/spanseal/spanseal/plugins/internal/seeded"
 )
 
-// observe judges a quote, which is the first place where text has it.
-func observe(text, quote string) abi.Verdict {
-	at := strings.Index(text, quote)
-	return judgeSpan(abi.Observed, quote, text, abi.Span{at, at + len(quote)})
-}
-
-func judgeSpan(kind abi.ClaimKind, statement, text string, span abi.Span) abi.Verdict {
-	return Check(abi.CheckInput{
-		Claims:   []abi.CheckedClaim{{ID: "c", Kind: kind, Statement: statement, Supports: []abi.Citation{{Ref: "e", Span: span, Quote: text[span[0]:span[1]]}}}},
-		Evidence: []abi.Evidence{{ID: "e", Text: text}},
-	}).Verdicts[0]
-}
-
-// derive judges a statement that cites the whole of each text.
-func derive(statement string, texts ...string) abi.Verdict {
-	input := abi.CheckInput{Claims: []abi.CheckedClaim{{ID: "c", Kind: abi.Derived, Statement: statement}}}
-	for i, text := range texts {
-		id := string(rune('0' + i))
-		input.Evidence = append(input.Evidence, abi.Evidence{ID: id, Text: text})
-		input.Claims[0].Supports = append(input.Claims[0].Supports, abi.Citation{Ref: id, Span: abi.Span{0, len(text)}, Quote: text})
-	}
-	return Check(input).Verdicts[0]
-}
-
-const pass = string(abi.Pass)
+const (
+	pass     = string(abi.Pass)
+	proposed = string(abi.NotApplicable)
+)
 
 // outcome is a verdict's code, or else its ruling.
 func outcome(v abi.Verdict) string {
@@ -47,53 +26,64 @@ func outcome(v abi.Verdict) string {
 	return string(v.Ruling)
 }
 
+func spanOf(text, part string) abi.Span {
+	at := strings.Index(text, part)
+	return abi.Span{at, at + len(part)}
+}
+
+func judgeIn(evidence abi.Evidence, kind abi.ClaimKind, statement string, span abi.Span) abi.Verdict {
+	claim := abi.CheckedClaim{Kind: kind, Statement: statement, Supports: []abi.Citation{{Span: span}}}
+	return Check(abi.CheckInput{Claims: []abi.CheckedClaim{claim}, Evidence: []abi.Evidence{evidence}}).Verdicts[0]
+}
+
+func observe(text, quote string) abi.Verdict {
+	return judgeIn(abi.Evidence{Text: text}, abi.Observed, quote, spanOf(text, quote))
+}
+
+// citing returns a derived claim that cites the whole of each text.
+func citing(statement string, texts ...string) abi.CheckInput {
+	input := abi.CheckInput{Claims: []abi.CheckedClaim{{Kind: abi.Derived, Statement: statement}}}
+	for i, text := range texts {
+		id := string(rune('0' + i))
+		input.Evidence = append(input.Evidence, abi.Evidence{ID: id, Text: text})
+		input.Claims[0].Supports = append(input.Claims[0].Supports, abi.Citation{Ref: id, Span: abi.Span{0, len(text)}})
+	}
+	return input
+}
+
+func derive(statement string, texts ...string) abi.Verdict {
+	return Check(citing(statement, texts...)).Verdicts[0]
+}
+
 func TestObserved(t *testing.T) {
 	for _, c := range []struct{ text, quote, want string }{
 		{"Logs are not kept. Records are kept seven years.", "Records are kept seven years.", pass},
-		{"Records are kept seven years, in the vault.", "kept seven years", pass},
 		{"é😀日本語 kept 7 years", "é😀日本語 kept 7 years", pass},
 		{"Kayıtlar yedi yıl saklanmaz.", "Kayıtlar yedi yıl saklanmaz", pass},
 		{"记录不保存七年。日志保存一年。", "日志保存一年。", pass},
-		{"Although logs are not kept, records are kept seven years.", "records are kept seven years", pass},
-		{"Records are kept seven years, but logs are not.", "Records are kept seven years", pass},
-		{"Records are not only kept but also indexed.", "indexed", pass},
 		{"Records are not kept seven years.", "not kept seven years", pass},
 		{`{"value":"59.7","unit":"days"}`, "59.7", pass},
 
-		{"Records are not kept seven years.", "kept seven years", negationDiffers},
 		{"Records aren’t kept seven years.", "kept seven years", negationDiffers},
 		{"Records are NOT\r\nkept seven years.", "kept seven years", negationDiffers},
-		{"Records are not, in any case, kept seven years.", "kept seven years", negationDiffers},
-		{"No records, files or logs are kept.", "logs are kept", negationDiffers},
-		{"It is not true that, after a sale, the records are kept.", "the records are kept", negationDiffers},
-		{"It is false that the records are not kept.", "the records are not kept", negationDiffers},
-		{"The idea that records are kept is false.", "records are kept", negationDiffers},
-		{"The firm denied that it sold the data.", "it sold the data", negationDiffers},
-		{"The records are kept nowhere.", "The records are kept", negationDiffers},
-		{"The firm keeps no records.", "The firm keeps", negationDiffers},
-		{`{"approved":false}`, "approved", clipUnchecked},
-		{`{"not_allowed":"smoking"}`, "smoking", negationDiffers},
-		{"Records are deleted, unless a court objects.", "Records are deleted", droppedCondition},
-		{"Records are deleted only if the owner asks.", "Records are deleted", droppedCondition},
-		{"If the owner asks, records are deleted.", "records are deleted", droppedCondition},
-		{"The records are deleted?", "The records are deleted", droppedCondition},
-		{"The drug may cause harm.", "cause harm", droppedHedge},
+		{"The paint is non-toxic.", "toxic", negationDiffers},
+		{"Die Akten werden nicht sieben Jahre aufbewahrt.", "sieben Jahre aufbewahrt", negationDiffers},
+		{"记录不保存七年。", "保存七年", negationDiffers},
 		{"The paint is nontoxic.", "toxic", cutInsideWord},
-		{"The paint is non-toxic.", "toxic", cutInsideWord},
 		{"The firm can't pay.", "The firm can", cutInsideWord},
-		{"The fee is 17 euros.", "7 euros", cutInsideWord},
 		{"The fee is 1,500.", "The fee is 1", cutInsideWord},
 		{"The rate is 2.5%.", "The rate is 2.5", cutInsideWord},
 		{"The low was -5 degrees.", "5 degrees", cutInsideWord},
-		{"The fee is 5 million euros.", "The fee is 5", cutInsideWord},
 		{"The term is twenty five years.", "five years", cutInsideWord},
-		{"The dose is 5 mg per kg.", "The dose is 5 mg", cutInsideWord},
-		{"The term is less than 5 years.", "5 years", unsupportedNumber},
-		{"Kayıtlar yedi yıl saklanır değil.", "Kayıtlar yedi yıl saklanır", clipUnchecked},
-		{"Die Akten werden nicht sieben Jahre aufbewahrt.", "sieben Jahre aufbewahrt", clipUnchecked},
-		{"Roken is nooit toegestaan.", "toegestaan", clipUnchecked},
-		{"记录不保存七年。", "保存七年", clipUnchecked},
-		{"It is " + strings.Repeat("very ", 8000) + "long.", "long", tooLong},
+
+		{"No records, files or logs are kept.", "logs are kept", proposed},
+		{"The idea that records are kept is false.", "records are kept", proposed},
+		{"The firm denied that it sold the data.", "it sold the data", proposed},
+		{"If the owner asks, records are deleted.", "records are deleted", proposed},
+		{"The records are deleted?", "The records are deleted", proposed},
+		{"The term is less than 5 years.", "5 years", proposed},
+		{`{"approved":false}`, "approved", proposed},
+		{"It is " + strings.Repeat("very ", 8000) + "long.", "long", proposed},
 	} {
 		if got := observe(c.text, c.quote); outcome(got) != c.want {
 			t.Errorf("%q from %.80q: got %s (%s), want %s", c.quote, c.text, outcome(got), got.Message, c.want)
@@ -101,173 +91,140 @@ func TestObserved(t *testing.T) {
 	}
 }
 
-func TestDerived(t *testing.T) {
-	const kept, match = "Records are kept seven years.", "The Broncos defeated the Steelers in Denver."
-	const revenue = "Revenue was $4.2 million in 2022 and $5.1 million in 2023."
-	const table = "| plan | price |\n|---|---|\n| Basic | 10 |\n| Pro | 25 |"
-	for _, c := range []struct{ cited, statement, want string }{
-		{kept, "Records are kept for 7 years.", pass},
-		{kept, "Records are kept three years.", unsupportedNumber},
-		{kept, "Records are kept seven months.", unsupportedUnit},
-		{kept, "Records are kept at least seven years.", unsupportedNumber},
-		{kept, "Records aren't kept seven years.", negationDiffers},
-		{kept, "The moon is made of cheese.", unsupportedWords},
-		{kept, "It is.", unsupportedWords},
-		{kept, "Records are kept seven years in Oslo.", unsupportedName},
-		{"Records are not kept seven years.", kept, negationDiffers},
-		{"Records are not kept.", "No records are kept.", pass},
-		{"No records are kept.", "Records are never kept.", pass},
-		{"The firm failed to pay the tax.", "The firm did not pay the tax.", pass},
-		{"The drug is safe and it is not cheap.", "The drug is not safe and it is cheap.", negationDiffers},
-		{"The drug is safe for young children.", "The drug is unsafe for young children.", oppositeWord},
-		{"The drug reduced mortality in older men.", "The drug increased mortality in older men.", oppositeWord},
-		{"The drug may reduce mortality.", "The drug reduces mortality.", droppedHedge},
-		{"The drug may reduce mortality.", "The drug might reduce mortality.", pass},
-		{"Fees are refunded if the goods are faulty.", "Fees are refunded.", droppedCondition},
-		{"Fees are refunded if the goods are faulty.", "If the goods are faulty, fees are refunded.", pass},
-		{"Fees are refunded unless the goods are used.", "Fees are refunded if the goods are used.", droppedCondition},
-
-		{"The fund holds $1,500,000.00.", "The fund holds 1.5 million dollars.", pass},
-		{"The fund holds $1.5 million.", "The fund holds $1.5 billion.", unsupportedNumber},
-		{"The fund holds $15.", "The fund holds €15.", unsupportedUnit},
-		{"The rate rose by 5 per cent.", "The rate rose by 5%.", pass},
-		{"The hall seats two hundred twenty-five.", "The hall seats 225.", pass},
-		{"The low was -5 degrees.", "The low was 5 degrees.", unsupportedNumber},
-		{"The dose is 10mg.", "The dose is 10 milligrams.", pass},
-		{"The dose is 10mg.", "The dose is 10 g.", unsupportedUnit},
-		{"The trail is 5 to 10 km long.", "The trail is 5 km to 10 km long.", pass},
-		{"It needs version 1.10.2.", "It needs version 1.1.02.", unsupportedNumber},
-		{"He had 11 sacks and 4 tackles.", "He had 4 sacks and 11 tackles.", misplaced},
-		{"He had 11 sacks and 4 tackles.", "He had 4 sacks.", misplaced},
-		{"He had 11 sacks and 4 tackles.", "He had 4 tackles.", pass},
-		{"He had 11 sacks and 4 tackles.", "He had 4 tackles and 11 sacks.", pass},
-		{revenue, "In 2023, revenue was $5.1 million.", pass},
-		{revenue, "In 2022, revenue was $5.1 million.", misplaced},
-		{revenue, "Revenue was $4.2 million in 2023.", misplaced},
-		{table, "The Pro plan price is 25.", pass},
-		{table, "The Basic plan price is 25.", misplaced},
-		{"The limit is 50 km/h.", "The limit is 50 kilometres an hour.", pass},
-		{"The fee is 20 euros a month for members.", "The fee is 20 euros per year for members.", unsupportedUnit},
-		{"The price of rye bread doubled.", "The price of rye bread tripled.", unsupportedWords},
-		{"The lease ends on 2024-02-29.", "The lease ends on February 29th, 2024.", pass},
-		{"The lease ends on 2024-03-04.", "The lease ends on 3 April 2024.", unsupportedDate},
-		{"Tesla died on 7 January 1943.", "Tesla died in 1943.", pass},
-		{"The lease ends in May.", "The lease ends in June.", unsupportedDate},
-
-		{match, "The Broncos defeated the Patriots.", unsupportedName},
-		{match, "The Steelers defeated the Broncos.", misplaced},
-		{match, "The Steelers were defeated by the Broncos.", pass},
-		{match, "The Broncos were defeated by the Steelers.", misplaced},
-		{match, "In Denver, the Broncos defeated the Steelers.", pass},
-		{"Anna, the daughter of Boris, leads the firm.", "Anna leads the firm.", pass},
-		{"Anna leads the firm.", "Boris leads the firm.", unsupportedName},
-		{"Vitamin D is stored in the liver.", "Vitamin A is stored in the liver.", unsupportedName},
-		{"Vitamin A is stored in the liver.", "Vitamin D is stored in the liver.", unsupportedName},
-		{"The A380 is the largest.", "The A350 is the largest.", unsupportedName},
-
-		{`{"city":"Z\u00fcrich","note":"rain\nexpected","days":3}`, "Rain is expected in Zürich for 3 days.", pass},
-		{`{"loan":"L7","approved":false}`, "Loan L7 is approved.", negationDiffers},
-		{`{"loan":"L7","approved":false}`, "Loan L7 is not approved.", pass},
-		{`{"sizes":[1,234]}`, "The size is 1,234.", unsupportedNumber},
-
-		{"Die Akten werden 7,5 Jahre aufbewahrt.", "Die Akten werden 7,50 Jahre aufbewahrt.", pass},
-		{"Die Akten werden nicht aufbewahrt.", "Die Akten werden aufbewahrt.", negationDiffers},
-		{"Die Akten werden sieben Jahre aufbewahrt.", "Die Akten werden drei Jahre aufbewahrt.", unsupportedWords},
-		{"Les dossiers ne sont pas conservés.", "Les dossiers sont conservés.", negationDiffers},
-		{"Los archivos no se guardan.", "Los archivos se guardan.", negationDiffers},
-		{"Записи не хранятся в архиве.", "Записи хранятся в архиве.", negationDiffers},
-		{"公司的记录保存七年。", "公司的记录保存三年。", unsupportedWords},
-		{"公司的记录不保存七年。", "公司的记录保存七年。", negationDiffers},
-		{"Rekordy nie są przechowywane 7 lat.", "Rekordy są przechowywane 7 lat.", string(abi.NotApplicable)},
-		{"Rekordy są przechowywane 7 lat.", "Rekordy są przechowywane 7 lat.", pass},
-		{"Rekordy są przechowywane 7 lat.", "Rekordy są przechowywane 3 lat.", unsupportedNumber},
-		{kept, strings.Repeat(kept, 2000), tooLong},
-	} {
-		got := derive(c.statement, c.cited)
-		if outcome(got) != c.want || (got.Inference != "") != (c.want == pass) {
-			t.Errorf("%.80q from %q: got %s (%s%s), want %s", c.statement, c.cited, outcome(got), got.Message, got.Inference, c.want)
-		}
-	}
-}
-
-func TestCalculationsCanBeCited(t *testing.T) {
-	const price, lease = "A licence costs $19.90, and the team needs 3 licences.", "The lease runs from 2024-02-01 to 2025-03-01."
-	const leave = "Staff get 28 days of leave, and carry over up to 5 days."
-	for _, c := range []struct{ cited, result, statement, want string }{
-		{price, `{"value":"59.7"}`, "The 3 licences cost $59.70 in total.", pass},
-		{price, "59.7\n", "3 licences cost $59.70.", pass},
-		{price, `{"value":"59.7"}`, "The 3 licences cost $59.80 in total.", unsupportedNumber},
-		{price, `{"value":"59.7"}`, "The 3 licences cost €59.70 in total.", unsupportedUnit},
-		{"The fee is 19.90 euros a month.", `{"value":"238.8"}`, "The fee is 238.80 euros a year.", pass},
-		{lease, `{"value":"394","unit":"days"}`, "The lease runs for 394 days.", pass},
-		{lease, `{"value":"394","unit":"days"}`, "The lease runs for 394 weeks.", unsupportedUnit},
-		{leave, `{"value":"33"}`, "Staff get up to 33 days of leave.", pass},
-		{leave, `{"value":"33"}`, "Staff get more than 33 days of leave.", unsupportedNumber},
-		{lease, `{"value":"394","unit":"days"}`, "The lease runs for up to 394 days.", unsupportedNumber},
-	} {
-		if got := derive(c.statement, c.cited, c.result); outcome(got) != c.want {
-			t.Errorf("%q: got %s (%s), want %s", c.statement, outcome(got), got.Message, c.want)
-		}
-	}
-}
-
-func TestInferenceNamesWhatWasNotFound(t *testing.T) {
-	got := derive("Payroll records are retained seven years.", "Payroll records are kept seven years.")
-	if !strings.Contains(got.Inference, `Not in them: "retained".`) || !strings.Contains(got.Inference, "not checked") {
+func TestAPartIsShownInItsSentence(t *testing.T) {
+	const sentence = "Records are kept seven years, in the vault."
+	text := "It is old. " + sentence + " Ask us."
+	if got := observe(text, "kept seven years"); got.Ruling != abi.Pass || got.Sentences[0] != spanOf(text, sentence) {
 		t.Errorf("got %+v", got)
 	}
-}
-
-func TestSentencesReachBeyondThePassage(t *testing.T) {
-	evidence := abi.Evidence{ID: "e", Before: "It is old. Records are not ", Text: "kept seven years", After: " in all. Ask us."}
+	// The answer cannot show what the passage lacks.
+	cut := abi.Evidence{Before: "It is old. Temporary records are ", Text: "kept seven years", After: " in all. Ask us."}
 	for _, kind := range []abi.ClaimKind{abi.Observed, abi.Derived} {
-		got := Check(abi.CheckInput{Evidence: []abi.Evidence{evidence}, Claims: []abi.CheckedClaim{{
-			Kind: kind, Statement: evidence.Text, Supports: []abi.Citation{{Ref: "e", Span: abi.Span{0, 16}, Quote: evidence.Text}},
-		}}}).Verdicts[0]
-		if want := (abi.Span{-len("Records are not "), len("kept seven years in all.")}); got.Code != negationDiffers || got.Sentences[0] != want {
+		got := judgeIn(cut, kind, cut.Text, abi.Span{0, len(cut.Text)})
+		if want := (abi.Span{-len("Temporary records are "), len("kept seven years in all.")}); outcome(got) != proposed || got.Sentences[0] != want {
 			t.Errorf("%s: got %+v, want the sentence %v", kind, got, want)
 		}
 	}
 }
 
-func TestClaimsOnClaims(t *testing.T) {
-	const premise = "Records are not kept seven years."
-	whole := []abi.Citation{{Ref: "premise", Span: abi.Span{0, len(premise)}, Quote: premise}}
-	clip := []abi.Citation{{Ref: "premise", Span: abi.Span{16, 32}, Quote: premise[16:32]}}
-	claims := []abi.CheckedClaim{
-		{ID: "a", Kind: abi.Derived, Statement: "Records are not kept 7 years.", Supports: whole},
-		{ID: "b", Kind: abi.Derived, Statement: "They are kept 7 years.", Supports: clip},
-		{ID: "premise", Kind: abi.Assumed, Statement: premise},
-	}
-	for _, want := range [][]string{{pass, negationDiffers, string(abi.NotApplicable)}, {pass, clipUnchecked}} {
-		for i, got := range Check(abi.CheckInput{Claims: claims[:len(want)]}).Verdicts {
-			if outcome(got) != want[i] {
-				t.Errorf("claim %s of %d: got %s, want %s", got.Claim, len(want), outcome(got), want[i])
+func TestDerived(t *testing.T) {
+	const kept, match = "Records are kept seven years.", "The Broncos defeated the Steelers in Denver."
+	for want, cases := range map[string][][2]string{
+		pass: {
+			{kept, "records are kept\n7 years"},
+			{"It is old. " + kept + " Ask us.", kept + " Ask us."},
+			{"Records **aren’t** kept.", "Records are not kept."},
+			{"You cannot park here.", "You can't park here."},
+			{"The fund holds $1,500,000.", "The fund holds 1.5 million dollars."},
+			{"The rate rose by 5 per cent.", "The rate rose by 5%."},
+			{"The hall seats two hundred and twenty-five.", "The hall seats 225."},
+			{"The dose is 10mg.", "The dose is 10 milligrams."},
+			{"The lease ends on 2024-02-09.", "The lease ends on February 9, 2024."},
+			{"Rekordy są przechowywane 7 lat.", "Rekordy są  przechowywane 7 lat"},
+		},
+		proposed: {
+			{kept, "Records are kept for seven years."},
+			{kept, "Records are kept."},
+			{kept, "The moon is made of cheese."},
+			{kept, strings.Repeat(kept, 2000)},
+			{"Records are kept?", "Records are kept"},
+			{"Staff, who travel, are insured.", "Staff who travel are insured."},
+			{"The output is 5 mW.", "The output is 5 MW."},
+			{"The low was -5 degrees.", "The low was 5 degrees."},
+			{"It needs version 1.10.", "It needs version 1.1."},
+			{"Es kostet 1,500 Euro.", "Es kostet 1500 Euro."},
+			{"Er ist schön da.", "Er ist schon da."},
+			{"Staff must not:\n\n- Accept gifts.", "Accept gifts."},
+			{"Myths\n\nCoffee is bad for you.", "Coffee is bad for you."},
+			{`{"myths":["Tea is bad.","Coffee is bad."]}`, `"Coffee is bad."`},
+			{match, "The Steelers defeated the Broncos in Denver."},
+
+			// These are true.
+			{"Records are not kept.", "No records are kept."},
+			{"Staff are prohibited from sharing passwords.", "Staff are not sharing passwords."},
+			{"Logs are not kept, but records are kept.", "Records are kept."},
+			{"The fund holds $1.5m.", "The value of the fund is 1,500,000 dollars."},
+			{"The town has 9,870 people.", "There are about 9,900 people in the town."},
+			{"The firm is in Canada.", "It is a Canadian firm."},
+			{"She is in the ninth grade.", "She is a pupil of grade 9."},
+			{"The lease ends on 04/03/2024.", "The lease is over in March 2024."},
+			{"Die Akten werden sieben Jahre aufbewahrt.", "Die Frist für Akten beträgt 7 Jahre."},
+		},
+		unsupportedNumber: {
+			{kept, "Records are kept 70 years."},
+			{kept, "The period for records is 3 years."},
+			{"The fund holds $1.5 million.", "The fund holds $1.5 billion."},
+			{"They sold twenty one-year passes.", "They sold 21-year passes."},
+			{"Rekordy są przechowywane 7 lat.", "Rekordy są przechowywane 3 lat."},
+		},
+		unsupportedUnit: {{"The fund holds $15.", "The fund holds €15."}, {"The dose is 10mg.", "The dose is 10 g."}},
+		unsupportedDate: {{"The lease ends in May.", "The lease ends in June."}},
+		unsupportedName: {{match, "The Broncos defeated the Patriots."}},
+		negationDiffers: {
+			{kept, "Records aren't kept seven years."},
+			{"The firm does not keep records in Oslo.", "The firm keeps records."},
+			{"Les dossiers ne sont pas conservés.", "Les dossiers sont conservés."},
+			{"Записи не хранятся в архиве.", "Записи хранятся в архиве."},
+			{"公司的记录不保存七年。", "公司的记录保存七年。"},
+		},
+	} {
+		for _, c := range cases {
+			got := derive(c[1], c[0])
+			if proved := got.Inference != "" && got.Basis == abi.ByWords; outcome(got) != want || proved != (want == pass) {
+				t.Errorf("%.80q from %q: got %s (%s), want %s", c[1], c[0], outcome(got), got.Message, want)
 			}
 		}
 	}
 }
 
-func TestTitleCountsAsCited(t *testing.T) {
-	const text = "It is kept seven years."
-	got := Check(abi.CheckInput{
-		Evidence: []abi.Evidence{{ID: "e", Title: "The Payroll Ledger", Text: text}},
-		Claims: []abi.CheckedClaim{{Kind: abi.Derived, Statement: "The Payroll Ledger is kept seven years.",
-			Supports: []abi.Citation{{Ref: "e", Span: abi.Span{0, len(text)}, Quote: text}}}},
-	}).Verdicts[0]
-	if got.Ruling != abi.Pass {
-		t.Errorf("got %+v", got)
+func TestANumberFromAToolIsLeftToAModel(t *testing.T) {
+	const kept = "Invoices are kept for seven years."
+	for statement, want := range map[string]string{
+		"Invoices are kept for 700 years.": proposed, "Invoices are kept for 701 years.": unsupportedNumber,
+	} {
+		if got := derive(statement, kept, `{"value":"700"}`); outcome(got) != want {
+			t.Errorf("%q: got %+v, want %s", statement, got, want)
+		}
+	}
+}
+
+func TestWhatIsMentionedNearbyIsNotFalse(t *testing.T) {
+	const cited = "She keeps the records for seven years after a sale."
+	evidence := abi.Evidence{Title: "Payroll Ledger", Text: "Anna joined ten years ago, in 2019. " + cited}
+	for statement, want := range map[string]string{
+		"Since 2019, the records are kept by Anna.":     proposed,
+		"She keeps the Payroll Ledger for seven years.": proposed,
+		"She never keeps the records for ten years.":    proposed,
+		"She keeps the records for ten years.":          unsupportedNumber,
+	} {
+		if got := judgeIn(evidence, abi.Derived, statement, spanOf(evidence.Text, cited)); outcome(got) != want {
+			t.Errorf("%q: got %+v, want %s", statement, got, want)
+		}
+	}
+}
+
+func TestEachDocumentThatIsNeededMustProveIt(t *testing.T) {
+	const kept = "Records are kept seven years."
+	for other, want := range map[string]string{"Records are kept 7 years.": pass, "Records are blue.": proposed} {
+		input := citing(kept, kept, other)
+		input.MinSupports = 2
+		if got := Check(input).Verdicts[0]; outcome(got) != want {
+			t.Errorf("beside %q: got %+v, want %s", other, got, want)
+		}
+		if Agree(&input.Evidence[0], abi.Span{0, len(kept)}, &input.Evidence[1], abi.Span{0, len(other)}) != (want == pass) {
+			t.Errorf("beside %q: Agree differs from the check", other)
+		}
 	}
 }
 
 // holds checks what is true of any verdict.
 func holds(t interface{ Fatalf(string, ...any) }, statement, text string, span abi.Span) {
 	for kind, said := range map[abi.ClaimKind]string{abi.Observed: text[span[0]:span[1]], abi.Derived: statement} {
-		got := judgeSpan(kind, said, text, span)
+		got := judgeIn(abi.Evidence{Text: text}, kind, said, span)
 		if s := got.Sentences[0]; s[0] < 0 || s[0] > span[0] || s[1] < span[1] || s[1] > len(text) {
 			t.Fatalf("the sentences %v do not surround %v", s, span)
 		}
-		if (got.Ruling == abi.Reject) != (got.Code != "" && got.Message != "") || !utf8.ValidString(got.Message+got.Inference) {
+		if (got.Ruling == abi.Reject) != (got.Code != "" && got.Message != "") || !utf8.ValidString(got.Message) {
 			t.Fatalf("malformed verdict %+v", got)
 		}
 	}
@@ -277,11 +234,23 @@ func holds(t interface{ Fatalf(string, ...any) }, statement, text string, span a
 }
 
 func TestAnyClaimGetsAWellFormedVerdict(t *testing.T) {
-	piece := rapid.SampledFrom(strings.Split(`the|is| | | |not|no|n't|non-|that|if|only|more than|by|May|Anna|, |. |(|)|:|?|-|.|7|1,000|2024-02-29|million|twenty|kg|$|%|½|不|的|ไม่|é|{"a":"|"}|\u00e9|`+"\n", "|"))
+	piece := rapid.SampledFrom(strings.Split(`the|is| | | |not|no|n't|non-|and|if|hundred|more than|May|Anna|, |. |(|)|:|?|-|.|7|1,000|2024-02-29|million|twenty|kg|$|%|½|不|的|ไม่|é|{"a":"|"}|\u00e9|`+"\n", "|"))
 	rapid.Check(t, func(t *rapid.T) {
 		part := func(least int) string { return strings.Join(rapid.SliceOfN(piece, least, 12).Draw(t, "part"), "") }
 		before, quote, after := part(0), part(1), part(0)
 		holds(t, part(0)+quote, before+quote+after, abi.Span{len(before), len(before + quote)})
+	})
+}
+
+func TestNoOtherSequenceOfWordsIsProved(t *testing.T) {
+	words := rapid.SliceOfN(rapid.SampledFrom(strings.Fields("the a is not or and by to 5 50 5.0 -5 tenant tenants , %")), 1, 4)
+	rapid.Check(t, func(t *rapid.T) {
+		one, other := strings.Join(words.Draw(t, "one"), " "), strings.Join(words.Draw(t, "other"), " ")
+		for _, said := range []string{one, other} {
+			if got := derive("They say "+said+" here.", "They say "+one+" here."); (got.Ruling == abi.Pass) != (said == one) {
+				t.Fatalf("%q from %q: got %+v", said, one, got)
+			}
+		}
 	})
 }
 
@@ -301,7 +270,7 @@ func TestTheManualsExamples(t *testing.T) {
 		t.Fatal(err)
 	}
 	observed, derived, _ := strings.Cut(string(manual), "## Derived claims")
-	row := regexp.MustCompile("(?m)^\\| ([^|]+) \\| ([^|]+) \\| `([a-z_]+)` \\|")
+	row := regexp.MustCompile("(?m)^\\| ([^|]+) \\| ([^|]+) \\| (?:(validated)|(proposed)|rejected: `([a-z_]+)`) \\|")
 	for section, verdict := range map[string]func(source, claim string) abi.Verdict{
 		observed: observe,
 		derived:  func(source, claim string) abi.Verdict { return derive(claim, source) },
@@ -311,7 +280,8 @@ func TestTheManualsExamples(t *testing.T) {
 			t.Error("a section has no examples")
 		}
 		for _, cells := range rows {
-			if got := outcome(verdict(cells[1], cells[2])); got != cells[3] {
+			want := strings.NewReplacer("validated", pass, "proposed", proposed).Replace(strings.Join(cells[3:], ""))
+			if got := outcome(verdict(cells[1], cells[2])); got != want {
 				t.Errorf("%s got %s", cells[0], got)
 			}
 		}

@@ -10,221 +10,180 @@ import (
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 )
 
-// quantity is what is known of a number. Its value is figures × 10^exponent.
-type quantity struct {
-	figures  string
-	exponent int
-	// spelt is the value of a number written in words, so far.
-	spelt int
-	// unit is a place in units, and unitText how it is written.
-	unit     int
-	unitText string
-	// limit is the key of the bound before it, and per that of the word which
-	// makes it a rate.
-	limit, per string
+func digitAt(text string, at int) bool {
+	r, _ := utf8.DecodeRuneInString(text[min(at, len(text)):])
+	return unicode.IsDigit(r)
 }
 
-// setValue gives a number the key that every way of writing its value shares.
-func (w *word) setValue(figures string, exponent int) {
-	w.role, w.figures, w.exponent, w.key = number, figures, exponent, "0"
-	unsigned := strings.TrimPrefix(figures, "-")
-	if significant := strings.Trim(unsigned, "0"); significant != "" {
-		exponent += len(unsigned) - len(strings.TrimRight(unsigned, "0"))
-		w.key = figures[:len(figures)-len(unsigned)] + significant + "e" + strconv.Itoa(exponent)
+// startsFigures reports whether a number starts at a place, perhaps with its
+// sign or its point.
+func startsFigures(text string, at int) bool {
+	r, size := utf8.DecodeRuneInString(text[at:])
+	if r == '-' || r == '−' || r == '.' {
+		return digitAt(text, at+size) && (at == 0 || strings.ContainsRune(" \t\n(:", rune(text[at-1])))
 	}
+	return unicode.IsDigit(r)
 }
 
-// digitRun returns the digits that start text, in ASCII, and their size in text.
-func digitRun(text string) (run string, size int) {
-	var digits []byte
-	for _, c := range text {
+// readFigures reads digits, and the points and commas between them.
+func readFigures(text string, start int) word {
+	_, size := utf8.DecodeRuneInString(text[start:])
+	end := start + size
+	for digitAt(text, end) || digitAt(text, end+1) && (text[end] == '.' || text[end] == ',') {
+		_, size = utf8.DecodeRuneInString(text[end:])
+		end += size
+	}
+	figures := string(analysis.AppendFold(nil, strings.Replace(text[start:end], "−", "-", 1)))
+	w := word{text: text[start:end], span: abi.Span{start, end}}
+	w.setFigures(figures)
+	return w
+}
+
+// withoutThousands drops a separator if it only groups thousands.
+func withoutThousands(figures, separator string) string {
+	groups := strings.Split(figures, separator)
+	if strings.Trim(groups[0], "-0") == "" {
+		return figures
+	}
+	for i, group := range groups[1:] {
+		if decimals := strings.IndexAny(group, ".,"); decimals >= 0 && i == len(groups)-2 {
+			group = group[:decimals]
+		}
+		if len(group) != 3 || strings.ContainsAny(groups[0], ".,") {
+			return figures
+		}
+	}
+	return strings.Join(groups, "")
+}
+
+// setFigures makes w a number. Its key ignores the sign, idle zeros, and
+// whether the writer groups thousands with commas or with points.
+func (w *word) setFigures(figures string) {
+	w.kind, w.spelling = number, withoutThousands(figures, ",")
+	whole, decimals, _ := strings.Cut(strings.ReplaceAll(withoutThousands(w.spelling, "."), ",", "."), ".")
+	w.key = strings.TrimLeft(whole, "-0") + "#" + strings.TrimRight(decimals, "0")
+}
+
+// joinNumbers makes one word of "twenty-five", of "1.5 million" and of "$15".
+func joinNumbers(words []word, text string) []word {
+	joined := words[:0]
+	for i := 0; i < len(words); {
+		w, size := numberAt(words[i:])
+		if size == 0 {
+			w, size = words[i], 1
+		}
+		w.span = cover(words[i].span, words[i+size-1].span)
+		w.text = text[w.span[0]:w.span[1]]
+		joined, i = append(joined, w), i+size
+	}
+	return joined
+}
+
+func spellingAt(words []word, i int) string {
+	if i >= len(words) {
+		return ""
+	}
+	return words[i].spelling
+}
+
+// numberAt returns the number that words start with, and how many it takes.
+func numberAt(words []word) (w word, size int) {
+	if len(words) > 1 && words[1].kind == number && strings.Contains("$€£", words[0].spelling) {
+		w.unit, size = words[0].spelling, 1
+	}
+	if words[size].kind == number {
+		w.setFigures(words[size].spelling)
+		size++
+	} else if value, length := belowThousand(words); length > 0 {
+		w.setFigures(strconv.Itoa(value))
+		size = length
+	} else {
+		return w, 0
+	}
+	if places := scales[spellingAt(words, size)]; places > 0 {
+		w.setFigures(scaled(w.spelling, places))
+		size++
+	}
+	switch next := spellingAt(words, size); {
+	case w.unit != "":
+	case next == "per" && spellingAt(words, size+1) == "cent":
+		w.unit, size = "%", size+2
+	case units[next] != "":
+		w.unit, size = units[next], size+1
+	}
+	return w, size
+}
+
+// belowThousand reads English words such as "two hundred and five".
+func belowThousand(words []word) (value, size int) {
+	value, size = belowHundred(words)
+	if size == 0 || spellingAt(words, size) != "hundred" {
+		return value, size
+	}
+	value, size = 100*value, size+1
+	next := size
+	if spellingAt(words, next) == "and" {
+		next++
+	}
+	// "Between one hundred and two hundred" has two numbers.
+	if rest, length := belowHundred(words[next:]); length > 0 && spellingAt(words, next+length) != "hundred" {
+		return value + rest, next + length
+	}
+	return value, size
+}
+
+func belowHundred(words []word) (value, size int) {
+	value, isNumeral := numerals[strings.ToLower(spellingAt(words, 0))]
+	if !isNumeral {
+		return 0, 0
+	}
+	next := 1
+	if spellingAt(words, next) == "-" {
+		next++
+	} else if spellingAt(words, next+1) == "-" {
+		return value, 1 // "twenty one-year terms"
+	}
+	if ones := numerals[spellingAt(words, next)]; value >= 20 && 0 < ones && ones < 10 {
+		return value + ones, next + 1
+	}
+	return value, 1
+}
+
+// scaled moves the point of a number to the right.
+func scaled(figures string, places int) string {
+	whole, decimals, _ := strings.Cut(figures, ".")
+	decimals += strings.Repeat("0", max(places-len(decimals), 0))
+	return strings.TrimSuffix(strings.TrimLeft(whole+decimals[:places], "0")+"."+decimals[places:], ".")
+}
+
+// joinDates writes 2024-02-29 and "February 29, 2024" as "29 February 2024".
+func joinDates(words []word) []word {
+	joined := words[:0]
+	for i := 0; i < len(words); i++ {
+		date := words[i:min(i+5, len(words))]
 		switch {
-		case '0' <= c && c <= '9', 0x660 <= c && c <= 0x669, 0x6F0 <= c && c <= 0x6F9, 0xFF10 <= c && c <= 0xFF19:
-			digits = append(digits, '0'+byte(c&15))
-		case 0x966 <= c && c <= 0x96F:
-			digits = append(digits, '0'+byte(c-0x966))
+		case len(date) == 5 && isYear(date[0]) && date[1].key == "-" && monthOf(date[2]) > 0 && date[3].key == "-" && isDay(date[4]):
+			year, named, day := date[0], date[2], date[4]
+			named.kind, named.spelling = month, monthNames[monthOf(named)-1]
+			named.key = named.spelling
+			day.setFigures(strings.TrimPrefix(day.spelling, "0"))
+			joined, i = append(joined, day, named, year), i+4
+		case len(date) >= 4 && date[0].kind == month && isDay(date[1]) && date[2].key == "," && isYear(date[3]):
+			joined, i = append(joined, date[1], date[0], date[3]), i+3
 		default:
-			return string(digits), size
-		}
-		size += utf8.RuneLen(c)
-	}
-	return string(digits), size
-}
-
-func startsWithDigit(text string) bool {
-	_, size := digitRun(text[:min(len(text), utf8.UTFMax)])
-	return size > 0
-}
-
-// digits reads the number in figures at start, if there is one.
-func (r *reader) digits(start int) bool {
-	figures, size := digitRun(r.text[start:])
-	if size == 0 {
-		return false
-	}
-	if r.date(start) {
-		return true
-	}
-	end, point, compound := start+size, -1, false
-	if before, ok := strings.CutSuffix(r.text[:start], "."); ok && opensNumber(before) {
-		start, point = start-1, 0
-	}
-	for end < len(r.text) {
-		separator, width := utf8.DecodeRuneInString(r.text[end:])
-		group, size := digitRun(r.text[end+width:])
-		grouping := len(group) == 3 && point < 0 && figures != "0" && r.groupsThousands(separator)
-		decimal := separator == '.' || separator == '٫' || separator == ',' && r.language.decimalComma
-		if size == 0 || !grouping && !decimal && !strings.ContainsRune(":/,", separator) {
-			break
-		}
-		if !grouping {
-			compound = compound || !decimal || point >= 0
-			point = len(figures)
-		}
-		figures, end = figures+group, end+width+size
-	}
-	exponent := 0
-	if point >= 0 {
-		exponent = point - len(figures)
-	}
-	for _, minus := range [...]string{"-", "−"} {
-		if before, ok := strings.CutSuffix(r.text[:start], minus); ok && opensNumber(before) {
-			start, figures = len(before), "-"+figures
+			joined = append(joined, words[i])
 		}
 	}
-	w := word{span: abi.Span{start, end}}
-	if w.setValue(figures, exponent); compound {
-		// A time, a fraction or a version matches only itself.
-		w.key, w.figures = r.text[start:end], ""
-	}
-	r.emit(w)
-	return true
+	return joined
 }
 
-// opensNumber reports whether a sign or a point after text belongs to a number.
-func opensNumber(text string) bool {
-	c, _ := utf8.DecodeLastRuneInString(text)
-	return text == "" || strings.ContainsRune(" \t\n([\":=$€£", c)
-}
+func isYear(w word) bool { return w.kind == number && len(w.text) == 4 && w.unit == "" }
+func isDay(w word) bool  { return w.kind == number && len(w.text) <= 2 && w.unit == "" }
 
-func (r *reader) groupsThousands(separator rune) bool {
-	if r.language.decimalComma {
-		return strings.ContainsRune(". '\u00A0\u202F", separator)
+// monthOf returns the month that two digits stand for, or zero.
+func monthOf(w word) int {
+	if place, err := strconv.Atoi(w.text); err == nil && len(w.text) == 2 && place <= len(monthNames) {
+		return place
 	}
-	return strings.ContainsRune(",٬'\u00A0\u202F", separator)
-}
-
-// date reads 2024-02-29 as "29 February 2024", so that either matches the other.
-func (r *reader) date(start int) bool {
-	const size = len("2024-02-29")
-	text := r.text[start:]
-	if r.language != english || len(text) < size || text[4] != '-' || text[7] != '-' || startsWithDigit(text[size:]) {
-		return false
-	}
-	year, _ := digitRun(text)
-	day, _ := digitRun(text[8:])
-	m, _ := strconv.Atoi(text[5:7])
-	if len(year) != 4 || len(day) != 2 || m < 1 || m > len(months) {
-		return false
-	}
-	parts := [3]word{1: {role: month, folded: months[m-1], key: months[m-1]}}
-	parts[0].setValue(day, 0)
-	parts[2].setValue(year, 0)
-	for _, part := range parts {
-		part.span = abi.Span{start, start + size}
-		r.emit(part)
-	}
-	return true
-}
-
-// suffix reads the letters that are joined to a number: "21st", "1990s", "10kg".
-func (r *reader) suffix(term analysis.Term) {
-	term.Span[0] = r.at
-	folded := analysis.AppendFold(nil, r.text[r.at:term.Span[1]])
-	term.Word = string(folded)
-	term.Stem = string(analysis.Stem(folded))
-	switch {
-	case term.Word == "st" || term.Word == "nd" || term.Word == "rd" || term.Word == "th":
-	case units[term.Word] != 0 || scales[term.Word] != 0:
-		r.word(term)
-		return
-	default:
-		r.last().key += term.Word
-	}
-	r.absorb(term.Span[1])
-}
-
-// numeral reads an English word for a number, which may continue the last.
-func (r *reader) numeral(term analysis.Term) bool {
-	before := r.last()
-	continues := before.role == number && before.figures != "" && r.follows(term.Span[0])
-	scale, place := scales[term.Word], numerals[term.Word]
-	value := max(place-1, (place-19)*10)
-	switch {
-	case scale == 0 && place == 0, continues && term.Word == "second" && before.spelt == 0:
-		return false
-	case continues && scale > 0:
-		before.setValue(before.figures, before.exponent+scale)
-		if before.spelt = 0; before.exponent == scale && scale <= 3 && !startsWithDigit(before.text) {
-			before.spelt, _ = strconv.Atoi(before.figures + "000"[:scale])
-		}
-		r.absorb(term.Span[1])
-	case continues && before.spelt > 0 && (before.spelt%100 == 0 || before.spelt%10 == 0 && before.spelt >= 20 && value < 10):
-		before.spelt += value
-		before.setValue(strconv.Itoa(before.spelt), 0)
-		r.absorb(term.Span[1])
-	default:
-		w := word{folded: term.Word, span: term.Span}
-		if scale > 0 {
-			w.setValue("1", scale)
-		} else {
-			w.spelt = value
-			w.setValue(strconv.Itoa(value), 0)
-		}
-		r.emit(w)
-	}
-	return true
-}
-
-// unitOf returns the place in units of a word, or zero.
-//
-//go:noinline
-func unitOf(w *word) int {
-	if unit := units[w.folded]; unit != 0 || len(w.folded) < 3 {
-		return unit
-	}
-	return units[strings.TrimSuffix(w.folded, "s")]
-}
-
-// measure finds the unit, the bound and the rate of the number at i.
-func (p passage) measure(i int) {
-	w, before, after := &p[i], i-1, &p[i+1]
-	if p[before].role == function && isSymbol(p[before].text) && p[before-1].role != number {
-		w.unit, w.unitText = unitOf(&p[before]), p[before].text
-		before--
-	}
-	if p[before].role == bound {
-		w.limit = p[before].key
-	}
-	if unit := unitOf(after); unit != 0 && w.unit == 0 {
-		w.unit, w.unitText = unit, after.text
-		// Every spelling of a unit must match, and none is a name.
-		if after.key = unitKey(unit); !isSymbol(after.text) {
-			after.role = content
-		}
-		i++
-	}
-	if next := &p[i+1]; next.key == "per" || (next.folded == "a" || next.folded == "an") && unitOf(&p[i+2]) != 0 {
-		if w.per = p[i+2].key; unitOf(&p[i+2]) != 0 {
-			w.per = unitKey(unitOf(&p[i+2]))
-		}
-	}
-}
-
-//go:noinline
-func unitKey(unit int) string { return "unit " + strconv.Itoa(unit) }
-
-func isSymbol(text string) bool {
-	c, _ := utf8.DecodeRuneInString(text)
-	return c == '%' || c == '‰' || unicode.Is(unicode.Sc, c)
+	return 0
 }

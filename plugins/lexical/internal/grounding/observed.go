@@ -2,81 +2,59 @@ package grounding
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/passage"
 )
 
-// checkClip objects if a quote means something else than it does within its
-// sentences.
-func checkClip(c citation) *objection {
-	before, after := c.text[c.whole[0]:c.quote[0]], c.text[c.quote[1]:c.whole[1]]
-	const idle, stops = " \t\r\n\"“”«»*_", ".!。！"
-	toTheEnd := strings.Trim(after, idle+stops) == ""
-	if toTheEnd && strings.Trim(before, idle) == "" {
-		return nil
+// judgeObserved passes a quotation if each of its places does.
+func judgeObserved(cited []citation) abi.Verdict {
+	verdict := abi.Verdict{Ruling: abi.Pass}
+	for _, c := range cited {
+		switch own := c.judgeQuote(); own.Ruling {
+		case abi.Reject:
+			return own
+		case abi.NotApplicable:
+			verdict = own
+		}
+	}
+	return verdict
+}
+
+// judgeQuote passes whole sentences. A part of one passes because the answer
+// shows the whole, but not if the rest is seen to turn its meaning: a program
+// may read the claim's statement alone.
+func (c citation) judgeQuote() abi.Verdict {
+	verdict := abi.Verdict{Ruling: abi.Pass}
+	if c.quote == c.whole {
+		return verdict
 	}
 	if c.whole.Len() > maxBytes {
-		return overLimit
+		return abstain
 	}
-	// A value may stand without its key, in any language.
-	wholeValue := c.isJSON && toTheEnd && strings.HasSuffix(strings.TrimRight(before, idle+"["), ":")
-	if !wholeValue && c.language() != english {
-		return &objection{clipUnchecked, "only in English can a part of a sentence be checked; quote the whole sentence"}
-	}
-	var said, cited passage
-	for _, span := range c.around {
-		cited = cited.add(c.text, span, english)
-		said = said.add(c.text, abi.Span{max(span[0], c.quote[0]), min(span[1], c.quote[1])}, english)
-	}
-	if len(said)*len(cited) > maxPairs {
-		return overLimit
-	}
-	for _, edge := range c.quote {
-		if whole := cutAt(cited, c.text, edge); whole != "" {
-			return &objection{cutInsideWord, "the quote is cut inside " + quoted(whole) + "; quote all of it"}
+	words := read(c.cut(c.whole))
+	quote := c.quote.Shift(-c.whole[0])
+	// The answer cannot show what lies outside the passage.
+	visible := abi.Span{0, len(c.Text)}.Shift(len(c.Before) - c.whole[0])
+	for i, w := range words {
+		switch {
+		case quote[0] <= w.span[0] && w.span[1] <= quote[1]:
+		case passage.Overlap(w.span, quote):
+			return reject(cutInsideWord, "the quote is cut inside "+quoted(w.text)+"; quote all of it")
+		case w.span[1] <= quote[0] && denies(words, i, quote[0]):
+			return reject(negationDiffers, "the quote leaves out the "+quoted(w.text)+" before it; quote the whole sentence")
+		case w.turns(), w.kind != mark && !passage.Overlap(w.span, visible):
+			verdict = abstain
 		}
 	}
-	compared := newComparison(said, cited)
-	compared.alignByPlace()
-	if against := compared.quantities(); against != nil {
-		return against
-	}
-	return compared.turned()
+	return verdict
 }
 
-// cutAt returns the word, compound or quantity that an edge falls inside, if any.
-func cutAt(p passage, text string, edge int) string {
-	i := slices.IndexFunc(p, func(w word) bool { return w.span[1] > edge })
-	if i < 0 {
-		return ""
+// denies reports whether words[i] negates the word that starts a quote.
+func denies(words []word, i, quoteStart int) bool {
+	if !negations[words[i].key] {
+		return false
 	}
-	left, right := &p[i-1], &p[i]
-	if right.span[0] < edge {
-		return right.text
-	}
-	if left.role == stop || left.role == pause || right.role == pause || right.key == "?" {
-		return ""
-	}
-	gap := text[min(left.span[1], right.span[0]):right.span[0]]
-	if !strings.ContainsAny(gap, " \t\r\n\u00A0\"[") || right.key == "per" || left.role == number && isSymbol(right.text) {
-		return text[left.span[0]:right.span[1]]
-	}
-	return ""
-}
-
-// alignByPlace links the words of a clip to the same bytes in its sentences.
-func (c *comparison) alignByPlace() {
-	j := 0
-	for i := range c.said {
-		if !c.said[i].role.substantive() {
-			continue
-		}
-		for j < len(c.cited)-1 && (c.cited[j].span[1] < c.said[i].span[1] || c.use[j] > 0) {
-			j++
-		}
-		if c.cited[j].role != stop {
-			c.link(i, j)
-		}
-	}
+	next := slices.IndexFunc(words[i+1:], func(w word) bool { return w.key != "-" })
+	return next >= 0 && words[i+1+next].kind != mark && words[i+1+next].span[0] >= quoteStart
 }

@@ -3,131 +3,141 @@ package grounding
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/passage"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
 )
 
-// source is a text that claims cite, with its surroundings.
+// source is evidence that is cut into sentences.
 type source struct {
-	text, title string
-	// document is shared by the passages of one document.
-	document string
-	// asked is the input for which a tool gave the text, and operands are its
-	// numbers and dates.
-	asked    string
-	operands []operand
-	// offset is where the cited text starts within text. It is negative if
-	// its start is unknown.
-	offset int
-	isJSON bool
-	// sentences holds those found so far; all of them, for JSON.
-	sentences []abi.Span
-}
-
-// sources holds what a check was given, by id, and prepares each text when it
-// is first cited.
-type sources map[string]*lazySource
-
-type lazySource struct {
 	*abi.Evidence
-	prepared *source
+	// text includes what stands on either side of the passage, and has spaces
+	// for what is withdrawn. Spans in this package count from its start.
+	text      string
+	sentences []sentenceAt
+	isJSON    bool
+	// frames caches the words that govern each block.
+	frames map[int][]word
 }
 
-func newSources(input abi.CheckInput) sources {
-	all := make(sources, len(input.Evidence))
-	for i := range input.Evidence {
-		all[input.Evidence[i].ID] = &lazySource{Evidence: &input.Evidence[i]}
-	}
-	for _, claim := range input.Claims {
-		all[claim.ID] = &lazySource{Evidence: &abi.Evidence{ID: claim.ID, Text: claim.Statement}}
-	}
-	return all
+// sentenceAt is a sentence and the number of its block, or [abi.NoParent].
+type sentenceAt struct {
+	span  abi.Span
+	block int
 }
 
 func newSource(evidence *abi.Evidence) *source {
-	s := &source{
-		text:  sentence.WithLineFeeds(evidence.Before + evidence.Text + evidence.After),
-		title: evidence.Title, offset: len(evidence.Before),
-		document: cmp.Or(evidence.DocID, evidence.ID),
-		asked:    evidence.Asked, operands: readOperands(evidence.Asked),
-	}
-	if s.isJSON = isJSON(s.text); s.isJSON {
-		s.text, s.sentences = readableJSON(s.text)
+	s := &source{Evidence: evidence, text: passage.Text(evidence, ' '), frames: map[int][]word{}}
+	switch {
+	case len(s.Outline) > 0:
+		s.splitBlocks()
+	case isJSON(s.text):
+		var members []abi.Span
+		s.text, members = readableJSON(s.text)
+		s.isJSON = true
+		s.add(members, 0, abi.NoParent)
+	default:
+		s.add(sentence.Split(s.text), 0, abi.NoParent)
 	}
 	return s
 }
 
-// citation is a support, located in its source's text.
+// splitBlocks finds the sentences of each block, and in a row of each cell.
+func (s *source) splitBlocks() {
+	hasCells := make([]bool, len(s.Outline))
+	for _, block := range s.Outline {
+		if block.Kind == abi.Cell {
+			hasCells[block.Parent] = true
+		}
+	}
+	for number, block := range s.Outline {
+		if block.Kind == abi.Withdrawn || hasCells[number] || !passage.Overlap(block.Span, abi.Span{0, len(s.Text)}) {
+			continue
+		}
+		span := passage.Clip(block.Span.Shift(len(s.Before)), abi.Span{0, len(s.text)})
+		s.add(sentence.Split(s.cut(span)), span[0], number)
+	}
+}
+
+func (s *source) add(spans []abi.Span, start, block int) {
+	for _, span := range spans {
+		s.sentences = append(s.sentences, sentenceAt{span.Shift(start), block})
+	}
+}
+
+func (s *source) cut(span abi.Span) string { return s.text[span[0]:span[1]] }
+
+// document is the same for the passages of one document.
+func (s *source) document() string { return cmp.Or(s.DocID, s.ID) }
+
+// withdraws reports whether a span of the passage starts or ends in withdrawn text.
+func (s *source) withdraws(span abi.Span) bool {
+	first, last := abi.Span{span[0], span[0] + 1}, abi.Span{span[1] - 1, span[1]}
+	return slices.ContainsFunc(s.Outline, func(block abi.Block) bool {
+		return block.Kind == abi.Withdrawn && (passage.Overlap(block.Span, first) || passage.Overlap(block.Span, last))
+	})
+}
+
+// frame returns the words of the blocks that govern a block. A full stop
+// follows each that does not run on into the next, as a lead-in does.
+func (s *source) frame(block int) []word {
+	words, known := s.frames[block]
+	if known {
+		return words
+	}
+	for _, number := range passage.Frame(s.Outline, block) {
+		words = append(words, read(passage.Block(s.Evidence, number, ' '))...)
+		if kind := s.Outline[number].Kind; kind != abi.LeadIn && kind != abi.Item {
+			words = append(words, fullStop)
+		}
+	}
+	s.frames[block] = slices.Clip(words)
+	return s.frames[block]
+}
+
+// citation is a support, located in its source.
 type citation struct {
 	*source
 	quote abi.Span
-	// around lists the sentences that the quote touches, and whole covers
+	// The quote touches the sentences from first up to end, and whole covers
 	// both them and the quote.
-	around []abi.Span
-	whole  abi.Span
+	first, end int
+	whole      abi.Span
 }
 
-func (c citation) wholeText() string { return c.text[c.whole[0]:c.whole[1]] }
-
-// find locates a support. If its source was not given, the quote stands for it.
-func (all sources) find(support abi.Citation) citation {
-	var s *source
-	if known := all[support.Ref]; known != nil && support.Span.Within(len(known.Text)) {
-		if known.prepared == nil {
-			known.prepared = newSource(known.Evidence)
-		}
-		s = known.prepared
-	} else {
-		s = newSource(&abi.Evidence{Text: support.Quote})
-		s.offset = -support.Span[0]
-		support.Span[1] = support.Span[0] + len(support.Quote)
-	}
-	return s.cite(support.Span)
-}
-
+// cite takes a span of the passage.
 func (s *source) cite(span abi.Span) citation {
-	quote := span.Shift(s.offset)
-	c := citation{source: s, quote: quote, around: s.touching(quote), whole: quote}
-	if n := len(c.around); n > 0 {
-		c.whole = abi.Span{min(quote[0], c.around[0][0]), max(quote[1], c.around[n-1][1])}
+	quote := span.Shift(len(s.Before))
+	c := citation{source: s, quote: quote, whole: quote}
+	c.first = sort.Search(len(s.sentences), func(i int) bool { return s.sentences[i].span[1] > quote[0] })
+	c.end = sort.Search(len(s.sentences), func(i int) bool { return s.sentences[i].span[0] >= quote[1] })
+	for _, touched := range c.touched() {
+		c.whole = cover(c.whole, touched.span)
 	}
 	return c
 }
 
-// touching returns the sentences that overlap a span. It splits no more of the
-// text than it must.
-func (s *source) touching(span abi.Span) []abi.Span {
-	end := 0
-	if n := len(s.sentences); n > 0 {
-		end = s.sentences[n-1][1]
-	}
-	for !s.isJSON && end < span[1] {
-		next, ok := sentence.Next(s.text, end)
-		if !ok {
-			break
+func (c citation) touched() []sentenceAt { return c.sentences[c.first:c.end] }
+
+// shown returns the span of the passage in which a reader must see the quote:
+// its whole sentences, and the row of a cell.
+func (c citation) shown() abi.Span {
+	shown := c.whole.Shift(-len(c.Before))
+	for _, touched := range c.touched() {
+		if touched.block != abi.NoParent && c.Outline[touched.block].Kind == abi.Cell {
+			row := c.Outline[c.Outline[touched.block].Parent]
+			shown = cover(shown, passage.Clip(row.Span, abi.Span{0, len(c.Text)}))
 		}
-		s.sentences, end = append(s.sentences, next.Span), next.Span[1]
 	}
-	first, _ := slices.BinarySearchFunc(s.sentences, span[0]+1, func(s abi.Span, at int) int { return s[1] - at })
-	last := first
-	for last < len(s.sentences) && s.sentences[last][0] < span[1] {
-		last++
-	}
-	return s.sentences[first:last]
+	return shown
 }
 
-// language returns that of the cited sentences, or nil. One that is too short
-// to tell takes it from its neighbours.
-func (c citation) language() *language {
-	const reach = 400
-	if found := identify(c.wholeText()); found != nil {
-		return found
-	}
-	around := c.text[max(0, c.whole[0]-reach):min(len(c.text), c.whole[1]+reach)]
-	found := identify(around)
-	if found == nil && isTerseEnglish(around) {
-		return english
-	}
-	return found
+// surroundings returns the cited sentences with the text near them.
+func (c citation) surroundings() string {
+	const reach = 1000
+	return c.cut(passage.Clip(abi.Span{c.whole[0] - reach, c.whole[1] + reach}, abi.Span{0, len(c.text)}))
 }
+
+func cover(a, b abi.Span) abi.Span { return abi.Span{min(a[0], b[0]), max(a[1], b[1])} }
