@@ -1,10 +1,8 @@
 package schema
 
 import (
-	"io"
 	"io/fs"
 	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -22,11 +20,9 @@ func builtinFiles(t testing.TB) []string {
 	return append(top, below...)
 }
 
-func compileWithLibrary(t testing.TB, file string) *node {
-	compiler := jsonschema.NewCompiler()
-	compiler.ExtractAnnotations = true
-	compiler.LoadURL = func(url string) (io.ReadCloser, error) { return schemas.FS.Open(strings.TrimPrefix(url, "schema:///")) }
-	compiled, err := compiler.Compile("schema:///" + file)
+// compileChecked holds a schema to its draft, which Builtin does not.
+func compileChecked(t testing.TB, file string) *node {
+	compiled, err := newBuiltinCompiler(jsonschema.Draft2020).Compile(baseURL + file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,33 +30,14 @@ func compileWithLibrary(t testing.TB, file string) *node {
 	return l.lower(compiled)
 }
 
-func TestBuiltinsAreWhatTheLibraryCompiles(t *testing.T) {
+func TestBuiltinsKeepToTheirDraft(t *testing.T) {
 	for _, file := range builtinFiles(t) {
 		text, _ := schemas.FS.ReadFile(file)
 		if violation := checkText(text); violation != nil {
 			t.Fatalf("%s: %v", file, violation)
 		}
-		if !reflect.DeepEqual(Builtin(strings.TrimSuffix(file, ".schema.json")).root, compileWithLibrary(t, file)) {
+		if !reflect.DeepEqual(Builtin(strings.TrimSuffix(file, ".schema.json")).root, compileChecked(t, file)) {
 			t.Errorf("%s differs", file)
 		}
 	}
-}
-
-func BenchmarkReadAllBuiltins(b *testing.B) {
-	files := builtinFiles(b)
-	b.Run("embedded", func(b *testing.B) {
-		for b.Loop() {
-			r := embeddedReader{read: map[string]*jsonschema.Schema{}, patterns: map[string]*regexp.Regexp{}, lowering: lowering{nodes: map[*jsonschema.Schema]*node{}}}
-			for _, file := range files {
-				r.lower(r.resolve("", file))
-			}
-		}
-	})
-	b.Run("library", func(b *testing.B) {
-		for b.Loop() {
-			for _, file := range files {
-				compileWithLibrary(b, file)
-			}
-		}
-	})
 }

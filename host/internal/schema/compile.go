@@ -13,8 +13,11 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 )
 
-// documentURL is the base of a document without an id. Nothing is ever fetched.
-const documentURL = "schema:///schema.json"
+// The library wants a URL for each schema. Nothing is ever fetched.
+const (
+	baseURL     = "schema:///"
+	documentURL = baseURL + "schema.json"
+)
 
 // Compile reads a schema of draft 4, 6, 7, 2019-09 or, unless it says
 // otherwise, 2020-12. It may refer only to itself and to those drafts.
@@ -53,7 +56,7 @@ func (s *survey) compile(doc value) (root *node, err error) {
 	}()
 	compiler := jsonschema.NewCompiler()
 	compiler.LoadURL = func(target string) (io.ReadCloser, error) {
-		return nil, hint.Wrap(fmt.Errorf("the reference to %s leaves the schema", quote(strings.TrimPrefix(target, "schema:///"))),
+		return nil, hint.Wrap(fmt.Errorf("the reference to %s leaves the schema", quote(strings.TrimPrefix(target, baseURL))),
 			`copy what it names into "$defs", and refer to it as "#/$defs/NAME"`)
 	}
 	if err := compiler.AddResource(documentURL, bytes.NewReader(doc)); err != nil {

@@ -149,8 +149,17 @@ func nextToken(text []byte, i int) int {
 	return i
 }
 
+// stringEnd returns the position after the string whose opening quote is at start.
 func stringEnd(text []byte, start int) int {
-	for end := start + 1; ; end++ {
+	// Most strings are too short to repay the setting up of a vector search.
+	const short = 16
+	end := start + 1
+	for ; end <= start+short && text[end] != '\\'; end++ {
+		if text[end] == '"' {
+			return end + 1
+		}
+	}
+	for ; ; end++ {
 		end += bytes.IndexByte(text[end:], '"')
 		escapes := 0
 		for text[end-1-escapes] == '\\' {
