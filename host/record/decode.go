@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spanseal/spanseal/host/internal/canonical"
 )
 
 // Unmarshal decodes JSON into a model, and refuses members that it lacks.
@@ -48,7 +49,7 @@ func decodeLine(line []byte, model any) error {
 	if err := Unmarshal(text, model); err != nil {
 		return err
 	}
-	if rest := expected(text); encode(&rest, model) != nil || len(rest) > 0 {
+	if rest := expected(text); canonical.Write(&rest, model) != nil || len(rest) > 0 {
 		return errNotCanonical
 	}
 	return nil

@@ -3,40 +3,13 @@ package record
 import (
 	"io"
 
-	"github.com/go-json-experiment/json"
+	"github.com/spanseal/spanseal/host/internal/canonical"
 )
-
-// encode writes what [Marshal] returns.
-func encode(w io.Writer, model any) error {
-	if presorted(model) {
-		return json.MarshalWrite(w, model)
-	}
-	text, err := Marshal(model)
-	if err == nil {
-		_, err = w.Write(text)
-	}
-	return err
-}
-
-// presorted reports whether a model's plain encoding is canonical, which halves
-// the cost of those that a run has thousands of. Their types declare their
-// members in order, and hold no float, map or encoded JSON.
-func presorted(model any) bool {
-	switch model := model.(type) {
-	case *Plan, *Node, *planKey, *callKey, *evidenceKey:
-		return true
-	case *Event:
-		rest := *model
-		rest.Call, rest.Failure, rest.Seq, rest.Step, rest.Type = nil, "", 0, "", ""
-		return rest == Event{} && (model.Call == nil || len(model.Call.Effects) == 0)
-	}
-	return false
-}
 
 // mustEncode encodes a model into memory. Text enters models only as valid
 // UTF-8 and JSON only canonicalised, so a failure is a fault in the caller.
 func mustEncode(w io.Writer, model any) {
-	if err := encode(w, model); err != nil {
+	if err := canonical.Write(w, model); err != nil {
 		panic("record: model cannot be encoded: " + err.Error())
 	}
 }
