@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"runtime"
 	"sync"
 	"unicode/utf8"
 
@@ -80,9 +79,6 @@ func (r *reader) readWhole(ctx context.Context, content io.Reader, number int) e
 		return err
 	}
 	defer r.memory.Release(weight)
-	if weight == maxReading {
-		runtime.GC() // or the heap would grow to hold the last two such files as well
-	}
 	isText := formats.Of(file.Name) != formats.Other
 	if isText {
 		content = formats.NewReader(bufio.NewReaderSize(content, int(min(file.Size, 64<<10))))

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -88,7 +87,6 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 	if options.OnCompile != nil {
 		defer options.OnCompile()()
 	}
-	defer forgetCompiling(modules)
 	if options.CacheDir != "" {
 		var c *code
 		err := cache.Add(key, func(dir string) (err error) {
@@ -118,16 +116,6 @@ func makeCode(ctx context.Context, options Options, dir string, modules []module
 		}
 	}
 	return compile(ctx, options, dir, modules, rewritten)
-}
-
-// forgetCompiling frees what the compiler used, which for a large module is
-// hundreds of megabytes. The collector last saw that alive, and would otherwise
-// let the heap grow to twice as much before it looked again.
-func forgetCompiling(modules []module) {
-	const large = 1 << 20
-	if slices.ContainsFunc(modules, func(m module) bool { return len(m.whole()) > large }) {
-		go debug.FreeOSMemory()
-	}
 }
 
 func writeRewritten(dir string, rewritten []rewrite.Module) error {

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/tetratelabs/wazero/api"
 )
 
 // orders draws a call of state.wat.
@@ -104,5 +105,26 @@ func TestGrowthIsUndone(t *testing.T) {
 		wantOutput(t, invoke(t, pool, Call{Function: "grow"}), "")
 		wantFault(t, invoke(t, pool, Call{Function: "load_past_end"}), abi.Trap, "out_of_bounds")
 		wantEqual(t, "the instance was reused", engine.capacity.slots[0].instance == first, true)
+	})
+}
+
+// unshrinking is a module on an engine that reports success in resizing its
+// memory, but leaves the size as it was.
+type unshrinking struct{ api.Module }
+
+func (u unshrinking) Memory() api.Memory { return stuckMemory{u.Module.Memory()} }
+
+type stuckMemory struct{ api.Memory }
+
+func (stuckMemory) Grow(uint32) (uint32, bool) { return 0, true }
+
+func TestAnInstanceThatDoesNotShrinkIsDropped(t *testing.T) {
+	eachSetup(t, func(t *testing.T, engine *Engine) {
+		pool := load(t, engine, fixture(t, "faults"))
+		guest := &engine.capacity.slots[0].instance.memories[1]
+		guest.module = unshrinking{guest.module}
+		wantOutput(t, invoke(t, pool, Call{Function: "grow"}), "")
+		wantEqual(t, "instances left", liveInstances(engine), 0)
+		wantFault(t, invoke(t, pool, Call{Function: "load_past_end"}), abi.Trap, "out_of_bounds")
 	})
 }

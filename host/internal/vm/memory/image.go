@@ -2,14 +2,9 @@ package memory
 
 import (
 	"bytes"
-	"errors"
 
 	"github.com/tetratelabs/wazero/api"
 )
-
-// errAtMaximum says that a memory grew to its declared maximum, from where it
-// cannot shrink. Its instance has to be replaced.
-var errAtMaximum = errors.New("memory is at its declared maximum")
 
 // Image is the contents of a memory at one moment. Many memories can share it.
 type Image struct {
@@ -51,14 +46,11 @@ func (m *Linear) Adopt(image *Image, engine api.Memory) error {
 	} else if err := image.file.mapOver(m.space[:len(image.data)]); err != nil {
 		return err
 	}
-	if !m.resize(len(image.data), engine) {
-		return errAtMaximum
-	}
-	return nil
+	return m.resize(len(image.data), engine)
 }
 
-// Restore returns the memory to the image that it adopted. The caller vouches
-// that nothing was written at or beyond the address written.
+// Restore returns the memory to the image that it adopted. The caller promises
+// that all writes since then were below the address written.
 func (m *Linear) Restore(image *Image, written uint64, engine api.Memory) error {
 	end := int(min(written, uint64(m.size)))
 	if warm := len(image.data) + m.keep; end > warm {
@@ -70,10 +62,7 @@ func (m *Linear) Restore(image *Image, written uint64, engine api.Memory) error 
 	if image.file == nil || !m.tracker.restore(m.space[:roundUp(end, PageSize)], image.data) {
 		restore(m.space, image.data, 0, end)
 	}
-	if !m.resize(len(image.data), engine) {
-		return errAtMaximum
-	}
-	return nil
+	return m.resize(len(image.data), engine)
 }
 
 // restore rewrites a range of space from image, or with zeros beyond its end.

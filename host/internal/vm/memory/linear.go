@@ -3,6 +3,7 @@
 package memory
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/tetratelabs/wazero/api"
@@ -93,17 +94,25 @@ func (m *Linear) commit(size int) error {
 	return nil
 }
 
-// resize sets the size that the engine sees. WebAssembly cannot shrink a
-// memory, but wazero adopts whichever slice Reallocate answers a Grow with.
-// It reports false for a memory at its declared maximum, where Grow asks nothing.
-func (m *Linear) resize(size int, engine api.Memory) bool {
+// errNotResized says that the engine does not see the size that it should. The
+// instance must be replaced, or its next call would start with the wrong memory.
+var errNotResized = errors.New("the memory could not be resized")
+
+// resize sets the size that the engine sees. WebAssembly cannot shrink a memory,
+// but wazero adopts whichever slice Reallocate answers a Grow with. It does not
+// promise to, and at a memory's declared maximum it does not even ask, so the
+// outcome is checked.
+func (m *Linear) resize(size int, engine api.Memory) error {
 	if size == m.size {
-		return true
+		return nil
 	}
 	m.size, m.resizing = size, true
-	_, ok := engine.Grow(1)
+	engine.Grow(1)
 	m.resizing = false
-	return ok
+	if int(engine.Size()) != size {
+		return errNotResized
+	}
+	return nil
 }
 
 func roundUp(n, step int) int { return (n + step - 1) / step * step }

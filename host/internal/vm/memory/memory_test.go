@@ -16,6 +16,7 @@ type engine struct {
 func (e *engine) Grow(pages uint32) (uint32, bool) {
 	return 0, e.linear.Reallocate(uint64(e.linear.size+int(pages)*PageSize)) != nil
 }
+func (e *engine) Size() uint32    { return uint32(e.linear.size) }
 func (*engine) Admit(uint64) bool { return true }
 func (*engine) Abort(err error)   { panic(err) }
 
