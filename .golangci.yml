@@ -22,7 +22,10 @@ linters:
             - {pkg: github.com/spanseal/spanseal/host, desc: a first-party plugin has no door that others lack}
         record:
           files: ["**/host/record/**", "!$test"]
-          allow: [github.com/spanseal/spanseal/host/internal/hint, github.com/spanseal/spanseal/host/internal/canonical]
+          allow:
+            - github.com/spanseal/spanseal/host/internal/canonical
+            - github.com/spanseal/spanseal/host/internal/effects
+            - github.com/spanseal/spanseal/host/internal/hint
           list-mode: lax
           deny:
             - {pkg: github.com/spanseal/spanseal/host, desc: the models depend on nothing in the host}

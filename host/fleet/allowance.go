@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
@@ -15,6 +14,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/remote"
+	"github.com/spanseal/spanseal/host/internal/vm"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
@@ -46,6 +46,7 @@ type gate struct {
 
 func newGate(p *project.Project, allowance Allowance) (g *gate, err error) {
 	g = &gate{Allowance: allowance, plugins: p.Plugins}
+	g.grants.Clock, g.grants.Wait = g.Clock, g.Wait
 	if g.ModelURL != "" {
 		if g.model, err = plugin.ModelGrants(g.ModelURL); err != nil {
 			return nil, err
@@ -121,10 +122,7 @@ func (g *gate) checkPlugin(plugin record.Plugin) error {
 	if plugin.Name == "llm" && firstParty(plugin) {
 		model = g.model
 	}
-	allowed := abi.Grants{
-		HTTP: slices.Concat(own.HTTP, model.HTTP, g.grants.HTTP), Secrets: slices.Concat(own.Secrets, model.Secrets, g.grants.Secrets),
-		Clock: own.Clock || g.Clock, Wait: own.Wait || model.Wait || g.Wait,
-	}
+	allowed := effects.Union(own, model, g.grants)
 	if err := effects.CheckGrants(plugin.Grants); err != nil {
 		return fmt.Errorf("plugin %.64q: %w", plugin.Name, err)
 	}
@@ -149,27 +147,15 @@ func firstParty(plugin record.Plugin) bool {
 }
 
 func (g *gate) checkLimits(plugin record.Plugin) error {
-	asked, allowed := plugin.Limits, sandbox.DefaultLimits()
+	allowed := sandbox.DefaultLimits()
 	if own, named := g.plugins[plugin.Name]; named {
 		allowed = own.Limits
 	}
-	for _, limit := range []struct {
-		name           string
-		asked, allowed uint64
-	}{
-		{"fuel", asked.Fuel, max(allowed.Fuel, g.Fuel)},
-		{"fuel_per_byte", asked.FuelPerByte, allowed.FuelPerByte},
-		{"memory", asked.Memory, max(allowed.Memory, g.Memory)},
-		{"depth", asked.Depth, allowed.Depth},
-		{"output", asked.Output, allowed.Output},
-		{"logs", asked.Logs, allowed.Logs},
-		{"effects", asked.Effects, allowed.Effects},
-		{"reply", asked.Reply, allowed.Reply},
-	} {
-		if limit.asked > limit.allowed {
-			return hint.Wrap(fmt.Errorf("plugin %.64q asks for a %s limit of %d, and this worker allows %d", plugin.Name, limit.name, limit.asked, limit.allowed),
-				"raise plugins.%.64s.limits.%s in the worker's spanseal.yaml, or see `spanseal worker --help`", plugin.Name, limit.name)
-		}
+	allowed.Fuel = max(allowed.Fuel, g.Fuel)
+	allowed.Memory = max(allowed.Memory, g.Memory)
+	if over := vm.FirstExcess(plugin.Limits, allowed); over != nil {
+		return hint.Wrap(fmt.Errorf("plugin %.64q asks for a %s limit of %d, and this worker allows %d", plugin.Name, over.Name, over.Asked, over.Allowed),
+			"raise plugins.%.64s.limits.%s in the worker's spanseal.yaml, or see `spanseal worker --help`", plugin.Name, over.Name)
 	}
 	return nil
 }

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/fetch"
-	"github.com/spanseal/spanseal/host/record"
 )
 
 // wantsOf joins what a description and an Extism manifest ask for.
@@ -41,6 +41,9 @@ const (
 // grantLines writes a request as the project file would grant it, indented to
 // go under a plugin's entry. The YAML library quotes whatever the plugin wrote.
 func grantLines(wants abi.Grants) (lines []string, err error) {
+	if len(effects.Names(wants)) == 0 {
+		return nil, nil
+	}
 	type (
 		reach struct {
 			Host      string   `yaml:"host"`
@@ -56,8 +59,8 @@ func grantLines(wants abi.Grants) (lines []string, err error) {
 			HTTP    []reach  `yaml:"http,omitempty"`
 			Secrets []secret `yaml:"secrets,omitempty"`
 			Folders []folder `yaml:"folders,omitempty"`
-			Clock   bool     `yaml:"clock,omitempty"`
-			Wait    bool     `yaml:"wait,omitempty"`
+			// The other grants leave the operator no choice, so they are copied.
+			Others map[string]any `yaml:",inline"`
 		} `yaml:"grants"`
 	}
 	chosen := func(host string) string {
@@ -77,9 +80,13 @@ func grantLines(wants abi.Grants) (lines []string, err error) {
 	for _, want := range wants.Folders {
 		grants.Folders = append(grants.Folders, folder{someFolder, want.Mount})
 	}
-	grants.Clock, grants.Wait = wants.Clock, wants.Wait
-	if len(record.Capabilities(wants)) == 0 {
-		return nil, nil
+	wants.HTTP, wants.Secrets, wants.Folders = nil, nil, nil
+	others, err := json.Marshal(wants)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(others, &grants.Others); err != nil {
+		return nil, err
 	}
 	text, err := yaml.Dump(entry, yaml.WithIndent(2), yaml.WithLineWidth(-1))
 	for line := range strings.Lines(string(text)) {

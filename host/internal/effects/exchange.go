@@ -14,6 +14,14 @@ import (
 
 const maxRedirects = 10
 
+func performHTTP(ctx context.Context, l *Live, request abi.Message) (any, []byte, *abi.Fault) {
+	head, body, fault := l.exchange(ctx, request)
+	if head.Status == 0 { // nothing was answered
+		return nil, body, fault
+	}
+	return head, body, fault
+}
+
 // exchange sends a guest's request and follows its redirects. After a fault,
 // the head still says what was answered up to then.
 func (l *Live) exchange(ctx context.Context, message abi.Message) (head abi.HTTPReply, body []byte, fault *abi.Fault) {

@@ -83,10 +83,11 @@ func (e explanation) denial(token string) string {
 		return "made a malformed request; it needs an http or https URL with no user name, a valid method and valid header names"
 	case invalidRedirect:
 		return fmt.Sprintf("was redirected by %s to something other than a plain http or https URL", e.server)
-	case string(abi.EffectClock):
-		return "may not read the real time; " + e.add("clock: true")
-	case string(abi.EffectWait):
-		return "may not wait in real time; " + e.add("wait: true")
+	}
+	if c := capabilityFor(abi.EffectKind(token)); c != nil {
+		if t, ok := c.grant.(toggle); ok {
+			return "may not " + t.action + "; " + e.add(t.name+": true")
+		}
 	}
 	return ""
 }

@@ -1,8 +1,13 @@
-// Package effects is a guest's only way out of the sandbox. [Live] performs
-// what a plugin's grants allow, and [Recorded] serves the same replies again.
+// Package effects is a plugin's only way out of the sandbox.
+//
+// An effect is one request and its reply: an HTTP exchange, a reading of the
+// clock, a sleep. A plugin may have only those that its grants allow, and
+// capability.go has the table of all that can be granted. [Live] performs
+// effects for real, and [Recorded] serves the same replies again, which is what
+// lets a call that used the network be replayed without it.
 //
 // Whatever goes wrong outside is a reply with a fault, so that it is recorded
-// and replayed like any other. A Go error means that the run must abort.
+// and replayed like any other. A Go error means that the call has no result.
 package effects
 
 import (
@@ -15,13 +20,9 @@ import (
 	"github.com/spanseal/spanseal/host/internal/canonical"
 )
 
-const (
-	// maxWait bounds one real sleep.
-	maxWait = 2 * time.Minute
-	// maxExchange bounds one request with its redirects. A model on a CPU can
-	// take minutes to answer.
-	maxExchange = 10 * time.Minute
-)
+// maxExchange bounds one request with its redirects. A model on a CPU can take
+// minutes to answer.
+const maxExchange = 10 * time.Minute
 
 // Live performs effects for real. It is safe for concurrent use and cheap to
 // make: connections are shared by the whole process.
@@ -46,23 +47,10 @@ func NewLive(grants abi.Grants, limits abi.Limits, secrets Secrets) *Live {
 
 // Perform carries out one request. It returns an error only once ctx is done.
 func (l *Live) Perform(ctx context.Context, kind abi.EffectKind, request abi.Message) (abi.Message, error) {
-	var (
-		head  any
-		reply abi.Message
-	)
-	switch {
-	case kind == abi.EffectHTTP:
-		var answer abi.HTTPReply
-		answer, reply.Body, reply.Fault = l.exchange(ctx, request)
-		if answer.Status != 0 {
-			head = answer
-		}
-	case kind == abi.EffectClock && l.grants.Clock:
-		head = abi.Time{Nanoseconds: time.Now().UnixNano()}
-	case kind == abi.EffectWait && l.grants.Wait:
-		reply.Fault = wait(ctx, request)
-	default:
-		reply.Fault = denied(string(kind))
+	var head any
+	reply := abi.Message{Fault: denied(string(kind))}
+	if c := capabilityFor(kind); c != nil {
+		head, reply.Body, reply.Fault = c.perform(ctx, l, request)
 	}
 	if ctx.Err() != nil {
 		return abi.Message{}, context.Cause(ctx)
@@ -72,21 +60,6 @@ func (l *Live) Perform(ctx context.Context, kind abi.EffectKind, request abi.Mes
 		reply.Head, err = canonical.Marshal(head)
 	}
 	return reply, err
-}
-
-func wait(ctx context.Context, request abi.Message) *abi.Fault {
-	var span abi.Time
-	if decodeHead(request.Head, &span) != nil {
-		return denied(invalidRequest)
-	}
-	if time.Duration(span.Nanoseconds) > maxWait {
-		return failed(waitTooLong)
-	}
-	select {
-	case <-time.After(time.Duration(span.Nanoseconds)):
-	case <-ctx.Done():
-	}
-	return nil
 }
 
 // decodeHead refuses members that the head's type lacks.

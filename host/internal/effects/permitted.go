@@ -6,25 +6,12 @@ import (
 	"github.com/spanseal/spanseal/abi"
 )
 
-// Permitted reports whether a recorded effect stayed within grants: either it
-// was denied before anything happened, or they cover the request, its secrets
-// and every redirect that was followed. Addresses are not recorded, so it
-// cannot tell what a name resolved to.
-func Permitted(grants abi.Grants, effect abi.Effect) bool {
-	reply := effect.Reply
-	if reply.Fault != nil && reply.Fault.Code == abi.Denied && len(reply.Head) == 0 && len(reply.Body) == 0 {
-		return true
-	}
-	switch effect.Kind {
-	case abi.EffectClock:
-		return grants.Clock
-	case abi.EffectWait:
-		return grants.Wait
-	case abi.EffectHTTP:
-		first, fault := admit(grants, effect.Request)
-		return fault == nil && redirectsPermitted(grants, first.method, reply)
-	}
-	return false
+// permitsHTTP reports whether grants cover a request, its secrets and every
+// redirect that was followed. Addresses are not recorded, so it cannot tell what
+// a name resolved to.
+func permitsHTTP(grants abi.Grants, effect abi.Effect) bool {
+	first, fault := admit(grants, effect.Request)
+	return fault == nil && redirectsPermitted(grants, first.method, effect.Reply)
 }
 
 func redirectsPermitted(grants abi.Grants, method string, reply abi.Message) bool {

@@ -4,12 +4,10 @@ import (
 	"html"
 	"maps"
 	"mime"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -70,32 +68,6 @@ func (s Secrets) load() *keyring {
 		keys.values[name] = strings.TrimSpace(string(content))
 	}
 	return keys
-}
-
-// recipient is where a secret may go.
-type recipient struct {
-	host string // "" if it is not a single host
-	port int    // zero for any that is granted
-}
-
-// recipientOf reads a secret's "host" or "host:port".
-func recipientOf(grant abi.SecretGrant) recipient {
-	host, port, err := net.SplitHostPort(grant.Host)
-	if err != nil {
-		return recipient{host: canonicalHost(strings.Trim(grant.Host, "[]"))}
-	}
-	if number, _ := strconv.Atoi(port); validPort(number) {
-		return recipient{canonicalHost(host), number}
-	}
-	return recipient{}
-}
-
-// maySend reports whether grants let a secret go to all of a recipient.
-func maySend(grants abi.Grants, name string, to recipient) bool {
-	return slices.ContainsFunc(grants.Secrets, func(grant abi.SecretGrant) bool {
-		allowed := recipientOf(grant)
-		return grant.Name == name && allowed.host == to.host && (allowed.port == 0 || allowed.port == to.port)
-	})
 }
 
 func validSecretName(name string) bool {

@@ -28,8 +28,9 @@ type pluginEntry struct {
 	Limits      map[string]scalar `json:"limits"`
 }
 
+// grantsEntry is the grants, of which secrets and folders also name local files.
 type grantsEntry struct {
-	HTTP    []abi.HTTPGrant `json:"http"`
+	abi.Grants
 	Secrets []struct {
 		abi.SecretGrant
 		File string `json:"file"`
@@ -38,8 +39,6 @@ type grantsEntry struct {
 		Path  string `json:"path"`
 		Mount string `json:"mount"`
 	} `json:"folders"`
-	Clock bool `json:"clock"`
-	Wait  bool `json:"wait"`
 }
 
 func (r *reading) plugin(p *Project, name string, entry pluginEntry) Plugin {
@@ -54,8 +53,7 @@ func (r *reading) plugin(p *Project, name string, entry pluginEntry) Plugin {
 			r.refuse((at + "/config").AppendToken(key), contract.RefuseCredential(key, plugin.Config[key]))
 		}
 	}
-	r.checkGrants(at+"/grants", entry.Grants)
-	plugin.Grants = abi.Grants{HTTP: entry.Grants.HTTP, Clock: entry.Grants.Clock, Wait: entry.Grants.Wait}
+	plugin.Grants = entry.Grants.Grants
 	plugin.Folders, plugin.SecretFiles = map[string]string{}, map[string]string{}
 	for _, secret := range entry.Grants.Secrets {
 		plugin.Grants.Secrets = append(plugin.Grants.Secrets, secret.SecretGrant)
@@ -63,8 +61,13 @@ func (r *reading) plugin(p *Project, name string, entry pluginEntry) Plugin {
 			plugin.SecretFiles[secret.Name] = p.Resolve(secret.File)
 		}
 	}
+	all := plugin.Grants
 	for _, folder := range entry.Grants.Folders {
+		all.Folders = append(all.Folders, abi.FolderGrant{Mount: folder.Mount})
 		plugin.Folders[folder.Mount] = p.Resolve(folder.Path)
+	}
+	if wrong, ok := errors.AsType[*effects.GrantError](effects.CheckGrants(all)); ok {
+		r.refuse((at + "/grants").AppendToken(wrong.Key).AppendToken(strconv.Itoa(wrong.Index)), wrong)
 	}
 	return plugin
 }
@@ -93,30 +96,6 @@ func (r *reading) source(at jsontext.Pointer, name string, source record.PluginS
 		r.refuse(at, RefuseLogin(source))
 	}
 	return source
-}
-
-// checkGrants adds one grant at a time, to learn which is at fault. Each sort
-// stops at its first, since a later one may only depend on it.
-func (r *reading) checkGrants(at jsontext.Pointer, entry grantsEntry) {
-	var granted abi.Grants
-	check := func(sort string, count int, add func(i int)) bool {
-		for i := range count {
-			add(i)
-			if err := effects.CheckGrants(granted); err != nil {
-				r.refuse(at.AppendToken(sort).AppendToken(strconv.Itoa(i)), err)
-				return false
-			}
-		}
-		return true
-	}
-	if check("http", len(entry.HTTP), func(i int) { granted.HTTP = entry.HTTP[i : i+1] }) {
-		granted.HTTP = entry.HTTP
-		check("secrets", len(entry.Secrets), func(i int) { granted.Secrets = append(granted.Secrets, entry.Secrets[i].SecretGrant) })
-	}
-	granted = abi.Grants{}
-	check("folders", len(entry.Folders), func(i int) {
-		granted.Folders = append(granted.Folders, abi.FolderGrant{Mount: entry.Folders[i].Mount})
-	})
 }
 
 func (r *reading) limits(at jsontext.Pointer, given map[string]scalar) abi.Limits {

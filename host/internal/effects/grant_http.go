@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,27 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/hint"
 )
+
+var httpGrants = list[abi.HTTPGrant]{
+	name:     "http",
+	field:    func(g *abi.Grants) *[]abi.HTTPGrant { return &g.HTTP },
+	describe: describeHTTP,
+	validate: func(grant abi.HTTPGrant, _ []abi.HTTPGrant, _ abi.Grants) error { return checkHTTP(grant) },
+	meets:    meetsHTTP,
+	beyond:   httpExcess,
+}
+
+func describeHTTP(grant abi.HTTPGrant) string {
+	details := slices.Clone(grant.Methods)
+	for _, port := range grant.Ports {
+		details = append(details, "port "+strconv.Itoa(port))
+	}
+	details = append(details, grant.Addresses...)
+	if len(details) == 0 {
+		return "http " + grant.Host
+	}
+	return "http " + grant.Host + " (" + strings.Join(details, ", ") + ")"
+}
 
 // ParseHost returns a grant of all the usual methods for "host" or "host:port".
 func ParseHost(text string) (abi.HTTPGrant, error) {
@@ -46,34 +66,6 @@ func GrantFor(url string) (abi.HTTPGrant, error) {
 	return abi.HTTPGrant{Host: place.host, Ports: []int{place.port}, Methods: []string{http.MethodPost}}, nil
 }
 
-// CheckGrants refuses a grant that is malformed or could never apply.
-func CheckGrants(grants abi.Grants) error {
-	for _, grant := range grants.HTTP {
-		if err := checkHTTP(grant); err != nil {
-			return err
-		}
-	}
-	for i, grant := range grants.Secrets {
-		if slices.ContainsFunc(grants.Secrets[:i], func(other abi.SecretGrant) bool { return other.Name == grant.Name }) {
-			return hint.Wrap(fmt.Errorf("secret %q is granted twice", grant.Name),
-				"a secret goes to one host; give each host a secret of its own")
-		}
-		if err := checkSecret(grant, grants.HTTP); err != nil {
-			return err
-		}
-	}
-	for i, grant := range grants.Folders {
-		if !path.IsAbs(grant.Mount) || path.Clean(grant.Mount) != grant.Mount {
-			return hint.Wrap(fmt.Errorf("mount %q is not a clean absolute path", grant.Mount),
-				"write the path that the plugin sees, as in /data")
-		}
-		if slices.ContainsFunc(grants.Folders[:i], func(other abi.FolderGrant) bool { return other.Mount == grant.Mount }) {
-			return hint.Wrap(fmt.Errorf("two folders are mounted at %q", grant.Mount), "give each folder its own mount")
-		}
-	}
-	return nil
-}
-
 func checkHTTP(grant abi.HTTPGrant) error {
 	domain, wildcard := strings.CutPrefix(grant.Host, "*.")
 	if _, err := netip.ParseAddr(domain); canonicalHost(domain) == "" || (wildcard && err == nil) {
@@ -103,26 +95,6 @@ func checkHTTP(grant abi.HTTPGrant) error {
 func validMethod(method string) bool {
 	return len(method) <= 32 && consistsOf(method, strings.ToUpper(lowerCase)+"-") &&
 		method != http.MethodConnect && method != http.MethodTrace
-}
-
-func checkSecret(grant abi.SecretGrant, hosts []abi.HTTPGrant) error {
-	to := recipientOf(grant)
-	switch {
-	case !validSecretName(grant.Name):
-		return hint.Wrap(fmt.Errorf("%q is not the name of a secret", grant.Name),
-			"use up to %d lower-case letters, digits and underscores, as in model_key", maxSecretName)
-	case to.host == "":
-		return hint.Wrap(fmt.Errorf("secret %s: %q is not a single host", grant.Name, grant.Host),
-			"name the one host that may receive it, as in api.example.com or localhost:8443, with no wildcard or scheme")
-	}
-	unreachable := fmt.Errorf("secret %s goes to %s, which the plugin may not reach", grant.Name, grant.Host)
-	switch ports := portsTo(to.host, hosts); {
-	case to.port != 0 && !slices.Contains(ports, to.port):
-		return hint.Wrap(unreachable, "add {host: %q, ports: [%d]} to the plugin's http grants", to.host, to.port)
-	case len(ports) == 0:
-		return hint.Wrap(unreachable, "add %s to the plugin's http grants", to.host)
-	}
-	return nil
 }
 
 // portsTo lists the ports of a host that some grant covers.
@@ -181,4 +153,45 @@ func reachOf(grants abi.Grants, method string, place origin) (allowed reach, ok 
 	}
 	allowed.public = ok
 	return allowed, ok
+}
+
+func meetsHTTP(grant, want abi.HTTPGrant) bool {
+	_, wanted := scopeOf(want, origin{})
+	_, granted := scopeOf(grant, origin{})
+	return (want.Host == AnyHost || want.Host == grant.Host || coversHost(grant, canonicalHost(want.Host))) &&
+		subset(wanted, granted) && subset(want.Ports, grant.Ports) && subset(want.Addresses, grant.Addresses)
+}
+
+func subset[T comparable](some, all []T) bool {
+	return !slices.ContainsFunc(some, func(one T) bool { return !slices.Contains(all, one) })
+}
+
+// httpExcess tries each kind of request that a grant covers.
+func httpExcess(grant abi.HTTPGrant, _, allowed abi.Grants) string {
+	// A wildcard stays as it is, and so matches only one that is as wide.
+	host := canonicalHost(grant.Host)
+	if host == "" {
+		host = "*." + canonicalHost(grant.Host[len("*."):])
+	}
+	for _, scheme := range schemes {
+		place := origin{scheme: scheme, host: host}
+		ports, methods := scopeOf(grant, place)
+		for _, place.port = range ports {
+			for _, method := range methods {
+				open, covered := reachOf(allowed, method, place)
+				if !covered {
+					return fmt.Sprintf("%s requests to %s port %d", method, host, place.port)
+				}
+				for _, address := range grant.Addresses {
+					prefix, _ := parsePrefix(address)
+					if !slices.ContainsFunc(open.named, func(wider netip.Prefix) bool {
+						return wider.Bits() <= prefix.Bits() && wider.Contains(prefix.Addr())
+					}) {
+						return fmt.Sprintf("%s at the address %s", host, address)
+					}
+				}
+			}
+		}
+	}
+	return ""
 }
