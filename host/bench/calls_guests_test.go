@@ -5,19 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	extism "github.com/extism/go-sdk"
+	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
-	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 )
 
@@ -79,29 +79,59 @@ func buildCountWords(b *testing.B) []byte { return testkit.BuildGuest(b, "testda
 // caller makes one call, and returns its output.
 type caller func(input []byte) ([]byte, error)
 
-// onSpanseal calls with every guarantee on: reset, fuel, schemas and the record.
-func onSpanseal(b *testing.B, module []byte, function abi.Function) caller {
+// describe returns the description of a module that has one tool.
+func describe(b *testing.B, function abi.Function) []byte {
 	function.Kind = abi.KindTool
-	description, err := record.Marshal(abi.Description{
+	description, err := json.Marshal(abi.Description{
 		ABI: abi.Version, Name: "guest", Version: "1.0.0", Functions: []abi.Function{function},
 	})
 	must.OK(b, err)
-	participant, blobs, err := plugin.Describe("guest", plugin.Source{Module: module, Description: description})
-	must.OK(b, err)
-	engine := must.Get(sandbox.New(b.Context(), sandbox.Options{}))
-	b.Cleanup(func() { engine.Close() })
-	ctx, ref := b.Context(), record.NewRef("guest", function.Name)
-	guest, err := plugin.NewLoader(engine, "").Load(ctx, participant, blob.FromMap(blobs))
+	return description
+}
+
+// onSandbox calls through host/sandbox, with reset, fuel and both schemas.
+func onSandbox(b *testing.B, module []byte, function abi.Function) caller {
+	ctx := b.Context()
+	plugin, err := newEngine(b, sandbox.Options{}).Load(ctx, module, sandbox.Config{Description: describe(b, function)})
 	must.OK(b, err)
 	return func(input []byte) ([]byte, error) {
-		payloads := record.Blobs{}
-		call := record.NewCall("step", ref, payloads.Payload(input), nil, participant.Limits.Budget(uint64(len(input))))
-		result, err := guest.Call(ctx, sandbox.Call{Function: function.Name, Input: input, Fuel: call.Budget})
-		if call = call.WithResult(result, payloads); call.Fault != nil {
-			return nil, fmt.Errorf("fault: %+v", call.Fault)
-		}
+		result, err := plugin.Call(ctx, function.Name, input)
 		return result.Output, err
 	}
+}
+
+// onHost makes each call a run of its own, which is verified and flushed to disk.
+func onHost(b *testing.B, module []byte, function abi.Function) caller {
+	dir := b.TempDir()
+	for name, content := range map[string][]byte{
+		"guest.wasm":    module,
+		"guest.json":    describe(b, function),
+		"spanseal.yaml": []byte("plugins: {guest: {path: guest.wasm, description: guest.json}}"),
+	} {
+		must.OK(b, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+	}
+	runner, err := openHost(b, dir).Runner(b.Context(), host.RunOptions{})
+	must.OK(b, err)
+	var seed uint64
+	return func(input []byte) ([]byte, error) {
+		seed++ // or it would be the same run again
+		result, err := runner.WithSeed(seed).Call(b.Context(), host.Call{Plugin: "guest", Function: function.Name, Input: input})
+		if err != nil {
+			return nil, err
+		}
+		if !result.Call.OK {
+			return nil, fmt.Errorf("the call failed: %+v", result.Call.Error)
+		}
+		return []byte(result.Call.Output), nil
+	}
+}
+
+// openHost returns a host that keeps all its files in dir.
+func openHost(b *testing.B, dir string) *host.Host {
+	h, err := host.Open(host.Options{ProjectDir: dir, ArtifactsDir: filepath.Join(dir, "artifacts"), CacheDir: filepath.Join(dir, "cache")})
+	must.OK(b, err)
+	b.Cleanup(func() { h.Close() })
+	return h
 }
 
 // compileOnExtism compiles a module, with a timeout in milliseconds or none.

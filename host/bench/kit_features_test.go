@@ -12,7 +12,7 @@ import (
 	extism "github.com/extism/go-sdk"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/vm"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 var kitConfig = map[string]string{"greeting": "Good morning, "}
@@ -38,7 +38,7 @@ func TestKitInTheSandbox(t *testing.T) {
 	for _, tag := range []string{"", "portable"} {
 		call := loadKitGuest(t, buildKitGuest(t, "features", tag), kitConfig)
 		for _, c := range kitCases {
-			got := call(vm.Call{Function: c.function, Input: []byte(c.input)})
+			got := call(sandbox.Call{Function: c.function, Input: []byte(c.input)})
 			if string(got.Output) != c.output || (got.Fault != nil) != (c.problem != "") ||
 				got.Fault != nil && *got.Fault != (abi.Fault{Code: abi.PluginError, Detail: c.problem}) {
 				t.Errorf("%s %s(%q) = %q, %v", tag, c.function, c.input, got.Output, got.Fault)
@@ -47,18 +47,18 @@ func TestKitInTheSandbox(t *testing.T) {
 				t.Errorf("%s logged %v", tag, got.Logs)
 			}
 		}
-		got := call(vm.Call{Function: "post", Input: []byte("https://example.test/"), Effects: kitReply{}})
+		got := call(sandbox.Call{Function: "post", Input: []byte("https://example.test/"), Effects: kitReply{}})
 		if want := `429 because {"headers":{"Asked":"why"},"method":"POST","url":"https://example.test/"}a question`; string(got.Output) != want {
 			t.Errorf("%s post gave %s, %v", tag, got.Output, got.Fault)
 		}
 		if tag != "" {
 			continue
 		}
-		got = call(vm.Call{Function: "index", Input: []byte(`{"shard":0}`), Blobs: []vm.Blob{strings.NewReader("shard")}})
+		got = call(sandbox.Call{Function: "index", Input: []byte(`{"shard":0}`), Blobs: []sandbox.Blob{strings.NewReader("shard")}})
 		if string(got.Output) != `{"index":1}` || len(got.Blobs) != 1 || string(got.Blobs[0]) != "sharsh" {
 			t.Errorf("index gave %s, %q, %v", got.Output, got.Blobs, got.Fault)
 		}
-		if got = call(vm.Call{Function: "churn"}); got.Fault != nil {
+		if got = call(sandbox.Call{Function: "churn"}); got.Fault != nil {
 			t.Errorf("a call that needs collections gave %v", got.Fault)
 		}
 	}

@@ -8,8 +8,9 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/bench/testdata/kit/orders"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
-	"github.com/spanseal/spanseal/host/internal/vm"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 func buildKitGuest(t testing.TB, name string, tags ...string) []byte {
@@ -22,18 +23,14 @@ func buildKitGuest(t testing.TB, name string, tags ...string) []byte {
 }
 
 // loadKitGuest returns a way to call a guest in the sandbox.
-func loadKitGuest(t testing.TB, module []byte, config map[string]string) func(vm.Call) abi.Result {
+func loadKitGuest(t testing.TB, module []byte, config map[string]string) func(sandbox.Call) abi.Result {
 	t.Helper()
-	engine := vm.NewEngine(vm.Options{})
-	t.Cleanup(func() { engine.Close() })
-	pool, err := engine.Load(t.Context(), vm.Program{Module: vm.Code{Bytes: module}, Config: config, Limits: vm.DefaultLimits()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return func(call vm.Call) abi.Result {
-		result, err := pool.Call(t.Context(), call)
-		if err != nil {
-			t.Fatal(err)
+	plugin, err := newEngine(t, sandbox.Options{}).Load(t.Context(), module, sandbox.Config{Values: config})
+	must.OK(t, err)
+	return func(call sandbox.Call) abi.Result {
+		result, err := plugin.Do(t.Context(), call)
+		if result.Fault == nil {
+			must.OK(t, err)
 		}
 		return result
 	}
@@ -62,7 +59,7 @@ func kitOrder(size int) (input, output []byte) {
 func BenchmarkKit(b *testing.B) {
 	contenders := []struct {
 		name string
-		call func(vm.Call) abi.Result
+		call func(sandbox.Call) abi.Result
 	}{
 		{"plain", loadKitGuest(b, buildKitGuest(b, "plain"), nil)},
 		{"portable", loadKitGuest(b, buildKitGuest(b, "fast", "portable"), nil)},
@@ -78,7 +75,7 @@ func BenchmarkKit(b *testing.B) {
 		for range size.turns {
 			for i, contender := range contenders {
 				var result abi.Result
-				spent[i] = append(spent[i], timed(func() { result = contender.call(vm.Call{Function: "bill", Input: input}) }))
+				spent[i] = append(spent[i], timed(func() { result = contender.call(sandbox.Call{Function: "bill", Input: input}) }))
 				if fuel[i] = float64(result.Fuel); string(result.Output) != string(want) {
 					b.Fatalf("%s gave %.200s, %v", contender.name, result.Output, result.Fault)
 				}

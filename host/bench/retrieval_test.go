@@ -3,10 +3,10 @@ package bench
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -15,74 +15,78 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
-	"github.com/spanseal/spanseal/host/internal/vm"
-	"github.com/spanseal/spanseal/plugins/builds"
 )
 
-const retrievalTopK, retrievalShards = 8, 2
+const retrievalTopK = 8
 
-// BenchmarkRetrieval takes turns between the metered lexical plugin and native
-// bleve on SciFact. A ratio is bleve's time over ours.
+// BenchmarkRetrieval takes turns between the host's API and bleve on SciFact.
+// Our side is whole runs, each verified and flushed to disk; bleve keeps no
+// record. A ratio is bleve's time over ours.
 func BenchmarkRetrieval(b *testing.B) {
-	t := newTable(b, "what\tlexical\tbleve\tratio\ttarget")
-	documents, queries := readAbstracts(b, "corpus.jsonl"), readAbstracts(b, "queries.jsonl")
-	ours, theirs := newLexical(b, documents), indexWithBleve(b, documents)
-	defer theirs.Close()
-	best := bestTimes(5,
-		func() time.Duration { return timed(func() { ours.index(b) }) },
-		func() time.Duration { return timed(func() { _ = indexWithBleve(b, documents).Close() }) })
-	megabytes := 0.0
-	for _, d := range documents {
-		megabytes += float64(len(d.Title)+len(d.Text)) / 1e6
-	}
-	t.row("index, in memory on two cores\t%.1f MB/s\t%.1f MB/s\t%.2f\t2", megabytes/best[0].Seconds(), megabytes/best[1].Seconds(), ratio(best[1], best[0]))
+	t := newTable(b, "what\tspanseal\tbleve, on disk\tratio\tbleve, in memory\tratio")
+	abstracts, queries := readAbstracts(b, "corpus.jsonl"), readAbstracts(b, "queries.jsonl")
+	h := openHost(b, b.TempDir())
 
-	var search, peer, reason, ground time.Duration
-	for _, question := range queries {
-		var found abi.SearchOutput
-		search += ours.call(b, "search", ours.searchInput(question.Text), &found)
-		peer += timed(func() {
-			query := bleve.NewMatchQuery(question.Text)
-			query.SetField("text")
-			result, err := theirs.Search(bleve.NewSearchRequestOptions(query, retrievalTopK, 0, false))
-			if err != nil || len(result.Hits) > 0 && len(found.Hits) == 0 {
-				b.Fatalf("%q: lexical found nothing, or bleve failed: %v", question.Text, err)
-			}
-		})
-		in := abi.ReasonInput{Question: question.Text, MinSupports: 1, MaxCitations: 3, Notes: []abi.JSON{found.Notes}}
-		for n, hit := range found.Hits {
-			at, _ := slices.BinarySearchFunc(documents, abstract{ID: hit.DocID}, byID)
-			in.Evidence = append(in.Evidence, abi.Evidence{
-				ID: strconv.Itoa(n), DocID: hit.DocID, Score: hit.Score,
-				Title: documents[at].Title, Text: documents[at].Text[hit.Span[0]:hit.Span[1]],
+	// Each turn has other ids, so that nothing of it is in the host's cache.
+	turn := 0
+	nextCorpus := func() []host.Document {
+		turn++
+		documents := make([]host.Document, len(abstracts))
+		for i, a := range abstracts {
+			documents[i] = host.Document{ID: fmt.Sprint(turn, "-", a.ID), Title: a.Title, Text: a.Text}
+		}
+		return documents
+	}
+	searchers := make([]searcher, 3)
+	untilFirstHits := func(i int, index func([]host.Document) searcher) func() time.Duration {
+		return func() time.Duration {
+			documents := nextCorpus()
+			return timed(func() {
+				searchers[i] = index(documents)
+				searchers[i](queries[0].Text)
 			})
 		}
-		var move abi.ReasonOutput
-		if reason += ours.call(b, "reason", in, &move); len(move.Claims) > 0 {
-			ground += ours.call(b, "ground", claimsToCheck(in, move.Claims), &abi.CheckOutput{})
+	}
+	best := bestTimes(5, // the first turn also compiles the plugin
+		untilFirstHits(0, func(d []host.Document) searcher { return indexWithHost(b, h, d) }),
+		untilFirstHits(1, func(d []host.Document) searcher { return indexWithBleve(b, b.TempDir(), d) }),
+		untilFirstHits(2, func(d []host.Document) searcher { return indexWithBleve(b, "", d) }))
+	compare := func(what string, spent []time.Duration) {
+		t.row("%s\t%v\t%v\t%.2f\t%v\t%.2f", what, spent[0], spent[1], ratio(spent[1], spent[0]), spent[2], ratio(spent[2], spent[0]))
+	}
+	compare("from documents to the first hits", best)
+
+	mean, hits := make([]time.Duration, len(searchers)), make([]int, len(searchers))
+	queries = queries[1:]
+	for _, query := range queries {
+		for i, search := range searchers {
+			mean[i] += timed(func() { hits[i] += search(query.Text) }) / time.Duration(len(queries))
 		}
 	}
-	each := time.Duration(len(queries))
-	t.row("a warm query\t%v\t%v\t%.2f\t1", search/each, peer/each, ratio(peer, search))
-	t.row("choose sentences\t%v\t\t\t", reason/each)
-	t.row("check the claims\t%v\t\t\t", ground/each)
+	if slices.Min(hits) < slices.Max(hits)*9/10 {
+		b.Fatalf("the searches found unlike numbers of hits: %v", hits)
+	}
+	compare("a further search", mean)
 }
 
-func claimsToCheck(in abi.ReasonInput, claims []abi.Claim) abi.CheckInput {
-	check := abi.CheckInput{Question: in.Question}
-	for n, claim := range claims {
-		support := claim.Supports[0]
-		cited, _ := strconv.Atoi(support.Ref)
-		check.Evidence = append(check.Evidence, in.Evidence[cited])
-		check.Claims = append(check.Claims, abi.CheckedClaim{
-			ID: "claim" + strconv.Itoa(n), Kind: claim.Kind, Statement: claim.Statement,
-			Supports: []abi.Citation{{Ref: support.Ref, Span: *support.Span, Quote: claim.Statement}},
-		})
+// searcher searches an index, and returns the number of hits.
+type searcher func(query string) int
+
+// indexWithHost leaves the indexing to the first search, as the host does.
+func indexWithHost(b *testing.B, h *host.Host, documents []host.Document) searcher {
+	runner, err := h.Runner(b.Context(), host.RunOptions{Documents: documents})
+	must.OK(b, err)
+	return func(query string) int {
+		result, err := runner.Search(b.Context(), query, retrievalTopK)
+		must.OK(b, err)
+		if !result.Done() {
+			b.Fatalf("%q: %s", query, result.Outcome)
+		}
+		return len(result.Hits)
 	}
-	return check
 }
 
 // abstract is a line of SciFact's corpus or queries.
@@ -107,23 +111,27 @@ func readAbstracts(b *testing.B, name string) []abstract {
 	return abstracts
 }
 
-// indexWithBleve sets bleve up for speed and for the same job: one stemmed
-// field under BM25, with nothing stored, no positions and no disk.
-func indexWithBleve(b *testing.B, documents []abstract) bleve.Index {
+// indexWithBleve sets bleve up for speed: one stemmed field under BM25, with no
+// positions, indexed on two cores. In a folder, it keeps the text and returns it
+// with each hit, as we do. With none, it stays in memory and returns only ids.
+func indexWithBleve(b *testing.B, dir string, documents []host.Document) searcher {
 	field := bleve.NewTextFieldMapping()
 	field.Analyzer = en.AnalyzerName
-	field.Store, field.IncludeInAll, field.IncludeTermVectors, field.DocValues = false, false, false, false
+	field.Store = dir != ""
+	field.IncludeInAll, field.IncludeTermVectors, field.DocValues = false, false, false
 	mapping := bleve.NewIndexMapping()
 	mapping.ScoringModel = "bm25"
 	mapping.DefaultMapping = bleve.NewDocumentStaticMapping()
 	mapping.DefaultMapping.AddFieldMappingsAt("text", field)
-	index, err := bleve.NewUsing("", mapping, "scorch", "scorch", nil)
+	index, err := bleve.NewUsing(dir, mapping, "scorch", "scorch", nil)
 	must.OK(b, err)
+	b.Cleanup(func() { index.Close() })
+
 	var group errgroup.Group
-	for part := range slices.Chunk(documents, len(documents)/retrievalShards+1) {
+	for half := range slices.Chunk(documents, len(documents)/2+1) {
 		group.Go(func() error {
 			batch := index.NewBatch()
-			for _, d := range part {
+			for _, d := range half {
 				if err := batch.Index(d.ID, map[string]any{"text": d.Title + "\n" + d.Text}); err != nil {
 					return err
 				}
@@ -132,70 +140,16 @@ func indexWithBleve(b *testing.B, documents []abstract) bleve.Index {
 		})
 	}
 	must.OK(b, group.Wait())
-	return index
-}
 
-// lexical is the committed plugin, with the blobs of its shards and then of
-// their indexes.
-type lexical struct {
-	pool  *vm.Pool
-	blobs [2 * retrievalShards]vm.Blob
-}
-
-func newLexical(b *testing.B, documents []abstract) *lexical {
-	engine := vm.NewEngine(vm.Options{})
-	b.Cleanup(engine.Close)
-	module, _ := builds.Module("lexical")
-	pool, err := engine.Load(b.Context(), vm.Program{Module: vm.Code{Bytes: module}, Limits: vm.DefaultLimits()})
-	must.OK(b, err)
-	l := &lexical{pool: pool}
-	for i, part := range slices.Collect(slices.Chunk(documents, len(documents)/retrievalShards+1)) {
-		var entries []abi.ShardEntry
-		for _, d := range part {
-			entries = append(entries, abi.ShardEntry{ID: d.ID, Title: d.Title, Text: []byte(d.Text), Size: len(d.Text)})
+	return func(text string) int {
+		query := bleve.NewMatchQuery(text)
+		query.SetField("text")
+		request := bleve.NewSearchRequestOptions(query, retrievalTopK, 0, false)
+		if field.Store {
+			request.Fields = []string{"text"}
 		}
-		l.blobs[i] = bytes.NewReader(abi.AppendShard(nil, entries))
+		result, err := index.Search(request)
+		must.OK(b, err)
+		return len(result.Hits)
 	}
-	return l
-}
-
-func (l *lexical) index(b *testing.B) {
-	var group errgroup.Group
-	var results [retrievalShards]abi.Result
-	for i := range results {
-		group.Go(func() (err error) {
-			call := vm.Call{Function: "index", Input: []byte(`{"shard":0,"chunking":{}}`), Blobs: l.blobs[i : i+1]}
-			results[i], err = l.pool.Call(b.Context(), call)
-			return err
-		})
-	}
-	err := group.Wait()
-	for i, result := range results {
-		if err != nil || result.Fault != nil {
-			b.Fatal(err, result.Fault)
-		}
-		l.blobs[retrievalShards+i] = bytes.NewReader(result.Blobs[0])
-	}
-}
-
-func (l *lexical) searchInput(query string) abi.SearchInput {
-	in := abi.SearchInput{Query: query, TopK: retrievalTopK, Constraints: abi.JSON("{}")}
-	for i := range retrievalShards {
-		in.Shards = append(in.Shards, abi.ShardBlobs{Text: i, Index: new(retrievalShards + i)})
-	}
-	return in
-}
-
-// call returns the time spent in the sandbox, without the host's JSON.
-func (l *lexical) call(b *testing.B, function string, in, out any) time.Duration {
-	input, err := json.Marshal(in)
-	must.OK(b, err)
-	start := time.Now()
-	result, err := l.pool.Call(b.Context(), vm.Call{Function: function, Input: input, Blobs: l.blobs[:]})
-	spent := time.Since(start)
-	if err != nil || result.Fault != nil {
-		b.Fatal(err, result.Fault)
-	}
-	must.OK(b, json.Unmarshal(result.Output, out))
-	return spent
 }

@@ -11,57 +11,53 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
-	"github.com/spanseal/spanseal/host/internal/vm"
 	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
-	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
-func sandboxProgram(module []byte) vm.Program {
-	return vm.Program{
-		Module: vm.Code{Digest: string(record.Sum(module)), Bytes: module},
-		Limits: vm.DefaultLimits(),
-	}
+func newEngine(t testing.TB, options sandbox.Options) *sandbox.Engine {
+	engine, err := sandbox.New(t.Context(), options)
+	must.OK(t, err)
+	t.Cleanup(func() { engine.Close() })
+	return engine
 }
 
-func loadPool(b *testing.B, engine *vm.Engine, program vm.Program) *vm.Pool {
-	pool, err := engine.Load(b.Context(), program)
+func loadPlugin(b *testing.B, engine *sandbox.Engine, module []byte) *sandbox.Plugin {
+	plugin, err := engine.Load(b.Context(), module, sandbox.Config{})
 	must.OK(b, err)
-	return pool
+	return plugin
 }
 
-func callPool(b *testing.B, pool *vm.Pool, call vm.Call) {
-	if result, err := pool.Call(b.Context(), call); err != nil || result.Fault != nil {
-		b.Fatal(result.Fault, err)
-	}
+func callPlugin(b *testing.B, plugin *sandbox.Plugin, function string, input []byte) {
+	_, err := plugin.Call(b.Context(), function, input)
+	must.OK(b, err)
 }
 
 // BenchmarkSandbox times what surrounds a call.
 func BenchmarkSandbox(b *testing.B) {
 	t := newTable(b, "what\tfigure\ttarget")
-	program, options := sandboxProgram(buildCountWords(b)), vm.Options{CacheDir: b.TempDir()}
+	module, options := buildCountWords(b), sandbox.Options{CacheDir: b.TempDir()}
 	start := func() {
-		engine := vm.NewEngine(options)
+		engine := newEngine(b, options)
 		defer engine.Close()
-		callPool(b, loadPool(b, engine, program), vm.Call{Function: "count_words", Input: wordsOfSize(64)})
+		callPlugin(b, loadPlugin(b, engine, module), "count_words", wordsOfSize(64))
 	}
-	size := float64(len(program.Module.Bytes)) / 1e6
-	t.row("load a %.1f MB Go guest and call it, first time\t%v\t", size, timed(start))
+	t.row("load a %.1f MB Go guest and call it, first time\t%v\t", float64(len(module))/1e6, timed(start))
 	t.row("the same with its code cached\t%v\t", median(times(21, func() time.Duration { return timed(start) })))
 
-	engine := vm.NewEngine(options)
-	defer engine.Close()
-	pool := loadPool(b, engine, program)
+	engine := newEngine(b, options)
+	plugin := loadPlugin(b, engine, module)
 	t.row("a call whose heap grows by 100 MiB\t%v\t", median(times(11, func() time.Duration {
-		return timed(func() { callPool(b, pool, vm.Call{Function: "hoard"}) })
+		return timed(func() { callPlugin(b, plugin, "hoard", nil) })
 	})))
 
-	loop := loadPool(b, engine, sandboxProgram(testkit.Module(b, "loop")))
+	loop := loadPlugin(b, engine, testkit.Module(b, "loop"))
 	t.row("an endless loop outlives its deadline, worst of 100\t%v\t50ms", slices.Max(times(100, func() time.Duration {
 		deadline := time.Now().Add(5 * time.Millisecond)
 		ctx, cancel := context.WithDeadline(b.Context(), deadline)
 		defer cancel()
-		if _, err := loop.Call(ctx, vm.Call{Function: "run"}); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := loop.Call(ctx, "run", nil); !errors.Is(err, context.DeadlineExceeded) {
 			b.Fatal(err)
 		}
 		return time.Since(deadline)
