@@ -119,6 +119,7 @@ func TestFunctionsAndConfig(t *testing.T) {
 func fill(v reflect.Value) {
 	if sample, ok := map[reflect.Type]any{
 		reflect.TypeFor[abi.JSON](): abi.JSON(`{}`), reflect.TypeFor[abi.ClaimKind](): abi.Observed, reflect.TypeFor[abi.Ruling](): abi.Pass,
+		reflect.TypeFor[abi.BlockKind](): abi.Paragraph, reflect.TypeFor[abi.Basis](): abi.ByWords,
 	}[v.Type()]; ok {
 		v.Set(reflect.ValueOf(sample))
 		return

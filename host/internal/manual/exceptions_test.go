@@ -35,6 +35,7 @@ type blockKind struct{ page, language string }
 var checkedElsewhere = map[blockKind]string{
 	{"docs/cli.md", ""}:          "cmd/spanseal parses each command's examples",
 	{"docs/performance.md", ""}:  "make bench prints these tables",
+	{"docs/sandbox.md", "go"}:    "host/sandbox runs them as its examples",
 	{"docs/python.md", "python"}: "sdk/python runs them on the installed wheel",
 }
 
