@@ -43,7 +43,7 @@ type Block struct {
 	// Level is a heading's rank, from 1. For another block it is how many items
 	// and terms it lies under, itself included.
 	Level int `json:"level,omitzero"`
-	// Text is set only in [Evidence], for a block that lies before the passage.
+	// Text is set only in [Evidence], to what of a governing block lies before the passage.
 	Text string `json:"text,omitzero"`
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/answer"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/verify"
@@ -29,11 +30,12 @@ import (
 type Conversation struct {
 	runtime  *execute.Runtime
 	deadline time.Time
+	corpus   string
 
-	mu   sync.Mutex
-	run  execute.Underway
-	view *view
-	// seen is how many events the view has read, and move the one being made.
+	mu     sync.Mutex
+	run    execute.Underway
+	reader answer.Reader
+	// seen is how many events earlier moves made, and move the one being made.
 	seen  int
 	move  []byte
 	ended error
@@ -75,7 +77,7 @@ func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*
 	if ready.Time > 0 {
 		c.deadline = time.Now().Add(ready.Time)
 	}
-	c.view = newView(ready.Materials, func(evidence *record.Evidence) string { return c.run.Ledger().Item(evidence.ID).Text })
+	c.corpus, c.reader = ready.corpus.name, answer.Reader{Ledger: c.run.Ledger(), Materials: ready.Materials}
 	if _, err := c.advance(ctx); err != nil {
 		return nil, err
 	}
@@ -100,6 +102,9 @@ func (c *Conversation) Search(ctx context.Context, query string, topK int) ([]Hi
 	}
 	return reply.Evidence, err
 }
+
+// Doubts are those that hold for every search, such as files that could not be read.
+func (c *Conversation) Doubts() []Doubt { return c.reader.CorpusDoubts() }
 
 // Reply is what a tool gave an agent.
 type Reply struct {
@@ -138,7 +143,7 @@ func (c *Conversation) request(ctx context.Context, tool string, input jsontext.
 		return reply, err
 	}
 	for _, id := range c.run.History().Results[0].Evidence {
-		reply.Evidence = append(reply.Evidence, c.view.hit(c.view.evidence[id]))
+		reply.Evidence = append(reply.Evidence, c.reader.Hit(c.run.Ledger().Item(id)))
 	}
 	var call *record.Call
 	for _, event := range events {
@@ -170,7 +175,7 @@ func (c *Conversation) Claim(ctx context.Context, claim abi.Claim) (Claim, []rec
 		return Claim{}, nil, err
 	}
 	id := c.run.History().Claims[0].ID
-	return c.view.claims[c.view.claimAt[id]], verify.ClaimFindings(c.run.Ledger(), id), nil
+	return c.reader.Claim(c.run.Ledger().Claim(id)), verify.ClaimFindings(c.run.Ledger(), id), nil
 }
 
 // Finish makes the answer of the validated claims, and seals the run. If the
@@ -230,12 +235,12 @@ func (c *Conversation) advance(ctx context.Context) ([]record.Event, error) {
 		if err != nil {
 			return nil, c.fail(err)
 		}
+		result.Corpus = c.corpus
 		c.ended = &EndedError{result}
 		return nil, c.ended
 	}
 	events := c.run.Events()[c.seen:]
 	c.seen += len(events)
-	c.view.read(events)
 	return events, nil
 }
 

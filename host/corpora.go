@@ -47,6 +47,8 @@ func newCorpora(h *Host, p *preset, options RunOptions) *corpora {
 type corpusSource struct {
 	corpus.Source
 	supplied bool
+	// name is for people, and shows nothing of where the files are.
+	name string
 }
 
 func (s corpusSource) given() bool { return s.supplied || s.Path != "" }
@@ -86,7 +88,7 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 	} else {
 		source.Exclude = slices.Concat(c.excludedFrom(path), source.Exclude)
 	}
-	return corpusSource{Source: source}, nil
+	return corpusSource{Source: source, name: filepath.Base(path)}, nil
 }
 
 // excludedFrom returns what the project's corpora in a folder exclude. Naming the
@@ -106,6 +108,7 @@ func (c *corpora) excludedFrom(path string) (globs []string) {
 func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, error) {
 	// Two sources share a snapshot only if they agree in every setting.
 	absolute := source
+	absolute.name = ""
 	var err error
 	if absolute.Path, err = filepath.Abs(source.Path); err != nil {
 		return pinnedCorpus{}, err

@@ -71,7 +71,8 @@ func (o *SecondOpinion) ask(ctx context.Context, check record.Ref, claims []reco
 	if run.Withheld() {
 		documents = nil
 	}
-	message, _, err := run.verified.Ledger.CheckInput(run.Question, claims, documents)
+	function, _ := o.plugin.Contract.Function(check.Function())
+	message, _, err := run.verified.Ledger.CheckInput(run.Question, claims, documents, function.Outline)
 	if err != nil {
 		return rules.Verdicts{}, err
 	}

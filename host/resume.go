@@ -27,7 +27,7 @@ func (h *Host) finishedRuns() (finishedRuns, error) {
 			// Its process may have died between sealing and logging it.
 			summary = summariseFolder(entry.Dir)
 		}
-		if done(summary.Outcome) {
+		if summary.Outcome.Done() {
 			finished[summary.Job] = append(finished[summary.Job], entry.Dir)
 		}
 	}
@@ -62,10 +62,12 @@ func (f finishedRuns) find(ctx context.Context, h *Host, setup rules.Setup) (*Re
 		if err != nil {
 			return nil, fmt.Errorf("resuming from %s: %w", dir, err)
 		}
-		if run := verified.Run; !verified.Damaged() && done(run.Meta.Outcome) && execute.Summarise(run).Job == job {
+		if run := verified.Run; !verified.Damaged() && run.Meta.Outcome.Done() && execute.Summarise(run).Job == job {
 			verified.Verification = run.Verification // as when it was made
-			result, err := resultOf(verified, dir)
-			result.Resumed = true
+			result, err := present(execute.Sealed{Result: verified, Dir: dir}, nil)
+			if err == nil {
+				result.Resumed = true
+			}
 			return result, err
 		}
 	}

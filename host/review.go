@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/answer"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/locate"
@@ -84,7 +85,7 @@ func (h *Host) ReviewFiles(ctx context.Context, files fs.FS, id string, withheld
 }
 
 func (h *Host) review(verified verify.Result, files fs.FS) (*Review, error) {
-	result, err := resultOf(verified, "")
+	result, err := answer.Of(verified)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spanseal/spanseal/host/internal/answer"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/remote"
@@ -33,7 +34,12 @@ func present(sealed execute.Sealed, err error) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return resultOf(sealed.Result, sealed.Dir)
+	result, err := answer.Of(sealed.Result)
+	if err != nil {
+		return nil, err
+	}
+	result.RunDir = sealed.Dir
+	return result, nil
 }
 
 // Runner checks the options against the project. It reads no corpus yet.
@@ -130,11 +136,20 @@ func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, wo
 	if err != nil {
 		return nil, err
 	}
-	if earlier, err := r.finished.find(ctx, r.host, d.Setup); earlier != nil || err != nil {
+	result, err := r.perform(ctx, d.Ready)
+	if err != nil {
+		return nil, err
+	}
+	result.Corpus = d.corpus.name
+	return result, nil
+}
+
+func (r *Runner) perform(ctx context.Context, ready execute.Ready) (*Result, error) {
+	if earlier, err := r.finished.find(ctx, r.host, ready.Setup); earlier != nil || err != nil {
 		return earlier, err
 	}
 	if r.workers != nil {
-		return present(r.workers.Perform(ctx, d.Ready))
+		return present(r.workers.Perform(ctx, ready))
 	}
-	return present(r.host.runtime.Perform(ctx, d.Ready))
+	return present(r.host.runtime.Perform(ctx, ready))
 }

@@ -145,7 +145,10 @@ func (s *screen) jobResult(line int, r *host.Result) {
 	s.paragraph(compose("%d  %s  %s  ", line, s.dim(short(r.RunID)), outcome), r.Question)
 	if r.Answer != nil {
 		s.paragraph("    ", *r.Answer)
+	} else if len(r.Closest) > 0 {
+		s.paragraph("    "+s.dim("closest "), r.Closest[0].Line+" ("+r.Closest[0].Where+")")
 	}
+	s.doubts("    ", r.Doubts)
 	for _, finding := range r.Findings {
 		if finding.Severity != record.Warning && r.Done() {
 			s.finding("    ", finding)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,20 +15,16 @@ import (
 // mostWarnings bounds the warnings of one kind that plain output spells out.
 const mostWarnings = 5
 
-// doubtful is the confidence, summed over an answer's claims, below which the
-// answer is more likely wrong than right.
-const doubtful = 0.5
-
 // result prints a run for a person: the answer, each quote with its source,
 // what was checked, and where the run is.
 func (s *screen) result(r *host.Result) {
 	switch {
-	case r.Outcome == record.Failed:
-		s.line("%s\n  A step did not work, so there is no answer. The cause is below.", s.bad(s.bold("Failed")))
-	case r.Outcome == record.Interrupted:
-		s.line("%s\n  The run was stopped before it could answer.", s.careful(s.bold("Interrupted")))
-	case r.Outcome == record.Insufficient:
-		s.line("%s\n  %s", s.careful(s.bold("Insufficient evidence")), whyInsufficient(r))
+	case r.Outcome != record.Answered:
+		titles := map[record.Outcome]styled{
+			record.Failed: s.bad("Failed"), record.Interrupted: s.careful("Interrupted"), record.Insufficient: s.careful("Insufficient evidence"),
+		}
+		s.line("%s", s.bold(titles[r.Outcome]))
+		s.paragraph("  ", r.Notice)
 	case r.Mode == record.ModeSearch:
 		s.hits(r.Hits)
 	case r.Mode == record.ModeCall:
@@ -38,48 +33,48 @@ func (s *screen) result(r *host.Result) {
 	default:
 		s.answer(r.Claims)
 	}
+	s.doubts("  ", r.Doubts)
 	s.claims(r)
+	s.closest(r)
 	s.checked(r)
 	s.line("\n%s\n  %s", s.bold("Run"), nearby(r.RunDir))
 }
 
-func whyInsufficient(r *host.Result) string {
-	switch {
-	case len(r.Claims) > 0:
-		return "No claim was validated."
-	case r.Summary.Evidence > 0:
-		return fmt.Sprintf("Of %s found in %s, none answers the question.", count(r.Summary.Evidence, "passage"), count(r.Summary.Documents, "document"))
-	case r.Summary.Documents > 0:
-		return fmt.Sprintf("Nothing in %s matches the question.", count(r.Summary.Documents, "document"))
-	default:
-		return "There was nothing to search. Name your documents with --corpus."
+func (s *screen) doubts(lead styled, doubts []host.Doubt) {
+	for _, doubt := range doubts {
+		s.paragraph(lead+s.careful("!")+" ", doubt.Message)
+	}
+}
+
+func (s *screen) closest(r *host.Result) {
+	if len(r.Closest) == 0 {
+		return
+	}
+	title := "Closest passages"
+	if r.Answer != nil {
+		title = "Also close"
+	}
+	s.line("\n%s", s.bold(title))
+	for _, place := range r.Closest {
+		s.paragraph("  · ", place.Line)
+		s.paragraph("    ", place.Where)
 	}
 }
 
 func (s *screen) hits(hits []host.Hit) {
 	s.line("%s", s.bold("Passages"))
 	for i, hit := range hits {
-		s.line("  [%d] %s  %s", i+1, place(hit.Origin), s.dim(fmt.Sprintf("score %.4g", hit.Score)))
+		s.line("  [%d] %s  %s", i+1, hit.Where, s.dim(fmt.Sprintf("score %.4g", hit.Score)))
 		s.paragraph("      ", hit.Text)
 	}
 }
 
 func (s *screen) answer(claims []host.Claim) {
 	s.line("%s", s.bold("Answer"))
-	confidence := 0.0
 	for i, claim := range claims {
-		if claim.Status != record.Validated {
-			continue
+		if claim.Status == record.Validated {
+			s.paragraph("  ", fmt.Sprintf("%s [%d]", claim.Line, i+1))
 		}
-		text := claim.Statement + " (derived)"
-		if claim.Kind == abi.Observed {
-			text = cmp.Or(claim.Supports[0].Sentence, claim.Statement)
-		}
-		s.paragraph("  ", fmt.Sprintf("%s [%d]", cells(text), i+1))
-		confidence += claim.Confidence
-	}
-	if confidence < doubtful {
-		s.paragraph("  "+s.careful("!")+" ", "Confidence is low: this may be near the question without answering it.")
 	}
 }
 
@@ -91,6 +86,8 @@ func cells(text string) string {
 	return strings.ReplaceAll(text, "\t", " │ ")
 }
 
+var bases = map[abi.Basis]string{abi.ByWords: " and proved by its words", abi.ByModel: " and judged, not proved"}
+
 // claims prints every claim with its quotes, the rejected as fully as the rest.
 func (s *screen) claims(r *host.Result) {
 	numbers, findings := map[string]int{}, map[string][]record.Finding{}
@@ -100,7 +97,7 @@ func (s *screen) claims(r *host.Result) {
 	for _, finding := range r.Findings {
 		findings[finding.Subject] = append(findings[finding.Subject], finding)
 	}
-	headings := map[record.Status]styled{record.Validated: "Sources", record.Proposed: s.careful("Not validated"), record.Rejected: s.bad("Rejected")}
+	headings := map[record.Status]styled{record.Validated: "Sources", record.Proposed: s.careful("Unchecked"), record.Rejected: s.bad("Rejected")}
 	for i, claim := range r.Claims {
 		if i == 0 || claim.Status != r.Claims[i-1].Status {
 			s.line("\n%s", s.bold(headings[claim.Status]))
@@ -115,7 +112,7 @@ func (s *screen) claims(r *host.Result) {
 			s.support(lead, indent, support, numbers[support.ClaimID])
 			lead = indent
 		}
-		s.line("%s%s", indent, s.dim(fmt.Sprintf("%s, confidence %.2f", claim.Kind, claim.Confidence)))
+		s.line("%s%s", indent, s.dim(fmt.Sprintf("%s%s, confidence %.2f", claim.Kind, bases[claim.Basis], claim.Confidence)))
 		for _, finding := range findings[claim.ID] {
 			s.finding(indent, finding)
 		}
@@ -123,7 +120,7 @@ func (s *screen) claims(r *host.Result) {
 }
 
 func (s *screen) support(lead, indent styled, support host.Support, claim int) {
-	source := place(support.Origin)
+	source := support.Where
 	if claim > 0 {
 		source = fmt.Sprintf("claim [%d]", claim)
 	}
@@ -140,30 +137,6 @@ func (s *screen) support(lead, indent styled, support host.Support, claim int) {
 	}
 }
 
-// place words where a text comes from.
-func place(origin host.Origin) string {
-	var parts []string
-	if origin.DocID != "" {
-		parts = append(parts, origin.DocID)
-	}
-	if origin.Title != "" && origin.Title != origin.Heading {
-		parts = append(parts, "“"+origin.Title+"”")
-	}
-	if origin.Page > 0 {
-		parts = append(parts, fmt.Sprint("page ", origin.Page))
-	}
-	if origin.Heading != "" {
-		parts = append(parts, "under “"+origin.Heading+"”")
-	}
-	if origin.DocSpan != nil {
-		parts = append(parts, fmt.Sprintf("bytes %d–%d", origin.DocSpan[0], origin.DocSpan[1]))
-	}
-	if origin.Function != "" {
-		parts = append(parts, "the result of "+string(origin.Function))
-	}
-	return cmp.Or(strings.Join(parts, ", "), "an unknown source")
-}
-
 func (s *screen) checked(r *host.Result) {
 	s.line("\n%s", s.bold("Checked"))
 	passed := 0
@@ -176,8 +149,8 @@ func (s *screen) checked(r *host.Result) {
 	if passed < len(r.Checks) {
 		mark = s.bad("✗")
 	}
-	if r.Summary.Validated > 0 {
-		s.paragraph("  "+s.good("✓")+" ", count(r.Summary.Validated, "claim")+" validated: each quote matches its source byte for byte")
+	if r.Answer != nil {
+		s.paragraph("  "+s.dim("·")+" ", r.Notice)
 	}
 	s.paragraph("  "+mark+" ", fmt.Sprintf("%d of %d checks passed, over %s (%s fuel, %s)", passed, len(r.Checks),
 		count(r.Summary.Calls, "plugin call"), fuel(r.Summary.Fuel), count(r.Summary.Effects, "outside effect")))
@@ -195,7 +168,8 @@ func (s *screen) findings(lead styled, findings []record.Finding) {
 		total[finding.Code]++
 	}
 	for _, finding := range findings {
-		switch seen[finding.Code]++; {
+		seen[finding.Code]++
+		switch {
 		case finding.Severity != record.Warning || seen[finding.Code] <= mostWarnings:
 			s.finding(lead, finding)
 		case seen[finding.Code] == mostWarnings+1:

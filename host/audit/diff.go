@@ -121,6 +121,7 @@ func byStatement(claims []host.Claim) map[string][]host.Claim {
 		claim.ID, claim.Supports = "", slices.Clone(claim.Supports)
 		for i := range claim.Supports {
 			support := &claim.Supports[i]
+			support.Where = "" // it only words the rest
 			support.EvidenceID, support.ClaimID, support.CallID = "", "", ""
 		}
 		grouped[claim.Statement] = append(grouped[claim.Statement], claim)

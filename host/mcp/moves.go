@@ -75,7 +75,10 @@ func search(s *session, request *sdk.CallToolRequest) (*sdk.CallToolResult, erro
 	if err != nil {
 		return nil, err
 	}
-	return structured(map[string][]host.Hit{"evidence": hits})
+	return structured(struct {
+		Evidence []host.Hit   `json:"evidence"`
+		Doubts   []host.Doubt `json:"doubts,omitempty"`
+	}{hits, s.conversation.Doubts()})
 }
 
 func claim(s *session, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {

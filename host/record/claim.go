@@ -22,6 +22,8 @@ type Evidence struct {
 	Metadata abi.JSON `json:"metadata,omitzero"`
 	// Sections are those of the document that the span touches.
 	Sections []abi.Section `json:"sections,omitempty"`
+	// Outline is the structure in and above the span, as in [abi.Evidence].
+	Outline []abi.Block `json:"outline,omitempty"`
 	// DocSHA256 is the digest of the document's whole text. It is recorded
 	// where a claim must cite several documents with distinct text.
 	DocSHA256 Digest `json:"doc_sha256,omitzero"`
@@ -88,6 +90,8 @@ type Disposition struct {
 	Claim  string `json:"claim"`
 	Status Status `json:"status"`
 	Marks  []Mark `json:"findings,omitempty"`
+	// Basis is what validated the claim.
+	Basis abi.Basis `json:"basis,omitzero"`
 	// Sentences gives, for each support, the whole sentences around it.
 	Sentences []abi.Span `json:"sentences,omitempty"`
 }

@@ -37,6 +37,9 @@ const (
 	Interrupted  Outcome = "interrupted"  // a budget or the outside stopped it
 )
 
+// Done reports whether a run did its job, which finding no answer also is.
+func (o Outcome) Done() bool { return o == Answered || o == Insufficient }
+
 // Meta identifies a run.
 type Meta struct {
 	Format     int        `json:"format"`

@@ -7,7 +7,7 @@ import (
 )
 
 // Format is the version of the run format in which new runs are sealed.
-const Format = 1
+const Format = 2
 
 // Digest is a SHA-256 in lower-case hex.
 type Digest string

@@ -1,10 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"strings"
 
-	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -27,9 +25,7 @@ type claimGroup struct {
 
 type claim struct {
 	host.Claim
-	Number int
-	// Reading is how the answer gives it: an observed claim in its whole sentence.
-	Reading  string
+	Number   int
 	Supports some[citation]
 	Findings []record.Finding
 }
@@ -53,7 +49,7 @@ func groupClaims(review *host.Review) ([]claimGroup, map[string]int) {
 		statements[made.ID] = made.Statement
 		groups[len(groups)-1].add(mostClaims, func() claim {
 			numbers[made.ID] = i + 1
-			return claim{Claim: made, Number: i + 1, Reading: made.Statement}
+			return claim{Claim: made, Number: i + 1}
 		})
 	}
 	findings := map[string][]record.Finding{}
@@ -65,9 +61,6 @@ func groupClaims(review *host.Review) ([]claimGroup, map[string]int) {
 		for i := range group.Shown {
 			c := &group.Shown[i]
 			c.Findings = findings[c.ID]
-			if c.Status == record.Validated && c.Kind == abi.Observed {
-				c.Reading = cmp.Or(c.Claim.Supports[0].Sentence, c.Statement)
-			}
 			for _, support := range c.Claim.Supports {
 				c.Supports.add(mostSupports, func() citation { return cite(review, support, statements[support.ClaimID], numbers[support.ClaimID]) })
 			}

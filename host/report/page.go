@@ -59,12 +59,12 @@ func newPage(review *host.Review) (p *page, err error) {
 		p.Output = p.Calls.Shown[0].Output
 	}
 	descriptor := review.Run.Meta.Descriptor
-	for _, member := range descriptor.Plugins {
-		config, err := review.Blob(member.Config)
+	for _, recorded := range descriptor.Plugins {
+		config, err := review.Blob(recorded.Config)
 		if err != nil {
 			return nil, err
 		}
-		p.Plugins = append(p.Plugins, plugin{member, string(config)})
+		p.Plugins = append(p.Plugins, plugin{recorded, string(config)})
 	}
 	for call := range review.Run.Trace.Calls() {
 		if !descriptor.Sandboxed(call.Function) {
@@ -93,22 +93,19 @@ func (f finding) explainsFailure() bool {
 func verdictOf(review *host.Review, findings []finding) verdict {
 	switch {
 	case review.Outcome == record.Failed:
-		detail := "A step did not work, so there is no answer."
+		detail := review.Notice
 		if at := slices.IndexFunc(findings, finding.explainsFailure); at >= 0 {
 			detail += " The record says: " + findings[at].Message
 		}
 		return verdict{"bad", "Failed", detail}
 	case review.Outcome == record.Interrupted:
-		return verdict{"careful", "Interrupted", "The run has no answer. It stopped early because " + review.Run.Trace.Ending().Stop.Reason() + "."}
-	case review.Mode == record.ModeSearch:
-		return verdict{"good", "Searched", "The search found " + count(len(review.Hits), "passage") + " in " + count(review.Summary.Documents, "document") + "."}
-	case review.Mode == record.ModeCall:
-		return verdict{"good", "Called", "The function returned this output."}
-	case review.Outcome == record.Insufficient && len(review.Claims) > 0:
-		return verdict{"careful", "Insufficient evidence", "No claim was validated, so there is no answer."}
+		return verdict{"careful", "Interrupted", review.Notice}
 	case review.Outcome == record.Insufficient:
-		return verdict{"careful", "Insufficient evidence", "No claim was made from the " + count(review.Summary.Evidence, "passage") + " found, so there is no answer."}
-	default:
-		return verdict{Tone: "good", Title: "Answered"}
+		return verdict{"careful", "Insufficient evidence", review.Notice}
 	}
+	titles := map[record.Mode]string{record.ModeAsk: "Answered", record.ModeSearch: "Searched", record.ModeCall: "Called"}
+	if len(review.Doubts) > 0 {
+		return verdict{"careful", titles[review.Mode], review.Notice}
+	}
+	return verdict{"good", titles[review.Mode], review.Notice}
 }

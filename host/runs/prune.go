@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/blob"
@@ -53,7 +54,7 @@ func prune(ctx context.Context, h *host.Host, s *store.Store, pruned *Pruned, ke
 
 	wanted := map[record.Digest]bool{}
 	for _, snapshot := range kept {
-		handed := snapshot.Shards()
+		handed := slices.Concat(snapshot.Shards(), snapshot.Outlines())
 		extractions, _ := snapshot.Extractions() // without them, the cache only loses more
 		for _, extraction := range extractions {
 			for _, extracted := range extraction.Ranges {

@@ -64,7 +64,7 @@ func (s *step) searchArgument(ctx context.Context, retriever record.Ref) (argume
 	if index != nil {
 		provenance = &index.Provenance
 	}
-	handed := m.Materials.SearchBlobs(provenance)
+	handed := m.Materials.SearchBlobs(retriever, provenance)
 	input.Shards = handed.Shards
 	arg, err := encode(input, nil)
 	arg.blobs, arg.blobBytes, arg.index = handed.Digests, handed.Bytes, index
@@ -73,12 +73,11 @@ func (s *step) searchArgument(ctx context.Context, retriever record.Ref) (argume
 
 // index returns the retriever's index, or nil if it needs none.
 func (s *step) index(ctx context.Context, retriever record.Ref) (*Index, error) {
-	export := s.m.Materials.Contracts.Function(retriever).Index
-	if export == "" {
+	if s.m.Materials.Contracts.Function(retriever).Index == "" {
 		return nil, nil
 	}
 	get, _ := s.m.indexes.LoadOrStore(retriever, sync.OnceValues(func() (*Index, error) {
-		return s.m.source.Index(ctx, record.NewRef(retriever.Plugin(), export), s.m.graph.Constraints.Chunking)
+		return s.m.source.Index(ctx, retriever, s.m.graph.Constraints.Chunking)
 	}))
 	index, err := get.(func() (*Index, error))()
 	if err != nil {

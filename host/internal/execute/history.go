@@ -91,7 +91,7 @@ func (m *Machine) reasonInput() (abi.ReasonInput, []record.Excerpt) {
 		input.Notes, input.Tools = m.history.notes, m.tools()
 	}
 	var excerpts []record.Excerpt
-	input.Evidence, excerpts = rules.Show(evidence)
+	input.Evidence, excerpts = rules.Show(evidence, m.Materials.Contracts.Function(workflow.Reasoner).Outline)
 	return input, excerpts
 }
 

@@ -12,29 +12,34 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 type indexKey struct {
 	plugin, corpus record.Digest
-	function       record.Ref
-	input          string
+	retriever      record.Ref
+	chunking       string
 }
 
-// Index returns the index that a function makes of the run's corpus. Only
-// shards that this machine has not indexed before are indexed.
-func (m *Modules) Index(ctx context.Context, function record.Ref, chunking abi.Chunking) (*Index, error) {
-	indexer := m.plugins[function.Plugin()]
+// Index returns a retriever's index of the run's corpus. Only shards that this
+// machine has not indexed before are indexed.
+func (m *Modules) Index(ctx context.Context, retriever record.Ref, chunking abi.Chunking) (*Index, error) {
+	indexer := m.plugins[retriever.Plugin()]
 	if indexer == nil {
-		return nil, fmt.Errorf("%s is not in a module, so it cannot index", function)
+		return nil, fmt.Errorf("%s is not in a module, so it cannot index", retriever)
 	}
-	input, err := json.Marshal(abi.IndexInput{Chunking: chunking})
+	wishes, err := json.Marshal(chunking)
 	if err != nil {
 		return nil, err
 	}
-	key := indexKey{indexer.Identity(), m.materials.Corpus.Digest(), function, string(input)}
+	key := indexKey{indexer.Identity(), m.materials.Corpus.Digest(), retriever, string(wishes)}
 	return m.runtime.indexes.Get(ctx, key, func() (*Index, error) {
-		derived, err := m.indexShards(ctx, indexer, function.Function(), input)
+		calls, err := m.materials.IndexCalls(retriever, chunking)
+		if err != nil {
+			return nil, err
+		}
+		derived, err := m.indexShards(ctx, indexer, calls)
 		if err != nil {
 			return nil, err
 		}
@@ -42,9 +47,8 @@ func (m *Modules) Index(ctx context.Context, function record.Ref, chunking abi.C
 	})
 }
 
-func (m *Modules) indexShards(ctx context.Context, indexer *plugin.Plugin, export string, input []byte) ([]plugin.Derived, error) {
-	shards := m.materials.Corpus.Shards()
-	derived := make([]plugin.Derived, len(shards))
+func (m *Modules) indexShards(ctx context.Context, indexer *plugin.Plugin, calls []rules.IndexCall) ([]plugin.Derived, error) {
+	derived := make([]plugin.Derived, len(calls))
 	var (
 		progress sync.Mutex
 		done     int64
@@ -52,13 +56,15 @@ func (m *Modules) indexShards(ctx context.Context, indexer *plugin.Plugin, expor
 	)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, digest := range shards {
-		group.Go(func() error {
-			shard, err := m.materials.Blobs.Open(digest)
-			if err != nil {
-				return err
+	for i, call := range calls {
+		group.Go(func() (err error) {
+			blobs := make([]blob.Blob, len(call.Blobs))
+			for n, digest := range call.Blobs {
+				if blobs[n], err = m.materials.Blobs.Open(digest); err != nil {
+					return err
+				}
 			}
-			if derived[i], err = indexer.Derive(ctx, export, input, []blob.Blob{shard}); err != nil {
+			if derived[i], err = indexer.Derive(ctx, call.Function.Function(), call.Input, blobs); err != nil {
 				return err
 			}
 			progress.Lock()
@@ -66,7 +72,7 @@ func (m *Modules) indexShards(ctx context.Context, indexer *plugin.Plugin, expor
 			done++
 			working = working || !derived[i].Cached
 			if working {
-				m.runtime.options.Progress("Indexing", done, int64(len(shards)))
+				m.runtime.options.Progress("Indexing", done, int64(len(calls)))
 			}
 			return nil
 		})
@@ -80,8 +86,8 @@ func assemble(provenance record.IndexProvenance, derived []plugin.Derived) (*Ind
 		shard := record.ShardIndex{Call: result.Call}
 		var output abi.IndexOutput
 		if result.Call.Fault == nil && json.Unmarshal(result.Output, &output) == nil {
-			// Created blobs are numbered after the one shard.
-			if n := output.Index - 1; 0 <= n && n < len(result.Created) {
+			// Created blobs are numbered after those handed to the call.
+			if n := output.Index - len(result.Call.Blobs); 0 <= n && n < len(result.Created) {
 				shard.Index, shard.Size = result.Call.Created[n], result.Created[n].Size()
 				blobs[shard.Index] = result.Created[n]
 			}

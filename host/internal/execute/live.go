@@ -44,8 +44,8 @@ type liveSource struct {
 // Proceed stops the run once ctx is done.
 func (s *liveSource) Proceed(ctx context.Context, _ record.Node) error { return StopOf(ctx) }
 
-func (s *liveSource) Index(ctx context.Context, function record.Ref, chunking abi.Chunking) (*Index, error) {
-	index, err := s.modules.Index(ctx, function, chunking)
+func (s *liveSource) Index(ctx context.Context, retriever record.Ref, chunking abi.Chunking) (*Index, error) {
+	index, err := s.modules.Index(ctx, retriever, chunking)
 	return index, stopped(ctx, err)
 }
 

@@ -30,7 +30,7 @@ func (s *step) derive(ctx context.Context) error {
 		if m.Descriptor.HasAgent() {
 			m.history = history{}
 		}
-		proposed, ids := m.ledger.Propose(move.Claims)
+		proposed, ids := m.ledger.Propose(move)
 		m.history.move, m.history.proposed, m.history.claims = move, proposed, append(m.history.claims, ids...)
 		for i := range proposed {
 			m.emit(s.node, record.Event{Type: record.ClaimProposed, Claim: &proposed[i]})
@@ -46,22 +46,23 @@ func (s *step) derive(ctx context.Context) error {
 func (s *step) verify(ctx context.Context) error {
 	m := s.m
 	var verdicts []rules.Verdicts
-	input, excerpts, err := m.ledger.CheckInput(m.Spec.Description, m.history.proposed, m.Materials.Corpus)
-	if err != nil {
-		return err
-	}
-	if len(input.Claims) > 0 {
+	for _, check := range s.node.Functions {
+		input, excerpts, err := m.ledger.CheckInput(m.Spec.Description, m.history.proposed, m.Materials.Corpus, m.Materials.Contracts.Function(check).Outline)
+		if err != nil {
+			return err
+		}
+		if len(input.Claims) == 0 {
+			break
+		}
 		arg, err := encode(input, excerpts)
 		if err != nil {
 			return err
 		}
-		for _, check := range s.node.Functions {
-			_, result, err := s.call(ctx, check, arg)
-			if err != nil {
-				return err
-			}
-			verdicts = append(verdicts, rules.ReadVerdicts(check, result.Output, result.Fault))
+		_, result, err := s.call(ctx, check, arg)
+		if err != nil {
+			return err
 		}
+		verdicts = append(verdicts, rules.ReadVerdicts(check, result.Output, result.Fault))
 	}
 	s.commit = func() {
 		for _, claim := range m.history.proposed {

@@ -22,7 +22,7 @@ type replaySource struct {
 
 	started map[string]bool
 	calls   map[string]*record.Event
-	// provenances is by the export that builds the index.
+	// provenances is by retriever.
 	provenances map[record.Ref]record.Digest
 	// mismatches holds, by call id, how a call's effects departed from the record.
 	mismatches sync.Map
@@ -41,7 +41,7 @@ func newReplaySource(run *record.Run, materials rules.Materials, modules *Module
 			s.calls[event.Call.ID] = &run.Trace.Events[i]
 		}
 		if use := event.Index; use != nil {
-			s.provenances[record.NewRef(use.Retriever.Plugin(), materials.Contracts.Function(use.Retriever).Index)] = use.Provenance
+			s.provenances[use.Retriever] = use.Provenance
 		}
 	}
 	return s
@@ -63,8 +63,8 @@ func (s *replaySource) Proceed(ctx context.Context, node record.Node) error {
 	return ctx.Err()
 }
 
-func (s *replaySource) Index(ctx context.Context, function record.Ref, chunking abi.Chunking) (*Index, error) {
-	digest, recorded := s.provenances[function]
+func (s *replaySource) Index(ctx context.Context, retriever record.Ref, chunking abi.Chunking) (*Index, error) {
+	digest, recorded := s.provenances[retriever]
 	if !recorded {
 		return nil, s.stop
 	}
@@ -76,7 +76,7 @@ func (s *replaySource) Index(ctx context.Context, function record.Ref, chunking 
 	if err := record.Unmarshal(encoded, &index.Provenance); err != nil || s.modules == nil {
 		return index, err
 	}
-	again, err := s.modules.Index(ctx, function, chunking)
+	again, err := s.modules.Index(ctx, retriever, chunking)
 	if err == nil && again.Digest != digest {
 		s.reindexed.Store(again.Digest, jsondiff.Models(index.Provenance, again.Provenance))
 	}

@@ -15,9 +15,8 @@ import (
 type Source interface {
 	// Proceed is asked before a step starts.
 	Proceed(ctx context.Context, node record.Node) error
-	// Index returns a retriever's index of the run's corpus. function is the
-	// export that builds it.
-	Index(ctx context.Context, function record.Ref, chunking abi.Chunking) (*Index, error)
+	// Index returns a retriever's index of the run's corpus.
+	Index(ctx context.Context, retriever record.Ref, chunking abi.Chunking) (*Index, error)
 	// Call makes a call. Beside a Stopped error it returns the effects so far.
 	Call(ctx context.Context, request Request) (abi.Result, error)
 }

@@ -54,7 +54,7 @@ func encode(message any, excerpts []record.Excerpt) (argument, error) {
 }
 
 // call makes and records one call.
-func (s *step) call(ctx context.Context, function record.Ref, arg argument) (string, abi.Result, error) {
+func (s *step) call(ctx context.Context, function record.Ref, arg argument) (*record.Call, abi.Result, error) {
 	m := s.m
 	plugin, _ := m.Descriptor.Plugin(function.Plugin())
 	budget := plugin.Limits.Budget(uint64(len(arg.input)) + uint64(arg.blobBytes))
@@ -66,12 +66,12 @@ func (s *step) call(ctx context.Context, function record.Ref, arg argument) (str
 	if err != nil {
 		call = call.WithEffects(result.Effects, s.blobs)
 		s.events = append(s.events, record.Event{Type: record.CallAbandoned, Call: &call})
-		return call.ID, result, err
+		return &call, result, err
 	}
 	call = call.WithResult(result, s.blobs)
 	s.events = append(s.events, record.Event{Type: record.CallMade, Call: &call})
 	if result.Fault != nil {
 		s.failure = record.CallFailed
 	}
-	return call.ID, result, nil
+	return &call, result, nil
 }

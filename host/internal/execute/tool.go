@@ -86,7 +86,7 @@ func (m *Machine) lookup(path []string) ([]byte, error) {
 	case "steps":
 		scope = map[string]map[string]abi.JSON{path[1]: {"output": m.outputs[path[1]]}}
 	default:
-		scope, _ = rules.Show(m.history.gathered(m.ledger))
+		scope, _ = rules.Show(m.history.gathered(m.ledger), false)
 	}
 	root, err := json.Marshal(scope)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 const (
 	QuoteNotFound      = "quote_not_found"      // the cited bytes do not exist
 	NotTheQuote        = "not_the_quote"        // an observed claim differs from the evidence that it cites
+	CitesWithdrawn     = "cites_withdrawn"      // the cited bytes are struck out or commented out
 	EchoedInput        = "echoed_input"         // a tool only gave back what it was told
 	CitesTooMuch       = "cites_too_much"       // it rests on more than a check is sent
 	Uncited            = "uncited"              // it cites nothing
@@ -81,8 +82,29 @@ func (l *Ledger) Dispose(id string, checks []Verdicts) record.Disposition {
 		}
 	}
 	judged.Status = judged.status()
+	if judged.Status == record.Validated {
+		entry.basis = l.basisOf(entry, judged.proved)
+	}
+	if l.format.HasFrames() {
+		judged.Basis = entry.basis
+	}
 	entry.disposition = judged.Disposition
 	return entry.disposition
+}
+
+// basisOf takes any pass of a derived claim for a judgement, unless its check says
+// that it is a proof.
+func (l *Ledger) basisOf(entry *entry, proved bool) abi.Basis {
+	switch {
+	case entry.Kind == abi.Derived && proved:
+		return abi.ByWords
+	case entry.Kind == abi.Derived:
+		return abi.ByModel
+	case l.itemByID[entry.Supports[0].Ref].FromTool():
+		return abi.ByTool
+	default:
+		return abi.ByQuote
+	}
 }
 
 func (l *Ledger) weighSupports(entry *entry, judged *judgement) {
@@ -141,7 +163,7 @@ func (l *Ledger) weighSentences(entry *entry, check Verdicts, judged *judgement)
 // judgement is a disposition in the making.
 type judgement struct {
 	record.Disposition
-	rejected, held, passed bool
+	rejected, held, passed, proved bool
 }
 
 func (j *judgement) status() record.Status {
@@ -181,6 +203,7 @@ func (j *judgement) weighVerdicts(claim record.Claim, check Verdicts) {
 			j.passed = true
 		case verdict.Ruling == abi.Pass && claim.Kind == abi.Derived && verdict.Inference != "":
 			j.passed = true
+			j.proved = j.proved || verdict.Basis == abi.ByWords
 			j.mark(record.Mark{Code: InferenceLimit, Severity: record.Limiting, By: check.by, Text: verdict.Inference})
 		}
 	}

@@ -19,6 +19,11 @@ const maxPassages = 32 << 20
 type Item struct {
 	record.Evidence
 	Text string
+	// Function is the one that gave the text, if a call did.
+	Function record.Ref
+	// texts and withdrawn are an index of the outline.
+	texts     []placed
+	withdrawn []abi.Span
 	// asked is the input of the call that gave the text, if a call did.
 	asked []byte
 	// echo is worked out when the text is first cited.
@@ -45,7 +50,7 @@ type Search struct {
 
 // ReadSearch turns a retriever's output into evidence. documents is nil if
 // the run has no corpus. It changes nothing, so searches may be read at once.
-func (l *Ledger) ReadSearch(call string, input, output []byte, topK int, documents Documents) (Search, error) {
+func (l *Ledger) ReadSearch(call *record.Call, input, output []byte, topK int, documents Documents) (Search, error) {
 	var found abi.SearchOutput
 	if err := json.Unmarshal(output, &found); err != nil {
 		return Search{}, fmt.Errorf("%w: %w", ErrInvalidHit, err)
@@ -57,7 +62,7 @@ func (l *Ledger) ReadSearch(call string, input, output []byte, topK int, documen
 		switch {
 		case hit.Span == nil:
 			item, err = outsideHit(hit, documents)
-			item.Call, item.Pointer, item.asked = call, fmt.Sprintf("/hits/%d/text", i), input
+			item.Call, item.Function, item.Pointer, item.asked = call.ID, call.Function, fmt.Sprintf("/hits/%d/text", i), input
 		case documents == nil:
 			err = fmt.Errorf("%w: it has a span, but the run has no corpus", ErrInvalidHit)
 		case !hit.Span.Within(hit.Span[1]) || hit.Span.Len() > maxPassages-size:
@@ -67,6 +72,9 @@ func (l *Ledger) ReadSearch(call string, input, output []byte, topK int, documen
 		}
 		if err != nil {
 			return Search{}, fmt.Errorf("hit %d, in %q: %w", i, hit.DocID, err)
+		}
+		if !l.format.HasFrames() {
+			item.Outline = nil
 		}
 		size += len(item.Text)
 		item.Score = hit.Score
@@ -99,12 +107,15 @@ func outsideHit(hit abi.Hit, documents Documents) (*Item, error) {
 }
 
 // ReadToolResult turns a tool's output into evidence, or nil if it is not text.
-func ReadToolResult(call string, input, output []byte) *Item {
+func ReadToolResult(call *record.Call, input, output []byte) *Item {
 	if len(output) == 0 || !utf8.Valid(output) {
 		return nil
 	}
-	return (&Item{Text: string(output), Evidence: record.Evidence{Call: call}, asked: input}).identified()
+	return (&Item{Text: string(output), Evidence: record.Evidence{Call: call.ID}, Function: call.Function, asked: input}).identified()
 }
+
+// FromTool reports whether the item is a tool's whole result.
+func (item *Item) FromTool() bool { return item.Call != "" && item.Pointer == "" }
 
 // Asked returns, as short text, the input for which a tool gave the item.
 func (item *Item) Asked() string {
@@ -122,6 +133,7 @@ func (item *Item) Asked() string {
 func (item *Item) identified() *Item {
 	item.SHA256 = record.Sum([]byte(item.Text))
 	item.Evidence = item.WithID()
+	item.indexOutline()
 	return item
 }
 

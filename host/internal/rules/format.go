@@ -22,6 +22,10 @@ type Format int
 // Latest is the format of new runs.
 const Latest Format = record.Format
 
+// HasFrames reports whether evidence keeps its outline, so that a line of the
+// answer has its frame and its basis, and withdrawn text cannot be cited.
+func (f Format) HasFrames() bool { return f >= 2 }
+
 // Check refuses a format that this program does not know.
 func (f Format) Check() error {
 	if f < 1 || f > Latest {

@@ -21,6 +21,9 @@ func (l *Ledger) ground(claim record.Claim) (grounds []record.Support, defect st
 		if !support.Found() {
 			return nil, QuoteNotFound
 		}
+		if item := l.itemByID[support.Ref]; item != nil && !item.citable(support.Span) {
+			return nil, CitesWithdrawn
+		}
 		premise := l.entryByID[support.Ref]
 		if claim.Kind == abi.Observed && (premise != nil || !sameWords(l.Quote(support), claim.Statement)) {
 			return nil, NotTheQuote

@@ -19,6 +19,8 @@ type Ledger struct {
 	entries   []*entry
 	entryByID map[string]*entry
 	citations int
+	// closest are the places that the reasoner last named.
+	closest []abi.Place
 
 	// fatal means that a step which the answer needs has failed, and troubled
 	// that any step has.
@@ -33,6 +35,8 @@ type entry struct {
 	grounds     []record.Support
 	defect      string
 	disposition record.Disposition
+	// basis is set once it is validated, whether or not the format records it.
+	basis abi.Basis
 	// sources are the distinct texts that it rests on, through other claims too.
 	sources []record.Digest
 }
@@ -49,7 +53,7 @@ func (l *Ledger) Admit(item *Item) bool {
 	}
 	l.items = append(l.items, item)
 	l.itemByID[item.ID] = item
-	if item.Call != "" && item.Pointer == "" {
+	if item.FromTool() {
 		l.itemByID[item.Call] = item
 	}
 	return true
@@ -75,6 +79,18 @@ func (l *Ledger) Constraints() record.Constraints { return l.constraints }
 
 // Disposition returns the judgement of a claim.
 func (l *Ledger) Disposition(id string) record.Disposition { return l.entryByID[id].disposition }
+
+// HasClaim reports whether a claim has that id.
+func (l *Ledger) HasClaim(id string) bool { return l.entryByID[id] != nil }
+
+// Claim returns the claim with that id.
+func (l *Ledger) Claim(id string) record.Claim { return l.entryByID[id].Claim }
+
+// Basis says what validated a claim.
+func (l *Ledger) Basis(id string) abi.Basis { return l.entryByID[id].basis }
+
+// Closest returns the places that the reasoner last named, of those that exist.
+func (l *Ledger) Closest() []abi.Place { return l.closest }
 
 // Prior says what has become of a claim.
 func (l *Ledger) Prior(id string) abi.PriorClaim {
@@ -104,7 +120,7 @@ func (l *Ledger) Ending(mode record.Mode) record.Ending {
 	var lines []string
 	for _, entry := range l.entries {
 		if entry.disposition.Status == record.Validated {
-			ending.Claims, lines = append(ending.Claims, entry.ID), append(lines, l.line(entry))
+			ending.Claims, lines = append(ending.Claims, entry.ID), append(lines, l.Line(entry.ID))
 		}
 	}
 	ending.Answer = strings.Join(distinct(lines), "\n")
@@ -117,22 +133,6 @@ func (l *Ledger) Ending(mode record.Mode) record.Ending {
 		ending.Outcome = record.Insufficient
 	}
 	return ending
-}
-
-// line returns a validated claim as the answer gives it.
-func (l *Ledger) line(entry *entry) string {
-	if entry.Kind == abi.Derived {
-		// On two lines, the first would pass for a quotation.
-		return squeeze(entry.Statement) + " (derived)"
-	}
-	if len(entry.disposition.Sentences) == 0 {
-		return entry.Statement
-	}
-	text, sentence := l.itemByID[entry.Supports[0].Ref].Text, entry.disposition.Sentences[0]
-	if sentence = (abi.Span{max(sentence[0], 0), min(sentence[1], len(text))}); whole(text, sentence) {
-		return text[sentence[0]:sentence[1]]
-	}
-	return entry.Statement
 }
 
 // Fatal reports whether the failure of a step leaves a run without an answer.

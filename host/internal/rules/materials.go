@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
@@ -54,19 +56,61 @@ type Handed struct {
 	Shards []abi.ShardBlobs
 }
 
-// SearchBlobs returns each shard of the corpus, followed by its index if there
-// is one. index must be of that corpus.
-func (m Materials) SearchBlobs(index *record.IndexProvenance) (handed Handed) {
-	hand := func(digest record.Digest, size int64) int {
-		handed.Digests, handed.Bytes = append(handed.Digests, digest), handed.Bytes+size
-		return len(handed.Digests) - 1
+func (h *Handed) add(digest record.Digest, size int64) int {
+	h.Digests, h.Bytes = append(h.Digests, digest), h.Bytes+size
+	return len(h.Digests) - 1
+}
+
+// shard hands over one shard of text, and its outline if there is one to give.
+func (h *Handed) shard(text, outline record.Shard) abi.ShardBlobs {
+	numbers := abi.ShardBlobs{Text: h.add(text.Blob, int64(text.Size))}
+	if outline.Blob != "" {
+		numbers.Outline = new(h.add(outline.Blob, int64(outline.Size)))
 	}
-	for i, shard := range m.Corpus.Listing().Text.Shards {
-		numbers := abi.ShardBlobs{Text: hand(shard.Blob, int64(shard.Size))}
+	return numbers
+}
+
+// outlinesFor returns one for each shard of text, which is zero unless the
+// retriever asks for outlines.
+func (m Materials) outlinesFor(retriever record.Ref) []record.Shard {
+	if m.Contracts.Function(retriever).Outline {
+		return m.Corpus.OutlineShards()
+	}
+	return make([]record.Shard, len(m.Corpus.Listing().Text.Shards))
+}
+
+// SearchBlobs returns each shard of the corpus, followed by its outline and its
+// index if the retriever has use for those. index must be of that corpus.
+func (m Materials) SearchBlobs(retriever record.Ref, index *record.IndexProvenance) (handed Handed) {
+	outlines := m.outlinesFor(retriever)
+	for i, text := range m.Corpus.Listing().Text.Shards {
+		numbers := handed.shard(text, outlines[i])
 		if index != nil {
-			numbers.Index = new(hand(index.Shards[i].Index, index.Shards[i].Size))
+			numbers.Index = new(handed.add(index.Shards[i].Index, index.Shards[i].Size))
 		}
 		handed.Shards = append(handed.Shards, numbers)
 	}
 	return handed
+}
+
+// IndexCall is the call that indexes one shard.
+type IndexCall struct {
+	Function record.Ref
+	Input    []byte
+	Blobs    []record.Digest
+}
+
+// IndexCalls returns the calls that make a retriever's index of the corpus.
+func (m Materials) IndexCalls(retriever record.Ref, chunking abi.Chunking) (calls []IndexCall, err error) {
+	function, outlines := record.NewRef(retriever.Plugin(), m.Contracts.Function(retriever).Index), m.outlinesFor(retriever)
+	for i, text := range m.Corpus.Listing().Text.Shards {
+		var handed Handed
+		numbers := handed.shard(text, outlines[i])
+		input, err := json.Marshal(abi.IndexInput{Shard: numbers.Text, Outline: numbers.Outline, Chunking: chunking})
+		if err != nil {
+			return nil, err
+		}
+		calls = append(calls, IndexCall{function, input, handed.Digests})
+	}
+	return calls, nil
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -9,10 +10,16 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// Propose finds the bytes that a reasoner's claims cite, and enters them. It
+// Propose finds the bytes that a reasoner's move cites, and enters its claims. It
 // returns the claims that are new, and the ids of all.
-func (l *Ledger) Propose(claims []abi.Claim) (fresh []record.Claim, ids []string) {
-	for _, proposal := range claims {
+func (l *Ledger) Propose(move abi.ReasonOutput) (fresh []record.Claim, ids []string) {
+	if len(move.Closest) > 0 {
+		l.closest = slices.DeleteFunc(slices.Clone(move.Closest), func(place abi.Place) bool {
+			item := l.itemByID[place.Ref]
+			return item == nil || !whole(item.Text, place.Span)
+		})
+	}
+	for _, proposal := range move.Claims {
 		claim := record.Claim{
 			Kind: proposal.Kind, Statement: proposal.Statement,
 			Confidence: proposal.Confidence, ConfidenceMethod: proposal.ConfidenceMethod,

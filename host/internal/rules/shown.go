@@ -10,10 +10,15 @@ import (
 // sees.
 const contextBytes = 400
 
-// Show returns evidence as a plugin sees it, and the document text in that.
-func Show(items []*Item) (evidence []abi.Evidence, excerpts []record.Excerpt) {
+// Show returns evidence as a plugin sees it, with its outline if that is asked for,
+// and the document text in that.
+func Show(items []*Item, outline bool) (evidence []abi.Evidence, excerpts []record.Excerpt) {
 	for _, item := range items {
-		evidence = append(evidence, abi.Evidence{ID: item.ID, DocID: item.DocID, Title: item.Title, Score: item.Score, Text: item.Text})
+		shown := abi.Evidence{ID: item.ID, DocID: item.DocID, Title: item.Title, Score: item.Score, Text: item.Text}
+		if outline {
+			shown.Outline = item.Outline
+		}
+		evidence = append(evidence, shown)
 		if item.Span != nil {
 			excerpts = append(excerpts, record.Excerpt{DocID: item.DocID, Span: *item.Span, Text: item.Text})
 		}
@@ -23,7 +28,7 @@ func Show(items []*Item) (evidence []abi.Evidence, excerpts []record.Excerpt) {
 
 // CheckInput returns what a check is asked about claims: those that are worth its
 // time, and the evidence that they cite with the text around it. documents may be nil.
-func (l *Ledger) CheckInput(question string, claims []record.Claim, documents *corpus.Snapshot) (abi.CheckInput, []record.Excerpt, error) {
+func (l *Ledger) CheckInput(question string, claims []record.Claim, documents *corpus.Snapshot, outline bool) (abi.CheckInput, []record.Excerpt, error) {
 	checkable, cited := l.Checkable(claims)
 	input := abi.CheckInput{Question: question, Claims: checkable}
 	if l.constraints.MinSupports > 1 {
@@ -31,7 +36,7 @@ func (l *Ledger) CheckInput(question string, claims []record.Claim, documents *c
 	}
 	var excerpts []record.Excerpt
 	for _, item := range cited {
-		shown, quoted := Show([]*Item{item})
+		shown, quoted := Show([]*Item{item}, outline)
 		evidence := shown[0]
 		evidence.Asked = item.Asked()
 		if item.Span != nil && documents != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -24,14 +25,40 @@ const (
 	claimDisposition  = "claim_disposition"  // each status follows from the checks' verdicts
 	finalisation      = "finalisation"       // outcome and answer follow from the claims
 	invariantChecksum = "invariant_checksum" // fingerprint, checksum and run id follow from the content
+	frames            = "frames"             // each passage has the outline that its document has there
 	manifest          = "manifest"           // the folder holds its files, unchanged, and no others
 )
 
-// contentChecks are those that a run's own report holds: all but the
-// manifest's, which covers that report.
-var contentChecks = []string{
+// walkChecks are served by one walk along the trace, and hold in every format.
+var walkChecks = []string{
 	planShape, traceTopology, callLinkage, toolCapability, pluginIO, evidencePaths,
 	provenance, contentHashes, supportSpans, claimDisposition, finalisation, invariantChecksum,
+}
+
+// laterCheck is one that a format after the first has added. It runs once the
+// walk has found the record whole. On a run of an earlier format it only advises:
+// what it finds is a warning, and no part of the run's own report.
+type laterCheck struct {
+	id    string
+	since rules.Format
+	run   func(*audit)
+}
+
+// laterChecks is where a new check is added.
+var laterChecks = []laterCheck{
+	{frames, 2, (*audit).checkFrames},
+}
+
+// contentChecks lists those that the report of a run of some format holds: all of
+// that format but the manifest's, which covers the report.
+func contentChecks(format rules.Format) []string {
+	checks := slices.Clone(walkChecks)
+	for _, check := range laterChecks {
+		if check.since <= format {
+			checks = append(checks, check.id)
+		}
+	}
+	return checks
 }
 
 // findings collects what checks notice.

@@ -22,7 +22,7 @@ func (a *audit) checkDerive(s *step) bool {
 		return a.damage(pluginIO, "fault_differs", call.ID, "the reasoner's output cannot be read: %v", err)
 	}
 	a.summary.Tokens += move.Tokens
-	a.proposed, _ = a.ledger.Propose(move.Claims)
+	a.proposed, _ = a.ledger.Propose(move)
 	a.summary.Proposed += len(a.proposed)
 	for i, claim := range a.proposed {
 		if !a.expect(s, supportSpans, claim.ID, record.Event{Type: record.ClaimProposed, Claim: &a.proposed[i]}) {
@@ -105,6 +105,7 @@ func WordMark(mark record.Mark, constraints record.Constraints) string {
 var markWords = map[string]string{
 	rules.QuoteNotFound:      "the claim cites bytes that do not exist: the id is unknown, the quote is not in that text, or the span cuts a character",
 	rules.NotTheQuote:        "an observed claim must be exactly the evidence that it cites, and this one is not",
+	rules.CitesWithdrawn:     "the cited text is struck out or commented out, so the document does not say it",
 	rules.EchoedInput:        "the cited text only repeats what the tool was told, so it is not evidence",
 	rules.Uncited:            "the claim cites nothing",
 	rules.RestsOnRejected:    "the claim rests on a rejected claim",

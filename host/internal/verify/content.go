@@ -59,13 +59,33 @@ func newAudit(run *record.Run, materials rules.Materials) *audit {
 	return a
 }
 
+// report runs the checks of the run's own format.
 func (a *audit) report() record.Verification {
 	unfinished := record.CheckSkipped
 	a.checkIdentity()
 	if a.checkPlan() && a.checkTrace() && a.checkEnding() {
 		unfinished = record.CheckPassed
+		for _, check := range laterChecks {
+			if check.since <= a.format {
+				check.run(a)
+			}
+		}
 	}
-	return record.Verification{Checks: a.results(contentChecks, unfinished), Findings: a.findings, Summary: a.summary}
+	return record.Verification{Checks: a.results(contentChecks(a.format), unfinished), Findings: a.findings, Summary: a.summary}
+}
+
+// advice runs the checks that came after the format of a run which is whole.
+func (a *audit) advice() findings {
+	a.findings = nil
+	for _, check := range laterChecks {
+		if check.since > a.format {
+			check.run(a)
+		}
+	}
+	for i := range a.findings {
+		a.findings[i].Severity, a.findings[i].Damage = record.Warning, false
+	}
+	return a.findings
 }
 
 // once reports whether this is the first time that key comes up.

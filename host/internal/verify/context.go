@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
@@ -72,5 +73,7 @@ func (r Result) repeats(said []byte, context string) bool {
 }
 
 func (r Result) retrieved(text string) bool {
-	return slices.ContainsFunc(r.Ledger.Items(), func(item *rules.Item) bool { return strings.Contains(item.Text, text) })
+	return slices.ContainsFunc(r.Ledger.Items(), func(item *rules.Item) bool {
+		return strings.Contains(item.Text, text) || slices.ContainsFunc(item.Outline, func(block abi.Block) bool { return strings.Contains(block.Text, text) })
+	})
 }

@@ -3,8 +3,6 @@ package verify
 import (
 	"errors"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
@@ -30,7 +28,7 @@ func (a *audit) checkGather(s *step) bool {
 		if !a.same(callLinkage, "input_differs", call.ID, "the input of the search", abi.JSON(call.input), want) {
 			return false
 		}
-		search, err := a.ledger.ReadSearch(call.ID, call.input, call.result.Output, s.node.TopK, a.documents)
+		search, err := a.ledger.ReadSearch(call.Call, call.input, call.result.Output, s.node.TopK, a.documents)
 		if errors.Is(err, rules.ErrInvalidHit) {
 			a.fail(s, record.InvalidHit, provenance, string(record.InvalidHit), call.ID, "%s: %v", retriever, err)
 			return len(s.events) <= 1 || a.damage(provenance, "evidence_not_in_corpus", call.ID, "the trace has evidence that the pinned corpus lacks: %v", err)
@@ -60,7 +58,7 @@ func (a *audit) checkTool(s *step) bool {
 	if want := s.node.Blob; want != "" && call.Input.SHA256 != want {
 		return a.damage(callLinkage, "input_differs", call.ID, "the call has the input %s, but the plan has %s", call.Input.SHA256, want)
 	}
-	if item := rules.ReadToolResult(call.ID, call.input, call.result.Output); item != nil && call.Fault == nil && a.descriptor.Mode != record.ModeCall {
+	if item := rules.ReadToolResult(call.Call, call.input, call.result.Output); item != nil && call.Fault == nil && a.descriptor.Mode != record.ModeCall {
 		return a.checkEvidence(s, []*rules.Item{item})
 	}
 	return true
@@ -72,7 +70,11 @@ func (a *audit) checkEvidence(s *step, found []*rules.Item) bool {
 			continue
 		}
 		a.summary.Evidence++
-		if !a.expect(s, provenance, item.ID, record.Event{Type: record.EvidenceFound, Evidence: &item.Evidence}) {
+		want := item.Evidence
+		if a.format.HasFrames() && len(s.events) > 0 && s.events[0].Evidence != nil {
+			want.Outline = s.events[0].Evidence.Outline // checkFrames compares it
+		}
+		if !a.expect(s, provenance, item.ID, record.Event{Type: record.EvidenceFound, Evidence: &want}) {
 			return false
 		}
 		if path := record.EvidencePath(item.SHA256); a.run.Texts[item.SHA256] != item.Text {
@@ -94,7 +96,7 @@ func (a *audit) checkIndex(s *step, retriever record.Ref) (rules.Handed, bool) {
 		if !ok {
 			return rules.Handed{}, s.cut && len(s.events) == 0 || a.damage(provenance, "event_missing", s.node.ID, "the search does not say how the index of %q was made", retriever)
 		}
-		if !a.checkProvenance(event, retriever, record.NewRef(retriever.Plugin(), export)) {
+		if !a.checkProvenance(event, retriever) {
 			return rules.Handed{}, false
 		}
 	}
@@ -108,10 +110,10 @@ func (a *audit) checkIndex(s *step, retriever record.Ref) (rules.Handed, bool) {
 			a.fail(s, record.IndexFailed, provenance, string(record.IndexFailed), s.node.ID, "%s", message)
 		}
 	}
-	return a.SearchBlobs(index), true
+	return a.SearchBlobs(retriever, index), true
 }
 
-func (a *audit) checkProvenance(event record.Event, retriever, function record.Ref) bool {
+func (a *audit) checkProvenance(event record.Event, retriever record.Ref) bool {
 	subject, index := eventName(event), new(record.IndexProvenance)
 	text, err := a.blobs.ReadBlob(event.Index.Provenance)
 	if err == nil {
@@ -124,14 +126,14 @@ func (a *audit) checkProvenance(event record.Event, retriever, function record.R
 	if index.Corpus != a.descriptor.Corpus || len(index.Shards) != len(shards) || event.Index.Retriever != retriever || event.Index.Fuel != index.Fuel() {
 		return a.damage(provenance, "index_differs", subject, "%s is not of the index that %q made of the %d shards of this corpus", subject, retriever, len(shards))
 	}
-	input, err := json.Marshal(abi.IndexInput{Chunking: chunking})
+	calls, err := a.IndexCalls(retriever, chunking)
 	if err != nil || !a.same(provenance, "index_differs", subject, "the chunking of the index", index.Chunking, chunking) {
 		return false
 	}
 	for i, shard := range index.Shards {
-		want := record.NewCall("", function, record.Payload{SHA256: record.Sum(input)}, []record.Digest{shards[i].Blob}, 0)
+		want := record.NewCall("", calls[i].Function, record.Payload{SHA256: record.Sum(calls[i].Input)}, calls[i].Blobs, 0)
 		if call := shard.Call; call.ID != want.ID || call.ContentID("") != want.ID || len(call.Effects) > 0 {
-			return a.damage(provenance, "index_differs", subject, "index call %d of %s is not an effect-free call of %q on shard %s", i, subject, function, shards[i].Blob)
+			return a.damage(provenance, "index_differs", subject, "index call %d of %s is not an effect-free call of %q on shard %s", i, subject, want.Function, shards[i].Blob)
 		}
 	}
 	a.summary.Fuel += event.Index.Fuel

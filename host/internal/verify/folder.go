@@ -52,7 +52,7 @@ type Result struct {
 	Withheld bool
 }
 
-var allChecks = append(slices.Clone(contentChecks), manifest)
+func allChecks(format rules.Format) []string { return append(contentChecks(format), manifest) }
 
 // Verify runs every check. An error means that the run could not be checked,
 // not that it is damaged.
@@ -68,7 +68,7 @@ func (v *Verifier) verify(ctx context.Context, stored Stored) (Result, error) {
 	var f findings
 	result, listed, err := v.open(ctx, stored, &f)
 	if err != nil || len(f) > 0 {
-		result.Verification = record.Verification{Checks: f.results(allChecks, record.CheckSkipped), Findings: f}
+		result.Verification = record.Verification{Checks: f.results(allChecks(rules.Format(listed.Format)), record.CheckSkipped), Findings: f}
 		return result, err
 	}
 	a := newAudit(result.Run, result.Materials)
@@ -83,13 +83,14 @@ func (v *Verifier) verify(ctx context.Context, stored Stored) (Result, error) {
 		if err := v.checkCorpus(ctx, result, &f); err != nil {
 			return result, err
 		}
+		f = append(f, a.advice()...)
 	}
 	unfinished := record.CheckPassed
 	if slices.ContainsFunc(result.Checks, func(check record.CheckResult) bool { return check.Status == record.CheckSkipped }) {
 		unfinished = record.CheckSkipped
 	}
 	f = append(f, result.Findings...)
-	result.Checks, result.Findings = f.results(allChecks, unfinished), f
+	result.Checks, result.Findings = f.results(allChecks(a.format), unfinished), f
 	return result, ctx.Err()
 }
 

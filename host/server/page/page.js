@@ -106,36 +106,31 @@ async function route() {
 
 // Asking
 
-const withoutAnswer = {
-  insufficient: "The evidence is not enough for an answer.",
-  failed: "A step of the run failed, so nothing is known either way.",
-  interrupted: "The run was stopped before its end.",
-};
-
 // inSentence shows a quote within its whole sentence, so that no "not" is lost.
 function inSentence({ quote, sentence = quote }) {
   const at = sentence.indexOf(quote);
   return at < 0 ? sentence : [sentence.slice(0, at), el("mark", {}, quote), sentence.slice(at + quote.length)];
 }
 
+const whereView = ({ where }) => el("figcaption", { className: "small" }, el("bdi", {}, where));
+
 function supportView(support, quoted) {
-  const { snippet_sha256: found, doc_id, doc_span, title, heading, page, function: called, claim_id } = support;
-  const place = [title, heading !== title && heading, page && `page ${page}`, doc_span && `bytes ${doc_span[0]}–${doc_span[1]}`];
   return el("figure", {},
-    !quoted && el("blockquote", {}, found ? inSentence(support) : ["Not in the source: ", support.quote]),
-    el("figcaption", { className: "small" },
-      el("b", {}, el("bdi", {}, doc_id ?? called ?? (claim_id ? "Another claim" : "No source"))),
-      place.filter(Boolean).map((part) => el("span", {}, el("bdi", {}, part)))));
+    !quoted && el("blockquote", {}, support.snippet_sha256 ? inSentence(support) : ["Not in the source: ", support.quote]),
+    whereView(support));
 }
 
 // A validated observation is its first quote, which is then shown only once.
-function claimView({ kind, status, statement, supports }) {
-  const lead = status === "validated" && kind === "observed" && supports[0]?.quote === statement ? supports[0] : null;
+function claimView({ kind, status, statement, line, supports }) {
+  const lead = line && kind === "observed" ? supports[0] : null;
   return el("div", { className: `claim ${status}` },
-    el("p", { className: "statement" }, status !== "validated" && badge(status), kind !== "observed" && badge(kind),
-      el("bdi", {}, lead?.sentence ? inSentence(lead) : statement)),
+    el("p", { className: "statement" }, status !== "validated" && badge(status), kind === "assumed" && badge(kind),
+      el("bdi", {}, lead?.sentence ? inSentence({ quote: lead.quote, sentence: line }) : line ?? statement)),
     supports.map((support) => supportView(support, support === lead)));
 }
+
+const placeView = (place) => el("figure", { className: "place" }, el("blockquote", { dir: "auto" }, place.line), whereView(place));
+const noteView = (tone, label, message) => el("p", { className: `note ${tone}` }, el("b", {}, label), " ", message);
 
 async function ask() {
   $("answer").replaceChildren(el("p", { className: "card about" }, "Looking…"));
@@ -144,9 +139,13 @@ async function ask() {
   if (!unlocked) return;
   $("answer").append(el("article", { className: `card result ${result.outcome}` },
     el("p", { className: "heading" }, badge(result.outcome, "solid"), el("a", { href: `#${result.run_id}` }, "Open the report")),
-    withoutAnswer[result.outcome] && el("p", { className: "statement" }, withoutAnswer[result.outcome]),
+    !result.answer && el("p", { className: "statement" }, result.notice),
     result.claims.map(claimView),
-    result.findings.map(({ severity, message }) => el("p", { className: `note ${severity}` }, el("b", {}, severity), " ", message))));
+    result.doubts.map(({ message }) => noteView("limiting", "doubt", message)),
+    result.answer && el("p", { className: "small" }, result.notice),
+    result.closest.length > 0 && el("h2", {}, result.answer ? "Also close" : "Closest passages"),
+    result.closest.map(placeView),
+    result.findings.map(({ severity, message }) => noteView(severity, severity, message))));
   await listRuns();
 }
 

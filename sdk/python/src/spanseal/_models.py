@@ -48,9 +48,20 @@ class Document:
 
 
 @dataclass(frozen=True, kw_only=True)
+class FrameBlock:
+    """A heading, a lead-in, an item, a term or a table's head that governs a quote."""
+
+    kind: str
+    doc_span: tuple[int, int]
+    quote: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Origin:
     """Where a text comes from: a span of a document, or the result of a call."""
 
+    where: str = ""
+    """The rest, in words."""
     evidence_id: str | None = None
     doc_id: str | None = None
     doc_span: tuple[int, int] | None = None
@@ -59,7 +70,14 @@ class Origin:
     source: str | None = None
     metadata: Mapping[str, Any] | None = None
     page: int | None = None
+    page_label: str | None = None
+    last_page: int | None = None
+    last_page_label: str | None = None
+    slide: int | None = None
+    sheet: str | None = None
     heading: str | None = None
+    frame: tuple[FrameBlock, ...] = ()
+    """Outermost first. A quote is read rightly only with these."""
     call_id: str | None = None
     function: str | None = None
 
@@ -89,6 +107,25 @@ class Hit(Origin):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Place(Origin):
+    """A quotation that is worth reading, but is no part of the answer."""
+
+    quote: str
+    line: str
+    """The quote with its frame."""
+    differs: bool = False
+    """True if it says otherwise than the answer."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doubt:
+    """A reason not to take a result at face value. `message` may be reworded."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Claim:
     """A statement and what became of it. Rely only on one that is validated."""
 
@@ -99,6 +136,10 @@ class Claim:
     confidence: float
     confidence_method: str
     supports: tuple[Support, ...]
+    line: str | None = None
+    """How the answer gives a validated claim, with its frame."""
+    basis: Literal["quote", "tool", "words", "model"] | None = None
+    """What validated it. Only `model` is a judgement rather than a proof."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,6 +171,13 @@ class Run:
     outcome: Outcome
     answer: str | None
     """Made of validated claims only; None if the evidence is insufficient."""
+    notice: str = ""
+    """Why there is no answer, or what is and is not known of this one."""
+    doubts: tuple[Doubt, ...] = ()
+    """Show these wherever the answer is shown."""
+    closest: tuple[Place, ...] = ()
+    corpus: str | None = None
+    preset: str | None = None
     claims: tuple[Claim, ...]
     """Best first: the validated, then the proposed, then the rejected."""
     hits: tuple[Hit, ...] = ()

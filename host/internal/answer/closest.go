@@ -1,0 +1,113 @@
+package answer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/rules"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Place is a quotation that is worth reading, but is no part of the answer.
+type Place struct {
+	Origin
+	Quote string `json:"quote"`
+	// Line is the quote with its frame, as an answer would give it.
+	Line string `json:"line"`
+	// Differs means that it says otherwise than the answer.
+	Differs bool `json:"differs,omitzero"`
+}
+
+const (
+	maxPlaces     = 3
+	maxPlaceChars = 600
+)
+
+// closest returns the places that the reasoner named, or else the passages in the
+// order found. It leaves out what the answer already quotes.
+func (r Reader) closest(claims []Claim) (places []Place) {
+	var shown []Origin
+	for _, claim := range claims {
+		for _, support := range claim.Supports {
+			if claim.Status == record.Validated {
+				shown = append(shown, support.Origin)
+			}
+		}
+	}
+	candidates := r.Ledger.Closest()
+	if len(candidates) == 0 {
+		candidates = r.passages()
+	}
+	for _, candidate := range candidates {
+		item := r.Ledger.Item(candidate.Ref)
+		span := excerpt(item, candidate.Span)
+		if span.Len() <= 0 {
+			continue
+		}
+		place := Place{origin(item, span), item.Text[span[0]:span[1]], item.Line(span), candidate.Differs}
+		if slices.ContainsFunc(shown, place.repeats) {
+			continue
+		}
+		places, shown = append(places, place), append(shown, place.Origin)
+		if len(places) == maxPlaces {
+			break
+		}
+	}
+	return places
+}
+
+// passages returns each from its first block that is not a heading, since the
+// headings come with it anyway.
+func (r Reader) passages() (places []abi.Place) {
+	for _, item := range r.Ledger.Items() {
+		if item.FromTool() {
+			continue
+		}
+		span := abi.Span{0, len(item.Text)}
+		for _, block := range item.Outline {
+			if block.Span[1] > 0 && block.Kind != abi.Heading && block.Kind != abi.Furniture && !block.Kind.Inner() {
+				span[0] = min(max(block.Span[0], 0), span[1])
+				break
+			}
+		}
+		places = append(places, abi.Place{Ref: item.ID, Span: span})
+	}
+	return places
+}
+
+// excerpt returns the longest part of a span that is not withdrawn, cut after a
+// word if it is too long to show.
+func excerpt(item *rules.Item, span abi.Span) abi.Span {
+	parts := item.Standing(span)
+	if len(parts) == 0 {
+		return abi.Span{}
+	}
+	span = slices.MaxFunc(parts, func(a, b abi.Span) int { return cmp.Compare(a.Len(), b.Len()) })
+	text := strings.TrimLeftFunc(item.Text[span[0]:span[1]], unicode.IsSpace)
+	start, chars := span[1]-len(text), 0
+	for end := range text {
+		chars++
+		if chars > maxPlaceChars {
+			if gap := strings.LastIndexFunc(text[:end], unicode.IsSpace); gap > end/2 {
+				end = gap
+			}
+			text = text[:end]
+			break
+		}
+	}
+	if !utf8.ValidString(text) {
+		return abi.Span{}
+	}
+	return abi.Span{start, start + len(strings.TrimRightFunc(text, unicode.IsSpace))}
+}
+
+func (p Place) repeats(other Origin) bool {
+	if p.DocSpan == nil || other.DocSpan == nil {
+		return p.EvidenceID == other.EvidenceID
+	}
+	return p.DocID == other.DocID && p.DocSpan[0] < other.DocSpan[1] && other.DocSpan[0] < p.DocSpan[1]
+}
