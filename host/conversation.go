@@ -156,7 +156,7 @@ func (c *Conversation) request(ctx context.Context, tool string, input jsontext.
 	}
 	input, err = call.Input.Bytes(c.run.Made(), nil)
 	plugin, _ := c.run.Descriptor.Plugin(call.Function.Plugin())
-	reply.Error = &CallError{result.Fault.Code, verify.Explain(plugin, c.run.Materials.Contracts.Function(call.Function), call, input, result)}
+	reply.Error = &CallError{Code: result.Fault.Code, Message: verify.Explain(plugin, c.run.Materials.Contracts.Function(call.Function), call, input, result)}
 	return reply, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
+	"github.com/spanseal/spanseal/host/record"
 )
 
 func TestLocateFindsAQuoteHoweverItIsWrapped(t *testing.T) {
@@ -51,7 +52,7 @@ func TestEchoes(t *testing.T) {
 		{`{"rate":"EUR"}`, `{"rate":1.08}`, `The rate is 1.08.`, false},
 		{`{"query":"invoices"}`, `Invoices are kept for seven years.`, `Invoices are kept for seven years.`, false},
 	} {
-		if got := ReadToolResult("call", []byte(c.input), []byte(c.output)).echoes(abi.Span{0, len(c.output)}, c.statement); got != c.want {
+		if got := ReadToolResult(&record.Call{ID: "call"}, []byte(c.input), []byte(c.output)).echoes(abi.Span{0, len(c.output)}, c.statement); got != c.want {
 			t.Errorf("%s gave %q: echo is %v", c.input, c.output, got)
 		}
 	}
