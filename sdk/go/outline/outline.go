@@ -68,6 +68,9 @@ func (b *Builder) EndSection(level int) {
 	b.last, b.inTable = 0, false
 }
 
+// EndList keeps the next item from joining the list that is open.
+func (b *Builder) EndList() { b.closeBelow(0) }
+
 // place returns the parent of a block of the running text, and opens and closes
 // what the block does.
 func (b *Builder) place(kind abi.BlockKind, level, number int) (parent int) {

@@ -62,6 +62,12 @@ func (t *Text) EndSection(level int) {
 	t.blocks.EndSection(level)
 }
 
+// EndList ends the open block, and the lists that it lies in.
+func (t *Text) EndList() {
+	t.end()
+	t.blocks.EndList()
+}
+
 // Section says where in the file the next word stands. Its Start is filled in.
 func (t *Text) Section(section abi.Section) { t.section = &section }
 

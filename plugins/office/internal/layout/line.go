@@ -1,0 +1,187 @@
+package layout
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/office/internal/symbols"
+	"github.com/spanseal/spanseal/sdk/go/outline"
+)
+
+const (
+	// Break starts a new line within a block.
+	Break = "\u2028"
+	// Apart becomes a space where words or numbers would otherwise run together.
+	Apart = "\x1F"
+	// Unknown stands for something that shows, but cannot be read.
+	Unknown = "\uFFFD"
+	// Blank stands for a field that was not filled in. Without it, "is [choose]
+	// allowed" would read as "is allowed".
+	Blank = "____"
+)
+
+// Box spells a check box.
+func Box(checked bool) string {
+	if checked {
+		return "☒"
+	}
+	return "☐"
+}
+
+// Color is a colour, or zero if that is not known.
+type Color uint32
+
+const known Color = 1 << 24
+
+// The colours of plain paper and ink.
+const (
+	White = known | 0xFFFFFF
+	Black = known
+)
+
+// RGB reads a colour that ends in six hex digits.
+func RGB(hex string) Color {
+	if len(hex) < 6 {
+		return 0
+	}
+	value, err := strconv.ParseUint(hex[len(hex)-6:], 16, 24)
+	if err != nil {
+		return 0
+	}
+	return known | Color(value)
+}
+
+// like reports whether the eye could take one colour for the other.
+func (c Color) like(other Color) bool {
+	const tolerance = 8
+	for shift := 0; shift < 24; shift += 8 {
+		if difference := int(c>>shift&0xFF) - int(other>>shift&0xFF); difference < -tolerance || difference > tolerance {
+			return false
+		}
+	}
+	return c&other&known != 0
+}
+
+// Look is as much of a text's formatting as decides what it says.
+type Look struct {
+	Font string
+	// Shift is positive above the line, and negative below.
+	Shift                int
+	Ink, Paper           Color
+	Hidden, Struck, Bold bool
+}
+
+// Shows reports whether a reader takes such text as part of the document.
+func (l Look) Shows() bool { return !l.Hidden && !l.Struck && !l.Ink.like(l.Paper) }
+
+// Line gathers the text of one paragraph. The zero value is empty.
+type Line struct {
+	// Form says that the line has a field to fill in.
+	Form bool
+	// Dropped says that some of its words were left out.
+	Dropped bool
+	// After holds the notes and boxes that are anchored in it.
+	After []Block
+
+	pieces          []piece
+	words           int
+	onLine, regular bool // it has words that are not shifted, and not bold
+}
+
+type piece struct {
+	text  string
+	shift int
+}
+
+// Write adds text, if it shows.
+func (l *Line) Write(text string, look Look) {
+	hasWords := strings.TrimSpace(text) != ""
+	if hasWords {
+		l.words++
+	}
+	// A space parts two words whatever its colour.
+	if !look.Shows() && (hasWords || look.Hidden) {
+		l.Dropped = l.Dropped || hasWords
+		return
+	}
+	l.pieces = append(l.pieces, piece{symbols.Decode(look.Font, text), look.Shift})
+	l.onLine = l.onLine || hasWords && look.Shift == 0
+	l.regular = l.regular || hasWords && !look.Bold
+}
+
+// Add adds a sign that the reader has spelled out, which no font must change.
+func (l *Line) Add(sign string, look Look) {
+	look.Font = ""
+	l.Write(sign, look)
+}
+
+// Words counts the texts with words that were written, in this paragraph and
+// those before it, whether they showed or not.
+func (l *Line) Words() int { return l.words }
+
+// Aside keeps the blocks of a note or a text box for after the paragraph.
+func (l *Line) Aside(blocks []Block) { l.After = append(l.After, Aside(blocks)...) }
+
+// Text returns all that was added.
+func (l *Line) Text() string { return strings.TrimSpace(spaceApart(l.Spaced())) }
+
+// Spaced returns it for use within another line, with the spaces at its ends.
+func (l *Line) Spaced() string {
+	if len(l.pieces) == 1 {
+		return l.pieces[0].text
+	}
+	var text strings.Builder
+	for _, piece := range l.pieces {
+		switch {
+		case piece.shift == 0 || !l.onLine: // a line that is shifted as a whole is only placed
+			text.WriteString(piece.text)
+		case piece.shift > 0:
+			text.WriteString(outline.Raise(piece.text))
+		default:
+			text.WriteString(outline.Lower(piece.text))
+		}
+	}
+	return text.String()
+}
+
+func spaceApart(text string) string {
+	if !strings.Contains(text, Apart) {
+		return text
+	}
+	var spaced []byte
+	for part := range strings.SplitSeq(text, Apart) {
+		last, _ := utf8.DecodeLastRune(spaced)
+		first, _ := utf8.DecodeRuneInString(part)
+		if (isWordy(last) || last == ')') && (isWordy(first) || first == '(') {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, part...)
+	}
+	return string(spaced)
+}
+
+func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+
+// End appends the line to blocks, and then its notes, and empties it. The block
+// says what it is, and the label is its automatic number.
+func (l *Line) End(blocks []Block, block Block, label string) []Block {
+	block.Text, block.Strong = l.Text(), !l.regular
+	if label != "" && (block.Text != "" || !l.Dropped) {
+		block.Text = strings.TrimSpace(label + " " + block.Text)
+	}
+	if block.Kind == "" {
+		block.Kind = abi.Paragraph
+	}
+	if block.Kind == abi.Paragraph && (l.Form || strings.ContainsAny(block.Text, "☐☑☒")) {
+		block.Kind = abi.Field
+	}
+	if block.Text != "" {
+		blocks = append(blocks, block)
+	}
+	blocks = append(blocks, l.After...)
+	*l = Line{pieces: l.pieces[:0], words: l.words}
+	return blocks
+}

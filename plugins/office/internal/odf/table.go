@@ -1,0 +1,103 @@
+package odf
+
+import (
+	"iter"
+
+	"github.com/spanseal/spanseal/plugins/office/internal/layout"
+	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
+)
+
+// members yields a table's rows or columns, out of their groups, each with
+// whether it is marked as a head.
+func members(table xmltree.Node, kind string) iter.Seq2[xmltree.Node, bool] {
+	return func(yield func(xmltree.Node, bool) bool) {
+		for child := range table.Children() {
+			switch child.Name() {
+			case "table-" + kind:
+				if !yield(child, false) {
+					return
+				}
+			case "table-header-" + kind + "s", "table-" + kind + "s", "table-" + kind + "-group":
+				for member := range child.Descendants("table-" + kind) {
+					if !yield(member, child.Name() == "table-header-"+kind+"s") {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// cellAttributes are those of a cell that matter here.
+type cellAttributes struct {
+	style                string
+	repeat, across, down int
+	hasFormula           bool
+	// value is what the cell stores, for a file that does not say how it shows.
+	value string
+}
+
+func readCell(cell xmltree.Node) cellAttributes {
+	a := cellAttributes{repeat: 1}
+	for name, value := range cell.Attributes() {
+		switch name {
+		case "style-name":
+			a.style = value
+		case "number-columns-repeated":
+			a.repeat = max(1, xmltree.Int(value, 1))
+		case "number-columns-spanned":
+			a.across = max(1, xmltree.Int(value, 1)) - 1
+		case "number-rows-spanned":
+			a.down = max(1, xmltree.Int(value, 1)) - 1
+		case "formula":
+			a.hasFormula = true
+		case "value", "date-value", "time-value", "boolean-value", "string-value":
+			a.value = value
+		}
+	}
+	return a
+}
+
+func (a cellAttributes) at(column int) layout.Cell {
+	return layout.Cell{Column: int32(column), Across: int32(a.across), Down: int32(a.down)}
+}
+
+func repeats(element xmltree.Node, kind string) int {
+	return max(1, element.Int("number-"+kind+"-repeated", 1))
+}
+
+// shaded reports whether a cell's style sets it apart.
+func (s style) shaded() bool { return s.behind(layout.White) != layout.White }
+
+// table reads one in a text or on a slide.
+func (r *reader) table(element xmltree.Node, look layout.Look) []layout.Block {
+	var table layout.Table
+	look.Paper = r.styles.get("table", element.Attr("style-name")).behind(look.Paper)
+	for row, head := range members(element, "row") {
+		ofRow := r.styles.get("table-row", row.Attr("style-name")).apply(look)
+		styled := len(table.Rows) == 0 && element.Is("use-first-row-styles")
+		table.NewRow()
+		column := 0
+		for cell := range row.Children() {
+			a := readCell(cell)
+			if cell.Name() == "table-cell" {
+				style := r.styles.get("table-cell", a.style)
+				content := r.story(style.apply(ofRow)).read(cell)
+				for i := 0; i < a.repeat && len(content) > 0 && r.document.Allow(1, len(content[0].Text)); i++ {
+					place := a.at(column + i)
+					place.Head, place.Strong = head, styled || style.shaded()
+					table.Put(place, content)
+				}
+				if len(content) == 0 {
+					table.Put(a.at(column), nil)
+				}
+			}
+			column = min(column+a.repeat, layout.MaxRows)
+		}
+		last := table.Rows[len(table.Rows)-1]
+		for i := 1; i < repeats(row, "rows") && r.document.Allow(len(last.Cells)+2, 0); i++ {
+			table.Rows = append(table.Rows, layout.Row{Cells: last.Cells})
+		}
+	}
+	return table.Blocks()
+}
