@@ -76,6 +76,20 @@ func (r *Runner) Pin(ctx context.Context) error {
 	return err
 }
 
+// Lacks reports whether a run of spec would have a corpus without that document.
+func (r *Runner) Lacks(ctx context.Context, spec record.Spec, docID string) (bool, error) {
+	_, source, err := r.retrieval(ctx, spec, r.preset.workflow.Retrievers)
+	if err != nil || !source.given() {
+		return false, err
+	}
+	pinned, err := r.corpora.pin(ctx, source)
+	if err != nil {
+		return false, err
+	}
+	holds, err := pinned.Holds(docID)
+	return !holds && err == nil, err
+}
+
 // WithSeed returns a runner that has the same snapshots and another seed.
 func (r *Runner) WithSeed(seed uint64) *Runner {
 	other := *r

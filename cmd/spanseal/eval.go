@@ -25,7 +25,7 @@ func evalCommand(a *app) *cobra.Command {
 	path := cmd.Flags().String("suite", "", "the `path` of a suite file, a folder with one and its corpus, or a BEIR folder")
 	split := cmd.Flags().String("split", "", "the `name` of a BEIR folder's judgements (default test)")
 	misses := cmd.Flags().Bool("misses", false, "list each case that fell short; --json always has every case")
-	cmd.Flags().Var(least, "min", "exit with status 1 if a metric is lower: accuracy, right, abstained, ndcg, recall or mrr (may repeat)")
+	cmd.Flags().Var(least, "min", "exit with status 1 if a metric is lower: accuracy, right, abstained, precision, found, ndcg, recall or mrr (may repeat)")
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
 		if *path == "" {
 			return usageError(cmd, errors.New("--suite is missing"))
@@ -96,6 +96,10 @@ func (s *screen) evaluation(r *eval.Report, misses bool) {
 	}
 	s.table([]string{"QUESTIONS", "CASES", "RIGHT", "WRONG", "ABSTAINED", "FAILED"}, rows)
 	s.line("\nAccuracy: %s", metric(eval.MetricAccuracy))
+	if r.Answerable.Cases > 0 {
+		s.line("Precision: %s of the answers given are right", metric(eval.MetricPrecision))
+		s.line("Found: %s have the right place among the first three shown", metric(eval.MetricFound))
+	}
 	if r.MedianQuote > 0 {
 		s.line("Median quote: %v characters", r.MedianQuote)
 	}

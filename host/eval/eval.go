@@ -5,10 +5,12 @@ package eval
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/batch"
+	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -25,9 +27,12 @@ type Options struct {
 	Progress func(CaseResult)
 }
 
-// Run runs every case. If the batch stops early there is no report, only the
-// error of [batch.Run].
+// Run runs every case, unless one expects a document that its corpus lacks. If the batch
+// stops early there is no report, only the error of [batch.Run].
 func (s *Suite) Run(ctx context.Context, runner Runner, options Options) (*Report, error) {
+	if err := s.checkDocuments(ctx, runner); err != nil {
+		return nil, err
+	}
 	jobs := func(yield func(batch.Job) bool) {
 		for _, c := range s.Cases {
 			if !yield(batch.Job{Line: c.Line, Spec: c.Spec}) {
@@ -58,6 +63,27 @@ func (s *Suite) Run(ctx context.Context, runner Runner, options Options) (*Repor
 	report.Blocked = summary.Blocked
 	report.total()
 	return report, nil
+}
+
+// checkDocuments keeps a mistyped id from passing for a wrong answer. Only a
+// runner that can list its documents, as [host.Runner] can, is asked.
+func (s *Suite) checkDocuments(ctx context.Context, runner Runner) error {
+	corpus, knows := runner.(interface {
+		Lacks(ctx context.Context, spec record.Spec, docID string) (bool, error)
+	})
+	for _, c := range s.Cases {
+		if !knows || c.Expected.DocID == "" {
+			continue
+		}
+		lacks, err := corpus.Lacks(ctx, c.Spec, c.Expected.DocID)
+		if lacks {
+			err = hint.Wrap(fmt.Errorf("the corpus has no document %q", c.Expected.DocID), "a file's doc_id is its path within the corpus")
+		}
+		if err != nil {
+			return fmt.Errorf("%s: line %d: %w", s.File, c.Line, err)
+		}
+	}
+	return nil
 }
 
 // searchDocuments widens a search until its passages come from enough
@@ -95,7 +121,8 @@ func (c Case) judge(job batch.Job) CaseResult {
 		judged.Verdict, judged.Ranking = Ranked, documents(result.Hits)
 		judged.Scores = new(score(judged.Ranking, c.Expected.Relevant))
 	default:
-		if judged.Verdict = judgeAnswer(c.Expected, result); result.Answer != nil {
+		judged.Verdict, judged.Found = judgeAnswer(c.Expected, result)
+		if result.Answer != nil {
 			judged.Answer = *result.Answer
 		}
 		if judged.Cited = bestSupport(result); judged.Cited != nil {

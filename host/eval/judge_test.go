@@ -83,9 +83,9 @@ func TestVerdictsAndTheirTotals(t *testing.T) {
 		{span, quoting("a", 11, "seven"), Wrong},
 		{span, quoting("a", 9, "seven"), Wrong},
 		{span, second, Wrong},
-		{span, quoting("a", 0, strings.Repeat("é", 500)), Right},
-		{span, quoting("a", 0, strings.Repeat("e", 501)), Wrong},
-		{span, quoting("a", 0, strings.Repeat("年", 167)), Wrong},
+		{span, quoting("a", 0, strings.Repeat("é", 600)), Right},
+		{span, quoting("a", 0, strings.Repeat("e", 601)), Wrong},
+		{span, quoting("a", 0, strings.Repeat("年", 201)), Wrong},
 		{span, insufficient, Abstained},
 		{span, &host.Result{Outcome: record.Insufficient}, Failed},
 		{Expected{Contains: "seven"}, quoting("a", 0, "for seven years"), Right},
@@ -110,15 +110,64 @@ func TestVerdictsAndTheirTotals(t *testing.T) {
 			t.Errorf("case %d is %s, want %s", i, got, c.want)
 		}
 	}
-	// The quotes are 5, 5, 5, 5, 15, 15, 15, 500, 501 and 501 long.
+	// The quotes are 5, 5, 5, 5, 15, 15, 15, 600, 601 and 603 long.
 	if report.Answerable != (Tally{11, 3, 6, 1, 1}) || report.Unanswerable != (Tally{5, 0, 1, 1, 3}) || report.Failed != 4 || report.MedianQuote != 15 {
 		t.Errorf("got %+v and %+v, %d failed, median %v", report.Answerable, report.Unanswerable, report.Failed, report.MedianQuote)
 	}
-	if want := map[string]float64{"accuracy": 4.0 / 16, "right": 3.0 / 11, "abstained": 1.0 / 5}; !maps.Equal(report.Metrics, want) {
+	if want := map[string]float64{"accuracy": 4.0 / 16, "right": 3.0 / 11, "abstained": 1.0 / 5, "precision": 3.0 / 10, "found": 4.0 / 11}; !maps.Equal(report.Metrics, want) {
 		t.Errorf("the metrics are %v, want %v", report.Metrics, want)
 	}
 	if unmet := (Thresholds{"accuracy": 0.25, "abstained": 0.21}).Unmet(report); !slices.Equal(unmet, []string{"abstained"}) {
 		t.Errorf("%q are unmet", unmet)
+	}
+}
+
+func TestWhatCountsAsRightAndAsFound(t *testing.T) {
+	framed := quoting("a", 100, "accept\n  gifts")
+	framed.Claims[0].Supports[0].Frame = []host.FrameBlock{{DocSpan: abi.Span{0, 15}, Quote: "Staff must not:"}}
+	derived := quoting("a", 0, "28 days")
+	derived.Claims[0].Kind, derived.Claims[0].Statement = abi.Derived, "Staff get 33 days."
+	several := quoting("a", 0, "first")
+	several.Claims = append(several.Claims, quoting("a", 10, "second").Claims...)
+	several.Claims = append(several.Claims, host.Claim{Status: record.Proposed, Supports: []host.Support{{Quote: "unchecked"}}})
+	several.Closest = []host.Place{{Quote: "third"}, {Quote: "fourth"}}
+	for _, c := range []struct {
+		expected string
+		result   *host.Result
+		want     Verdict
+		found    bool
+	}{
+		{`{"contains": "must not: accept gifts"}`, framed, Right, true},
+		{`{"contains": ["bribes", "gifts"]}`, framed, Right, true},
+		{`{"contains": "gifts", "not": ["bribes", "must not"]}`, framed, Wrong, false},
+		{`{"doc_id": "a", "span": [0, 5]}`, framed, Right, true},
+		{`{"doc_id": "a", "span": [50, 55]}`, framed, Wrong, false},
+		{`{"contains": "Basic\t10"}`, quoting("a", 0, "| Basic | 10 |"), Right, true},
+		{`{"contains": "e"}`, quoting("a", 0, strings.Repeat("e", 601)), Wrong, false},
+		{`{"contains": "33 days"}`, derived, Right, true},
+		{`{"contains": "second"}`, several, Wrong, true},
+		{`{"contains": "third"}`, several, Wrong, true},
+		{`{"contains": ["fourth", "unchecked"]}`, several, Wrong, false},
+		{`{"contains": "third"}`, &host.Result{Closest: several.Closest}, Abstained, true},
+	} {
+		expected, err := parseExpected(abi.JSON(c.expected))
+		if got, found := judgeAnswer(expected, c.result); err != nil || got != c.want || found != c.found {
+			t.Errorf("%s: got %s, found %t, %v", c.expected, got, found, err)
+		}
+	}
+}
+
+func TestAReportRepeatsWhatWasExpected(t *testing.T) {
+	for _, text := range []string{`{"contains":"a"}`, `{"contains":["a","b"],"not":["c","d"]}`, `{"doc_id":"a","span":[1,2]}`} {
+		expected, err := parseExpected(abi.JSON(text))
+		if written, _ := expected.MarshalJSON(); err != nil || string(written) != text {
+			t.Errorf("%s became %s, %v", text, written, err)
+		}
+	}
+	for _, text := range []string{`{"contains":[]}`, `{"contains":["a"," | "]}`, `{"contains":[1]}`, `{"not":"a"}`, `{"abstain":true,"not":"a"}`} {
+		if _, err := parseExpected(abi.JSON(text)); err == nil {
+			t.Errorf("%s was accepted", text)
+		}
 	}
 }
 

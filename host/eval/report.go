@@ -58,6 +58,9 @@ type CaseResult struct {
 	Error    string   `json:"error,omitzero"`
 
 	Answer string `json:"answer,omitzero"`
+	// Found means that the right place is among the first three shown, as a claim
+	// or as one of the closest passages.
+	Found bool `json:"found,omitzero"`
 	// Cited is the first support of the best claim. QuoteLength is its length in
 	// characters, of which a Han character counts as three.
 	Cited       *host.Support `json:"cited,omitzero"`
@@ -82,6 +85,8 @@ const (
 	MetricAccuracy  = "accuracy"  // of all questions: right, or rightly abstained
 	MetricRight     = "right"     // of the answerable questions
 	MetricAbstained = "abstained" // of the unanswerable questions
+	MetricPrecision = "precision" // of the answers given, to any question: the right ones
+	MetricFound     = "found"     // of the answerable questions; see [CaseResult].Found
 	MetricNDCG      = "ndcg"      // the mean of [Scores]
 	MetricRecall    = "recall"
 	MetricMRR       = "mrr"
@@ -121,7 +126,7 @@ func (t Thresholds) Unmet(report *Report) []string {
 
 // total works out the figures from the cases.
 func (r *Report) total() {
-	var searches int
+	var searches, found int
 	var sum Scores
 	var lengths []int
 	for _, c := range r.Cases {
@@ -137,6 +142,9 @@ func (r *Report) total() {
 		}
 		if c.Verdict == Failed {
 			r.Failed++
+		}
+		if c.Found {
+			found++
 		}
 		if c.Cited != nil {
 			lengths = append(lengths, c.QuoteLength)
@@ -154,6 +162,11 @@ func (r *Report) total() {
 	share(MetricAccuracy, float64(r.Answerable.Right+r.Unanswerable.Abstained), r.Answerable.Cases+r.Unanswerable.Cases)
 	share(MetricRight, float64(r.Answerable.Right), r.Answerable.Cases)
 	share(MetricAbstained, float64(r.Unanswerable.Abstained), r.Unanswerable.Cases)
+	share(MetricFound, float64(found), r.Answerable.Cases)
+	if r.Answerable.Cases > 0 {
+		// Without any answer it is zero, so that silence meets no threshold.
+		share(MetricPrecision, float64(r.Answerable.Right), max(r.Answerable.Right+r.Answerable.Wrong+r.Unanswerable.Wrong, 1))
+	}
 	share(MetricNDCG, sum.NDCG, searches)
 	share(MetricRecall, sum.Recall, searches)
 	share(MetricMRR, sum.MRR, searches)

@@ -8,9 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
-	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/batch"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/record"
@@ -35,22 +32,8 @@ type Case struct {
 	Expected Expected
 }
 
-// Expected is a case's right result. It has one of four forms.
-type Expected struct {
-	// DocID and Span are where the answer stands.
-	DocID string    `json:"doc_id,omitzero"`
-	Span  *abi.Span `json:"span,omitzero"`
-	// Contains is text that the answer has.
-	Contains string `json:"contains,omitzero"`
-	// Abstain means that the corpus has no answer.
-	Abstain bool `json:"abstain,omitzero"`
-	// Relevant grades documents by id; more is better, and zero is irrelevant.
-	Relevant map[string]int `json:"relevant,omitzero"`
-}
-
 const (
-	corpusName    = "corpus"
-	expectedForms = `"expected" is {"doc_id": "…", "span": [start, end]}, {"contains": "…"} or {"abstain": true}`
+	corpusName = "corpus"
 	// mostErrors bounds the bad lines that are named.
 	mostErrors = 10
 )
@@ -157,22 +140,4 @@ func newCase(job batch.Job) (c Case, err error) {
 		c.Spec.ID = c.Spec.ContentID()
 	}
 	return c, nil
-}
-
-func parseExpected(text abi.JSON) (e Expected, err error) {
-	if len(text) == 0 {
-		return e, errors.New(`the spec has no "expected"`)
-	}
-	forms := 0
-	if json.Unmarshal(text, &e) == nil && e.Relevant == nil {
-		for _, given := range []bool{e.DocID != "" || e.Span != nil, e.Contains != "", e.Abstain} {
-			if given {
-				forms++
-			}
-		}
-	}
-	if forms != 1 || (e.DocID == "") != (e.Span == nil) || (e.Span != nil && (e.Span[0] < 0 || e.Span[0] >= e.Span[1])) {
-		return e, fmt.Errorf("%.100s is not a result that can be expected", text)
-	}
-	return e, nil
 }

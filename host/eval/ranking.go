@@ -4,55 +4,12 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/spanseal/spanseal/host"
-	"github.com/spanseal/spanseal/host/record"
 )
 
-const (
-	// longestQuote keeps a whole document from passing as an answer.
-	longestQuote = 500
-	// cutoff is how many documents of a ranking are scored.
-	cutoff = 10
-)
-
-// judgeAnswer gives a verdict on a run that is done.
-func judgeAnswer(expected Expected, result *host.Result) Verdict {
-	switch {
-	case result.Answer == nil:
-		return Abstained
-	case expected.Contains != "" && strings.Contains(*result.Answer, expected.Contains):
-		return Right
-	case expected.Span != nil:
-		cited := bestSupport(result)
-		if cited != nil && cited.DocID == expected.DocID && cited.DocSpan != nil &&
-			cited.DocSpan[0] <= expected.Span[0] && expected.Span[1] <= cited.DocSpan[1] && quoteLength(cited.Quote) <= longestQuote {
-			return Right
-		}
-	}
-	return Wrong
-}
-
-// bestSupport returns the first support of the best validated claim, if any.
-func bestSupport(result *host.Result) *host.Support {
-	if claims := result.Claims; len(claims) > 0 && claims[0].Status == record.Validated && len(claims[0].Supports) > 0 {
-		return &claims[0].Supports[0]
-	}
-	return nil
-}
-
-// quoteLength counts characters. A Han character says about as much as three
-// of an alphabet.
-func quoteLength(quote string) (length int) {
-	for _, r := range quote {
-		if length++; unicode.Is(unicode.Han, r) {
-			length += 2
-		}
-	}
-	return length
-}
+// cutoff is how many documents of a ranking are scored.
+const cutoff = 10
 
 // documents ranks the first documents by their best passage.
 func documents(hits []host.Hit) (ids []string) {
