@@ -53,7 +53,7 @@ type Basis string
 const (
 	ByQuote Basis = "quote" // it is a document's own bytes
 	ByTool  Basis = "tool"  // it is what a tool gave
-	ByWords Basis = "words" // it is its source's sentence in another spelling
+	ByWords Basis = "words" // it is its source's frame and sentence in another spelling
 	ByModel Basis = "model" // a model judged that its source entails it
 )
 

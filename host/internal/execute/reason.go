@@ -54,6 +54,7 @@ func (s *step) verify(ctx context.Context) error {
 		if len(input.Claims) == 0 {
 			break
 		}
+		m.ledger.MarkSettled(input.Claims, verdicts)
 		arg, err := encode(input, excerpts)
 		if err != nil {
 			return err

@@ -56,6 +56,21 @@ func (r Verdicts) Marks(claim record.Claim) []record.Mark {
 	return judged.Marks
 }
 
+// MarkSettled tells a check which claims those before it have rejected or proved,
+// so that no opinion is asked on them.
+func (l *Ledger) MarkSettled(claims []abi.CheckedClaim, earlier []Verdicts) {
+	if !l.format.MarksSettled() {
+		return
+	}
+	for i, claim := range claims {
+		var judged judgement
+		for _, check := range earlier {
+			judged.weighVerdicts(l.entryByID[claim.ID].Claim, check)
+		}
+		claims[i].Settled = judged.rejected || judged.proved
+	}
+}
+
 // Dispose settles a proposed claim, once every claim that it cites is settled.
 // A blocking mark rejects it. Without one, it is validated only if a check
 // passed it and nothing holds it back.

@@ -26,6 +26,9 @@ const Latest Format = record.Format
 // answer has its frame and its basis, and withdrawn text cannot be cited.
 func (f Format) HasFrames() bool { return f >= 2 }
 
+// MarksSettled reports whether a check is told which claims are already settled.
+func (f Format) MarksSettled() bool { return f >= 2 }
+
 // Check refuses a format that this program does not know.
 func (f Format) Check() error {
 	if f < 1 || f > Latest {

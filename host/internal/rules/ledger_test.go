@@ -124,7 +124,7 @@ func TestWhatBecomesOfAClaim(t *testing.T) {
 		// said is the answer, or else the code of the first mark.
 		said string
 	}{
-		{derived("Give tips", tips), proved, record.Validated, abi.ByWords, "Conduct › Gifts: Staff must not: Give tips (derived)"},
+		{derived("Conduct: Gifts: Staff must not give tips", tips), proved, record.Validated, abi.ByWords, "Conduct: Gifts: Staff must not give tips (derived)"},
 		{derived("No tipping.", tips), judged, record.Validated, abi.ByModel, "No tipping. (derived, judged)"},
 		{derived("700 years.", tips, result), judged, record.Validated, abi.ByModel, `700 years. (derived, judged, with calc.calculate {"expression": "7 * 100"})`},
 		{observed(sum, "700"), pass, record.Validated, abi.ByTool, `700 (from calc.calculate {"expression": "7 * 100"})`},

@@ -49,18 +49,12 @@ func (l *Ledger) derivedLine(entry *entry, statement string) string {
 	if entry.basis == abi.ByModel {
 		notes = append(notes, "judged")
 	}
-	var prefixes []string
 	for _, ground := range entry.grounds {
-		switch item := l.itemByID[ground.Ref]; {
-		case item == nil:
-		case item.FromTool():
+		if item := l.itemByID[ground.Ref]; item != nil && item.FromTool() {
 			notes = append(notes, "with "+item.call())
-		case entry.basis == abi.ByWords:
-			// It is its source's sentence, and so means what that does under its frame.
-			prefixes = append(prefixes, item.prefix(ground.Span))
 		}
 	}
-	return strings.Join(distinct(prefixes), "") + statement + " (" + strings.Join(distinct(notes), ", ") + ")"
+	return statement + " (" + strings.Join(distinct(notes), ", ") + ")"
 }
 
 // call words the call that gave a tool's result, which says nothing without it.

@@ -14,15 +14,13 @@ func Text(evidence *abi.Evidence, filler byte) string {
 	return blank(evidence.Before+evidence.Text+evidence.After, -len(evidence.Before), evidence.Outline, filler)
 }
 
-// Block returns the text of a block as [Text] does, as far as it is known.
+// Block returns the text of a governing block as [Text] does. It may lie before
+// the passage, within it, or across its start.
 func Block(evidence *abi.Evidence, number int, filler byte) string {
 	block := evidence.Outline[number]
-	if block.Text != "" {
-		return blank(block.Text, block.Span[0], evidence.Outline, filler)
-	}
-	text, start := evidence.Before+evidence.Text, -len(evidence.Before)
-	span := Clip(block.Span.Shift(-start), abi.Span{0, len(text)})
-	return blank(text[span[0]:span[1]], start+span[0], evidence.Outline, filler)
+	inside := Clip(block.Span, abi.Span{0, len(evidence.Text)})
+	return blank(block.Text, block.Span[0], evidence.Outline, filler) +
+		blank(evidence.Text[inside[0]:inside[1]], inside[0], evidence.Outline, filler)
 }
 
 // Frame returns the numbers of the blocks that govern a block, outermost first.

@@ -10,7 +10,6 @@ import "github.com/spanseal/spanseal/abi"
 // Codes of the reasons to reject a claim.
 const (
 	cutInsideWord     = "cut_inside_word"
-	withdrawnText     = "withdrawn_text"
 	negationDiffers   = "negation_differs"
 	unsupportedNumber = "unsupported_number"
 	unsupportedDate   = "unsupported_date"
@@ -54,9 +53,6 @@ func judge(claim abi.CheckedClaim, sources map[string]*source, input *abi.CheckI
 		source := sources[support.Ref]
 		if source == nil || !support.Span.Within(len(source.Text)) {
 			return abstain
-		}
-		if source.withdraws(support.Span) {
-			return reject(withdrawnText, "the quote is struck out or commented out in its source")
 		}
 		c := source.cite(support.Span)
 		cited, shown = append(cited, c), append(shown, c.shown())

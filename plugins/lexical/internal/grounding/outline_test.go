@@ -18,6 +18,8 @@ func TestADerivedClaimIsJudgedWithItsFrame(t *testing.T) {
 	gifts := under(abi.LeadIn, "Staff must not:", abi.Item, "accept gifts.")
 	myth := under(abi.Heading, "Myths", abi.Paragraph, "Coffee is bad for you.")
 	office := under(abi.Heading, "Oslo in 2024", abi.Paragraph, "The office is shut.")
+	across := under(abi.LeadIn, "Staff ", abi.Item, "must not: accept gifts.")
+	across.Outline[0].Span, across.Outline[1].Span = abi.Span{-len("Staff "), len("must not:")}, spanOf(across.Text, "accept gifts.")
 	for _, c := range []struct {
 		evidence        abi.Evidence
 		statement, want string
@@ -25,13 +27,14 @@ func TestADerivedClaimIsJudgedWithItsFrame(t *testing.T) {
 		{gifts, "Accept gifts.", negationDiffers},
 		{gifts, "Staff must not accept gifts.", pass},
 		{gifts, "Staff mustn't: Accept gifts", pass},
+		{across, "Staff accept gifts.", negationDiffers},
 		{myth, "Coffee is bad for you.", proposed},
 		{myth, "Coffee is not bad for you.", proposed},
 		{myth, "Myths: coffee is bad for you.", pass},
 		{office, "The office in Oslo is shut in 2024.", proposed},
 		{office, "The office in Bergen is shut.", unsupportedName},
 	} {
-		if got := judgeIn(c.evidence, abi.Derived, c.statement, abi.Span{0, len(c.evidence.Text)}); outcome(got) != c.want {
+		if got := judgeIn(c.evidence, abi.Derived, c.statement, c.evidence.Outline[1].Span); outcome(got) != c.want {
 			t.Errorf("%q: got %+v, want %s", c.statement, got, c.want)
 		}
 	}
@@ -65,13 +68,10 @@ func TestWithdrawnTextSupportsNothing(t *testing.T) {
 		{Kind: abi.Paragraph, Span: abi.Span{0, len(text)}, Parent: abi.NoParent},
 		{Kind: abi.Withdrawn, Span: spanOf(text, "~~90 days~~")},
 	}}
-	if got := judgeIn(evidence, abi.Observed, "90 days", spanOf(text, "90 days")); got.Code != withdrawnText {
-		t.Errorf("got %+v", got)
-	}
 	for statement, want := range map[string]string{
 		"Refunds are paid within 90 days.": unsupportedNumber, "Refunds are paid within 14 days.": pass,
 	} {
-		if got := judgeIn(evidence, abi.Derived, statement, abi.Span{0, len(text)}); outcome(got) != want {
+		if got := judgeIn(evidence, abi.Derived, statement, spanOf(text, "14 days")); outcome(got) != want {
 			t.Errorf("%q: got %+v, want %s", statement, got, want)
 		}
 	}

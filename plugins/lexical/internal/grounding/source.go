@@ -72,14 +72,6 @@ func (s *source) cut(span abi.Span) string { return s.text[span[0]:span[1]] }
 // document is the same for the passages of one document.
 func (s *source) document() string { return cmp.Or(s.DocID, s.ID) }
 
-// withdraws reports whether a span of the passage starts or ends in withdrawn text.
-func (s *source) withdraws(span abi.Span) bool {
-	first, last := abi.Span{span[0], span[0] + 1}, abi.Span{span[1] - 1, span[1]}
-	return slices.ContainsFunc(s.Outline, func(block abi.Block) bool {
-		return block.Kind == abi.Withdrawn && (passage.Overlap(block.Span, first) || passage.Overlap(block.Span, last))
-	})
-}
-
 // frame returns the words of the blocks that govern a block. A full stop
 // follows each that does not run on into the next, as a lead-in does.
 func (s *source) frame(block int) []word {
