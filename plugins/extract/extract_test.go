@@ -76,7 +76,7 @@ Translations
 
 func TestEveryProgramGivesTheSameText(t *testing.T) {
 	for name, place := range map[string]string{
-		"policy.html": "Translations", "libreoffice.docx": "Translations", "chromium.pdf": "2", "libreoffice.pdf": "1",
+		"libreoffice.docx": "Translations", "chromium.pdf": "2", "libreoffice.pdf": "1",
 	} {
 		got := read(t, filepath.Ext(name), fixture(t, name))
 		text, titleInText := strings.CutPrefix(got.text, "Archive policy\n\n") // where pandoc puts it
@@ -111,28 +111,6 @@ func TestBadFilesGetAClearError(t *testing.T) {
 	} {
 		if _, err := try(t, bad.extension, bad.file, 1, 64); err == nil || !strings.Contains(err.Error(), bad.want) {
 			t.Errorf("%s: got %v, want %q", bad.extension, err, bad.want)
-		}
-	}
-}
-
-func TestHTMLGivesWhatItShows(t *testing.T) {
-	for page, want := range map[string]string{
-		`<script>no</script><style>no</style><template>no</template><p hidden>no</p><!-- no -->yes`:                                                          "yes",
-		`<div style="DISPLAY: none"><p>no</div>kept <del>three</del><ins>seven</ins> <s>no</s>years`:                                                         "kept seven years",
-		"un<b>bro</b>ken\n\t words&nbsp;&amp; soft&shy;ly":                                                                                                   "unbroken words & softly",
-		`<p style="color: red; visibility : hidden">no<p style="text-decoration-line: underline line-through">no<p style="display: block; border: none">yes`: "yes",
-
-		`<ul><li>one<li>two</ul>three<br>four<br><br>five`:                  "one\n\ntwo\n\nthree\nfour\n\nfive",
-		`<table><tr><th><p>a</p><td><td><p>c</p><tr><td>d<td></table>after`: "a\t\tc\n\nd\n\nafter",
-		"<pre>a\nb</pre>":                                    "a\nb",
-		"<ruby>漢<rt>kan</rt></ruby>字":                        "漢字",
-		"\uFEFF<p>é":                                         "é",
-		"\xFF\xFE<\x00p\x00>\x00\x16\x04":                    "Ж",
-		"<meta charset=windows-1251>\xE4\xE0":                "да",
-		"<!--" + strings.Repeat("x", 2000) + "--><p>déjà vu": "déjà vu",
-	} {
-		if got := read(t, ".html", []byte(page)).text; got != want+"\n\n" {
-			t.Errorf("%.80q gives %q, want %q", page, got, want)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/extract/internal/docx"
+	"github.com/spanseal/spanseal/plugins/extract/internal/epub"
 	"github.com/spanseal/spanseal/plugins/extract/internal/pdf"
 	"github.com/spanseal/spanseal/plugins/internal/prose"
 	"github.com/spanseal/spanseal/plugins/internal/webpage"
@@ -27,6 +28,15 @@ func extract() int32 { return guest.Extract(extractText) }
 func extractText(in abi.ExtractInput) (out abi.ExtractOutput, err error) {
 	blob := guest.Blob(in.File)
 	file := io.NewSectionReader(blob, 0, int64(blob.Size()))
+	var reader webpage.Reader
+	switch in.Extension {
+	case ".html", ".htm", ".xhtml":
+		err = reader.Read(webpage.Page{File: blob.Bytes(), XML: in.Extension == ".xhtml"})
+		return reader.Output(nil), err
+	case ".epub":
+		unread, err := epub.Read(&reader, file)
+		return reader.Output(unread), err
+	}
 	var text prose.Text
 	out.Pages = 1
 	switch in.Extension {
@@ -34,8 +44,6 @@ func extractText(in abi.ExtractInput) (out abi.ExtractOutput, err error) {
 		out.Pages, out.Unread, err = pdf.Read(&text, file, in.FirstPage, in.MaxPages)
 	case ".docx":
 		err = docx.Read(&text, file)
-	case ".html", ".htm", ".xhtml":
-		err = webpage.Read(&text, blob.Bytes())
 	default:
 		err = fmt.Errorf("%q files are not supported", in.Extension)
 	}

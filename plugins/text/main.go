@@ -15,6 +15,8 @@ import (
 func init() {
 	debug.SetGCPercent(800)
 	debug.SetMemoryLimit(512 << 20) // half of what a plugin has by default
+	// Every call starts from this state, so none has to build the parsers' tables.
+	markup.Markdown([]byte("~a~"))
 }
 
 //go:wasmexport extract

@@ -72,6 +72,11 @@ heading Supplier checklist
     field No
     field Not applicable`,
 		"txt-windows-1252.txt": "heading Parking rules\n  paragraph A café permit costs €40 a month.",
+		"libreoffice.csv": `
+heading Hotel limits
+  table_head City|Limit|Note
+    row London|220,5|Zone 1; breakfast "included"
+    row Paris|190`,
 		"csv-title-semicolons.csv": `
 heading Hotel limits 2027
   table_head City|Hotel limit|Meals
@@ -160,9 +165,5 @@ func TestBadFilesGetAClearError(t *testing.T) {
 func FuzzSheet(f *testing.F) {
 	f.Add([]byte("sep=;\nTitle\n\na;b\n\"1\n2\";5\" x\n"))
 	f.Add([]byte("a\tb\n\"c\" d\t\n"))
-	f.Fuzz(func(t *testing.T, file []byte) {
-		if _, err := outlinetest.Extract(t, extract, ".csv", file); err != nil && strings.HasPrefix(err.Error(), "panic") {
-			t.Fatal(err)
-		}
-	})
+	f.Fuzz(func(t *testing.T, file []byte) { outlinetest.Survives(t, extract, ".csv", file) })
 }

@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"github.com/spanseal/spanseal/plugins/internal/prose"
 	"github.com/spanseal/spanseal/plugins/internal/webpage"
 	"github.com/spanseal/spanseal/sdk/go/codec"
 	"github.com/spanseal/spanseal/sdk/go/guest"
@@ -57,16 +56,17 @@ func readable(body []byte, contentType string) ([]byte, error) {
 	if !isHTML && !strings.HasPrefix(mediaType, "text/") && !strings.HasSuffix(mediaType, "json") && !strings.HasSuffix(mediaType, "xml") {
 		return nil, errors.New("the page is " + mediaType + ", not HTML or text; download it into the corpus instead")
 	}
+	if isHTML {
+		var reader webpage.Reader
+		err := reader.Read(webpage.Page{File: body, XML: mediaType == "application/xhtml+xml", Charset: parameters["charset"]})
+		text, _, _ := reader.Text.Finish()
+		return text, err
+	}
 	if encoding, _ := charset.Lookup(parameters["charset"]); encoding != nil {
 		var err error
 		if body, err = encoding.NewDecoder().Bytes(body); err != nil {
 			return nil, err
 		}
-	}
-	if isHTML {
-		var text prose.Text
-		err := webpage.Read(&text, body)
-		return text.Bytes(), err
 	}
 	if !utf8.Valid(body) {
 		return nil, errors.New("the page is not UTF-8, and the server names no known charset")

@@ -2,6 +2,7 @@ package markup
 
 import (
 	"bytes"
+	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/extension"
@@ -10,51 +11,57 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// blockParser knows no emphasis or links, which an outline does not need.
-var blockParser = parser.New(
-	parser.WithDefaultParsers(false),
-	parser.WithBlockParsers(
-		util.Prioritized[parser.BlockParser](gate{parser.NewParagraphParser(), []byte("#>-*+:[0123456789")}, 0),
-		util.Prioritized(parser.NewSetextHeadingParser(), 100),
-		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(parser.NewListParser(), 300),
-		util.Prioritized(parser.NewListItemParser(), 400),
-		util.Prioritized(parser.NewCodeBlockParser(), 500),
-		util.Prioritized(parser.NewATXHeadingParser(), 600),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(parser.NewBlockquoteParser(), 800),
-		util.Prioritized(parser.NewHTMLBlockParser(), 900),
-		util.Prioritized[parser.BlockParser](gate{parser.NewParagraphParser(), nil}, 950),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
-	),
-	parser.WithParagraphTransformers(
-		util.Prioritized[parser.ParagraphTransformer](sparseTables{}, 0),
-		util.Prioritized(parser.LinkReferenceParagraphTransformer, 100),
-	),
-	parser.WithExtensions(extension.NewTableParser(), extension.NewDefinitionListParser(), extension.NewFootnoteParser()),
+// The parsers are made at their first use, so that a module that reads only
+// plain text does not hold them.
+var (
+	blockParser, inlineParser parser.Parser
+	makeParsers               sync.Once
 )
 
-// inlineParser reads one block's text for what may withdraw some of it.
-var inlineParser = parser.New(
-	parser.WithDefaultParsers(false),
-	parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)),
-	parser.WithInlineParsers(
-		util.Prioritized(parser.NewCodeSpanParser(), 100),
-		util.Prioritized(parser.NewRawHTMLParser(), 400),
-	),
-	parser.WithExtensions(extension.NewStrikethroughParser()),
-)
+// newBlockParser knows no emphasis or links, which an outline does not need.
+func newBlockParser() parser.Parser {
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(
+			util.Prioritized[parser.BlockParser](gate{parser.NewParagraphParser(), []byte("#>-*+:[0123456789")}, 0),
+			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(parser.NewBlockquoteParser(), 800),
+			util.Prioritized(parser.NewHTMLBlockParser(), 900),
+			util.Prioritized[parser.BlockParser](gate{parser.NewParagraphParser(), nil}, 950),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithParagraphTransformers(
+			util.Prioritized[parser.ParagraphTransformer](sparseTables{}, 0),
+			util.Prioritized(parser.LinkReferenceParagraphTransformer, 100),
+		),
+		parser.WithExtensions(extension.NewTableParser(), extension.NewDefinitionListParser(), extension.NewFootnoteParser()),
+	)
+}
+
+// newInlineParser reads one block's text for what may withdraw some of it.
+func newInlineParser() parser.Parser {
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewRawHTMLParser(), 400),
+		),
+		parser.WithExtensions(extension.NewStrikethroughParser()),
+	)
+}
 
 var visitKey = parser.NewContextKey()
 
-// A parser builds its tables at its first use. That should not be in each call.
-func init() {
-	parseBlocks(nil, nil)
-	inlineParser.Parse(nil)
-}
-
 // parseBlocks visits each outermost block, in order.
 func parseBlocks(source []byte, visit func(ast.Node)) {
+	makeParsers.Do(func() { blockParser, inlineParser = newBlockParser(), newInlineParser() })
 	context := parser.NewContext()
 	context.Set(visitKey, visit)
 	for node := range blockParser.Parse(source, parser.WithContext(context)).Children() {

@@ -117,6 +117,11 @@ heading 1. Terms.
   paragraph A day is short.
 item 2. Fees. They are due⏎monthly.
 paragraph All else is free.`},
+	{"a paragraph a line", "Tools are lent.\nMembers must not:\na. sell them.\nAll may come.", "", `
+paragraph Tools are lent.
+lead_in Members must not:
+  item a. sell them.
+paragraph All may come.`},
 	{"forms", "Insured?\nYes\nNo\nUnknown\n\nTick one:\n[x] Cash\n[ ] Card\nName: ______\n\nIs it free?\n\nYes\n\n// not a comment", "", `
 lead_in Insured?
   field Yes

@@ -12,7 +12,11 @@ import (
 
 // Plain returns the title and outline of text as people type it: paragraphs,
 // headings, bullets, numbered clauses and forms.
-func Plain(text []byte) (title string, blocks abi.Outline) { return newPlain(text).read() }
+func Plain(text []byte) (title string, blocks abi.Outline) {
+	p := newPlain(text)
+	p.linesEndBlocks = true
+	return p.read()
+}
 
 // A rule adds the block with which the lines start, if that is of its kind, and
 // returns how many lines it took.

@@ -3,6 +3,8 @@ package markup
 import (
 	"bytes"
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
 )
@@ -88,7 +90,7 @@ func (d *document) paragraph(span abi.Span, level int) {
 // blockLength counts the lines that belong with the first.
 func (d *document) blockLength(lines []line) int {
 	for i := 1; i < len(lines); i++ {
-		if loneKind(d.at(lines[i].Span)) != "" {
+		if loneKind(d.at(lines[i].Span)) != "" || d.linesEndBlocks && d.endsParagraph(lines[i-1], lines[i], lines[0].column) {
 			return i
 		}
 		c, ok := d.clause(lines[i])
@@ -105,6 +107,13 @@ func (d *document) blockLength(lines []line) int {
 		}
 	}
 	return len(lines)
+}
+
+// endsParagraph reports whether a sentence ends a line that is too short or too
+// long to have been wrapped, as when a word processor saves a paragraph a line.
+func (d *document) endsParagraph(l, next line, column int) bool {
+	initial, _ := utf8.DecodeRune(d.at(next.Span))
+	return (l.Len() < 50 || l.Len() > 100) && hasSuffix(d.at(l.Span), ".") && unicode.IsUpper(initial) && next.column <= column
 }
 
 var boxes = []string{"[ ]", "[x]", "[X]", "[_]", "( )", "☐", "☑", "☒", "□"}

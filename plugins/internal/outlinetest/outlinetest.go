@@ -88,3 +88,10 @@ func File(t testing.TB, name string) []byte {
 	}
 	return file
 }
+
+// Survives fails the test if a reader panics, or gives a malformed result. It may refuse the file.
+func Survives(t testing.TB, export func() int32, extension string, file []byte) {
+	if _, err := Extract(t, export, extension, file); err != nil && strings.HasPrefix(err.Error(), "panic") {
+		t.Fatal(err)
+	}
+}
