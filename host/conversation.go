@@ -87,7 +87,7 @@ func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*
 // Search finds passages that claims may cite. A topK of zero is the preset's.
 func (c *Conversation) Search(ctx context.Context, query string, topK int) ([]Hit, error) {
 	if len(c.run.Descriptor.Workflow.Retrievers) == 0 {
-		return nil, hint.Wrap(ErrNothingToSearch, "the operator names a corpus with --corpus")
+		return nil, hint.Wrap(ErrNothingToSearch, "the operator has named no corpus")
 	}
 	if strings.TrimSpace(query) == "" || topK < 0 || topK > record.MaxTopK {
 		return nil, fmt.Errorf("a search needs a query, and at most %d as top_k", record.MaxTopK)

@@ -75,7 +75,7 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 	case c.names.DefaultCorpus != "":
 		path = c.names.DefaultCorpus
 	case len(c.names.Corpora) > 1:
-		return corpusSource{}, hint.Wrap(fmt.Errorf("the project has the corpora %q", c.names.Corpora), `pick one with --corpus, or name one "default"`)
+		return corpusSource{}, hint.Wrap(fmt.Errorf("the project has the corpora %q", c.names.Corpora), `pick one with RunOptions.Corpus, or name one "default"`)
 	default:
 		return corpusSource{}, nil
 	}

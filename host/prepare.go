@@ -29,7 +29,7 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 		return d, err
 	}
 	if mode == record.ModeSearch && len(workflow.Retrievers) == 0 {
-		return d, hint.Wrap(ErrNothingToSearch, "name a folder or a file with --corpus")
+		return d, hint.Wrap(ErrNothingToSearch, "name a folder or a file with RunOptions.Corpus")
 	}
 	if d.plugins, err = r.preset.plugins(ctx, workflow); err != nil {
 		return d, err

@@ -91,7 +91,7 @@ func (p *preset) useModel(ctx context.Context, model Model) error {
 	}
 	entry.Config["model"], entry.Config["url"] = cmp.Or(model.Name, entry.Config["model"]), cmp.Or(model.URL, entry.Config["url"])
 	if entry.Config["model"] == "" || entry.Config["url"] == "" {
-		return hint.Wrap(errors.New("a model needs both a name and a URL"), "give --model NAME and --model-url URL")
+		return hint.Wrap(errors.New("a model needs both a name and a URL"), "give Model.Name and Model.URL")
 	}
 	if model.URL != "" {
 		if entry.Grants, err = plugin.ModelGrants(model.URL); err != nil {

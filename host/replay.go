@@ -51,11 +51,11 @@ func (o ReplayOptions) affordable(descriptor record.Descriptor) error {
 			name, flag     string
 			value, ceiling uint64
 		}{
-			{"fuel", "--max-fuel", plugin.Limits.Fuel, fuel},
-			{"fuel_per_byte", "--max-fuel", plugin.Limits.FuelPerByte, fuel / (usual.Fuel / usual.FuelPerByte)},
-			{"memory", "--max-memory", plugin.Limits.Memory, memory},
-			{"output", "--max-memory", plugin.Limits.Output, memory},
-			{"logs", "--max-memory", plugin.Limits.Logs, memory},
+			{"fuel", "Options.MaxFuel", plugin.Limits.Fuel, fuel},
+			{"fuel_per_byte", "Options.MaxFuel", plugin.Limits.FuelPerByte, fuel / (usual.Fuel / usual.FuelPerByte)},
+			{"memory", "Options.MaxMemory", plugin.Limits.Memory, memory},
+			{"output", "Options.MaxMemory", plugin.Limits.Output, memory},
+			{"logs", "Options.MaxMemory", plugin.Limits.Logs, memory},
 		} {
 			if limit.value > limit.ceiling {
 				return fmt.Errorf("plugin %q has a %s limit of %d, above the ceiling of %d; raise %s to replay it", plugin.Name, limit.name, limit.value, limit.ceiling, limit.flag)

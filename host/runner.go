@@ -51,7 +51,7 @@ func (h *Host) Runner(ctx context.Context, options RunOptions) (*Runner, error) 
 	runner := &Runner{host: h, preset: preset, corpora: newCorpora(h, preset, options), seed: options.Seed, pace: options.Pace}
 	if options.Workers != nil {
 		if options.Pace != nil {
-			return nil, hint.Wrap(errors.New("a rate set here cannot hold back requests that workers send"), "give each worker its share with `spanseal worker --rate`")
+			return nil, hint.Wrap(errors.New("a rate set here cannot hold back requests that workers send"), "give each worker its share with Allowance.Pace")
 		}
 		runner.workers = remote.NewSubmitter(h.runtime, options.Workers)
 	}

@@ -125,7 +125,7 @@ func (a *app) complain(err error) {
 	first, rest, _ := strings.Cut(err.Error(), "\n")
 	a.err.line("%s %s", a.err.bad("error:"), first)
 	a.err.lines("       ", rest)
-	if hint := host.Hint(err); hint != "" {
+	if hint := inFlags(host.Hint(err)); hint != "" {
 		a.err.line("%s %s", a.err.dim("hint:"), hint)
 	}
 }

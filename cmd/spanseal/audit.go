@@ -144,7 +144,7 @@ func (s *screen) auditDetail(checked audit.Result, alone bool) {
 	}
 	s.line("%s %s", s.bold(auditName(checked)), s.verdict(checked.Verdict))
 	for _, reason := range checked.Reasons {
-		s.paragraph("  "+s.bad("✗")+" ", reason)
+		s.paragraph("  "+s.bad("✗")+" ", inFlags(reason))
 	}
 	if checked.Divergence != nil {
 		s.differences(checked.Divergence.Differences, "recorded", "replayed")

@@ -128,7 +128,7 @@ func (a *app) showJob(name string, job batch.Job) {
 		Error string `json:"error"`
 		Hint  string `json:"hint,omitzero"`
 		Line  int    `json:"line"`
-	}{job.Err.Error(), host.Hint(job.Err), job.Line}, func(s *screen) { s.line("%d  %s", job.Line, s.bad("not run")) })
+	}{job.Err.Error(), inFlags(host.Hint(job.Err)), job.Line}, func(s *screen) { s.line("%d  %s", job.Line, s.bad("not run")) })
 	if !errors.Is(job.Err, batch.ErrInterrupted) {
 		a.complain(fmt.Errorf("%s: line %d: %w", name, job.Line, job.Err))
 	}

@@ -65,6 +65,6 @@ func (s *screen) lockChanges(label string, changes []record.Difference) {
 
 func (a *app) warnOf(warnings []string) {
 	for _, warning := range warnings {
-		a.err.paragraph(compose("%s ", a.err.careful("warning:")), warning)
+		a.err.paragraph(compose("%s ", a.err.careful("warning:")), inFlags(warning))
 	}
 }

@@ -93,7 +93,7 @@ func (s *screen) caseOutcomes(report *author.Report) {
 		}
 		s.line("%s  %s  %s", s.bad("FAIL"), outcome.Name, s.dim("("+outcome.Place+")"))
 		for _, problem := range outcome.Problems {
-			s.lines("      ", problem)
+			s.lines("      ", inFlags(problem))
 		}
 		for _, log := range outcome.Logs {
 			s.lines("      "+s.dim(log.Level+": "), log.Text)

@@ -75,7 +75,7 @@ func (a *app) checkPlugins(cmd *cobra.Command, w *workspace.Workspace, _ []strin
 		s.table([]string{"PLUGIN", "SOURCE", "STATE"}, rows)
 		for _, plugin := range plugins {
 			if plugin.Detail != "" {
-				s.paragraph(compose("%s: ", s.bold(plugin.Name)), plugin.Detail)
+				s.paragraph(compose("%s: ", s.bold(plugin.Name)), inFlags(plugin.Detail))
 			}
 		}
 	})

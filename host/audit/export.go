@@ -94,7 +94,7 @@ func (o ExportOptions) withhold(verified verify.Result) ([]record.Digest, error)
 		}
 		if check != "" {
 			return nil, hint.Wrap(fmt.Errorf("%w: in %s, %s repeated text of %q that lies next to a retrieved passage", ErrUnretrieved, id, check, docID),
-				"that is part of the sealed trace; add --with-context to hand it over too")
+				"that is part of the sealed trace; hand it over too with ExportOptions.WithContext")
 		}
 	}
 	return verified.Materials.Confidential(), nil
@@ -116,7 +116,7 @@ func (e *Exported) chooseSignatures(shelves []*locate.Shelf, runs []sign.Subject
 	}
 	complete, partial := sign.Choose(kept, runs)
 	for _, envelope := range partial {
-		e.Warnings = append(e.Warnings, fmt.Sprintf("the signature %.12s also names runs that are not in the export, which `verify --key` will report as missing; "+
+		e.Warnings = append(e.Warnings, fmt.Sprintf("the signature %.12s also names runs that are not in the export, which an auditor with the key will see as missing; "+
 			"sign just these runs, and export them again", envelope.FileName()))
 	}
 	e.Signatures = len(complete) + len(partial)

@@ -39,7 +39,7 @@ func Build(ctx context.Context, dir string, options BuildOptions) (*Module, erro
 	code, err := compiler.Build(ctx, dir)
 	if err != nil {
 		if options.Portable && hint.Of(err) == "" && missesBlobs(err) {
-			err = hint.Wrap(err, "a portable plugin has no blobs or shards; run spanseal plugin build without --portable")
+			err = hint.Wrap(err, "a portable plugin has no blobs or shards; build it without BuildOptions.Portable")
 		}
 		return nil, err
 	}

@@ -150,7 +150,7 @@ type mocked struct {
 func (m *mocked) Perform(_ context.Context, kind abi.EffectKind, request abi.Message) (abi.Message, error) {
 	asked := mockOf(abi.Effect{Kind: kind, Request: request})
 	if m.next == len(m.mocks) {
-		m.problem = fmt.Sprintf(`the plugin asked for %s, which has no mock; add one under "effects", or use --record`, asked)
+		m.problem = fmt.Sprintf(`the plugin asked for %s, which has no mock; add one under "effects", or use TestOptions.Record`, asked)
 	} else if mismatch := m.mocks[m.next].mismatch(asked); mismatch != "" {
 		m.problem = fmt.Sprintf("effect %d: %s", m.next+1, mismatch)
 	} else {

@@ -77,7 +77,7 @@ func (r recordings) write(dir string, cases []testCase) error {
 // unrecordable says why an effect gave no reply that a mock could repeat.
 func unrecordable(plugin string, effect abi.Effect) string {
 	if fault := effect.Reply.Fault; fault.Code == abi.Denied {
-		return fmt.Sprintf("%s was denied (%s); grant it with --allow-host, --allow-secret, --allow-clock or --allow-wait", mockOf(effect), fault.Detail)
+		return fmt.Sprintf("%s was denied (%s); grant it with Recording.Hosts, Recording.Secrets, Recording.Clock or Recording.Wait", mockOf(effect), fault.Detail)
 	}
 	return effects.Explain(plugin, effect)
 }

@@ -31,7 +31,7 @@ func loadBEIR(dir, split string) (*Suite, error) {
 	judged, err := readQrels(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if splits, _ := namesIn(filepath.Dir(path), ".tsv"); len(splits) > 0 {
-			err = hint.Wrap(err, "pick one of %q with --split", splits)
+			err = hint.Wrap(err, "the splits are %q", splits)
 		}
 	}
 	if err != nil {

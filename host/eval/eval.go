@@ -98,7 +98,7 @@ func searchDocuments(ctx context.Context, runner Runner, query string) (*host.Re
 }
 
 // errNoCorpus keeps a forgotten corpus from passing for caution.
-var errNoCorpus = errors.New("the run had no documents; name them with --corpus")
+var errNoCorpus = errors.New("the run had no documents; name a corpus")
 
 func (c Case) lacksSources(result *host.Result) bool {
 	return (c.Expected.Span != nil && result.Summary.Documents == 0) ||

@@ -49,7 +49,7 @@ func Load(path, split string) (*Suite, error) {
 	case info.IsDir() && exists(filepath.Join(path, queriesFile)):
 		return loadBEIR(path, split)
 	case split != "":
-		return nil, hint.Wrap(fmt.Errorf("%s has no splits", path), "--split is for a BEIR folder, which holds %s and %s/", queriesFile, qrelsDir)
+		return nil, hint.Wrap(fmt.Errorf("%s has no splits", path), "a split is for a BEIR folder, which holds %s and %s/", queriesFile, qrelsDir)
 	case info.IsDir():
 		return loadFolder(path)
 	default:
@@ -89,7 +89,7 @@ func loadFolder(dir string) (*Suite, error) {
 		return nil, err
 	}
 	if names = slices.DeleteFunc(names, func(name string) bool { return name == corpusName }); len(names) != 1 {
-		return nil, hint.Wrap(fmt.Errorf("%s has %d JSON Lines files beside its corpus, not one", dir, len(names)), "name the suite's file with --suite, and its documents with --corpus")
+		return nil, hint.Wrap(fmt.Errorf("%s has %d JSON Lines files beside its corpus, not one", dir, len(names)), "name the suite's own file, and its documents with RunOptions.Corpus")
 	}
 	suite, err := loadFile(filepath.Join(dir, names[0]+".jsonl"))
 	if err == nil && !slices.ContainsFunc(suite.Cases, Case.namesCorpus) {

@@ -87,7 +87,7 @@ func TestACredentialsFile(t *testing.T) {
 	user := must(nkeys.CreateUser())(t)
 	token := must(jwt.NewUserClaims(must(user.PublicKey())(t)).Encode(account))(t)
 	y.admits(fleet.Options{URL: y.URL, Credentials: write(t, must(jwt.FormatUserConfig(token, must(user.Seed())(t)))(t))})
-	y.refuses(fleet.Options{URL: y.URL}, "--nats-creds")
+	y.refuses(fleet.Options{URL: y.URL}, "Options.Credentials")
 	y.refuses(fleet.Options{URL: y.URL, Credentials: "absent.creds"}, "absent.creds")
 }
 

@@ -99,7 +99,7 @@ func (g *gate) admit(descriptor record.Descriptor, replay bool) (world execute.W
 		return world, err
 	}
 	if disk := descriptor.Budget.Disk; disk == 0 || disk > g.Disk {
-		return world, hint.Wrap(fmt.Errorf("the job may record more than the %d bytes that this worker allows", g.Disk), "raise the worker's --max-disk")
+		return world, hint.Wrap(fmt.Errorf("the job may record more than the %d bytes that this worker allows", g.Disk), "raise the worker's Allowance.Disk")
 	}
 	world = execute.World{Secrets: map[string]effects.Secrets{}, Pace: g.Pace}
 	for _, plugin := range descriptor.Plugins {
@@ -128,7 +128,7 @@ func (g *gate) checkPlugin(plugin record.Plugin) error {
 	}
 	if excess := effects.Excess(plugin.Grants, allowed); excess != "" {
 		return hint.Wrap(fmt.Errorf("plugin %.64q asks for %s, which this worker does not allow", plugin.Name, excess),
-			"grant it under plugins.%.64s.grants in the worker's spanseal.yaml, or see `spanseal worker --help`", plugin.Name)
+			"grant it under plugins.%.64s.grants in the worker's spanseal.yaml, or allow it to all its jobs", plugin.Name)
 	}
 	// A module chooses where in a request a secret goes, and could have a model
 	// spell it back. So a name alone, which any module may take, earns none.
@@ -155,7 +155,7 @@ func (g *gate) checkLimits(plugin record.Plugin) error {
 	allowed.Memory = max(allowed.Memory, g.Memory)
 	if over := vm.FirstExcess(plugin.Limits, allowed); over != nil {
 		return hint.Wrap(fmt.Errorf("plugin %.64q asks for a %s limit of %d, and this worker allows %d", plugin.Name, over.Name, over.Asked, over.Allowed),
-			"raise plugins.%.64s.limits.%s in the worker's spanseal.yaml, or see `spanseal worker --help`", plugin.Name, over.Name)
+			"raise plugins.%.64s.limits.%s in the worker's spanseal.yaml, or allow it to all its jobs", plugin.Name, over.Name)
 	}
 	return nil
 }

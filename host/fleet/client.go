@@ -292,7 +292,7 @@ func (c *Client) note(answered bool) {
 		}
 	}
 	if c.link.conn.IsConnected() {
-		c.absence = hint.Wrap(fmt.Errorf("%w: no worker has been connected to %s for %s", ErrNoWorker, c.link.servers, c.link.Patience), "start one with `spanseal worker --nats URL`")
+		c.absence = hint.Wrap(fmt.Errorf("%w: no worker has been connected to %s for %s", ErrNoWorker, c.link.servers, c.link.Patience), "start one with `spanseal worker`")
 	} else {
 		c.absence = hint.Wrap(fmt.Errorf("%w: the NATS server at %s has been out of reach for %s", ErrNoWorker, c.link.servers, c.link.Patience), "check that nats-server runs there")
 	}

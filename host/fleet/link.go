@@ -69,9 +69,9 @@ func dial(ctx context.Context, options Options, name string) (l *link, err error
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { l.notify("%v", err) }),
 	)...)
 	if err != nil {
-		advice := "check that nats-server runs there; for TLS, see --nats-ca, --nats-cert and --nats-key"
+		advice := "check that nats-server runs there; for TLS, see fleet.Options.CA, fleet.Options.Cert and fleet.Options.Key"
 		if errors.Is(err, nats.ErrAuthorization) {
-			advice = "give --nats-creds, or set SPANSEAL_NATS_TOKEN, or SPANSEAL_NATS_USER and SPANSEAL_NATS_PASSWORD"
+			advice = "give fleet.Options.Credentials, or set SPANSEAL_NATS_TOKEN, or SPANSEAL_NATS_USER and SPANSEAL_NATS_PASSWORD"
 		}
 		return nil, hint.Wrap(fmt.Errorf("connecting to NATS at %s: %w", l.servers, err), "%s", advice)
 	}

@@ -211,7 +211,7 @@ func TestAWorkerHoldsJobsToItsBudgetAndItsLock(t *testing.T) {
 	submitter := newMachine(t, clerkProject)
 	runner := must(submitter.Runner(t.Context(), host.RunOptions{Budget: host.Budget{Disk: 1 << 40}, Workers: plainWorker(t)}))(t)
 	_, err := runner.Call(t.Context(), host.Call{Plugin: "echo", Function: "run"})
-	wantError(t, err, "refused", "--max-disk")
+	wantError(t, err, "refused", "Allowance.Disk")
 
 	worker := newMachine(t, "plugins: {echo: {path: http.wasm}}")
 	must(worker.Lock(t.Context()))(t)

@@ -110,7 +110,7 @@ func TestClaimsOfEveryStanding(t *testing.T) {
 		}}
 	}))
 	top, _, _ := strings.Cut(page, `<section id="problem">`)
-	wantText(t, top, sentence, ">derived<", "Nobody pays by card.", "Cards are burnt.")
+	wantText(t, top, sentence, "(derived", "Nobody pays by card.", "Cards are burnt.")
 	wantText(t, page, "Card <mark>numbers are never stored</mark>.", "<b>Limit</b> <bdi>lexical.ground", "claim proposed", "not in the source")
 	if strings.Contains(page, "<mark>Cards are burnt") {
 		t.Error("an invented quote is marked as if it were found")

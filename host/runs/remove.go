@@ -77,7 +77,7 @@ func findKept(h *host.Host, s *store.Store, name string) (string, error) {
 	}
 	id, dir, _ := s.Find(filepath.Base(name))
 	if kept, err := os.Stat(dir); errors.Is(err, os.ErrNotExist) || !os.SameFile(named, kept) {
-		return "", hint.Wrap(fmt.Errorf("%w: %s is not in %s", host.ErrNoRun, name, h.Options().ArtifactsDir), "name its artifacts folder with --artifacts-dir")
+		return "", hint.Wrap(fmt.Errorf("%w: %s is not in %s", host.ErrNoRun, name, h.Options().ArtifactsDir), "name its artifacts folder with Options.ArtifactsDir")
 	}
 	return id, nil
 }

@@ -150,7 +150,7 @@ func TestThePageKeepsTextAsText(t *testing.T) {
 	v.await("the token has left the address", `focused("#question") && !location.hash && !$("#no-runs").hidden`)
 	v.press("Invoices? ", markup, kb.Enter)
 	shows := func(selector string) string { return fmt.Sprintf("text(%q).includes(%q)", selector, markup) }
-	v.await("it is all shown", strings.Join([]string{shows(".validated mark"), shows("figcaption b"), shows(".claim.rejected"), shows("#runs bdi")}, " && "))
+	v.await("it is all shown", strings.Join([]string{shows(".validated mark"), shows("figcaption bdi"), shows(".claim.rejected"), shows("#runs bdi")}, " && "))
 	v.await("a control is written out", `text(".claim.proposed").includes("[U+202E]")`)
 	v.await("no quote misleads", `text(".validated .statement").startsWith("Invoices show") && text(".rejected blockquote").startsWith("Not in the source")`)
 	v.picture("claims")

@@ -102,7 +102,7 @@ func (s *Server) export(x *exchange) error {
 		return err
 	}
 	if options.WithCorpus && !s.options.ExportCorpus {
-		return refuse(http.StatusForbidden, "corpus_withheld", "this server does not hand out its corpora").advise("its operator may allow that with --export-corpus")
+		return refuse(http.StatusForbidden, "corpus_withheld", "this server does not hand out its corpora").advise("its operator may allow exports that hold the corpus")
 	}
 	dir, err := s.locate(x)
 	if err != nil {

@@ -63,14 +63,14 @@ func New(ctx context.Context, h *host.Host, options Options) (s *Server, err err
 	options.Limits = options.Limits.orDefaults()
 	options.Run.Refresh = cmp.Or(options.Run.Refresh, DefaultRefresh)
 	options.Log = cmp.Or(options.Log, slog.Default())
-	s = &Server{host: h, runs: runs.NewLister(h), options: options}
+	s = &Server{host: h, options: options}
 	if s.token, err = newToken(options.Token); err != nil {
 		return nil, err
 	}
 	if s.gate, err = newGate(options.Limits); err != nil {
 		return nil, err
 	}
-	s.metrics = newMetrics(s.gate)
+	s.metrics, s.runs = newMetrics(s.gate), runs.NewLister(h)
 	if s.catalog, err = newCatalog(ctx, h, options.Run); err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func StoredToken(path string) (string, error) {
 		return "", hint.Wrap(fmt.Errorf("other users have access to the token in %s", path), "delete it to have a new one made, or `chmod 600` it")
 	}
 	if err != nil {
-		return "", hint.Wrap(fmt.Errorf("storing a token: %w", err), "set SPANSEAL_TOKEN, or name another place with --token-file")
+		return "", hint.Wrap(fmt.Errorf("storing a token: %w", err), "set SPANSEAL_TOKEN, or name another file for the token")
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -149,19 +149,19 @@ func (a Addition) target(p *project.Project, source record.PluginSource) string 
 
 func (a Addition) checkName(p *project.Project, name string, source record.PluginSource) error {
 	if err := contract.CheckName(name); err != nil {
-		return hint.Wrap(err, "choose one with --name: up to 64 letters, digits, hyphens and underscores")
+		return hint.Wrap(err, "choose one with Addition.Name: up to 64 letters, digits, hyphens and underscores")
 	}
 	_, declared := p.Plugins[name]
 	firstParty := builds.Named(name) != nil
 	switch {
 	case firstParty && source.Builtin != name && (!declared || p.Plugins[name].Source.Builtin == name):
 		// Under that name, a stranger's module would take over every preset.
-		return hint.Wrap(fmt.Errorf("%q is the name of a first-party plugin", name), "choose another with --name")
+		return hint.Wrap(fmt.Errorf("%q is the name of a first-party plugin", name), "choose another with Addition.Name")
 	case declared && !a.Upgrade:
 		return hint.Wrap(fmt.Errorf("the project has a plugin %q already", name),
-			"replace it with --upgrade, or keep both by giving this one another --name")
+			"replace it with Addition.Upgrade, or keep both by giving this one another Addition.Name")
 	case a.Upgrade && !declared && !firstParty:
-		return hint.Wrap(fmt.Errorf("the project has no plugin %q to upgrade", name), "say which with --name, or add this one without --upgrade")
+		return hint.Wrap(fmt.Errorf("the project has no plugin %q to upgrade", name), "say which with Addition.Name, or add this one without Addition.Upgrade")
 	}
 	return nil
 }
@@ -170,7 +170,7 @@ func (a Addition) checkName(p *project.Project, name string, source record.Plugi
 func checkConfig(terms *contract.Contract, defaults, given map[string]string) error {
 	config := maps.Collect(maps.All(defaults))
 	maps.Copy(config, given)
-	return hint.Wrap(terms.CheckConfig(config), "set it with --config KEY=VALUE")
+	return hint.Wrap(terms.CheckConfig(config), "set it with Addition.Config")
 }
 
 func newAdded(resolved *plugin.Resolved, wants abi.Grants) (added *Added, err error) {
@@ -195,7 +195,7 @@ func (a *Added) cautions(settings project.Settings, wantsMoreMemory bool) (cauti
 		warn("%s asks for the network: it could send whatever a reasoner or a step passes it, the text of documents included, to any host you grant", a.Name)
 	}
 	if a.Description == "" {
-		warn("%s has no description, so each export is a text tool with no schema; give one with --description", a.Name)
+		warn("%s has no description, so each export is a text tool with no schema; give one with Addition.Description", a.Name)
 	}
 	if wantsMoreMemory {
 		warn("the manifest allows more memory than the limit of %s; raise limits.memory if it needs that", a.Name)

@@ -122,7 +122,7 @@ func checkParts(p *project.Project, resolved *plugin.Resolved) error {
 			plays := func(f abi.Function) bool { return f.Name == ref.Function() && f.Kind == kind }
 			if ref.Plugin() == resolved.Name && !slices.ContainsFunc(functions, plays) {
 				return hint.Wrap(fmt.Errorf("preset %q needs the %s %s, which this module lacks", name, kind, ref),
-					"change the preset first, or add the module beside the other with --name")
+					"change the preset first, or add the module beside the other with Addition.Name")
 			}
 		}
 	}

@@ -78,7 +78,7 @@ func check(ctx context.Context, plugins *plugin.Catalog, name string, pin record
 		checked.State, checked.Detail = Changed, fmt.Sprintf("this spanseal has %s, and runs keep to %s until `spanseal lock`",
 			brief(record.LockPlugin(resolved.Source, resolved.Plugin)), brief(pin))
 	case len(pin.Differences(resolved.Plugin)) > 0:
-		checked.State, checked.Detail = Changed, fmt.Sprintf("its source gives %s, and the lock has %s; take the change with `spanseal plugin add --upgrade %s`",
+		checked.State, checked.Detail = Changed, fmt.Sprintf("its source gives %s, and the lock has %s; to take the change, add %s again with Addition.Upgrade",
 			brief(record.LockPlugin(resolved.Source, resolved.Plugin)), brief(pin), name)
 	default:
 		plugins.Keep(resolved)

@@ -27,10 +27,10 @@ func TestBadAdditionsChangeNothing(t *testing.T) {
 	module := func(name, rest string) string {
 		return d.write("other.wasm", described(t, "echo", name, "1.0.0", rest))
 	}
-	d.refuses(workspace.Addition{Source: rates}, "--upgrade")
-	d.refuses(workspace.Addition{Source: rates, Name: "a.b"}, "--name")
+	d.refuses(workspace.Addition{Source: rates}, "Addition.Upgrade")
+	d.refuses(workspace.Addition{Source: rates, Name: "a.b"}, "Addition.Name")
 	d.refuses(workspace.Addition{Source: rates, Name: "b", Config: map[string]string{"api_key": "x"}}, "secret")
-	d.refuses(workspace.Addition{Source: rates, Name: "b", Upgrade: true}, "without --upgrade")
+	d.refuses(workspace.Addition{Source: rates, Name: "b", Upgrade: true}, "without Addition.Upgrade")
 	d.refuses(workspace.Addition{Source: d.write("text.wasm", "hello")}, "WebAssembly")
 	d.refuses(workspace.Addition{Source: d.path("absent.wasm")}, "give a .wasm file")
 	d.refuses(workspace.Addition{Source: "build.d/absent.wasm"}, "give a .wasm file")
@@ -41,7 +41,7 @@ func TestBadAdditionsChangeNothing(t *testing.T) {
 	d.refuses(workspace.Addition{Source: module("lexical", runTool), Upgrade: true}, "first-party")
 
 	needy := module("other", runTool+`, "config": {"required": ["currency"]}`)
-	d.refuses(workspace.Addition{Source: needy}, "--config")
+	d.refuses(workspace.Addition{Source: needy}, "Addition.Config")
 	d.add(workspace.Addition{Source: needy, Config: map[string]string{"currency": "007"}})
 	d.upToDate()
 }

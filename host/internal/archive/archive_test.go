@@ -34,7 +34,7 @@ func newRun(name string, withheld ...record.Digest) Run {
 		record.BlobPath(record.Sum(module)):  {Data: module},
 		record.BlobPath(record.Sum(corpus)):  {Data: corpus},
 	}
-	manifest := record.Manifest{Format: record.Format, Files: map[string]record.Digest{}}
+	manifest := record.Manifest{Format: 1, Files: map[string]record.Digest{}}
 	for name, file := range files {
 		manifest.Files[name] = record.Sum(file.Data)
 	}
@@ -217,7 +217,7 @@ func sound(path string) bool {
 		must.Do(err)
 		manifest.Files[record.ManifestFile] = record.Sum(text)
 		files := hashes(run.FS)
-		if len(files)+len(run.Withheld) != len(manifest.Files) || manifest.Format != record.Format ||
+		if len(files)+len(run.Withheld) != len(manifest.Files) || manifest.Format != 1 ||
 			slices.ContainsFunc(files, func(f store.File) bool { return f.Digest != manifest.Files[f.Path] }) {
 			return false
 		}

@@ -94,7 +94,7 @@ func (c *Catalog) download(pinned record.Digest, get func() ([]byte, error)) ([]
 	}
 	switch {
 	case errors.Is(err, fetch.ErrChanged) && pinned != "":
-		return nil, hint.Wrap(fmt.Errorf("%w: %w", ErrPin, err), "if you trust what its source gives now, take it with `spanseal plugin add --upgrade NAME`")
+		return nil, hint.Wrap(fmt.Errorf("%w: %w", ErrPin, err), "if you trust what its source gives now, add the plugin again with Addition.Upgrade")
 	case err != nil && errors.Is(uncached, blob.ErrDamaged):
 		return nil, fmt.Errorf("%w: the copy in the cache is damaged, and no other could be had: %w", ErrPin, err)
 	case err != nil:

@@ -88,7 +88,7 @@ func (e *Envelope) verify(keys map[string]dsse.Verifier) (string, error) {
 		}
 	}
 	err := fmt.Errorf("%w: %s names the key %.60q", ErrUnknownSigner, e.Name, e.sealed.Signatures[0].KeyID)
-	return "", hint.Wrap(err, "if you trust that signer, give their public key with --key")
+	return "", hint.Wrap(err, "if you trust that signer, give their public key with Options.Keys")
 }
 
 // Check returns the earliest trusted signature of a run whose manifest file has

@@ -42,7 +42,7 @@ func (s *Store) Find(idOrPrefix string) (id, dir string, err error) {
 	}
 	switch len(matches) {
 	case 0:
-		return "", "", hint.Wrap(fmt.Errorf("%w: %.80q", ErrNoRun, idOrPrefix), "`spanseal runs` lists the runs; --artifacts-dir says where to look")
+		return "", "", hint.Wrap(fmt.Errorf("%w: %.80q", ErrNoRun, idOrPrefix), "`spanseal runs` lists the runs; Options.ArtifactsDir says where to look")
 	case 1:
 		return matches[0], s.path(runsDir, matches[0]), nil
 	}

@@ -79,7 +79,7 @@ func (s *Store) Create() error {
 		return nil
 	}
 	if err := s.create(); err != nil {
-		return hint.Wrap(fmt.Errorf("creating the artifacts folder: %w", err), "choose a writable folder with --artifacts-dir")
+		return hint.Wrap(fmt.Errorf("creating the artifacts folder: %w", err), "choose a writable folder with Options.ArtifactsDir")
 	}
 	return nil
 }
@@ -146,7 +146,7 @@ func failed(doing string, err error) error {
 	}
 	err = fmt.Errorf("%s: %w", doing, err)
 	if disk.Full(err) {
-		return hint.Wrap(err, "free some space (`spanseal prune` may), or choose another --artifacts-dir")
+		return hint.Wrap(err, "free some space (`spanseal prune` may), or choose another Options.ArtifactsDir")
 	}
 	return err
 }

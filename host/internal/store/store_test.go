@@ -31,7 +31,7 @@ func idFor(name string) string { return idPrefix + string(record.Sum([]byte(name
 
 // newRun returns a run whose blobs it has put in the store.
 func newRun(s *Store, name string, blobs ...string) Run {
-	run := Run{ID: idFor(name), Summary: fmt.Appendf(nil, "%q", name), Files: map[string][]byte{
+	run := Run{ID: idFor(name), Format: record.Format, Summary: fmt.Appendf(nil, "%q", name), Files: map[string][]byte{
 		record.SpecFile:                      []byte(name),
 		record.EvidencePath(record.Sum(nil)): {},
 	}}

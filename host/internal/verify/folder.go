@@ -100,7 +100,9 @@ func (v *Verifier) open(ctx context.Context, stored Stored, f *findings) (result
 	if canonical, _ := record.Marshal(listed); err == nil && !bytes.Equal(append(canonical, '\n'), text) {
 		err = errors.New("it is not in canonical form")
 	}
-	if err != nil {
+	if unavailable(err) {
+		return result, listed, err
+	} else if err != nil {
 		f.damage(manifest, "unreadable_file", record.ManifestFile, "%s cannot be read: %v", record.ManifestFile, err)
 		return result, listed, nil
 	}
@@ -123,7 +125,9 @@ func read(ctx context.Context, stored Stored, files *inventory, result *Result) 
 	if err := files.checkOwn(ctx); err != nil || len(*f) > 0 {
 		return err
 	}
-	if result.Run, err = record.ReadRun(stored.FS); err != nil {
+	if result.Run, err = record.ReadRun(stored.FS); unavailable(err) {
+		return err
+	} else if err != nil {
 		unreadable, _ := errors.AsType[*record.FileError](err)
 		f.damage(checkOfFile(unreadable.Path), "unreadable_file", unreadable.Path, "%v", err)
 		return nil

@@ -127,10 +127,10 @@ func TestWhatCannotBeReplayedIsNotCalledTampered(t *testing.T) {
 	}
 
 	later := f.copy()
-	later.replace(record.MetaFile, `"format":1`, `"format":2`)
+	later.replace(record.MetaFile, `"format":1`, `"format":99`)
 	later.relist()
-	later.replace(record.ManifestFile, `"format":1`, `"format":2`)
-	f.wantRefusal("a later format", later.writeTo(t.TempDir()), audit.CouldNotCheck, "format 2")
+	later.replace(record.ManifestFile, `"format":1`, `"format":99`)
+	f.wantRefusal("a later format", later.writeTo(t.TempDir()), audit.CouldNotCheck, "format 99")
 }
 
 // forbidding is a folder in which the auditor may not read one file.

@@ -1,0 +1,35 @@
+package main
+
+import "strings"
+
+// flagOf pairs each Go option that the library's advice may name with the flag
+// that sets it here.
+var flagOf = []string{
+	"Addition.Config", "--config KEY=VALUE",
+	"Addition.Description", "--description",
+	"Addition.Name", "--name",
+	"Addition.Upgrade", "--upgrade",
+	"Allowance.Disk", "--max-disk",
+	"Allowance.Pace", "`spanseal worker --rate`",
+	"BuildOptions.Portable", "--portable",
+	"ExportOptions.WithContext", "--with-context",
+	"fleet.Options.CA", "--nats-ca",
+	"fleet.Options.Cert", "--nats-cert",
+	"fleet.Options.Credentials", "--nats-creds",
+	"fleet.Options.Key", "--nats-key",
+	"Model.Name", "--model NAME",
+	"Model.URL", "--model-url URL",
+	"Options.ArtifactsDir", "--artifacts-dir",
+	"Options.Keys", "--key",
+	"Options.MaxFuel", "--max-fuel",
+	"Options.MaxMemory", "--max-memory",
+	"Recording.Clock", "--allow-clock",
+	"Recording.Hosts", "--allow-host",
+	"Recording.Secrets", "--allow-secret",
+	"Recording.Wait", "--allow-wait",
+	"RunOptions.Corpus", "--corpus",
+	"TestOptions.Record", "--record",
+}
+
+// inFlags returns the library's advice as it applies to the command line.
+func inFlags(advice string) string { return strings.NewReplacer(flagOf...).Replace(advice) }
