@@ -52,7 +52,7 @@ func newProbe(t testing.TB, language string, portable bool, config map[string]st
 	must.OK(t, err)
 	engine := vm.NewEngine(vm.Options{})
 	t.Cleanup(engine.Close)
-	p.pool, err = engine.Load(t.Context(), vm.Program{Module: vm.Code{Bytes: p.module}, Config: config, Limits: vm.DefaultLimits()})
+	p.pool, err = engine.Load(t.Context(), vm.Plugin{Module: vm.Code{Bytes: p.module}, Config: config, Limits: vm.DefaultLimits()})
 	must.OK(t, err)
 	return p
 }

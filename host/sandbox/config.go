@@ -49,25 +49,25 @@ type Link struct {
 // DefaultLimits returns the limits of a plugin that sets none.
 func DefaultLimits() abi.Limits { return vm.DefaultLimits() }
 
-// program checks the config, and returns it in the form that is run.
-func (c Config) program(module vm.Code) (vm.Program, error) {
+// forVM checks the config, and returns it in the form that is run.
+func (c Config) forVM(module vm.Code) (vm.Plugin, error) {
 	if len(c.Grants.Folders) > 0 {
-		return vm.Program{}, hint.Wrap(errors.New("a folder is granted without its files"), "put it in Config.Folders instead")
+		return vm.Plugin{}, hint.Wrap(errors.New("a folder is granted without its files"), "put it in Config.Folders instead")
 	}
-	program := vm.Program{Module: module, Config: c.Values, Limits: c.Limits}
+	plugin := vm.Plugin{Module: module, Config: c.Values, Limits: c.Limits}
 	if !c.ExactLimits {
-		program.Limits = vm.WithDefaults(c.Limits)
+		plugin.Limits = vm.WithDefaults(c.Limits)
 	}
 	for _, link := range c.Links {
-		program.Links = append(program.Links, vm.Link{Name: link.Name, Code: vm.Code{Bytes: link.Wasm}})
+		plugin.Links = append(plugin.Links, vm.Link{Name: link.Name, Code: vm.Code{Bytes: link.Wasm}})
 	}
 	grants := c.Grants
 	for _, path := range slices.Sorted(maps.Keys(c.Folders)) {
 		if c.Folders[path] == nil {
-			return vm.Program{}, errors.New("the folder at " + path + " is nil")
+			return vm.Plugin{}, errors.New("the folder at " + path + " is nil")
 		}
-		program.Mounts = append(program.Mounts, vm.Mount{Path: path, FS: c.Folders[path]})
+		plugin.Mounts = append(plugin.Mounts, vm.Mount{Path: path, FS: c.Folders[path]})
 		grants.Folders = append(grants.Folders, abi.FolderGrant{Mount: path})
 	}
-	return program, effects.CheckGrants(grants)
+	return plugin, effects.CheckGrants(grants)
 }

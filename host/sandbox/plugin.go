@@ -45,7 +45,7 @@ func (e *Engine) LoadPacked(ctx context.Context, module Packed, config Config) (
 }
 
 func (e *Engine) load(ctx context.Context, module vm.Code, config Config) (*Plugin, error) {
-	program, err := config.program(module)
+	runnable, err := config.forVM(module)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (e *Engine) load(ctx context.Context, module vm.Code, config Config) (*Plug
 	if err := p.contract.CheckConfig(config.Values); err != nil {
 		return nil, err
 	}
-	if p.pool, err = e.vm.Load(ctx, program); err != nil {
+	if p.pool, err = e.vm.Load(ctx, runnable); err != nil {
 		return nil, err
 	}
 	exports := p.pool.Exports()
@@ -70,7 +70,7 @@ func (e *Engine) load(ctx context.Context, module vm.Code, config Config) (*Plug
 	}
 	// The map is not nil, so secrets are never taken from the environment.
 	secrets := effects.Secrets{Values: maps.Collect(maps.All(config.Secrets))}
-	p.live = effects.NewLive(config.Grants, program.Limits, secrets)
+	p.live = effects.NewLive(config.Grants, runnable.Limits, secrets)
 	return p, nil
 }
 

@@ -1,5 +1,10 @@
 // Package contract holds a plugin to its description: which functions it has,
 // and what they take and give. It runs nothing, so verification can use it.
+//
+// Each input and output must satisfy two schemas: the function's own, and that of
+// its kind. The schemas of a kind are found by name, as schemas/plugin/KIND-input
+// and KIND-output. So a new kind needs those two files and its name in
+// description.schema.json, and no code here.
 package contract
 
 import (
@@ -82,7 +87,8 @@ func (c *Contract) compile(doc abi.JSON) (*schema.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.cost += compiled.Cost(); c.cost > maxCost {
+	c.cost += compiled.Cost()
+	if c.cost > maxCost {
 		return nil, hint.Wrap(errors.New("the schemas together need too much work to compile"), "simplify them, or split the plugin")
 	}
 	return compiled, nil

@@ -49,7 +49,7 @@ func (f *Function) message() string {
 	return ""
 }
 
-// HasSchema reports whether any schema speaks of the input or the output.
+// HasSchema reports whether the input or the output has any schema.
 func (f *Function) HasSchema() bool {
 	return f.message() != "" || len(f.Input) > 0 || len(f.Output) > 0
 }
@@ -76,8 +76,9 @@ func (r *rule) check(data []byte) error {
 	return r.own.ValidateText(data)
 }
 
-// Guard makes a call under the contract. If the input breaks it, run is not
-// called. If the output does, the result keeps it and its fuel, with a fault.
+// Guard calls run, and checks its input before and its output after. Either
+// failing gives a fault. After a bad output, the result still has that output
+// and its fuel.
 func (f *Function) Guard(input []byte, run func() (abi.Result, error)) (abi.Result, error) {
 	if fault := Fault(abi.InvalidInput, f.CheckInput(input)); fault != nil {
 		return abi.Result{Fault: fault}, nil
@@ -86,7 +87,8 @@ func (f *Function) Guard(input []byte, run func() (abi.Result, error)) (abi.Resu
 	if err != nil || result.Fault != nil {
 		return result, err
 	}
-	if result.Fault = Fault(abi.InvalidOutput, f.CheckOutput(result.Output)); result.Fault != nil {
+	result.Fault = Fault(abi.InvalidOutput, f.CheckOutput(result.Output))
+	if result.Fault != nil {
 		result.Blobs = nil
 	}
 	return result, nil

@@ -11,7 +11,7 @@ import (
 // checks, compares, names or acts on grants goes through it.
 //
 // A new capability needs a field in [abi.Grants], a row here, the import by
-// which a guest uses it, and its key in the schemas. TestEveryGrantIsTabled says
+// which a plugin uses it, and its key in the schemas. TestEveryGrantIsTabled says
 // which of those is missing.
 var capabilities = []capability{
 	{grant: httpGrants, effect: abi.EffectHTTP, perform: performHTTP, permits: permitsHTTP},

@@ -22,7 +22,7 @@ func performHTTP(ctx context.Context, l *Live, request abi.Message) (any, []byte
 	return head, body, fault
 }
 
-// exchange sends a guest's request and follows its redirects. After a fault,
+// exchange sends a plugin's request and follows its redirects. After a fault,
 // the head still says what was answered up to then.
 func (l *Live) exchange(ctx context.Context, message abi.Message) (head abi.HTTPReply, body []byte, fault *abi.Fault) {
 	current, fault := admit(l.grants, message)
@@ -113,7 +113,7 @@ func (l *Live) follow(from request, response *http.Response, keys *keyring) (req
 	return next, nil
 }
 
-// receive reads a final reply, and makes it fit for a guest and a record.
+// receive reads a final reply, and makes it fit for a plugin and a record.
 func (l *Live) receive(response *http.Response, keys *keyring) (map[string]string, []byte, *abi.Fault) {
 	defer response.Body.Close()
 	status := response.StatusCode

@@ -10,7 +10,6 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/vm"
-	"github.com/spanseal/spanseal/host/record"
 )
 
 // guest is a real module in the sandbox.
@@ -23,7 +22,7 @@ func loadGuest(t *testing.T, module []byte, config map[string]string) guest {
 	t.Helper()
 	engine := vm.NewEngine(vm.Options{})
 	t.Cleanup(func() { engine.Close() })
-	pool, err := engine.Load(t.Context(), vm.Program{
+	pool, err := engine.Load(t.Context(), vm.Plugin{
 		Module: vm.Code{Bytes: module}, Config: config, Limits: vm.DefaultLimits(),
 	})
 	if err != nil {
@@ -54,8 +53,7 @@ func (g guest) wantReplay(function string, input any, first abi.Result) {
 // includes every reply that the guest was handed.
 func wantNoTrace(t *testing.T, result abi.Result, text string) {
 	t.Helper()
-	blobs := record.Blobs{}
-	kept := message(t, record.Call{}.WithResult(result, blobs), "").Head
+	kept := message(t, result, "").Head
 	for _, effect := range result.Effects {
 		kept = append(append(kept, effect.Request.Body...), effect.Reply.Body...)
 	}

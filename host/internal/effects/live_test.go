@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/record"
 )
 
 func pause(t *testing.T, span time.Duration) abi.Message {
@@ -25,7 +24,7 @@ func TestClockAndWait(t *testing.T) {
 		outcome{Effect: perform(t, liveWith(abi.Grants{Wait: true}), abi.EffectClock, abi.Message{})}.wantFault(t, abi.Denied, "clock")
 
 		var now abi.Time
-		err := record.Unmarshal(perform(t, live, abi.EffectClock, abi.Message{}).Reply.Head, &now)
+		err := decodeHead(perform(t, live, abi.EffectClock, abi.Message{}).Reply.Head, &now)
 		if err != nil || now.Nanoseconds != start.Add(maxWait).UnixNano() {
 			t.Errorf("the clock is %v past the start, %v", time.Unix(0, now.Nanoseconds).Sub(start), err)
 		}

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/internal/canonical"
 )
 
 // mock is a server on loopback that counts what reaches it.
@@ -103,7 +103,7 @@ func granting(mocks ...*mock) (grants abi.Grants) {
 
 func message(t testing.TB, head any, body string) abi.Message {
 	t.Helper()
-	encoded, err := record.Marshal(head)
+	encoded, err := canonical.Marshal(head)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -142,7 +142,7 @@ func send(t *testing.T, live *Live, method, url, body string, headers ...string)
 	}
 	o.Effect = perform(t, live, abi.EffectHTTP, message(t, head, body))
 	if o.Reply.Head != nil {
-		if err := record.Unmarshal(o.Reply.Head, &o.HTTPReply); err != nil {
+		if err := decodeHead(o.Reply.Head, &o.HTTPReply); err != nil {
 			t.Fatal(err)
 		}
 	}

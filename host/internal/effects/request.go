@@ -17,7 +17,7 @@ const (
 	maxHeaderName  = 128
 )
 
-// request is what a guest asked for, or what a redirect made of it. Header
+// request is what a plugin asked for, or what a redirect made of it. Header
 // and body keep their placeholders until the moment of sending.
 type request struct {
 	method string
@@ -27,7 +27,7 @@ type request struct {
 	body   []byte
 }
 
-// admit parses a guest's request and applies every rule that needs neither
+// admit parses a plugin's request and applies every rule that needs neither
 // the network nor the value of a secret.
 func admit(grants abi.Grants, message abi.Message) (request, *abi.Fault) {
 	var head abi.HTTPRequest
@@ -36,7 +36,8 @@ func admit(grants abi.Grants, message abi.Message) (request, *abi.Fault) {
 	}
 	r := request{method: strings.ToUpper(cmp.Or(head.Method, http.MethodGet)), body: message.Body}
 	var ok bool
-	if r.url, r.origin, ok = parseURL(head.URL); !ok || !validMethod(r.method) {
+	r.url, r.origin, ok = parseURL(head.URL)
+	if !ok || !validMethod(r.method) {
 		return request{}, denied(invalidRequest)
 	}
 	if _, ok := reachOf(grants, r.method, r.origin); !ok {
@@ -64,7 +65,7 @@ func admitHeaders(given map[string]string) (http.Header, *abi.Fault) {
 		// Many servers read an underscore in a name as a hyphen.
 		switch strings.ReplaceAll(name, "_", "-") {
 		case "accept-encoding", "connection", "content-length", "expect", "keep-alive":
-			continue // HTTP libraries in guests set these, but framing is the host's job
+			continue // HTTP libraries in plugins set these, but framing is the host's job
 		case "host", "forwarded", "x-forwarded-host", "x-host", // would reach past the granted host,
 			"x-http-method", "x-http-method-override", "x-method-override", // the granted methods,
 			"proxy-authorization", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade": // or this exchange

@@ -133,7 +133,7 @@ func scrubLayers(body []byte, needles []needle, limit int64, layers int) ([]byte
 		return body, true
 	}
 	if packed, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
-		// What precedes a flaw is searched all the same, as a guest could read it.
+		// What precedes a flaw is searched all the same, as a plugin could read it.
 		content, _ := io.ReadAll(io.LimitReader(packed, limit+1))
 		if layers == 0 || int64(len(content)) > limit {
 			return nil, false

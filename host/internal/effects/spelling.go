@@ -34,7 +34,7 @@ func spelledLength(text, want string) int {
 	return len(want)
 }
 
-// reading is what an escape may mean, and the text that follows it.
+// reading is one thing that an escape may mean, and the text that follows it.
 type reading struct{ meaning, after string }
 
 // readings appends each way to decode the escape that text begins with. It may

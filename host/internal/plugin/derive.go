@@ -21,7 +21,7 @@ type Derived struct {
 	// Created has the blobs that Call.Created names, in the cache's files
 	// unless those cannot be written.
 	Created []blob.Blob
-	// Cached says that no guest ran. It is for progress, not for the record.
+	// Cached says that no plugin ran. It is for progress, not for the record.
 	Cached bool
 }
 

@@ -86,7 +86,8 @@ func (p *Plugin) call(ctx context.Context, call sandbox.Call) (abi.Result, error
 	}
 	for {
 		if found == nil {
-			if found = p.await(ctx); found.err != nil {
+			found = p.await(ctx)
+			if found.err != nil {
 				return abi.Result{}, found.err
 			}
 		}

@@ -23,7 +23,8 @@ func (r *checkedReader) read(what string, digest record.Digest, limit int64) ([]
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", what, err)
 	}
-	if limit = min(limit, r.room); found.Size() > limit {
+	limit = min(limit, r.room)
+	if found.Size() > limit {
 		return nil, fmt.Errorf("%s %s has %d bytes, and the limit is %d", what, digest, found.Size(), limit)
 	}
 	r.room -= found.Size()

@@ -36,7 +36,8 @@ func (e *evaluation) checkObject(n *node, v value, evaluated marks) bool {
 		e.path = append(e.path, step{name: name})
 		covered, valid := e.checkMember(n, declared.schema, name, child)
 		e.path = e.path[:len(e.path)-1]
-		if ok = ok && valid; !ok && !e.goesOn() {
+		ok = ok && valid
+		if !ok && !e.goesOn() {
 			return false
 		}
 		if covered {
@@ -57,12 +58,14 @@ func (e *evaluation) checkMember(n, declared *node, name []byte, child value) (c
 			return false, false
 		}
 	}
-	if covered = declared != nil; covered && !e.apply(declared, child, nil, "properties") {
+	covered = declared != nil
+	if covered && !e.apply(declared, child, nil, "properties") {
 		return false, false
 	}
 	for _, p := range n.patternProperties {
 		if e.match(p.pattern, name) {
-			if covered = true; !e.apply(p.schema, child, nil, "patternProperties") {
+			covered = true
+			if !e.apply(p.schema, child, nil, "patternProperties") {
 				return false, false
 			}
 		}
@@ -118,12 +121,14 @@ func (e *evaluation) checkArray(n *node, v value, evaluated marks) bool {
 		}
 		if schema != nil {
 			evaluated.set(count)
-			if ok = e.descend(schema, step{index: count}, item, keyword) && ok; !ok && !e.goesOn() {
+			ok = e.descend(schema, step{index: count}, item, keyword) && ok
+			if !ok && !e.goesOn() {
 				return false
 			}
 		}
 		if n.contains != nil && e.try(n.contains, item, nil) {
-			if contained++; n.containsEvaluates {
+			contained++
+			if n.containsEvaluates {
 				evaluated.set(count)
 			}
 		}
@@ -137,7 +142,8 @@ func (e *evaluation) checkArray(n *node, v value, evaluated marks) bool {
 func (e *evaluation) checkUnique(v value) bool {
 	seen := map[string]int{}
 	for _, item := range v.children {
-		if e.key = e.appendKey(e.key[:0], item); !e.spend(2 * stepsPerNode) {
+		e.key = e.appendKey(e.key[:0], item)
+		if !e.spend(2 * stepsPerNode) {
 			return false
 		}
 		if first, repeated := seen[string(e.key)]; repeated {

@@ -243,7 +243,8 @@ func (e *evaluation) resolve(n *node) *node {
 func (e *evaluation) matches(branches []*node, v value, evaluated marks, enough int) (matches int) {
 	for _, branch := range branches {
 		if e.try(branch, v, evaluated) {
-			if matches++; matches == enough && evaluated == nil {
+			matches++
+			if matches == enough && evaluated == nil {
 				break
 			}
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
-// node is a subschema in the form that evaluation wants: the drafts'
-// differences gone, and a fixed order wherever the library keeps a map.
+// node is a subschema, ready to be evaluated. It is the same for every draft, and
+// has a fixed order wherever the library keeps a map.
 type node struct {
 	types kinds // none means all
 	// plainIntegers refuses 1.0 and 1e2 as integers, as Go's decoder does.
@@ -74,8 +74,8 @@ type choice struct {
 // extent bounds a count; a negative side is open.
 type extent struct{ least, most int }
 
-// newExtent mends a count that overflowed the library's conversion from a
-// double, which goes negative on some processors.
+// newExtent corrects a huge minimum. The library converts it from a float, which
+// overflows to a negative number on some processors.
 func newExtent(least, most int) extent {
 	if least < -1 {
 		least = math.MaxInt
@@ -271,7 +271,8 @@ func (l *lowering) lowerApplicators(n *node, s *jsonschema.Schema) {
 			n.dynamicAnchor = ""
 		}
 	case s.RecursiveRef != nil:
-		if n.dynamicRef = l.lower(s.RecursiveRef); s.RecursiveRef.RecursiveAnchor {
+		n.dynamicRef = l.lower(s.RecursiveRef)
+		if s.RecursiveRef.RecursiveAnchor {
 			n.dynamicAnchor = recursiveAnchor
 		}
 	}

@@ -50,7 +50,8 @@ func (e *evaluation) show(v value) string {
 
 func (e *evaluation) checkChoices(n *node, v value) bool {
 	for _, c := range n.choices {
-		if e.key = e.appendKey(e.key[:0], v); !c.keys[string(e.key)] {
+		e.key = e.appendKey(e.key[:0], v)
+		if !c.keys[string(e.key)] {
 			return e.fail(c.keyword, func() (string, string) {
 				return e.show(v) + " is not allowed; expected " + clip(strings.Join(c.texts, " or ")), ""
 			})

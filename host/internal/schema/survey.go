@@ -37,8 +37,9 @@ const (
 	foldedRangeCost = 250 * subschemaCost
 )
 
-// survey is a look at a schema's text before the library gets it, for what the
-// library does not bound or does not tell. Pointers are escaped as it does.
+// survey goes through a schema's text before the library compiles it. It refuses
+// a schema that would take the library too long, and notes the anchors, which the
+// library does not report. Its pointers are escaped as the library's are.
 type survey struct {
 	subschemas, patternSize, cost, lookups int
 	// The pointers of subschemas with an id, with a $dynamicAnchor, and with a
@@ -77,7 +78,8 @@ func (s *survey) walk(v value, pointer, resource string, as role) error {
 	cost := 1 + depth*depth/64
 	if as == asSchema && v.kind() != kindArray || as == asData && v.kind()&(kindBoolean|kindObject) != 0 {
 		cost *= subschemaCost
-		if s.subschemas++; s.subschemas > maxSubschemas {
+		s.subschemas++
+		if s.subschemas > maxSubschemas {
 			return fmt.Errorf("the schema has more than %d subschemas", maxSubschemas)
 		}
 	}
@@ -96,7 +98,8 @@ func (s *survey) walk(v value, pointer, resource string, as role) error {
 	i := 0
 	for name, child := range v.children {
 		token := strconv.Itoa(i)
-		if i++; name != nil {
+		i++
+		if name != nil {
 			token = url.PathEscape(pointerEscaper.Replace(string(name)))
 		}
 		if err := s.note(string(name), child, pointer, resource, as); err != nil {
@@ -110,7 +113,8 @@ func (s *survey) walk(v value, pointer, resource string, as role) error {
 }
 
 func (s *survey) charge(cost int) error {
-	if s.cost += cost; s.cost > MaxCost {
+	s.cost += cost
+	if s.cost > MaxCost {
 		return hint.Wrap(errors.New("the schema needs too much work to compile"), `nest it less by moving parts into "$defs", or simplify its patterns`)
 	}
 	return nil
@@ -193,7 +197,8 @@ func (s *survey) notePattern(pattern string, as role) error {
 		return hint.Wrap(fmt.Errorf("the pattern %s cannot be used: %s", quote(pattern), reason),
 			`patterns are RE2, which has no lookaround or backreferences; combine plain ones with "allOf" and "not"`)
 	}
-	if s.patternSize += size; s.patternSize > maxPatternSize {
+	s.patternSize += size
+	if s.patternSize > maxPatternSize {
 		return hint.Wrap(errors.New("the schema's patterns are too large"), `bound a length with "maxLength", not with a counted repetition`)
 	}
 	return nil

@@ -38,7 +38,8 @@ func checkText(text []byte) *Violation {
 			}
 			i = end
 		case c == '[' || c == '{':
-			if depth++; depth > MaxDepth {
+			depth++
+			if depth > MaxDepth {
 				return &Violation{Keyword: keywordDepth, Message: fmt.Sprintf("nested more than %d levels deep", MaxDepth)}
 			}
 			i++

@@ -18,7 +18,7 @@ var bulkFunctions = []hostFunction{
 	{abi.ImportBlobWrite, "iIii:", (*call).blobWrite},
 }
 
-// buffer returns a range of the guest's memory that is about to be copied.
+// buffer returns a range of the plugin's memory that is about to be copied.
 func (c *call) buffer(at, length uint64) []byte {
 	data := c.Memory(at, length)
 	c.Charge(length)

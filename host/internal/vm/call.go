@@ -13,7 +13,8 @@ import (
 )
 
 // call is the host's side of the call that an instance is running. Its methods
-// run beneath the guest, and end the call by a panic that wazero recovers.
+// are called from the plugin's imports. To end the call they panic, which unwinds
+// the plugin's stack until wazero recovers.
 type call struct {
 	Call
 	ctx          context.Context
@@ -23,16 +24,17 @@ type call struct {
 	stack        [1]uint64
 	// caller is the module that called the running host function.
 	caller api.Module
-	// deadline is the backstop. It is zero until the next refill sets it.
+	// deadline is when the call is given up if fuel has not stopped it. It is zero
+	// until the next refill sets it.
 	deadline time.Time
 
 	// memory is the bytes that count against the limit, and refused says that
-	// the guest has asked for more than there was.
+	// the plugin has asked for more than there was.
 	memory  uint64
 	refused bool
 
 	vars     map[string][]byte
-	ownsVars bool // or else they are the snapshot's
+	ownsVars bool // false while vars is the snapshot's map, which must not change
 	reply    abi.HTTPReply
 	headers  abi.JSON // of reply, once asked for
 
@@ -48,7 +50,7 @@ type call struct {
 	err    error
 }
 
-// errStopped unwinds a guest. The reason is in the call.
+// errStopped unwinds a plugin. The reason is in the call.
 var errStopped = errors.New("stopped by the host")
 
 // fail ends the call with a fault.
@@ -69,7 +71,8 @@ func (c *call) Exit(status uint32) {
 	panic(errStopped)
 }
 
-// must carries on unwinding if a call into the kernel was stopped.
+// must panics again if a call into the kernel ended in a panic, which wazero
+// turned into err.
 func must[T any](value T, err error) T {
 	check(err)
 	return value
@@ -81,9 +84,9 @@ func check(err error) {
 	}
 }
 
-// refill deals the next slice of fuel. A busy guest comes here many times a
-// millisecond, which lets cancellation in. So it does Go's collector, which
-// holds up every other core until it gets here.
+// refill deals the next slice of fuel. Go cannot interrupt wazero's machine code,
+// so this, which a busy plugin calls many times a millisecond, is where a call
+// can be cancelled and where the garbage collector can pause it.
 func (c *call) refill() {
 	switch err := c.instance.meter.Refill(); {
 	case errors.Is(err, rewrite.ErrStackOverflow):
@@ -166,7 +169,7 @@ func (k kernelOwner) Admit(bytes uint64) bool {
 	return true
 }
 
-// Write takes what the guest writes to a standard stream. A command's stdout
+// Write takes what the plugin writes to a standard stream. A command's stdout
 // is its output; all else is logged.
 func (c *call) Write(fd uint32, data []byte) {
 	if fd != 1 || c.Function != CommandFunction {

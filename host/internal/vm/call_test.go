@@ -42,10 +42,10 @@ func TestFaults(t *testing.T) {
 		"gap_in_blob":       {Code: abi.Trap, Detail: "out_of_bounds"},
 		"malformed_request": {Code: abi.Trap, Detail: "invalid_http_request"},
 	}
-	program := fixture(t, "faults")
-	program.Limits.Memory, program.Limits.Output = 4<<20, 4096
+	plugin := fixture(t, "faults")
+	plugin.Limits.Memory, plugin.Limits.Output = 4<<20, 4096
 	eachSetup(t, func(t *testing.T, engine *Engine) {
-		pool := load(t, engine, program)
+		pool := load(t, engine, plugin)
 		for function, fault := range faults {
 			t.Run(function, func(t *testing.T) {
 				first := invoke(t, pool, Call{Function: function})
@@ -60,16 +60,16 @@ func TestFaults(t *testing.T) {
 }
 
 func TestTablesCountAtTheirLargest(t *testing.T) {
-	engine, program := start(t, Options{}), fixture(t, "counter")
-	program.Limits.Memory = 9 << 20
-	wantOutput(t, invoke(t, load(t, engine, program), Call{Function: "count"}), "\x01\x01\x01")
-	program.Limits.Memory = 8 << 20
-	wantFault(t, invoke(t, load(t, engine, program), Call{Function: "count"}), abi.OutOfMemory, "")
+	engine, plugin := start(t, Options{}), fixture(t, "counter")
+	plugin.Limits.Memory = 9 << 20
+	wantOutput(t, invoke(t, load(t, engine, plugin), Call{Function: "count"}), "\x01\x01\x01")
+	plugin.Limits.Memory = 8 << 20
+	wantFault(t, invoke(t, load(t, engine, plugin), Call{Function: "count"}), abi.OutOfMemory, "")
 }
 
 func TestEndlessLoopLetsTheCollectorFinish(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	pool := load(t, start(t, Options{}), programOf(testkit.Module(t, "loop")))
+	pool := load(t, start(t, Options{}), pluginOf(testkit.Module(t, "loop")))
 
 	// The budget outlasts the test, so only a finished collection ends this call.
 	ctx, cancel := context.WithCancel(t.Context())
@@ -96,24 +96,24 @@ func TestCallsWithoutALoopRunOutOfFuel(t *testing.T) {
 }
 
 func TestBackstopIsNoResult(t *testing.T) {
-	pool := load(t, start(t, Options{backstop: time.Nanosecond}), programOf(testkit.Module(t, "loop")))
+	pool := load(t, start(t, Options{backstop: time.Nanosecond}), pluginOf(testkit.Module(t, "loop")))
 	if _, err := pool.Call(t.Context(), Call{Function: "run"}); !errors.Is(err, errBackstop) {
 		t.Fatalf("got %v, want the backstop", err)
 	}
 }
 
 func TestDepthLimit(t *testing.T) {
-	program := fixture(t, "tree")
-	program.Limits.Depth = 30
+	plugin := fixture(t, "tree")
+	plugin.Limits.Depth = 30
 	eachSetup(t, func(t *testing.T, engine *Engine) {
-		wantFault(t, invoke(t, load(t, engine, program), Call{Function: "run"}), abi.StackOverflow, "")
+		wantFault(t, invoke(t, load(t, engine, plugin), Call{Function: "run"}), abi.StackOverflow, "")
 	})
 }
 
 func TestDefaultBudgetGrowsWithWhatIsHanded(t *testing.T) {
-	program := programOf(testkit.Module(t, "loop"))
-	program.Limits.Fuel, program.Limits.FuelPerByte = 1000, 10
-	result := invoke(t, load(t, start(t, Options{}), program),
+	plugin := pluginOf(testkit.Module(t, "loop"))
+	plugin.Limits.Fuel, plugin.Limits.FuelPerByte = 1000, 10
+	result := invoke(t, load(t, start(t, Options{}), plugin),
 		Call{Function: "run", Input: []byte("abc"), Blobs: []Blob{strings.NewReader("de")}})
 	wantEqual(t, "fuel", result.Fuel, 1050)
 }
@@ -123,8 +123,8 @@ func TestInitialisationFaultIsEveryResult(t *testing.T) {
 	tooSmall := fixture(t, "state")
 	tooSmall.Limits.Memory = 100_000
 	for name, test := range map[string]struct {
-		program Program
-		want    abi.Result
+		plugin Plugin
+		want   abi.Result
 	}{
 		"trap": {fixture(t, "start_trap"), abi.Result{
 			Fault: &abi.Fault{Code: abi.Trap, Detail: "unreachable"}, Logs: []abi.Log{{Level: "info"}},
@@ -133,7 +133,7 @@ func TestInitialisationFaultIsEveryResult(t *testing.T) {
 		"effect": {fixture(t, "start_request"), abi.Result{Fault: &abi.Fault{Code: abi.Denied, Detail: "http during initialisation"}}},
 		"memory": {tooSmall, abi.Result{Fault: &abi.Fault{Code: abi.OutOfMemory}}},
 	} {
-		pool := load(t, engine, test.program)
+		pool := load(t, engine, test.plugin)
 		for range 2 {
 			wantEqual(t, name, invoke(t, pool, Call{Function: "run", Fuel: 99}), test.want)
 		}
@@ -141,16 +141,16 @@ func TestInitialisationFaultIsEveryResult(t *testing.T) {
 }
 
 func TestErrorMessageIsBoundedText(t *testing.T) {
-	pool := load(t, start(t, Options{}), programOf(testkit.Module(t, "fail")))
+	pool := load(t, start(t, Options{}), pluginOf(testkit.Module(t, "fail")))
 	wantFault(t, invoke(t, pool, Call{Function: "run", Input: []byte("no \xff")}), abi.PluginError, "no \uFFFD")
 	wantFault(t, invoke(t, pool, Call{Function: "run", Input: bytes.Repeat([]byte("x"), 1<<20)}),
 		abi.PluginError, strings.Repeat("x", maxDetail))
 }
 
 func TestLogsAreBounded(t *testing.T) {
-	program := fixture(t, "faults")
-	program.Limits.Logs = 2*(lineCost+100) + lineCost + 10
-	logs := invoke(t, load(t, start(t, Options{}), program), Call{Function: "log_forever", Fuel: 100_000}).Logs
+	plugin := fixture(t, "faults")
+	plugin.Limits.Logs = 2*(lineCost+100) + lineCost + 10
+	logs := invoke(t, load(t, start(t, Options{}), plugin), Call{Function: "log_forever", Fuel: 100_000}).Logs
 	var lengths []int
 	for _, line := range logs[:len(logs)-1] {
 		lengths = append(lengths, len(line.Text))
@@ -185,10 +185,10 @@ func TestHostImportsCostBySize(t *testing.T) {
 }
 
 func TestCommand(t *testing.T) {
-	program := programOf(testkit.Module(t, "cat"))
-	program.Limits.Output = 20_000
+	plugin := pluginOf(testkit.Module(t, "cat"))
+	plugin.Limits.Output = 20_000
 	eachSetup(t, func(t *testing.T, engine *Engine) {
-		pool := load(t, engine, program)
+		pool := load(t, engine, plugin)
 		input := strings.Repeat("line\n", 4000)
 		wantOutput(t, invoke(t, pool, Call{Function: CommandFunction, Input: []byte(input)}), input)
 		wantFault(t, invoke(t, pool, Call{Function: CommandFunction, Input: []byte(input + "!")}), abi.OutputTooLarge, "")

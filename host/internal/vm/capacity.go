@@ -11,17 +11,19 @@ import (
 // capacity bounds the instances and the memory of one engine. Where there is
 // not enough a call waits, since a refusal would change its result.
 //
-// Half of the memory is divided among the instances as an allowance. A call
-// that outgrows that reserves its whole limit from the other half, and so
-// never waits again: calls cannot deadlock by each holding a part.
+// Half of the memory is divided equally among the instances; each part is an
+// allowance. A call that outgrows its allowance reserves its whole memory limit
+// from the other half at once. It then never waits again, so calls cannot
+// deadlock by each holding a part of what they need.
 type capacity struct {
 	allowance uint64
 	reserve   uint64
 	large     *semaphore.Weighted
 
 	slots []slot
-	// Calls that find no slot at hand queue to search for one, first come first
-	// served. The searcher owns evict, and hears on freed when to look again.
+	// A call that has no slot at hand waits for its turn to search for one, by
+	// sending on searching. Only the searcher uses evict, the next slot to take
+	// from another pool. If all are busy, it waits on freed.
 	waiting   atomic.Int32
 	searching chan struct{}
 	freed     chan struct{}
@@ -31,7 +33,7 @@ type capacity struct {
 // slot is room for one instance. Only whoever set busy may change it.
 type slot struct {
 	busy atomic.Bool
-	// pool is the instance's, for others to see.
+	// pool is the instance's pool, which searchers read without claiming the slot.
 	pool     atomic.Pointer[Pool]
 	instance *instance
 	_        [104]byte // keeps slots off each other's cache lines
@@ -40,10 +42,11 @@ type slot struct {
 func (s *slot) claim() bool { return s.busy.CompareAndSwap(false, true) }
 
 func (s *slot) fill(pool *Pool) (err error) {
-	if s.instance, err = newInstance(pool); err == nil {
-		s.pool.Store(pool)
+	if s.instance, err = newInstance(pool); err != nil {
+		return err
 	}
-	return err
+	s.pool.Store(pool)
+	return nil
 }
 
 func (s *slot) empty() {
@@ -74,7 +77,7 @@ func newCapacity(instances int, memory uint64) *capacity {
 }
 
 // enter waits for a slot that is empty or has an instance of pool. A nil pool
-// asks for an empty one. The turn ends with leave.
+// asks for an empty one. The caller gives it back with leave.
 func (c *capacity) enter(ctx context.Context, pool *Pool) (s *slot, err error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -113,7 +116,8 @@ func (c *capacity) search(ctx context.Context, pool *Pool) (*slot, error) {
 			}
 		}
 		for range c.slots {
-			if c.evict = (c.evict + 1) % len(c.slots); c.slots[c.evict].claim() {
+			c.evict = (c.evict + 1) % len(c.slots)
+			if c.slots[c.evict].claim() {
 				return &c.slots[c.evict], nil
 			}
 		}
@@ -125,7 +129,7 @@ func (c *capacity) search(ctx context.Context, pool *Pool) (*slot, error) {
 	}
 }
 
-// leave ends a turn. An instance left in the slot must be ready for a call.
+// leave gives back a slot. An instance left in it must be ready for a call.
 func (c *capacity) leave(s *slot) {
 	pool := s.pool.Load()
 	s.busy.Store(false)

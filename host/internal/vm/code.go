@@ -22,24 +22,24 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
 )
 
-// code is a program's modules, ready to instantiate. Each has a wazero runtime
-// of its own, so that it has its own cache folder and closing it frees all.
+// code is a plugin's modules, ready to instantiate. It has a wazero runtime to
+// itself, so that it has its own cache folder, and closing it frees everything.
 type code struct {
 	runtime wazero.Runtime
 	cache   wazero.CompilationCache // nil without a folder
 	kernel  wazero.CompiledModule
-	// guests has the links, each after those that it imports, and then the main module.
-	guests []guest
+	// modules has the links, each after those that it imports, and then the main module.
+	modules []compiledModule
 }
 
-// guest is one compiled module.
-type guest struct {
-	outline
-	rewritten rewrite.Module // less its Binary
+// compiledModule is one of a plugin's modules.
+type compiledModule struct {
+	traits
+	rewritten rewrite.Module // without its Binary
 	compiled  wazero.CompiledModule
 }
 
-func (c *code) main() *guest { return &c.guests[len(c.guests)-1] }
+func (c *code) main() *compiledModule { return &c.modules[len(c.modules)-1] }
 
 // codeKey covers all that a cache entry depends on.
 func codeKey(modules []module, interpreter bool) string {
@@ -188,19 +188,19 @@ func compile(ctx context.Context, options Options, dir string, modules []module,
 	for i, m := range modules {
 		binary := rewritten[i].Binary
 		rewritten[i].Binary = nil // so that it is freed as soon as wazero has its own copy
-		g := guest{outline: m.outline, rewritten: rewritten[i]}
+		g := compiledModule{traits: m.traits, rewritten: rewritten[i]}
 		if g.compiled, err = c.runtime.CompileModule(ctx, binary); err != nil {
 			if ctx.Err() != nil {
 				return nil, context.Cause(ctx)
 			}
 			return nil, m.blame(hint.Wrap(fmt.Errorf("invalid module: %w", err), "build the module again"))
 		}
-		c.guests = append(c.guests, g)
+		c.modules = append(c.modules, g)
 	}
 	return c, nil
 }
 
-// close frees the machine code. wazero fails here only in closing a guest's
+// close frees the machine code. wazero fails here only in closing a plugin's
 // files, and it has none of ours.
 func (c *code) close() {
 	_ = c.runtime.Close(context.Background())

@@ -11,19 +11,19 @@ import (
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
-// loadCached loads a program as a new process would, and says if it had to compile.
-func loadCached(t tester, dir string, program Program) (pool *Pool, compiled bool) {
+// loadCached loads a plugin as a new process would, and says if it had to compile.
+func loadCached(t tester, dir string, plugin Plugin) (pool *Pool, compiled bool) {
 	engine := start(t, Options{CacheDir: dir, OnCompile: func() func() { return func() { compiled = true } }})
-	pool = load(t, engine, program)
+	pool = load(t, engine, plugin)
 	return pool, compiled
 }
 
 func TestCacheChangesNoResult(t *testing.T) {
-	dir, program := t.TempDir(), fixture(t, "state")
-	want := invoke(t, load(t, start(t, Options{}), program), Call{Function: "run"})
+	dir, plugin := t.TempDir(), fixture(t, "state")
+	want := invoke(t, load(t, start(t, Options{}), plugin), Call{Function: "run"})
 	trapping := Call{Function: "run", Input: []byte("\x0b\x00\x00\x00\x00\x00\x00\x00")}
 	for _, cold := range []bool{true, false} {
-		pool, compiled := loadCached(t, dir, program)
+		pool, compiled := loadCached(t, dir, plugin)
 		wantEqual(t, "compiled", compiled, cold)
 		wantEqual(t, "with exactly the fuel", invoke(t, pool, Call{Function: "run", Fuel: want.Fuel}), want)
 		wantEqual(t, "with one less", invoke(t, pool, Call{Function: "run", Fuel: want.Fuel - 1}),
@@ -33,18 +33,18 @@ func TestCacheChangesNoResult(t *testing.T) {
 }
 
 func TestAModuleIsUnpackedOnlyToBeCompiled(t *testing.T) {
-	dir, program, calc := t.TempDir(), fixture(t, "state"), builds.Named("calc")
+	dir, plugin, calc := t.TempDir(), fixture(t, "state"), builds.Named("calc")
 	for _, cold := range []bool{true, false} {
 		unpacked := false
-		program.Module = Code{Digest: calc.Digest, Bytes: calc.Interface, Unpack: func() []byte { unpacked = true; return calc.Module() }}
-		loadCached(t, dir, program)
+		plugin.Module = Code{Digest: calc.Digest, Bytes: calc.Interface, Unpack: func() []byte { unpacked = true; return calc.Module() }}
+		loadCached(t, dir, plugin)
 		wantEqual(t, "unpacked", unpacked, cold)
 	}
 }
 
 func TestDamagedCacheIsRebuilt(t *testing.T) {
-	dir, program := t.TempDir(), fixture(t, "state")
-	pool, _ := loadCached(t, dir, program)
+	dir, plugin := t.TempDir(), fixture(t, "state")
+	pool, _ := loadCached(t, dir, plugin)
 	want := invoke(t, pool, Call{Function: "run"})
 	var files []string
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
@@ -68,7 +68,7 @@ func TestDamagedCacheIsRebuilt(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, rebuilds := range []bool{true, false} {
-				pool, compiled := loadCached(t, dir, program)
+				pool, compiled := loadCached(t, dir, plugin)
 				wantEqual(t, "compiled with "+name+" "+path, compiled, rebuilds)
 				wantEqual(t, "result", invoke(t, pool, Call{Function: "run"}), want)
 			}
@@ -87,14 +87,14 @@ func TestUnwritableCache(t *testing.T) {
 }
 
 func TestHostsShareACache(t *testing.T) {
-	dir, program := t.TempDir(), fixture(t, "counter")
+	dir, plugin := t.TempDir(), fixture(t, "counter")
 	pools := make([]*Pool, 6)
 	var loads sync.WaitGroup
 	for i := range pools {
 		engine := start(t, Options{CacheDir: dir})
 		loads.Go(func() {
 			var err error
-			if pools[i], err = engine.Load(t.Context(), program); err != nil {
+			if pools[i], err = engine.Load(t.Context(), plugin); err != nil {
 				t.Error(err)
 			}
 		})

@@ -12,7 +12,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/canonical"
 )
 
-// maxRequestHead is the most bytes of JSON in which a guest may describe a request.
+// maxRequestHead is the most bytes of JSON in which a plugin may describe a request.
 const maxRequestHead = 1 << 20
 
 // perform has one effect, and records it. A reply with a fault ends the call.
@@ -43,7 +43,7 @@ func (c *call) perform(kind abi.EffectKind, request abi.Message) abi.Message {
 	return reply
 }
 
-// Now returns the real time of day if the guest may know it.
+// Now returns the real time of day if the plugin may know it.
 func (c *call) Now(virtual uint64) uint64 {
 	if c.Grants == nil || !c.Grants.Clock {
 		return virtual
@@ -53,7 +53,7 @@ func (c *call) Now(virtual uint64) uint64 {
 	return uint64(now.Nanoseconds)
 }
 
-// Wait really waits if the guest may.
+// Wait really waits if the plugin may.
 func (c *call) Wait(nanoseconds uint64) {
 	if c.Grants != nil && c.Grants.Wait {
 		c.perform(abi.EffectWait, abi.Message{Head: c.encodeHead(abi.Time{Nanoseconds: int64(nanoseconds)})})

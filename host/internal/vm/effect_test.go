@@ -20,7 +20,7 @@ func TestHTTPIsRecorded(t *testing.T) {
 		Head: abi.JSON(`{"headers":{"a":"1","b":"2"},"method":"POST","url":"http://mock.test/?a=<b>"}`),
 	}}}
 	eachSetup(t, func(t *testing.T, engine *Engine) {
-		pool := load(t, engine, programOf(testkit.Module(t, "http")))
+		pool := load(t, engine, pluginOf(testkit.Module(t, "http")))
 		for function, output := range map[string]string{"run": `{"slow":true}`, "status": "429", "headers": `{"retry-after":"1"}`} {
 			result := invoke(t, pool, Call{Function: function, Input: []byte(writtenRequest), Effects: replying(reply)})
 			wantOutput(t, result, output)
@@ -30,8 +30,8 @@ func TestHTTPIsRecorded(t *testing.T) {
 }
 
 func TestEffectsThatEndACall(t *testing.T) {
-	engine, program := start(t, Options{}), programOf(testkit.Module(t, "http"))
-	pool := load(t, engine, program)
+	engine, plugin := start(t, Options{}), pluginOf(testkit.Module(t, "http"))
+	pool := load(t, engine, plugin)
 	request := Call{Function: "run", Input: []byte(writtenRequest)}
 
 	result := invoke(t, pool, request)
@@ -50,6 +50,6 @@ func TestEffectsThatEndACall(t *testing.T) {
 	// From here on, reaching Effects would be an error.
 	request.Fuel = effectCost
 	wantFault(t, invoke(t, pool, request), abi.OutOfFuel, "")
-	request.Fuel, program.Limits.Effects = 0, 0
-	wantFault(t, invoke(t, load(t, engine, program), request), abi.TooManyEffects, "")
+	request.Fuel, plugin.Limits.Effects = 0, 0
+	wantFault(t, invoke(t, load(t, engine, plugin), request), abi.TooManyEffects, "")
 }

@@ -17,7 +17,7 @@ type Options struct {
 	// CacheDir keeps compiled code between processes, and must hold nothing else,
 	// since what lies idle there is removed. Empty keeps none.
 	CacheDir string
-	// Interpreter runs guests without compiling them to machine code.
+	// Interpreter runs plugins without compiling them to machine code.
 	Interpreter bool
 	// MaxInstances and MaxMemory bound the instances alive and the bytes that
 	// they may use. A call waits for its turn. Zero picks a default.
@@ -33,7 +33,7 @@ type Options struct {
 	backstop time.Duration
 }
 
-// defaultBackstop is how long a guest may compute without a pause. Fuel should
+// defaultBackstop is how long a plugin may compute without a pause. Fuel should
 // stop it long before.
 const defaultBackstop = 10 * time.Minute
 
@@ -42,7 +42,7 @@ var ErrClosed = errors.New("the sandbox is closed")
 
 var errBackstop = errors.New("the plugin computed for too long without using up its fuel")
 
-// Engine compiles and runs programs. It is safe for concurrent use.
+// Engine compiles and runs plugins. It is safe for concurrent use.
 type Engine struct {
 	options  Options
 	capacity *capacity
@@ -75,13 +75,13 @@ func (e *Engine) Close() {
 	}
 }
 
-// Load compiles and initialises a program. If initialisation faults, that
+// Load compiles and initialises a plugin. If initialisation faults, that
 // fault is the result of every call. ctx bounds the loading alone.
-func (e *Engine) Load(ctx context.Context, program Program) (*Pool, error) {
-	if err := CheckLimits(program.Limits); err != nil {
+func (e *Engine) Load(ctx context.Context, plugin Plugin) (*Pool, error) {
+	if err := CheckLimits(plugin.Limits); err != nil {
 		return nil, err
 	}
-	modules, err := link(program)
+	modules, err := link(plugin)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +89,9 @@ func (e *Engine) Load(ctx context.Context, program Program) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	pool := newPool(e, program, shared, code)
-	if err = pool.prepare(ctx); err == nil {
+	pool := newPool(e, plugin, shared, code)
+	err = pool.prepare(ctx)
+	if err == nil {
 		err = e.register(pool)
 	}
 	if err != nil {

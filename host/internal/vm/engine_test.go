@@ -57,7 +57,7 @@ func TestDroppedModulesLeaveNothing(t *testing.T) {
 		for range 250 {
 			loaded++
 			distinct, _ := wasm.WithCustomSection(module, "n", []byte(strconv.Itoa(loaded)))
-			pool, err := engine.Load(t.Context(), programOf(distinct))
+			pool, err := engine.Load(t.Context(), pluginOf(distinct))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -69,9 +69,9 @@ func TestDroppedModulesLeaveNothing(t *testing.T) {
 }
 
 func TestLoadingContextDoesNotOutliveLoad(t *testing.T) {
-	engine, program := start(t, Options{}), programOf(testkit.Module(t, "echo"))
+	engine, plugin := start(t, Options{}), pluginOf(testkit.Module(t, "echo"))
 	ctx, cancel := context.WithCancel(t.Context())
-	pool, err := engine.Load(ctx, program)
+	pool, err := engine.Load(ctx, plugin)
 	cancel()
 	if err != nil {
 		t.Fatal(err)
@@ -87,9 +87,9 @@ func TestPoolsShareCode(t *testing.T) {
 	engine := start(t, Options{OnCompile: func() func() { return func() { compiles.Add(1) } }})
 	pools := map[string]*Pool{}
 	for _, value := range []string{"one", "two"} {
-		program := programOf(testkit.Module(t, "config"))
-		program.Config = map[string]string{"key": value}
-		pools[value] = load(t, engine, program)
+		plugin := pluginOf(testkit.Module(t, "config"))
+		plugin.Config = map[string]string{"key": value}
+		pools[value] = load(t, engine, plugin)
 	}
 	for value, pool := range pools {
 		wantOutput(t, invoke(t, pool, Call{Function: "run", Input: []byte("key")}), value)
@@ -121,9 +121,9 @@ func TestCallsWaitForRoom(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				engine, program := start(t, test.options), fixture(t, "hold")
-				program.Limits.Memory = 16 << 20
-				pools := []*Pool{load(t, engine, program), load(t, engine, program)}
+				engine, plugin := start(t, test.options), fixture(t, "hold")
+				plugin.Limits.Memory = 16 << 20
+				pools := []*Pool{load(t, engine, plugin), load(t, engine, plugin)}
 				g := &gate{open: make(chan struct{})}
 				request := Call{Function: "run", Input: []byte("{}"), Effects: g}
 				var calls sync.WaitGroup
@@ -175,14 +175,14 @@ func TestCloseLetsCallsFinish(t *testing.T) {
 
 // With fewer slots than pools, instances are evicted while pools are closing.
 func TestPoolsComeAndGoUnderLoad(t *testing.T) {
-	engine, program := start(t, Options{MaxInstances: 2}), programOf(testkit.Module(t, "echo"))
-	keeper := load(t, engine, program)
+	engine, plugin := start(t, Options{MaxInstances: 2}), pluginOf(testkit.Module(t, "echo"))
+	keeper := load(t, engine, plugin)
 	var users sync.WaitGroup
 	for user := range 6 {
 		users.Go(func() {
 			input := strconv.Itoa(user)
 			for range 30 {
-				pool, err := engine.Load(t.Context(), program)
+				pool, err := engine.Load(t.Context(), plugin)
 				if err != nil {
 					t.Error(err)
 					return

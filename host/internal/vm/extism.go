@@ -33,7 +33,7 @@ func (c *call) block(handle uint64) []byte {
 	return must(c.instance.kernel.Block(c.instance.ctx, handle))
 }
 
-// read is block for one that the host goes through, and so charges for.
+// read returns a view of a block, and charges for the bytes.
 func (c *call) read(handle uint64) []byte {
 	data := c.block(handle)
 	c.Charge(uint64(len(data)))
@@ -47,7 +47,7 @@ func (c *call) consume(handle uint64) []byte {
 	return data
 }
 
-// give puts data in a new block for the guest.
+// give puts data in a new block for the plugin.
 func (c *call) give(data []byte) uint64 {
 	c.Charge(uint64(len(data)))
 	return must(c.instance.kernel.Put(c.instance.ctx, data))
@@ -59,7 +59,7 @@ func (c *call) resetKernel([]uint64) uint64 {
 }
 
 func (c *call) configGet(args []uint64) uint64 {
-	return c.give([]byte(c.instance.pool.program.Config[string(c.read(args[0]))]))
+	return c.give([]byte(c.instance.pool.plugin.Config[string(c.read(args[0]))]))
 }
 
 func (c *call) varGet(args []uint64) uint64 {
@@ -86,7 +86,7 @@ func (c *call) varSet(args []uint64) uint64 {
 }
 
 // logLevel asks for every line: a level that the operator chose would change
-// what the guest does.
+// what the plugin does.
 func (*call) logLevel([]uint64) uint64 {
 	const trace = 0
 	return trace
@@ -109,7 +109,8 @@ func (c *call) httpRequest(args []uint64) uint64 {
 
 func (c *call) httpStatus([]uint64) uint64 { return uint64(uint32(c.reply.Status)) }
 
-// httpHeaders encodes once for each reply, since it charges only for a copy.
+// httpHeaders keeps the encoded headers, since a plugin pays only for copying
+// them and could otherwise make the host encode them again and again.
 func (c *call) httpHeaders([]uint64) uint64 {
 	if c.headers == nil {
 		c.headers = c.encodeHead(c.reply.Headers)

@@ -104,21 +104,21 @@ func TestExtismPlugins(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(extismCases)) {
 		t.Run(name, func(t *testing.T) {
 			for _, test := range extismCases[name] {
-				program := programOf(readFile(t, dir, name+".wasm"))
-				program.Config = test.config
-				program.Mounts = []Mount{{Path: "/mnt", FS: fstest.MapFS{"test.txt": {Data: []byte("hello world!")}}}}
+				plugin := pluginOf(readFile(t, dir, name+".wasm"))
+				plugin.Config = test.config
+				plugin.Mounts = []Mount{{Path: "/mnt", FS: fstest.MapFS{"test.txt": {Data: []byte("hello world!")}}}}
 				if test.link != "" {
-					program.Links = []Link{{test.link, Code{Bytes: readFile(t, dir, test.link+".wasm")}}}
+					plugin.Links = []Link{{test.link, Code{Bytes: readFile(t, dir, test.link+".wasm")}}}
 				}
-				test.check(t, engines, program)
+				test.check(t, engines, plugin)
 			}
 		})
 	}
 }
 
-func (test extismCase) check(t *testing.T, engines []*Engine, program Program) {
+func (test extismCase) check(t *testing.T, engines []*Engine, plugin Plugin) {
 	if test.refused != "" {
-		_, err := engines[0].Load(t.Context(), program)
+		_, err := engines[0].Load(t.Context(), plugin)
 		if err == nil || !strings.Contains(err.Error(), test.refused) || hint.Of(err) == "" {
 			t.Fatalf("got %v, want a refusal of %s with a hint", err, test.refused)
 		}
@@ -127,8 +127,8 @@ func (test extismCase) check(t *testing.T, engines []*Engine, program Program) {
 	request := Call{Function: test.function, Input: []byte(test.input), Effects: replying(abi.Message{
 		Head: abi.JSON(`{"headers":{"content-type":"application/json"},"status":200}`), Body: []byte(mockBody),
 	})}
-	result := invoke(t, load(t, engines[0], program), request)
-	wantEqual(t, "interpreter", invoke(t, load(t, engines[1], program), request), result)
+	result := invoke(t, load(t, engines[0], plugin), request)
+	wantEqual(t, "interpreter", invoke(t, load(t, engines[1], plugin), request), result)
 
 	got := string(result.Output)
 	if result.Fault != nil {
@@ -141,23 +141,23 @@ func (test extismCase) check(t *testing.T, engines []*Engine, program Program) {
 	}
 	want := test.ours
 	if want == "" {
-		want = onExtism(t, program, request)
+		want = onExtism(t, plugin, request)
 	}
 	wantEqual(t, test.function, got, want)
 }
 
-// stock loads a program into Extism.
-func stock(t tester, program Program) *extism.Plugin {
-	manifest := extism.Manifest{Config: program.Config, AllowedHosts: []string{"*"}}
-	for _, l := range program.Links {
+// stock loads a plugin into Extism.
+func stock(t tester, plugin Plugin) *extism.Plugin {
+	manifest := extism.Manifest{Config: plugin.Config, AllowedHosts: []string{"*"}}
+	for _, l := range plugin.Links {
 		manifest.Wasm = append(manifest.Wasm, extism.WasmData{Name: l.Name, Data: l.Code.Bytes})
 	}
-	manifest.Wasm = append(manifest.Wasm, extism.WasmData{Data: program.Module.Bytes})
+	manifest.Wasm = append(manifest.Wasm, extism.WasmData{Data: plugin.Module.Bytes})
 	mounts := wazero.NewFSConfig()
-	for _, mount := range program.Mounts {
+	for _, mount := range plugin.Mounts {
 		mounts = mounts.WithFSMount(mount.FS, mount.Path)
 	}
-	plugin, err := extism.NewPlugin(t.Context(), manifest, extism.PluginConfig{
+	loaded, err := extism.NewPlugin(t.Context(), manifest, extism.PluginConfig{
 		EnableWasi: true, EnableHttpResponseHeaders: true,
 		RuntimeConfig: wazero.NewRuntimeConfigInterpreter(), // quicker to start
 		ModuleConfig:  wazero.NewModuleConfig().WithFSConfig(mounts),
@@ -165,21 +165,21 @@ func stock(t tester, program Program) *extism.Plugin {
 	if err != nil {
 		t.Fatalf("Extism: %v", err)
 	}
-	t.Cleanup(func() { plugin.Close(t.Context()) })
-	return plugin
+	t.Cleanup(func() { loaded.Close(t.Context()) })
+	return loaded
 }
 
 // onExtism returns a call's output or failure, and then its logs.
-func onExtism(t tester, program Program, request Call) string {
-	plugin, logs, called := stock(t, program), "", false
-	plugin.SetLogger(func(level extism.LogLevel, text string) {
+func onExtism(t tester, plugin Plugin, request Call) string {
+	loaded, logs, called := stock(t, plugin), "", false
+	loaded.SetLogger(func(level extism.LogLevel, text string) {
 		if called {
 			logs += fmt.Sprintf("\n%s: %s", strings.ToLower(level.String()), text)
 		}
 		called = called || strings.HasPrefix(text, "Calling function") // the host's last line
 	})
-	switch status, output, err := plugin.Call(request.Function, request.Input); {
-	case plugin.GetError() != "":
+	switch status, output, err := loaded.Call(request.Function, request.Input); {
+	case loaded.GetError() != "":
 		return "failed: " + err.Error() + logs
 	case status != 0:
 		return fmt.Sprintf("failed: exit status %d%s", int32(status), logs)
@@ -260,9 +260,9 @@ func (s *script) draw(t *rapid.T) {
 var driverConfig = map[string]string{"a": "a value of some length", "b": ""}
 
 func TestKernelEqualsExtisms(t *testing.T) {
-	program := fixture(t, "driver")
-	program.Config = driverConfig
-	pool := load(t, start(t, Options{}), program)
+	plugin := fixture(t, "driver")
+	plugin.Config = driverConfig
+	pool := load(t, start(t, Options{}), plugin)
 	rapid.Check(t, func(t *rapid.T) {
 		s := script{vars: map[uint64][]bool{}}
 		for range 200 {
@@ -270,6 +270,6 @@ func TestKernelEqualsExtisms(t *testing.T) {
 		}
 		s.order(opLength, 0, 0)
 		request := Call{Function: "run", Input: s.orders}
-		wantOutput(t, invoke(t, pool, request), onExtism(t, program, request))
+		wantOutput(t, invoke(t, pool, request), onExtism(t, plugin, request))
 	})
 }

@@ -15,12 +15,12 @@ import (
 )
 
 func TestGoGuest(t *testing.T) {
-	program := programOf(testkit.BuildGuest(t, "testdata/guest"))
-	program.Mounts = []Mount{{Path: "/data", FS: fstest.MapFS{
+	plugin := pluginOf(testkit.BuildGuest(t, "testdata/guest"))
+	plugin.Mounts = []Mount{{Path: "/data", FS: fstest.MapFS{
 		"a.txt": {Data: []byte("alpha")}, "sub/b.txt": {Data: []byte("beta")},
 	}}}
 	engine := start(t, Options{MaxInstances: 8})
-	pool := load(t, engine, program)
+	pool := load(t, engine, plugin)
 
 	t.Run("time is virtual", func(t *testing.T) {
 		wantOutput(t, invoke(t, pool, Call{Function: "now"}), "2025-01-01 00:00:00")
@@ -77,7 +77,7 @@ remove /data/a.txt: Read-only file system
 		wantEqual(t, "second call", invoke(t, pool, Call{Function: "hoard"}), first)
 		wantEqual(t, "fresh call", invokeFresh(t, pool, Call{Function: "hoard", Fuel: DefaultLimits().Fuel}), first)
 
-		small := program
+		small := plugin
 		small.Limits.Memory = 32 << 20
 		wantFault(t, invoke(t, load(t, engine, small), Call{Function: "hoard"}), abi.OutOfMemory, "")
 	})
@@ -110,7 +110,7 @@ func TestGoGuestBuiltAsACommand(t *testing.T) {
 	exports, _ := Inspect(module)
 	wantEqual(t, "exports", exports, Exports{Functions: []string{CommandFunction}, Command: true})
 
-	pool := load(t, start(t, Options{Interpreter: true}), programOf(module))
+	pool := load(t, start(t, Options{Interpreter: true}), pluginOf(module))
 	result := invoke(t, pool, Call{Function: CommandFunction, Input: []byte("quiet")})
 	wantOutput(t, result, "QUIET")
 	wantEqual(t, "logs", result.Logs, []abi.Log{{Level: "stderr", Text: "done"}})

@@ -45,7 +45,7 @@ func wasiFunctions() []hostFunction {
 	return functions
 }
 
-// hostInterface gives the signature of all that a guest may import, by module and name.
+// hostInterface gives the signature of all that a plugin may import, by module and name.
 var hostInterface = sync.OnceValue(func() map[string]map[string]string {
 	offered := map[string]map[string]string{abi.ExtismModule: {}, abi.HostModule: {}, abi.WASIModule: {}}
 	for _, f := range wasi.Functions {

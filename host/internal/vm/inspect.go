@@ -34,7 +34,7 @@ func Inspect(module []byte, links ...string) (Exports, error) {
 	return m.exports(), nil
 }
 
-func (o *outline) exports() Exports {
+func (o *traits) exports() Exports {
 	return Exports{o.functions, slices.Equal(o.functions, []string{CommandFunction})}
 }
 
@@ -53,20 +53,20 @@ func DescriptionOf(module, outside []byte) ([]byte, error) {
 	return own, nil
 }
 
-// module is a guest before it is compiled.
+// module is one of a plugin's modules, before it is compiled.
 type module struct {
 	Code
-	outline
+	traits
 	imports []wasm.Import
 }
 
-// outline is what running a module needs to know of it.
-type outline struct {
+// traits are the facts about a module that are needed to run it.
+type traits struct {
 	name string // of a link
 	// functions can be called by the host, after initialisers have been.
 	functions, initialisers []string
-	// stranded are a Go program's exports, which need a runtime that only its
-	// main function starts.
+	// stranded are the exports of a Go module that was built as a command. They
+	// cannot be called, since only its main function starts Go's runtime.
 	stranded  []string
 	hasMemory bool
 	// memory and tables are the bytes that an instance starts with.
@@ -77,7 +77,7 @@ type outline struct {
 }
 
 // blame says which link an error is about.
-func (o *outline) blame(err error) error {
+func (o *traits) blame(err error) error {
 	if o.name == "" {
 		return err
 	}
@@ -85,7 +85,7 @@ func (o *outline) blame(err error) error {
 }
 
 func examine(name string, code Code, links []string) (module, error) {
-	m := module{Code: code, outline: outline{name: name}}
+	m := module{Code: code, traits: traits{name: name}}
 	decoded, err := wasm.Interface(code.Bytes)
 	if err != nil {
 		return m, m.blame(err)
@@ -150,7 +150,7 @@ func takesNothing(signature string) bool {
 	return signature == ":" || signature == ":i" || signature == ":I"
 }
 
-// isPlumbing reports whether a toolchain, not the author, exports this name.
+// isPlumbing reports whether a compiler, not the author, exports this name.
 func isPlumbing(name string) bool {
 	return name == reactorInit || name == "hs_exit" ||
 		strings.HasPrefix(name, "__") || strings.HasPrefix(name, "asyncify_")
@@ -162,7 +162,7 @@ func builtByGo(module []byte) bool {
 }
 
 // checkCallable says why the host cannot call a function.
-func (o *outline) checkCallable(function string) error {
+func (o *traits) checkCallable(function string) error {
 	switch {
 	case slices.Contains(o.functions, function):
 		return nil

@@ -37,30 +37,30 @@ func TestInspect(t *testing.T) {
 }
 
 func TestRefusalsNameTheFix(t *testing.T) {
-	linking := func(links ...Link) Program {
-		program := programOf(importing("lib", "f", aFunction))
-		program.Links = links
-		return program
+	linking := func(links ...Link) Plugin {
+		plugin := pluginOf(importing("lib", "f", aFunction))
+		plugin.Links = links
+		return plugin
 	}
 	echo := Code{Bytes: testkit.Module(t, "echo")}
-	deep, large := programOf(echo.Bytes), programOf(echo.Bytes)
+	deep, large := pluginOf(echo.Bytes), pluginOf(echo.Bytes)
 	deep.Limits.Depth, large.Limits.Memory = 1<<20, 1<<40
 
 	engine := start(t, Options{})
 	for _, test := range []struct {
-		program    Program
+		plugin     Plugin
 		cause, fix string
 	}{
-		{programOf([]byte("(module)")), "not a WebAssembly module", ".wasm"},
-		{programOf([]byte(wasm.Header + "\x01\x05\xff\xff\xff\xff\x0f")), "types", ""},
-		{programOf(importing("extism:host/user", "mine", aFunction)), `"mine"`, "link a module"},
-		{programOf(importing(abi.ExtismModule, "alloc", aFunction)), "but as () -> ()", "(i64) -> (i64)"},
-		{programOf(importing(abi.ExtismModule, "refill", aFunction)), "no such function", "remove"},
-		{programOf(importing(abi.ExtismModule, "counter", aGlobal)), "only functions", "its own global"},
-		{programOf(importing("spanseal:kernel", "reset", aFunction)), "does not provide", "remove"},
-		{programOf(importing("env", "memory", aMemory)), "only functions", "its own memory"},
-		{programOf(importing("env", "extism_alloc", aFunction)), "before Extism 1.0", "current"},
-		{programOf(importing("gojs", "runtime.wasmExit", aFunction)), "browser", "GOOS=wasip1"},
+		{pluginOf([]byte("(module)")), "not a WebAssembly module", ".wasm"},
+		{pluginOf([]byte(wasm.Header + "\x01\x05\xff\xff\xff\xff\x0f")), "types", ""},
+		{pluginOf(importing("extism:host/user", "mine", aFunction)), `"mine"`, "link a module"},
+		{pluginOf(importing(abi.ExtismModule, "alloc", aFunction)), "but as () -> ()", "(i64) -> (i64)"},
+		{pluginOf(importing(abi.ExtismModule, "refill", aFunction)), "no such function", "remove"},
+		{pluginOf(importing(abi.ExtismModule, "counter", aGlobal)), "only functions", "its own global"},
+		{pluginOf(importing("spanseal:kernel", "reset", aFunction)), "does not provide", "remove"},
+		{pluginOf(importing("env", "memory", aMemory)), "only functions", "its own memory"},
+		{pluginOf(importing("env", "extism_alloc", aFunction)), "before Extism 1.0", "current"},
+		{pluginOf(importing("gojs", "runtime.wasmExit", aFunction)), "browser", "GOOS=wasip1"},
 		{linking(Link{"lib", echo}), `"f"`, "links export"},
 		{linking(Link{"lib", echo}, Link{"lib", echo}), "cannot be named", "of its own"},
 		{linking(Link{abi.WASIModule, echo}), "cannot be named", "of its own"},
@@ -68,14 +68,14 @@ func TestRefusalsNameTheFix(t *testing.T) {
 		{deep, "depth limit", "limits.depth"},
 		{large, "memory limit", "4 GiB"},
 	} {
-		_, err := engine.Load(t.Context(), test.program)
+		_, err := engine.Load(t.Context(), test.plugin)
 		if err == nil || !strings.Contains(err.Error(), test.cause) || !strings.Contains(hint.Of(err), test.fix) {
 			t.Errorf("got %v with hint %q; want %q and %q", err, hint.Of(err), test.cause, test.fix)
 		}
 	}
 	wantEqual(t, "code and instances left", len(engine.compiled)+liveInstances(engine), 0)
 
-	_, err := load(t, engine, programOf(echo.Bytes)).Call(t.Context(), Call{Function: "walk"})
+	_, err := load(t, engine, pluginOf(echo.Bytes)).Call(t.Context(), Call{Function: "walk"})
 	wantEqual(t, "hint for an unknown function", hint.Of(err), `call one of ["run"]`)
 }
 
@@ -85,7 +85,7 @@ func TestNoLimitAdmitsAMemoryOfFourGiB(t *testing.T) {
 	module = wasm.AppendSection(module, wasm.SectionFunction, []byte{1, 0})
 	module = wasm.AppendSection(module, wasm.SectionMemory, binary.AppendUvarint([]byte{1, 0}, 1<<16))
 	module = wasm.AppendSection(module, wasm.SectionExport, []byte("\x01\x03run\x00\x00"))
-	program := programOf(wasm.AppendSection(module, wasm.SectionCode, []byte{1, 2, 0, byte(wasm.End)}))
-	program.Limits.Memory = maxMemoryLimit
-	wantFault(t, invoke(t, load(t, start(t, Options{}), program), Call{Function: "run"}), abi.OutOfMemory, "")
+	plugin := pluginOf(wasm.AppendSection(module, wasm.SectionCode, []byte{1, 2, 0, byte(wasm.End)}))
+	plugin.Limits.Memory = maxMemoryLimit
+	wantFault(t, invoke(t, load(t, start(t, Options{}), plugin), Call{Function: "run"}), abi.OutOfMemory, "")
 }

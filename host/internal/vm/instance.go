@@ -21,18 +21,19 @@ const (
 	kernelMemory = memory.PageSize
 	// initialisationFuel is the budget of all initialisers together.
 	initialisationFuel = 5_000_000_000
-	// interpretedSlice brings a slow guest back for fuel as often as a fast one.
+	// interpretedSlice is a smaller slice of fuel for the slower engine, so that
+	// it notices cancellation as soon.
 	interpretedSlice = 1 << 13
 )
 
-// instance is a program's modules and their kernel. It runs one call at a time.
+// instance is a plugin's modules and their kernel. It runs one call at a time.
 type instance struct {
 	pool *Pool
-	// ctx leads host functions back here. It is not the caller's, whose values
-	// wazero would act on.
+	// ctx is what wazero hands to host functions, which find the call in it. The
+	// caller's own context is kept from wazero, since its values could configure it.
 	ctx context.Context
 
-	// modules has the kernel and then the guests, in the order of the code.
+	// modules has the kernel and then the plugin's own, in the order of the code.
 	modules  []api.Module
 	memories []instanceMemory
 	globals  []api.MutableGlobal
@@ -41,7 +42,7 @@ type instance struct {
 	kernel *kernel.Kernel
 	meter  rewrite.Meter
 	system wasi.System
-	// share is what this turn has reserved beyond its allowance.
+	// share is the memory that the running call has reserved beyond its allowance.
 	share int64
 	call  call
 }
@@ -70,7 +71,7 @@ func newInstance(pool *Pool) (_ *instance, err error) {
 
 	named := map[string]api.Module{}
 	ctx := experimental.WithImportResolver(in.ctx, func(name string) api.Module { return named[name] })
-	core, err := in.add(ctx, pool.code.kernel, outline{hasMemory: true, memory: kernelMemory}, kernelOwner{&in.call})
+	core, err := in.add(ctx, pool.code.kernel, traits{hasMemory: true, memory: kernelMemory}, kernelOwner{&in.call})
 	if err != nil {
 		return nil, err
 	}
@@ -81,8 +82,8 @@ func newInstance(pool *Pool) (_ *instance, err error) {
 		in.meter.Slice = interpretedSlice
 	}
 
-	for _, g := range pool.code.guests {
-		module, err := in.add(ctx, g.compiled, g.outline, &in.call)
+	for _, g := range pool.code.modules {
+		module, err := in.add(ctx, g.compiled, g.traits, &in.call)
 		if err != nil {
 			return nil, g.blame(err)
 		}
@@ -94,12 +95,12 @@ func newInstance(pool *Pool) (_ *instance, err error) {
 	return in, nil
 }
 
-func (in *instance) add(ctx context.Context, compiled wazero.CompiledModule, shape outline, owner memory.Owner) (api.Module, error) {
+func (in *instance) add(ctx context.Context, compiled wazero.CompiledModule, shape traits, owner memory.Owner) (api.Module, error) {
 	var linear *memory.Linear
 	if shape.hasMemory {
-		keep := in.pool.engine.capacity.allowance / 2 / uint64(1+len(in.pool.code.guests))
+		keep := in.pool.engine.capacity.allowance / 2 / uint64(1+len(in.pool.code.modules))
 		var err error
-		if linear, err = memory.New(shape.memory, in.pool.program.Limits.Memory, keep, owner); err != nil {
+		if linear, err = memory.New(shape.memory, in.pool.plugin.Limits.Memory, keep, owner); err != nil {
 			return nil, err
 		}
 		ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(
@@ -126,17 +127,17 @@ func (in *instance) close() {
 	for _, module := range in.modules {
 		_ = module.Close(in.ctx)
 	}
-	in.pool.letGo()
+	in.pool.release()
 }
 
 // initialise runs each module's start function and initialisers, with a fixed
 // seed and clock and no effects. Without main it skips the main module's initialisers.
 func (in *instance) initialise(ctx context.Context, main bool) (hostState, abi.Result, error) {
-	state := hostState{system: wasi.Boot(in.pool.program.Mounts), memory: in.pool.initialMemory()}
+	state := hostState{system: wasi.Boot(in.pool.plugin.Mounts), memory: in.pool.initialMemory()}
 	c := in.begin(ctx, &state, Call{Fuel: initialisationFuel})
 	c.initialising = true
 	err := c.reserve()
-	for i, g := range in.pool.code.guests {
+	for i, g := range in.pool.code.modules {
 		var steps []string
 		if g.rewritten.HasStart {
 			steps = append(steps, rewrite.StartExport)
@@ -160,7 +161,7 @@ func (in *instance) initialise(ctx context.Context, main bool) (hostState, abi.R
 
 // begin readies the host's side for a call.
 func (in *instance) begin(ctx context.Context, state *hostState, request Call) *call {
-	limits := &in.pool.program.Limits
+	limits := &in.pool.plugin.Limits
 	c := &in.call
 	*c = call{
 		Call: request, ctx: ctx, instance: in, limits: limits,
@@ -172,7 +173,8 @@ func (in *instance) begin(ctx context.Context, state *hostState, request Call) *
 	}
 	in.system.Start(c, state.system, request.Seed, stdin)
 	in.meter.Start(request.Fuel)
-	// A lower limit is the same as starting with that much on the stack.
+	// The rewritten code always allows MaxDepth, so a lower limit is kept by
+	// starting with the difference already on the stack.
 	in.meter.Counter.Set(in.meter.Counter.Get() + rewrite.MaxDepth - limits.Depth)
 	return c
 }
@@ -190,7 +192,8 @@ func (in *instance) run(ctx context.Context, state *hostState, request Call) (ab
 		err = in.kernel.SetInput(in.ctx, request.Input)
 	}
 	if err == nil {
-		if err = entry.CallWithStack(in.ctx, c.stack[:]); err == nil {
+		err = entry.CallWithStack(in.ctx, c.stack[:])
+		if err == nil {
 			c.status = uint32(c.stack[0])
 		}
 	}

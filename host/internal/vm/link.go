@@ -10,7 +10,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
-// maxLinks bounds what the load limits leave open by holding for each module.
+// maxLinks bounds the total, since the other load limits apply to each module alone.
 const maxLinks = 64
 
 func checkImport(wanted wasm.Import, links []string) error {
@@ -38,14 +38,14 @@ func checkImport(wanted wasm.Import, links []string) error {
 		"link a module named %q that exports it, or remove the import: a host's own functions could not be replayed", wanted.Module)
 }
 
-// link examines a program's modules, and orders them so that each comes after
+// link examines a plugin's modules, and orders them so that each comes after
 // those that it imports. The main module is last.
-func link(program Program) ([]module, error) {
-	if len(program.Links) > maxLinks {
-		return nil, hint.Wrap(fmt.Errorf("%d modules are linked, and the limit is %d", len(program.Links), maxLinks), "merge some of them")
+func link(plugin Plugin) ([]module, error) {
+	if len(plugin.Links) > maxLinks {
+		return nil, hint.Wrap(fmt.Errorf("%d modules are linked, and the limit is %d", len(plugin.Links), maxLinks), "merge some of them")
 	}
 	var names []string
-	for _, l := range program.Links {
+	for _, l := range plugin.Links {
 		if _, isHost := hostInterface()[l.Name]; isHost || l.Name == "" ||
 			strings.HasPrefix(l.Name, "spanseal:") || slices.Contains(names, l.Name) {
 			return nil, hint.Wrap(fmt.Errorf("a linked module cannot be named %q", l.Name), "give each link a name of its own")
@@ -53,7 +53,7 @@ func link(program Program) ([]module, error) {
 		names = append(names, l.Name)
 	}
 	var waiting, ordered []module
-	for _, l := range program.Links {
+	for _, l := range plugin.Links {
 		m, err := examine(l.Name, l.Code, names)
 		if err != nil {
 			return nil, err
@@ -69,7 +69,7 @@ func link(program Program) ([]module, error) {
 		ordered = append(ordered, waiting[next])
 		waiting = slices.Delete(waiting, next, next+1)
 	}
-	main, err := examine("", program.Module, names)
+	main, err := examine("", plugin.Module, names)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ var logsTruncated = abi.Log{Level: "warn", Text: "logs_truncated"}
 
 var streamLevels = [...]string{1: "stdout", 2: "stderr"}
 
-// logBook keeps a call's log lines until they fill their limit. The guest
+// logBook keeps a call's log lines until they fill their limit. The plugin
 // cannot tell when that is.
 type logBook struct {
 	lines     []abi.Log
@@ -69,5 +69,5 @@ func (b *logBook) finish() []abi.Log {
 	return b.lines
 }
 
-// text makes a guest's bytes fit for a record.
+// text makes a plugin's bytes fit for a record.
 func text(data []byte) string { return strings.ToValidUTF8(string(data), "\uFFFD") }

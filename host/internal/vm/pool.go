@@ -10,15 +10,16 @@ import (
 	"github.com/spanseal/spanseal/abi"
 )
 
-// Pool runs the calls of one program. It is safe for concurrent use.
+// Pool runs the calls of one plugin, each on an instance that it keeps ready.
+// It is safe for concurrent use.
 type Pool struct {
-	engine  *Engine
-	program Program // less its modules
-	code    *code
-	shared  *sharedCode
+	engine *Engine
+	plugin Plugin // without its modules
+	code   *code
+	shared *sharedCode
 
-	// After loading, a pool has the fault that initialisation ended in, or a
-	// snapshot, or neither if the modules cannot be reset. Each call then
+	// fault is set if initialisation failed, and snapshot if it succeeded. Both
+	// are nil if the modules cannot be reset, in which case each call
 	// initialises an instance of its own.
 	fault    *abi.Result
 	snapshot *snapshot
@@ -30,17 +31,17 @@ type Pool struct {
 	closed atomic.Bool
 }
 
-func newPool(engine *Engine, program Program, shared *sharedCode, code *code) *Pool {
-	program.Module, program.Links = Code{}, nil
-	program.Config, program.Mounts = maps.Clone(program.Config), slices.Clone(program.Mounts)
-	pool := &Pool{engine: engine, program: program, code: code, shared: shared}
+func newPool(engine *Engine, plugin Plugin, shared *sharedCode, code *code) *Pool {
+	plugin.Module, plugin.Links = Code{}, nil
+	plugin.Config, plugin.Mounts = maps.Clone(plugin.Config), slices.Clone(plugin.Mounts)
+	pool := &Pool{engine: engine, plugin: plugin, code: code, shared: shared}
 	pool.users.Store(1)
 	return pool
 }
 
 // prepare initialises a first instance, and takes the snapshot.
 func (p *Pool) prepare(ctx context.Context) error {
-	if p.initialMemory() > p.program.Limits.Memory {
+	if p.initialMemory() > p.plugin.Limits.Memory {
 		p.fault = &abi.Result{Fault: &abi.Fault{Code: abi.OutOfMemory}}
 		return nil
 	}
@@ -69,21 +70,21 @@ func (p *Pool) prepare(ctx context.Context) error {
 // wazero asks nobody before it grows a table, so that is counted in advance.
 func (p *Pool) initialMemory() uint64 {
 	total := uint64(kernelMemory)
-	for _, g := range p.code.guests {
+	for _, g := range p.code.modules {
 		total += g.memory + g.tables + elementSize*g.rewritten.TableGrowth
 	}
 	return total
 }
 
 func (p *Pool) resettable() bool {
-	return !slices.ContainsFunc(p.code.guests, func(g guest) bool { return !g.rewritten.Resettable || g.holdsReferences })
+	return !slices.ContainsFunc(p.code.modules, func(g compiledModule) bool { return !g.rewritten.Resettable || g.holdsReferences })
 }
 
 // Exports lists what can be called.
 func (p *Pool) Exports() Exports { return p.code.main().exports() }
 
 // Call runs one call from the state after initialisation. An error means that
-// there is no result; whatever the guest does wrong is a Fault in the result.
+// there is no result; whatever the plugin does wrong is a Fault in the result.
 func (p *Pool) Call(ctx context.Context, request Call) (abi.Result, error) {
 	if p.closed.Load() {
 		return abi.Result{}, ErrClosed
@@ -111,7 +112,7 @@ func (p *Pool) budget(request Call) uint64 {
 	for _, blob := range request.Blobs {
 		size += uint64(blob.Size())
 	}
-	return p.program.Limits.Budget(size)
+	return p.plugin.Limits.Budget(size)
 }
 
 func (p *Pool) failedToInitialise(request Call) abi.Result {
@@ -133,10 +134,10 @@ func (p *Pool) callReset(ctx context.Context, request Call) (abi.Result, error) 
 	reusable := false
 	defer func() { p.leave(s, reusable) }()
 	if s.instance == nil {
-		if err = s.fill(p); err == nil {
-			err = s.instance.adopt(p.snapshot)
+		if err := s.fill(p); err != nil {
+			return abi.Result{}, err
 		}
-		if err != nil {
+		if err := s.instance.adopt(p.snapshot); err != nil {
 			return abi.Result{}, err
 		}
 	}
@@ -156,7 +157,7 @@ func (p *Pool) callFresh(ctx context.Context, request Call, initialiseMain bool)
 		return abi.Result{}, err
 	}
 	in := s.instance
-	// This cannot fault, since it is all or the start of what prepare did.
+	// This cannot fault: prepare ran the same initialisers, and they are deterministic.
 	state, _, err := in.initialise(ctx, initialiseMain)
 	if err != nil {
 		return abi.Result{}, err
@@ -165,8 +166,9 @@ func (p *Pool) callFresh(ctx context.Context, request Call, initialiseMain bool)
 	return in.run(ctx, &state, request)
 }
 
-// leave ends a turn. The instance is kept if it can be used again, and fits
-// its allowance beside what its memories keep resident.
+// leave gives back a slot. Its instance is kept for the next call if it is
+// reusable and small: an idle instance may hold its snapshot in one half of its
+// allowance, and pages that calls grew in the other.
 func (p *Pool) leave(s *slot, reusable bool) {
 	capacity := p.engine.capacity
 	if in := s.instance; in != nil {
@@ -190,10 +192,10 @@ func (p *Pool) Close() {
 	delete(p.engine.pools, p)
 	p.engine.mu.Unlock()
 	p.engine.capacity.drain(p)
-	p.letGo()
+	p.release()
 }
 
-// hold keeps the code and the snapshot until letGo, unless the pool is closed.
+// hold keeps the code and the snapshot until release, unless the pool is closed.
 func (p *Pool) hold() bool {
 	for !p.closed.Load() {
 		if users := p.users.Load(); users > 0 && p.users.CompareAndSwap(users, users+1) {
@@ -203,7 +205,7 @@ func (p *Pool) hold() bool {
 	return false
 }
 
-func (p *Pool) letGo() {
+func (p *Pool) release() {
 	if p.users.Add(-1) > 0 {
 		return
 	}

@@ -29,12 +29,12 @@ func orders(t *rapid.T) Call {
 }
 
 func TestResetEqualsFresh(t *testing.T) {
-	program := fixture(t, "state")
+	plugin := fixture(t, "state")
 	for name, copyReset := range map[string]bool{"tracked": false, "copied": true} {
 		t.Run(name, func(t *testing.T) {
 			// So little stays resident that a few pages of growth are given back.
 			engine := start(t, Options{copyReset: copyReset, MaxInstances: 2, MaxMemory: 4 << 20})
-			reused := load(t, engine, program)
+			reused := load(t, engine, plugin)
 			if tracked := reused.snapshot.images[1].Tracked(); !copyReset && !tracked {
 				t.Skip("this system cannot track written pages")
 			} else {

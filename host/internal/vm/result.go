@@ -27,10 +27,10 @@ var traps = map[string]string{
 	"invalid conversion to integer": "invalid_conversion",
 }
 
-// maxDetail is the most bytes of a guest's error message that are kept.
+// maxDetail is the most bytes of a plugin's error message that are kept.
 const maxDetail = 16 << 10
 
-// verdict says why the guest did not finish, given the engine's error. With
+// verdict says why the plugin did not finish, given the engine's error. With
 // neither a fault nor an error, it returned or exited.
 func (c *call) verdict(err error) (*abi.Fault, error) {
 	switch {
@@ -58,7 +58,7 @@ func (c *call) verdict(err error) (*abi.Fault, error) {
 	}
 }
 
-// exitFault is the fault of a guest that gave a status and no message.
+// exitFault is the fault of a plugin that gave a status and no message.
 func (c *call) exitFault() *abi.Fault {
 	if c.refused {
 		return &abi.Fault{Code: abi.OutOfMemory}
@@ -89,7 +89,7 @@ func (c *call) result(err error) (abi.Result, error) {
 	return result, nil
 }
 
-// output returns the output of a guest that finished, or the failure that it reported.
+// output returns the output of a plugin that finished, or the failure that it reported.
 func (c *call) output() ([]byte, *abi.Fault, error) {
 	in := c.instance
 	message, err := in.kernel.Failure(in.ctx)

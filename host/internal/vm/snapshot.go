@@ -27,7 +27,7 @@ type snapshot struct {
 func (in *instance) capture(state hostState) *snapshot {
 	s := &snapshot{hostState: state, kernel: in.kernel.Save()}
 	for i, m := range in.memories {
-		// The kernel knows how much of its memory it wrote.
+		// The first memory is the kernel's, which knows how much of it was written.
 		track := i > 0 && !in.pool.engine.options.copyReset
 		s.images = append(s.images, memory.Capture(m.Bytes(), track))
 	}
@@ -61,7 +61,7 @@ func (in *instance) restore(s *snapshot) error {
 		if err := m.Restore(s.images[i], written, m.module.Memory()); err != nil {
 			return err
 		}
-		written = math.MaxUint64 // a guest may have written anywhere
+		written = math.MaxUint64 // a plugin may have written anywhere
 	}
 	in.restoreGlobals(s)
 	return nil

@@ -1,13 +1,13 @@
-// Package vm is the machine behind the public sandbox package. It runs a guest,
-// which is a WebAssembly module, so that a call's result and its fuel depend on
-// nothing but module, config, input, seed, limits and the replies to its effects.
+// Package vm is the machine behind the public sandbox package. It runs a plugin
+// so that a call's result and its fuel depend on nothing but module, config,
+// input, seed, limits and the replies to its effects.
 //
 // Loading rewrites the module to count its own fuel, compiles it with wazero,
 // runs its initialisers once, and takes a snapshot of the state that they leave.
 // A call borrows an instance in that state from a [Pool], and afterwards the
 // instance is restored to the snapshot, which costs far less than a new one.
 //
-// Beside the guest runs the kernel, a small module of our own that holds the
+// Beside the plugin runs the kernel, a small module of our own that holds the
 // blocks of bytes through which Extism's plugins take input and give output.
 package vm
 
@@ -19,7 +19,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm/wasi"
 )
 
-// Profile is the version of all that a guest can observe: the cost table, the
+// Profile is the version of all that a plugin can observe: the cost table, the
 // kernel and the virtual WASI.
 const Profile = 1
 
@@ -51,12 +51,12 @@ type Link struct {
 	Code Code
 }
 
-// Mount is a read-only folder that the guest sees at Path. FS must not change,
+// Mount is a read-only folder that the plugin sees at Path. FS must not change,
 // and its files must implement [io.ReaderAt].
 type Mount = wasi.Mount
 
-// Program is all that stays the same from one call of a plugin to the next.
-type Program struct {
+// Plugin is all that stays the same from one call to the next.
+type Plugin struct {
 	Module Code
 	Links  []Link
 	Config map[string]string
@@ -64,14 +64,14 @@ type Program struct {
 	Mounts []Mount
 }
 
-// Call is one call of a program's function.
+// Call is one call of a plugin's function.
 type Call struct {
 	Function string
 	Input    []byte
 	Blobs    []Blob
-	// Seed decides the guest's random bytes.
+	// Seed decides the plugin's random bytes.
 	Seed [32]byte
-	// Fuel is the budget. Zero means what the program's limits give for the
+	// Fuel is the budget. Zero means what the plugin's limits give for the
 	// size of Input and Blobs.
 	Fuel uint64
 	// Grants, if set, may make reading the time or sleeping an effect. Otherwise
@@ -81,13 +81,13 @@ type Call struct {
 	Effects Effects
 }
 
-// Blob is bytes that a guest may read by range.
+// Blob is bytes that a plugin may read by range.
 type Blob = interface {
 	io.ReaderAt
 	Size() int64
 }
 
-// Effects answers a guest's requests to the outside. A reply with a Fault ends
+// Effects answers a plugin's requests to the outside. A reply with a Fault ends
 // the call with that fault; an error leaves the call without a result.
 type Effects interface {
 	Perform(ctx context.Context, kind abi.EffectKind, request abi.Message) (abi.Message, error)

@@ -49,16 +49,16 @@ func readFile(t tester, path ...string) []byte {
 	return data
 }
 
-func programOf(module []byte) Program {
-	return Program{Module: Code{Bytes: module}, Limits: DefaultLimits()}
+func pluginOf(module []byte) Plugin {
+	return Plugin{Module: Code{Bytes: module}, Limits: DefaultLimits()}
 }
 
-// fixture returns a module from testdata as a program.
-func fixture(t tester, name string) Program { return programOf(readFile(t, "testdata", name+".wasm")) }
+// fixture returns a module from testdata as a plugin.
+func fixture(t tester, name string) Plugin { return pluginOf(readFile(t, "testdata", name+".wasm")) }
 
-func load(t tester, engine *Engine, program Program) *Pool {
+func load(t tester, engine *Engine, plugin Plugin) *Pool {
 	t.Helper()
-	pool, err := engine.Load(t.Context(), program)
+	pool, err := engine.Load(t.Context(), plugin)
 	if err != nil {
 		t.Fatalf("load: %v", err)
 	}

@@ -1,5 +1,10 @@
-// Package kernel is Extism's block memory, as a WebAssembly module that guests
-// call directly and a handle by which the host reaches the same blocks.
+// Package kernel holds the data that passes between a plugin and the host.
+//
+// In Extism's ABI, input and output do not lie in the plugin's own memory. They
+// are blocks in a separate one, which the plugin reads and writes through
+// imports, a byte or a word at a time. Calling Go for each would be slow, so
+// those imports are a small WebAssembly module, the kernel. A [Kernel] gives the
+// host access to the same blocks.
 package kernel
 
 import (
@@ -42,7 +47,7 @@ type State [registers]uint64
 var empty = State{top: 512}
 
 // Kernel is the host's handle on one instance of [Module]. The slices that it
-// returns are views, good until the guest runs again.
+// returns are views, good until the plugin runs again.
 type Kernel struct {
 	memory              api.Memory
 	registers           [registers]api.MutableGlobal
@@ -123,12 +128,12 @@ func (k *Kernel) set(ctx context.Context, at, length int, data []byte) error {
 	return nil
 }
 
-// Output returns what the guest made its output.
+// Output returns what the plugin made its output.
 func (k *Kernel) Output() []byte {
 	return k.view(k.registers[output].Get(), k.registers[outputLength].Get())
 }
 
-// Failure returns the guest's error message, if it set one.
+// Failure returns the plugin's error message, if it set one.
 func (k *Kernel) Failure(ctx context.Context) ([]byte, error) {
 	if handle := k.registers[failure].Get(); handle != 0 {
 		return k.Block(ctx, handle)

@@ -1,5 +1,9 @@
-// Package memory backs a guest's linear memory with pages from the operating
-// system, and returns it to an earlier state at little cost.
+// Package memory backs a plugin's memory with pages from the operating system, so
+// that it can be put back to an earlier state at little cost.
+//
+// That state is an [Image], which all instances of a plugin share. After a call,
+// only the pages that the call wrote need to be copied back from it. Recent Linux
+// can list those pages; elsewhere all of the memory is copied.
 package memory
 
 import (
@@ -27,7 +31,7 @@ type Linear struct {
 	keep  int
 	owner Owner
 
-	// resizing tells Reallocate that the request is Restore's, not the guest's.
+	// resizing tells Reallocate that the request is Restore's, not the plugin's.
 	resizing bool
 	tracker  tracker
 }
@@ -36,7 +40,7 @@ type Linear struct {
 type Owner interface {
 	// Admit reports whether the memory may take so many more bytes.
 	Admit(bytes uint64) bool
-	// Abort unwinds the guest, because the system has no memory to give. That
+	// Abort unwinds the plugin, because the system has no memory to give. That
 	// must not look like a refusal, which would change the call's result.
 	Abort(err error)
 }
@@ -88,7 +92,7 @@ func (m *Linear) commit(size int) error {
 	}
 	size = roundUp(size, commitStep)
 	if err := commit(m.space[m.committed:size]); err != nil {
-		return fmt.Errorf("commit %d bytes of guest memory: %w", size, err)
+		return fmt.Errorf("commit %d bytes of a plugin's memory: %w", size, err)
 	}
 	m.committed = size
 	return nil

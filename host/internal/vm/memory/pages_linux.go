@@ -3,10 +3,10 @@ package memory
 import "golang.org/x/sys/unix"
 
 // smallPages is the start of a memory that gets no huge pages, so that a small
-// guest does not pay for clearing them.
+// plugin does not pay for clearing them.
 const smallPages = 4 << 20
 
-// preferHugePages spares a guest that grows its heap most of its page faults.
+// preferHugePages spares a plugin that grows its heap most of its page faults.
 // It is advice, which a system without huge pages refuses.
 func preferHugePages(space []byte) {
 	_ = unix.Madvise(space[:min(smallPages, len(space))], unix.MADV_NOHUGEPAGE)

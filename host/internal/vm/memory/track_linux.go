@@ -11,7 +11,7 @@ import (
 )
 
 // An image lies in a file that each memory maps privately, so a page that the
-// guest writes stops being the file's. PAGEMAP_SCAN, from Linux 6.7, lists
+// plugin writes stops being the file's. PAGEMAP_SCAN, from Linux 6.7, lists
 // those pages. These definitions are from <linux/fs.h>.
 const (
 	pagemapScan = 0xc0606610
@@ -117,7 +117,8 @@ type tracker struct {
 
 // restore reports false if it could not, and the caller must copy everything.
 func (t *tracker) restore(space, image []byte) bool {
-	if t.restores++; t.restores%forgetEvery == 0 && discard(space[:min(len(space), len(image))]) != nil {
+	t.restores++
+	if t.restores%forgetEvery == 0 && discard(space[:min(len(space), len(image))]) != nil {
 		return false
 	}
 	return t.scan(pagemap(), space, func(from, to int) { restore(space, image, from, to) })

@@ -49,8 +49,9 @@ func (a *assembler) i64(n int64) *assembler { return a.op(wasm.I64Const).signed(
 // open begins a block, loop or if that has no parameters or results.
 func (a *assembler) open(op wasm.Opcode) *assembler { return a.op(op).raw(wasm.EmptyBlock) }
 
-// toll is no real instruction. It costs the fuel in its Arg, which is signed.
-// The other instructions that a pass adds have no encoding and cost nothing.
+// toll is a made-up instruction that does nothing but cost the fuel in its Arg,
+// which is signed. Any other instruction that a pass adds is free, so a pass
+// that replaces instructions adds a toll for what they would have cost.
 const toll wasm.Opcode = 0xff
 
 // encodeAdded returns the encoding of an instruction that a pass has added.
@@ -65,7 +66,8 @@ func encodeAdded(buffer []byte, in wasm.Instruction) []byte {
 	case wasm.LocalGet, wasm.LocalSet, wasm.LocalTee:
 		a.with(in.Op, in.Arg)
 	default:
-		if a.op(in.Op); isAccess(in.Op) {
+		a.op(in.Op)
+		if isAccess(in.Op) {
 			a.raw(0).number(in.Arg) // alignment is only a hint
 		}
 	}

@@ -7,16 +7,19 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
-// Most of wazero's machine code is bounds checks. It leaves one out only where
-// it has checked the very same value to a higher offset, and Go works out each
-// address anew and counts upwards. So within a stretch of straight code, the
-// accesses near one local are given a common base, and the furthest byte is
-// read first.
+// This pass makes memory accesses faster. Most of wazero's machine code is bounds
+// checks, and it leaves one out only if it has already checked the same address
+// with a higher offset. Go's compiler defeats that: it computes each address
+// anew, and goes from low to high.
 //
-// That changes no result. Nothing in a stretch has an effect, tests the fuel or
-// traps in another way, so it cannot be seen which of its accesses failed. And
-// a base is the address of one of them: if that lies within the memory, adding
-// up to maxSpan to it cannot wrap round.
+// So within a stretch, which is a run of code without branches, the accesses near
+// one local are rewritten as offsets from one base address, and the furthest byte
+// is read first. That one check then covers them all.
+//
+// No result changes. Nothing in a stretch has an effect, tests the fuel or traps
+// in another way, so nobody can tell which of its accesses failed. And the base
+// is the address of one of them: if that lies within the memory, adding up to
+// maxSpan to it cannot wrap round.
 const (
 	// maxSpan is the page by which every memory falls short of 4 GiB.
 	maxSpan = 1 << 16
@@ -94,23 +97,24 @@ func (s *boundsSharer) read(c *wasm.Code, code []wasm.Instruction) int {
 	}
 }
 
-// isQuiet reports whether an instruction may be part of a stretch.
+// isQuiet reports whether an instruction may be part of a stretch: it does not
+// branch or call, and can trap only by an access out of bounds.
 func isQuiet(op wasm.Opcode) bool {
-	if op.Within(0x6d, 0x70) || op.Within(0x7f, 0x82) || op.Within(0xa8, 0xab) || op.Within(0xae, 0xb1) {
-		return false // divisions and truncations have traps of their own
+	if op.IsDivision() || op.IsTruncation() {
+		return false
 	}
 	return op == toll || op == wasm.Nop || op.Within(wasm.Drop, wasm.GlobalSet) || isAccess(op) || op.Within(wasm.I32Const, wasm.I64Extend32S)
 }
 
 // results returns how many values a quiet instruction gives.
 func results(op wasm.Opcode) int {
-	if op == toll || op == wasm.Nop || op == wasm.Drop || op == wasm.LocalSet || op == wasm.GlobalSet || op.Within(wasm.I32Store, wasm.I64Store32) {
+	if op == toll || op == wasm.Nop || op == wasm.Drop || op == wasm.LocalSet || op == wasm.GlobalSet || op.IsStore() {
 		return 0
 	}
 	return 1
 }
 
-func isAccess(op wasm.Opcode) bool { return op.Within(wasm.I32Load, wasm.I64Store32) }
+func isAccess(op wasm.Opcode) bool { return op.IsLoad() || op.IsStore() }
 
 // accessSizes has the bytes that each load and store touches.
 var accessSizes = [...]uint8{4, 8, 4, 8, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4, 4, 8, 4, 8, 1, 2, 1, 2, 4}
@@ -119,9 +123,10 @@ func begins(code []wasm.Instruction, ops ...wasm.Opcode) bool {
 	return len(code) >= len(ops) && slices.EqualFunc(code[:len(ops)], ops, func(in wasm.Instruction, op wasm.Opcode) bool { return in.Op == op })
 }
 
-// noteAddress takes a local.get, with what is added to it, for an address, and
-// returns how many instructions that is. Each shape is well typed if the local
-// is as wide as it seems, which the family's first address will still show.
+// noteAddress records a local.get, with any constant added to it, as a possible
+// address, and returns how many instructions that is. The local's type is
+// guessed from the instructions. The family's first address is left as it was,
+// so the engine still refuses a module in which the guess is wrong.
 func (s *boundsSharer) noteAddress(code []wasm.Instruction, at, height int) (length int) {
 	var wide bool
 	var added uint32
@@ -144,8 +149,9 @@ func (s *boundsSharer) noteAddress(code []wasm.Instruction, at, height int) (len
 	return length
 }
 
-// noteChange follows the write to a local that code ends in. A family survives
-// a step such as Go's stack pointer takes before a call.
+// noteChange handles the write to a local with which code ends. That ends the
+// local's families, unless it only subtracts a constant, as Go does to its stack
+// pointer before a call.
 func (s *boundsSharer) noteChange(code []wasm.Instruction) {
 	local, step := code[len(code)-1].Arg, code[max(len(code)-4, 0):]
 	for i := range s.families {
@@ -167,7 +173,8 @@ func (s *boundsSharer) use(a *address, at int, access wasm.Instruction, alignmen
 		return
 	}
 	f, end := &s.families[a.family], a.distance+int64(access.Arg)+int64(size)-1
-	if f.accesses++; f.accesses == 1 {
+	f.accesses++
+	if f.accesses == 1 {
 		f.lowest, f.firstEnd, f.furthest = a.distance, end, end
 	}
 	f.lowest, f.furthest, a.access = min(f.lowest, a.distance), max(f.furthest, end), at
@@ -205,7 +212,8 @@ func (s *boundsSharer) setBase(f *family, distance int64) {
 	if distance != f.lowest {
 		s.add(wasm.I32Const, f.lowest-distance).add(wasm.I32Add, 0)
 	}
-	if s.add(wasm.LocalTee, int64(f.base)); f.firstEnd < f.furthest {
+	s.add(wasm.LocalTee, int64(f.base))
+	if f.firstEnd < f.furthest {
 		s.add(wasm.I32Load8U, f.furthest-f.lowest).add(wasm.Drop, 0).add(wasm.LocalGet, int64(f.base))
 	}
 }

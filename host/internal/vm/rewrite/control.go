@@ -2,9 +2,10 @@ package rewrite
 
 import "github.com/spanseal/spanseal/host/internal/vm/wasm"
 
-// owedAtTable is what is owed at every label of a br_table, since the ways out
-// of one cannot pay apart. Any amount would do. This one saves a payment after
-// each call in a Go guest, where three instructions and such a label follow.
+// owedAtTable is the fuel left owing at every label that a br_table leads to. One
+// instruction branches to them all, so they must agree on an amount. Any would
+// do; this one saves a subtraction after each call in code that Go compiles,
+// where three instructions and such a label follow.
 const owedAtTable = 3
 
 // control rewrites an instruction that opens, closes or branches to a label.
@@ -93,7 +94,8 @@ func (w *functionWriter) openLoop(in wasm.Instruction, encoding []byte) {
 	}
 	w.settle(owed)
 	params, _ := w.BlockArity(encoding)
-	if l.outlined = params == 0; l.outlined {
+	l.outlined = params == 0
+	if l.outlined {
 		w.op(wasm.Block).raw(encoding[1:]...).raw(encoding...).open(wasm.Block).raw(encoding...)
 		w.depth += 3
 		w.isEmpty().with(wasm.BrIf, 1)

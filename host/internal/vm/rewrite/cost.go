@@ -18,8 +18,8 @@ func cost(op wasm.Opcode) int64 {
 // there are so many locals that clearing them is work of its own.
 func entryCost(body wasm.Body) int64 { return int64(max(body.LocalCount-256, 0) / 4) }
 
-// sizeShift says what an instruction takes besides for the size that is its
-// last operand: that size shifted left by so much, or right if negative.
+// sizeShift gives the further cost of an instruction whose last operand is a
+// size. The fuel is that size shifted left by the result, or right if negative.
 func sizeShift(op wasm.Opcode) int64 {
 	switch op {
 	case wasm.MemoryCopy, wasm.MemoryFill, wasm.MemoryInit:
@@ -45,7 +45,7 @@ func weight(m *wasm.Module, body wasm.Body, code []wasm.Instruction) int64 {
 		case op == wasm.CallIndirect:
 			values += len(m.Types[in.Arg].Results)
 		case op == wasm.Select, op == wasm.SelectTyped, op == wasm.GlobalGet, op == wasm.TableGet,
-			wasm.I32Load <= op && op <= wasm.I64Load32U, op == wasm.MemorySize, op == wasm.MemoryGrow, op >= wasm.I32Eqz:
+			op.IsLoad(), op == wasm.MemorySize, op == wasm.MemoryGrow, op >= wasm.I32Eqz:
 			values++
 		}
 	}

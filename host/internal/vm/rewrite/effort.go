@@ -8,11 +8,11 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
-// wazero cannot be stopped within a function, and some shapes of function take
-// it time in the fourth power of their size. So the effort is estimated first,
-// from the code alone, which gives every machine the same verdict. The unit is
-// what one plain instruction takes. The weights are fitted to the worst shapes
-// known, which BenchmarkWorstFunction compiles.
+// wazero cannot be stopped while it compiles a function, and for some shapes of
+// function its time grows with the fourth power of their size. So the effort is
+// estimated first, from the code alone, which gives every machine the same
+// verdict. The unit is what one plain instruction takes. The weights are fitted
+// to the worst shapes known, which BenchmarkWorstFunction compiles.
 const (
 	maxFunctionSpace = 3_000_000
 	maxFunctionTime  = 30_000_000
@@ -218,12 +218,11 @@ func expansion(op wasm.Opcode) int {
 		return 2
 	case op == wasm.CallIndirect, op == wasm.Loop:
 		return 32
-	case op <= wasm.Call, op == wasm.TableGet, op == wasm.TableSet, op.Within(wasm.I32Load, wasm.I64Store32),
-		op.Within(0x6d, 0x70), op.Within(0x7f, 0x82), op.Within(0xa8, 0xb1), // divisions and truncations
-		op > toll: // saturating truncations, and vectors
+	case op <= wasm.Call, op == wasm.TableGet, op == wasm.TableSet, isAccess(op), op.IsDivision(), op.IsPrefixed(),
+		op.Within(wasm.I32TruncF32S, wasm.I64TruncF64U):
 		return 8
-	case op.Within(0x8d, 0xa6), op.Within(0xb2, 0xbb): // floats, with their test for NaN
-		return 4
+	case op.Within(wasm.F32Ceil, wasm.F64Copysign), op.Within(wasm.F32ConvertI32S, wasm.F64Promote):
+		return 4 // with the test for NaN
 	}
 	return 1
 }
@@ -233,13 +232,12 @@ func expansion(op wasm.Opcode) int {
 func stackChange(op wasm.Opcode) int {
 	switch {
 	case op == wasm.LocalGet, op == wasm.GlobalGet, op == wasm.MemorySize, op == wasm.TableSize,
-		op.Within(wasm.I32Const, wasm.F64Const), op == wasm.V128Const, op == wasm.RefNull, op == wasm.RefFunc:
+		op.IsConst(), op == wasm.V128Const, op == wasm.RefNull, op == wasm.RefFunc:
 		return 1
 	case op == wasm.LocalSet, op == wasm.GlobalSet, op == wasm.Drop, op == wasm.If, op == wasm.BrIf, op == wasm.CallIndirect,
-		op.Within(0x46, 0x4f), op.Within(0x51, 0x66), // comparisons
-		op.Within(0x6a, 0x78), op.Within(0x7c, 0x8a), op.Within(0x92, 0x98), op.Within(0xa0, 0xa6): // arithmetic
+		op.IsComparison(), op.IsIntegerArithmetic(), op.IsFloatArithmetic():
 		return -1
-	case op.Within(wasm.I32Store, wasm.I64Store32), op == wasm.V128Store, op == wasm.Select, op == wasm.SelectTyped:
+	case op.IsStore(), op == wasm.V128Store, op == wasm.Select, op == wasm.SelectTyped:
 		return -2
 	case op == wasm.MemoryCopy, op == wasm.MemoryFill:
 		return -3

@@ -2,10 +2,16 @@ package rewrite
 
 import "github.com/spanseal/spanseal/host/internal/vm/wasm"
 
-// A function keeps the counter in a local, which the engine can hold in a
-// register, and subtracts from it as seldom as it can. A trap loses the local.
-// So at every checkpoint the code either publishes the exact count or tests it,
-// and whether the budget was overspent there never depends on the slice.
+// Charging fuel for each instruction would be slow, so the charges are put off.
+// A function copies the shared counter into a local, which the engine can hold
+// in a register. While writing the function, the rewriter adds up the costs of
+// the instructions that it passes: that sum is what is "owed". It writes one
+// subtraction only where it must, such as before paths that owe different
+// amounts meet.
+//
+// A trap loses the local. So at every checkpoint the code either writes the exact
+// count back to the counter or tests it, and whether the budget was overspent
+// there never depends on the size of the slices in which fuel is dealt.
 
 // longBody is the size above which a function tests the fuel as it returns. A
 // stack full of shorter ones unwinds in a few milliseconds.
@@ -59,7 +65,7 @@ func (w *functionWriter) reload() {
 	w.owed = 0
 }
 
-// settle pays what is owed but for the given amount, which may be the greater.
+// settle adjusts the local so that exactly the given amount is left owing.
 func (w *functionWriter) settle(owed int64) {
 	if w.owed != owed && !w.dead {
 		w.fuelLess((w.owed-owed)<<FuelShift).with(wasm.LocalSet, w.fuel)

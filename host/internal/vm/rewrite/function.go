@@ -42,8 +42,8 @@ type findings struct {
 // label is what is known of a block, loop or if.
 type label struct {
 	depth uint32
-	// Every way to the label arrives owing the same. The first sets the amount,
-	// and so has nothing to pay.
+	// Every path must reach the label owing the same fuel. The first path to be
+	// written sets the amount, and the others adjust to it.
 	owed   int64
 	agreed bool
 

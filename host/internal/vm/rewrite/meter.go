@@ -22,7 +22,7 @@ const (
 	maxBudget    = math.MaxInt64 / 4
 )
 
-// The reasons for which a meter stops a guest.
+// The reasons for which a meter stops a plugin.
 var (
 	ErrOutOfFuel     = errors.New("out of fuel")
 	ErrStackOverflow = errors.New("call stack too deep")
@@ -35,7 +35,7 @@ type Counter interface {
 }
 
 // Meter is the host's side of a counter. It deals a budget out in slices, so
-// that a busy guest keeps coming back to Go.
+// that a busy plugin keeps coming back to Go.
 type Meter struct {
 	Counter Counter
 	// Slice is the most fuel dealt at once, 2^17 if zero. No result depends on it.
@@ -59,7 +59,7 @@ func (m *Meter) Overspent() bool { return m.left() < 0 }
 
 // Charge spends fuel for work that the host is about to do, and returns
 // [ErrOutOfFuel] if the budget does not cover it. It never deals a new slice:
-// a guest that lives on host calls still comes to refill.
+// a plugin that lives on host calls still comes to refill.
 func (m *Meter) Charge(fuel uint64) error {
 	if left := m.left(); left < 0 || fuel > uint64(left) {
 		m.deal(-1, m.Counter.Get()&depthMask)
@@ -72,7 +72,7 @@ func (m *Meter) Charge(fuel uint64) error {
 	return nil
 }
 
-// Refill deals the next slice, or returns the reason why the guest must stop.
+// Refill deals the next slice, or returns the reason why the plugin must stop.
 func (m *Meter) Refill() error {
 	left, depth := m.left(), m.Counter.Get()&depthMask
 	switch {

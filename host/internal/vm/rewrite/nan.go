@@ -7,6 +7,9 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
+// Processors differ in the bits of the NaNs that their arithmetic gives. This
+// pass replaces each NaN that a plugin could look at by one canonical NaN.
+
 // shape is the way in which an instruction reads or writes floats.
 type shape uint8
 
@@ -18,68 +21,69 @@ const (
 	f64x2
 )
 
-// effect is what an instruction does to the stack and to NaNs.
-type effect struct {
+// behaviour is what an instruction does to the stack and to NaNs.
+type behaviour struct {
 	known        bool
 	pops, pushes int
-	// hides is the shape of operands whose NaNs all give the same result, but
-	// for the bits of a NaN that it makes.
+	// hides is the shape of the operands whose NaN bits cannot affect the result,
+	// other than in the bits of a NaN that the instruction makes.
 	hides shape
 	// makes is the shape of a result whose NaNs may differ between machines.
 	makes shape
 }
 
-func arithmetic(pops int, s shape) effect { return effect{true, pops, 1, s, s} }
-func plain(pops, pushes int) effect       { return effect{known: true, pops: pops, pushes: pushes} }
+func plain(pops, pushes int) behaviour       { return behaviour{known: true, pops: pops, pushes: pushes} }
+func arithmetic(pops int, s shape) behaviour { return behaviour{true, pops, 1, s, s} }
+func comparison(s shape) behaviour           { return behaviour{true, 2, 1, s, noFloat} }
+func conversion(from, to shape) behaviour    { return behaviour{true, 1, 1, from, to} }
 
-// effectOf knows every instruction that makes NaNs, and enough others to follow
-// a value through an expression.
-func effectOf(op wasm.Opcode) effect {
+// behaviourOf knows every instruction that makes NaNs, and enough others to
+// follow a value through an expression.
+func behaviourOf(op wasm.Opcode) behaviour {
 	switch {
-	case op == wasm.LocalGet, op == wasm.GlobalGet, op.Within(wasm.I32Const, wasm.F64Const), op == wasm.V128Const:
+	case op == wasm.LocalGet, op == wasm.GlobalGet, op.IsConst(), op == wasm.V128Const:
 		return plain(0, 1)
 	case op == toll:
 		return plain(0, 0)
 	case op == wasm.LocalSet, op == wasm.Drop:
 		return plain(1, 0)
-	case op == wasm.LocalTee, op.Within(wasm.I32Load, wasm.I64Load32U), op.Within(wasm.V128Load, wasm.V128Store-1),
-		op.Within(0xb2, 0xb5), op.Within(0xb7, 0xba), op == 0xa7, op.Within(0xac, 0xad): // and conversions of integers
+	case op == wasm.LocalTee, op.IsLoad(), op.Within(wasm.V128Load, wasm.V128Load64Splat), op.IsIntegerConversion():
 		return plain(1, 1)
-	case op.Within(0x6a, 0x78), op.Within(0x7c, 0x8a): // integer arithmetic
+	case op.IsIntegerArithmetic():
 		return plain(2, 1)
-	case op.Within(0x5b, 0x60): // comparisons
-		return effect{true, 2, 1, f32, noFloat}
-	case op.Within(0x61, 0x66):
-		return effect{true, 2, 1, f64, noFloat}
-	case op.Within(0x8d, 0x91): // ceil, floor, trunc, nearest, sqrt
+	case op.Within(wasm.F32Eq, wasm.F32Ge):
+		return comparison(f32)
+	case op.Within(wasm.F64Eq, wasm.F64Ge):
+		return comparison(f64)
+	case op.Within(wasm.F32Ceil, wasm.F32Sqrt): // with floor, trunc and nearest
 		return arithmetic(1, f32)
-	case op.Within(0x9b, 0x9f):
+	case op.Within(wasm.F64Ceil, wasm.F64Sqrt):
 		return arithmetic(1, f64)
-	case op.Within(0xfd67, 0xfd6a), op == 0xfde3:
+	case op.Within(wasm.F32x4Ceil, wasm.F32x4Nearest), op == wasm.F32x4Sqrt:
 		return arithmetic(1, f32x4)
-	case op.Within(0xfd74, 0xfd75), op == 0xfd7a, op == 0xfd94, op == 0xfdef:
+	case op == wasm.F64x2Ceil, op == wasm.F64x2Floor, op == wasm.F64x2Trunc, op == wasm.F64x2Nearest, op == wasm.F64x2Sqrt:
 		return arithmetic(1, f64x2)
-	case op.Within(0x92, 0x97): // add, sub, mul, div, min, max
+	case op.Within(wasm.F32Add, wasm.F32Max): // with sub, mul, div and min
 		return arithmetic(2, f32)
-	case op.Within(0xa0, 0xa5):
+	case op.Within(wasm.F64Add, wasm.F64Max):
 		return arithmetic(2, f64)
-	case op.Within(0xfde4, 0xfde9):
+	case op.Within(wasm.F32x4Add, wasm.F32x4Max):
 		return arithmetic(2, f32x4)
-	case op.Within(0xfdf0, 0xfdf5):
+	case op.Within(wasm.F64x2Add, wasm.F64x2Max):
 		return arithmetic(2, f64x2)
-	case op == 0xb6: // demote
-		return effect{true, 1, 1, f64, f32}
-	case op == 0xfd5e:
-		return effect{true, 1, 1, f64x2, f32x4}
-	case op == 0xbb: // promote
-		return effect{true, 1, 1, f32, f64}
-	case op == 0xfd5f:
-		return effect{true, 1, 1, f32x4, f64x2}
+	case op == wasm.F32Demote:
+		return conversion(f64, f32)
+	case op == wasm.F32x4Demote:
+		return conversion(f64x2, f32x4)
+	case op == wasm.F64Promote:
+		return conversion(f32, f64)
+	case op == wasm.F64x2Promote:
+		return conversion(f32x4, f64x2)
 	}
-	return effect{}
+	return behaviour{}
 }
 
-// nanFinder finds the results whose NaNs a guest could tell apart. In a*b+c the
+// nanFinder finds the results whose NaNs a plugin could tell apart. In a*b+c the
 // product is not among them: whichever NaN it is, the sum is a NaN too.
 type nanFinder struct {
 	stack   []int // the positions of the instructions that gave the top values
@@ -93,13 +97,13 @@ func (f *nanFinder) find(code []wasm.Instruction) []int {
 		return nil
 	}
 	for at, in := range code {
-		e := effectOf(in.Op)
+		e := behaviourOf(in.Op)
 		rest := 0
 		if e.known {
 			rest = max(len(f.stack)-e.pops, 0)
 		}
 		for _, source := range f.stack[rest:] {
-			if made := effectOf(code[source].Op).makes; made != noFloat && made != e.hides {
+			if made := behaviourOf(code[source].Op).makes; made != noFloat && made != e.hides {
 				f.exposed = append(f.exposed, source)
 			}
 		}
@@ -112,7 +116,9 @@ func (f *nanFinder) find(code []wasm.Instruction) []int {
 	return f.exposed
 }
 
-func makesNaNs(in wasm.Instruction) bool { return in.Op >= 0x8d && effectOf(in.Op).makes != noFloat }
+func makesNaNs(in wasm.Instruction) bool {
+	return in.Op >= wasm.F32Ceil && behaviourOf(in.Op).makes != noFloat
+}
 
 const (
 	nan32 = "\x00\x00\xc0\x7f"
@@ -125,7 +131,7 @@ const maxNaNBranches = 500
 
 // canonicalise replaces any NaN in the result of op by the positive canonical one.
 func (w *functionWriter) canonicalise(op wasm.Opcode, branch bool) {
-	switch effectOf(op).makes {
+	switch behaviourOf(op).makes {
 	case f32:
 		w.canonicalScalar(wasm.F32, wasm.F32Ge, wasm.F32Const, nan32, branch)
 	case f64:

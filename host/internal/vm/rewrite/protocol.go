@@ -1,5 +1,10 @@
-// Package rewrite makes a WebAssembly module deterministic: it counts fuel and
-// call depth, gives canonical NaNs, and caps tables. docs/fuel.md has the rules.
+// Package rewrite makes a WebAssembly module behave the same on every machine.
+//
+// wazero has no fuel, its stack limit depends on its engine, and its NaNs depend
+// on the processor. So the module itself is changed before it is compiled: each
+// function gains code that counts its work and its call depth, and that makes
+// NaNs canonical. docs/fuel.md has the rules.
+//
 // [Rewrite] depends on the module alone, so its result may be cached under the
 // module's digest and [Version].
 //
@@ -13,9 +18,9 @@
 //
 // The counter holds the fuel left in the current slice, signed, from bit
 // [FuelShift] up, and the call depth below that. It is exact whenever control
-// leaves the module. The guest calls refill when the counter is negative or the
+// leaves the module. The plugin calls refill when the counter is negative or the
 // stack too deep. The host's refill calls [Meter.Refill], looks for
-// cancellation, and panics to stop the guest.
+// cancellation, and panics to stop the plugin.
 //
 // A hand-written module charges n fuel by subtracting n<<FuelShift from the
 // counter, and calls refill if that leaves it negative. A host function calls
@@ -29,10 +34,10 @@
 // Call [Meter.Start], then the export. However that ends, the verdict is the
 // first of these that holds:
 //
-//  1. [Meter.Overspent]: out of fuel, even if the guest returned or trapped.
+//  1. [Meter.Overspent]: out of fuel, even if the plugin returned or trapped.
 //  2. Refill gave [ErrStackOverflow]: stack overflow.
-//  3. The guest trapped. [Meter.Spent] means nothing then.
-//  4. The guest returned, or a host function ended it, having used [Meter.Spent].
+//  3. The plugin trapped. [Meter.Spent] means nothing then.
+//  4. The plugin returned, or a host function ended it, having used [Meter.Spent].
 //
 // The verdict depends on neither the engine nor the slice. If the engine itself
 // runs out of stack, that is an abort and no verdict.

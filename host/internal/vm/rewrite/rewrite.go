@@ -72,7 +72,7 @@ func (l *layout) assemble(code [][]byte) []byte {
 
 func globalExport(index int) string { return exportPrefix + "global/" + strconv.Itoa(index) }
 
-// checkNames keeps a guest from reaching the meter by name. The decoder has
+// checkNames keeps a plugin from reaching the meter by name. The decoder has
 // already kept it from doing so by index.
 func checkNames(m *wasm.Module) error {
 	const advice = "rename it; if the module has been rewritten already, give the original"

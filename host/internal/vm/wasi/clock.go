@@ -8,7 +8,7 @@ const (
 
 	// epoch is the virtual time of day at boot: 2025-01-01T00:00:00Z.
 	epoch = 1_735_689_600 * 1_000_000_000
-	// tick is how far each reading moves the clock, so that a guest which
+	// tick is how far each reading moves the clock, so that a plugin which
 	// spins until a deadline gets there.
 	tick = 10_000
 	// endOfTime keeps the time of day within an int64.

@@ -24,7 +24,7 @@ const (
 )
 
 // fileType is the kind in WASI's terms. The streams are of no known type, as
-// pipes are, so that no guest takes them for a terminal.
+// pipes are, so that no plugin takes them for a terminal.
 func (k kind) fileType() byte {
 	return [...]byte{directory: 3, regular: 4}[k]
 }
@@ -34,7 +34,7 @@ type descriptor struct {
 	kind         kind
 	fsys         fs.FS
 	path         string
-	mountedAt    string // set on the descriptors that a guest starts with
+	mountedAt    string // set on the descriptors that a plugin starts with
 	size, offset uint64
 }
 
@@ -119,7 +119,7 @@ func (s *System) mountName(args []uint64) Errno {
 	return success
 }
 
-// buffers yields the guest's buffers from a list of addresses and lengths.
+// buffers yields the plugin's buffers from a list of addresses and lengths.
 func (s *System) buffers(list, count uint64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		s.host.Charge(count * 64)

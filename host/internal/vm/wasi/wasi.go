@@ -1,5 +1,5 @@
 // Package wasi is WASI preview 1 with nothing real behind it: a clock that
-// counts, random bytes from a seed, and read-only folders. What a guest sees of
+// counts, random bytes from a seed, and read-only folders. What a plugin sees of
 // it is the same on every machine.
 package wasi
 
@@ -17,11 +17,11 @@ type Host interface {
 	Memory(at, length uint64) []byte
 	// Charge spends the fuel for handling so many bytes.
 	Charge(bytes uint64)
-	// Write takes what the guest writes to descriptor 1 or 2.
+	// Write takes what the plugin writes to descriptor 1 or 2.
 	Write(fd uint32, data []byte)
 	// Now returns the time of day in nanoseconds, given the virtual one.
 	Now(virtual uint64) uint64
-	// Wait is told that the guest sleeps for so many nanoseconds.
+	// Wait is told that the plugin sleeps for so many nanoseconds.
 	Wait(nanoseconds uint64)
 	Exit(status uint32)
 	// Abort ends the call without a result, because a mount could not be read.
@@ -34,7 +34,7 @@ type Mount struct {
 	FS   fs.FS
 }
 
-// State is all that a guest can change in a [System].
+// State is all that a plugin can change in a [System].
 type State struct {
 	elapsed     uint64
 	descriptors []descriptor
@@ -200,7 +200,7 @@ var le = binary.LittleEndian
 func (s *System) put32(at, value uint64) { le.PutUint32(s.host.Memory(at, 4), uint32(value)) }
 func (s *System) put64(at, value uint64) { le.PutUint64(s.host.Memory(at, 8), value) }
 
-// blank returns a zeroed record in the guest's memory, for the caller to fill.
+// blank returns a zeroed record in the plugin's memory, for the caller to fill.
 func (s *System) blank(at, length uint64) []byte {
 	record := s.host.Memory(at, length)
 	clear(record)

@@ -113,7 +113,8 @@ func (m *Module) Instructions(body Body, code *Code) error {
 
 	for len(open) > 0 && d.err == nil {
 		in := Instruction{start: uint32(d.pos)}
-		switch in.Op = d.opcode(); in.Op {
+		in.Op = d.opcode()
+		switch in.Op {
 		case LocalGet, LocalSet, LocalTee:
 			in.Arg = d.index(body.LocalCount, "local")
 		case Block, Loop, If:
@@ -155,7 +156,7 @@ func (d *decoder) blockType() {
 	switch first := d.peek(); {
 	case first == EmptyBlock:
 		d.byte()
-	case first&0xc0 == 0x40:
+	case first&0xc0 == 0x40: // a negative number of one byte
 		d.valueType()
 	default:
 		if index := d.signed(33); index < 0 || index >= int64(len(d.Types)) {

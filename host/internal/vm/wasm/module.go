@@ -206,7 +206,8 @@ func (d *decoder) export() Export {
 	entry := Export{Name: d.name(), Kind: d.kind()}
 	switch entry.Kind {
 	case KindFunction:
-		if entry.Index = d.reference(); d.err == nil {
+		entry.Index = d.reference()
+		if d.err == nil {
 			entry.Signature = d.Signature(entry.Index)
 		}
 	case KindTable:
@@ -220,18 +221,19 @@ func (d *decoder) export() Export {
 }
 
 func (d *decoder) limits() Limits {
+	const hasMax, shared, wide, hasPageSize = 1, 2, 4, 8
 	flags := d.byte()
 	switch {
-	case flags > 0x0f:
+	case flags > hasMax|shared|wide|hasPageSize:
 		d.invalid("unknown form of limits %#x", flags)
-	case flags&2 != 0:
+	case flags&shared != 0:
 		d.unsupported(threads)
-	case flags&4 != 0:
+	case flags&wide != 0:
 		d.unsupported(memory64)
-	case flags&8 != 0:
+	case flags&hasPageSize != 0:
 		d.unsupported(customPages)
 	}
-	limits := Limits{Min: d.u32(), HasMax: flags == 1}
+	limits := Limits{Min: d.u32(), HasMax: flags == hasMax}
 	if limits.HasMax {
 		limits.Max = d.u32()
 	}
@@ -239,7 +241,8 @@ func (d *decoder) limits() Limits {
 }
 
 func (d *decoder) table() Limits {
-	if d.peek() == 0x40 {
+	const hasInitialValue = 0x40
+	if d.peek() == hasInitialValue {
 		d.unsupported(functionRefs)
 	}
 	d.referenceType()

@@ -1,4 +1,7 @@
-// Package wasm reads the binary format of WebAssembly 2.0.
+// Package wasm reads the binary format of WebAssembly 2.0, in which a module is
+// a header and then sections: its types, imports, exports, code and so on.
+// [Interface] reads what a module needs and offers, and [Decode] reads the rest
+// for the rewriter.
 //
 // It refuses what is malformed, too large or from a later standard, and any
 // index that points outside its space. Checking types is left to the engine.
@@ -51,7 +54,7 @@ type section struct {
 	start, content, end int
 }
 
-// eachSection checks the outline of a module and visits its sections.
+// eachSection checks the framing of a module and visits its sections.
 func eachSection(module []byte, visit func(section) error) error {
 	r := reader{data: module}
 	r.limit(uint64(len(module)), MaxModuleSize, "bytes")

@@ -74,7 +74,7 @@ const signatureForm = 0x60
 func (r *reader) signature() Signature {
 	switch form := r.byte(); form {
 	case signatureForm:
-	case 0x4e, 0x4f, 0x50, 0x5e, 0x5f:
+	case 0x4e, 0x4f, 0x50, 0x5e, 0x5f: // rec, sub final, sub, array, struct
 		r.unsupported(gc)
 	default:
 		r.invalid("unknown form of type %#x", form)
@@ -86,11 +86,11 @@ func (r *reader) valueType() ValueType {
 	t := ValueType(r.byte())
 	switch {
 	case V128 <= t && t <= I32, t == FuncRef, t == ExternRef:
-	case t == 0x63, t == 0x64:
+	case t == 0x63, t == 0x64: // ref null, ref
 		r.unsupported(functionRefs)
-	case t == 0x69, t == 0x74:
+	case t == 0x69, t == 0x74: // exnref, nullexnref
 		r.unsupported(exceptions)
-	case 0x6a <= t && t <= 0x73:
+	case 0x6a <= t && t <= 0x73: // from arrayref to nullfuncref
 		r.unsupported(gc)
 	default:
 		r.invalid("unknown value type %#x", byte(t))
