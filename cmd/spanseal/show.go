@@ -57,7 +57,7 @@ func (s *screen) calls(trace record.Trace) {
 	}
 }
 
-// identify names a participant and the code that it is.
+// identify names a plugin and the code that it is.
 func identify(plugin record.Plugin) string {
 	code := "sha256:" + string(plugin.Module)
 	if plugin.Kind != record.PluginModule {

@@ -37,7 +37,7 @@ const (
 	ModeCall   Mode = "call"   // call one function
 )
 
-// Plugin is one participant of a run.
+// Plugin is one plugin of a run.
 type Plugin struct {
 	Name    string     `json:"name"`
 	Version string     `json:"version"`
@@ -54,10 +54,10 @@ type Plugin struct {
 	Limits abi.Limits `json:"limits,omitzero"`
 }
 
-// PluginKind says where a participant's code runs.
+// PluginKind says where a plugin's code runs.
 type PluginKind string
 
-// Kinds of participant. Only a module can be executed again.
+// Kinds of plugin. Only a module can be executed again.
 const (
 	PluginModule   PluginKind = "module"   // in the sandbox
 	PluginInjected PluginKind = "injected" // in the caller's Go program
@@ -70,7 +70,7 @@ type Link struct {
 	Module Digest `json:"module"`
 }
 
-// Plugin returns the participant with that name.
+// Plugin returns the plugin with that name.
 func (d Descriptor) Plugin(name string) (Plugin, bool) {
 	for _, plugin := range d.Plugins {
 		if plugin.Name == name {
@@ -115,7 +115,7 @@ func (d Descriptor) Sandboxed(function Ref) bool {
 // Digest returns the digest of the descriptor's canonical JSON.
 func (d Descriptor) Digest() Digest { return digestOf(d) }
 
-// Blobs lists the blobs that a run must keep for its participants and its
+// Blobs lists the blobs that a run must keep for its plugins and its
 // workflow.
 func (d Descriptor) Blobs() (blobs []Digest) {
 	for _, plugin := range d.Plugins {
@@ -129,7 +129,7 @@ func (d Descriptor) Blobs() (blobs []Digest) {
 	return blobs
 }
 
-// Blobs lists the blobs that a run must keep for this participant.
+// Blobs lists the blobs that a run must keep for this plugin.
 func (p Plugin) Blobs() []Digest {
 	blobs := []Digest{p.Config}
 	for _, digest := range []Digest{p.Module, p.Description} {

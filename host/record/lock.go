@@ -46,12 +46,12 @@ type LockedPlugin struct {
 	Description Digest       `json:"description,omitzero"`
 }
 
-// LockPlugin returns the pin of a participant that came from source.
+// LockPlugin returns the pin of a plugin that came from source.
 func LockPlugin(source PluginSource, p Plugin) LockedPlugin {
 	return LockedPlugin{source, p.Version, p.Module, p.Links, p.Description}
 }
 
-// Differences says how a participant's code departs from its pin.
+// Differences says how a plugin's code departs from its pin.
 func (l LockedPlugin) Differences(p Plugin) []string {
 	return differences("plugin "+p.Name, LockPlugin(l.Source, p), l)
 }
@@ -111,7 +111,7 @@ func (l LockedPreset) workflowFor(d Descriptor) Workflow {
 	workflow := l.Workflow
 	switch {
 	case d.Mode == ModeCall:
-		// Any function of an approved participant may be called, once.
+		// Any function of an approved plugin may be called, once.
 		return Workflow{Steps: d.Workflow.Steps[:min(1, len(d.Workflow.Steps))]}
 	case d.Mode == ModeSearch:
 		return Workflow{Retrievers: workflow.Retrievers, TopK: workflow.TopK}

@@ -58,7 +58,7 @@ func WriteLock(path string, lock record.Lock) error {
 }
 
 // LockChanges lists how a lock differs from an earlier one. It compares part by
-// part, and participants by name, so that one change cannot crowd out another.
+// part, and plugins by name, so that one change cannot crowd out another.
 func LockChanges(earlier, later record.Lock) (changes []record.Difference) {
 	was, is := lockParts(earlier, later), lockParts(later, earlier)
 	places := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is))
