@@ -177,3 +177,17 @@ func TestAReplayNamesTheFirstEventThatDiffers(t *testing.T) {
 		t.Errorf("the divergence is %+v", divergence)
 	}
 }
+
+func TestAnOutputThatFormat1RefusedStaysRefusedThere(t *testing.T) {
+	for format, want := range map[rules.Format]record.Outcome{1: record.Failed, 2: record.Insufficient} {
+		b := newBench(t, length)
+		b.ready.Format = format
+		b.ready.World.Handlers["go.reason"] = func(context.Context, []byte) ([]byte, error) { return []byte(`{"closest":[]}`), nil }
+		sealed, err := b.Perform(t.Context(), b.ready)
+		must.OK(t, err)
+		if sealed.Run.Meta.Outcome != want {
+			t.Errorf("format %d: %s", format, story(sealed.Run))
+		}
+		b.wantReplay(t, sealed)
+	}
+}

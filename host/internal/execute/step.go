@@ -68,6 +68,7 @@ func (s *step) call(ctx context.Context, function record.Ref, arg argument) (*re
 		s.events = append(s.events, record.Event{Type: record.CallAbandoned, Call: &call})
 		return &call, result, err
 	}
+	result = m.Format.Narrow(m.Materials.Contracts.Function(function), result)
 	call = call.WithResult(result, s.blobs)
 	s.events = append(s.events, record.Event{Type: record.CallMade, Call: &call})
 	if result.Fault != nil {

@@ -11,7 +11,10 @@ package rules
 import (
 	"fmt"
 
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/schema"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -28,6 +31,38 @@ func (f Format) HasFrames() bool { return f >= 2 }
 
 // MarksSettled reports whether a check is told which claims are already settled.
 func (f Format) MarksSettled() bool { return f >= 2 }
+
+// CheckOutput holds an output to its function's schemas. Format 1 knew fewer
+// members in some messages, and what it recorded as invalid must stay so.
+func (f Format) CheckOutput(function *contract.Function, output []byte) error {
+	if err := f.checkMembers(function, output); err != nil {
+		return err
+	}
+	return function.CheckOutput(output)
+}
+
+// Narrow gives a result, which today's schemas have judged, the fault that it has
+// in this format.
+func (f Format) Narrow(function *contract.Function, result abi.Result) abi.Result {
+	if result.Fault == nil || result.Fault.Code == abi.InvalidOutput {
+		if fault := contract.Fault(abi.InvalidOutput, f.checkMembers(function, result.Output)); fault != nil {
+			result.Fault, result.Blobs = fault, nil
+		}
+	}
+	return result
+}
+
+func (f Format) checkMembers(function *contract.Function, output []byte) error {
+	switch {
+	case f > 1:
+		return nil
+	case function.Kind == abi.KindReasoner, function.Kind == abi.KindCheck:
+		return schema.Builtin("format1/" + string(function.Kind) + "-output").Validate(output)
+	case function.Extracts != nil:
+		return schema.Builtin("format1/extract-output").Validate(output)
+	}
+	return nil
+}
 
 // Check refuses a format that this program does not know.
 func (f Format) Check() error {

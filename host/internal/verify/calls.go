@@ -135,7 +135,7 @@ func (a *audit) checkSchemas(call *made, subject string) bool {
 		return true
 	}
 	if want == nil {
-		call.violation = function.CheckOutput(call.result.Output)
+		call.violation = a.format.CheckOutput(function, call.result.Output)
 		want = contract.Fault(abi.InvalidOutput, call.violation)
 	}
 	return call.Fault == want || a.same(pluginIO, "fault_differs", subject, "the fault of "+subject, call.Fault, want)
