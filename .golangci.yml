@@ -26,6 +26,7 @@ linters:
             - github.com/spanseal/spanseal/host/internal/canonical
             - github.com/spanseal/spanseal/host/internal/effects
             - github.com/spanseal/spanseal/host/internal/hint
+            - github.com/spanseal/spanseal/host/internal/parallel
           list-mode: lax
           deny:
             - {pkg: github.com/spanseal/spanseal/host, desc: the models depend on nothing in the host}

@@ -7,17 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
-	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/internal/plugin"
-	"github.com/spanseal/spanseal/host/internal/rules"
-	"github.com/spanseal/spanseal/host/record"
 )
 
 // Document is one that a caller supplies instead of a file.
@@ -79,9 +74,13 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 	default:
 		return corpusSource{}, nil
 	}
-	source := corpus.Source{Path: path, Include: c.options.Include, Exclude: c.options.Exclude, Skip: []string{c.host.options.ArtifactsDir, c.host.options.CacheDir}}
+	source := corpus.Source{
+		Path: path, Include: c.options.Include, Exclude: c.options.Exclude, Encoding: c.options.Encoding,
+		Skip: []string{c.host.options.ArtifactsDir, c.host.options.CacheDir},
+	}
 	if entry, ok := named[path]; ok {
 		source.Path, source.Exclude = entry.Path, slices.Concat(entry.Exclude, source.Exclude)
+		source.Encoding = cmp.Or(source.Encoding, entry.Encoding)
 		if len(source.Include) == 0 {
 			source.Include = entry.Include
 		}
@@ -117,61 +116,27 @@ func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, e
 	if c.options.Refresh > 0 && !source.supplied {
 		c.watch.check(key, source.Source, c.options.Refresh, c.pinned.Clear)
 	}
-	return c.pinned.Get(ctx, key, func() (pinned pinnedCorpus, err error) {
-		if source.supplied {
-			documents := make([]corpus.Document, len(c.options.Documents))
-			for i, d := range c.options.Documents {
-				documents[i] = corpus.Document{ID: d.ID, Text: d.Text, Title: d.Title, Source: d.Source, Metadata: d.Metadata}
-			}
-			pinned.Snapshot, err = corpus.PinDocuments(ctx, documents, c.host.runtime.Store.Blobs())
-			return pinned, err
-		}
-		return c.pinFiles(ctx, source.Source)
-	})
+	return c.pinned.Get(ctx, key, func() (pinnedCorpus, error) { return c.read(ctx, source) })
 }
 
-func (c *corpora) pinFiles(ctx context.Context, source corpus.Source) (pinned pinnedCorpus, err error) {
-	extractor := new(lazyExtractor)
-	extractor.get = sync.OnceValue(func() (extractors execute.Extractors) {
-		extractors, extractor.plugins, extractor.err = c.loadExtractors(ctx)
-		return extractors
-	})
-	pinned.Snapshot, err = corpus.Pin(ctx, source, corpus.Options{
-		Blobs: c.host.runtime.Store.Blobs(), CacheDir: filepath.Join(c.host.options.CacheDir, "corpora"), Extractor: extractor,
+func (c *corpora) read(ctx context.Context, source corpusSource) (pinned pinnedCorpus, err error) {
+	extractors := extracting{host: c.host, preset: c.preset}
+	options := corpus.Options{
+		Blobs: c.host.runtime.Store.Blobs(), CacheDir: filepath.Join(c.host.options.CacheDir, "corpora"), Extractors: extractors.choose,
 		Progress: func(done, total int64) { c.host.progress("Reading the documents", done, total) },
-	})
-	if err == nil && pinned.Listing().Extraction.Calls > 0 {
-		extractor.get()
-		pinned.extractors, err = extractor.plugins, extractor.plugins.Store(c.host.runtime.Store.Blobs())
 	}
-	return pinned, cmp.Or(extractor.err, err)
-}
-
-func (c *corpora) loadExtractors(ctx context.Context) (execute.Extractors, plugin.Set, error) {
-	plugins, err := c.preset.extractors(ctx)
-	if err == nil {
-		err = plugins.Load(ctx, c.host.runtime.Loader, false)
+	if source.supplied {
+		documents := make([]corpus.Document, len(c.options.Documents))
+		for i, d := range c.options.Documents {
+			documents[i] = corpus.Document{ID: d.ID, Text: d.Text, Title: d.Title, Source: d.Source, Metadata: d.Metadata}
+		}
+		pinned.Snapshot, err = corpus.PinDocuments(ctx, documents, options)
+	} else {
+		pinned.Snapshot, err = corpus.Pin(ctx, source.Source, options)
 	}
-	if err != nil {
-		return execute.Extractors{}, nil, err
+	if err := cmp.Or(err, extractors.storing.Wait()); err != nil {
+		return pinned, err
 	}
-	modules, err := c.host.runtime.Modules(ctx, record.Descriptor{Plugins: plugins.Records()}, rules.Materials{Blobs: plugins.Blobs()})
-	if err != nil {
-		return execute.Extractors{}, nil, err
-	}
-	return modules.Extractors(), plugins, nil
-}
-
-// lazyExtractor spares a corpus of plain text the loading of large modules.
-type lazyExtractor struct {
-	get     func() execute.Extractors
-	plugins plugin.Set
-	err     error
-}
-
-func (l *lazyExtractor) Extensions() []string    { return l.get().Extensions() }
-func (l *lazyExtractor) Identity() record.Digest { return l.get().Identity() }
-
-func (l *lazyExtractor) Extract(ctx context.Context, input abi.ExtractInput, file blob.Blob) (record.Call, abi.Result, error) {
-	return l.get().Extract(ctx, input, file)
+	pinned.extractors, err = extractors.used(ctx, pinned.Snapshot)
+	return pinned, err
 }

@@ -2,10 +2,10 @@ package host
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
-	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/rules"
@@ -80,7 +80,7 @@ func (h *Host) lockPreset(ctx context.Context, catalog *plugin.Catalog, name str
 	if err != nil {
 		return err
 	}
-	for _, other := range append(catalog.Declared(), execute.DefaultExtractor) {
+	for _, other := range slices.AppendSeq(catalog.Declared(), maps.Keys(plugin.FirstPartyExtractors())) {
 		if plugins[other], err = preset.plugin(ctx, other); err != nil {
 			return err
 		}

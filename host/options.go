@@ -15,6 +15,8 @@ type RunOptions struct {
 	// files of a folder.
 	Corpus           string
 	Include, Exclude []string
+	// Encoding names that of the text files that are not UTF-8, such as "windows-1252".
+	Encoding string
 	// Documents, if not nil, are the corpus instead.
 	Documents []Document
 	// SpecDir is where a relative corpus_path starts; by default the working

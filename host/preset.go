@@ -164,18 +164,3 @@ func (p *preset) blame(err error) error {
 	}
 	return err
 }
-
-// extractors returns the plugins that turn files into text.
-func (p *preset) extractors(ctx context.Context) (plugin.Set, error) {
-	plugins := plugin.Set{}
-	for _, name := range append(p.catalog.Declared(), execute.DefaultExtractor) {
-		resolved, err := p.plugin(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(resolved.Contract.Description.Functions, func(f abi.Function) bool { return len(f.Extracts) > 0 }) {
-			plugins[name] = resolved
-		}
-	}
-	return plugins, nil
-}

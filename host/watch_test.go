@@ -32,7 +32,7 @@ func TestAWatchNoticesOnlyWhatTheCorpusHolds(t *testing.T) {
 		if err := step.change(); err != nil {
 			t.Fatal(err)
 		}
-		for !lookAt(source).sure || time.Now().Before(w.looks[source.Path].next) {
+		for !lookAt(source).sure || time.Now().Before(w.looks["docs"].next) {
 			time.Sleep(5 * time.Millisecond)
 		}
 		got := false

@@ -16,6 +16,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	f, flags := new(runFlags), cmd.Flags()
 	flags.StringVar(&f.Corpus, "corpus", "", "a folder, a document, a JSON Lines file, or the name of a corpus in spanseal.yaml")
 	flags.StringArrayVar(&f.Include, "include", nil, "read only the files that match this `glob` (may repeat)")
+	flags.StringVar(&f.Encoding, "encoding", "", "read text files that are not UTF-8 in the encoding of this `name`, such as windows-1252")
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "leave out the files that match this `glob` (may repeat)")
 	flags.StringVar(&f.Preset, "preset", "", "the `name` of a preset in spanseal.yaml")
 	flags.Uint64Var(&f.Seed, "seed", 0, "the seed of the plugins' random numbers")

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spanseal/spanseal/abi"
 )
 
 // CorpusFormat is the format of the listings that are written now. It is
@@ -15,12 +17,16 @@ const CorpusFormat = 2
 type Corpus struct {
 	Format    int `json:"format"`
 	Documents int `json:"documents"`
-	// Text holds the documents, and Originals the files that an extractor was given.
+	// Text holds the documents.
 	Text ShardSet `json:"text"`
 	// Outlines has the same slots as Text; see abi.ShardBlobs.
-	Outlines   ShardSet          `json:"outlines,omitzero"`
+	Outlines ShardSet `json:"outlines,omitzero"`
+	// Originals holds the files that an extractor was given, unless they are
+	// their own text or lie within another.
 	Originals  ShardSet          `json:"originals,omitzero"`
 	Extraction ExtractionSummary `json:"extraction,omitzero"`
+	// Extractors are the functions that were called, sorted.
+	Extractors []Ref `json:"extractors,omitempty"`
 	// Unread is sorted by path.
 	Unread []Unread `json:"unread,omitempty"`
 }
@@ -54,26 +60,45 @@ type ExtractionSummary struct {
 	Fuel   uint64 `json:"fuel"`
 }
 
-// Extractions records every call that turned a file of a corpus into text.
+// Extractions records every call that turned a file of a corpus into text. It
+// leaves out what follows from the rest, such as each call's input.
 type Extractions struct {
 	Format int `json:"format"`
+	// Encoding is the one that the corpus names for text that is not UTF-8.
+	Encoding string `json:"encoding,omitzero"`
 	// Files is sorted by path.
 	Files []Extraction `json:"files"`
 }
 
 // Extraction is what became of one file, a range of pages at a time.
 type Extraction struct {
-	Path   string           `json:"path"`
-	Size   int              `json:"size"`
-	Ranges []ExtractedRange `json:"ranges"`
+	Path string `json:"path"`
+	// Part means that the file lies within another, as an attachment does.
+	Part bool `json:"part,omitzero"`
+	// Supplied means that it is the text of a document which came with its own
+	// title, source and metadata, as a line of JSON Lines does.
+	Supplied bool `json:"supplied,omitzero"`
+	// File and Size are those of the bytes that Function was handed.
+	File     Digest           `json:"file"`
+	Size     int              `json:"size"`
+	Function Ref              `json:"function"`
+	Ranges   []ExtractedRange `json:"ranges"`
+	// Outline is the digest of the ranges' outlines once they are joined.
+	Outline Digest `json:"outline,omitzero"`
 }
 
-// ExtractedRange is one call. Its input and output stand in the record
-// whatever their size, and the text that it created only in the shards.
+// ExtractedRange is one call. The text and outline that it gave are only in the shards.
 type ExtractedRange struct {
-	Call Call `json:"call"`
-	// TextSize is absent if the call created no valid text.
-	TextSize *int `json:"text_size,omitzero"`
+	Fuel uint64    `json:"fuel"`
+	Logs []abi.Log `json:"logs,omitempty"`
+	// Fault leaves the members after it absent.
+	Fault  *abi.Fault         `json:"fault,omitzero"`
+	Output *abi.ExtractOutput `json:"output,omitzero"`
+	// Text and TextSize are absent if the file is its own text.
+	Text     Digest `json:"text,omitzero"`
+	TextSize int    `json:"text_size,omitzero"`
+	// Blocks is how many its outline has.
+	Blocks int `json:"blocks,omitzero"`
 }
 
 // Unread names a file, or pages of one, whose content the corpus lacks.
@@ -102,6 +127,9 @@ const (
 	UnreadNotDocuments UnreadCode = "not_documents"
 	UnreadNoText       UnreadCode = "no_text"
 	UnreadExtraction   UnreadCode = "extraction_failed"
+	UnreadNotPinned    UnreadCode = "extractor_not_pinned"
+	UnreadExcluded     UnreadCode = "part_excluded"
+	UnreadPartLimit    UnreadCode = "too_many_parts"
 )
 
 // Reason words the code and what to do about it; it is empty for an unknown code.
@@ -114,7 +142,7 @@ func (c UnreadCode) Reason() string {
 	case UnreadBinary:
 		return "it holds binary data; if it is text, save it as UTF-8"
 	case UnreadEncoding:
-		return "it is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8"
+		return "it is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8, or name its encoding with --encoding or in the project's corpus"
 	case UnreadName:
 		return "its name is not UTF-8; rename it"
 	case UnreadTooLarge:
@@ -127,6 +155,12 @@ func (c UnreadCode) Reason() string {
 		return "there is content but no text, as in a scan; run it through OCR"
 	case UnreadExtraction:
 		return "its text could not be extracted"
+	case UnreadNotPinned:
+		return "the lock pins no plugin that reads it; run `spanseal lock`"
+	case UnreadExcluded:
+		return "it is attached to a file of the corpus, but an exclude glob matches it"
+	case UnreadPartLimit:
+		return "the attachments of one file are too many, too large or too deeply nested; save them as files"
 	}
 	return ""
 }

@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"slices"
 	"sync/atomic"
+
+	"github.com/spanseal/spanseal/host/internal/parallel"
 )
 
 // MaxRunBytes bounds the files of a run that are read into memory, together.
@@ -76,7 +78,7 @@ func (r *runReader) trace(file io.Reader, size int64) error {
 	scanner := bufio.NewScanner(io.TeeReader(file, sum))
 	scanner.Buffer(make([]byte, min(size+1, blockSize)), MaxRunBytes+1)
 	scanner.Split(wholeLines)
-	blocks, err := inParallel(func(yield func(block) bool) {
+	blocks, err := parallel.Map(func(yield func(block) bool) {
 		for first := 1; scanner.Scan() && yield(block{first, bytes.Clone(scanner.Bytes())}); {
 			first += bytes.Count(scanner.Bytes(), []byte("\n"))
 		}
@@ -132,7 +134,7 @@ func (r *runReader) texts() error {
 	}
 	slices.Sort(digests)
 	digests = slices.Compact(digests)
-	parts, err := inParallel(slices.Chunk(digests, filesAtOnce), func(digests []Digest) (texts []string, err error) {
+	parts, err := parallel.Map(slices.Chunk(digests, filesAtOnce), func(digests []Digest) (texts []string, err error) {
 		for _, digest := range digests {
 			err := r.read(EvidencePath(digest), func(text []byte) error {
 				texts = append(texts, string(text))

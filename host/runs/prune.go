@@ -57,9 +57,7 @@ func prune(ctx context.Context, h *host.Host, s *store.Store, pruned *Pruned, ke
 		handed := slices.Concat(snapshot.Shards(), snapshot.Outlines())
 		extractions, _ := snapshot.Extractions() // without them, the cache only loses more
 		for _, extraction := range extractions {
-			for _, extracted := range extraction.Ranges {
-				handed = append(handed, extracted.Call.Blobs...)
-			}
+			handed = append(handed, extraction.File)
 		}
 		for _, digest := range handed {
 			wanted[digest] = true

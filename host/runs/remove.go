@@ -87,7 +87,11 @@ func findKept(h *host.Host, s *store.Store, name string) (string, error) {
 func holders(withdrawn, kept map[record.Digest]*corpus.Snapshot, staying []Entry, users map[record.Digest]string) (names []string) {
 	blobs := map[record.Digest]bool{}
 	for _, snapshot := range withdrawn {
+		outlines := snapshot.Outlines()
 		for _, digest := range snapshot.Blobs() {
+			if slices.Contains(outlines, digest) {
+				continue // it holds no text
+			}
 			blobs[digest] = true
 			if user := users[digest]; user != "" && !store.ValidID(filepath.Base(user)) {
 				names = append(names, user)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
-	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
@@ -83,7 +82,7 @@ func (w *Workspace) firstLock(ctx context.Context, draft *project.Draft, lock re
 }
 
 // replace returns a lock in which resolved stands for the plugin of that name. As
-// in a fresh lock, a preset has the project's own plugins, the extractor, and
+// in a fresh lock, a preset has the project's own plugins, the extractors, and
 // those to which it gives a part.
 func replace(lock record.Lock, name string, resolved *plugin.Resolved, declared bool) record.Lock {
 	lock.Plugins, lock.Presets = maps.Collect(maps.All(lock.Plugins)), maps.Clone(lock.Presets)
@@ -93,7 +92,7 @@ func replace(lock record.Lock, name string, resolved *plugin.Resolved, declared 
 	}
 	for key, preset := range lock.Presets {
 		preset.Plugins = slices.DeleteFunc(slices.Clone(preset.Plugins), func(p record.Plugin) bool { return p.Name == name })
-		if resolved != nil && (declared || name == execute.DefaultExtractor || uses(preset.Workflow, name)) {
+		if resolved != nil && (declared || plugin.FirstPartyExtractors()[name] != nil || uses(preset.Workflow, name)) {
 			preset.Plugins = append(preset.Plugins, resolved.Plugin)
 			lock.Plugins[name] = record.LockPlugin(resolved.Source, resolved.Plugin)
 		}

@@ -40,11 +40,11 @@ func Example() {
 		log.Panic(err)
 	}
 	for _, plugin := range plugins {
-		fmt.Println(plugin.Name, "is", plugin.State)
+		if plugin.Name == added.Name {
+			fmt.Println(plugin.Name, "is", plugin.State)
+		}
 	}
 	// Output:
 	// web has yet to be granted [http *]
-	// extract is current
-	// lexical is current
 	// web is current
 }

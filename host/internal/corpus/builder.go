@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
@@ -16,42 +15,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/record"
 )
-
-// PinDocuments pins documents that are in memory. It ignores their Size.
-func PinDocuments(ctx context.Context, documents []Document, store *blob.Store) (*Snapshot, error) {
-	b := newBuilder()
-	defer b.close()
-	describe := func(from origin) string { return fmt.Sprintf("document %d", from.file+1) }
-	for i, document := range documents {
-		valid, err := validate(document)
-		if err == nil {
-			err = b.add(valid, origin{file: int32(i)})
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", describe(origin{file: int32(i)}), err)
-		}
-	}
-	return b.finish(ctx, store, describe)
-}
-
-func validate(d Document) (valid formats.Document, err error) {
-	switch {
-	case d.ID == "":
-		return valid, errors.New("it has no id")
-	case !utf8.ValidString(d.ID) || !utf8.ValidString(d.Title) || !utf8.ValidString(d.Text):
-		return valid, errors.New("its id, title or text is not UTF-8")
-	case !inOrder(d.Sections, len(d.Text)):
-		return valid, errors.New("its sections are not in order within its text")
-	}
-	valid = formats.Document{ID: d.ID, Title: d.Title, Source: d.Source, Sections: d.Sections, Text: []byte(d.Text), Outline: d.Outline}
-	if !fits(valid.Outline, valid.Text) {
-		return valid, abi.ErrOutline
-	}
-	if len(d.Metadata) > 0 {
-		valid.Metadata, err = formats.Metadata(d.Metadata)
-	}
-	return valid, err
-}
 
 // builder gathers a snapshot from several goroutines, in any order.
 type builder struct {
@@ -93,14 +56,26 @@ func (b *builder) leave(unread ...record.Unread) {
 	b.unread = append(b.unread, unread...)
 }
 
-func (b *builder) keepOriginal(extraction record.Extraction, original []byte, from origin) error {
-	b.mu.Lock()
-	b.extractions = append(b.extractions, extraction)
-	b.mu.Unlock()
-	return b.originals.add(split(abi.ShardEntry{ID: extraction.Path, Text: original}), from)
+// keep adds all that came of one file.
+func (b *builder) keep(r result, from origin) error {
+	b.leave(r.unread...)
+	if r.extraction != nil {
+		b.mu.Lock()
+		b.extractions = append(b.extractions, *r.extraction)
+		b.mu.Unlock()
+		if keepsOriginal(*r.extraction) {
+			if err := b.originals.add(split(abi.ShardEntry{ID: r.id, Text: r.original}), from); err != nil {
+				return err
+			}
+		}
+	}
+	if r.document == nil {
+		return nil
+	}
+	return b.add(*r.document, from)
 }
 
-func (b *builder) finish(ctx context.Context, store *blob.Store, describe func(origin) string) (_ *Snapshot, err error) {
+func (b *builder) finish(ctx context.Context, store *blob.Store, encoding string, describe func(origin) string) (_ *Snapshot, err error) {
 	// Entries that tie come from one file, which gave them in a fixed order.
 	slices.SortStableFunc(b.unread, compareUnread)
 	listing := record.Corpus{Format: record.CorpusFormat, Documents: int(b.text.documents.Load()), Unread: b.unread}
@@ -112,16 +87,17 @@ func (b *builder) finish(ctx context.Context, store *blob.Store, describe func(o
 			return nil, err
 		}
 	}
-	if len(b.extractions) > 0 {
+	if b.originals.documents.Load() > 0 {
 		if listing.Originals, err = b.originals.finish(ctx, store, b.originals.slots(), describe); err != nil {
 			return nil, err
 		}
-		slices.SortFunc(b.extractions, func(x, y record.Extraction) int { return strings.Compare(x.Path, y.Path) })
-		digest, err := putRecord(store, record.Extractions{Format: record.CorpusFormat, Files: b.extractions})
+	}
+	if len(b.extractions) > 0 {
+		digest, err := b.putExtractions(store, encoding)
 		if err != nil {
 			return nil, err
 		}
-		listing.Extraction = summarise(digest, b.extractions)
+		listing.Extraction, listing.Extractors = summarise(digest, b.extractions), extractorsOf(b.extractions)
 	}
 	digest, err := putRecord(store, listing)
 	if err != nil {
@@ -130,19 +106,21 @@ func (b *builder) finish(ctx context.Context, store *blob.Store, describe func(o
 	return Open(digest, store)
 }
 
-func compareUnread(a, b record.Unread) int {
-	return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Code, b.Code))
-}
-
-func summarise(digest record.Digest, files []record.Extraction) record.ExtractionSummary {
-	summary := record.ExtractionSummary{Record: digest}
-	for _, file := range files {
-		for _, pages := range file.Ranges {
-			summary.Calls++
-			summary.Fuel += pages.Call.Fuel
+func (b *builder) putExtractions(store *blob.Store, encoding string) (record.Digest, error) {
+	files := b.extractions
+	slices.SortFunc(files, func(x, y record.Extraction) int { return strings.Compare(x.Path, y.Path) })
+	for i, file := range files {
+		// The shards cannot have noticed an id whose other owner gave no text.
+		repeated := i > 0 && files[i-1].Path == file.Path
+		if repeated || file.Supplied && !reports(b.unread, file.Path, interpret(record.CorpusFormat, file).unread) {
+			return "", hint.Wrap(fmt.Errorf("two documents have the id %.200q", file.Path), "give each its own id, or leave one out")
 		}
 	}
-	return summary
+	return putRecord(store, record.Extractions{Format: record.CorpusFormat, Encoding: encoding, Files: files})
+}
+
+func compareUnread(a, b record.Unread) int {
+	return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Code, b.Code))
 }
 
 func putRecord(store *blob.Store, model any) (record.Digest, error) {

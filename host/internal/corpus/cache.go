@@ -9,80 +9,109 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/go-json-experiment/json"
 	"github.com/minio/highwayhash"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus/folder"
 	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/parallel"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 // readerVersion must change whenever the same files would give another snapshot.
-const readerVersion = 2
+const readerVersion = 3
 
-// cacheEntry remembers which snapshot some files gave. Their names and sizes
-// find it, so that a new corpus is read only once; their content decides
-// whether it holds. Times are never looked at.
-type cacheEntry struct {
-	path  string // empty if there is no cache
-	files []folder.File
+// cache remembers which snapshot some files gave. Their names and sizes find
+// it, so that a new corpus is read only once; their content decides whether it
+// holds. Times are never looked at.
+type cache struct {
+	// byFiles and byPlace are where the entry is kept: under the files' names and
+	// sizes, and as the latest for its source. They are empty if there is no cache.
+	byFiles, byPlace string
+	files            []folder.File
+	extractors       *choices
 	// secret keys the files' fingerprints. Neither leaves the private cache, so
 	// nobody can make a change that keeps them, and they are several times
 	// quicker to take than digests.
 	secret [highwayhash.Size]byte
 }
 
+type cacheEntry struct {
+	Snapshot record.Digest
+	// Extractors has the choice for each extension that reading came upon.
+	Extractors map[string]string
+	Secret     [highwayhash.Size]byte
+	Seal       []byte
+}
+
 // fingerprint stands for a file's content. It is zero for one that cannot be read.
 type fingerprint [highwayhash.Size]byte
 
-func newCacheEntry(dir string, found folder.Listing, extractor record.Digest) cacheEntry {
-	c := cacheEntry{files: found.Files}
+func newCache(dir string, source Source, found folder.Listing, extractors *choices) cache {
+	c := cache{files: found.Files, extractors: extractors}
 	rand.Read(c.secret[:])
 	if dir == "" {
 		return c
 	}
-	key := fmt.Appendf(nil, "%d %t %q\n", readerVersion, found.Single, extractor)
+	key := fmt.Appendf(nil, "%d %t %q %q\n", readerVersion, found.Single, source.Encoding, source.Exclude)
 	for _, file := range found.Files {
 		key = fmt.Appendf(key, "%s\x00%d\n", file.Name, file.Size)
 	}
 	for _, unread := range found.Unread {
 		key = fmt.Appendf(key, "%s\x00%s\n", unread.Path, unread.Code)
 	}
-	c.path = filepath.Join(dir, "corpora", string(record.Sum(key)))
+	c.byFiles = filepath.Join(dir, "corpora", string(record.Sum(key)))
+	place, _ := filepath.Abs(source.Path) // any key is safe, since content decides
+	key = fmt.Appendf(nil, "%d %q %q %q", readerVersion, place, source.Include, source.Exclude)
+	c.byPlace = filepath.Join(dir, "corpora", string(record.Sum(key)))
 	return c
 }
 
 // newHash returns a hash whose sum is a fingerprint.
-func (c cacheEntry) newHash() hash.Hash {
+func (c cache) newHash() hash.Hash {
 	state, _ := highwayhash.New(c.secret[:]) // the size is right
 	return state
 }
 
-// text binds a snapshot to the files' content, so that a damaged entry is a miss.
-func (c cacheEntry) text(contents []fingerprint, snapshot record.Digest) []byte {
+// seal binds an entry to the files' content, so that a damaged one is a miss.
+func (c cache) seal(entry cacheEntry, contents []fingerprint) []byte {
 	state := c.newHash()
 	for i := range contents {
 		state.Write(contents[i][:])
 	}
-	state.Write([]byte(snapshot))
-	return state.Sum(append(c.secret[:], snapshot...))
+	fmt.Fprintf(state, "%s %q", entry.Snapshot, entry.Extractors)
+	return state.Sum(nil)
 }
 
-// load returns the snapshot if the files are unchanged and the store has all
-// of it intact, or else nil.
-func (c cacheEntry) load(ctx context.Context, store *blob.Store) *Snapshot {
-	text, err := os.ReadFile(c.path)
-	if err != nil || len(text) < len(c.secret)+highwayhash.Size {
+// openEntry returns a nil snapshot if either is missing or damaged.
+func openEntry(path string, store *blob.Store) (entry cacheEntry, snapshot *Snapshot) {
+	text, err := os.ReadFile(path)
+	if err != nil || json.Unmarshal(text, &entry) != nil {
+		return entry, nil
+	}
+	if snapshot, err = Open(entry.Snapshot, store); err != nil {
+		return entry, nil
+	}
+	return entry, snapshot
+}
+
+// load returns the snapshot if the files and their extractors are unchanged and
+// the store has all of it intact, or else nil.
+func (c cache) load(ctx context.Context, store *blob.Store) *Snapshot {
+	entry, snapshot := openEntry(c.byFiles, store)
+	if snapshot == nil {
 		return nil
 	}
-	digest := text[copy(c.secret[:], text) : len(text)-highwayhash.Size]
-	snapshot, err := Open(record.Digest(digest), store)
-	if err != nil {
-		return nil
+	for extension, then := range entry.Extractors {
+		if now, err := c.extractors.get(ctx, extension); err != nil || now.String() != then {
+			return nil
+		}
 	}
+	c.secret = entry.Secret
 	// Files come first, since one may be as large as all the blobs together.
 	contents, blobs := make([]fingerprint, len(c.files)), snapshot.Blobs()
-	err = inParallel(ctx, upTo(len(contents)+len(blobs)), func(i int) (err error) {
+	err := parallel.Each(ctx, parallel.UpTo(len(contents)+len(blobs)), func(i int) (err error) {
 		if i < len(contents) {
 			contents[i] = c.fingerprint(c.files[i].Path)
 		} else {
@@ -90,13 +119,13 @@ func (c cacheEntry) load(ctx context.Context, store *blob.Store) *Snapshot {
 		}
 		return err
 	})
-	if err != nil || !bytes.Equal(text, c.text(contents, snapshot.Digest())) {
+	if err != nil || !bytes.Equal(entry.Seal, c.seal(entry, contents)) {
 		return nil
 	}
 	return snapshot
 }
 
-func (c cacheEntry) fingerprint(path string) fingerprint {
+func (c cache) fingerprint(path string) fingerprint {
 	file, err := disk.Open(path)
 	if err != nil {
 		return fingerprint{}
@@ -110,8 +139,12 @@ func (c cacheEntry) fingerprint(path string) fingerprint {
 }
 
 // save may fail or be torn by another process: that costs only time.
-func (c cacheEntry) save(contents []fingerprint, snapshot record.Digest) {
-	if c.path != "" && os.MkdirAll(filepath.Dir(c.path), disk.PrivateDir) == nil {
-		_ = os.WriteFile(c.path, c.text(contents, snapshot), disk.PrivateFile)
+func (c cache) save(contents []fingerprint, snapshot record.Digest) {
+	entry := cacheEntry{Snapshot: snapshot, Extractors: c.extractors.all(), Secret: c.secret}
+	entry.Seal = c.seal(entry, contents)
+	text, err := json.Marshal(entry)
+	if err == nil && c.byFiles != "" && os.MkdirAll(filepath.Dir(c.byFiles), disk.PrivateDir) == nil {
+		_ = os.WriteFile(c.byFiles, text, disk.PrivateFile)
+		_ = os.WriteFile(c.byPlace, text, disk.PrivateFile)
 	}
 }

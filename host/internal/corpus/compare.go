@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -74,20 +75,12 @@ func (s *shardSet) idsBeyond(shared []record.Digest, ids map[string]bool) error 
 		if slices.Contains(shared, listed.Blob) {
 			continue
 		}
-		shard, table, err := s.open(listed.Slot)
+		err := s.eachPart(listed.Slot, false, func(id string, _ abi.ShardPart) error {
+			ids[id] = true
+			return nil
+		})
 		if err != nil {
 			return err
-		}
-		for i := range table.Len() {
-			part, err := table.Part(i)
-			if err != nil {
-				return shardError(shard, err)
-			}
-			id, err := readSpan(shard, part.ID)
-			if err != nil {
-				return err
-			}
-			ids[string(id)] = true
 		}
 	}
 	return nil

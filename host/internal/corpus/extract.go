@@ -3,176 +3,179 @@ package corpus
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus/formats"
+	"github.com/spanseal/spanseal/host/internal/parallel"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// Extractor turns files into text. It must be safe for concurrent use, and is
-// asked for nothing unless a file is in none of the host's own formats.
-type Extractor interface {
-	// Extensions lists what it reads, in lower case with the dot.
-	Extensions() []string
-	// Identity is a digest of all that decides its results besides the file:
-	// profile, names, modules, config and limits. It keys the cache.
-	Identity() record.Digest
-	// Extract makes one call, whose only blob is file. The call is complete
-	// with its result, and the same wherever it is made; the blobs that it
-	// names need not be stored. A fault is a result, not an error.
-	Extract(ctx context.Context, input abi.ExtractInput, file blob.Blob) (record.Call, abi.Result, error)
+// extracted is the record of a file's extraction, with the content that it names.
+type extracted struct {
+	record.Extraction
+	text    []byte
+	outline abi.Outline
+	// blobs has, for each range, the file and then the blobs that its call created.
+	blobs [][][]byte
 }
 
-const (
-	// pagesPerCall bounds a call's fuel and memory, and what one fault loses.
-	// Each call parses the whole of a PDF, so it is high, but dense pages still
-	// take only a quarter of the default fuel.
-	pagesPerCall = 256
-	maxPages     = 100_000
-)
-
-// extractInput asks for the range of pages with that number.
-func extractInput(name string, number int) abi.ExtractInput {
-	return abi.ExtractInput{Extension: formats.Extension(name), FirstPage: 1 + number*pagesPerCall, MaxPages: pagesPerCall}
+// extraction is the calls for one file.
+type extraction struct {
+	extracted
+	extractor *Extractor
+	content   []byte
+	file      blob.Blob
 }
 
-// extract returns the record of a file's extraction, and the text of its good ranges.
-func extract(ctx context.Context, extractor Extractor, name string, file blob.Blob) (record.Extraction, []byte, error) {
-	extraction := record.Extraction{Path: name, Size: int(file.Size())}
-	var text []byte
-	// The first range tells how many there are. The others go in waves, so that
-	// little is wasted on a file that proves too large.
-	for wanted := 1; len(extraction.Ranges) < wanted; {
-		done := len(extraction.Ranges)
-		ranges := make([]record.ExtractedRange, min(wanted-done, 2*workers()))
-		texts := make([][]byte, len(ranges))
-		err := inParallel(ctx, upTo(len(ranges)), func(i int) error {
-			call, result, err := extractor.Extract(ctx, extractInput(name, done+i), file)
-			ranges[i], texts[i] = recordRange(call, result, extractInput(name, done+i))
-			return err
-		})
-		if err != nil {
-			return extraction, nil, err
-		}
-		for i := range ranges {
-			extraction.Ranges, text = append(extraction.Ranges, ranges[i]), append(text, texts[i]...)
-			if len(text) > formats.MaxDocument {
-				return extraction, nil, nil
-			}
-		}
-		if first, ok := readRange(extraction.Ranges[0], extractInput(name, 0)); ok && first.Pages <= maxPages {
-			wanted = rangesFor(first.Pages)
+// extract reads a file, a range of pages at a time. file is content as a blob.
+func extract(ctx context.Context, extractor *Extractor, name string, content []byte, file blob.Blob) (extracted, error) {
+	e := extraction{extractor: extractor, content: content, file: file}
+	e.Extraction = record.Extraction{Path: name, File: file.Digest(), Size: len(content), Function: extractor.Function}
+	// The first range tells how many there are.
+	first, blobs, err := e.call(ctx, inputsFor(record.CorpusFormat, name, 0)[0])
+	if err != nil {
+		return extracted{}, err
+	}
+	e.Ranges, e.blobs = []record.ExtractedRange{first}, [][][]byte{blobs}
+	if first.Fault == nil && first.Output.Pages <= maxPages {
+		if err := e.callLater(ctx, inputsFor(record.CorpusFormat, name, first.Output.Pages)[1:]); err != nil {
+			return extracted{}, err
 		}
 	}
-	return extraction, text, nil
+	o := interpret(record.CorpusFormat, e.Extraction)
+	e.Ranges = e.Ranges[:o.ranges]
+	if o.size > 0 {
+		e.join()
+	}
+	return e.extracted, nil
 }
 
-func rangesFor(pages int) int { return max(1, (pages+pagesPerCall-1)/pagesPerCall) }
-
-// recordRange returns the record of a call, and its text if all is valid.
-func recordRange(call record.Call, result abi.Result, input abi.ExtractInput) (record.ExtractedRange, []byte) {
-	// Outputs stand in the record, or a corpus would have no bound on its blobs.
-	call.Output.Blob = ""
-	if utf8.Valid(result.Output) {
-		call.Output.Text = string(result.Output)
+// callLater makes the calls after the first. It stops once the text or the
+// outline must be too large, which is later than [interpret] says.
+func (e *extraction) callLater(ctx context.Context, inputs []abi.ExtractInput) error {
+	if len(inputs) == 0 {
+		return nil
 	}
-	if output, ok := readOutput(call); ok && output.Text <= len(result.Blobs) {
-		text := result.Blobs[output.Text-1]
-		recorded := record.ExtractedRange{Call: call, TextSize: new(len(text))}
-		if _, ok := readRange(recorded, input); ok && utf8.Valid(text) {
-			return recorded, text
+	ranges, blobs := make([]record.ExtractedRange, len(inputs)), make([][][]byte, len(inputs))
+	var size atomic.Int64
+	made := 0
+	wanted := func(yield func(int) bool) {
+		for made < len(inputs) && size.Load() <= 2*formats.MaxDocument && yield(made) {
+			made++
 		}
 	}
-	return record.ExtractedRange{Call: call}, nil
+	err := parallel.Each(ctx, wanted, func(i int) (err error) {
+		ranges[i], blobs[i], err = e.call(ctx, inputs[i])
+		size.Add(int64(ranges[i].TextSize + ranges[i].Blocks*abi.OutlineRow))
+		return err
+	})
+	e.Ranges, e.blobs = append(e.Ranges, ranges[:made]...), append(e.blobs, blobs[:made]...)
+	return err
 }
 
-// readOutput decodes the output of a call that names a blob which it created.
-// Blob zero is the file.
-func readOutput(call record.Call) (output abi.ExtractOutput, ok bool) {
-	ok = call.Fault == nil && record.Unmarshal([]byte(call.Output.Text), &output) == nil &&
-		output.Text >= 1 && output.Text <= len(call.Created) && output.Pages >= 0
-	return output, ok
-}
-
-// readRange returns the output of a range, if it gave text that the output fits.
-func readRange(r record.ExtractedRange, input abi.ExtractInput) (abi.ExtractOutput, bool) {
-	output, ok := readOutput(r.Call)
-	outside := func(page int) bool { return page < input.FirstPage || page >= input.FirstPage+input.MaxPages }
-	return output, ok && r.TextSize != nil && *r.TextSize >= 0 && *r.TextSize <= abi.MaxShardSize &&
-		inOrder(output.Sections, *r.TextSize) && !slices.ContainsFunc(output.Unread, outside)
-}
-
-// outcome is what the record of an extraction says that the corpus must hold.
-type outcome struct {
-	// size is zero if there is no document.
-	size     int
-	title    string
-	sections []abi.Section
-	pieces   []piece
-	unread   []record.Unread
-	// ranges is how many calls the record must have.
-	ranges int
-}
-
-// piece is the text that one call created.
-type piece struct {
-	span   abi.Span
-	digest record.Digest
-}
-
-// interpret serves pinning and checking alike, so that the two cannot disagree.
-// The extraction has at least one range.
-func interpret(extraction record.Extraction) outcome {
-	path := extraction.Path
-	tooLarge := []record.Unread{{Path: path, Code: record.UnreadTooLarge}}
-	first, ok := readRange(extraction.Ranges[0], extractInput(path, 0))
-	if !ok {
-		return outcome{ranges: 1, unread: []record.Unread{failure(path, extraction.Ranges[0].Call, nil)}}
+// call returns the record of one call and, if all is valid, the blobs that its
+// output numbers.
+func (e *extraction) call(ctx context.Context, input abi.ExtractInput) (record.ExtractedRange, [][]byte, error) {
+	call, result, err := e.extractor.Call(ctx, Request{Input: input, File: e.file, Cheap: formats.Of(e.Path).IsProse()})
+	r := record.ExtractedRange{Fuel: call.Fuel, Logs: call.Logs, Fault: call.Fault}
+	if err != nil || r.Fault != nil {
+		return r, nil, err
 	}
-	if first.Pages > maxPages {
-		return outcome{ranges: 1, unread: tooLarge}
+	invalid := func(why string) (record.ExtractedRange, [][]byte, error) {
+		return record.ExtractedRange{Fuel: r.Fuel, Logs: r.Logs, Fault: &abi.Fault{Code: abi.InvalidOutput, Detail: why}}, nil, nil
 	}
-	o := outcome{title: first.Title, ranges: rangesFor(first.Pages)}
-	var scanned []int
-	for i, r := range extraction.Ranges {
-		input := extractInput(path, i)
-		output, ok := readRange(r, input)
-		if !ok {
-			var pages []int
-			for page := input.FirstPage; page <= first.Pages && len(pages) < input.MaxPages; page++ {
-				pages = append(pages, page)
-			}
-			o.unread = append(o.unread, failure(path, r.Call, pages))
+	blobs := append([][]byte{e.content}, result.Blobs...)
+	unknown := func(number int) bool { return number < 0 || number >= len(blobs) }
+	var output abi.ExtractOutput
+	if record.Unmarshal(result.Output, &output) != nil {
+		return invalid("it is not an extractor's output")
+	}
+	if unknown(output.Text) || unknown(output.Outline) || slices.ContainsFunc(output.Parts, func(part abi.Part) bool { return unknown(part.File) }) {
+		return invalid("it names a blob that was not created")
+	}
+	r.Output = &output
+	text := blobs[output.Text]
+	if output.Text > 0 {
+		r.Text, r.TextSize = call.Created[output.Text-1], len(text)
+	}
+	var outline abi.Outline
+	if output.Outline > 0 {
+		outline = blobs[output.Outline]
+	}
+	r.Blocks = outline.Len()
+	switch {
+	case !utf8.Valid(text):
+		return invalid("the text is not UTF-8")
+	case !fits(outline, text):
+		return invalid("the outline does not fit the text")
+	case !answers(r, input, e.Size):
+		return invalid("the pages or sections do not fit the text")
+	}
+	return r, blobs, nil
+}
+
+// join puts the text and the outlines of the good ranges together.
+func (e *extraction) join() {
+	var texts [][]byte
+	var outline joiner
+	offset := 0
+	for i, r := range e.Ranges {
+		if r.Fault != nil {
+			outline.headings = nil // the lost pages may have closed them
 			continue
 		}
-		if *r.TextSize > formats.MaxDocument-o.size {
-			return outcome{ranges: i + 1, unread: tooLarge}
+		if r.Blocks > 0 {
+			outline.add(e.blobs[i][r.Output.Outline], offset)
 		}
-		for _, section := range output.Sections {
-			section.Start += o.size
-			o.sections = append(o.sections, section)
-		}
-		o.pieces = append(o.pieces, piece{abi.Span{0, *r.TextSize}.Shift(o.size), r.Call.Created[output.Text-1]})
-		o.size += *r.TextSize
-		scanned = append(scanned, output.Unread...)
+		text := e.blobs[i][r.Output.Text]
+		texts, offset = append(texts, text), offset+len(text)
 	}
-	if o.size == 0 && len(o.unread) == 0 {
-		o.unread = []record.Unread{{Path: path, Code: record.UnreadNoText}}
-	} else if len(scanned) > 0 {
-		slices.Sort(scanned)
-		o.unread = append(o.unread, record.Unread{Path: path, Code: record.UnreadNoText, Pages: slices.Compact(scanned)})
+	e.text, e.outline = texts[0], outline.rows
+	if len(texts) > 1 {
+		e.text = slices.Concat(texts...)
 	}
-	return o
+	if len(e.outline) > 0 {
+		e.Outline = record.Sum(e.outline)
+	}
 }
 
-func failure(path string, call record.Call, pages []int) record.Unread {
-	detail := string(abi.InvalidOutput)
-	if fault := call.Fault; fault != nil {
-		if detail = string(fault.Code); fault.Detail != "" {
-			detail += ": " + fault.Detail
+// joiner makes one outline of those of consecutive ranges.
+type joiner struct {
+	rows abi.Outline
+	// headings are the numbers of those that are open, outermost first.
+	headings []int
+}
+
+// add appends the outline of a text that starts at offset. An extractor cannot
+// see the headings of earlier ranges, so those govern what it left without a parent.
+func (j *joiner) add(outline abi.Outline, offset int) {
+	first := j.rows.Len()
+	j.rows = slices.Grow(j.rows, len(outline))
+	for i := range outline.Len() {
+		block := outline.Block(i)
+		block.Span = block.Span.Shift(offset)
+		for block.Kind == abi.Heading && len(j.headings) > 0 && j.rows.Block(j.open()).Level >= block.Level {
+			j.headings = j.headings[:len(j.headings)-1]
 		}
+		if block.Parent != abi.NoParent {
+			block.Parent += first
+		} else if j.open() < first && block.Kind != abi.Furniture && !block.Kind.Inner() {
+			block.Parent = j.open()
+		}
+		if block.Kind == abi.Heading {
+			j.headings = append(j.headings, first+i)
+		}
+		j.rows = j.rows.Append(block)
 	}
-	return record.Unread{Path: path, Code: record.UnreadExtraction, Pages: pages, Detail: detail}
+}
+
+// open returns the innermost open heading.
+func (j *joiner) open() int {
+	if len(j.headings) == 0 {
+		return abi.NoParent
+	}
+	return j.headings[len(j.headings)-1]
 }

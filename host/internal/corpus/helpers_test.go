@@ -3,8 +3,10 @@ package corpus
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,6 +16,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/schema"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/sdk/go/outline"
 )
 
 type files map[string]string
@@ -67,41 +70,139 @@ func unreadOf(s *Snapshot) string {
 	return strings.Join(entries, " ")
 }
 
-// pager extracts ".pages" files, whose pages are lines. A page may say "scan",
-// "trap" or "garbage", and is then treated so.
-type pager struct {
-	suffix string // what ends each page's text
-	calls  atomic.Int64
+// offer returns a chooser among extractors. The first for an extension wins.
+func offer(extractors ...*Extractor) Chooser {
+	return func(_ context.Context, extension string) (*Extractor, error) {
+		for _, extractor := range extractors {
+			if slices.Contains(extractor.Extensions, extension) {
+				return extractor, nil
+			}
+		}
+		return nil, nil
+	}
 }
 
-func (*pager) Extensions() []string      { return []string{".pages"} }
-func (p *pager) Identity() record.Digest { return record.Sum([]byte(p.suffix)) }
+// native is an extractor that is written in Go and counts its calls.
+type native struct {
+	Extractor
+	calls atomic.Int64
+}
 
-func (p *pager) Extract(_ context.Context, in abi.ExtractInput, file blob.Blob) (record.Call, abi.Result, error) {
-	p.calls.Add(1)
-	pages := strings.Split(string(must.Get(blob.ReadAll(file))), "\n")
-	out := abi.ExtractOutput{Text: 1, Pages: len(pages), Title: "Pages"}
-	result := abi.Result{Fuel: 7}
-	var text []byte
-	for page := in.FirstPage; page < in.FirstPage+in.MaxPages && page <= len(pages); page++ {
-		switch content := pages[page-1]; content {
-		case "scan":
-			out.Unread = append(out.Unread, page)
-		case "trap":
-			result.Fault = &abi.Fault{Code: abi.Trap, Detail: "unreachable"}
-		case "garbage":
-			text = append(text, 0xFF)
-		default:
-			out.Sections = append(out.Sections, abi.Section{Start: len(text), Page: page, Heading: strings.Repeat("h", 300)})
-			text = fmt.Append(text, content, p.suffix)
+// reading is what a native extractor gives: an output and its blobs, or a fault.
+type reading struct {
+	abi.ExtractOutput
+	blobs [][]byte
+	fault *abi.Fault
+}
+
+func (r *reading) create(data []byte) int {
+	r.blobs = append(r.blobs, data)
+	return len(r.blobs)
+}
+
+func newNative(name, version string, extensions []string, read func(in abi.ExtractInput, file string, out *reading)) *native {
+	n := &native{Extractor: Extractor{Function: record.NewRef(name, "extract"), Extensions: extensions, Identity: record.Sum([]byte(version))}}
+	n.Call = func(_ context.Context, request Request) (record.Call, abi.Result, error) {
+		n.calls.Add(1)
+		var out reading
+		read(request.Input, string(must.Get(blob.ReadAll(request.File))), &out)
+		result := abi.Result{Fuel: 7, Fault: out.fault}
+		if out.fault == nil {
+			result.Output, result.Blobs = must.Get(record.Marshal(out.ExtractOutput)), out.blobs
 		}
+		blobs := record.Blobs{}
+		call := record.NewCall("", n.Function, blobs.Payload(must.Get(record.Marshal(request.Input))), []record.Digest{request.File.Digest()}, 100)
+		return call.WithResult(result, blobs), result, nil
 	}
-	if result.Fault == nil {
-		result.Output, result.Blobs = must.Get(record.Marshal(out)), [][]byte{text}
+	return n
+}
+
+// addLine outlines a line of Markdown, as far as the tests need it.
+func addLine(b *outline.Builder, line string, start int) {
+	span := abi.Span{start, start + len(line)}
+	switch level := len(line) - len(strings.TrimLeft(line, "#")); {
+	case level > 0:
+		b.Add(abi.Heading, span, level)
+	case line == "footer":
+		b.Add(abi.Furniture, span, 0)
+	case line != "":
+		b.Add(abi.Paragraph, span, 0)
 	}
-	blobs := record.Blobs{}
-	call := record.NewCall("", "pager.extract", blobs.Payload(must.Get(record.Marshal(in))), []record.Digest{file.Digest()}, 100)
-	return call.WithResult(result, blobs), result, nil
+}
+
+// pager extracts ".pages" files, whose pages are lines, and ends each page's text
+// with suffix. A page may say "scan", "trap", "garbage" or "askew", and is then
+// treated so.
+func pager(suffix string) *native {
+	return newNative("pager", suffix, []string{".pages"}, func(in abi.ExtractInput, file string, out *reading) {
+		pages := strings.Split(file, "\n")
+		var text []byte
+		var blocks outline.Builder
+		for page := in.FirstPage; page < in.FirstPage+in.MaxPages && page <= len(pages); page++ {
+			switch content := pages[page-1]; content {
+			case "scan":
+				out.Unread = append(out.Unread, page)
+			case "trap":
+				out.fault = &abi.Fault{Code: abi.Trap, Detail: "unreachable"}
+			case "garbage":
+				text = append(text, 0xFF)
+			case "askew":
+				blocks.Add(abi.Paragraph, abi.Span{len(text), len(text) + 1}, 0)
+				text = append(text, "é"...)
+			default:
+				out.Sections = append(out.Sections, abi.Section{Start: len(text), Page: page})
+				addLine(&blocks, content, len(text))
+				text = fmt.Append(text, content, suffix)
+			}
+		}
+		out.Pages, out.Title = len(pages), "Pages"
+		out.Text, out.Outline = out.create(text), out.create(blocks.Outline())
+	})
+}
+
+// liner outlines text where it stands. Its title is the first line.
+func liner() *native {
+	return newNative("liner", "", []string{".md", ".txt", ".csv"}, func(_ abi.ExtractInput, file string, out *reading) {
+		if file == "trap" {
+			out.fault = &abi.Fault{Code: abi.OutOfFuel}
+		}
+		var blocks outline.Builder
+		start := 0
+		for line := range strings.Lines(file) {
+			addLine(&blocks, strings.TrimSuffix(line, "\n"), start)
+			start += len(line)
+		}
+		out.Title, _, _ = strings.Cut(file, "\n")
+		out.Pages, out.Outline = 1, out.create(blocks.Outline())
+	})
+}
+
+// mailer extracts ".mail" files, which [mail] writes.
+func mailer() *native {
+	return newNative("mailer", "", []string{".mail"}, func(_ abi.ExtractInput, file string, out *reading) {
+		fields := strings.Split(file, ",")
+		out.Pages, out.Text = 1, out.create([]byte(must.Get(url.QueryUnescape(fields[0]))))
+		for pair := range slices.Chunk(fields[1:], 2) {
+			part := abi.Part{Name: must.Get(url.QueryUnescape(pair[0])), Cause: "it is sealed"}
+			if content := must.Get(url.QueryUnescape(pair[1])); content != "sealed" {
+				part.File, part.Cause = out.create([]byte(content)), ""
+			}
+			out.Parts = append(out.Parts, part)
+		}
+	})
+}
+
+// mail returns a file with a body, and then the name and content of each attachment.
+func mail(fields ...string) string {
+	for i := range fields {
+		fields[i] = url.QueryEscape(fields[i])
+	}
+	return strings.Join(fields, ",")
+}
+
+// everything is one of each of the extractors above.
+func everything() []*Extractor {
+	return []*Extractor{&liner().Extractor, &mailer().Extractor, &pager("\n").Extractor}
 }
 
 // book returns a ".pages" file with some pages replaced.

@@ -120,7 +120,7 @@ func TestOutlineAgreesWithAScan(t *testing.T) {
 				}
 			}
 		}
-		blocks := must.Get(must.Get(PinDocuments(t.Context(), []Document{d}, store)).Outline("d", span))
+		blocks := must.Get(must.Get(PinDocuments(t.Context(), []Document{d}, Options{Blobs: store})).Outline("d", span))
 		for i, block := range blocks {
 			if !block.Kind.Inner() && block.Text == "" {
 				for ; i != abi.NoParent; i = blocks[i].Parent {

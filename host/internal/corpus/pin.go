@@ -2,15 +2,17 @@ package corpus
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
-	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus/folder"
 	"github.com/spanseal/spanseal/host/internal/corpus/formats"
+	"github.com/spanseal/spanseal/host/internal/parallel"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -22,6 +24,8 @@ type Source struct {
 	Include, Exclude []string
 	// Skip lists folders that are never read: the artifacts and the cache.
 	Skip []string
+	// Encoding, if set, names that of the text files that are not UTF-8.
+	Encoding string
 }
 
 // Options say where a snapshot is kept and how it is made.
@@ -29,8 +33,9 @@ type Options struct {
 	Blobs *blob.Store
 	// CacheDir, if set, remembers the snapshot that each content gave.
 	CacheDir string
-	// Extractor may be nil, which leaves its formats unsupported.
-	Extractor Extractor
+	// Extractors may be nil. Then only text, Markdown and JSON Lines are read,
+	// and nothing has an outline.
+	Extractors Chooser
 	// Progress, if set, is told how many bytes of files are read, one call at a
 	// time. It is not called for a snapshot that is in the cache.
 	Progress func(done, total int64)
@@ -38,28 +43,32 @@ type Options struct {
 
 // Pin takes a snapshot of a corpus, and keeps its blobs in the store.
 func Pin(ctx context.Context, source Source, options Options) (*Snapshot, error) {
+	encoding, err := formats.EncodingNamed(source.Encoding)
+	if err != nil {
+		return nil, err
+	}
 	found, err := folder.List(source.Path, source.Include, source.Exclude, source.Skip)
 	if err != nil {
 		return nil, err
 	}
-	found, extracts := readable(found, options.Extractor)
-	var extractor record.Digest
-	if extracts {
-		extractor = options.Extractor.Identity()
+	extractors := newChoices(options.Extractors)
+	if found, err = readable(ctx, found, extractors); err != nil {
+		return nil, err
 	}
-	cached := newCacheEntry(options.CacheDir, found, extractor)
+	cached := newCache(options.CacheDir, source, found, extractors)
 	if snapshot := cached.load(ctx, options.Blobs); snapshot != nil {
 		return snapshot, nil
 	}
 
 	r := reader{builder: newBuilder(), Options: options, found: found, memory: semaphore.NewWeighted(maxReading)}
 	defer r.close()
+	r.converter = converter{choose: chooseAmong(extractors, source.Exclude), encoding: encoding, earlier: cached.earlier(options.Blobs)}
 	for _, file := range found.Files {
 		r.total += file.Size
 	}
 	r.leave(found.Unread...)
 	contents := make([]fingerprint, len(found.Files))
-	err = inParallel(ctx, upTo(len(found.Files)), func(i int) (err error) {
+	err = parallel.Each(ctx, parallel.UpTo(len(found.Files)), func(i int) (err error) {
 		if contents[i], err = r.read(ctx, i, cached.newHash()); err != nil {
 			return fmt.Errorf("corpus %s: %w", found.Files[i].Path, err)
 		}
@@ -68,35 +77,91 @@ func Pin(ctx context.Context, source Source, options Options) (*Snapshot, error)
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := r.finish(ctx, options.Blobs, r.describe)
+	snapshot, err := r.finish(ctx, options.Blobs, encoding.Name, r.describe)
 	if err == nil {
 		cached.save(contents, snapshot.Digest())
 	}
 	return snapshot, err
 }
 
-// readable moves to Unread the files that nothing can read, and reports
-// whether any of the rest needs the extractor.
-func readable(found folder.Listing, extractor Extractor) (_ folder.Listing, extracts bool) {
-	extensions := sync.OnceValue(func() []string {
-		if extractor == nil {
-			return nil
+// chooseAmong returns a [converter]'s way to choose. The exclude globs of a
+// folder apply to attachments too.
+func chooseAmong(extractors *choices, exclude []string) func(context.Context, string, int) (choice, error) {
+	excluded := folder.Matcher(exclude)
+	return func(ctx context.Context, id string, depth int) (choice, error) {
+		switch {
+		case depth > 0 && excluded(id):
+			return choice{unread: record.UnreadExcluded}, nil
+		case formats.Of(id) == formats.JSONLines: // attached, so its ids are a stranger's
+			return choice{unread: record.UnreadUnsupported}, nil
 		}
-		return extractor.Extensions()
-	})
-	found.Files = slices.DeleteFunc(found.Files, func(file folder.File) bool {
+		return extractors.get(ctx, formats.Extension(id))
+	}
+}
+
+// readable moves to Unread the files that are not worth opening.
+func readable(ctx context.Context, found folder.Listing, extractors *choices) (folder.Listing, error) {
+	files := found.Files[:0]
+	for _, file := range found.Files {
 		var code record.UnreadCode
-		switch format := formats.Of(file.Name); {
-		case format == formats.Other && !slices.Contains(extensions(), formats.Extension(file.Name)):
-			code = record.UnreadUnsupported
-		case format != formats.JSONLines && file.Size > formats.MaxDocument:
-			code = record.UnreadTooLarge
-		default:
-			extracts = extracts || format == formats.Other
-			return false
+		format := formats.Of(file.Name)
+		if format != formats.JSONLines && !format.IsProse() {
+			chosen, err := extractors.get(ctx, formats.Extension(file.Name))
+			if err != nil {
+				return found, err
+			}
+			code = chosen.unread
 		}
-		found.Unread = append(found.Unread, record.Unread{Path: file.Name, Code: code})
-		return true
+		if code == "" && format != formats.JSONLines && file.Size > formats.MaxDocument {
+			code = record.UnreadTooLarge
+		}
+		if code == "" {
+			files = append(files, file)
+		} else {
+			found.Unread = append(found.Unread, record.Unread{Path: file.Name, Code: code})
+		}
+	}
+	found.Files = files
+	return found, nil
+}
+
+// PinDocuments pins documents that are in memory. It ignores their Size, and
+// uses no cache.
+func PinDocuments(ctx context.Context, documents []Document, options Options) (*Snapshot, error) {
+	b := newBuilder()
+	defer b.close()
+	c := converter{choose: chooseAmong(newChoices(options.Extractors), nil)}
+	describe := func(from origin) string { return fmt.Sprintf("document %d", from.file+1) }
+	err := parallel.Each(ctx, parallel.UpTo(len(documents)), func(i int) error {
+		from := origin{file: int32(i)}
+		valid, err := validate(documents[i])
+		if err == nil {
+			err = c.supply(ctx, b, valid, from)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", describe(from), err)
+		}
+		return nil
 	})
-	return found, extracts
+	if err != nil {
+		return nil, err
+	}
+	return b.finish(ctx, options.Blobs, "", describe)
+}
+
+func validate(d Document) (valid formats.Document, err error) {
+	valid = formats.Document{ID: d.ID, Title: d.Title, Source: d.Source, Sections: d.Sections, Text: []byte(d.Text), Outline: d.Outline}
+	switch {
+	case d.ID == "":
+		err = errors.New("it has no id")
+	case !utf8.ValidString(d.ID) || !utf8.ValidString(d.Title) || !utf8.ValidString(d.Text):
+		err = errors.New("its id, title or text is not UTF-8")
+	case !inOrder(d.Sections, len(d.Text)):
+		err = errors.New("its sections are not in order within its text")
+	case !fits(valid.Outline, valid.Text):
+		err = abi.ErrOutline
+	case len(d.Metadata) > 0:
+		valid.Metadata, err = formats.Metadata(d.Metadata)
+	}
+	return valid, err
 }

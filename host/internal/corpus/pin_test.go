@@ -45,7 +45,7 @@ func TestLinesGiveTheirDocumentsUnchanged(t *testing.T) {
 // A change here needs a new readerVersion, or old caches will give old snapshots.
 func TestTheDigestIsStable(t *testing.T) {
 	s := files{"c.jsonl": cleanLines, "a/b.md": "# T\n\ntext", "x.png": ""}.pin(t)
-	if want := record.Digest("02b5e52e8adc14e2fd29c253437678035be417b6f7c108d34a39d2e3c976ac88"); s.Digest() != want {
+	if want := record.Digest("61be1e05974055efff083e2641056527a5103ba324a4b0a35e28f2933b264e5f"); s.Digest() != want {
 		t.Errorf("digest %s, want %s", s.Digest(), want)
 	}
 }
@@ -100,9 +100,10 @@ func TestErrorsNameThePlaceAndTheFix(t *testing.T) {
 	}
 	dir := t.TempDir()
 	for want, source := range map[string]Source{
-		"nowhere":    {Path: filepath.Join(dir, "nowhere")},
-		`glob "[a"`:  {Path: dir, Exclude: []string{"[a"}},
-		"also where": {Path: dir, Skip: []string{dir}},
+		"nowhere":            {Path: filepath.Join(dir, "nowhere")},
+		`glob "[a"`:          {Path: dir, Exclude: []string{"[a"}},
+		`encoding "klingon"`: {Path: dir, Encoding: "klingon"},
+		"also where":         {Path: dir, Skip: []string{dir}},
 	} {
 		if _, err := Pin(t.Context(), source, Options{}); err == nil || !strings.Contains(err.Error(), want) || hint.Of(err) == "" {
 			t.Errorf("got %v, want %q and a hint", err, want)
@@ -121,18 +122,18 @@ func TestTheFirstBadLineIsReported(t *testing.T) {
 func TestAFolderNamesWhatItDoesNotRead(t *testing.T) {
 	dir := files{
 		"a/Note.TXT": "\uFEFF kept\r\n", "wide.md": utf16(unicode.LittleEndian, "# Wide\n"), "empty.txt": "",
-		"latin.txt": "caf\xe9", "zero.txt": "a\x00b", "photo.png": "x", "log.jsonl": `{"level": "info"}`, "huge.txt": "",
+		"latin.txt": "caf\xe9", "zero.txt": "a\x00b", "photo.png": "x", "log.jsonl": `{"level": "info"}`, "logins.jsonl": `{"text": "user logged in"}`, "huge.txt": "",
 	}.write(t, t.TempDir())
 	must.OK(t, os.Truncate(filepath.Join(dir, "huge.txt"), formats.MaxDocument+1))
 	s := pin(t, Source{Path: dir}, Options{})
-	const want = "huge.txt=file_too_large latin.txt=unknown_encoding log.jsonl=not_documents photo.png=unsupported_file zero.txt=binary_file"
+	const want = "huge.txt=file_too_large latin.txt=unknown_encoding log.jsonl=not_documents logins.jsonl=not_documents photo.png=unsupported_file zero.txt=binary_file"
 	if got := unreadOf(s); got != want || s.Listing().Documents != 3 {
 		t.Errorf("%d documents, unread %s", s.Listing().Documents, got)
 	}
 	if got := textOf(t, s, "a/Note.TXT"); got != " kept\r\n" {
 		t.Errorf("text %q", got)
 	}
-	if d := must.Get(s.Document("wide.md")); d.Title != "Wide" || d.Source != "wide.md" || d.SectionAt(3).Heading != "Wide" {
+	if d := must.Get(s.Document("wide.md")); d.Source != "wide.md" || textOf(t, s, "wide.md") != "# Wide\n" {
 		t.Errorf("document %+v", d)
 	}
 }
@@ -228,11 +229,11 @@ func TestPinStopsWithItsContext(t *testing.T) {
 
 func TestTheCacheTrustsContentAlone(t *testing.T) {
 	dir := files{"a.txt": "seven", "c.jsonl": cleanLines, "b.pages": "One."}.write(t, t.TempDir())
-	cache, blobs, extractor := t.TempDir(), t.TempDir(), &pager{}
+	cache, blobs, extractor := t.TempDir(), t.TempDir(), pager("")
 	again := func(why string, wantRead bool) *Snapshot {
 		t.Helper()
 		read, complete := false, false
-		s := pin(t, Source{Path: dir}, Options{Blobs: blob.NewStore(blobs), CacheDir: cache, Extractor: extractor,
+		s := pin(t, Source{Path: dir}, Options{Blobs: blob.NewStore(blobs), CacheDir: cache, Extractors: offer(&extractor.Extractor),
 			Progress: func(done, total int64) { read, complete = true, done == total }})
 		if read != wantRead || read != complete {
 			t.Errorf("%s: read %t, to the end %t", why, read, complete)
@@ -258,13 +259,51 @@ func TestTheCacheTrustsContentAlone(t *testing.T) {
 	files{shard: "damaged"}.write(t, blobs)
 	again("damaged shard", true)
 
-	entry := must.Get(filepath.Glob(filepath.Join(cache, "corpora", "*")))[0]
-	must.OK(t, os.WriteFile(entry, []byte(strings.Replace(string(must.Get(os.ReadFile(entry))), string(s.Digest()), string(first.Digest()), 1)), 0o600))
+	for _, entry := range must.Get(filepath.Glob(filepath.Join(cache, "corpora", "*"))) {
+		must.OK(t, os.WriteFile(entry, []byte(strings.Replace(string(must.Get(os.ReadFile(entry))), string(s.Digest()), string(first.Digest()), 1)), 0o600))
+	}
 	again("entry of another snapshot", true)
 	again("mended", false)
 
-	extractor = &pager{suffix: " "}
+	extractor = pager(" ")
 	again("another extractor", true)
 	cache = path
 	again("unwritable cache", true)
+}
+
+func TestOneEditCostsOneExtraction(t *testing.T) {
+	dir := files{"a.md": "# A\none", "b.md": "# B\ntwo", "c.pages": book(100, map[int]string{1: "# C", 70: "trap"}), "d.pages": "trap"}.write(t, t.TempDir())
+	lines, pages := liner(), pager("\n")
+	options := Options{Blobs: newStore(t), CacheDir: t.TempDir(), Extractors: offer(&lines.Extractor, &pages.Extractor)}
+	pin(t, Source{Path: dir}, options)
+	before := lines.calls.Load() + pages.calls.Load()
+	files{"b.md": "# B\nthree"}.write(t, dir)
+	edited := pin(t, Source{Path: dir}, options)
+	if calls := lines.calls.Load() + pages.calls.Load() - before; calls != 1 {
+		t.Errorf("one edit made %d calls", calls)
+	}
+	if fresh := pin(t, Source{Path: dir}, Options{Extractors: options.Extractors}); fresh.Digest() != edited.Digest() {
+		t.Error("the cache changes the snapshot")
+	}
+}
+
+func TestACorpusCanNameALegacyEncoding(t *testing.T) {
+	dir := files{
+		"old.txt": "\x93\xfa\x96\x7b", "old.csv": "a,\x93\xfa", "new.txt": "日本", "wide.txt": utf16(unicode.BigEndian, "日本"),
+		"other.txt": "\x93", "marked.txt": "\uFEFF\x93\xfa", "m.mail": mail("Hello", "old.txt", "\x93\xfa"),
+	}.write(t, t.TempDir())
+	options := Options{Blobs: newStore(t), CacheDir: t.TempDir(), Extractors: offer(everything()...)}
+	if unread := pin(t, Source{Path: dir}, options).Listing().Unread; len(unread) != 5 || !strings.Contains(unread[0].Message(), "--encoding") {
+		t.Errorf("without an encoding, unread %v", unread)
+	}
+	s := pin(t, Source{Path: dir, Encoding: "SJIS"}, options)
+	for id, want := range map[string]string{"old.txt": "日本", "old.csv": "a,日", "new.txt": "日本", "wide.txt": "日本", "m.mail/old.txt": "日"} {
+		if got := textOf(t, s, id); got != want {
+			t.Errorf("%s has %q", id, got)
+		}
+	}
+	if got := unreadOf(s); got != "marked.txt=unknown_encoding other.txt=unknown_encoding" {
+		t.Errorf("unread %s", got)
+	}
+	must.OK(t, s.Reextract(t.Context(), everything()))
 }

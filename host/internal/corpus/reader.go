@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -10,14 +9,13 @@ import (
 	"hash"
 	"io"
 	"sync"
-	"unicode/utf8"
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus/folder"
 	"github.com/spanseal/spanseal/host/internal/corpus/formats"
 	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/parallel"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -28,8 +26,9 @@ const maxReading = 128 << 20
 type reader struct {
 	*builder
 	Options
-	found  folder.Listing
-	memory *semaphore.Weighted
+	converter converter
+	found     folder.Listing
+	memory    *semaphore.Weighted
 
 	progressMu  sync.Mutex
 	done, total int64
@@ -79,23 +78,12 @@ func (r *reader) readWhole(ctx context.Context, content io.Reader, number int) e
 		return err
 	}
 	defer r.memory.Release(weight)
-	isText := formats.Of(file.Name) != formats.Other
-	if isText {
-		content = formats.NewReader(bufio.NewReaderSize(content, int(min(file.Size, 64<<10))))
-	}
 	buffer := bytes.NewBuffer(make([]byte, 0, file.Size+bytes.MinRead))
 	if _, err := buffer.ReadFrom(io.LimitReader(content, formats.MaxDocument+1)); err != nil {
 		return fmt.Errorf("%w: %w", errRead, err)
 	}
 	defer r.advance(file.Size)
-	switch {
-	case buffer.Len() > formats.MaxDocument:
-		r.leave(record.Unread{Path: file.Name, Code: record.UnreadTooLarge})
-		return nil
-	case isText:
-		return r.addText(file.Name, buffer.Bytes(), from)
-	}
-	return r.extract(ctx, file.Name, buffer.Bytes(), from)
+	return r.converter.into(r.builder, from).read(ctx, file.Name, buffer.Bytes(), 0)
 }
 
 // unreadable notes a file of a folder, but fails if the file is the corpus.
@@ -106,37 +94,6 @@ func (r *reader) unreadable(file folder.File, err error) error {
 	r.leave(record.Unread{Path: file.Name, Code: record.UnreadUnreadable})
 	r.advance(file.Size)
 	return nil
-}
-
-func (r *reader) addText(name string, text []byte, from origin) error {
-	var code record.UnreadCode
-	switch {
-	case bytes.IndexByte(text, 0) >= 0:
-		code = record.UnreadBinary
-	case !utf8.Valid(text):
-		code = record.UnreadEncoding
-	default:
-		document := formats.Document{ID: name, Source: name, Text: text}
-		if formats.Of(name) == formats.Markdown {
-			document.Title, document.Sections = formats.Outline(text)
-		}
-		return r.add(document, from)
-	}
-	r.leave(record.Unread{Path: name, Code: code})
-	return nil
-}
-
-func (r *reader) extract(ctx context.Context, name string, original []byte, from origin) error {
-	extraction, text, err := extract(ctx, r.Extractor, name, blob.Of(original))
-	if err != nil {
-		return err
-	}
-	outcome := interpret(extraction)
-	r.leave(outcome.unread...)
-	if err := r.keepOriginal(extraction, original, from); err != nil || outcome.size == 0 {
-		return err
-	}
-	return r.add(formats.Document{ID: name, Title: outcome.title, Source: name, Sections: outcome.sections, Text: text}, from)
 }
 
 // progressWriter reports the bytes written to it as read.
@@ -163,10 +120,10 @@ func (r *reader) readLines(ctx context.Context, file io.Reader, number int) erro
 			}
 		}
 	}
-	err := inParallel(ctx, blocks, func(block formats.Block) error {
+	err := parallel.Each(ctx, blocks, func(block formats.Block) error {
 		for line, err := range block.Lines() {
 			if err == nil {
-				err = r.add(line.Document, origin{int32(number), int32(line.Number)})
+				err = r.converter.supply(ctx, r.builder, line.Document, origin{int32(number), int32(line.Number)})
 			}
 			if err != nil {
 				return err
@@ -180,7 +137,7 @@ func (r *reader) readLines(ctx context.Context, file io.Reader, number int) erro
 // holdsOtherData tells a log or a suite from documents, by its first line.
 func holdsOtherData(first formats.Block) bool {
 	for _, err := range first.Lines() {
-		return errors.Is(err, formats.ErrNoText)
+		return errors.Is(err, formats.ErrNoText) || errors.Is(err, formats.ErrNoID)
 	}
 	return false
 }

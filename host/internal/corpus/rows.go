@@ -95,3 +95,12 @@ func (r *rows) block(i int) abi.Block {
 func (r *rows) startingAt(offset int) int {
 	return sort.Search(r.len(), func(i int) bool { return r.block(i).Span[0] >= offset })
 }
+
+// wholeOutline returns nil for a document that has none.
+func (s *Snapshot) wholeOutline(id string, text parts) (abi.Outline, error) {
+	outline, err := s.findOutline(id, text)
+	if err != nil {
+		return nil, err
+	}
+	return outline.whole()
+}

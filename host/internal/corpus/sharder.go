@@ -15,6 +15,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/parallel"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -164,7 +165,7 @@ func (s *sharder) slots() int { return slotsFor(s.weight.Load(), len(s.bins)) }
 func (s *sharder) finish(ctx context.Context, store *blob.Store, slots int, describe func(origin) string) (record.ShardSet, error) {
 	set := record.ShardSet{Slots: slots, Bytes: s.text.Load()}
 	set.Shards = make([]record.Shard, set.Slots)
-	err := inParallel(ctx, upTo(set.Slots), func(slot int) error {
+	err := parallel.Each(ctx, parallel.UpTo(set.Slots), func(slot int) error {
 		entries, err := s.sorted(slot, set.Slots, describe)
 		if err != nil || len(entries) == 0 {
 			return err
@@ -197,7 +198,7 @@ func (s *sharder) sorted(slot, slots int, describe func(origin) string) ([]abi.S
 		entries, origins = append(entries, b.entries...), append(origins, b.origins...)
 		b.entries, b.origins = nil, nil
 	}
-	order := slices.Collect(upTo(len(entries)))
+	order := slices.Collect(parallel.UpTo(len(entries)))
 	slices.SortFunc(order, func(a, b int) int {
 		if byID := strings.Compare(entries[a].ID, entries[b].ID); byID != 0 {
 			return byID

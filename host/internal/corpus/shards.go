@@ -26,6 +26,13 @@ type slot struct {
 	table *abi.Shard
 }
 
+// use replaces the table of an open shard by an equal one.
+func (s *slot) use(table abi.Shard) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.table = &table
+}
+
 func newShardSet(listed record.ShardSet, maxSlots int, source blob.Source) (*shardSet, error) {
 	if listed.Slots < 0 || listed.Slots > maxSlots || listed.Slots&(listed.Slots-1) != 0 {
 		return nil, malformed("it has %d slots", listed.Slots)
@@ -140,6 +147,14 @@ func (p parts) read(span abi.Span) ([]byte, error) {
 	data := make([]byte, span.Len())
 	_, err := io.ReadFull(p.reader(span), data)
 	return data, err
+}
+
+// whole reads all of a document. It is nil for no parts.
+func (p parts) whole() ([]byte, error) {
+	if p == nil {
+		return nil, nil
+	}
+	return p.read(abi.Span{0, p.size()})
 }
 
 func readSpan(shard blob.Blob, span abi.Span) ([]byte, error) {

@@ -63,8 +63,8 @@ func Open(digest record.Digest, source blob.Source) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.listing.Format != 1 && s.listing.Format != record.CorpusFormat {
-		return nil, malformed("the listing has format %d", s.listing.Format)
+	if s.listing.Format != record.CorpusFormat && !fitsFormat1(s.listing) {
+		return nil, malformed("the listing has format %d, or members that its format lacks", s.listing.Format)
 	}
 	if summary := s.listing.Extraction; summary != (record.ExtractionSummary{}) && !summary.Record.Valid() {
 		return nil, malformed("the extraction record has no valid digest")
@@ -75,7 +75,7 @@ func Open(digest record.Digest, source blob.Source) (*Snapshot, error) {
 	if s.outlines, err = newShardSet(s.listing.Outlines, maxTextSlots, source); err != nil {
 		return nil, err
 	}
-	if s.outlines.Slots > 0 && (s.listing.Format == 1 || s.outlines.Slots != s.text.Slots) {
+	if s.outlines.Slots > 0 && s.outlines.Slots != s.text.Slots {
 		return nil, malformed("its outlines do not lie beside its text")
 	}
 	if s.originals, err = newShardSet(s.listing.Originals, maxOriginalSlots, source); err != nil {

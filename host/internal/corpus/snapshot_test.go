@@ -19,7 +19,7 @@ import (
 
 func pinDocuments(t testing.TB, documents ...Document) *Snapshot {
 	t.Helper()
-	s, err := PinDocuments(t.Context(), documents, newStore(t))
+	s, err := PinDocuments(t.Context(), documents, Options{Blobs: newStore(t)})
 	must.OK(t, err)
 	must.OK(t, s.Check(t.Context()))
 	return s
@@ -33,7 +33,7 @@ func TestCutAndAroundKeepToCharacters(t *testing.T) {
 		for id, text := range texts {
 			documents = append(documents, Document{ID: id, Text: text})
 		}
-		s := must.Get(PinDocuments(t.Context(), documents, store))
+		s := must.Get(PinDocuments(t.Context(), documents, Options{Blobs: store}))
 		slices.SortFunc(documents, func(a, b Document) int { return strings.Compare(a.ID, b.ID) })
 		d := rapid.SampledFrom(documents).Draw(r, "document")
 		offset := rapid.IntRange(-1, len(d.Text)+1)
@@ -111,7 +111,7 @@ func TestShardsDependOnContentAlone(t *testing.T) {
 		t.Errorf("one edit changed %d shards", len(changed))
 	}
 
-	_, err := PinDocuments(t.Context(), append(documents, documents[4000]), newStore(t))
+	_, err := PinDocuments(t.Context(), append(documents, documents[4000]), Options{Blobs: newStore(t)})
 	if err == nil || !strings.Contains(err.Error(), "document 4001 and document 6001") {
 		t.Errorf("a repeated id gave %v", err)
 	}
@@ -123,7 +123,7 @@ func TestPinDocumentsRefusesBadOnes(t *testing.T) {
 		{ID: "a", Metadata: abi.JSON(strings.Repeat("[", 65) + strings.Repeat("]", 65))},
 		{ID: "a", Sections: []abi.Section{{Start: 1}}},
 	} {
-		if _, err := PinDocuments(t.Context(), []Document{d}, newStore(t)); err == nil || !strings.HasPrefix(err.Error(), "document 1: ") {
+		if _, err := PinDocuments(t.Context(), []Document{d}, Options{Blobs: newStore(t)}); err == nil || !strings.HasPrefix(err.Error(), "document 1: ") {
 			t.Errorf("%+v: got %v", d, err)
 		}
 	}

@@ -2,8 +2,11 @@ package execute
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
@@ -36,6 +39,14 @@ func (r *Runtime) Modules(ctx context.Context, descriptor record.Descriptor, mat
 
 // Has reports whether a function is a module's, and so can be run here.
 func (m *Modules) Has(function record.Ref) bool { return m.plugins[function.Plugin()] != nil }
+
+// Extractors returns the functions that turn files into text, by their plugins' names.
+func (m *Modules) Extractors() (extractors []*corpus.Extractor) {
+	for _, name := range slices.Sorted(maps.Keys(m.plugins)) {
+		extractors = append(extractors, m.plugins[name].Extractors()...)
+	}
+	return extractors
+}
 
 // Call runs one call.
 func (m *Modules) Call(ctx context.Context, request Request, effects sandbox.Effects) (abi.Result, error) {

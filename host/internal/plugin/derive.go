@@ -41,17 +41,8 @@ func identityOf(p record.Plugin) (record.Digest, error) {
 // to index or to extract. Its result, a fault included, is therefore kept and
 // used again, and then nothing is compiled.
 func (p *Plugin) Derive(ctx context.Context, function string, input []byte, blobs []blob.Blob) (Derived, error) {
-	call := sandbox.Call{Function: function, Input: input, Pure: true}
-	var digests []record.Digest
-	handed := uint64(len(input))
-	for _, b := range blobs {
-		call.Blobs, digests, handed = append(call.Blobs, b), append(digests, b.Digest()), handed+uint64(b.Size())
-	}
-	call.Fuel = p.Record.Limits.Budget(handed)
-	payloads := record.Blobs{}
-	asked := record.NewCall("", record.NewRef(p.Record.Name, function), payloads.Payload(input), digests, call.Fuel)
-
-	key := record.Sum(fmt.Appendf(nil, "%s %q %s %s", p.Identity(), function, asked.Input.SHA256, digests))
+	call, asked, payloads := p.pureCall(function, input, blobs)
+	key := record.Sum(fmt.Appendf(nil, "%s %q %s %s", p.Identity(), function, asked.Input.SHA256, asked.Blobs))
 	derived, err := p.loader.derived.get(ctx, key, func() (Derived, error) {
 		result, err := p.Call(ctx, call)
 		if err != nil {
@@ -73,4 +64,19 @@ func (p *Plugin) Derive(ctx context.Context, function string, input []byte, blob
 	// The entry may be that of the same plugin under another name.
 	derived.Call.ID, derived.Call.Function = asked.ID, asked.Function
 	return derived, nil
+}
+
+// pureCall returns a call that depends on nothing but its input and blobs, and
+// its record so far.
+func (p *Plugin) pureCall(function string, input []byte, blobs []blob.Blob) (sandbox.Call, record.Call, record.Blobs) {
+	call := sandbox.Call{Function: function, Input: input, Pure: true}
+	var digests []record.Digest
+	handed := uint64(len(input))
+	for _, b := range blobs {
+		call.Blobs, digests, handed = append(call.Blobs, b), append(digests, b.Digest()), handed+uint64(b.Size())
+	}
+	call.Fuel = p.Record.Limits.Budget(handed)
+	payloads := record.Blobs{}
+	asked := record.NewCall("", record.NewRef(p.Record.Name, function), payloads.Payload(input), digests, call.Fuel)
+	return call, asked, payloads
 }

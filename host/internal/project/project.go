@@ -56,9 +56,10 @@ type Plugin struct {
 
 // Corpus is an entry under "corpora".
 type Corpus struct {
-	Path    string   `json:"path"`
-	Include []string `json:"include"`
-	Exclude []string `json:"exclude"`
+	Path     string   `json:"path"`
+	Include  []string `json:"include"`
+	Exclude  []string `json:"exclude"`
+	Encoding string   `json:"encoding"`
 }
 
 // Preset is an entry under "presets".

@@ -195,28 +195,33 @@ func saying(function record.Ref, old, with string) lie {
 	}}
 }
 
-// misreader is an extractor that changes what a file says.
-type misreader struct{ corpus.Extractor }
-
-func (m misreader) Extract(ctx context.Context, input abi.ExtractInput, file blob.Blob) (record.Call, abi.Result, error) {
-	call, result, err := m.Extractor.Extract(ctx, input, file)
-	result.Blobs = [][]byte{bytes.Replace(result.Blobs[0], []byte("dix"), []byte("six"), 1)}
-	call.Created = []record.Digest{record.Sum(result.Blobs[0])}
-	return call, result, err
-}
-
+// misreadCorpus uses an extractor that changes what a file says.
 func (f *forger) misreadCorpus(setup *rules.Setup) {
-	f.pinCorpus(&setup.Descriptor, misreader{f.extractor(setup.Descriptor)})
+	extractor := f.extractor(setup.Descriptor)
+	honest := extractor.Call
+	extractor.Call = func(ctx context.Context, request corpus.Request) (record.Call, abi.Result, error) {
+		call, result, err := honest(ctx, request)
+		result.Blobs = [][]byte{bytes.Replace(result.Blobs[0], []byte("dix"), []byte("six"), 1)}
+		call.Created = []record.Digest{record.Sum(result.Blobs[0])}
+		return call, result, err
+	}
+	f.pinCorpus(&setup.Descriptor, extractor)
 }
 
-func (f *forger) extractor(d record.Descriptor) corpus.Extractor {
-	return must.Get(f.runtime.Modules(f.t.Context(), d, rules.Materials{Blobs: blob.FromMap(f.blobs)})).Extractors()
+func (f *forger) extractor(d record.Descriptor) *corpus.Extractor {
+	return must.Get(f.runtime.Modules(f.t.Context(), d, rules.Materials{Blobs: blob.FromMap(f.blobs)})).Extractors()[0]
 }
 
-func (f *forger) pinCorpus(d *record.Descriptor, extractor corpus.Extractor) {
+func (f *forger) pinCorpus(d *record.Descriptor, extractor *corpus.Extractor) {
 	store := blob.NewStore(f.t.TempDir())
 	defer store.Close()
-	snapshot := must.Get(corpus.Pin(f.t.Context(), corpus.Source{Path: storedDocs}, corpus.Options{Blobs: store, Extractor: extractor}))
+	choose := func(_ context.Context, extension string) (*corpus.Extractor, error) {
+		if !slices.Contains(extractor.Extensions, extension) {
+			return nil, nil
+		}
+		return extractor, nil
+	}
+	snapshot := must.Get(corpus.Pin(f.t.Context(), corpus.Source{Path: storedDocs}, corpus.Options{Blobs: store, Extractors: choose}))
 	for _, digest := range snapshot.Blobs() {
 		f.blobs.Add(must.Get(blob.Reader(store).ReadBlob(digest)))
 	}

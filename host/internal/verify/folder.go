@@ -236,19 +236,16 @@ func (v *Verifier) checkCorpus(ctx context.Context, result Result, f *findings) 
 		return nil
 	}
 	_, err := v.corpora.Get(ctx, snapshot.Digest(), func() (struct{}, error) { return struct{}{}, snapshot.Check(ctx) })
-	var extractions []record.Extraction
+	var extractors []record.Ref
 	if err == nil {
-		extractions, err = snapshot.Extractions()
+		extractors, err = snapshot.Extractors()
 	}
 	if err != nil && ctx.Err() == nil {
 		f.damage(provenance, "corpus_differs", "corpus", "%v", err)
 	}
-	for _, extraction := range extractions {
-		for _, extracted := range extraction.Ranges {
-			if function := result.Materials.Contracts.Function(extracted.Call.Function); function == nil || len(function.Extracts) == 0 {
-				f.damage(provenance, "corpus_differs", extraction.Path, "%q was read by %q, which is no extractor of this run", extraction.Path, extracted.Call.Function)
-				return nil
-			}
+	for _, ref := range extractors {
+		if function := result.Materials.Contracts.Function(ref); function == nil || len(function.Extracts) == 0 {
+			f.damage(provenance, "corpus_differs", "corpus", "files were read by %.200q, which is no extractor of this run", ref)
 		}
 	}
 	return ctx.Err()

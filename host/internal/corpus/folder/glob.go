@@ -61,3 +61,6 @@ func refuseRooted(root string, patterns []string) error {
 	}
 	return nil
 }
+
+// Matcher returns a test of whether any of some valid globs matches a name.
+func Matcher(patterns []string) func(name string) bool { return newGlobs(patterns).match }

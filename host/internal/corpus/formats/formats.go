@@ -1,17 +1,14 @@
-// Package formats reads the files that need no extractor: JSON Lines, text
-// and Markdown. It drops a byte order mark and changes nothing else.
+// Package formats tells files apart by their names, decodes those that are
+// text, and parses JSON Lines.
 package formats
 
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"path"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/record"
@@ -55,14 +52,32 @@ type Format int
 
 // Formats.
 const (
+	// Other is handed to an extractor as it is.
 	Other Format = iota
+	// Text and Markdown are decoded, and are documents even with no extractor.
 	Text
 	Markdown
+	// Table is decoded, and needs an extractor.
+	Table
 	JSONLines
 )
 
-// Extension returns a file's extension in lower case, with its dot.
-func Extension(name string) string { return strings.ToLower(path.Ext(name)) }
+// IsProse reports whether a file of the format can be read as it stands.
+func (f Format) IsProse() bool { return f == Text || f == Markdown }
+
+// Extension returns the extension that chooses a file's extractor, in lower
+// case with its dot.
+func Extension(name string) string {
+	if extension := path.Ext(name); extension != "" {
+		return strings.ToLower(extension)
+	}
+	// Any other file without an extension might be a key or a password.
+	switch strings.ToUpper(path.Base(name)) {
+	case "README", "FAQ", "LICENSE", "LICENCE", "COPYING", "NOTICE", "CHANGELOG", "CHANGES", "NEWS":
+		return ".txt"
+	}
+	return ""
+}
 
 // Of returns the format of the file with that name.
 func Of(name string) Format {
@@ -71,21 +86,10 @@ func Of(name string) Format {
 		return Text
 	case ".md", ".markdown", ".mdx":
 		return Markdown
+	case ".csv", ".tsv":
+		return Table
 	case ".jsonl", ".ndjson":
 		return JSONLines
 	}
-	// Any other file without an extension might be a key or a password.
-	switch strings.ToUpper(path.Base(name)) {
-	case "README", "FAQ", "LICENSE", "LICENCE", "COPYING", "NOTICE", "CHANGELOG", "CHANGES", "NEWS":
-		return Text
-	}
 	return Other
 }
-
-// NewReader reads a file without its byte order mark, and as UTF-8 if that says UTF-16.
-func NewReader(file io.Reader) io.Reader {
-	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-}
-
-// Decode is [NewReader] for a file in memory.
-func Decode(file []byte) ([]byte, error) { return io.ReadAll(NewReader(bytes.NewReader(file))) }

@@ -3,31 +3,8 @@ package formats
 import (
 	"bytes"
 	"encoding/json"
-	"strings"
 	"testing"
-	"unicode/utf8"
 )
-
-const markdown = `---
-title: front matter
----
-# Policy #
-
-` + "```sh\n# a comment\n```\n" + `
-    # indented code
-#hashtag
-
-## Learning C#
-Two
-lines
----
-
-- item
----
-
-Last
-====
-`
 
 func TestOnlyWellKnownNamesNeedNoExtension(t *testing.T) {
 	for name, want := range map[string]Format{"README": Text, "legal/License": Text, "README.pdf": Other, "id_rsa": Other, "credentials": Other} {
@@ -35,33 +12,6 @@ func TestOnlyWellKnownNamesNeedNoExtension(t *testing.T) {
 			t.Errorf("%s: got %d, want %d", name, got, want)
 		}
 	}
-}
-
-func TestOutline(t *testing.T) {
-	for _, text := range []string{markdown, strings.ReplaceAll(markdown, "\n", "\r\n"), strings.ReplaceAll(markdown, "\n", "\r")} {
-		title, sections := Outline([]byte(text))
-		var got []string
-		for _, section := range sections {
-			got = append(got, section.Heading+"@"+text[section.Start:section.Start+3])
-		}
-		if want := "Policy@# P, Learning C#@## , Two lines@Two, Last@Las"; title != "Policy" || strings.Join(got, ", ") != want {
-			t.Errorf("title %q, sections %q", title, got)
-		}
-	}
-}
-
-func FuzzOutline(f *testing.F) {
-	f.Add(markdown)
-	f.Fuzz(func(t *testing.T, text string) {
-		_, sections := Outline([]byte(text))
-		last := -1
-		for _, section := range sections {
-			if section.Start <= last || section.Start >= len(text) || utf8.ValidString(text) && !utf8.ValidString(section.Heading) {
-				t.Fatalf("sections %+v", sections)
-			}
-			last = section.Start
-		}
-	})
 }
 
 // FuzzLines holds that a line which is read has the text that encoding/json finds.

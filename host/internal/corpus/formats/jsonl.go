@@ -17,8 +17,11 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// ErrNoText reports a line that is a JSON object, but not a document.
-var ErrNoText = errors.New(`the object has no "text" or "contents"`)
+// These report a line that is a JSON object, but not a document.
+var (
+	ErrNoText = errors.New(`the object has no "text" or "contents"`)
+	ErrNoID   = errors.New(`the object needs a string or a number as its "doc_id", "id" or "_id"`)
+)
 
 const (
 	blockSize = 256 << 10
@@ -134,7 +137,7 @@ func (p *parser) parse(line []byte) (d Document, err error) {
 	}
 	id := p.first("doc_id", "id", "_id")
 	if kind := id.Kind(); kind != '"' && kind != '0' || string(id) == `""` {
-		return d, errors.New(`the object needs a string or a number as its "doc_id", "id" or "_id"`)
+		return d, ErrNoID
 	}
 	var errs [4]error
 	d.ID, errs[0] = label(id)
