@@ -3,8 +3,8 @@ package docx
 import (
 	"cmp"
 
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/numbering"
-	"github.com/spanseal/spanseal/plugins/office/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
 

@@ -4,10 +4,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/drawing"
 	"github.com/spanseal/spanseal/plugins/office/internal/equation"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
-	"github.com/spanseal/spanseal/plugins/office/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
 

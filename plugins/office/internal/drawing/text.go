@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/archive"
 	"github.com/spanseal/spanseal/plugins/office/internal/equation"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/plugins/office/internal/numbering"
-	"github.com/spanseal/spanseal/plugins/office/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
 

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/plugins/office/internal/symbols"
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/sdk/go/outline"
 )
 

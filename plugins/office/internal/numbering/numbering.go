@@ -5,7 +5,7 @@ package numbering
 import (
 	"strings"
 
-	"github.com/spanseal/spanseal/plugins/office/internal/symbols"
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 )
 
 // Depth is how many levels a list can have.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/numbering"
-	"github.com/spanseal/spanseal/plugins/office/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
-	"github.com/spanseal/spanseal/plugins/office/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
 
