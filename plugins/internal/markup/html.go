@@ -168,7 +168,7 @@ func (h *htmlBlock) endBlock() {
 	switch {
 	case h.words.Len() == 0:
 	case h.kind == abi.Heading:
-		h.heading(h.words, h.rank)
+		h.heading(h.words, h.quoted+h.rank)
 	case h.kind == abi.Paragraph:
 		h.paragraph(h.words, h.level())
 	case h.kind == abi.Item || h.kind == abi.Term:

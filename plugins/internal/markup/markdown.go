@@ -24,6 +24,10 @@ type markdown struct {
 	*document
 	// underBold means that the latest heading is a bold paragraph.
 	underBold bool
+	// quoted is added to the rank of a heading.
+	quoted int
+	// headings counts those so far.
+	headings int
 	// unclosed counts the searches for an end that found none.
 	unclosed int
 	scratch  []line
@@ -34,7 +38,9 @@ func (m *markdown) block(node ast.Node, floor int) {
 	floor = min(floor, len(m.open)) // a heading closes them all
 	switch node := node.(type) {
 	case *ast.Heading:
-		m.heading(m.withoutAnchor(m.span(node.Source())), node.Level)
+		m.heading(m.withoutAnchor(m.span(node.Source())), m.quoted+node.Level)
+	case *ast.Blockquote:
+		m.quotation(node, floor)
 	case *ast.Paragraph:
 		if lines := m.lines(node.Source()); floor > 0 || !m.boldHeading(lines) {
 			m.prose(lines, floor)
@@ -75,6 +81,17 @@ func (m *markdown) children(first ast.Node, floor int) {
 	}
 }
 
+// quotation keeps the headings of a call-out from governing what follows it.
+func (m *markdown) quotation(node *ast.Blockquote, floor int) {
+	outer, underBold, headings := m.quoted, m.underBold, m.headings
+	m.quoted = impliedRank
+	m.children(node.FirstChild(), floor)
+	m.quoted, m.underBold = outer, underBold
+	if m.headings > headings {
+		m.blocks.EndSection(impliedRank + 1)
+	}
+}
+
 func (m *markdown) span(segments []text.Segment) abi.Span {
 	if len(segments) == 0 {
 		return abi.Span{m.done, m.done}
@@ -100,6 +117,7 @@ func (d *document) restOfLine(start int) abi.Span {
 
 func (m *markdown) heading(span abi.Span, level int) {
 	m.open, m.underBold = m.open[:0], level == impliedRank
+	m.headings++
 	m.add(abi.Heading, span, level)
 }
 
@@ -132,7 +150,7 @@ func (m *markdown) boldHeading(lines []line) bool {
 		return false
 	}
 	start := lines[0].Span[0] + leading(whole, "*_")
-	m.heading(abi.Span{start, lines[0].Span[0] + len(mark) + len(words)}, impliedRank)
+	m.heading(abi.Span{start, lines[0].Span[0] + len(mark) + len(words)}, m.quoted+impliedRank)
 	return true
 }
 

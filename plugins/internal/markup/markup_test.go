@@ -2,6 +2,7 @@ package markup_test
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -56,6 +57,14 @@ heading A
     paragraph That.
     paragraph **Stop now.**
   heading B`},
+	{"call-outs", "## A\n\n> # Myth\n> One.\n\nTwo.\n\n> **Note**\n>\n> Three.\n\nFour.", "", `
+heading A
+  heading Myth
+    paragraph One.
+  paragraph Two.
+  heading Note
+    paragraph Three.
+  paragraph Four.`},
 	{"tables", "Limits\n| | Hotel | Meal |\n|-|-|-|\n| Oslo | ~~90~~ 80 | a\\|b |\n| Rome |\n\nx | y\n--|--\n1 | 2", "", `
 lead_in Limits
   table_head |Hotel|Meal
@@ -198,6 +207,23 @@ func TestMarkdown(t *testing.T)         { check(t, markup.Markdown, markdownSamp
 func TestPlain(t *testing.T)            { check(t, markup.Plain, plainSamples) }
 func TestReStructuredText(t *testing.T) { check(t, markup.ReStructuredText, rstSamples) }
 func TestAsciiDoc(t *testing.T)         { check(t, markup.AsciiDoc, asciiDocSamples) }
+
+func TestAnyMarkupGivesAnOutline(t *testing.T) {
+	pieces := strings.Split("\n,\n,\n,\n\n,\n\n, ,  ,    ,\t,\r,a,Bé b.,:,: ,::,# ,> ,- ,* ,1. ,2.,(a) ,|,| ,-|-,---,====,== ==,|===,+--+,~~,~,**,`,```,[a]: b,[^a]: ,[ ] ,"+
+		"<s>,</s>,<!--,-->,<table>,</table>,<tr>,<td rowspan=2>,<li>,<h1>,{/*,*/},.. ,//,////,[line-through]#,#", ",")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		var text []byte
+		for range 30 {
+			text = append(text, pieces[random.IntN(len(pieces))]...)
+		}
+		for i, read := range []reader{markup.Markdown, markup.Plain, markup.ReStructuredText, markup.AsciiDoc} {
+			if _, blocks := read(text); blocks.Check(len(text)) != nil {
+				t.Fatalf("reader %d gives a malformed outline of %q", i, text)
+			}
+		}
+	}
+}
 
 func fuzz(f *testing.F, samples []sample, readers ...reader) {
 	for _, s := range samples {

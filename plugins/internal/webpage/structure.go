@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/internal/webpage/style"
 )
 
@@ -63,6 +65,10 @@ func (w *walker) chooseKind(node *html.Node) {
 		f.onLeave = func() { w.Text.EndSection(asideRank) }
 	case rank > 0:
 		f.kind, f.rank = abi.Heading, w.Rank+f.aside+rank
+	case strings.Contains(f.look.WordList, " level") && tag != atom.Li:
+		_, depth, _ := strings.Cut(f.look.WordList+" ", " level")
+		f.level += min(max(int(depth[0])-'0', 1), 9)
+		f.item = &item{outer: f.item, level: f.level}
 	case tag == atom.Dt:
 		f.kind, f.level, w.open = abi.Term, max(f.level, 1), ""
 	case tag == atom.Summary || tag == atom.Legend:
@@ -131,4 +137,12 @@ func (w *walker) listItem(node *html.Node) {
 		return
 	}
 	f.item, f.isBlock, w.open = it, true, ""
+}
+
+// withoutBullet returns the label of an item in Word's HTML, if it says something.
+func withoutBullet(label string) string {
+	if label != "o" && strings.ContainsFunc(label, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		return label
+	}
+	return symbols.Mark(label)
 }

@@ -165,6 +165,9 @@ func (w *walker) inline(node *html.Node) bool {
 			core := strings.TrimSpace(words)
 			w.write(strings.Replace(words, core, script(core, raised), 1))
 		}
+	case f.look.WordList == "ignore":
+		w.hold()
+		f.onLeave = func() { w.write(withoutBullet(strings.TrimSpace(w.release())) + " ") }
 	case node.DataAtom == atom.Span && isFootnote(node):
 		// Its words must not pass for those of the sentence that it interrupts.
 		w.hold()

@@ -1,6 +1,8 @@
 package webpage_test
 
 import (
+	"bytes"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -108,6 +110,14 @@ var inlinePages = map[string]string{
 func TestWordsReadAsTheyShow(t *testing.T) { check(t, inlinePages) }
 
 var structuredPages = map[string]string{
+	`<p>Never give:<p style='mso-list:l0 level1 lfo1'><![if !supportLists]><span style='mso-list:Ignore'>1.<span>&nbsp;</span></span><![endif]>over 50 <font face=Symbol>m</font>g
+	<p style='mso-list:l0 level2 lfo1'><span style='font-family:"Symbol",serif'><span style='mso-list:Ignore'>·</span></span>at night
+	<p style='mso-list:l0 level1 lfo1'><span style='font-family:Wingdings;mso-list:Ignore'>¨</span>by mouth`: `
+lead_in Never give:
+  item 1. over 50 μg
+    item at night
+  item ☐ by mouth`,
+
 	`<nav><h2>Menu</h2><ul><li>Home</ul></nav><h1>Gifts <div>2027</div></h1><p>Staff must not
 	<ol start=3><li><p>accept<p>Ever.<ol type=a><li>cash<li hidden>x<li value=9>cars</ol><li><ul><li>ask</ul></ol>
 	<ol style="list-style: upper-roman inside" start=4 reversed><li>x<li>y</ol><aside>By the way.</aside><p>End.`: `
@@ -200,6 +210,34 @@ func TestBadPagesGetAClearError(t *testing.T) {
 	}
 }
 
+func wellFormed(t *testing.T, page string) {
+	var reader webpage.Reader
+	if reader.Read(webpage.Page{File: []byte(page)}) != nil {
+		return
+	}
+	if text, blocks, _ := reader.Text.Finish(); !utf8.Valid(text) || blocks.Check(len(text)) != nil || bytes.Contains(text, []byte("SECRET")) {
+		t.Fatalf("%q gives a malformed text or outline, or a hidden word: %q", page, text)
+	}
+}
+
+func TestAnyTagsGiveAnOutlineWithoutHiddenWords(t *testing.T) {
+	names := strings.Fields("table tr td th thead caption ol li dl dt dd p h2 aside nav details summary sup pre math mfrac msup mn br input select option textarea span")
+	extras := []string{"", "", "", " rowspan=2", " colspan=3", " hidden", " class=footnote", " style=display:inline", " style=display:block"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 3000 {
+		page := "<style>.x{display:none}</style>"
+		for range 25 {
+			name := names[random.IntN(len(names))]
+			page += []string{"<" + name + extras[random.IntN(len(extras))] + ">", "<" + name + ">", "</" + name + ">", "a 1", " "}[random.IntN(5)]
+		}
+		if !strings.Contains(page, "<textarea") && !strings.Contains(page, "<option") { // these show any text in them
+			page += "<b class=x>SECRET</b>"
+		}
+		webpage.CutEvery(t, 1+i%50)
+		wellFormed(t, page)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, page := range hidingPages {
 		f.Add(page, false)
@@ -213,12 +251,6 @@ func FuzzRead(f *testing.F) {
 		if inPieces {
 			webpage.CutEvery(t, 3)
 		}
-		var reader webpage.Reader
-		if reader.Read(webpage.Page{File: []byte(page)}) != nil {
-			return
-		}
-		if text, blocks, _ := reader.Text.Finish(); !utf8.Valid(text) || blocks.Check(len(text)) != nil {
-			t.Fatalf("a malformed text or outline: %q", text)
-		}
+		wellFormed(t, strings.ReplaceAll(page, "SECRET", ""))
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 )
 
 // lineStart is the value of last after a line break.
@@ -60,6 +61,9 @@ func (w *walker) text(words string) {
 	}
 	if f.table != nil && !f.look.Bold && strings.TrimSpace(words) != "" {
 		f.table.row.hasPlainWords = true
+	}
+	if f.look.Font != "" {
+		words = symbols.Decode(f.look.Font, words)
 	}
 	if !f.look.Preformatted {
 		w.write(words)

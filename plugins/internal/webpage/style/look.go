@@ -13,6 +13,8 @@ type Look struct {
 	inherited
 	// Display and VerticalAlign are as declared, or empty.
 	Display, VerticalAlign string
+	// WordList is the mso-list with which Word and Outlook mark an item or its label.
+	WordList string
 	// Floats means that it is a block at the side of a line.
 	Floats bool
 	// Generated is set if the element has counters or content from a style sheet.
@@ -26,6 +28,8 @@ type inherited struct {
 	Bold         bool
 	Preformatted bool
 	ListStyle    string
+	// Font is the first choice of family.
+	Font string
 
 	// A child cannot undo erased, but it can the others.
 	erased, invisible, tiny bool
@@ -94,6 +98,8 @@ func (l *Look) applyDefaults(node *html.Node, v values) {
 		switch attribute.Key {
 		case "color", "text":
 			l.colour = parseColour(strings.ToLower(attribute.Val))
+		case "face":
+			l.Font = firstFamily(attribute.Val)
 		case "bgcolor":
 			l.background = max(parseColour(strings.ToLower(attribute.Val)), unknown)
 		}
@@ -119,6 +125,7 @@ func (l *Look) applyText(v values) {
 			l.VerticalAlign = "sub"
 		}
 	}
+	l.Font, l.WordList = cmp.Or(firstFamily(v.of("font-family")), l.Font), v.of("mso-list")
 	l.ListStyle = cmp.Or(v.of("list-style"), l.ListStyle)
 	if space := v.of("white-space"); space != "" {
 		l.Preformatted = strings.HasPrefix(space, "pre") || space == "break-spaces"
@@ -126,6 +133,11 @@ func (l *Look) applyText(v values) {
 	if weight := v.of("font-weight"); weight != "" && weight != "inherit" {
 		l.Bold = strings.HasPrefix(weight, "bold") || len(weight) == 3 && weight >= "600"
 	}
+}
+
+func firstFamily(families string) string {
+	first, _, _ := strings.Cut(families, ",")
+	return strings.Trim(first, `"' `)
 }
 
 func (l *Look) applyColours(v values) {

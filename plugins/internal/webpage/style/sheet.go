@@ -41,7 +41,7 @@ var properties = map[string]string{
 }
 
 func init() {
-	for _, name := range strings.Fields(`display visibility opacity animation text-decoration font-size font-weight
+	for _, name := range strings.Fields(`display visibility opacity animation text-decoration font-size font-weight font-family mso-list
 		color background background-image background-clip text-shadow position float left top bottom text-indent clip clip-path
 		overflow width height max-height vertical-align white-space list-style content
 		counter-reset counter-set counter-increment`) {
