@@ -39,3 +39,18 @@ func TestAModelJudgesOnlyWhatWordsLeaveOpen(t *testing.T) {
 		}
 	}
 }
+
+func TestAFrameGovernsADerivedClaim(t *testing.T) {
+	const rule, myth = "Accept gifts from suppliers.", "Gifts from suppliers are free of tax."
+	model := proposing(
+		says(abi.Derived, "Staff must not accept gifts from suppliers.", "rules.md: "+rule),
+		says(abi.Derived, myth, "myths.md: "+myth),
+		says(abi.Derived, rule, "rules.md: "+rule),
+	)
+	d := desk.New(t, map[string]string{"docs/rules.md": "Staff must not:\n\n- Lie.\n- " + rule + "\n", "docs/myths.md": "# Myths\n\n" + myth + "\n"}, model)
+	result := d.Run("May staff accept gifts from suppliers?", nil, host.RunOptions{Corpus: d.Path("docs"), Reasoner: "model.run"})
+	desk.WantRun(t, result, record.Answered, "unchecked", "negation_differs")
+	if want := "Staff must not accept gifts from suppliers. (derived)"; *result.Answer != want {
+		t.Errorf("the answer is %q", *result.Answer)
+	}
+}

@@ -15,9 +15,11 @@ import (
 func TestPublicSuites(t *testing.T) {
 	cache := t.TempDir()
 	for name, least := range map[string]eval.Thresholds{
-		"xquad/en": {eval.MetricRight: 0.6, eval.MetricAbstained: 0.7},
-		"xquad/zh": {eval.MetricRight: 0.5, eval.MetricAbstained: 0.7},
-		"scifact":  {eval.MetricNDCG: 0.55, eval.MetricRecall: 0.65, eval.MetricMRR: 0.5},
+		"xquad/en":       {eval.MetricRight: 0.6, eval.MetricAbstained: 0.7},
+		"xquad/zh":       {eval.MetricRight: 0.5, eval.MetricAbstained: 0.7},
+		"policies/staff": {eval.MetricFound: 0.3},
+		"selqa":          {eval.MetricFound: 0.7, eval.MetricPrecision: 0.5},
+		"scifact":        {eval.MetricNDCG: 0.55, eval.MetricRecall: 0.65, eval.MetricMRR: 0.5},
 	} {
 		t.Run(name, func(t *testing.T) {
 			suite, err := eval.Load(testkit.Data(t, name), "")

@@ -29,7 +29,7 @@ var (
 // These hold spellings.
 var (
 	telltales = set(strings.Fields("the The and that with are were been this This these those from it It its have which " +
-		"their they They his she She you You We must should would shall can is not"))
+		"their they They his she She you You We must should would shall can not"))
 
 	// contractions are the verbs that change before "n't".
 	contractions = map[string]string{"ca": "can", "cannot": "can", "wo": "will", "sha": "shall"}
