@@ -141,13 +141,12 @@ heading Fares
   table_head Route|Class|Fare
     row Isle|deck|5
     row Isle|cabin|9
-heading Slide 6
-  paragraph First words.
-  paragraph 12
-  paragraph boats
-  paragraph 40
-  paragraph crew
-  paragraph Last words.
+paragraph First words.
+paragraph 12
+paragraph boats
+paragraph 40
+paragraph crew
+paragraph Last words.
 heading Trips
   table_head |Isle|Bay
     row May|30|12
@@ -156,7 +155,7 @@ heading Trips
 
 func TestSectionsNameTheSheetOrSlide(t *testing.T) {
 	sheets := []string{"Prices: Prices", "Staff: Staff"}
-	slides := []string{"1: Ferries", "2: Safety", "4: Habits", "5: Fares", "6: Slide 6", "7: Trips"}
+	slides := []string{"1: Ferries", "2: Safety", "4: Habits", "5: Fares", "6: First words.", "7: Trips"}
 	for name, places := range map[string][]string{
 		"prices.xlsx": sheets, "prices.libreoffice.ods": sheets, "deck.pptx": slides, "deck.libreoffice.odp": slides, "lease.docx": nil,
 	} {

@@ -19,9 +19,9 @@ import (
 	"github.com/spanseal/spanseal/sdk/go/outline"
 )
 
-// A call's memory is dropped when it ends, so only large files need the collector.
+// A call's memory is dropped when it ends, so the collector waits until it runs short.
 func init() {
-	debug.SetGCPercent(400)
+	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(640 << 20) // a plugin has 1 GiB by default, with its results
 }
 

@@ -9,10 +9,15 @@ const privateBase = 0xF000
 
 const firstCode, lastCode = 0x20, 0xFF
 
-// Decode returns what a text shows in a font. An unknown sign becomes U+FFFD.
-func Decode(font, text string) string {
-	characters, symbolic := fonts[strings.ToLower(font)]
-	if !symbolic && !strings.Contains(text, "\xEF") { // the first byte of U+F000 to U+FFFF
+// Font is a font of signs. Nil stands for any font of letters.
+type Font struct{ characters []rune }
+
+// Named returns the font of that name.
+func Named(name string) *Font { return fonts[strings.ToLower(name)] }
+
+// Decode returns what a text shows in the font. An unknown sign becomes U+FFFD.
+func (f *Font) Decode(text string) string {
+	if f == nil && strings.IndexByte(text, 0xEF) < 0 { // the first byte of U+F000 to U+FFFF
 		return text
 	}
 	return strings.Map(func(r rune) rune {
@@ -21,12 +26,12 @@ func Decode(font, text string) string {
 			r -= privateBase
 		}
 		switch {
-		case r <= firstCode || r > lastCode || !symbolic && !private:
+		case r <= firstCode || r > lastCode || f == nil && !private:
 			return r
-		case characters == nil:
+		case f == nil || f.characters == nil:
 			return '\uFFFD'
 		}
-		return characters[r-firstCode]
+		return f.characters[r-firstCode]
 	}, text)
 }
 

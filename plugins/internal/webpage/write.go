@@ -63,7 +63,7 @@ func (w *walker) text(words string) {
 		f.table.row.hasPlainWords = true
 	}
 	if f.look.Font != "" {
-		words = symbols.Decode(f.look.Font, words)
+		words = symbols.Named(f.look.Font).Decode(words)
 	}
 	if !f.look.Preformatted {
 		w.write(words)

@@ -3,7 +3,6 @@ package docx
 import (
 	"cmp"
 
-	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/numbering"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
@@ -116,7 +115,7 @@ func (l *list) define(level int, element xmltree.Node) {
 		Indent:   paragraph.indent,
 	}
 	if defined.Format == "bullet" {
-		defined.Pattern = symbols.Decode(label.font, defined.Pattern)
+		defined.Pattern = label.font.Decode(defined.Pattern)
 	}
 	l.levels[level], l.hidden[level] = defined, label.hidden
 	if style := element.Child("pStyle"); style.Exists() {

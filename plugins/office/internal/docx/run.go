@@ -35,7 +35,7 @@ func (s *story) look(properties xmltree.Node) layout.Look {
 func (s *story) run(run xmltree.Node) {
 	look := s.look(run.Child("rPr"))
 	sign := look // for characters that are spelled out already
-	sign.Font = ""
+	sign.Font = nil
 	for child := range run.Children() {
 		switch child.Name() {
 		case "t":
@@ -76,7 +76,7 @@ func symbol(font string, code uint64) string {
 	if code == 0 {
 		return layout.Unknown
 	}
-	return symbols.Decode(font, string(rune(code)))
+	return symbols.Named(font).Decode(string(rune(code)))
 }
 
 // write adds text to the code of the open field, or else to the line.
@@ -89,7 +89,7 @@ func (s *story) write(text string, look layout.Look) {
 	s.line.Form = s.line.Form || s.control.isField
 	if s.control.unfilled && look.Shows() {
 		text, s.control.blank = s.control.blank, ""
-		look.Font = ""
+		look.Font = nil
 	}
 	s.line.Write(text, look)
 }

@@ -4,13 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
 
 // runFormat is the properties of a run that decide what it says.
 type runFormat struct {
-	font                 string
+	font                 *symbols.Font
 	align, position      int
 	ink, highlight       layout.Color
 	shading              shading
@@ -47,7 +48,7 @@ func (f *runFormat) apply(properties xmltree.Node) {
 		switch p.Name() {
 		case "rFonts":
 			if font := p.Attr("ascii"); font != "" || p.Attr("asciiTheme") != "" {
-				f.font = font
+				f.font = symbols.Named(font)
 			}
 		case "vertAlign":
 			f.align = alignments[p.Val()]

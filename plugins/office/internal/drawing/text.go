@@ -51,6 +51,10 @@ func (s settings) named(name string) xmltree.Node {
 	return s.child(func(other string) bool { return other == name })
 }
 
+func (s settings) font(name string) *symbols.Font {
+	return symbols.Named(s.named(name).Attr("typeface"))
+}
+
 // Text reads a text body on paper of some colour. The list styles that it
 // inherits come nearest first.
 func (r Reader) Text(body xmltree.Node, paper layout.Color, inherited ...xmltree.Node) (blocks []layout.Block) {
@@ -87,7 +91,7 @@ func (r Reader) runs(line *layout.Line, paragraph xmltree.Node, format settings,
 		format[0] = run.Child("rPr")
 		text, look := run.Child("t").Text(), r.look(format, paper)
 		if strings.ContainsFunc(text, symbols.Private) {
-			text = decodePrivate(cmp.Or(format.named("sym").Attr("typeface"), look.Font), text)
+			text = decodePrivate(cmp.Or(format.font("sym"), look.Font), text)
 		}
 		line.Write(text, look)
 	}
@@ -108,11 +112,11 @@ func (r Reader) runs(line *layout.Line, paragraph xmltree.Node, format settings,
 }
 
 // decodePrivate applies a run's font for symbols, which its letters do not use.
-func decodePrivate(font, text string) string {
+func decodePrivate(font *symbols.Font, text string) string {
 	var decoded strings.Builder
 	for _, r := range text {
 		if symbols.Private(r) {
-			decoded.WriteString(symbols.Decode(font, string(r)))
+			decoded.WriteString(font.Decode(string(r)))
 		} else {
 			decoded.WriteRune(r)
 		}
@@ -123,7 +127,7 @@ func decodePrivate(font, text string) string {
 func (r Reader) look(format settings, paper layout.Color) layout.Look {
 	fill, strike := format.child(isFill), format.attr("strike")
 	look := layout.Look{
-		Font:   format.named("latin").Attr("typeface"),
+		Font:   format.font("latin"),
 		Shift:  xmltree.Int(strings.TrimSuffix(format.attr("baseline"), "%"), 0),
 		Struck: strike != "" && strike != "noStrike",
 		Bold:   format.attr("b") == "1",
@@ -180,7 +184,7 @@ func (b *bullets) next(format settings, level int) (label string, isItem bool) {
 	})
 	if bullet.Name() != "buAutoNum" {
 		clear(b[level:])
-		sign := symbols.Decode(format.named("buFont").Attr("typeface"), bullet.Attr("char"))
+		sign := format.font("buFont").Decode(bullet.Attr("char"))
 		return symbols.Mark(sign), bullet.Exists() && bullet.Name() != "buNone"
 	}
 	clear(b[level+1:])

@@ -88,6 +88,7 @@ func (d *Document) within(cells, size int) bool {
 // Section starts a slide or a sheet, under a heading.
 func (d *Document) Section(section abi.Section, heading string) {
 	d.EndList()
+	d.text.EndSection(1)
 	d.text.Section(section)
 	d.Write([]Block{{Kind: abi.Heading, Level: 1, Text: heading}})
 }
@@ -177,15 +178,12 @@ func (d *Document) words(text string) {
 	if d.size += len(text); !d.within(d.writtenCells, d.size) {
 		return
 	}
-	for {
-		line, rest, broken := strings.Cut(text, Break)
-		d.text.Write(line)
-		if !broken {
-			return
-		}
+	for end := strings.IndexByte(text, Break[0]); end >= 0; end = strings.IndexByte(text, Break[0]) {
+		d.text.Write(text[:end])
 		d.text.LineBreak()
-		text = rest
+		text = text[end+1:]
 	}
+	d.text.Write(text)
 }
 
 // Finish returns all that was written.

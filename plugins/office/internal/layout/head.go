@@ -74,11 +74,31 @@ func mayBeHead(rows []Row) bool {
 	if top.strong() && !rows[1].strong() {
 		return true
 	}
-	// Strong names beside plain values run down the side, not along the top.
-	sideways := len(top.Cells) == 2 && top.Cells[0].Strong && !top.Cells[1].Strong
 	// Numbers can name columns if the corner above the rows' names is empty.
 	emptyCorner := len(top.Cells) > 1 && top.first() > rows[1].first()
-	return emptyCorner || top.labels() && !sideways
+	return emptyCorner || top.labels() && !namesRunDown(rows)
+}
+
+// namesRunDown reports whether a table pairs names on the left with values on
+// the right, as a form does. Then the names are stronger, or the values are of
+// mixed kinds.
+func namesRunDown(rows []Row) bool {
+	const sample = 20
+	top := rows[0].Cells
+	if len(top) != 2 || top[1].Strong {
+		return false
+	}
+	values, all := 0, 0
+	for _, row := range rows[1:min(len(rows), sample)] {
+		if len(row.Cells) == 2 && !row.lone() {
+			all++
+			if isValue(row.Cells[1].Text) {
+				values++
+			}
+		}
+	}
+	minority := min(values, all-values)
+	return top[0].Strong || minority > 1 && 5*minority >= all
 }
 
 // headRows counts the rows of a table's head.

@@ -13,7 +13,7 @@ import (
 
 const (
 	// Break starts a new line within a block.
-	Break = "\u2028"
+	Break = "\v"
 	// Apart becomes a space where words or numbers would otherwise run together.
 	Apart = "\x1F"
 	// Unknown stands for something that shows, but cannot be read.
@@ -57,17 +57,20 @@ func RGB(hex string) Color {
 // like reports whether the eye could take one colour for the other.
 func (c Color) like(other Color) bool {
 	const tolerance = 8
+	if c&other&known == 0 {
+		return false
+	}
 	for shift := 0; shift < 24; shift += 8 {
 		if difference := int(c>>shift&0xFF) - int(other>>shift&0xFF); difference < -tolerance || difference > tolerance {
 			return false
 		}
 	}
-	return c&other&known != 0
+	return true
 }
 
 // Look is as much of a text's formatting as decides what it says.
 type Look struct {
-	Font string
+	Font *symbols.Font
 	// Shift is positive above the line, and negative below.
 	Shift                int
 	Ink, Paper           Color
@@ -107,14 +110,14 @@ func (l *Line) Write(text string, look Look) {
 		l.Dropped = l.Dropped || hasWords
 		return
 	}
-	l.pieces = append(l.pieces, piece{symbols.Decode(look.Font, text), look.Shift})
+	l.pieces = append(l.pieces, piece{look.Font.Decode(text), look.Shift})
 	l.onLine = l.onLine || hasWords && look.Shift == 0
 	l.regular = l.regular || hasWords && !look.Bold
 }
 
 // Add adds a sign that the reader has spelled out, which no font must change.
 func (l *Line) Add(sign string, look Look) {
-	look.Font = ""
+	look.Font = nil
 	l.Write(sign, look)
 }
 
@@ -148,7 +151,7 @@ func (l *Line) Spaced() string {
 }
 
 func spaceApart(text string) string {
-	if !strings.Contains(text, Apart) {
+	if strings.IndexByte(text, Apart[0]) < 0 {
 		return text
 	}
 	var spaced []byte
@@ -182,6 +185,9 @@ func (l *Line) End(blocks []Block, block Block, label string) []Block {
 		blocks = append(blocks, block)
 	}
 	blocks = append(blocks, l.After...)
-	*l = Line{pieces: l.pieces[:0], words: l.words}
+	l.Reset()
 	return blocks
 }
+
+// Reset empties the line.
+func (l *Line) Reset() { *l = Line{pieces: l.pieces[:0], words: l.words} }

@@ -40,6 +40,7 @@ func usedColumns(rows []Row) []int32 {
 // rows below it) as a term, under which the head is repeated.
 func (d *Document) writeTable(rows []Row, level int) {
 	w := tableWriter{Document: d, columns: usedColumns(rows), level: level}
+	d.text.Grow(0, min(len(rows)*(len(w.columns)+1), maxCells))
 	titles := 0
 	for titles < len(rows) && w.isBand(rows[titles:]) {
 		titles++

@@ -62,20 +62,13 @@ func Bounds(shapes []Shape) (bounds Rect) {
 	return bounds
 }
 
-// Slide writes a slide. One without a title is headed by its number, lest it
-// fall under the title of the one before.
+// Slide writes a slide. One without a title stands under no heading.
 func (d *Document) Slide(number int, slide Slide) {
-	name := "Slide " + strconv.Itoa(number)
 	shapes := inOrder(slide.Shapes)
-	if slide.Title == "" && len(shapes) == 0 {
-		if slide.Pictures {
-			d.Unread(name, "it has pictures and no text")
-		}
-		if len(slide.Notes) == 0 {
-			return
-		}
+	if slide.Title == "" && len(shapes) == 0 && slide.Pictures {
+		d.Unread("slide "+strconv.Itoa(number), "it has pictures and no text")
 	}
-	d.Section(abi.Section{Slide: number}, cmp.Or(slide.Title, name))
+	d.Section(abi.Section{Slide: number}, slide.Title)
 	for _, shape := range shapes {
 		d.Write(shape.Blocks)
 		d.EndList()

@@ -41,7 +41,7 @@ func (s *section) date(value float64, epoch Epoch) string {
 	if value < firstDay || value >= lastDay+1 {
 		return Overflow
 	}
-	var shown []byte
+	shown := make([]byte, 0, 64)
 	if s.has(elapsed) && value < 0 {
 		shown, value = append(shown, '-'), -value
 	}

@@ -51,6 +51,20 @@ func (f *Format) Text(value string) string {
 	return strings.TrimSpace(shown.String())
 }
 
+// Keeps reports whether a stored number shows just as it is spelled, as a small
+// whole number does in the general format. That spares most cells any arithmetic.
+func (f *Format) Keeps(stored string) bool {
+	if !f.general || stored == "" || len(stored) > precision || stored[0] == '0' {
+		return false
+	}
+	for i := range len(stored) {
+		if stored[i] < '0' || stored[i] > '9' {
+			return false
+		}
+	}
+	return true
+}
+
 // Number shows a number, which counts days from the epoch if it is a date.
 func (f *Format) Number(value float64, epoch Epoch) string {
 	if math.IsNaN(value) || math.IsInf(value, 0) {

@@ -86,7 +86,10 @@ func signed(number, width int) string {
 
 func padded(number, width int) string {
 	digits := strconv.Itoa(number)
-	return strings.Repeat("0", max(0, width-len(digits))) + digits
+	for len(digits) < width {
+		digits = "0" + digits
+	}
+	return digits
 }
 
 func index(tokens []token, k kind) int {
@@ -174,7 +177,7 @@ func showPower(tokens []token, power int) string {
 // fillWhole puts digits into their places from the right. The first place
 // takes all that are left.
 func fillWhole(tokens []token, digits string, grouped bool) string {
-	var reversed []byte
+	reversed := make([]byte, 0, 32)
 	first, written := index(tokens, digit), 0
 	put := func(c byte) {
 		if grouped && written > 0 && written%3 == 0 {
@@ -203,7 +206,7 @@ func fillWhole(tokens []token, digits string, grouped bool) string {
 
 // fillPart writes the point and puts digits into the places after it.
 func fillPart(tokens []token, digits string) string {
-	var shown []byte
+	shown := make([]byte, 0, 32)
 	for _, t := range tokens {
 		switch {
 		case t.kind == digit && digits != "":

@@ -51,6 +51,7 @@ func (s *section) add(k kind, text string) {
 type Format struct {
 	numbers []section
 	text    *section
+	general bool
 }
 
 // maxCode is longer than any format that Excel or LibreOffice accepts.
@@ -73,7 +74,7 @@ func Parse(code string) *Format {
 	for i := range sections {
 		sections[i].findMinutes()
 	}
-	f := &Format{numbers: sections}
+	f := &Format{numbers: sections, general: strings.EqualFold(code, "General")}
 	if last := len(sections) - 1; last >= 3 || sections[last].has(textValue) {
 		f.numbers, f.text = sections[:min(last, 3)], &sections[min(last, 3)]
 	}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spanseal/spanseal/plugins/internal/symbols"
+	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/plugins/office/internal/numbering"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
@@ -77,7 +77,7 @@ func (r *reader) defineLevel(element xmltree.Node, level int) numbering.Level {
 	if element.Name() == "list-level-style-bullet" || element.Name() == "list-level-style-image" {
 		font := style{}
 		r.styles.take(font, element.Child("text-properties"))
-		defined.Format, defined.Pattern = "bullet", symbols.Decode(strings.Trim(font["font-family"], "'"), element.Attr("bullet-char"))
+		defined.Format, defined.Pattern = "bullet", font.apply(layout.Look{}).Font.Decode(element.Attr("bullet-char"))
 		return defined
 	}
 	defined.Format = formats[element.Attr("num-format")]

@@ -18,6 +18,8 @@ type sheetReader struct {
 	conditional bool
 	looks       map[string]cellLook
 	notes       []layout.Block
+	// cell reads the text of each in turn.
+	cell *story
 }
 
 type cellLook struct {
@@ -32,6 +34,7 @@ func (r *reader) readSheets(body xmltree.Node) {
 			continue
 		}
 		s := &sheetReader{reader: r, name: element.Attr("name"), conditional: element.Child("conditional-formats").Exists(), looks: map[string]cellLook{}}
+		s.cell = r.story(layout.Look{})
 		r.readForms(element.Child("forms"))
 		s.notes = r.story(layout.Look{}).read(element.Child("shapes"))
 		s.readColumns(element)
@@ -120,7 +123,8 @@ func (s *sheetReader) look(name, rowStyle string, column int) cellLook {
 }
 
 func (s *sheetReader) shown(cell xmltree.Node, a cellAttributes, look layout.Look, withShapes bool) string {
-	text := story{reader: s.reader}
+	text := s.cell
+	text.line.Reset()
 	hasText := false
 	for child := range cell.Children() {
 		if child.Name() == "p" {

@@ -68,7 +68,7 @@ func (s *story) paragraph(element xmltree.Node, place listPlace) {
 	s.hidden = false
 	s.inline(element, look)
 	if s.hidden {
-		s.line = layout.Line{}
+		s.line.Reset()
 		return
 	}
 	block, label := layout.Block{Indent: int(points(style["margin-left"]))}, ""

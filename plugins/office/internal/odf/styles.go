@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
@@ -125,7 +126,7 @@ func (s style) apply(look layout.Look) layout.Look {
 	}
 	look.Paper = s.behind(look.Paper)
 	if font := s["font-family"]; font != "" {
-		look.Font = strings.Trim(font, `'"`)
+		look.Font = symbols.Named(strings.Trim(font, `'"`))
 	}
 	if weight := s["font-weight"]; weight != "" {
 		look.Bold = weight == "bold" || xmltree.Int(weight, 0) >= 600

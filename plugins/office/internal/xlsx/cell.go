@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
@@ -66,15 +65,17 @@ func (s *sheetReader) shown(cell xmltree.Node, kind string, style style) string 
 	case kind == "b":
 		return "FALSE"
 	case kind == "str":
-		return style.text(symbols.Decode(style.look.Font, strings.TrimSpace(unescape(value))))
+		return style.text(style.look.Font.Decode(strings.TrimSpace(unescape(value))))
 	case kind == "d":
 		return s.date(value, style)
+	case style.format.Keeps(value):
+		return style.look.Font.Decode(value)
 	}
 	number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
 	if err != nil {
 		return value
 	}
-	return symbols.Decode(style.look.Font, style.format.Number(number, s.epoch))
+	return style.look.Font.Decode(style.format.Number(number, s.epoch))
 }
 
 func (s style) text(value string) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/plugins/office/internal/numfmt"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
@@ -57,9 +58,10 @@ func at[T any](list []T, index int) (element T) {
 var general = numfmt.Parse("General")
 
 func (s styles) cell(index int) style {
-	cell := at(s.cells, index)
-	cell.format = cmp.Or(cell.format, general)
-	return cell
+	if index < 0 || index >= len(s.cells) {
+		return style{format: general}
+	}
+	return s.cells[index]
 }
 
 var alignments = map[string]int{"superscript": 1, "subscript": -1}
@@ -67,7 +69,7 @@ var alignments = map[string]int{"superscript": 1, "subscript": -1}
 // font reads that of a cell, or of a run within one.
 func (s styles) font(font xmltree.Node) layout.Look {
 	return layout.Look{
-		Font:   cmp.Or(font.Child("name"), font.Child("rFont")).Val(),
+		Font:   symbols.Named(cmp.Or(font.Child("name"), font.Child("rFont")).Val()),
 		Shift:  alignments[font.Child("vertAlign").Val()],
 		Ink:    s.color(font.Child("color")),
 		Struck: font.Child("strike").On(),

@@ -21,6 +21,8 @@ type workbook struct {
 	epoch    numfmt.Epoch
 	// recalculates says that the stored results are to be replaced on opening.
 	recalculates bool
+	// line gathers the text of each cell in turn.
+	line layout.Line
 }
 
 // Read writes the workbook whose main part has that root.
@@ -45,7 +47,8 @@ func Read(document *layout.Document, main archive.Part, root xmltree.Node) {
 
 // text returns what a shared or an inline string shows in a cell that looks so.
 func (w *workbook) text(item xmltree.Node, look layout.Look) string {
-	var line layout.Line
+	line := &w.line
+	line.Reset()
 	for child := range item.Children() {
 		switch child.Name() {
 		case "t":
@@ -64,10 +67,10 @@ func (w *workbook) text(item xmltree.Node, look layout.Look) string {
 
 // unescape decodes characters that are spelled like _x000D_.
 func unescape(text string) string {
-	before, rest, found := strings.Cut(text, "_x")
-	if !found {
+	if strings.IndexByte(text, '_') < 0 {
 		return text
 	}
+	before, rest, found := strings.Cut(text, "_x")
 	var plain strings.Builder
 	for ; found; before, rest, found = strings.Cut(rest, "_x") {
 		plain.WriteString(before)

@@ -3,13 +3,12 @@ package xmltree
 import (
 	"iter"
 	"strconv"
-	"strings"
 )
 
 // Attributes yields each attribute's name, without its prefix, and its value.
 func (n Node) Attributes() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		for a := n.attributes(); a.next() && yield(a.name, unescape(a.value)); {
+		for a := n.attributes(); a.next() && yield(a.name(), a.value()); {
 		}
 	}
 }
@@ -17,8 +16,8 @@ func (n Node) Attributes() iter.Seq2[string, string] {
 // Attr returns the value of an attribute, or nothing.
 func (n Node) Attr(name string) string {
 	for a := n.attributes(); a.next(); {
-		if a.name == name {
-			return unescape(a.value)
+		if a.name() == name {
+			return a.value()
 		}
 	}
 	return ""
@@ -27,8 +26,8 @@ func (n Node) Attr(name string) string {
 // Prefixed is like [Node.Attr], but tells r:id from id by asking for a prefix.
 func (n Node) Prefixed(name string) string {
 	for a := n.attributes(); a.next(); {
-		if a.name == name && a.prefixed {
-			return unescape(a.value)
+		if a.name() == name && a.nameStart > a.start {
+			return a.value()
 		}
 	}
 	return ""
@@ -66,11 +65,12 @@ func (n Node) Val() string { return n.Attr("val") }
 // On reports whether a switch such as <w:b/> is there, and not turned off.
 func (n Node) On() bool { return n.Exists() && !n.IsNot("val") }
 
-// attributeScanner steps through the attributes of a tag.
+// attributeScanner steps through the attributes of a tag. It holds offsets, since
+// to store a string costs several times as much.
 type attributeScanner struct {
-	rest        string
-	name, value string
-	prefixed    bool
+	tag string
+	// The latest attribute is tag[start:valueEnd], like prefix:name="value.
+	start, nameStart, nameEnd, valueStart, valueEnd int
 }
 
 func (n Node) attributes() attributeScanner {
@@ -78,32 +78,34 @@ func (n Node) attributes() attributeScanner {
 		return attributeScanner{}
 	}
 	node := &n.tree.nodes[n.index]
-	return attributeScanner{rest: n.tree.source[node.end:node.tagEnd]}
+	return attributeScanner{tag: n.tree.source[node.end:node.tagEnd]}
 }
 
+func (a *attributeScanner) name() string  { return a.tag[a.nameStart:a.nameEnd] }
+func (a *attributeScanner) value() string { return unescape(a.tag[a.valueStart:a.valueEnd]) }
+
 func (a *attributeScanner) next() bool {
-	s := trimSpace(a.rest)
-	start, end := 0, 0
-	for ; end < len(s) && s[end] != '=' && s[end] > ' '; end++ {
-		if s[end] == ':' {
-			start = end + 1
+	s, at := a.tag, a.valueEnd+1
+	for at < len(s) && s[at] <= ' ' {
+		at++
+	}
+	if at >= len(s) {
+		return false
+	}
+	a.start = at
+	a.nameStart, a.nameEnd = scanName(s, at)
+	if a.nameStart-at == len("xmlns:") && s[at] == 'x' && s[at:a.nameStart] == "xmlns:" {
+		a.nameStart = at // lest xmlns:r be taken for an attribute r
+	}
+	for at = a.nameEnd; at < len(s) && s[at] != '"' && s[at] != '\''; {
+		at++
+	}
+	a.valueStart = at + 1
+	for end := at + 1; end < len(s); end++ {
+		if s[end] == s[at] {
+			a.valueEnd = end
+			return true
 		}
 	}
-	quote := end
-	for quote < len(s) && s[quote] != '"' && s[quote] != '\'' {
-		quote++
-	}
-	if quote == len(s) {
-		return false
-	}
-	length := strings.IndexByte(s[quote+1:], s[quote])
-	if length < 0 {
-		return false
-	}
-	a.name, a.prefixed = s[start:end], start > 0
-	if s[:start] == "xmlns:" {
-		a.name = s[:end] // lest xmlns:r be taken for an attribute r
-	}
-	a.value, a.rest = s[quote+1:quote+1+length], s[quote+length+2:]
-	return true
+	return false
 }

@@ -138,10 +138,16 @@ var entities = map[string]rune{"lt": '<', "gt": '>', "amp": '&', "quot": '"', "a
 
 // unescape gives U+FFFD for a reference that XML does not define.
 func unescape(text string) string {
-	before, rest, found := strings.Cut(text, "&")
-	if !found {
-		return text
+	for i := range len(text) { // most texts are too short to be worth a call
+		if text[i] == '&' {
+			return replaceReferences(text)
+		}
 	}
+	return text
+}
+
+func replaceReferences(text string) string {
+	before, rest, found := strings.Cut(text, "&")
 	var plain strings.Builder
 	for found {
 		plain.WriteString(before)

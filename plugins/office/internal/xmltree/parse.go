@@ -10,6 +10,7 @@ package xmltree
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -63,11 +64,7 @@ func Parse(source string) (Node, error) {
 	if !utf8.ValidString(source) {
 		return Node{}, errors.New("the XML is not UTF-8")
 	}
-	tags := strings.Count(source, "<")
-	if tags > 2*maxNodes {
-		return Node{}, errTooMany
-	}
-	p := &parser{tree: tree{source, make([]node, 0, min(tags, maxNodes))}}
+	p := &parser{tree: tree{source: source}}
 	for len(p.nodes) == 0 || len(p.open) > 0 {
 		if err := p.step(); err != nil {
 			return Node{}, err
@@ -78,12 +75,18 @@ func Parse(source string) (Node, error) {
 
 // step reads the next piece of markup, and the text before it.
 func (p *parser) step() error {
-	length := strings.IndexByte(p.source[p.at:], '<')
+	length := 0
+	if p.at == len(p.source) || p.source[p.at] != '<' {
+		length = strings.IndexByte(p.source[p.at:], '<')
+	}
 	if length < 0 || p.at+length+1 == len(p.source) {
 		return errCutShort
 	}
 	if len(p.nodes) >= maxNodes {
 		return errTooMany
+	}
+	if len(p.nodes)+2 > cap(p.nodes) {
+		p.grow()
 	}
 	p.addText(p.at, p.at+length, escaped)
 	p.at += length + 1
@@ -96,6 +99,17 @@ func (p *parser) step() error {
 	return p.startTag()
 }
 
+// grow makes room for as many nodes as the source so far suggests, which wastes
+// less memory than doubling, and less fuel than counting them first.
+func (p *parser) grow() {
+	const sample = 4096
+	expected := int64(min(sample, len(p.source)/4))
+	if len(p.nodes) > 0 {
+		expected = int64(len(p.nodes)) * int64(len(p.source)-p.at) / int64(p.at+1)
+	}
+	p.nodes = slices.Grow(p.nodes, int(min(expected+expected/8, maxNodes))+2)
+}
+
 func (p *parser) addText(start, end int, kind int32) {
 	if start < end && len(p.open) > 0 {
 		p.nodes = append(p.nodes, node{int32(start), int32(end), kind, int32(len(p.nodes) + 1)})
@@ -103,12 +117,8 @@ func (p *parser) addText(start, end int, kind int32) {
 }
 
 func (p *parser) startTag() error {
-	s, start, end := p.source, p.at, p.at
-	for ; end < len(s) && s[end] > ' ' && s[end] != '>' && s[end] != '/'; end++ {
-		if s[end] == ':' {
-			start = end + 1
-		}
-	}
+	s := p.source
+	start, end := scanName(s, p.at)
 	tagEnd := closingBracket(s, end)
 	switch {
 	case tagEnd < 0:
@@ -127,8 +137,29 @@ func (p *parser) startTag() error {
 	return nil
 }
 
+// scanName returns where the name at an offset starts after its prefix, and ends.
+func scanName(s string, at int) (start, end int) {
+	start = at
+	for i := uint(at); i < uint(len(s)); i++ {
+		switch c := s[i]; {
+		case c > '>': // letters come first, for speed
+		case c == ':':
+			start = int(i) + 1
+		case c <= ' ' || c == '>' || c == '/' || c == '=':
+			return start, int(i)
+		}
+	}
+	return start, len(s)
+}
+
 // closingBracket finds the next ">" that is not within quotes, or returns -1.
 func closingBracket(s string, at int) int {
+	if at < len(s) && s[at] == ' ' {
+		// No attribute can hold a "<", so one right after the bracket settles it.
+		if end := at + strings.IndexByte(s[at:], '>'); end > at && end+1 < len(s) && s[end+1] == '<' {
+			return end
+		}
+	}
 	for ; at < len(s); at++ {
 		switch c := s[at]; c {
 		case '>':
