@@ -39,7 +39,7 @@ func extractText(in abi.ExtractInput) (abi.ExtractOutput, error) {
 		return abi.ExtractOutput{}, err
 	}
 	out := abi.ExtractOutput{Text: create(text), Outline: create(blocks), Pages: 1, Title: outline.Title(document.Title), Sections: sections}
-	if len(text) == 0 && document.Pictures {
+	if document.Scanned() {
 		out.Unread = []int{1}
 	}
 	for _, part := range document.Parts {

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"fmt"
 	"net/url"
 	"path"
 	"strings"
@@ -51,6 +52,14 @@ func (p Part) open(name string) Part {
 
 // Link returns the part that an id refers to. One outside the file is absent.
 func (p Part) Link(id string) Part { return p.open(p.links[id]) }
+
+// Need is like [Part.Link] for a part without which the file is damaged.
+func (p Part) Need(id string) Part {
+	if p.links[id] == "" {
+		p.file.Fail(fmt.Errorf("the file is damaged: %s lacks the link %.40q", p.Name, id))
+	}
+	return p.Link(id)
+}
 
 // Related returns the first linked part of a kind, such as "styles".
 func (p Part) Related(kind string) Part { return p.open(p.kinds[kind]) }

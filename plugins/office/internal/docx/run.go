@@ -17,7 +17,7 @@ func (s *story) inline(element xmltree.Node) {
 	case "r":
 		s.run(element)
 	case "fldSimple":
-		s.fields = append(s.fields, field{code: []byte(element.Attr("instr")), hasResult: true, start: s.line.Words()})
+		s.fields = append(s.fields, field{code: []byte(element.Attr("instr")), hasResult: true, inCode: s.inCode(), start: s.line.Words()})
 		s.children(element, s.inline)
 		s.endField(s.look(xmltree.Node{}))
 	case "oMath", "oMathPara":

@@ -2,7 +2,6 @@ package drawing
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strconv"
 
@@ -41,7 +40,7 @@ func (r Reader) chart(part archive.Part) []layout.Block {
 		})
 	}
 	if len(rowOf) == 0 || hasGroups(chart) {
-		r.Document.Unread(path.Base(cmp.Or(part.Name, "chart")), "this kind of chart is not read")
+		r.Document.Unread(cmp.Or(part.Name, "chart"), "this kind of chart is not read")
 		return nil
 	}
 	var titles []layout.Block

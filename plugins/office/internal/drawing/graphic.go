@@ -17,7 +17,7 @@ func (r Reader) Graphic(data xmltree.Node) []layout.Block {
 	case "tbl":
 		return r.table(content)
 	case "relIds":
-		return r.diagram(r.Part.Link(content.Attr("dm")).XML())
+		return r.diagram(r.Part.Need(content.Attr("dm")).XML())
 	case "chart":
 		return r.chart(r.Part.Link(content.Prefixed("id")))
 	case "oleObj":
@@ -33,7 +33,7 @@ func (r Reader) Graphic(data xmltree.Node) []layout.Block {
 // Embedded hands on the file that an id refers to.
 func (r Reader) Embedded(id string) {
 	part := r.Part.Link(id)
-	switch name := path.Base(part.Name); {
+	switch name := part.Name; {
 	case !part.Exists():
 		r.Document.Unread("object "+id, "its content is not in the file")
 	case strings.EqualFold(path.Ext(name), ".bin"):

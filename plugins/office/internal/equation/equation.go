@@ -5,6 +5,7 @@ package equation
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/sdk/go/outline"
@@ -14,9 +15,10 @@ import (
 func operand(text string) string {
 	text = strings.TrimSpace(text)
 	isNumber := strings.Trim(text, "0123456789.,") == ""
-	isName := strings.TrimFunc(text, func(r rune) bool {
-		return unicode.IsLetter(r) || unicode.IsMark(r) || unicode.Is(unicode.No, r)
-	}) == ""
+	// Two or three letters are more often a product than a word.
+	letters := strings.TrimRightFunc(text, func(r rune) bool { return unicode.In(r, unicode.Mark, unicode.No) })
+	count := utf8.RuneCountInString(letters)
+	isName := strings.TrimFunc(letters, unicode.IsLetter) == "" && (count == 1 || count > 3)
 	isBracketed := strings.LastIndexByte(text, '(') == 0 && strings.IndexByte(text, ')') == len(text)-1
 	if isNumber || isName || isBracketed {
 		return text
@@ -48,8 +50,8 @@ func script(text, mark string, shift func(string) string) string {
 }
 
 func root(degree, content string) string {
-	if degree == "" {
-		return "√" + operand(content) + layout.Apart
+	if degree != "" {
+		degree = layout.Apart + script(degree, "^", outline.Raise)
 	}
-	return operand(content) + "^(1/" + operand(degree) + ")"
+	return degree + "√" + operand(content) + layout.Apart
 }

@@ -20,7 +20,7 @@ const (
 type Document struct {
 	Title string
 	Parts []Part
-	// Pictures says that the file has some, which matters if it has no text.
+	// Pictures says that the file has some.
 	Pictures bool
 
 	text    outline.Text
@@ -32,8 +32,10 @@ type Document struct {
 	// seen holds the furniture so far, and names the names of the parts.
 	seen, names map[string]bool
 
-	size, madeText, madeCells, writtenCells int
-	err                                     error
+	// These count what was written, and what readers made on the way.
+	size, furnitureSize, writtenCells int
+	madeText, madeCells               int
+	err                               error
 }
 
 // Part is a file within the document, or else the cause why something is unread.
@@ -51,17 +53,24 @@ func (d *Document) addPart(part Part) {
 	if d.names == nil {
 		d.names = map[string]bool{}
 	}
-	part.Name = strings.ReplaceAll(path.Clean(part.Name), "/", "-")
-	if d.names[part.Name] {
+	if d.names["/"+part.Name] {
 		return
 	}
-	d.names[part.Name] = true
+	d.names["/"+part.Name] = true
+	// Its folders are left off, unless only they tell it from another.
+	if short := path.Base(part.Name); !d.names[short] {
+		part.Name, d.names[short] = short, true
+	}
+	part.Name = strings.ReplaceAll(part.Name, "/", "-")
 	if len(d.Parts) < maxParts {
 		d.Parts = append(d.Parts, part)
 	} else if len(d.Parts) == maxParts {
 		d.Parts = append(d.Parts, Part{Name: "further parts", Cause: fmt.Sprintf("the file has more than %d parts", maxParts)})
 	}
 }
+
+// Scanned reports whether the file shows pictures, and no text but furniture.
+func (d *Document) Scanned() bool { return d.Pictures && d.size == d.furnitureSize }
 
 // Err returns the limit that the document went past.
 func (d *Document) Err() error { return d.err }
@@ -135,6 +144,7 @@ func (d *Document) writeFurniture(text string) {
 	}
 	if !d.seen[text] {
 		d.put(abi.Furniture, 0, text)
+		d.furnitureSize += len(text)
 	}
 	d.seen[text] = true
 }

@@ -45,68 +45,6 @@ func (d *Document) Uncomputed(sheet string) {
 	d.Unread("formulas of "+sheet, "the file does not store their results; open it in a spreadsheet program and save it")
 }
 
-// sides parts tables that stand side by side. A blank column can also be mere
-// spacing: then one side is a single column, or the right has no names of its own.
-func sides(rows []Row) [][]Row {
-	columns := usedColumns(rows)
-	var starts []int32
-	for i, start := 2, 0; i < len(columns)-1; i++ {
-		if i-start > 1 && columns[i] > columns[i-1]+1 && columns[i+1] == columns[i]+1 {
-			starts, start = append(starts, columns[i]), i
-		}
-	}
-	if starts = standingAlone(starts, rows); len(starts) == 0 {
-		return [][]Row{rows}
-	}
-	sides := make([][]Row, len(starts)+1)
-	lastRow := make([]int, len(sides))
-	for r, row := range rows {
-		for cells := row.Cells; len(cells) > 0; {
-			side, _ := slices.BinarySearch(starts, cells[0].Column+1)
-			count := len(cells)
-			if side < len(starts) {
-				count, _ = slices.BinarySearchFunc(cells, starts[side], func(cell Cell, start int32) int { return cmp.Compare(cell.Column, start) })
-			}
-			if !cells[0].repeat {
-				sides[side] = append(sides[side], Row{Cells: cells[:count], gap: row.gap || lastRow[side] < r-1})
-				lastRow[side] = r
-			}
-			cells = cells[count:]
-		}
-	}
-	return sides
-}
-
-// standingAlone keeps the columns that can start a table: those that hold mostly
-// names, or that have cells in rows with nothing to their left.
-func standingAlone(starts []int32, rows []Row) []int32 {
-	if len(starts) == 0 {
-		return nil
-	}
-	names, alone := make([]int, len(starts)), make([]int, len(starts))
-	for _, row := range rows {
-		for i, cell := range row.Cells {
-			start, found := slices.BinarySearch(starts, cell.Column)
-			switch {
-			case !found:
-			case !isValue(cell.Text):
-				names[start]++
-			case i == 0 && !isYear(cell.Text):
-				alone[start]++
-			default:
-				names[start]--
-			}
-		}
-	}
-	var kept []int32
-	for i, start := range starts {
-		if names[i] > 0 || alone[i] > 1 {
-			kept = append(kept, start)
-		}
-	}
-	return kept
-}
-
 // stack reads tables and lines of text from the top down.
 type stack struct {
 	*Document
@@ -121,7 +59,7 @@ func (d *Document) writeStack(rows []Row) {
 	s := stack{Document: d}
 	for len(rows) > 0 {
 		count := 1
-		for count < len(rows) && !rows[count].gap && (!rows[count].marked() || rows[count-1].marked() || rows[count-1].merged() || rows[count-1].lone()) {
+		for count < len(rows) && !startsAnew(rows[count-1], rows[count]) {
 			count++
 		}
 		s.add(rows[:count:count])
@@ -129,6 +67,12 @@ func (d *Document) writeStack(rows []Row) {
 	}
 	s.endTable()
 	s.writeText(s.lines)
+}
+
+// startsAnew reports whether a row lies under a blank one, or is marked as a
+// head and lies under another table.
+func startsAnew(above, row Row) bool {
+	return row.gap || row.marked() && !above.marked() && !above.merged() && !above.lone()
 }
 
 // add takes rows that have no blank one between them.
@@ -170,15 +114,21 @@ func namesGroup(rows []Row) bool {
 
 // preamble counts the short rows, such as "Date: | 1 May", right above a wide head.
 func preamble(rows []Row, width int) int {
-	for i, row := range rows[:min(len(rows), maxTitleRows+1)] {
-		if row.marked() || 2*len(row.Cells) > width && !row.lone() {
-			if standsOut(rows[i:]) && !rows[0].strong() || rows[0].marked() != row.marked() || endsWithAny(rows[0].Cells[0].Text, ":") && mayBeHead(rows[i:]) {
-				return i
-			}
-			break
-		}
+	head := slices.IndexFunc(rows[:min(len(rows), maxTitleRows+1)], func(row Row) bool {
+		return row.marked() || row.merged() && !row.lone() || 2*len(row.Cells) > width && !row.lone()
+	})
+	if head <= 0 {
+		return 0
 	}
-	return 0
+	top := rows[0]
+	labelled := endsWithAny(top.Cells[0].Text, ":") && mayBeHead(rows[head:])
+	if !labelled && !rows[head].marked() && (top.strong() || !standsOut(rows[head:])) {
+		return 0
+	}
+	if namesGroup(rows[head-1:]) {
+		return head - 1
+	}
+	return head
 }
 
 // continues reports whether rows after a blank one still belong to the open table.

@@ -62,6 +62,30 @@ func (t *Table) Put(cell Cell, content []Block) {
 	}
 }
 
+// RepeatCell adds more copies of the last cell, in the next columns.
+func (t *Table) RepeatCell(d *Document, more int) {
+	row := &t.Rows[len(t.Rows)-1]
+	cell := row.Cells[len(row.Cells)-1]
+	if cell.Text == "" || !d.Allow(more, more*len(cell.Text)) {
+		return
+	}
+	for range more {
+		cell.Column++
+		row.Cells = append(row.Cells, cell)
+	}
+}
+
+// RepeatRow adds more copies of the last row.
+func (t *Table) RepeatRow(d *Document, more int) {
+	if more == 0 {
+		return
+	}
+	row := Row{Cells: t.Rows[len(t.Rows)-1].Cells}
+	if size := len(row.join("")); size > 0 && d.Allow(more*len(row.Cells), more*size) {
+		t.Rows = append(t.Rows, slices.Repeat([]Row{row}, more)...)
+	}
+}
+
 func (t *Table) notes() (notes []Block) {
 	for _, row := range t.Rows {
 		notes = append(notes, row.notes...)
@@ -155,7 +179,9 @@ func (s *spreader) cells(row Row) (cells []Cell, isNew bool) {
 		return row.Cells, len(row.Cells) > 0
 	}
 	for _, cell := range row.Cells {
-		if cell.Text != "" {
+		cell.Across = max(0, min(cell.Across, s.lastColumn-cell.Column))
+		covered := (int(cell.Across)+1)*(min(max(0, int(cell.Down)), len(s.Rows))+1) - 1
+		if cell.Text != "" && s.document.Allow(covered, 0) {
 			s.open = append(s.open, openCell{Cell: cell})
 		}
 	}
@@ -166,7 +192,6 @@ func (s *spreader) cells(row Row) (cells []Cell, isNew bool) {
 		isNew = isNew || !open.shown && len(cells) > before
 		if open.Down > 0 {
 			open.Down, open.shown = open.Down-1, open.shown || !row.Hidden
-			s.document.Allow(1, 0)
 			stillOpen = append(stillOpen, open)
 		}
 	}
@@ -177,11 +202,7 @@ func (s *spreader) cells(row Row) (cells []Cell, isNew bool) {
 }
 
 func (s *spreader) across(cells []Cell, cell Cell) []Cell {
-	further := max(0, min(cell.Across, s.lastColumn-cell.Column))
-	if !s.document.Allow(int(further), 0) {
-		return cells
-	}
-	for range further + 1 {
+	for range cell.Across + 1 {
 		if !s.hides(cell.Column) {
 			cells = append(cells, cell)
 			cell.repeat = true

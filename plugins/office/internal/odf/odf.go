@@ -30,7 +30,7 @@ type reader struct {
 }
 
 // Is reports whether a file is in this family of formats.
-func Is(file *archive.File) bool { return file.Has("content.xml") || file.Has("encrypted-package") }
+func Is(file *archive.File) bool { return file.Has("mimetype") || file.Has("content.xml") }
 
 // Read writes a file's content.
 func Read(document *layout.Document, file *archive.File) {
@@ -78,8 +78,9 @@ func (r *reader) readText(body, common xmltree.Node) {
 // pageColor is white unless some page has a colour, or a drawing behind its text.
 func (r *reader) pageColor(body, common xmltree.Node) layout.Color {
 	for page := range common.Descendants("page-layout-properties") {
-		color := page.Attr("background-color")
-		if color != "" && color != "transparent" && layout.RGB(color) != layout.White || page.Child("background-image").Attr("href") != "" {
+		background := style{}
+		r.styles.take(background, page)
+		if background.shaded() || page.Child("background-image").Attr("href") != "" {
 			return 0
 		}
 	}

@@ -66,13 +66,17 @@ func (s *sheetReader) readRows(sheet xmltree.Node) {
 		// Blank rows fill a sheet to its end, and cost nothing unless some row follows.
 		const fewRows = 1000
 		if len(cells) > 0 && s.document.Allow(count*len(cells), 0) || hidden && count < fewRows && index+count < layout.MaxRows {
-			for i := 0; i < count && s.document.Err() == nil; i++ {
-				if row := s.table.Row(s.document, index+i); row != nil {
-					row.Cells, row.Hidden = cells, hidden
-				}
-			}
+			s.fill(index, count, layout.Row{Cells: cells, Hidden: hidden})
 		}
 		index += count
+	}
+}
+
+func (s *sheetReader) fill(first, count int, row layout.Row) {
+	if s.table.Row(s.document, first+count-1) != nil {
+		for i := range count {
+			s.table.Rows[first+i] = row
+		}
 	}
 }
 

@@ -24,6 +24,7 @@ var kept = map[string][]string{
 	},
 	"paragraph-properties":    {"margin-left", "background-color"},
 	"graphic-properties":      {"fill", "fill-color", "background-color", "run-through"},
+	"page-layout-properties":  {"fill", "fill-color", "background-color"},
 	"section-properties":      {"background-color"},
 	"table-properties":        {"background-color", "display"},
 	"table-row-properties":    {"background-color"},

@@ -81,23 +81,14 @@ func (r *reader) table(element xmltree.Node, look layout.Look) []layout.Block {
 		for cell := range row.Children() {
 			a := readCell(cell)
 			if cell.Name() == "table-cell" {
-				style := r.styles.get("table-cell", a.style)
-				content := r.story(style.apply(ofRow)).read(cell)
-				for i := 0; i < a.repeat && len(content) > 0 && r.document.Allow(1, len(content[0].Text)); i++ {
-					place := a.at(column + i)
-					place.Head, place.Strong = head, styled || style.shaded()
-					table.Put(place, content)
-				}
-				if len(content) == 0 {
-					table.Put(a.at(column), nil)
-				}
+				style, place := r.styles.get("table-cell", a.style), a.at(column)
+				place.Head, place.Strong = head, styled || style.shaded()
+				table.Put(place, r.story(style.apply(ofRow)).read(cell))
+				table.RepeatCell(r.document, a.repeat-1)
 			}
 			column = min(column+a.repeat, layout.MaxRows)
 		}
-		last := table.Rows[len(table.Rows)-1]
-		for i := 1; i < repeats(row, "rows") && r.document.Allow(len(last.Cells)+2, 0); i++ {
-			table.Rows = append(table.Rows, layout.Row{Cells: last.Cells})
-		}
+		table.RepeatRow(r.document, repeats(row, "rows")-1)
 	}
 	return table.Blocks()
 }

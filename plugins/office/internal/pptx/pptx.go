@@ -17,7 +17,7 @@ func Read(document *layout.Document, main archive.Part, root xmltree.Node) {
 	number := 0
 	for entry := range root.Child("sldIdLst").All("sldId") {
 		number++
-		part := main.Link(entry.Prefixed("id"))
+		part := main.Need(entry.Prefixed("id"))
 		content := part.XML()
 		if content.IsNot("show") {
 			continue

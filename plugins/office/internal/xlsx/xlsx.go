@@ -40,7 +40,7 @@ func Read(document *layout.Document, main archive.Part, root xmltree.Node) {
 	}
 	for sheet := range root.Child("sheets").All("sheet") {
 		if state := sheet.Attr("state"); state == "" || state == "visible" {
-			w.readSheet(unescape(sheet.Attr("name")), main.Link(sheet.Prefixed("id")))
+			w.readSheet(unescape(sheet.Attr("name")), main.Need(sheet.Prefixed("id")))
 		}
 	}
 }
