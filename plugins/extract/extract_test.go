@@ -1,116 +1,142 @@
 package main
 
 import (
-	"os"
+	"archive/zip"
+	"bytes"
+	"io"
+	"maps"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/sdk/go/guesttest"
+	"github.com/spanseal/spanseal/plugins/internal/outlinetest"
 )
 
-type extracted struct {
-	abi.ExtractOutput
-	text string
-}
-
-func try(t *testing.T, extension string, file []byte, first, count int) (got extracted, err error) {
-	host := guesttest.New(t)
-	input := abi.ExtractInput{File: host.AddBlob(file), Extension: extension, FirstPage: first, MaxPages: count}
-	if err = host.CallJSON(extract, input, &got.ExtractOutput); err == nil {
-		got.text = string(host.Blob(got.Text))
-	}
-	return got, err
-}
-
-func read(t *testing.T, extension string, file []byte) extracted {
+func mustRead(t *testing.T, extension string, file []byte) outlinetest.Document {
 	t.Helper()
-	got, err := try(t, extension, file, 1, 64)
+	got, err := outlinetest.Extract(t, extract, extension, file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return got
 }
 
-func fixture(t *testing.T, name string) []byte {
-	t.Helper()
-	file, err := os.ReadFile(filepath.Join("testdata", name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return file
-}
-
-// where returns the heading or page under which some words stand.
-func (e extracted) where(words string) (place string) {
-	for _, section := range e.Sections {
-		if section.Start > strings.Index(e.text, words) {
-			break
-		}
-		if place = section.Heading; section.Page > 0 {
-			place = strconv.Itoa(section.Page)
-		}
-	}
-	return place
-}
-
-const policy = `Retention
-
-The office keeps its financial files for seven years, counted from the end of the year in which the last payment was made. A well-known exception is the payroll.
-
-Invoices	7 years
-
-Leases	12 years
-
-The vault holds 10⁶ sheets.
-
-Translations
-
-Финансовые документы хранятся семь лет, считая с конца года последнего платежа.
-
-财务文件保存七年，从最后一次付款所在年度的年底起算，期满后统一销毁。
-
-`
-
-func TestEveryProgramGivesTheSameText(t *testing.T) {
-	for name, place := range map[string]string{
-		"libreoffice.docx": "Translations", "chromium.pdf": "2", "libreoffice.pdf": "1",
+func TestWhatRealProgramsWrite(t *testing.T) {
+	const page = `
+heading Deposits
+  paragraph A ladder costs 40 €.¹
+  paragraph The tank holds 10³ litres of H₂O.
+  lead_in Members must not:
+    item a. lend tools;
+    item b. paint them.
+  table_head Site|Tool|Fee
+    row North|Saw|
+    row North|Drill|25
+  note 1 Members pay half.`
+	for name, want := range map[string]string{
+		"libreoffice.html": page,
+		"chromium.html":    page,
+		// This export keeps neither headings nor lists.
+		"libreoffice.epub": `
+paragraph Deposits
+paragraph A ladder costs 40 €.¹
+paragraph The tank holds 10³ litres of H₂O.
+lead_in Members must not:
+  paragraph lend tools;
+lead_in paint them.
+  table_head Site|Tool|Fee
+    row North|Saw|
+    row North|Drill|25
+note ¹ Members pay half.`,
 	} {
-		got := read(t, filepath.Ext(name), fixture(t, name))
-		text, titleInText := strings.CutPrefix(got.text, "Archive policy\n\n") // where pandoc puts it
-		if text != policy {
-			t.Errorf("%s gives:\n%s", name, text)
-		}
-		if got.where("财务") != place || !titleInText && got.Title != "Archive policy" || got.Unread != nil {
+		got := mustRead(t, filepath.Ext(name), outlinetest.File(t, name))
+		outlinetest.Want(t, got.Words, got.Blocks, want)
+		if got.Title != "Tool hire" || got.Unread != nil || got.Parts != nil {
 			t.Errorf("%s: %+v", name, got.ExtractOutput)
 		}
 	}
 }
 
+func TestAPageOfPicturesIsUnread(t *testing.T) {
+	for page, want := range map[string][]int{"<img src=scan.png>": {1}, "<script>draw()</script>": {1}, "<p>": nil} {
+		if got := mustRead(t, ".html", []byte(page)); !slices.Equal(got.Unread, want) {
+			t.Errorf("%s: unread %v, want %v", page, got.Unread, want)
+		}
+	}
+}
+
+const packageFile = `<opf:package><dc:title>Rules &amp; fees</dc:title>
+	<opf:item id="a" href="text/a%20b.xhtml" media-type="application/xhtml+xml"/>
+	<opf:item id="z" href="z.xhtml" media-type="application/xhtml+xml"/>
+	<opf:item id="lost" href="lost.xhtml" media-type="application/xhtml+xml"/>
+	<opf:itemref idref="z"/><opf:itemref idref="lost"/><opf:itemref idref="a"/></opf:package>`
+
+// bookWith returns a small book, with some of its files replaced.
+func bookWith(t *testing.T, changes map[string]string) []byte {
+	files := map[string]string{
+		"META-INF/container.xml":  `<container><rootfile full-path="book/all.opf"/></container>`,
+		"META-INF/encryption.xml": `<encryption><CipherReference URI="book/font.otf"/></encryption>`,
+		"book/all.opf":            packageFile,
+		"book/main.css":           `.old { display: none }`,
+		"book/z.xhtml":            `<html><head><title/></head><h1>First</h1></html>`,
+		"book/text/a b.xhtml":     `<link rel="stylesheet" href="../main.css"/><p>Second<b class="old">not</b></p>`,
+	}
+	maps.Copy(files, changes)
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	for name, content := range files {
+		entry, err := archive.Create(name)
+		if err == nil {
+			_, err = io.WriteString(entry, content)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := archive.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func TestABookFollowsItsSpine(t *testing.T) {
+	got := mustRead(t, ".epub", bookWith(t, nil))
+	outlinetest.Want(t, got.Words, got.Blocks, "heading First\n  paragraph Second")
+	if got.Title != "Rules & fees" || len(got.Parts) != 1 || got.Parts[0].Name != "lost.xhtml" || got.Parts[0].Cause == "" {
+		t.Errorf("%+v", got.ExtractOutput)
+	}
+}
+
 func TestBadFilesGetAClearError(t *testing.T) {
-	pdf, docx := fixture(t, "chromium.pdf"), fixture(t, "libreoffice.docx")
+	book := outlinetest.File(t, "libreoffice.epub")
+	var bomb bytes.Buffer
+	archive := zip.NewWriter(&bomb)
+	if _, err := archive.CreateRaw(&zip.FileHeader{Name: "META-INF/container.xml", UncompressedSize64: 1 << 30}); err != nil || archive.Close() != nil {
+		t.Fatal("the archive cannot be written")
+	}
 	for _, bad := range []struct {
 		extension string
 		file      []byte
 		want      string
 	}{
-		{".pdf", fixture(t, "locked.pdf"), "the PDF is encrypted"},
-		{".pdf", pdf[:len(pdf)/3], "the PDF is damaged"},
-		{".pdf", docx, "the PDF is damaged"},
-		{".pdf", nil, "the PDF is damaged"},
-		{".docx", docx[:len(docx)/2], "the DOCX cannot be read"},
-		{".docx", []byte("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"), "encrypted"},
-		{".docx", zipOf(t, nil), "holds no document"},
-		{".docx", zipOf(t, wordParts("<w:p><w:r><w:t>cut")), "cut short"},
-		{".docx", zipOf(t, wordParts(strings.Repeat(" ", 129<<20))), "more than 128 MiB"},
-		{".html", docx, "binary"},
-		{".html", []byte(strings.Repeat("<div>", 1000)), "cannot be parsed"},
+		{".epub", book[:len(book)/2], "the book is damaged"},
+		{".epub", bookWith(t, map[string]string{"META-INF/encryption.xml": `<e:CipherReference URI="book/z.xhtml"/>`}), "encrypted (DRM)"},
+		{".epub", bookWith(t, map[string]string{"book/all.opf": "<package/>"}), "lists no pages"},
+		{".epub", bookWith(t, map[string]string{"META-INF/container.xml": "<container/>"}), "lacks a package file"},
+		{".epub", bomb.Bytes(), "more than 256 MiB"},
+		{".html", book, "binary"},
 		{".odt", nil, "not supported"},
 	} {
-		if _, err := try(t, bad.extension, bad.file, 1, 64); err == nil || !strings.Contains(err.Error(), bad.want) {
+		if _, err := outlinetest.Extract(t, extract, bad.extension, bad.file); err == nil || !strings.Contains(err.Error(), bad.want) {
 			t.Errorf("%s: got %v, want %q", bad.extension, err, bad.want)
 		}
 	}
+}
+
+func FuzzBook(f *testing.F) {
+	f.Add(packageFile)
+	f.Fuzz(func(t *testing.T, text string) {
+		outlinetest.Survives(t, extract, ".epub", bookWith(t, map[string]string{"book/all.opf": text}))
+	})
 }

@@ -1,16 +1,13 @@
-// Command extract is the plugin that turns HTML, PDF and DOCX files into text.
+// Command extract is the plugin that reads HTML pages and EPUB books.
 package main
 
 import (
-	"fmt"
+	"errors"
 	"io"
 	"runtime/debug"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/plugins/extract/internal/docx"
 	"github.com/spanseal/spanseal/plugins/extract/internal/epub"
-	"github.com/spanseal/spanseal/plugins/extract/internal/pdf"
-	"github.com/spanseal/spanseal/plugins/internal/prose"
 	"github.com/spanseal/spanseal/plugins/internal/webpage"
 	"github.com/spanseal/spanseal/sdk/go/guest"
 )
@@ -23,37 +20,24 @@ func init() {
 }
 
 //go:wasmexport extract
-func extract() int32 { return guest.Extract(extractText) }
+func extract() int32 { return guest.Extract(read) }
 
-func extractText(in abi.ExtractInput) (out abi.ExtractOutput, err error) {
+func read(in abi.ExtractInput) (out abi.ExtractOutput, err error) {
 	blob := guest.Blob(in.File)
-	file := io.NewSectionReader(blob, 0, int64(blob.Size()))
 	var reader webpage.Reader
+	var unread []abi.Part
 	switch in.Extension {
 	case ".html", ".htm", ".xhtml":
 		err = reader.Read(webpage.Page{File: blob.Bytes(), XML: in.Extension == ".xhtml"})
-		return reader.Output(nil), err
 	case ".epub":
-		unread, err := epub.Read(&reader, file)
-		return reader.Output(unread), err
-	}
-	var text prose.Text
-	out.Pages = 1
-	switch in.Extension {
-	case ".pdf":
-		out.Pages, out.Unread, err = pdf.Read(&text, file, in.FirstPage, in.MaxPages)
-	case ".docx":
-		err = docx.Read(&text, file)
+		unread, err = epub.Read(&reader, io.NewSectionReader(blob, 0, int64(blob.Size())))
 	default:
-		err = fmt.Errorf("%q files are not supported", in.Extension)
+		err = errors.New(in.Extension + " files are not supported")
 	}
 	if err != nil {
 		return out, err
 	}
-	created := guest.NewBlob()
-	created.Append(text.Bytes())
-	out.Text, out.Title, out.Sections = int(created), text.Title(), text.Sections()
-	return out, nil
+	return reader.Output(unread), nil
 }
 
 func main() {}

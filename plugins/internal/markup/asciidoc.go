@@ -11,7 +11,7 @@ import (
 
 // AsciiDoc is [Plain] with that format's comments, struck-out text, attributes,
 // delimited blocks, definitions and tables.
-func AsciiDoc(text []byte) (title string, blocks abi.Outline) {
+func AsciiDoc(text []byte) (title string, blocks abi.Outline) { //nolint:revive // its own spelling
 	a := &asciiDoc{plain: newPlain(text)}
 	a.scan = a.findWithdrawn
 	return a.read(a.delimited, a.single)
