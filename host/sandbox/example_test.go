@@ -40,7 +40,8 @@ func ExampleFault() {
 	})
 	check(err)
 	_, err = plugin.Call(ctx, "run", nil) // an endless loop
-	if fault, ok := errors.AsType[*sandbox.Fault](err); ok {
+	var fault *sandbox.Fault
+	if errors.As(err, &fault) {
 		fmt.Println(fault.Code)
 	}
 	// Output: out_of_fuel
