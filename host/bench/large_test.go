@@ -77,9 +77,12 @@ func writeLongText(b *testing.B, paragraph func(int) string) string {
 	return writeFile(b, b.TempDir(), "long.txt", text)
 }
 
-// writeLongPDF fills 300 pages with lines of text in a standard font.
 func writeLongPDF(b *testing.B, paragraph func(int) string) string {
-	const pages = 300
+	return writeFile(b, b.TempDir(), "book.pdf", pdfOf(300, paragraph))
+}
+
+// pdfOf fills pages with lines of text in a standard font.
+func pdfOf(pages int, paragraph func(int) string) []byte {
 	awkward, line := regexp.MustCompile(`[^ -~]|[()\\]`), regexp.MustCompile(`.{1,90} `)
 	objects, kids := []string{"<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>"}, ""
 	for range pages {
@@ -95,7 +98,7 @@ func writeLongPDF(b *testing.B, paragraph func(int) string) string {
 		fmt.Fprintf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
 	}
 	fmt.Fprintf(file, "xref\n0 %d\n0000000000 65535 f \n%strailer\n<</Size %[1]d/Root 1 0 R>>\nstartxref\n%[3]d\n%%%%EOF\n", len(objects)+1, offsets, file.Len())
-	return writeFile(b, b.TempDir(), "book.pdf", file.Bytes())
+	return file.Bytes()
 }
 
 func buildLargeModule(b *testing.B) string {

@@ -33,12 +33,13 @@ type attachment struct {
 
 // nameAttachments gives each an id of its own, directly below that of the file.
 func nameAttachments(within string, attachments []attachment) {
-	taken := map[string]bool{}
+	taken, repeats := map[string]bool{}, map[string]int{}
 	for i := range attachments {
 		stem, extension := safeName(attachments[i].Name)
 		name := stem + extension
-		for n := 2; taken[name]; n++ {
-			name = fmt.Sprintf("%s (%d)%s", stem, n, extension)
+		for plain := name; taken[name]; {
+			repeats[plain]++
+			name = fmt.Sprintf("%s (%d)%s", stem, repeats[plain]+1, extension)
 		}
 		taken[name], attachments[i].id = true, within+"/"+name
 	}
