@@ -2,6 +2,7 @@ package outline_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,5 +34,42 @@ func TestTextAndItsOutlineAgree(t *testing.T) {
 	}
 	if len(sections) != 1 || sections[0] != (abi.Section{Start: blocks.Block(1).Span[0], Page: 2}) {
 		t.Errorf("sections: %v", sections)
+	}
+}
+
+func TestWhatEndsAndWhatGoesOn(t *testing.T) {
+	var w outline.Text
+	write := func(kind abi.BlockKind, level int) {
+		w.Start(kind, level)
+		w.Write("a")
+	}
+	write(abi.Heading, 1)
+	write(abi.Heading, 2)
+	w.EndSection(2)
+	write(abi.LeadIn, 0)
+	write(abi.Field, 0)
+	write(abi.Paragraph, 0)
+	w.Mark(abi.Field) // the lines of a form share their lead-in
+	write(abi.LeadIn, 0)
+	write(abi.Row, 0)
+	write(abi.TableHead, 0) // so do the parts of a table
+	write(abi.LeadIn, 0)
+	write(abi.Item, 1)
+	write(abi.Term, 1) // but a term is no part of a list of items
+	_, blocks, _ := w.Finish()
+	var parents []int
+	for i := range blocks.Len() {
+		if block := blocks.Block(i); block.Kind != abi.Cell {
+			parents = append(parents, block.Parent)
+		}
+	}
+	if want := []int{-1, 0, 0, 2, 2, 0, 5, 5, 0, 10, 0}; !slices.Equal(parents, want) {
+		t.Errorf("the parents are %v, want %v", parents, want)
+	}
+}
+
+func TestATitleIsOneShortLine(t *testing.T) {
+	if got := outline.Title(" a\n" + strings.Repeat("€", 200)); got != "a "+strings.Repeat("€", 99) {
+		t.Errorf("got %q", got)
 	}
 }
