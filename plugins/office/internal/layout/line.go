@@ -78,7 +78,15 @@ type Look struct {
 }
 
 // Shows reports whether a reader takes such text as part of the document.
-func (l Look) Shows() bool { return !l.Hidden && !l.Struck && !l.Ink.like(l.Paper) }
+func (l *Look) Shows() bool { return !l.Hidden && !l.Struck && !l.Ink.like(l.Paper) }
+
+// Show returns what a line of one text shows, at less cost than a [Line].
+func (l *Look) Show(text string) string {
+	if !l.Shows() {
+		return ""
+	}
+	return l.Font.Decode(strings.TrimSpace(text))
+}
 
 // Line gathers the text of one paragraph. The zero value is empty.
 type Line struct {

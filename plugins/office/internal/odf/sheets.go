@@ -2,6 +2,7 @@ package odf
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
@@ -16,10 +17,8 @@ type sheetReader struct {
 	columnStyles []string
 	// conditional says that rules may change the colours of any cell.
 	conditional bool
-	looks       map[string]cellLook
+	looks       map[string]*cellLook
 	notes       []layout.Block
-	// cell reads the text of each in turn.
-	cell *story
 }
 
 type cellLook struct {
@@ -33,8 +32,7 @@ func (r *reader) readSheets(body xmltree.Node) {
 		if r.styles.get("table", element.Attr("style-name"))["display"] == "false" {
 			continue
 		}
-		s := &sheetReader{reader: r, name: element.Attr("name"), conditional: element.Child("conditional-formats").Exists(), looks: map[string]cellLook{}}
-		s.cell = r.story(layout.Look{})
+		s := &sheetReader{reader: r, name: element.Attr("name"), conditional: element.Child("conditional-formats").Exists(), looks: map[string]*cellLook{}}
 		r.readForms(element.Child("forms"))
 		s.notes = r.story(layout.Look{}).read(element.Child("shapes"))
 		s.readColumns(element)
@@ -84,20 +82,24 @@ func (s *sheetReader) readCells(cells []layout.Cell, row xmltree.Node) []layout.
 	column, rowStyle := 0, row.Attr("default-cell-style-name")
 	for element := range row.Children() {
 		a := readCell(element)
-		start := column
+		first := column
 		column = min(column+a.repeat, layout.MaxColumns)
-		if element.Name() != "table-cell" || !element.First().Exists() && a.value == "" && !a.hasFormula {
+		text, isPlain := element.OnlyText("p")
+		if element.Name() != "table-cell" || !isPlain && isEmpty(element) {
 			continue
 		}
 		// Repeated cells can take different styles from their columns.
-		for at := start; at < column && s.document.Err() == nil; at++ {
-			look := s.look(a.style, rowStyle, at)
-			cell := a.at(at)
-			cell.Text, cell.Strong = s.shown(element, a, look.Look, at == start), look.strong
-			if cell.Text == layout.Unknown && !isCollapsed(row) {
-				s.document.Uncomputed(s.name)
+		for at := first; at < column; at++ {
+			look, cell := s.look(a.style, rowStyle, at), a.at(at)
+			if cell.Strong = look.strong; isPlain {
+				cell.Text = look.Show(text)
+			} else {
+				cell.Text = s.shown(element, look.Look, at == first && !isCollapsed(row))
 			}
-			if s.document.Allow(min(1, at-start), len(cell.Text)) && cell.Text != "" {
+			if at > first && !s.document.Allow(1, len(cell.Text)) {
+				return cells
+			}
+			if cell.Text != "" {
 				cells = append(cells, cell)
 			}
 		}
@@ -105,18 +107,32 @@ func (s *sheetReader) readCells(cells []layout.Cell, row xmltree.Node) []layout.
 	return cells
 }
 
+func isEmpty(cell xmltree.Node) bool {
+	return !cell.First().Exists() && cell.Attr("formula") == "" && storedValue(cell) == ""
+}
+
+// storedValue stands in for the text of a cell whose writer gave it none.
+func storedValue(cell xmltree.Node) string {
+	for name, value := range cell.Attributes() {
+		if name == "value" || strings.HasSuffix(name, "-value") {
+			return value
+		}
+	}
+	return ""
+}
+
 // look returns that of a cell, by its own style or else its row's or column's.
-func (s *sheetReader) look(name, rowStyle string, column int) cellLook {
+func (s *sheetReader) look(name, rowStyle string, column int) *cellLook {
 	if name == "" {
 		name = rowStyle
 	}
 	if name == "" && column < len(s.columnStyles) {
 		name = s.columnStyles[column]
 	}
-	look, found := s.looks[name]
-	if !found {
+	look := s.looks[name]
+	if look == nil {
 		style := s.styles.get("table-cell", name)
-		look.Look = style.apply(layout.Look{Paper: layout.White})
+		look = &cellLook{Look: style.apply(layout.Look{Paper: layout.White})}
 		look.strong = look.Bold || style.shaded()
 		if s.conditional {
 			look.Paper = 0
@@ -126,25 +142,25 @@ func (s *sheetReader) look(name, rowStyle string, column int) cellLook {
 	return look
 }
 
-func (s *sheetReader) shown(cell xmltree.Node, a cellAttributes, look layout.Look, withShapes bool) string {
-	text := s.cell
-	text.line.Reset()
-	hasText := false
+// shown returns the text of any cell. With report, it also notes the cell's
+// drawings, and a formula without a result.
+func (s *sheetReader) shown(cell xmltree.Node, look layout.Look, report bool) string {
+	text := s.story(look)
 	for child := range cell.Children() {
 		if child.Name() == "p" {
-			if hasText {
-				text.line.Add(" ", layout.Look{})
-			}
 			text.inline(child, look)
-			hasText = true
-		} else if withShapes {
+			text.line.Add(" ", layout.Look{})
+		} else if report {
 			s.notes = append(s.notes, layout.Aside(s.shape(child, nil))...)
 		}
 	}
-	if !hasText && a.value == "" && a.hasFormula && cell.Attr("value-type") == "" {
-		text.line.Add(layout.Unknown, look)
-	} else if !hasText {
-		text.line.Write(a.value, look)
+	switch {
+	case cell.Child("p").Exists():
+		return text.line.Text()
+	case cell.Attr("formula") == "" || cell.Attr("value-type") != "":
+		return look.Show(storedValue(cell))
+	case report:
+		s.document.Uncomputed(s.name)
 	}
-	return text.line.Text()
+	return layout.Unknown
 }

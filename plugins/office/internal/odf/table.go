@@ -32,9 +32,6 @@ func members(table xmltree.Node, kind string) iter.Seq2[xmltree.Node, bool] {
 type cellAttributes struct {
 	style                string
 	repeat, across, down int
-	hasFormula           bool
-	// value is what the cell stores, for a file that does not say how it shows.
-	value string
 }
 
 func readCell(cell xmltree.Node) cellAttributes {
@@ -49,10 +46,6 @@ func readCell(cell xmltree.Node) cellAttributes {
 			a.across = max(1, xmltree.Int(value, 1)) - 1
 		case "number-rows-spanned":
 			a.down = max(1, xmltree.Int(value, 1)) - 1
-		case "formula":
-			a.hasFormula = true
-		case "value", "date-value", "time-value", "boolean-value", "string-value":
-			a.value = value
 		}
 	}
 	return a

@@ -21,8 +21,6 @@ type workbook struct {
 	epoch    numfmt.Epoch
 	// recalculates says that the stored results are to be replaced on opening.
 	recalculates bool
-	// line gathers the text of each cell in turn.
-	line layout.Line
 }
 
 // Read writes the workbook whose main part has that root.
@@ -47,8 +45,10 @@ func Read(document *layout.Document, main archive.Part, root xmltree.Node) {
 
 // text returns what a shared or an inline string shows in a cell that looks so.
 func (w *workbook) text(item xmltree.Node, look layout.Look) string {
-	line := &w.line
-	line.Reset()
+	if text, ok := item.OnlyText("t"); ok {
+		return look.Show(unescape(text))
+	}
+	var line layout.Line
 	for child := range item.Children() {
 		switch child.Name() {
 		case "t":

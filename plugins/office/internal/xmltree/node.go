@@ -123,6 +123,16 @@ func (n Node) Text() string {
 	return all.String()
 }
 
+// OnlyText returns the text of a node that has just one child, which has a name
+// and holds just one text. Most cells of a sheet are like that.
+func (n Node) OnlyText(child string) (text string, ok bool) {
+	first, end := n.within()
+	if first+2 != end || n.tree.nodes[first].next != end || n.tree.nodes[first+1].tagEnd > 0 || (Node{n.tree, first}).Name() != child {
+		return "", false
+	}
+	return n.tree.text(first + 1), true
+}
+
 // text returns nothing for an element.
 func (t *tree) text(index int32) string {
 	switch node := t.nodes[index]; node.tagEnd {
