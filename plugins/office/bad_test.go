@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"maps"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -109,26 +108,25 @@ func TestAFileReadsTheSameHoweverItWasPacked(t *testing.T) {
 	}
 }
 
-// FuzzEntry changes one entry of a file of each format. What is read from it
-// must have a well-formed outline.
-func FuzzEntry(f *testing.F) {
-	type target struct {
-		file entries
-		name string
-	}
-	var targets []target
-	for _, sample := range slices.Sorted(maps.Keys(samples)) {
-		all := unzip(f, fixture(f, "made/"+sample))
-		for _, name := range []string{samples[sample], "word/numbering.xml", "xl/styles.xml", "ppt/slides/slide4.xml"} {
-			if all[name] != "" {
-				f.Add(uint8(len(targets)), all[name])
-				targets = append(targets, target{all, name})
-			}
+// FuzzContent puts the same XML into each place of each format. What is read
+// from it must have a well-formed outline.
+func FuzzContent(f *testing.F) {
+	f.Add(numbered(1, 1, "a:") + para("", field("", code("SYMBOL 1"), ""), "<oMath><f><num>"+plain("1")+"</num></f></oMath>") +
+		`<abstractNum abstractNumId="0">` + level(1, "lowerRoman", "%1.%2", "") + `</abstractNum><num numId="1"><abstractNumId val="0"/></num>`)
+	f.Add(`<tbl><tr><tc><tcPr><gridSpan val="2"/></tcPr>` + styled("a", "b") + `</tc></tr><tr><tc/><tc><tcPr><vMerge/></tcPr></tc></tr></tbl>`)
+	f.Add(grid("a|*b\n\n1|2") + `<cols><col min="2" max="2" hidden="1"/></cols><mergeCells><mergeCell ref="A1:B3"/></mergeCells>`)
+	f.Add(box(0, `<p><pPr lvl="1"><buAutoNum type="a"/></pPr>`+plain("a")+"</p>") + "<grpSp>" + box(9, para("", plain("b"))) + "</grpSp>")
+	f.Add(`<h outline-level="2">a</h><list><list-item><p>b<note><note-body><p>c</p></note-body></note></p></list-item></list>
+		<table><table-row number-rows-repeated="2"><table-cell number-columns-spanned="2"><p>1</p></table-cell></table-row></table>
+		<page><frame x="1cm"><object><math><msup><mi>x</mi></msup></math></object></frame></page>`)
+	f.Fuzz(func(t *testing.T, xml string) {
+		rooted := "<root>" + xml + "</root>"
+		checkWellFormed(t, word(xml, entries{"numbering.xml": rooted, "styles.xml": rooted}))
+		checkWellFormed(t, workbook("", xml, entries{"sharedStrings.xml": rooted, "styles.xml": rooted}))
+		checkWellFormed(t, slides(xml, nil))
+		for _, kind := range []string{"text", "spreadsheet", "presentation"} {
+			checkWellFormed(t, openDocument(kind, xml).with(entries{"styles.xml": rooted}).zip())
 		}
-	}
-	f.Fuzz(func(t *testing.T, choice uint8, xml string) {
-		chosen := targets[int(choice)%len(targets)]
-		checkWellFormed(t, maps.Clone(chosen.file).with(entries{chosen.name: xml}).zip())
 	})
 }
 

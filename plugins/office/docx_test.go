@@ -205,7 +205,7 @@ func TestTablesHaveAHeadOnlyWhereOneShows(t *testing.T) {
 	}
 	bold := func(text string) string { return para("", run("<b/>", text)) }
 	for rows, picture := range map[string]string{
-		row("<tblHeader/>", "Size", "10", "20") + row("<del/>", "no", "no", "no") + row(`<gridBefore val="1"/>`, "a", "b"): "table_head Size|10|20\n  row |a|b",
+		row("<tblHeader/>", "Size", "10", "20") + row("<del/>", "no", "no") + row("<hidden/>", "no", "no") + row(`<gridBefore val="1"/>`, "a", "b"): "table_head Size|10|20\n  row |a|b",
 
 		row("", "Allowed", "Forbidden") + row("", "cats", "dogs"):                  "table_head Allowed|Forbidden\n  row cats|dogs",
 		row("", "Region", "2023", "2024") + row("", "North", "5", "6"):             "table_head Region|2023|2024\n  row North|5|6",

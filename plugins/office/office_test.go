@@ -91,7 +91,7 @@ func (e entries) zip() []byte {
 	archive := zip.NewWriter(&file)
 	for _, name := range slices.Sorted(maps.Keys(e)) {
 		entry, _ := archive.CreateHeader(&zip.FileHeader{Name: name}) // writing to memory cannot fail
-		io.WriteString(entry, e[name])
+		_, _ = io.WriteString(entry, e[name])
 	}
 	archive.Close()
 	return file.Bytes()

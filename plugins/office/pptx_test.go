@@ -15,12 +15,12 @@ func slides(shapes string, others entries) []byte {
 	}).zip()
 }
 
-func at(x, y int) string {
-	return fmt.Sprintf(`<spPr><xfrm><off x="%d" y="%d"/><ext cx="90" cy="90"/></xfrm></spPr>`, x, y)
+func at(y int) string {
+	return fmt.Sprintf(`<spPr><xfrm><off x="0" y="%d"/><ext cx="90" cy="90"/></xfrm></spPr>`, y)
 }
 
-func box(x, y int, paragraphs ...string) string {
-	return "<sp><nvSpPr/>" + at(x, y) + "<txBody>" + strings.Join(paragraphs, "") + "</txBody></sp>"
+func box(y int, paragraphs ...string) string {
+	return "<sp><nvSpPr/>" + at(y) + "<txBody>" + strings.Join(paragraphs, "") + "</txBody></sp>"
 }
 
 func TestBulletsHaveTheirNumbersAndBoxesTheirOwnLists(t *testing.T) {
@@ -28,8 +28,8 @@ func TestBulletsHaveTheirNumbersAndBoxesTheirOwnLists(t *testing.T) {
 		return fmt.Sprintf(`<p><pPr lvl="%d">%s</pPr>%s</p>`, level, kind, plain(text))
 	}
 	const digit, letter = `<buAutoNum type="arabicPeriod" startAt="3"/>`, `<buAutoNum type="alphaLcParenBoth"/>`
-	want(t, slides(box(0, 500, bullet(0, `<buFont typeface="Wingdings"/><buChar char="ü"/>`, "smile"))+
-		box(0, 0, para("", plain("Do not:")), bullet(0, digit, "run"), bullet(1, letter, "up"), bullet(1, letter, "down"),
+	want(t, slides(box(500, bullet(0, `<buFont typeface="Wingdings"/><buChar char="ü"/>`, "smile"))+
+		box(0, para("", plain("Do not:")), bullet(0, digit, "run"), bullet(1, letter, "up"), bullet(1, letter, "down"),
 			"<p/>", bullet(0, digit, "dive"), bullet(1, letter, "in")), nil), `
 lead_in Do not:
   item 3. run
@@ -43,9 +43,9 @@ item ✓ smile`)
 func TestASlideSaysWhatItShows(t *testing.T) {
 	white := run(`<solidFill><srgbClr val="FFFFFF"/></solidFill>`, "white")
 	want(t, slides(
-		box(0, 0, para("", plain("10"), `<r><rPr baseline="30000"/><t>6</t></r><r><rPr strike="sngStrike"/><t>no</t></r>`, white,
+		box(0, para("", plain("10"), `<r><rPr baseline="30000"/><t>6</t></r><r><rPr strike="sngStrike"/><t>no</t></r>`, white,
 			run(`<sym typeface="Symbol"/>`, " \uF06Dg m"), run("<noFill/>", "no")))+
-			"<pic>"+at(0, 200)+"</pic>"+box(0, 200, para("", white))+
+			"<pic>"+at(200)+"</pic>"+box(200, para("", white))+
 			`<sp><nvSpPr><cNvPr hidden="1"/></nvSpPr><txBody>`+para("", plain("no"))+"</txBody></sp>"+
 			`<sp><nvSpPr><nvPr><ph type="ftr"/></nvPr></nvSpPr><txBody>`+para("", plain("Draft"))+"</txBody></sp>", nil),
 		"paragraph 10⁶ μg m\nparagraph white\nfurniture Draft")

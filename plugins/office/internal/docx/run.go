@@ -119,7 +119,7 @@ func (s *story) note(reference xmltree.Node, look layout.Look) (found bool) {
 		notes, control := s.notes, s.control
 		delete(notes, id)
 		s.notes, s.control = nil, noControl
-		s.line.Aside(s.reader.story(note.part, s.page).read(note.content))
+		s.line.Aside(s.story(note.part, s.page).read(note.content))
 		s.notes, s.control = notes, control
 	}
 	return found

@@ -20,7 +20,7 @@ type story struct {
 }
 
 // inner returns a story that lies within this one.
-func (s *story) inner(paper layout.Color) *story { return s.reader.story(s.drawings.Part, paper) }
+func (s *story) inner(paper layout.Color) *story { return s.story(s.drawings.Part, paper) }
 
 func (s *story) read(parent xmltree.Node) []layout.Block {
 	s.children(parent, s.block)

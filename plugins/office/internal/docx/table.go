@@ -51,6 +51,7 @@ func (t *tableReader) row(row xmltree.Node) {
 		return
 	}
 	t.cells.NewRow()
+	t.cells.Rows[len(t.cells.Rows)-1].Hidden = properties.Child("hidden").On()
 	t.head, t.column = properties.Child("tblHeader").On(), columns(properties.Child("gridBefore"), 0)
 	t.children(row, t.cell)
 }

@@ -8,7 +8,10 @@ import (
 // Attributes yields each attribute's name, without its prefix, and its value.
 func (n Node) Attributes() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		for a := n.attributes(); a.next() && yield(a.name(), a.value()); {
+		for a := n.attributes(); a.next(); {
+			if !yield(a.name(), a.value()) {
+				return
+			}
 		}
 	}
 }
