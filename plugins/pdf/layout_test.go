@@ -139,6 +139,26 @@ func book(random *rand.Rand, pages int) (contents []string, words []string) {
 	return contents, words
 }
 
+func TestARangeKeepsAListWithItsLeadInAndRowsWithTheirHead(t *testing.T) {
+	cells := func(y float64, left, right string) string { return at(50, y, left) + at(200, y, right) }
+	file := pdfOf(
+		at(50, 200, "Staff must not:"),
+		at(60, 700, `\225 take gifts.`)+styled("/Bold 14", 50, 260, "Limits")+cells(224, "Meal", "Euros")+cells(212, "Lunch", "20"),
+		cells(700, "Dinner", "40")+cells(688, "Tea", "5"),
+	)
+	for first, want := range map[int]string{
+		1: "lead_in Staff must not:\n  item take gifts.",
+		2: "heading Limits\n  table_head Meal|Euros\n    row Lunch|20\n    row Dinner|40\n    row Tea|5",
+		3: "",
+	} {
+		got, err := readRange(t, file, first, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outlinetest.Want(t, got.Words, got.Blocks, want)
+	}
+}
+
 func TestRangesGiveTheTextAndLevelsOfTheWhole(t *testing.T) {
 	pages, words := book(rand.New(rand.NewPCG(1, 2)), 60)
 	files := [][]byte{pdfOf(pages...)}
@@ -163,7 +183,7 @@ func TestRangesGiveTheTextAndLevelsOfTheWhole(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if last := len(part.Sections) - 1; last >= 0 && part.Sections[last].Page > first+size+16 {
+				if last := len(part.Sections) - 1; last >= 0 && part.Sections[last].Page > first+size+32 {
 					t.Errorf("the range from page %d reads on to page %d", first, part.Sections[last].Page)
 				}
 				text, ranks = append(text, part.Words...), append(ranks, levels(part)...)

@@ -124,6 +124,13 @@ func TestFieldsAndAnnotations(t *testing.T) {
 	}
 }
 
+func TestAPageThatIsShownTurned(t *testing.T) {
+	// The content is drawn up the page, so that it is level once the page is turned.
+	content := "0 1 -1 0 600 0 cm " + show("(May never smoke:)") + "72 503 m 97 503 l S"
+	file := sample{page: "/Rotate 90 /Annots [<< /Rect [90 140 102 152] /Subtype /Widget /FT /Btn /V /Yes >>]"}.with(content)
+	wantOutline(t, file, "field May smoke: ☒")
+}
+
 func TestPagesWithoutTextAreReported(t *testing.T) {
 	const scan = "q 600 0 0 800 0 0 cm /Picture Do Q\n"
 	got := read(t, pdfOf(

@@ -2,6 +2,7 @@
 package font
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,8 +30,12 @@ type Font struct {
 	// own gives the text of a code that toUnicode lacks, or "".
 	own   func(code []byte) string
 	width func(code uint32, text string) float64
-	low   [256]*Character
-	high  map[uint32]*Character
+	// short holds the characters seen so far whose codes are below 65,536, by
+	// their two bytes, and long the others.
+	short [256]*[256]*Character
+	long  map[uint32]*Character
+	// size is the bytes of every code, or zero if they differ.
+	size int
 }
 
 // Character is what one code shows.
@@ -44,11 +49,15 @@ type Character struct {
 func Load(file *object.File, dict object.Value) *Font {
 	losses := file.Losses
 	toUnicode, err := dict.Get("ToUnicode").Bytes()
-	f := &Font{Height: 1, toUnicode: cmap.Parse(toUnicode), high: map[uint32]*Character{}}
+	f := &Font{Height: 1, toUnicode: cmap.Parse(toUnicode), long: map[uint32]*Character{}, size: 1}
 	described := dict
 	if dict.Get("Subtype").Name() == "Type0" {
 		described = dict.Get("DescendantFonts").At(0)
 		f.loadComposite(dict, described)
+		f.size = 2
+		if len(f.codes.Spaces) > 0 {
+			f.size = 0
+		}
 	} else {
 		f.loadSimple(dict)
 	}
@@ -91,13 +100,20 @@ func containsAny(name string, parts ...string) bool {
 	return false
 }
 
-// Known returns the character of a code of one byte if it has been seen. It is
-// the short way for [Font.Next].
-func (f *Font) Known(code byte) *Character {
-	if f.codes != nil {
-		return nil
+// Known is the short way for [Font.Next], small enough to be inlined. It gives
+// nil unless the font's codes have one size, and this one has been seen.
+func (f *Font) Known(shown []byte) (*Character, int) {
+	var high byte
+	if f.size == 0 || len(shown) < f.size {
+		return nil, 0
 	}
-	return f.low[code]
+	if f.size == 2 {
+		high = shown[0]
+	}
+	if block := f.short[high]; block != nil {
+		return block[shown[f.size-1]], f.size
+	}
+	return nil, 0
 }
 
 // Next returns the first character of a shown string, and its size in bytes.
@@ -107,18 +123,20 @@ func (f *Font) Next(shown []byte) (*Character, int) {
 		size = f.codes.CodeSize(shown)
 	}
 	code := cmap.Code(shown[:size])
-	if code < uint32(len(f.low)) {
-		if f.low[code] == nil {
-			f.low[code] = f.character(shown[:size])
+	if code > 0xFFFF {
+		if f.long[code] == nil {
+			f.long[code] = f.character(shown[:size])
 		}
-		return f.low[code], size
+		return f.long[code], size
 	}
-	c := f.high[code]
-	if c == nil {
-		c = f.character(shown[:size])
-		f.high[code] = c
+	if f.short[code>>8] == nil {
+		f.short[code>>8] = new([256]*Character)
 	}
-	return c, size
+	known := &f.short[code>>8][byte(code)]
+	if *known == nil {
+		*known = f.character(shown[:size])
+	}
+	return *known, size
 }
 
 func (f *Font) character(code []byte) *Character {
@@ -140,7 +158,10 @@ func (f *Font) character(code []byte) *Character {
 func (f *Font) asSymbol(text string) string {
 	r := firstRune(text)
 	private := r>>8 == 0xF0
-	if f.symbols == nil || !private && (r > unicode.MaxASCII || r <= ' ') {
+	if f.symbols == nil || !private && (r > unicode.MaxLatin1 || unicode.IsSpace(r) || r < ' ' || r == 'µ') {
+		return text
+	}
+	if !private && r > unicode.MaxASCII && slices.Contains(f.symbols, r) { // such as ×, which is meant
 		return text
 	}
 	return string(f.symbols[byte(r)])

@@ -6,7 +6,7 @@
 // the blocks are written, each with the part that runs over to the next page.
 //
 // No step looks further than a few pages. So ranges of pages can be read apart,
-// and together give the same text as the whole.
+// and together give the same text as the whole; see [seam].
 package layout
 
 import (
@@ -57,9 +57,9 @@ func Read(text *outline.Text, file *object.File, first, last int) (unread []int,
 	maker := strings.ToLower(file.Info().Get("Creator").Text() + file.Info().Get("Producer").Text())
 	d.hyphenates = slices.ContainsFunc(typesetters, func(name string) bool { return strings.Contains(maker, name) })
 
-	w, anyText := writer{document: d, text: text}, false
+	w, from, anyText := writer{document: d, text: text}, d.seamFrom(first), false
 	for number := first; number <= last; number++ {
-		w.writePage(number)
+		w.writePage(number, from, seam{page: number + 1})
 		p := d.page(number)
 		anyText = anyText || len(p.pieces) > 0
 		if p.unread {
@@ -69,6 +69,9 @@ func Read(text *outline.Text, file *object.File, first, last int) (unread []int,
 			err = p.cause
 		}
 		delete(d.pages, number-reach-1)
+	}
+	for number, to := last+1, d.seamFrom(last+1); number <= to.page; number++ {
+		w.writePage(number, from, to)
 	}
 	if anyText {
 		return unread, nil

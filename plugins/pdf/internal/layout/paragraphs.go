@@ -207,9 +207,8 @@ func tail(blocks []*block) *block {
 // pages in which it starts has to finish it. Every so many pages, one that
 // fills a page is cut after a sentence.
 func (p *page) limitRunOn(blocks []*block) []*block {
-	const every = 16
 	b := tail(blocks)
-	if p.number%every != 0 || b == nil || b.cells != nil || slices.ContainsFunc(blocks[:slices.Index(blocks, b)], func(before *block) bool {
+	if p.number%stride != 0 || b == nil || b.cells != nil || slices.ContainsFunc(blocks[:slices.Index(blocks, b)], func(before *block) bool {
 		return !before.standsApart() && !before.floats(b) && len(before.lines) > 1
 	}) {
 		return blocks

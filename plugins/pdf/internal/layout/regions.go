@@ -52,14 +52,14 @@ func (p *page) blocksOf(region []*piece, body body) (blocks []*block) {
 	bands := bandsOf(region)
 	for done, i := 0, 0; i < len(bands); {
 		t, first := findTable(bands[done:], i-done)
-		if t == nil || t.isCode(body) {
+		if t == nil {
 			prose = append(prose, bands[i]...)
 			i++
 			continue
 		}
 		end, rows := done+first+len(t.bands), t.rows(p.level, false)
 		isColumns := t.isProse()
-		if !isColumns && !t.isTable(rows) {
+		if t.isCode(body) || !isColumns && !t.isTable(rows) {
 			prose, i = append(prose, slices.Concat(bands[i:end]...)...), end
 			done = end
 			continue

@@ -19,12 +19,15 @@ type writer struct {
 	row *block
 }
 
-// writePage writes the blocks that start on a page.
-func (w *writer) writePage(number int) {
+// writePage writes the blocks that start on a page, between two seams.
+func (w *writer) writePage(number int, from, to seam) {
+	if number < from.page || to == (seam{page: number}) {
+		return
+	}
 	blocks, written := w.blocks(number), w.runsOver(number-1)
 	last, fresh := tail(blocks), true
-	for _, b := range blocks {
-		if b == written {
+	for i, b := range blocks {
+		if place := (seam{number, i}); b == written || place.before(from) || !place.before(to) {
 			continue
 		}
 		w.start(b, fresh)

@@ -13,6 +13,9 @@ type parser struct {
 	cut bool
 }
 
+// link stands for any annotation that is a link.
+var link = dictionary{"Subtype": name("Link")}
+
 // object reads the object that starts with a token.
 func (p *parser) object(t syntax.Token, depth int) any {
 	switch {
@@ -78,6 +81,10 @@ func (p *parser) dictionary(depth int) dictionary {
 		key, value := string(p.Text(t)), p.Next()
 		if p.closes(value, ">>") {
 			break
+		}
+		// Links are most of the objects of many files, and show no text.
+		if depth == 1 && key == "Subtype" && string(p.Text(value)) == "Link" {
+			return link
 		}
 		entries[key] = p.object(value, depth)
 	}

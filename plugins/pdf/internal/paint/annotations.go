@@ -27,7 +27,7 @@ func (p *Painter) annotate(page object.Value, box Box) {
 		if place.area() == 0 {
 			continue
 		}
-		p.state = initial(box)
+		p.state, place = initial(p.view, box), p.view.around(place)
 		if opacity := note.Get("CA"); opacity.Exists() {
 			p.fill.opacity = opacity.Number()
 		}
@@ -39,7 +39,7 @@ func (p *Painter) annotate(page object.Value, box Box) {
 				p.glyphs[i].Style |= Field
 			}
 		case "StrikeOut":
-			p.strikeOut(note, place)
+			p.strikeOut(note)
 		case "FreeText":
 			if !p.appearance(note, place) {
 				p.write(note.Get("Contents").Text(), place)
@@ -65,12 +65,13 @@ func (p *Painter) appearance(note object.Value, place Box) bool {
 		look = look.Get(note.Get("AS").Name())
 	}
 	m := matrixOf(look.Get("Matrix").Numbers())
+	m = m.then(&p.view)
 	from := m.around(boxOf(look.Get("BBox").Numbers()))
 	if !look.IsStream() || !(from.area() > 0) {
 		return false
 	}
 	across, up := place.Width()/from.Width(), place.Height()/from.Height()
-	p.transform = matrix{across, 0, 0, up, place.Left - from.Left*across, place.Bottom - from.Bottom*up}
+	p.transform = p.view.then(&matrix{across, 0, 0, up, place.Left - from.Left*across, place.Bottom - from.Bottom*up})
 	marks := len(p.marks)
 	p.form(look, p.file.Root().Get("AcroForm").Get("DR"))
 	p.marks = p.marks[:marks] // the frame of a small field is no box to tick
@@ -143,12 +144,12 @@ func (p *Painter) write(text string, place Box) {
 }
 
 // strikeOut hides the text that a reviewer has struck out.
-func (p *Painter) strikeOut(note object.Value, place Box) {
+func (p *Painter) strikeOut(note object.Value) {
 	corners := note.Get("QuadPoints").Numbers()
 	if len(corners) == 0 {
-		corners = []float64{place.Left, place.Bottom, place.Right, place.Top}
+		corners = note.Get("Rect").Numbers()
 	}
 	for quad := range slices.Chunk(corners, 8) {
-		p.addArea(area{Box: boxOf(quad), colour: paper, solid: true})
+		p.addArea(area{Box: p.view.around(boxOf(quad)), colour: paper, solid: true})
 	}
 }

@@ -27,9 +27,9 @@ type state struct {
 	mode                                               int
 }
 
-func initial(clip Box) state {
+func initial(view matrix, clip Box) state {
 	black := ink{opacity: 1, direct: true, colour: colour{known: true}}
-	return state{transform: identity, clip: clip, fill: black, stroke: black, lineWidth: 1, stretch: 1}
+	return state{transform: view, clip: clip, fill: black, stroke: black, lineWidth: 1, stretch: 1}
 }
 
 // content is one stream of operators as it is run.

@@ -14,6 +14,12 @@ func matrixOf(numbers []float64) matrix {
 	return matrix(numbers)
 }
 
+// turned returns the transformation that turns a page with the clock, by right angles.
+func turned(degrees int) matrix {
+	turn := turns[degrees/90&3*8]
+	return matrix{turn[0], -turn[1], turn[1], turn[0], 0, 0}
+}
+
 // then returns the transformation that applies m and then n.
 func (m *matrix) then(n *matrix) matrix {
 	return matrix{
@@ -50,8 +56,21 @@ func boxOf(numbers []float64) Box {
 	return b
 }
 
+// with does without min and max, which for floats are calls in WebAssembly.
 func (b Box) with(x, y float64) Box {
-	return Box{min(b.Left, x), min(b.Bottom, y), max(b.Right, x), max(b.Top, y)}
+	if x < b.Left {
+		b.Left = x
+	}
+	if x > b.Right {
+		b.Right = x
+	}
+	if y < b.Bottom {
+		b.Bottom = y
+	}
+	if y > b.Top {
+		b.Top = y
+	}
+	return b
 }
 
 // Width is negative for an empty box.

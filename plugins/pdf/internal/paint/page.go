@@ -55,6 +55,8 @@ type Painter struct {
 	fonts  map[int]*font.Font
 	layers map[int]bool // by object number, whether each is on
 
+	// view turns the page as a viewer shows it.
+	view matrix
 	state
 	text, lineStart matrix
 	path            path
@@ -104,7 +106,9 @@ func (p *Painter) Paint(page object.Value) Page {
 			content = append(append(content, '\n'), p.load(stream)...)
 		}
 	}
-	p.state = initial(box)
+	p.view = turned(page.Inherited("Rotate").Int())
+	box = p.view.around(box)
+	p.state = initial(p.view, box)
 	p.run(content, page.Inherited("Resources"))
 	p.annotate(page, box)
 	p.keepVisible(box)

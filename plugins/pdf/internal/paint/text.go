@@ -2,6 +2,7 @@ package paint
 
 import (
 	"math"
+	"slices"
 
 	"golang.org/x/text/unicode/bidi"
 
@@ -116,8 +117,11 @@ func (p *Painter) show(c *content, operands []syntax.Token) {
 		if (len(shown) > 3 || len(shown) > 2 && p.charSpace == p.lastSpace) && p.charSpace < size/2 {
 			spread = p.charSpace
 		}
+		if cap(glyphs)-len(glyphs) < len(shown) {
+			glyphs = slices.Grow(glyphs, len(shown))
+		}
 		for at := 0; at < len(shown); {
-			character, bytes := f.Known(shown[at]), 1
+			character, bytes := f.Known(shown[at:])
 			if character == nil {
 				character, bytes = f.Next(shown[at:])
 			}
@@ -127,9 +131,14 @@ func (p *Painter) show(c *content, operands []syntax.Token) {
 			}
 			start, end := origin+moved*scale, origin+(moved+width+spread)*scale
 			if len(character.Text) == 1 {
-				glyphs = append(glyphs, Glyph{start, end, pen.Base, pen.Size, character.Text[0], pen.Angle, pen.Style})
+				// Field by field, since copying a struct is slow in WebAssembly.
+				glyphs = glyphs[:len(glyphs)+1]
+				g := &glyphs[len(glyphs)-1]
+				g.Start, g.End, g.Base, g.Size = start, end, pen.Base, pen.Size
+				g.Rune, g.Angle, g.Style = character.Text[0], pen.Angle, pen.Style
 			} else if len(glyphs) < maxGlyphs {
 				glyphs = appendText(glyphs, Glyph{start, end, pen.Base, pen.Size, 0, pen.Angle, pen.Style}, character.Text)
+				glyphs = slices.Grow(glyphs, len(shown)-at)
 			}
 			moved += width + p.charSpace
 			if shown[at] == ' ' && bytes == 1 {

@@ -32,9 +32,11 @@ func (p *Painter) keepVisible(page Box) {
 			p.areas[i].solid = p.areas[i].solid && !p.areas[i].picture
 		}
 	}
-	level := slices.DeleteFunc(slices.Clone(p.rules), func(b Box) bool { return b.Width() < b.Height() })
-	slices.SortFunc(level, func(a, b Box) int { return cmp.Compare(a.Bottom, b.Bottom) })
-	p.strike(level)
+	for angle := Angle(0); angle < 32 && len(p.rules) > 0; angle += 8 {
+		if slices.ContainsFunc(p.runs, func(r run) bool { return p.glyphs[r.first].Angle == angle }) {
+			p.strike(angle)
+		}
+	}
 
 	strips, near := newStrips(p.areas, page), []int(nil)
 	work := 1 << 25
@@ -145,8 +147,15 @@ func (p *Painter) dropHidden() {
 }
 
 // strike hides the glyphs that a line is drawn through. Such a line ends where
-// its text does, unlike those of a table or a drawing. The lines are sorted.
-func (p *Painter) strike(lines []Box) {
+// its text does, unlike those of a table or a drawing.
+func (p *Painter) strike(angle Angle) {
+	var lines []Box
+	for _, rule := range p.rules {
+		if line := angle.Upright(rule); line.Width() > line.Height() {
+			lines = append(lines, line)
+		}
+	}
+	slices.SortFunc(lines, func(a, b Box) int { return cmp.Compare(a.Bottom, b.Bottom) })
 	type crossing struct {
 		glyphs []*Glyph
 		Box
@@ -157,7 +166,7 @@ func (p *Painter) strike(lines []Box) {
 		low, high := glyphs[0].Base+0.12*glyphs[0].Size, glyphs[0].Base+0.5*glyphs[0].Size
 		first := sort.Search(len(lines), func(i int) bool { return lines[i].Bottom > low })
 		const most = 64
-		for n := first; n < min(len(lines), first+most) && lines[n].Top < high && glyphs[0].Angle == 0; n++ {
+		for n := first; n < min(len(lines), first+most) && lines[n].Top < high && glyphs[0].Angle == angle; n++ {
 			for j := range glyphs {
 				g := &glyphs[j]
 				if middle := (g.Start + g.End) / 2; lines[n].Left < middle && middle < lines[n].Right {
