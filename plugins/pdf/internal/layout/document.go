@@ -112,6 +112,7 @@ func (p *page) read(painted paint.Page) {
 	p.box, p.rules = angle.Upright(painted.Box), rulesOf(painted.Rules, angle)
 	for _, l := range linesOf(p.level.spellFractions(painted.Glyphs)) {
 		if l.angle == angle {
+			p.level.spellUnderscores(l)
 			p.pieces = l.appendPieces(p.pieces, p.upright, fromRight)
 		} else {
 			p.aside = l.appendPieces(p.aside, nil, fromRight)

@@ -26,7 +26,7 @@ func rowBlocks(rows []row, level ruleList) []*block {
 	}
 	const mostHeads = 3
 	for i := 0; i < min(mostHeads, len(rows)-1) && blocks[i].isBold() && !blocks[len(rows)-1].isBold(); i++ {
-		if i == 0 || rows[i].filled() > 1 && !rows[i].hasNumber() {
+		if i == 0 && !rows[0][:1].hasNumber() || rows[i].filled() > 1 && !rows[i].hasNumber() {
 			blocks[i].kind, blocks[i].sureHead = abi.TableHead, true
 		}
 	}

@@ -69,8 +69,8 @@ func (p *page) brokenWords() (count int) {
 // after a dash or a slash, before a long dash, or in a script without spaces.
 func breaksWithoutSpace(text, next string) bool {
 	last := lastRune(text)
-	if strings.ContainsRune(hyphens+"–—/", last) {
-		return unicode.In(lastRune(strings.TrimRight(text, hyphens+"–—/:")), unicode.Letter, unicode.Digit, unicode.Pe)
+	if strings.ContainsRune(hyphens+"–—/_", last) {
+		return unicode.In(lastRune(strings.TrimRight(text, hyphens+"–—/_:")), unicode.Letter, unicode.Digit, unicode.Pe)
 	}
 	return strings.HasPrefix(next, "—") && !strings.HasPrefix(next, "— ") || unspaced(last) || unspaced(firstRune(next))
 }

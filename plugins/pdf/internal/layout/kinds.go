@@ -89,7 +89,7 @@ func (body body) isHeading(b *block) bool {
 	switch {
 	case last.size > larger*body.size:
 		return phrase || len(b.lines) == 1 && strings.Count(last.text, " ") < 4
-	case !phrase || last.size < smaller*body.size || letters > 120 || body.isCode(first) || b.isCaption():
+	case !phrase || last.size < 0.85*body.size || letters > 120 || body.isCode(first) || b.isCaption():
 		return false
 	case first.is(paint.Bold) && last.is(paint.Bold) && !body.bold:
 		return true
@@ -119,11 +119,18 @@ func (body body) rank(heading *piece) int {
 			rank++
 		}
 	}
-	// Headings that are no larger than the body differ only in their numbers.
-	if number, _, _ := strings.Cut(heading.text, " "); heading.size < larger*body.size && isNumeric(number) {
-		rank += min(strings.Count(strings.TrimSuffix(number, "."), "."), 5)
+	// Among headings of one size, those in capitals rank first. Those that are no
+	// larger than the body then go by their numbers, and plain ones come last.
+	const within = 8
+	switch number, _, _ := strings.Cut(heading.text, " "); {
+	case inCapitals(heading.text) && !isNumeric(number):
+		return within * rank
+	case heading.size > larger*body.size:
+		return within*rank + 1
+	case isNumeric(number):
+		return within*rank + 1 + min(strings.Count(strings.TrimSuffix(number, "."), "."), within-3)
 	}
-	return rank
+	return within*rank + within - 1
 }
 
 // isTerm reports whether a short line stands over the indented text that defines it.

@@ -33,13 +33,17 @@ func linesOf(glyphs []paint.Glyph) []*line {
 		l := firstLine(glyphs)
 		lines, glyphs = append(lines, l), glyphs[len(l.glyphs):]
 	}
-	lines = mergeLate(lines)
-	for _, l := range lines {
-		if l.tangled {
-			l.untangle()
+	untangled := make([]*line, 0, len(lines))
+	for _, l := range mergeLate(lines) {
+		if at := l.collision(); at > 0 {
+			rest := *l
+			l.glyphs, rest.glyphs = l.glyphs[:at:at], l.glyphs[at:]
+			untangled = append(untangled, l.untangled())
+			l = &rest
 		}
+		untangled = append(untangled, l.untangled())
 	}
-	return lines
+	return untangled
 }
 
 func firstLine(glyphs []paint.Glyph) *line {
@@ -139,12 +143,38 @@ func valueOf(lines []*line, label map[int]int, i int) (int, bool) {
 	return into, found
 }
 
-// untangle drops the glyphs that are drawn twice, and puts the words in order
-// from left to right. Words stay whole, so those that collide are not shuffled.
-func (l *line) untangle() {
+// collision returns where a line goes back to write other words over its own,
+// as it does after a cell that is too narrow for its text. It is zero if it does not.
+func (l *line) collision() int {
+	const most = 400
+	for i := 1; l.tangled && i < min(len(l.glyphs), most); i++ {
+		g, earlier := &l.glyphs[i], l.glyphs[:i]
+		if g.Start > earlier[i-1].Start || !unicode.In(g.Rune, unicode.Letter, unicode.Digit) {
+			continue
+		}
+		middle := (g.Start + g.End) / 2
+		lands := slices.ContainsFunc(earlier, func(e paint.Glyph) bool {
+			return e.Start < middle && middle < e.End && math.Abs(e.Base-g.Base) < 0.1*g.Size && unicode.In(e.Rune, unicode.Letter, unicode.Digit) && accents[e.Rune] == 0
+		})
+		if lands && !(isCopy(g, earlier) && (i+1 == len(l.glyphs) || isCopy(&l.glyphs[i+1], earlier) || l.glyphs[i+1].Start > earlier[i-1].Start)) {
+			return i
+		}
+	}
+	return 0
+}
+
+// untangled drops the glyphs that are drawn twice, and puts the words in order
+// from left to right.
+func (l *line) untangled() *line {
+	if !l.tangled {
+		return l
+	}
 	kept, end := l.glyphs[:0], math.Inf(-1)
 	for _, g := range l.glyphs {
 		if (g.Start+g.End)/2 > end || !isCopy(&g, kept) {
+			if g.Start < end-g.Size/2 && g.Rune != '_' && g.Rune != ' ' {
+				kept = withoutBlank(kept, &g)
+			}
 			kept, end = append(kept, g), max(end, g.End)
 		}
 	}
@@ -160,6 +190,24 @@ func (l *line) untangle() {
 		slices.SortStableFunc(words, byStart)
 		l.glyphs = slices.Concat(words...)
 	}
+	return l
+}
+
+// withoutBlank removes the row of underscores on which a glyph is written.
+func withoutBlank(glyphs []paint.Glyph, g *paint.Glyph) []paint.Glyph {
+	const most = 400
+	first := slices.IndexFunc(glyphs[:min(len(glyphs), most)], func(e paint.Glyph) bool { return e.Rune == '_' && e.Start < g.End && g.Start < e.End })
+	if first < 0 {
+		return glyphs
+	}
+	end := first
+	for first > 0 && glyphs[first-1].Rune == '_' {
+		first--
+	}
+	for end < len(glyphs) && glyphs[end].Rune == '_' {
+		end++
+	}
+	return slices.Delete(glyphs, first, end)
 }
 
 // isCopy reports whether a glyph is drawn again, to look bold or to cast a shadow.

@@ -79,7 +79,8 @@ func (p *page) furniture(around []*page, body body) (head, foot, rest []*piece) 
 		count := 0
 		for i, l := range lines {
 			close := i > 0 && math.Abs(l.base-lines[0].base) < 3*l.size
-			if l.size > 1.25*body.size || taken[l.parts[0]] || i > count && !close {
+			margin := min(p.box.Top-l.base, l.base-p.box.Bottom) < 0.09*p.box.Height()
+			if l.size > 1.25*body.size || !margin && endsSentence(l.text) || taken[l.parts[0]] || i > count && !close {
 				break
 			}
 			if l.apart && (i == 0 && l.isPageNumber() || p.repeats(l, side, around)) {

@@ -36,7 +36,8 @@ func paragraphs(lines []*piece, body body) (blocks []*block) {
 		if i+1 < len(lines) && body.readsOn(lines[start:i+1], lines[i+1], room, leading) {
 			continue
 		}
-		blocks = append(blocks, &block{kind: abi.Paragraph, lines: lines[start : i+1 : i+1], full: room < lines[i].width()/4 && lines[i].isLong()})
+		full := room < lines[i].width()/4 && lines[i].isLong() && !lines[i].gapped
+		blocks = append(blocks, &block{kind: abi.Paragraph, lines: lines[start : i+1 : i+1], full: full})
 		start = i + 1
 	}
 	return blocks
@@ -92,7 +93,7 @@ func (body body) readsOn(paragraph []*piece, next *piece, room, leading float64)
 		return false
 	}
 	ended := endsSentence(last.text)
-	full := room < next.firstWord+1.5*size && last.width() > 6*size
+	full := room < next.firstWord+1.5*size && last.width() > 6*size && !last.gapped
 	alike := last.sharesSize(next) && (last.style^next.style)&paint.Bold == 0
 	indented, outdented := next.start > last.indent+0.7*size, next.start < last.start-0.7*size
 	marker := markerOf(next.text)

@@ -27,6 +27,8 @@ type piece struct {
 	// order is its place in the order of drawing.
 	order     int
 	fromRight bool
+	// gapped says that it was joined over a gap too wide for any running text.
+	gapped bool
 	// table is set in a piece that stands for a whole ruled table.
 	table []*block
 }
@@ -51,6 +53,7 @@ func (p *piece) followedBy(next *piece) *piece {
 		joined.text = next.text + " " + p.text
 	}
 	joined.style = p.style&next.style | (p.style|next.style)&paint.Field
+	joined.gapped = p.gapped || next.gapped || next.start-p.end > 4.5*p.size
 	if next.width() > p.width() {
 		joined.base, joined.size = next.base, next.size
 	}

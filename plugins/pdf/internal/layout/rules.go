@@ -69,6 +69,23 @@ func (l ruleList) cover(from, to float64) bool {
 	return slices.ContainsFunc(l, func(r rule) bool { return r.from <= from && to <= r.to })
 }
 
+// spellUnderscores adds to a line the underscores that TeX draws as short rules.
+func (l ruleList) spellUnderscores(text *line) {
+	const most = 50
+	rules := l.between(text.base-0.05*text.size, text.base+0.1*text.size)
+	for _, r := range rules[:min(len(rules), most)] {
+		if r.to-r.from > 0.6*text.size {
+			continue
+		}
+		at := slices.IndexFunc(text.glyphs, func(g paint.Glyph) bool { return g.End > r.from+0.1*g.Size })
+		if at > 0 && text.glyphs[at].Start > r.to-0.1*text.size && r.from < text.glyphs[at-1].End+wordGap*text.size {
+			g := text.glyphs[at]
+			g.Rune, g.Start, g.End = '_', r.from, r.to
+			text.glyphs = slices.Insert(slices.Clip(text.glyphs), at, g)
+		}
+	}
+}
+
 // spellFractions rewrites each stacked fraction on its line, as "1 1/2" or "(a+b)/2".
 func (l ruleList) spellFractions(glyphs []paint.Glyph) []paint.Glyph {
 	var spelt []paint.Glyph

@@ -247,6 +247,15 @@ func (t *table) isTable(rows []row) bool {
 	for i := 1; i < len(t.columns); i++ {
 		gutter = max(gutter, t.columns[i].start-t.columns[i-1].end)
 	}
+	lower := 0
+	for _, cell := range rows[0] {
+		if len(cell) > 0 && startsLower(cell[0].text) && !strings.Contains(cell[0].text, " ") {
+			lower++
+		}
+	}
+	if filled <= 3 && lower > 5 {
+		return false
+	}
 	return filled > 2 || filled == 2 && gutter > 1.1*t.bands[0][0].size
 }
 

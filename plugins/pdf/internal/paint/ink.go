@@ -20,6 +20,8 @@ func (c colour) like(other colour) bool {
 
 func (c colour) dark() bool { return c.known && c.red+c.green+c.blue < 1 }
 
+func (c colour) pale() bool { return c.known && min(c.red, c.green, c.blue) > 0.8 }
+
 // ink is what fills or strokes.
 type ink struct {
 	colour

@@ -11,20 +11,22 @@ import (
 type mark struct {
 	Box
 	// even says that it is a square or a circle.
-	even, stroked, white bool
+	even bool
+	// white says that it is only filled, in the paper's colour, and inked that it is filled in a strong one.
+	stroked, white, inked bool
 }
 
 // maxMarks is more than a form has. A page with more holds a chart.
 const maxMarks = 1000
 
-func (p *Painter) addMarks(stroked bool) {
+func (p *Painter) addMarks(filled, stroked bool) {
 	const smallest, largest = 2, 20
 	for i := range p.path.figures {
 		f := &p.path.figures[i]
 		size := max(f.Width(), f.Height())
 		if smallest < size && size < largest && min(f.Width(), f.Height()) > smallest && p.clip.holds(&f.Box) && len(p.marks) <= maxMarks {
 			even := math.Abs(f.Width()-f.Height()) < 0.15*size && f.fullness() > 0.65
-			p.marks = append(p.marks, mark{f.Box, even, stroked, !stroked && p.fill.like(paper)})
+			p.marks = append(p.marks, mark{f.Box, even, stroked, !stroked && p.fill.like(paper), filled && !p.fill.pale()})
 		}
 	}
 }
@@ -57,6 +59,8 @@ func (p *Painter) readMarks() {
 			within.Rune, g.Rune = ' ', '☒'
 		case slices.ContainsFunc(p.marks, m.isTickedBy):
 			g.Rune = '☒'
+		case m.inked: // as in the legend of a chart
+			g.Rune, g.Style = '■', 0
 		case !m.stroked:
 			continue
 		}

@@ -116,7 +116,7 @@ func (p *Painter) finishPath(fill, stroke bool) {
 		p.strokePath()
 	}
 	if fill || stroke {
-		p.addMarks(stroke)
+		p.addMarks(fill, stroke)
 	}
 	if h.toClip && len(h.figures) > 0 {
 		around := nowhere
