@@ -110,6 +110,20 @@ heading Lease
 	for name, want := range map[string]string{
 		"lease-chromium.pdf":    lease,
 		"lease-libreoffice.pdf": lease,
+		"deed-libreoffice.pdf": `
+furniture Deed of gift, sheet 1
+furniture 1 2 3 4 5 6 7 8 9 10
+paragraph The giver hands the painting to the museum, which shall keep it in a dry room and shall show it to the public on at least 110 full days of each year¹ for as long as the museum is open.
+paragraph If the museum closes, or if it sells any other work that the giver or a member of the family of the giver has handed to it, then the painting goes back to the giver or to the heirs of the giver, who shall fetch it at their own cost and risk within the ninety days that follow the day on which they are told of the closing or of the sale by a signed letter from the keeper of the museum, and who shall pay for any repair that the painting needs after that day, unless the harm was done while it was in the care of the museum or of a carrier whom the museum chose.
+note 1A year starts in May.
+furniture Deed of gift, sheet 2
+furniture 11 12 13 14
+furniture Deed of gift, sheet 3
+furniture 15 16 17 18
+field ☐ The museum may lend it.
+field ☒ The museum may copy it.
+field Its worth: 4500 euros
+paragraph لا يجوز بيع اللوحة قبل 25 سنة.`,
 		"effects-chromium.pdf": `
 furniture Rules of the garden
 paragraph All 110 allotments will be full.

@@ -61,7 +61,9 @@ func TestALostFontIsNotGuessed(t *testing.T) {
 func TestBadFilesGetAnErrorThatNamesTheCause(t *testing.T) {
 	var packed bytes.Buffer
 	w, _ := zlib.NewWriterLevel(&packed, zlib.BestSpeed)
-	w.Write(make([]byte, object.MaxStream+1))
+	if _, err := w.Write(make([]byte, object.MaxStream+1)); err != nil {
+		t.Fatal(err)
+	}
 	w.Close()
 	whole := outlinetest.File(t, "programs/lease-chromium.pdf")
 	content := func(object string) []byte {

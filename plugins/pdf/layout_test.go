@@ -200,3 +200,41 @@ func TestRangesGiveTheTextAndLevelsOfTheWhole(t *testing.T) {
 		}
 	}
 }
+
+// Whatever layout is inferred, it must not lose a word. Only a merged cell repeats one.
+func TestNoWordIsLostOnAnyPage(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for range 100 {
+		var pages, words []string
+		ruled := random.IntN(2) == 0
+		for range 3 {
+			content, places := "", random.Perm(6 * 16)[:random.IntN(60)]
+			if random.IntN(2) == 0 {
+				slices.Sort(places)
+			}
+			for _, place := range places {
+				x, y, word := float64(10+place%6*95), float64(770-place/6*12-place/48*550), fmt.Sprintf("w%dw", len(words))
+				line := pick("", "", `\225 `, "1. ", "Table ", "7 ", "a b c ") + word + pick("", "", ".", ":", "-", " 12")
+				content += styled(pick("/Plain 10", "/Plain 10", "/Bold 10", "/Plain 7", "/Fixed 9", "/Bold 12"), x, y, line)
+				if words = append(words, word); ruled {
+					content += fmt.Sprintf("%g %g %s %s re S\n", x-2, y-2, pick("95", "190", "0"), pick("12", "24", "0"))
+				}
+			}
+			pages = append(pages, content)
+		}
+		var text []byte
+		for page := range pages {
+			got, err := readRange(t, pdfOf(pages...), page+1, 1)
+			if err != nil {
+				t.Fatal(err)
+			}
+			text = append(text, got.Words...)
+		}
+		for _, word := range words {
+			if n := bytes.Count(text, []byte(word)); n == 0 || n > 1 && !ruled {
+				t.Fatalf("%s is %d times in\n%s\nfrom %q", word, n, text, pages)
+			}
+		}
+	}
+}

@@ -31,7 +31,11 @@ type page struct {
 	pieces, aside []*piece
 	rules
 	// edges holds the outermost lines at the top and at the bottom.
-	edges  [2][]edgeLine
+	edges [2][]edgeLine
+	// numbers stand in a margin, and countsLines says that they plainly number the lines.
+	numbers     []*piece
+	countsLines bool
+
 	unread bool
 	cause  error
 
@@ -126,13 +130,14 @@ func (p *page) read(painted paint.Page) {
 		piece.order = i
 	}
 	p.findEdges()
+	p.findLineNumbers()
 }
 
 // arrange is the second step. The page is among those around it.
 func (p *page) arrange(around []*page) {
 	body := bodyOf(around)
 	head, foot, pieces := p.furniture(around, body)
-	numbers, pieces := lineNumbers(pieces)
+	numbers, pieces := p.lineNumbers(pieces, around)
 	pieces = joinMarkers(p.ruledTables(pieces))
 
 	var blocks []*block

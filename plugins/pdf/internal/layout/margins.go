@@ -78,9 +78,9 @@ func (p *page) furniture(around []*page, body body) (head, foot, rest []*piece) 
 	for side, lines := range p.edges {
 		count := 0
 		for i, l := range lines {
-			close := i > 0 && math.Abs(l.base-lines[0].base) < 3*l.size
+			near := i > 0 && math.Abs(l.base-lines[0].base) < 3*l.size
 			margin := min(p.box.Top-l.base, l.base-p.box.Bottom) < 0.09*p.box.Height()
-			if l.size > 1.25*body.size || !margin && endsSentence(l.text) || taken[l.parts[0]] || i > count && !close {
+			if l.size > 1.25*body.size || !margin && endsSentence(l.text) || taken[l.parts[0]] || i > count && !near {
 				break
 			}
 			if l.apart && (i == 0 && l.isPageNumber() || p.repeats(l, side, around)) {
@@ -135,54 +135,6 @@ func (l edgeLine) loneNumbers() (numbers []int) {
 		}
 	}
 	return numbers
-}
-
-// lineNumbers sets apart the numbers in a margin that count the lines. Unlike
-// those of clauses and rows, they pay no heed to where sentences start.
-func lineNumbers(pieces []*piece) (numbers, rest []*piece) {
-	isNumber := func(p *piece) bool { return len(p.text) <= 5 && strings.Trim(p.text, "0123456789") == "" }
-	left, right := math.Inf(1), math.Inf(-1)
-	for _, p := range pieces {
-		if !isNumber(p) {
-			left, right = min(left, p.start), max(right, p.end)
-		}
-	}
-	for _, p := range pieces {
-		if isNumber(p) && (p.end < left || p.start > right) {
-			numbers = append(numbers, p)
-		} else {
-			rest = append(rest, p)
-		}
-	}
-	if slices.SortFunc(numbers, byHeight); len(numbers) < 3 || !countEvenly(numbers) {
-		return nil, pieces
-	}
-	midSentence := 0
-	for i := 1; i < len(rest) && len(numbers) < 200; i++ {
-		before, p := rest[i-1], rest[i]
-		if before.width() > 20*before.size && !endsSentence(before.text) && startsLower(p.text) && slices.ContainsFunc(numbers, p.sharesLine) {
-			midSentence++
-		}
-	}
-	// Ruled paper for courts has its numbers printed, whatever is written on it.
-	printed := len(numbers) >= 20 && numbers[0].text == "1" && numbers[len(numbers)-1].order-numbers[0].order == len(numbers)-1
-	if 4*midSentence < len(numbers) && !printed {
-		return nil, pieces
-	}
-	return []*piece{joinLine(numbers)}, rest
-}
-
-func countEvenly(numbers []*piece) bool {
-	value := func(i int) int {
-		n, _ := strconv.Atoi(numbers[i].text) // it is a few digits
-		return n
-	}
-	for i := 2; i < len(numbers); i++ {
-		if value(i)-value(i-1) != value(1)-value(0) {
-			return false
-		}
-	}
-	return value(1) > value(0)
 }
 
 func furnitureBlocks(lines []*piece) (blocks []*block) {

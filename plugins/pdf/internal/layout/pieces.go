@@ -140,13 +140,14 @@ func (p *piece) spell(glyphs []paint.Glyph, pageFromRight bool) {
 			spaced = true
 			continue
 		}
-		if gap := g.Start - end; last == nil {
-		} else if spaced && gap > 0.02*p.size || gap > wordGap*p.size && (r < 0x0E00 && last.Rune < 0x0E00 || isSpace(last.Rune, r, gap/p.size)) {
+		switch gap := g.Start - end; {
+		case last == nil:
+		case spaced && gap > 0.02*p.size, gap > wordGap*p.size && isSpace(last.Rune, r, gap/p.size):
 			if firstSpace == 0 {
 				firstSpace, p.firstWord, p.indent = len(text), end-p.start, g.Start
 			}
 			text = append(text, ' ')
-		} else if g.Start < last.End-0.15*p.size || last.Rune == negation {
+		case g.Start < last.End-0.15*p.size || last.Rune == negation:
 			if letter := accented(last.Rune, r); letter != "" {
 				_, size := utf8.DecodeLastRune(text)
 				text, end = append(text[:len(text)-size], letter...), max(end, g.End)

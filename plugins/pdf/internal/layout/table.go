@@ -209,7 +209,8 @@ func (t *table) wraps(open, cells row, step float64) bool {
 		}
 		phrase := strings.Contains(last.text, " ") || strings.HasSuffix(last.text, "-") || unspaced(lastRune(last.text))
 		full := last.end+next.firstWord+last.size > t.columns[c].end
-		if len(cells[0]) > 0 && !(phrase && full && startsLower(next.text) && !startsLower(open[c][0].text)) {
+		readsOn := phrase && full && startsLower(next.text) && !startsLower(open[c][0].text)
+		if len(cells[0]) > 0 && !readsOn {
 			return false
 		}
 	}
