@@ -5,36 +5,28 @@ import (
 	"strings"
 
 	standard "github.com/carlos7ags/folio/font"
+
+	"github.com/spanseal/spanseal/plugins/internal/symbols"
 )
 
-// symbolsOf returns the encoding of a well-known font of symbols, or nil. A code
-// whose symbol is not known has zero.
+// symbolsOf returns the encoding of a well-known font of symbols, or nil.
 func symbolsOf(name string) []rune {
 	family, _, _ := strings.Cut(strings.NewReplacer(" ", "", ",", "-").Replace(name), "-")
 	switch family {
-	case "symbol", "symbolmt", "standardsyml", "standardsymbolsps":
-		return standard.StandardFontBuiltinEncoding("Symbol")
 	case "zapfdingbats", "zapfdingbatsitc", "dingbats", "d050000l":
 		return standard.StandardFontBuiltinEncoding("ZapfDingbats")
-	case "wingdings":
-		return encodingOf(map[byte]rune{
-			0x28: '☎', 0x2A: '✉', 0x4A: '☺', 0x4C: '☹', 0x6C: '●', 0x6E: '■', 0x6F: '☐', 0x70: '☐', 0x71: '❑', 0x72: '❒',
-			0x75: '◆', 0x76: '❖', 0x78: '☒', 0x9F: '•', 0xA1: '○', 0xA7: '▪', 0xA8: '☐', 0xAB: '★', 0xD8: '➢',
-			0xDF: '←', 0xE0: '→', 0xE1: '↑', 0xE2: '↓', 0xE8: '➔', 0xFB: '✗', 0xFC: '✓', 0xFD: '☒', 0xFE: '☑',
-		})
-	case "wingdings2":
-		return encodingOf(map[byte]rune{0x4F: '✗', 0x50: '✓', 0x51: '☒', 0x52: '☑', 0x53: '☒', 0x54: '☒', 0x97: '•', 0xA3: '☐'})
-	case "wingdings3", "webdings":
-		return encodingOf(nil)
+	case "symbolmt", "standardsyml", "standardsymbolsps":
+		family = "symbol"
+	case "wingdings2", "wingdings3":
+		family = strings.Replace(family, "wingdings", "wingdings ", 1)
 	}
-	return nil
-}
-
-func encodingOf(symbols map[byte]rune) []rune {
+	known := symbols.Named(family)
+	if known == nil {
+		return nil
+	}
 	encoding := make([]rune, 256)
-	encoding[' '] = ' '
-	for code, symbol := range symbols {
-		encoding[code] = symbol
+	for code := ' '; code < 256; code++ {
+		encoding[code] = firstRune(known.Decode(string(code)))
 	}
 	return encoding
 }

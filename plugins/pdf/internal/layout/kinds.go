@@ -145,7 +145,7 @@ func isTerm(b, next *block, body body) bool {
 	return whole && !endsSentence(term.text) && 0 < step && step < 2 && left > term.start+term.size && math.Abs(left-text.start) < 1
 }
 
-const bullets = "•◦▪▫■●○‣∙⁃➢➤❖◆▶►"
+const bullets = "•◦▪▫■●○‣∙⁃➢➤❖◆▶►⚫◼⧫⮚⭘"
 
 func isBullet(marker string) bool {
 	r, size := utf8.DecodeRuneInString(marker)
