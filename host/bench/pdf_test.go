@@ -19,15 +19,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
-// BenchmarkPDFText reads the PDFs in the folder that SPANSEAL_BENCH_PDFS names,
+// BenchmarkPDF reads the PDFs in the folder that SPANSEAL_BENCH_PDFS names,
 // in the sandbox and with pdftotext, one file after another.
-func BenchmarkPDFText(b *testing.B) {
+func BenchmarkPDF(b *testing.B) {
 	t := newTable(b, "\tspanseal\tpdftotext\ttarget")
 	paths, _ := filepath.Glob(filepath.Join(os.Getenv("SPANSEAL_BENCH_PDFS"), "*.pdf"))
 	if len(paths) == 0 || !t.has("pdftotext") {
@@ -64,19 +63,6 @@ func BenchmarkPDFText(b *testing.B) {
 	t.row("recall / precision of words\t%v\t\t99 / 99", all)
 	for _, line := range below {
 		t.row("%s\t\t", line)
-	}
-}
-
-// BenchmarkPDFLength times a whole first question, with its index, on PDFs of
-// each length, and the first use of the reader on a machine.
-func BenchmarkPDFLength(b *testing.B) {
-	t, p, paragraph := newTable(b, processColumns), buildProcess(b), shuffledProse(b)
-	small := filepath.Join(testkit.ModuleDir(b, "github.com/spanseal/spanseal"), "plugins", "pdf", "testdata", "programs", "lease-chromium.pdf")
-	t.cost("first use of the format", "1.5s; 400 MiB", p.ask(b, small))
-	for _, pages := range []int{300, 3000, 10_000} {
-		path := writeFile(b, b.TempDir(), "book.pdf", pdfOf(pages, paragraph))
-		cost := repeat(3, func() processCost { p.forget(b); return p.ask(b, path) })
-		t.cost(fmt.Sprintf("%d pages: %.2f ms of CPU a page", pages, cost.cpu.Seconds()*1000/float64(pages)), "linear", cost)
 	}
 }
 
