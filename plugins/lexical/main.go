@@ -1,5 +1,5 @@
 // Command lexical is the default plugin: a BM25 retriever, a reasoner that
-// quotes whole sentences, and a check that claims are grounded in their quotes.
+// quotes the answer, and a check that claims are grounded in their quotes.
 package main
 
 import (
@@ -14,7 +14,11 @@ import (
 //go:wasmexport index
 func indexShard() int32 {
 	return guest.Index(func(in abi.IndexInput) (abi.IndexOutput, error) {
-		built, err := index.Build(guest.Blob(in.Shard).Bytes(), in.Chunking)
+		var outlines []byte
+		if in.Outline != nil {
+			outlines = guest.Blob(*in.Outline).Bytes()
+		}
+		built, err := index.Build(guest.Blob(in.Shard).Bytes(), outlines, in.Chunking)
 		if err != nil {
 			return abi.IndexOutput{}, err
 		}
@@ -34,7 +38,7 @@ func searchCorpus() int32 {
 //go:wasmexport reason
 func reason() int32 {
 	return guest.Reason(func(in abi.ReasonInput) (abi.ReasonOutput, error) {
-		return abi.ReasonOutput{Claims: answer.Fitted.Claims(in)}, nil
+		return answer.Fitted.Reason(in), nil
 	})
 }
 

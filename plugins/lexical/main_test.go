@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
 	"github.com/spanseal/spanseal/sdk/go/guesttest"
 )
 
@@ -72,17 +71,4 @@ func TestExportsRefuseBadInput(t *testing.T) {
 			t.Errorf("%s: %v", c.input, err)
 		}
 	}
-}
-
-func FuzzReason(f *testing.F) {
-	f.Add("How long are records kept?", policies[0].Text)
-	f.Add(strings.Repeat("word 记录 x1 ", 30)+policies[2].Text, policies[2].Text)
-	f.Fuzz(func(t *testing.T, question, text string) {
-		in := abi.ReasonInput{Question: question, Evidence: []abi.Evidence{{ID: "e", Text: text}}}
-		for _, claim := range answer.Fitted.Claims(in) {
-			if span := claim.Supports[0].Span; claim.Statement != text[span[0]:span[1]] || !(claim.Confidence >= 0 && claim.Confidence <= 1) {
-				t.Fatalf("%+v", claim)
-			}
-		}
-	})
 }

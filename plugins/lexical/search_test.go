@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -61,6 +62,25 @@ func TestScoresAreBM25(t *testing.T) {
 		if order != "bda" {
 			t.Errorf("%s: order %s", constraints, order)
 		}
+	}
+}
+
+func TestAPassageIsFoundByItsFrameAndNotByWhatNoReaderSees(t *testing.T) {
+	text := "---\ntag: walrus\n---\n# Zoo\n## Otters\n\nKeepers must not:\n\n" + strings.Repeat("- waste the food of the day\n", 40) +
+		"- shout at [them](http://heron.example) <!-- badger --> today\n"
+	documents := []suite.Document{suite.Markdown("a", text)}
+	for query, want := range map[string]bool{"zoo": true, "otter": true, "keeper": true, "walrus": false, "heron": false, "badger": false} {
+		hits := searchIn(t, documents, 1, query, 100, "").Hits
+		if got := slices.ContainsFunc(hits, func(h abi.Hit) bool { return h.Span[1] == len(text)-1 }); got != want {
+			t.Errorf("%s finds the last item: %v", query, got)
+		}
+	}
+}
+
+func TestAWordOutranksItsSynonym(t *testing.T) {
+	documents := []suite.Document{{ID: "a", Text: "the cab"}, {ID: "b", Text: "the taxi"}, {ID: "c", Text: "the owl"}}
+	if hits := searchIn(t, documents, 1, "taxi", 8, "").Hits; len(hits) != 2 || hits[0].DocID != "b" {
+		t.Errorf("got %+v", hits)
 	}
 }
 

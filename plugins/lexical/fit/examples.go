@@ -1,241 +1,185 @@
 package main
 
 import (
+	"embed"
+	"io/fs"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/suite"
 )
 
-var languages = []string{"en", "de", "ru", "zh", "ar"}
-
-// The settings in which a question is asked, so that one model serves corpora
-// of every size and evidence from anywhere.
-const (
-	whole     = "whole corpus"
-	removed   = "its article removed"
-	unnoted   = "without notes"
-	joined    = "articles as documents"
-	enlarged  = "with SciFact added"
-	few       = "five paragraphs"
-	lookalike = "five, one alike"
-	single    = "one paragraph"
-	brief     = "one sentence"
-	// In these two the corpus is on the question's subject, but lacks its answer.
-	neighbour = "another paragraph"
-	nearby    = "rest of its article"
+var (
+	policies  = []string{"contracts", "manual", "security", "staff"}
+	languages = []string{"en", "de", "ru", "zh", "ar"}
 )
 
-var settings = []string{whole, removed, unnoted, joined, enlarged, few, lookalike, single, brief, neighbour, nearby}
+// The sets of examples beside those, which are named after their corpus.
+const (
+	selqa   = "selqa"
+	notices = "notices"
+	tuning  = "xquad, tuning half"
+	heldOut = "xquad, held-out half"
+	// These show the fit tiny corpora, and evidence from other retrievers.
+	varied = "varied"
+)
 
-// example is one question in one setting.
+// How much an example counts beside one on a policy, which is more like what
+// people ask. XQuAD has each question five times.
+const selqaWeight, xquadWeight, variedWeight = 0.2, 0.1, 0.25
+
+// example is one question, asked of one corpus.
 type example struct {
-	language, setting string
-	// turn numbers the groups of four articles.
-	turn       int
-	answerable bool
-	candidates []answer.Candidate
-	// right and quotes are for each candidate.
-	right  []bool
-	quotes []string
-	// model is the one to judge it by.
-	model *answer.Model
-}
-
-// pick returns the model's judgement of its best candidate, and the number of
-// that, or -1 if it abstains.
-func (e example) pick() (answer.Judgement, int) {
-	judgements, best := e.model.Judge(e.candidates)
-	if best < 0 || !e.model.Admits(judgements[best]) {
-		return answer.Judgement{}, -1
-	}
-	return judgements[best], best
-}
-
-// heldOut is true of every other turn.
-func (e example) heldOut() bool { return e.turn%2 == 1 }
-
-// gather leaves out the held-out half if it is to stay blind.
-func gather(data string, blind bool) ([]example, error) {
-	abstracts, err := suite.ReadDocuments(filepath.Join(data, "scifact", "corpus.jsonl"))
-	if err != nil {
-		return nil, err
-	}
-	g := gatherer{random: rand.New(rand.NewPCG(1, 1)), blind: blind}
-	for _, language := range languages {
-		documents, err := suite.ReadDocuments(filepath.Join(data, "xquad", language, "corpus.jsonl"))
-		if err != nil {
-			return nil, err
-		}
-		problems, err := suite.ReadProblems(filepath.Join(data, "xquad", language, "problems.jsonl"))
-		if err != nil {
-			return nil, err
-		}
-		g.addLanguage(language, documents, abstracts, problems)
-	}
-	return g.examples, g.err
+	set, language string
+	// weight is how much it counts in a fit.
+	weight float64
+	// unnoted is whether the retriever's notes are withheld.
+	unnoted bool
+	suite.Problem
+	suite.Asking
+	reading *answer.Reading
+	// right says which of the reading's units hold the answer.
+	right []bool
 }
 
 // gatherer keeps its first error, and does nothing after it.
 type gatherer struct {
+	data     string
 	random   *rand.Rand
-	blind    bool
 	examples []example
 	err      error
 }
 
-func (g *gatherer) addLanguage(language string, documents, abstracts []suite.Document, problems []suite.Problem) {
-	all, larger := g.index(documents), (*suite.Corpus)(nil)
-	if language == "en" {
-		larger = g.index(slices.Concat(documents, abstracts))
+func gather(data string) ([]example, error) {
+	g := gatherer{data: data, random: rand.New(rand.NewPCG(1, 1))}
+	for _, name := range policies {
+		documents, err := suite.ReadFolder(filepath.Join(data, "policies", name, "corpus"))
+		if err != nil {
+			return nil, err
+		}
+		g.addAll(example{set: name, weight: 1}, g.index(documents...), g.problems("policies", name))
 	}
-	articles, starts := join(documents)
-	long := g.index(articles)
-	base := example{language: language, model: &answer.Fitted}
-	var current article
+	g.addAll(example{set: selqa, weight: selqaWeight}, g.index(g.documents(selqa)...), g.problems(selqa))
+	for _, language := range languages {
+		g.addXQuAD(language)
+	}
+	g.addNotices()
+	return g.examples, g.err
+}
+
+func (g *gatherer) addXQuAD(language string) {
+	documents, problems := g.documents("xquad", language), g.problems("xquad", language)
+	corpus, half := g.index(documents...), 0
 	for i, problem := range problems {
-		// Every fourth article has no answers, and ends a turn.
+		// The halves change after each article without answers.
 		if i > 0 && problems[i-1].Expected.Abstain && !problem.Expected.Abstain {
-			base.turn++
+			half = 1 - half
 		}
-		if g.blind && base.heldOut() {
+		if half == 1 {
+			g.add(example{set: heldOut, language: language}, corpus, problem)
 			continue
 		}
-		g.add(base, whole, all, problem)
-		g.add(base, unnoted, all, problem)
-		moved := problem
-		moved.Expected.DocID = articleOf(problem.Expected.DocID)
-		moved.Expected.Span = problem.Expected.Span.Shift(starts[problem.Expected.DocID])
-		g.add(base, joined, long, moved)
-		if larger != nil {
-			g.add(base, enlarged, larger, problem)
-		}
-		if problem.Expected.Abstain {
-			continue
-		}
-		if name := articleOf(problem.Expected.DocID); name != current.name {
-			current = g.article(name, documents)
-		}
-		g.addVariations(base, current, problem)
-	}
-}
-
-// join makes one document of each article's paragraphs, and says where in it
-// each starts.
-func join(paragraphs []suite.Document) (articles []suite.Document, starts map[string]int) {
-	starts = map[string]int{}
-	for _, p := range paragraphs {
-		if len(articles) == 0 || articles[len(articles)-1].ID != articleOf(p.ID) {
-			articles = append(articles, suite.Document{ID: articleOf(p.ID)})
-		}
-		last := &articles[len(articles)-1]
-		starts[p.ID] = len(last.Text)
-		last.Text += p.Text + "\n\n"
-	}
-	return articles, starts
-}
-
-// article divides a corpus into one article's paragraphs and the others.
-type article struct {
-	name        string
-	own, others []suite.Document
-	// without holds the others, and withoutJoined holds them as whole articles.
-	without, withoutJoined *suite.Corpus
-}
-
-func articleOf(docID string) string {
-	name, _, _ := strings.Cut(docID, "#")
-	return name
-}
-
-func (g *gatherer) article(name string, documents []suite.Document) article {
-	a := article{name: name}
-	for _, d := range documents {
-		if articleOf(d.ID) == name {
-			a.own = append(a.own, d)
-		} else {
-			a.others = append(a.others, d)
+		g.add(example{set: tuning, language: language, weight: xquadWeight}, corpus, problem)
+		if !problem.Expected.Abstain && g.random.IntN(8) == 0 {
+			g.addTiny(documents, problem)
 		}
 	}
-	articles, _ := join(a.others)
-	a.without, a.withoutJoined = g.index(a.others), g.index(articles)
-	return a
 }
 
-// addVariations asks a question of small corpora, and of ones without its answer.
-func (g *gatherer) addVariations(base example, a article, problem suite.Problem) {
-	at := slices.IndexFunc(a.own, func(d suite.Document) bool { return d.ID == problem.Expected.DocID })
-	var strangers []suite.Document
-	for _, i := range g.random.Perm(len(a.others))[:5] {
-		strangers = append(strangers, a.others[i])
+// addTiny asks a question of its own paragraph alone, and of another. Every
+// other time, that is on the same subject.
+func (g *gatherer) addTiny(documents []suite.Document, problem suite.Problem) {
+	e := example{set: varied, weight: variedWeight}
+	own := slices.IndexFunc(documents, func(d suite.Document) bool { return d.ID == problem.Expected.DocID })
+	other := (own + 1) % len(documents)
+	if g.random.IntN(2) == 0 {
+		other = (other + g.random.IntN(len(documents)-1)) % len(documents)
 	}
-	unanswerable := problem
-	unanswerable.Expected.Abstain = true
-	g.add(base, removed, a.without, unanswerable)
-	g.add(base, unnoted, a.without, unanswerable)
-	g.add(base, joined, a.withoutJoined, unanswerable)
-	g.add(base, lookalike, g.index(g.lookalikes(a, problem.Question, strangers)), unanswerable)
-	g.add(base, nearby, g.index(slices.Concat(a.own[:at], a.own[at+1:])), unanswerable)
-	g.add(base, neighbour, g.index([]suite.Document{a.own[(at+1)%len(a.own)]}), unanswerable)
-	g.add(base, few, g.index(strangers), unanswerable)
-	g.add(base, few, g.index(slices.Concat(a.own[at:at+1], strangers[1:])), problem)
-	g.add(base, single, g.index(strangers[:1]), unanswerable)
-	g.add(base, single, g.index(a.own[at:at+1]), problem)
-
-	stranger, _ := sentenceAt(strangers[0], 0)
-	g.add(base, brief, g.index(stranger), unanswerable)
-	own, start := sentenceAt(a.own[at], problem.Expected.Span[0])
-	problem.Expected.Span = problem.Expected.Span.Shift(-start)
-	g.add(base, brief, g.index(own), problem)
+	g.add(e, g.index(documents[own]), problem)
+	problem.Expected.Abstain = true
+	g.add(e, g.index(documents[other]), problem)
 }
 
-// lookalikes puts among strangers a paragraph that shares words with a question.
-func (g *gatherer) lookalikes(a article, question string, strangers []suite.Document) []suite.Document {
-	if g.err != nil {
-		return nil
+//go:embed notices/*.txt
+var noticeFiles embed.FS
+
+// addNotices asks the questions on each notice of that alone, and of them all.
+func (g *gatherer) addNotices() {
+	var documents []suite.Document
+	var all []suite.Problem
+	names, _ := fs.Glob(noticeFiles, "*/*") // the pattern is well formed
+	for _, name := range names {
+		file, _ := noticeFiles.ReadFile(name) // it was just listed
+		text, questions, _ := strings.Cut(string(file), "?????\n")
+		var problems []suite.Problem
+		for line := range strings.Lines(questions) {
+			question, want, _ := strings.Cut(strings.TrimSpace(line), " =>")
+			p := suite.Problem{Question: question}
+			p.Expected.Contains, p.Expected.Abstain = []string{want}, want == ""
+			problems = append(problems, p)
+		}
+		document := suite.Markdown(filepath.Base(name), text)
+		g.addAll(example{set: notices, weight: 1}, g.index(document), problems)
+		// As a tool or another retriever would give it.
+		bare := g.index(suite.Document{ID: "bare", Text: text})
+		g.addAll(example{set: varied, weight: variedWeight, unnoted: true}, bare, problems)
+		documents, all = append(documents, document), append(all, problems...)
 	}
-	in, _, err := a.without.Gather(question)
-	if g.err = err; len(in.Evidence) == 0 {
-		return strangers
+	g.addAll(example{set: notices, weight: 1}, g.index(documents...), all)
+}
+
+func (g *gatherer) documents(folder ...string) (documents []suite.Document) {
+	if g.err == nil {
+		documents, g.err = suite.ReadDocuments(filepath.Join(g.data, filepath.Join(folder...), "corpus.jsonl"))
 	}
-	alike := in.Evidence[g.random.IntN(min(len(in.Evidence), 3))]
-	return append([]suite.Document{{ID: "alike", Text: alike.Text}}, strangers[1:]...)
+	return documents
 }
 
-// sentenceAt cuts a document down to the sentence at a place, and returns where
-// that started.
-func sentenceAt(d suite.Document, place int) ([]suite.Document, int) {
-	spans := sentence.Split(d.Text)
-	span := spans[max(0, slices.IndexFunc(spans, func(s abi.Span) bool { return s[1] > place }))]
-	return []suite.Document{{ID: d.ID, Text: d.Text[span[0]:span[1]]}}, span[0]
+func (g *gatherer) problems(folder ...string) (problems []suite.Problem) {
+	if g.err == nil {
+		problems, g.err = suite.ReadProblems(filepath.Join(g.data, filepath.Join(folder...), "problems.jsonl"))
+	}
+	return problems
 }
 
-func (g *gatherer) index(documents []suite.Document) (corpus *suite.Corpus) {
+func (g *gatherer) index(documents ...suite.Document) (corpus *suite.Corpus) {
 	if g.err == nil {
 		corpus, g.err = suite.NewCorpus(documents, len(documents), abi.Chunking{})
 	}
 	return corpus
 }
 
-func (g *gatherer) add(e example, setting string, corpus *suite.Corpus, problem suite.Problem) {
+func (g *gatherer) addAll(e example, corpus *suite.Corpus, problems []suite.Problem) {
+	for _, problem := range problems {
+		g.add(e, corpus, problem)
+	}
+}
+
+func (g *gatherer) add(e example, corpus *suite.Corpus, problem suite.Problem) {
 	if g.err != nil {
 		return
 	}
-	in, starts, err := corpus.Gather(problem.Question)
-	if g.err = err; setting == unnoted {
-		in.Notes = nil
+	e.Problem = problem
+	e.Asking, g.err = corpus.Ask(problem.Question)
+	if e.unnoted {
+		e.Notes = nil
 	}
-	e.setting, e.answerable, e.candidates = setting, !problem.Expected.Abstain, answer.Candidates(in)
-	for _, c := range e.candidates {
-		evidence := in.Evidence[c.Evidence]
-		quote := evidence.Text[c.Span[0]:c.Span[1]]
-		e.quotes = append(e.quotes, quote)
-		e.right = append(e.right, problem.AnsweredBy(evidence.DocID, starts[c.Evidence]+c.Span[0], quote))
+	e.reading = answer.Read(e.ReasonInput)
+	for _, u := range e.reading.Units {
+		e.right = append(e.right, !u.Silent && e.answeredBy(u.Evidence, u.Span))
 	}
 	g.examples = append(g.examples, e)
+}
+
+func (e *example) answeredBy(evidence int, span abi.Span) bool {
+	return e.answeredAt(abi.Place{Ref: strconv.Itoa(evidence), Span: span})
+}
+
+func (e *example) answeredAt(place abi.Place) bool {
+	return !e.Expected.Abstain && e.Right(e.Problem, place)
 }

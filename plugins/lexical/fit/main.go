@@ -1,5 +1,5 @@
-// Command fit finds the weights of lexical's reasoner on half of XQuAD, or
-// prints the quality of those in use on both halves and on SciFact.
+// Command fit finds the weights of lexical's reasoner, and prints how well such
+// weights do on questions that they were not fitted on.
 package main
 
 import (
@@ -7,110 +7,34 @@ import (
 	"fmt"
 	"go/format"
 	"log"
-	"math"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
 )
 
 func main() {
-	data := flag.String("data", os.Getenv("SPANSEAL_TEST_DATA"), "the `folder` that holds xquad and scifact")
-	write := flag.String("write", "", "fit, and write the weights to this `file`")
-	blind := flag.Bool("blind", false, "cross-validate within the tuning half, and leave the other unseen")
+	data := flag.String("data", os.Getenv("SPANSEAL_TEST_DATA"), "the `folder` of public data")
+	write := flag.String("write", "", "write the weights to this `file`, and print nothing")
 	flag.Parse()
 	log.SetFlags(0)
 	if *data == "" {
 		log.Fatal("name the folder of public data with -data or SPANSEAL_TEST_DATA")
 	}
-	examples, err := gather(*data, *blind || *write != "")
+	examples, err := gather(*data)
 	switch {
 	case err != nil:
 	case *write != "":
-		err = save(fit(examples), *write)
-	case *blind:
-		crossValidate(examples)
-		reportAnswers(examples)
+		err = save(fit(examples, ""), *write)
 	default:
-		reportAnswers(examples)
-		reportCalibration(examples)
-		err = reportRetrieval(*data)
+		report(os.Stdout, examples)
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-// crossValidate gives each example a model that was fitted on the other turns.
-func crossValidate(examples []example) {
-	models := map[int]*answer.Model{}
-	for i, e := range examples {
-		if models[e.turn] == nil {
-			models[e.turn] = new(fit(slices.DeleteFunc(slices.Clone(examples), func(other example) bool { return other.turn == e.turn })))
-		}
-		examples[i].model = models[e.turn]
-	}
-}
-
-// fit fits one stage after another, each on the picks of the one before.
-func fit(examples []example) (m answer.Model) {
-	var ranks, bearings, confidences []choice
-	for _, e := range examples {
-		if e.setting == whole && slices.Contains(e.right, true) {
-			c := choice{chosen: e.right}
-			for i := range e.candidates {
-				c.options = append(c.options, e.candidates[i].Rank[:])
-			}
-			ranks = append(ranks, c)
-		}
-	}
-	solve(m.Rank[:], ranks)
-
-	for _, e := range examples {
-		// A wrong pick on a question that has an answer teaches neither side.
-		if _, best := m.Judge(e.candidates); best >= 0 && (e.right[best] || !e.answerable) {
-			bearings = append(bearings, yesOrNo(e.candidates[best].Bear[:], e.answerable))
-		}
-	}
-	solve(m.Bear[:], bearings)
-	m.Threshold = threshold(&m, examples)
-
-	for _, e := range examples {
-		e.model = &m
-		if judgement, best := e.pick(); best >= 0 {
-			features := judgement.Features()
-			confidences = append(confidences, yesOrNo(features[:], e.right[best]))
-		}
-	}
-	solve(m.Confidence[:], confidences)
-	return m
-}
-
-// abstention is the share of its unanswerable questions on which each language
-// must abstain. It leaves a margin above 90% for questions not seen here.
-const abstention = 0.935
-
-func threshold(m *answer.Model, examples []example) float64 {
-	bearings := map[string][]float64{}
-	for _, e := range examples {
-		if (e.setting == whole || e.setting == removed) && !e.answerable {
-			bearing := math.Inf(-1)
-			if judgements, best := m.Judge(e.candidates); best >= 0 {
-				bearing = judgements[best].Standing()
-			}
-			bearings[e.language] = append(bearings[e.language], bearing)
-		}
-	}
-	highest := math.Inf(-1)
-	for _, values := range bearings {
-		slices.Sort(values)
-		highest = max(highest, values[int(math.Ceil(abstention*float64(len(values))))-1])
-	}
-	return math.Ceil(highest*100) / 100
-}
-
-func save(m answer.Model, path string) error {
+func save(m *answer.Model, path string) error {
 	list := func(weights []float64) string {
 		return fmt.Sprintf("float64{%s}", strings.ReplaceAll(strings.Trim(fmt.Sprint(weights), "[]"), " ", ", "))
 	}
@@ -121,11 +45,10 @@ package answer
 // Fitted is the model that the plugin uses.
 var Fitted = Model{
 	Rank: [rankFeatures]%s,
-	Bear: [bearFeatures]%s,
-	Threshold: %v,
 	Confidence: [confidenceFeatures]%s,
+	Threshold: %v,
 }
-`, list(m.Rank[:]), list(m.Bear[:]), m.Threshold, list(m.Confidence[:])))
+`, list(m.Rank[:]), list(m.Confidence[:]), m.Threshold))
 	if err != nil {
 		return err
 	}

@@ -10,22 +10,23 @@ import (
 type choice struct {
 	options [][]float64
 	chosen  []bool
+	weight  float64
 }
 
 // yesOrNo makes logistic regression a choice against an option without features.
-func yesOrNo(features []float64, yes bool) choice {
-	return choice{[][]float64{features, make([]float64, len(features))}, []bool{yes, !yes}}
+func yesOrNo(features []float64, yes bool, weight float64) choice {
+	return choice{[][]float64{features, make([]float64, len(features))}, []bool{yes, !yes}, weight}
 }
 
 // ridge is the penalty on large weights.
-const ridge = 1
+const ridge = 0.6
 
 // solve finds, by Newton's method, the weights under which a softmax over each
 // choice's options makes the right ones likeliest. It rounds them so that every
 // machine writes the same.
 func solve(weights []float64, choices []choice) {
 	n := len(weights)
-	for step := range 20 {
+	for _, stride := range []float64{0.2, 0.3, 0.5, 0.7, 1, 1, 1, 1} { // full ones overshoot at first
 		// Each row holds the curvature, and then the slope.
 		system := make([][]float64, n)
 		for i := range system {
@@ -35,10 +36,14 @@ func solve(weights []float64, choices []choice) {
 		for _, c := range choices {
 			c.accumulate(system, weights)
 		}
+		for i := range n {
+			for j := range i {
+				system[j][i] = system[i][j]
+			}
+		}
 		eliminate(system)
 		for i := range weights {
-			// Full steps overshoot while the weights are far off.
-			weights[i] += min(1, float64(step+1)/10) * system[i][n] / system[i][i]
+			weights[i] += stride * system[i][n] / system[i][i]
 		}
 	}
 	for i := range weights {
@@ -46,7 +51,9 @@ func solve(weights []float64, choices []choice) {
 	}
 }
 
+// accumulate adds a choice to the slope, and to the lower half of the curvature.
 func (c choice) accumulate(system [][]float64, weights []float64) {
+	const negligible = 0.002
 	n := len(weights)
 	odds, all, right := make([]float64, len(c.options)), 0.0, 0.0
 	for o, features := range c.options {
@@ -55,20 +62,25 @@ func (c choice) accumulate(system [][]float64, weights []float64) {
 			right += odds[o]
 		}
 	}
-	mean := make([]float64, n)
+	mean, apart := make([]float64, n), make([]float64, n)
 	for o, features := range c.options {
+		share := odds[o] / all
 		for i, x := range features {
-			mean[i] += odds[o] / all * x
+			mean[i] += share * x
 		}
 	}
 	for o, features := range c.options {
+		share := odds[o] / all
+		if share < negligible && !c.chosen[o] {
+			continue
+		}
 		for i, row := range system {
-			if c.chosen[o] {
-				row[n] += odds[o] / right * (features[i] - mean[i])
+			if apart[i] = features[i] - mean[i]; c.chosen[o] {
+				row[n] += c.weight * odds[o] / right * apart[i]
 			}
-			spread := odds[o] / all * (features[i] - mean[i])
-			for j, x := range features {
-				row[j] += spread * (x - mean[j])
+			spread := c.weight * share * apart[i]
+			for j, x := range apart[:i+1] {
+				row[j] += spread * x
 			}
 		}
 	}

@@ -93,3 +93,14 @@ func FuzzTerms(f *testing.F) {
 		}
 	})
 }
+
+func TestWordsLeaveOutMarkup(t *testing.T) {
+	const text = `See [the rule](http://a.b/c) <span class="x">now</span>&nbsp;{% page "y" %} at <port>, R&D; a < b (c)`
+	var words []string
+	for _, token := range AppendWords(nil, text) {
+		words = append(words, token.In(text))
+	}
+	if got := strings.Join(words, " "); got != "See the rule now at port R D a b c" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -41,36 +41,57 @@ const (
 	ideograph              // likewise, and a term by itself
 )
 
-// asciiWord is 1 for the letters and digits of ASCII, and 2 beyond ASCII.
-var asciiWord = func() (table [256]uint8) {
-	for b := range table {
+// Kinds of byte.
+const (
+	asciiGap    = iota
+	asciiLetter // or digit
+	beyondASCII
+	opensMarkup // a gap at which markup may start
+)
+
+// plainBytes and markedBytes give each byte's kind.
+var plainBytes, markedBytes = func() (plain, marked [256]uint8) {
+	for b := range plain {
 		if b >= utf8.RuneSelf {
-			table[b] = 2
+			plain[b] = beyondASCII
 		} else if 'a' <= b|0x20 && b|0x20 <= 'z' || '0' <= b && b <= '9' {
-			table[b] = 1
+			plain[b] = asciiLetter
 		}
 	}
-	return table
+	marked = plain
+	marked[']'], marked['<'], marked['&'], marked['{'] = opensMarkup, opensMarkup, opensMarkup, opensMarkup
+	return plain, marked
 }()
 
-// AppendTokens appends the tokens of text to dst. This loop sees every byte of
-// a corpus, so for ASCII it makes no calls, which cost a Go guest dearly.
-func AppendTokens(dst []Token, text string) []Token {
+// AppendTokens appends the tokens of text to dst.
+func AppendTokens(dst []Token, text string) []Token { return appendTokens(dst, text, &plainBytes) }
+
+// AppendWords is like [AppendTokens], but leaves out what a reader of Markdown
+// does not see: the targets of links, tags and entities.
+func AppendWords(dst []Token, text string) []Token { return appendTokens(dst, text, &markedBytes) }
+
+// appendTokens sees every byte of a corpus, so for ASCII it makes no calls,
+// which cost a Go guest dearly.
+func appendTokens(dst []Token, text string, kinds *[256]uint8) []Token {
 	for i := 0; i < len(text); {
-		kind := asciiWord[text[i]]
-		if kind == 0 {
+		kind := kinds[text[i]]
+		if kind == asciiGap {
 			i++
+			continue
+		}
+		if kind == opensMarkup {
+			i += max(markupSize(text[i:]), 1)
 			continue
 		}
 		start, hash := i, uint32(hashSeed)
 		for ; i < len(text); i++ {
 			b := text[i]
-			if kind = asciiWord[b]; kind != 1 {
+			if kind = kinds[b]; kind != asciiLetter {
 				break
 			}
 			hash = (hash ^ uint32(b)) * hashPrime
 		}
-		if kind == 2 {
+		if kind == beyondASCII {
 			dst, i = appendUnicode(dst, text, start)
 		} else {
 			dst = append(dst, Token{uint32(start), uint32(i), hash})
@@ -128,7 +149,7 @@ func classAt(text string, i int) (class, int) {
 		return gap, i
 	}
 	if b := text[i]; b < utf8.RuneSelf {
-		return class(asciiWord[b]), i + 1
+		return class(plainBytes[b]), i + 1
 	}
 	r, size := utf8.DecodeRuneInString(text[i:])
 	return classify(r), i + size

@@ -1,138 +1,108 @@
-// Package answer picks the sentences of the evidence that answer a question,
-// or none if the evidence does not bear on it.
+// Package answer picks what in the evidence answers a question, if anything is
+// likely to, and the places that come closest.
+//
+// The evidence is read as units: sentences, rows and blocks of code, each with
+// the frame that governs it. One model shares out the belief that the answer is
+// among them. The likeliest grows into a quote, and a second model gives the
+// probability that this is right.
 package answer
 
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/grounding"
 )
 
 // method names how a claim's confidence comes about.
-const method = "lexical-logistic-v1"
+const method = "lexical-logistic-v2"
 
-// Claims quotes the best sentence, and the best of each other document that
-// answers about equally well.
-func (m *Model) Claims(in abi.ReasonInput) []abi.Claim {
-	candidates := Candidates(in)
-	judgements, best := m.Judge(candidates)
-	if best < 0 || !m.Admits(judgements[best]) {
-		return nil
-	}
-	rivals := m.rivals(candidates, judgements, best)
-	p := picker{in: in, candidates: candidates}
-	var claims []abi.Claim
-	need, left := max(in.MinSupports, 1), in.MaxCitations
+// mostPlaces is how many of the closest places are named.
+const mostPlaces = 3
+
+// Reason answers a question from its evidence.
+func (m *Model) Reason(in abi.ReasonInput) abi.ReasonOutput { return m.Conclude(Read(in)) }
+
+// Conclude returns the claims that are likely to be right, and the closest places
+// beside them.
+func (m *Model) Conclude(r *Reading) (out abi.ReasonOutput) {
+	beliefs := m.beliefs(r)
+	need, left := max(r.in.MinSupports, 1), r.in.MaxCitations
 	if left < 1 {
-		left = len(candidates)
+		left = len(r.Units)
 	}
-	for left >= need && len(rivals) > 0 {
-		next := rivals[0]
-		for _, i := range rivals {
-			if judgements[i].Share > judgements[next].Share {
-				next = i
-			}
+	for ; left >= need && likeliest(beliefs) >= 0; left -= need {
+		q, others := r.answer(beliefs), []Quote(nil)
+		if out.Claims == nil {
+			q, others = r.amongDocuments(q, beliefs)
 		}
-		copies := p.copies(next)
-		// Copies split what is one belief.
-		pooled := judgements[next]
-		for _, i := range copies[1:] {
-			pooled.Share += judgements[i].Share
+		claim, ok := m.claim(r, q, need)
+		if ok {
+			out.Claims = append(out.Claims, claim)
+			r.spend(q, beliefs)
+		} else if others != nil {
+			out.Closest = append(out.Closest, r.show(q, beliefs, false))
 		}
-		kind, supports := abi.Observed, p.supports(copies, need)
-		if len(supports) < need {
-			// An observed claim equals all its quotes, so other words make it derived.
-			copies = p.appendAgreeing(copies)
-			kind, supports = abi.Derived, p.supports(copies, need)
+		for _, other := range others {
+			out.Closest = append(out.Closest, r.show(other, beliefs, true))
 		}
-		if len(supports) == need {
-			claims = append(claims, abi.Claim{
-				Kind: kind, Statement: p.text(next), Supports: supports,
-				Confidence: math.Round(m.Sure(pooled)*100) / 100, ConfidenceMethod: method,
-			})
-			left -= need
-		}
-		rivals = slices.DeleteFunc(rivals, func(i int) bool {
-			return slices.ContainsFunc(copies, func(j int) bool { return p.sameDocument(i, j) })
-		})
-	}
-	return claims
-}
-
-// rivals returns the best candidate and those that come close. One that lacks
-// part of the subject must cover nearly as much as the best, hold a fair part of
-// its share, and bear on the question firmly or no less than it does.
-func (m *Model) rivals(candidates []Candidate, judgements []Judgement, best int) []int {
-	const nearly, fairPart, firmly = 0.8, 0.1, 1
-	var rivals []int
-	for i, j := range judgements {
-		near := candidates[i].Rank[covers] >= nearly*candidates[best].Rank[covers] &&
-			j.Share >= fairPart*judgements[best].Share && j.Bearing >= min(firmly, judgements[best].Bearing)
-		if (near || j.Overlap == Complete) && m.Admits(j) {
-			rivals = append(rivals, i)
+		if !ok {
+			break
 		}
 	}
-	return rivals
+	for len(out.Closest) < mostPlaces {
+		q, ok := r.place(beliefs)
+		if !ok {
+			break
+		}
+		out.Closest = append(out.Closest, r.show(q, beliefs, false))
+	}
+	out.Closest = out.Closest[:min(len(out.Closest), mostPlaces)]
+	return out
 }
 
-// picker finds the supports of a claim.
-type picker struct {
-	in         abi.ReasonInput
-	candidates []Candidate
+// answer returns the quote around the likeliest unit.
+func (r *Reading) answer(beliefs []float64) Quote {
+	q := r.answerAt(likeliest(beliefs), beliefs)
+	// Copies split what is one belief.
+	for _, c := range r.copies(q)[1:] {
+		q.belief += r.quote(c.first, c.last, beliefs).belief
+	}
+	return q
 }
 
-func (p picker) evidence(i int) *abi.Evidence { return &p.in.Evidence[p.candidates[i].Evidence] }
-
-func (p picker) text(i int) string {
-	span := p.candidates[i].Span
-	return p.evidence(i).Text[span[0]:span[1]]
-}
-
-// sameDocument also holds for copies of a document under different ids, as far
-// as their passages show it.
-func (p picker) sameDocument(i, j int) bool {
-	a, b := p.evidence(i), p.evidence(j)
-	return a.DocID != "" && a.DocID == b.DocID || a.Text == b.Text
-}
-
-// copies returns a candidate, and then those with the same words in other
-// passages, one from each.
-func (p picker) copies(first int) []int {
-	copies, own, words := []int{first}, &p.candidates[first], strings.Fields(p.text(first))
-	for i := range p.candidates {
-		c := &p.candidates[i]
-		if c.Evidence != own.Evidence && c.Evidence != p.candidates[copies[len(copies)-1]].Evidence &&
-			c.Rank[length] == own.Rank[length] && slices.Equal(strings.Fields(p.text(i)), words) {
-			copies = append(copies, i)
+// spend marks a quote and its copies as shown.
+func (r *Reading) spend(q Quote, beliefs []float64) {
+	for _, c := range r.copies(q) {
+		for i := c.first; i <= c.last; i++ {
+			beliefs[i] = shown
 		}
 	}
-	return copies
 }
 
-// appendAgreeing appends the candidates of other documents that say what the
-// first copy says.
-func (p picker) appendAgreeing(copies []int) []int {
-	first := copies[0]
-	for i := range p.candidates {
-		if c := &p.candidates[i]; c.Rank[covers] > 0 &&
-			!slices.ContainsFunc(copies, func(j int) bool { return p.sameDocument(i, j) }) &&
-			grounding.Agree(p.evidence(first), p.candidates[first].Span, p.evidence(i), c.Span) {
-			copies = append(copies, i)
-		}
-	}
-	return copies
+func (r *Reading) show(q Quote, beliefs []float64, differs bool) abi.Place {
+	r.spend(q, beliefs)
+	return abi.Place{Ref: r.in.Evidence[q.Evidence].ID, Span: q.Span, Differs: differs}
 }
 
-// supports cites up to limit copies, each from another document.
-func (p picker) supports(copies []int, limit int) []abi.Support {
-	var supports []abi.Support
-	for n, i := range copies {
-		if len(supports) < limit && !slices.ContainsFunc(copies[:n], func(j int) bool { return p.sameDocument(i, j) }) {
-			supports = append(supports, abi.Support{Ref: p.evidence(i).ID, Span: &p.candidates[i].Span})
-		}
+// claim cites a quote if it is likely to be right, with as many other documents
+// that say the same as are needed.
+func (m *Model) claim(r *Reading, q Quote, need int) (abi.Claim, bool) {
+	sure := m.Sure(r, q)
+	if !q.stands || sure < m.Threshold || r.editionOf(q).Superseded {
+		return abi.Claim{}, false
 	}
-	return supports
+	claim := abi.Claim{Kind: abi.Observed, Statement: r.Text(q), Confidence: math.Round(sure*100) / 100, ConfidenceMethod: method}
+	cited := r.fromEachDocument(r.copies(q))
+	if len(cited) < need {
+		// An observed claim equals all its quotes, so other words make it derived.
+		claim.Kind, cited = abi.Derived, r.fromEachDocument(slices.Concat(cited, r.agreeing(q)))
+	}
+	if len(cited) < need {
+		return abi.Claim{}, false
+	}
+	for _, c := range cited[:need] {
+		claim.Supports = append(claim.Supports, abi.Support{Ref: r.in.Evidence[c.Evidence].ID, Span: &c.Span})
+	}
+	return claim, true
 }

@@ -43,7 +43,9 @@ type match struct {
 	like  [2]likeness
 	hash  uint32
 	shape shape
-	known bool
+	// gives holds the kinds of answer that the word is a sign of.
+	gives          question.Want
+	known, grammar bool
 }
 
 // likeness says how like a word is to a stem of the subject, in hundredths.
@@ -62,6 +64,10 @@ type matcher struct {
 	// and triples holds sets of stems, by the hash of three characters.
 	starts  [256]uint64
 	triples [512]uint64
+	// synonyms holds how each stands for a stem, and openings marks the hashes of
+	// how they start.
+	synonyms map[string]likeness
+	openings [1024]bool
 	// recent holds matches by the hash of their spelling.
 	recent [1024]match
 	folded []byte
@@ -78,17 +84,36 @@ func newMatcher(s *subject) *matcher {
 		}
 	}
 	for t, stem := range s.stems {
-		if analysis.Unspaced(stem.text) || startsWithDigit(stem.text) || len(stem.text) > analysis.LongestWord {
+		if analysis.Unspaced(stem.Stem) || startsWithDigit(stem.Stem) || len(stem.Stem) > analysis.LongestWord {
 			continue
 		}
 		window := uint32(0)
-		for i, r := range []rune(stem.text) {
+		for i, r := range []rune(stem.Stem) {
 			if window = slide(window, r); i >= 2 {
 				m.triples[tripleHash(window)] |= 1 << t
 			}
 		}
 	}
+	m.learnSynonyms()
 	return m
+}
+
+func (m *matcher) learnSynonyms() {
+	m.synonyms = map[string]likeness{}
+	for t := range m.stems {
+		for _, synonym := range m.stems[t].Synonyms {
+			if _, inCorpus := m.counts[synonym]; m.chunks > 0 && !inCorpus {
+				continue
+			}
+			if percent := uint8(100 * m.standsFor(&m.stems[t], synonym)); percent > m.synonyms[synonym].percent {
+				m.synonyms[synonym] = likeness{uint8(t), percent}
+			}
+			m.openings[openingHash(synonym)] = true
+			for _, form := range analysis.IrregularForms(synonym) {
+				m.openings[openingHash(form)] = true
+			}
+		}
+	}
 }
 
 // The hashes ignore the bit that makes a letter of ASCII lower case.
@@ -100,6 +125,8 @@ func startHash(word string) uint8 {
 	}
 	return hash
 }
+
+func openingHash(word string) int { return int(word[0]&31)<<5 | int(word[min(1, len(word)-1)]&31) }
 
 func slide(window uint32, r rune) uint32 { return (window<<8 | uint32(r&0xFF|0x20)) & 0xFFFFFF }
 func tripleHash(window uint32) uint32    { return window * 0x9E3779B1 >> 23 }
@@ -115,7 +142,7 @@ func (m *matcher) unrelated(spelling string) bool {
 		}
 		once |= stems
 	}
-	return m.starts[startHash(spelling)] == 0
+	return m.starts[startHash(spelling)] == 0 && !m.openings[openingHash(spelling)]
 }
 
 // analyse works out the match of a spelling.
@@ -124,14 +151,17 @@ func (m *matcher) analyse(spelling string, hash uint32) match {
 	if first := spelling[0]; first < 'a' || first > 'z' {
 		result.shape = shapeOf(spelling)
 	}
-	wantsAmount := m.Wants&question.Amount != 0
 	unrelated := m.unrelated(spelling)
-	if len(spelling) > analysis.LongestWord || unrelated && !wantsAmount {
+	if len(spelling) > analysis.LongestWord {
 		return result
 	}
 	m.folded = analysis.AppendFold(m.folded[:0], spelling)
-	if wantsAmount && question.IsNumeral(m.folded) {
+	if m.Wants&(question.Amount|question.Duration|question.Money) != 0 && question.IsNumeral(m.folded) {
 		result.shape |= number | amount
+	}
+	if m.English {
+		result.gives = question.Gives(m.folded)
+		result.grammar = question.IsGrammar(m.folded)
 	}
 	if unrelated {
 		return result
@@ -149,10 +179,14 @@ func (m *matcher) analyse(spelling string, hash uint32) match {
 			return result
 		}
 	}
+	result.like[0] = m.synonyms[word]
 	cognates := m.sharingRoot(word)
 	for set := cognates | m.sharingTriples(word); set != 0; set &= set - 1 {
 		t := bits.TrailingZeros64(set)
-		next := likeness{uint8(t), max(resemblance(m.stems[t].text, word), uint8(cognates>>t&1)*sameRoot)}
+		next := likeness{uint8(t), max(resemblance(m.stems[t].Stem, word), uint8(cognates>>t&1)*sameRoot)}
+		if m.English && m.counts[m.stems[t].Stem] > 0 && m.stems[t].Stem[0] != word[0] {
+			continue // "port" is not in "report"
+		}
 		if next.percent > result.like[0].percent {
 			result.like = [2]likeness{next, result.like[0]}
 		} else if next.percent > result.like[1].percent {

@@ -4,72 +4,49 @@ import "math"
 
 //go:generate go run ../../fit -write weights.go
 
-// Model holds the weights of three logistic models, which the fit command finds.
+// Model holds the weights of two logistic models, which the fit command finds.
 type Model struct {
-	// Rank scores a sentence against the others.
+	// Rank scores a unit against the others.
 	Rank [rankFeatures]float64
-	// Bear gives the log odds that a sentence bears on the question. Below
-	// Threshold it is not quoted.
-	Bear      [bearFeatures]float64
-	Threshold float64
-	// Confidence gives the log odds that a quoted sentence holds the answer.
+	// Confidence gives the log odds that a quote answers the question.
 	Confidence [confidenceFeatures]float64
+	// Threshold is the least confidence with which an answer is given.
+	Threshold float64
 }
 
-const confidenceFeatures = 3
-
-// Judgement is what a model makes of a candidate.
-type Judgement struct {
-	// Share is its part of the belief that the answer is among the candidates.
-	Share float64
-	// Bearing is the log odds that it bears on the question.
-	Bearing float64
-	Overlap Overlap
-}
-
-// Judge returns a judgement for each candidate, and the number of the best, or
-// -1 if there is none.
-func (m *Model) Judge(candidates []Candidate) (judgements []Judgement, best int) {
-	judgements, best = make([]Judgement, len(candidates)), -1
-	sum := 0.0
-	for i := range candidates {
-		c := &candidates[i]
-		belief := math.Exp(Dot(m.Rank[:], c.Rank[:]) + c.Layout)
-		judgements[i] = Judgement{belief, Dot(m.Bear[:], c.Bear[:]), c.Overlap}
-		if sum += belief; best < 0 || belief > judgements[best].Share {
-			best = i
+// beliefs returns each unit's share of the belief that the answer is among them.
+func (m *Model) beliefs(r *Reading) []float64 {
+	beliefs, sum := make([]float64, len(r.Units)), 0.0
+	for i := range r.Units {
+		// A passage with nothing of the subject is not even close.
+		if u := &r.Units[i]; u.Rank[passageCovers] > 0 && !u.Silent {
+			beliefs[i] = math.Exp(Dot(m.Rank[:], u.Rank[:]))
+			sum += beliefs[i]
 		}
 	}
-	for i := range judgements {
-		judgements[i].Share /= sum
+	for i := range beliefs {
+		if beliefs[i] > 0 {
+			beliefs[i] /= sum
+		}
 	}
-	return judgements, best
+	return beliefs
 }
 
-// Standing is what the threshold is compared with.
-func (j Judgement) Standing() float64 {
-	switch j.Overlap {
-	case Complete:
-		return math.Inf(1)
-	case Stray:
-		return math.Inf(-1)
+// Sure returns the probability that a quote answers the question.
+func (m *Model) Sure(r *Reading, q Quote) float64 {
+	signs := r.Signs(q)
+	// Of two answers that differ, at most one is right.
+	return q.belief / (q.belief + q.against) / (1 + math.Exp(-Dot(m.Confidence[:], signs[:])))
+}
+
+// Best returns the likeliest answer, however unlikely, if there is one to quote.
+func (m *Model) Best(r *Reading) (Quote, bool) {
+	beliefs := m.beliefs(r)
+	if likeliest(beliefs) < 0 {
+		return Quote{}, false
 	}
-	return j.Bearing
-}
-
-// Admits reports whether a judged sentence may be quoted.
-func (m *Model) Admits(j Judgement) bool { return j.Standing() >= m.Threshold }
-
-// Features returns what the confidence in a judgement depends on.
-func (j Judgement) Features() [confidenceFeatures]float64 {
-	share := min(max(j.Share, 0.001), 0.999)
-	return [...]float64{1, math.Log(share / (1 - share)), min(max(j.Bearing, -1), 5)}
-}
-
-// Sure returns the probability that a judged sentence holds the answer.
-func (m *Model) Sure(j Judgement) float64 {
-	features := j.Features()
-	return 1 / (1 + math.Exp(-Dot(m.Confidence[:], features[:])))
+	q := r.answer(beliefs)
+	return q, q.stands
 }
 
 // Dot returns the weighted sum of features.

@@ -2,281 +2,174 @@ package answer
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
 )
 
-// found gives, for each stem of the subject, the likeness of the closest word
-// in some text.
-type found []float64
+// Reading is the evidence for a question, as the model sees it.
+type Reading struct {
+	// Units are in the order of the evidence.
+	Units []Unit
 
-func (f found) include(other found) {
-	for t, likeness := range other {
-		if likeness > f[t] {
-			f[t] = likeness
-		}
-	}
-}
-
-func (f found) any() bool {
-	for _, likeness := range f {
-		if likeness > 0 {
-			return true
-		}
-	}
-	return false
-}
-
-func (f found) add(other found) {
-	for t, likeness := range other {
-		f[t] += likeness
-	}
+	scanner
+	in        abi.ReasonInput
+	passages  []passage
+	sentences []abi.Span
 }
 
 // passage is a piece of evidence that has been read.
 type passage struct {
+	layout.Page
+	// found is for its text and all that governs it, and title for the name of its document.
+	found, title found
+	// blocks has an entry for each of the page's.
+	blocks []block
+	// first and end give its units.
+	first, end int
+}
+
+// block is what has been found in a block and above it.
+type block struct {
 	found
-	statements []statement
+	frame
+	// below is the frame of the blocks that it governs.
+	below frame
 }
 
-// statement is a sentence that could be quoted.
-type statement struct {
-	abi.Span
-	text string
-	found
-	// above is for the title, heading, table head or lead-in that it stands under.
-	above found
-	// direct is whether it is the first prose there, or has no heading but the
-	// title, which is as much about one sentence as another. follows is whether
-	// it comes after another statement.
-	direct, follows bool
-	// term is for what it describes, if the question has every word of that: the
-	// term that opens it, or else its heading.
-	term found
-	// aside is whether it is code, or a lead-in without what follows.
-	aside bool
-	// echo is whether it is a label, and the question has every word of it.
-	echo bool
-	// row is whether it is in a table, where neighbours say nothing of each other.
-	row bool
-	// hits are its words that resemble a stem of the subject.
-	hits []hit
-	// words is the set of the question's words that it has, and pairs that of
-	// those which follow the same word as in the question.
-	words, pairs uint64
-	// novel holds the shapes of its words that are not in the question.
-	novel shape
-	// length counts its words, and others those that are not in the question,
-	// less small numbers such as that of a clause.
-	length, others int
-	// counts is whether a new number stands just before one of its hits.
-	counts bool
+// frame is what has been found in all that governs a text.
+type frame struct {
+	// all includes the title and the headings. lead is for the rest: lead-ins,
+	// items, terms, table heads and questions.
+	all, lead found
+	// section is the text of the nearest heading.
+	section string
+	// topic is the words of the nearest heading or term, or the first cell of a row.
+	topic *wording
 }
 
-type hit struct {
-	place int32
-	likeness
+// Read compares the evidence with the question.
+func Read(in abi.ReasonInput) *Reading {
+	asked := newSubject(in.Question, in.Notes)
+	r := &Reading{in: in, scanner: newScanner(asked)}
+	if len(asked.stems) == 0 {
+		return r
+	}
+	r.passages, r.Units = make([]passage, len(in.Evidence)), make([]Unit, 0, 8*len(in.Evidence))
+	for i := range in.Evidence {
+		r.readPassage(i)
+	}
+	r.weigh(r.passages)
+	r.describeUnits()
+	return r
 }
 
-// reader turns evidence into passages. It carves its small slices from large
-// ones, since allocation is slow in a guest.
-type reader struct {
-	*matcher
-	pieces     []piece
-	tokens     []analysis.Token
-	hits       []hit
-	statements []statement
-	spare      []float64
-	// headed is whether the question names some heading of the evidence.
-	headed bool
-}
-
-func newReader(s *subject) *reader {
-	return &reader{
-		matcher: newMatcher(s), pieces: make([]piece, 0, 32), tokens: make([]analysis.Token, 0, 256),
-		hits: make([]hit, 0, 512), statements: make([]statement, 0, 96),
-	}
-}
-
-// newFound is too large to repeat at each call.
-//
-//go:noinline
-func (r *reader) newFound() found {
-	if len(r.spare) < len(r.stems) {
-		r.spare = make([]float64, 64*len(r.stems))
-	}
-	f := r.spare[:len(r.stems)]
-	r.spare = r.spare[len(r.stems):]
-	return f
-}
-
-func (r *reader) read(evidence *abi.Evidence) passage {
-	p, first := passage{found: r.newFound()}, len(r.statements)
-	// sections holds, for each level, the title and the headings down to it.
-	// group adds a table's head or the sentence that leads into a list.
-	var sections [lowestLevel + 1]found
-	var title statement
-	r.scan(&title, titleOf(evidence))
-	group, follows, opens, sectioned := title.found, false, true, false
-	for level := range sections {
-		sections[level] = group
-	}
-	p.include(group)
-	heading := title.ifNamed()
-	context := r.contextOf(evidence)
-	r.pieces = layOut(r.pieces, context+evidence.Text)
-	for i := range r.pieces {
-		s := &r.pieces[i]
-		if s.Kind == sentence.Prose && follows && s.parted && !s.listed {
-			group = sections[lowestLevel]
-		}
-		r.statements = append(r.statements, statement{})
-		next := &r.statements[len(r.statements)-1]
-		r.scan(next, s.text)
-		next.Span, next.text, next.above = s.Shift(-len(context)), s.text, group
-		next.direct, next.follows, next.aside = !s.code && (opens || !sectioned), follows, s.code || s.leads && !s.completed
-		if next.term = heading; len(next.hits) > 0 {
-			if term := r.termOf(s); term != nil {
-				next.term = term
-			}
-		}
-		next.row = s.Kind == sentence.Row || s.tabs > 0
-		p.include(next.found)
-		// A line that only names the subject says nothing, except in a list of
-		// what its heading or lead-in stands for.
-		next.echo = s.label && next.ifNamed() != nil
-		if s.silent || next.echo && !s.led || next.Span[0] < 0 {
-			r.statements = r.statements[:len(r.statements)-1]
-		} else {
-			follows, opens = true, opens && s.code
-		}
-		if s.level > 0 {
-			group, heading, sectioned = r.both(sections[s.level-1], next.found), next.ifNamed(), true
-			follows, opens, r.headed = false, next.Span[0] >= 0, r.headed || heading != nil
-			for level := s.level; level < len(sections); level++ {
-				sections[level] = group
-			}
-		} else if s.leads {
-			group, follows, opens = r.both(sections[lowestLevel], next.found), false, true
-		}
-	}
-	p.statements = r.statements[first:]
-	return p
-}
-
-// termOf returns the stems of the term that opens a piece, if the question has
-// all of it. An option is compared as it is written, since "-c" is not "-C",
-// and then outweighs the whole subject.
-func (r *reader) termOf(p *piece) found {
-	// The "Licensor" is not the "License", though they have one stem.
-	if text := p.term(); text != "" && strings.Contains(r.spelt, string(analysis.AppendFold(nil, strings.TrimSpace(text)))) {
-		var term statement
-		r.scan(&term, text)
-		return term.ifNamed()
-	}
-	if len(r.options) == 0 || p.code || !sentence.IsOption(p.text) {
-		return nil
-	}
-	line, _, _ := strings.Cut(p.text, "\n")
-	if !slices.ContainsFunc(optionsIn(line), func(option string) bool { return slices.Contains(r.options, option) }) {
-		return nil
-	}
-	all := r.newFound()
-	for t := range all {
-		all[t] = 2
-	}
-	return all
-}
-
-// refersBack reports whether one of a text's first words is a pronoun.
-func (r *reader) refersBack(text string) bool {
-	const words, bytes = 3, 40
-	r.tokens = analysis.AppendTokens(r.tokens[:0], text[:min(len(text), bytes)])
-	for _, token := range r.tokens[:min(len(r.tokens), words)] {
-		if r.folded = analysis.AppendFold(r.folded[:0], token.In(text)); question.IsAnaphor(r.folded) {
-			return true
-		}
-	}
-	return false
-}
-
-// ifNamed returns the stems of a text if the question has all its words.
-func (s *statement) ifNamed() found {
-	if len(s.hits) == 0 || s.others > 0 {
-		return nil
-	}
-	return s.found
-}
-
-func (r *reader) both(a, b found) found {
-	f := r.newFound()
-	f.include(a)
-	f.include(b)
-	return f
-}
-
-// withoutLinks drops the tokens in the addresses of Markdown's links.
-func withoutLinks(tokens []analysis.Token, text string) []analysis.Token {
-	if strings.IndexByte(text, ']') < 0 {
-		return tokens
-	}
-	kept, end := tokens[:0], 0
-	for _, token := range tokens {
-		at := int(token.Start)
-		if at >= max(end, 2) && text[at-1] == '(' && text[at-2] == ']' {
-			for end = at; end < len(text) && text[end] != ')' && text[end] > ' '; {
-				end++
-			}
-		}
-		if at >= end {
-			kept = append(kept, token)
-		}
-	}
-	return kept
-}
-
-// scan compares the words of a text with the question, into an empty statement.
-func (r *reader) scan(s *statement, text string) {
-	r.tokens = withoutLinks(analysis.AppendTokens(r.tokens[:0], text), text)
-	s.found, s.length = r.newFound(), len(r.tokens)
-	first := len(r.hits)
-	var before uint64
-	counted := -1 // the last place that a new number may be counting
-	for place, token := range r.tokens {
-		m := &r.recent[(token.Hash^token.Hash>>15)%uint32(len(r.recent))]
-		if m.hash != token.Hash || !m.known {
-			*m = r.analyse(token.In(text), token.Hash)
-		}
-		s.words |= m.places
-		s.pairs |= before << 1 & m.places
-		before = m.places
-		if m.like[0].percent == 0 {
-			if m.places == 0 {
-				if m.shape&amount == 0 {
-					s.others++
-				}
-				if place > 0 || m.shape != capital {
-					s.novel |= m.shape
-					if m.shape&number != 0 {
-						counted = place + 2
-					}
-				}
-			}
+func (r *Reading) readPassage(number int) {
+	evidence, p := &r.in.Evidence[number], &r.passages[number]
+	p.Page, p.first = layout.New(evidence.Text, evidence.Outline), len(r.Units)
+	p.title = r.scan(abi.Heading, evidence.Title+" "+analysis.FileName(evidence.DocID)).found
+	p.found, p.blocks = r.union(p.title), make([]block, len(p.Blocks))
+	top := frame{all: p.title, lead: r.union()}
+	for i := range p.Blocks {
+		b, own := &p.Blocks[i], &p.blocks[i]
+		if own.frame, own.below = top, top; !layout.Running(b.Kind) {
 			continue
 		}
-		s.counts = s.counts || place <= counted
-		for _, like := range m.like {
-			if like.percent > 0 {
-				r.hits = append(r.hits, hit{int32(place), like})
-			}
-			if like.share() > s.found[like.stem] {
-				s.found[like.stem] = like.share()
-			}
+		if b.Parent >= 0 && b.Parent < i {
+			own.frame = p.blocks[b.Parent].below
+		}
+		var governing wording
+		if b.Span[1] <= 0 {
+			governing = r.scan(b.Kind, layout.Governing(b.Kind, visible(p.Blocks[i:])))
+			own.found = governing.found
+		} else {
+			governing = r.readBlock(number, i)
+		}
+		own.below = r.under(own.frame, b.Kind, governing)
+		p.found.include(own.found)
+	}
+	p.end = len(r.Units)
+	for i := p.first; i < p.end; i++ {
+		u := &r.Units[i]
+		answered := u.asks && i+1 < p.end && (r.Units[i+1].replies || r.Units[i+1].asks)
+		u.Silent = answered || u.titles() && r.governs(i) || u.points()
+	}
+}
+
+// visible returns the text of the first of some blocks, which lies before its
+// passage, without what is withdrawn.
+func visible(blocks []abi.Block) string {
+	var withdrawn []abi.Span
+	for i := 1; i < len(blocks) && blocks[i].Kind.Inner(); i++ {
+		if blocks[i].Kind == abi.Withdrawn {
+			withdrawn = append(withdrawn, blocks[i].Span.Shift(-blocks[0].Span[0]))
 		}
 	}
-	s.hits = r.hits[first:]
+	return layout.Blank(blocks[0].Text, withdrawn)
+}
+
+// under returns the frame of what a text governs, given its own.
+func (r *Reading) under(f frame, kind abi.BlockKind, w wording) frame {
+	switch kind {
+	case abi.Paragraph, abi.Row, abi.CodeBlock:
+		return f
+	case abi.Heading:
+		f.section, f.topic = w.text, new(w)
+	case abi.Term:
+		f.lead, f.topic = r.union(f.lead, w.found), new(w)
+	default:
+		f.lead = r.union(f.lead, w.found)
+	}
+	f.all = r.union(f.all, w.found)
+	return f
+}
+
+// readBlock appends the units of a block, and returns the words of the one that
+// governs what stands under it.
+func (r *Reading) readBlock(evidence, number int) wording {
+	p := &r.passages[evidence]
+	b, own, first := &p.Blocks[number], &p.blocks[number], len(r.Units)
+	own.found = r.union()
+	r.sentences = p.AppendSentences(r.sentences[:0], b)
+	for _, span := range r.sentences {
+		r.appendUnits(Unit{Evidence: evidence, Span: span, block: number, kind: b.Kind})
+	}
+	units := r.Units[first:]
+	if len(units) == 0 {
+		return wording{found: own.found}
+	}
+	units[0].opens, units[len(units)-1].closes = true, true
+	units[0].apart = units[0].apart || first == p.first || b.Kind == abi.Heading || r.interrupted(&r.Units[first-1], &units[0])
+
+	f := own.frame
+	if b.Kind == abi.Row && number+1 < len(p.Blocks) && p.Blocks[number+1].Kind == abi.Cell {
+		f.topic = new(r.scan(abi.Cell, p.Cut(p.Blocks[number+1].Span)))
+	}
+	for i := range units {
+		u := &units[i]
+		switch at := first + i; {
+		case at > p.first && r.Units[at-1].asks && !u.asks && b.Kind != abi.Heading:
+			// In a list of questions and answers, the question governs.
+			f, u.replies = r.under(f, abi.Term, r.Units[at-1].wording), true
+		case i == 1 && units[0].length <= longestLabel:
+			f = r.under(f, abi.Term, units[0].wording)
+		}
+		u.frame = f
+		own.found.include(u.found)
+	}
+	if b.Kind == abi.LeadIn {
+		return units[len(units)-1].wording
+	}
+	return units[0].wording
+}
+
+// longestLabel is the most words in a text that names something and says nothing
+// of it, such as the title that opens a clause.
+const longestLabel = 5
+
+// interrupted reports whether furniture stands between two units.
+func (r *Reading) interrupted(before, after *Unit) bool {
+	between := r.passages[after.Evidence].Blocks[before.block:after.block]
+	return slices.ContainsFunc(between, func(b abi.Block) bool { return b.Kind == abi.Furniture })
 }

@@ -2,16 +2,13 @@ package answer
 
 import (
 	"math"
-	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/search"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
 	"github.com/spanseal/spanseal/sdk/go/codec"
 )
 
@@ -19,55 +16,49 @@ import (
 // longer question the rarest stems are kept.
 const maxStems = 64
 
-// subject is what a question asks about.
+// subject is what a question asks about, with what the retriever's notes say.
 type subject struct {
 	question.Question
 	stems []stem
-	// chunks is the size of the corpus, or zero if no notes gave it.
-	chunks int
-	// contexts are what the notes say of where passages stand.
-	contexts []search.Context
-	// options are those of a command that the question names.
-	options []string
-	// spelt is the question, folded.
-	spelt string
+	// chunks is the size of the corpus, or zero if no notes gave it, and counts
+	// says how many of them have a stem.
+	chunks   int
+	counts   map[string]int
+	editions []search.Edition
+	// total is the sum of the stems' weights, and shares are their parts of it.
+	total  float64
+	shares []float64
 }
 
+// stem is a word of the subject.
 type stem struct {
-	text, root string
-	// chunks is how many have it, or -1 if no notes say.
-	chunks int
-	// salient is whether the question writes it as a name or a number.
-	salient bool
+	question.Word
+	root string
+	// option is how the word is written if it is a command's option, as "-C".
+	option string
 	// weight is how surprising it is to find in a chunk, in nats.
 	weight float64
 }
 
 func newSubject(text string, notes []abi.JSON) *subject {
-	s := &subject{Question: question.Parse(text), options: optionsIn(text), spelt: string(analysis.AppendFold(nil, text))}
-	counts := map[string]int{}
+	s := &subject{Question: question.Parse(text), counts: map[string]int{}}
 	for _, raw := range notes {
 		// Another retriever's notes may be anything.
 		var n search.Notes
 		if codec.Unmarshal(raw, &n) != nil || n.Chunks < 1 {
 			continue
 		}
-		s.chunks, s.contexts = n.Chunks, append(s.contexts, n.Contexts...)
+		s.chunks, s.editions = n.Chunks, append(s.editions, n.Editions...)
 		for _, noted := range n.Stems {
-			counts[noted.Stem] = max(0, min(noted.Chunks, n.Chunks))
+			s.counts[noted.Stem] = max(0, min(noted.Chunks, n.Chunks))
 		}
 	}
-	for _, text := range s.Subject() {
-		next := stem{text: text, root: analysis.Root(text), chunks: -1}
-		if count, ok := counts[text]; ok {
-			next.chunks = count
+	for _, word := range s.Subject() {
+		next := stem{Word: word, root: analysis.Root(word.Stem)}
+		if strings.HasSuffix(text[:word.Span[0]], " -") {
+			next.option = text[word.Span[0]-1 : word.Span[1]]
 		}
 		s.add(next)
-	}
-	for i, word := range s.Words {
-		if t := s.find(word.Stem); t >= 0 && (i > 0 && shapeOf(text[word.Span[0]:word.Span[1]]) != 0 || startsWithDigit(word.Stem)) {
-			s.stems[t].salient = true
-		}
 	}
 	return s
 }
@@ -79,67 +70,84 @@ func (s *subject) add(next stem) {
 	}
 	commonest := &s.stems[0]
 	for i := range s.stems {
-		if s.stems[i].chunks > commonest.chunks {
+		if s.counts[s.stems[i].Stem] > s.counts[commonest.Stem] {
 			commonest = &s.stems[i]
 		}
 	}
-	if next.chunks < commonest.chunks {
+	if s.counts[next.Stem] < s.counts[commonest.Stem] {
 		*commonest = next
 	}
-}
-
-// optionsIn returns the words of a text that are a command's options.
-func optionsIn(text string) []string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return slices.DeleteFunc(words, func(word string) bool { return !sentence.IsOption(word) })
-}
-
-// contextOf returns the Markdown that a piece of evidence stands under, if known.
-func (s *subject) contextOf(evidence *abi.Evidence) string {
-	key := search.Key(evidence.DocID, len(evidence.Text), evidence.Score)
-	for _, c := range s.contexts {
-		if c.Key == key {
-			return c.Markdown
-		}
-	}
-	return ""
 }
 
 // find returns the number of a stem, or -1.
 func (s *subject) find(text string) int {
 	for t := range s.stems {
-		if s.stems[t].text == text {
+		if s.stems[t].Stem == text {
 			return t
 		}
 	}
 	return -1
 }
 
-// guessChunks is how many chunks the guess at a stem's share is worth.
-const guessChunks = 20
+// largestFitted is the most chunks in any corpus that the model was fitted on.
+// A larger one counts as that size.
+const largestFitted = 6000
 
-// weigh sets each stem's weight from the share of chunks that have it. A small
-// corpus says little of that, so the share is drawn towards a guess from the
-// stem's length: in every language, short words are the common ones. Without
-// notes, the passages stand in for the corpus.
+// surprise returns the weight of a stem that so many chunks have. A small corpus
+// says little of that, so the share is drawn towards a guess from the stem's
+// length: in every language, short words are the common ones.
+func surprise(stem string, salient bool, have, of float64) float64 {
+	const guessChunks = 20 // what the guess is worth
+	length := float64(utf8.RuneCountInString(stem))
+	if analysis.Unspaced(stem) {
+		length = float64(min(len(stem), 6)) * 2 / 3
+	}
+	if salient {
+		length += 2
+	}
+	guess := 0.6 * math.Exp(-0.6*min(length, 7))
+	return -math.Log(min(max((have+guessChunks*guess+0.25)/(of+guessChunks), 0.25/largestFitted), 0.9))
+}
+
+// A synonym is at most so like its word, and makes that so much more common.
+const synonymLikeness, synonymSpread = 0.8, 0.25
+
+// spread returns how many chunks have a stem, its synonyms counting in part.
+func (s *subject) spread(stem *stem) float64 {
+	have := float64(s.counts[stem.Stem])
+	for _, synonym := range stem.Synonyms {
+		have += synonymSpread * float64(s.counts[synonym])
+	}
+	return have
+}
+
+// standsFor returns how far a synonym stands for a stem. A common word says less
+// than a rare one.
+func (s *subject) standsFor(stem *stem, synonym string) float64 {
+	of := float64(s.chunks)
+	own := surprise(stem.Stem, false, s.spread(stem), of)
+	return synonymLikeness * min(1, surprise(stem.Stem, false, float64(s.counts[synonym]), of)/own)
+}
+
+// weigh sets each stem's weight. Without notes, the passages stand in for the corpus.
 func (s *subject) weigh(passages []passage) {
 	for t := range s.stems {
 		stem := &s.stems[t]
-		length := float64(utf8.RuneCountInString(stem.text))
-		if analysis.Unspaced(stem.text) {
-			length = float64(min(len(stem.text), 6)) * 2 / 3
-		}
-		if stem.salient {
-			length += 2
-		}
-		guess := 0.6 * math.Exp(-0.6*min(length, 7))
-		have, of := float64(stem.chunks), float64(s.chunks)
-		if stem.chunks < 0 {
+		have, of := s.spread(stem), float64(s.chunks)
+		if _, noted := s.counts[stem.Stem]; !noted {
 			have, of = 0, float64(len(passages))
-			for _, p := range passages {
-				have += p.found[t]
+			for i := range passages {
+				have += passages[i].found[t]
 			}
 		}
-		stem.weight = -math.Log(max((have+guessChunks*guess+0.25)/(of+guessChunks), 0.25/largestFitted))
+		stem.weight = stem.Share() * surprise(stem.Stem, stem.Salient, have, of)
+		s.total += stem.weight
+	}
+	s.shares = make([]float64, len(s.stems))
+	for t := range s.stems {
+		s.shares[t] = s.stems[t].weight / s.total
 	}
 }
+
+// cover returns the share of the subject that has been found.
+func (s *subject) cover(f found) float64 { return Dot(s.shares, f) }

@@ -6,44 +6,35 @@ import (
 	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
 )
 
-// The default size holds a paragraph or an abstract, and the default overlap a
+// The default size holds a section or an abstract, and the default overlap a
 // sentence or two.
 const defaultChars, defaultOverlapShare = 2000, 8
 
-// longestHeading is the most characters of a heading that a context repeats,
-// in passages large enough to bear it.
-const longestHeading = 80
-
-// Cutter cuts passages of whole sentences. Only a sentence that is longer than
-// a passage is cut itself, between words if it has any.
+// Cutter cuts passages of whole blocks, each within one section. Only a block
+// that is longer than a passage is cut itself, between sentences if it has any.
 type Cutter struct {
 	chars, overlap int
-	pieces         []piece
+	// pieces are those of the section in hand.
+	pieces    []piece
+	sentences []abi.Span
 }
 
-// Passage is a span of a text.
+// Passage is a span of a page.
 type Passage struct {
 	abi.Span
-	// Context is what its start stands in, as Markdown: the headings of the
-	// sections that began before it, and the fence of a block of code.
-	Context string
+	// Blocks is the range of the page's blocks that it overlaps.
+	Blocks abi.Span
 }
 
-// piece is a sentence, or a part of one that is too long.
+// piece is a block, or a sentence of a long one, or a part of a long sentence.
 type piece struct {
 	bytes, chars abi.Span
-	context      string
-	// held is whether it belongs with the one before: that is its heading, or a
-	// reasoner would take the part of a list that ends there for the whole.
+	block        int
+	// held is whether it should stay with the one before.
 	held bool
-	// turns is whether it starts a new section or paragraph.
-	turns bool
-	// opens is whether the piece reads the same with nothing before it, as it
-	// must if it is to start a passage that a reasoner will split again.
-	opens bool
 }
 
 // New returns a cutter that follows a spec's wishes.
@@ -65,21 +56,95 @@ func New(wish abi.Chunking) (*Cutter, error) {
 	return c, nil
 }
 
-// Append appends the passages of text to dst. Their contexts leave out the title.
-func (c *Cutter) Append(dst []Passage, title, text string) []Passage {
-	if text == "" {
+// Append appends the passages of a page to dst.
+func (c *Cutter) Append(dst []Passage, page layout.Page) []Passage {
+	withdrawn := page.Withdrawn
+	for number := range page.Blocks {
+		block := &page.Blocks[number]
+		span := page.Clip(block.Span)
+		if !layout.Running(block.Kind) || span.Len() == 0 {
+			continue
+		}
+		if block.Kind == abi.Heading && !c.underHeading(&page, block) {
+			dst = c.flush(dst, page.Text)
+		}
+		c.sentences = append(c.sentences[:0], span)
+		if len(withdrawn) > 0 && withdrawn[0][0] < span[1] || c.tooLong(page.Cut(span)) {
+			c.sentences = page.AppendSentences(c.sentences[:0], block)
+		}
+		for i, s := range c.sentences {
+			// A passage ends at withdrawn text, unless a sentence goes on past it.
+			for ; len(withdrawn) > 0 && withdrawn[0][0] < s[1]; withdrawn = withdrawn[1:] {
+				if withdrawn[0][1] <= s[0] {
+					dst = c.flush(dst, page.Text)
+				}
+			}
+			c.add(page.Text, piece{bytes: s, block: number, held: i == 0 && c.holds(&page, block)})
+		}
+	}
+	return c.flush(dst, page.Text)
+}
+
+func (c *Cutter) tooLong(text string) bool {
+	return len(text) > c.chars && utf8.RuneCountInString(text) > c.chars
+}
+
+// underHeading reports whether a block's own heading came just before it.
+func (c *Cutter) underHeading(page *layout.Page, block *abi.Block) bool {
+	return len(c.pieces) > 0 && c.pieces[len(c.pieces)-1].block == block.Parent && page.Blocks[block.Parent].Kind == abi.Heading
+}
+
+// holds reports whether a block is the first under its heading, or is among the
+// first under a lead-in or the like, so that a list that is short enough to be
+// quoted is in one passage.
+func (c *Cutter) holds(page *layout.Page, block *abi.Block) bool {
+	if block.Parent == abi.NoParent {
+		return false
+	}
+	parent := &page.Blocks[block.Parent]
+	return c.underHeading(page, block) || parent.Kind != abi.Heading && block.Span[0]-parent.Span[1] < layout.LongestQuote
+}
+
+// add adds a piece, in parts if it is longer than a passage.
+func (c *Cutter) add(text string, p piece) {
+	for end := p.bytes[1]; c.tooLong(text[p.bytes[0]:min(end, p.bytes[0]+utf8.UTFMax*c.chars+1)]); p.held = false {
+		size, _ := layout.Fit(text[p.bytes[0]:end], c.chars)
+		p.bytes[1] = p.bytes[0] + size
+		c.pieces = append(c.pieces, p)
+		p.bytes = abi.Span{p.bytes[1], end}
+	}
+	c.pieces = append(c.pieces, p)
+}
+
+// flush appends the passages of the pieces in hand, and forgets those.
+func (c *Cutter) flush(dst []Passage, text string) []Passage {
+	if len(c.pieces) == 0 {
 		return dst
 	}
-	if len(text) <= c.chars {
-		return append(dst, Passage{Span: abi.Span{0, len(text)}})
-	}
-	c.split(title, sentence.WithLineFeeds(text))
+	c.count(text)
 	for first, fresh := 0, 0; fresh < len(c.pieces); {
 		end := c.end(first, fresh)
-		dst = append(dst, Passage{abi.Span{c.pieces[first].bytes[0], c.pieces[end-1].bytes[1]}, c.pieces[first].context})
+		from, to := &c.pieces[first], &c.pieces[end-1]
+		dst = append(dst, Passage{abi.Span{from.bytes[0], to.bytes[1]}, abi.Span{from.block, to.block + 1}})
 		first, fresh = c.restart(first, end), end
 	}
+	c.pieces = c.pieces[:0]
 	return dst
+}
+
+// count sets the pieces' spans in characters. They stay empty if all fit in one
+// passage anyway, as most do.
+func (c *Cutter) count(text string) {
+	counted, chars := c.pieces[0].bytes[0], 0
+	if c.pieces[len(c.pieces)-1].bytes[1]-counted <= c.chars {
+		return
+	}
+	for i := range c.pieces {
+		p := &c.pieces[i]
+		start := chars + utf8.RuneCountInString(text[min(counted, p.bytes[0]):p.bytes[0]])
+		counted, chars = p.bytes[1], start+utf8.RuneCountInString(text[p.bytes[0]:p.bytes[1]])
+		p.chars = abi.Span{start, chars}
+	}
 }
 
 // size returns the characters from one piece up to and including another.
@@ -91,117 +156,30 @@ func (c *Cutter) end(first, fresh int) int {
 	if left <= c.chars {
 		return len(c.pieces)
 	}
-	// BM25 overrates a short remnant, so the last two passages share evenly.
-	enough := min(c.chars, (left+c.overlap)/2)
-	end, best, whole := fresh+1, 0, 0
-	for ; c.size(first, end) <= c.chars; end++ {
-		if !c.pieces[end].opens {
-			continue
+	// BM25 overrates a short remnant, so the passages share the section evenly.
+	enough := left / (left/c.chars + 1)
+	end, best := fresh+1, 0
+	for ; ; end++ {
+		if !c.pieces[end].held {
+			best = end
 		}
-		if whole = end; c.pieces[end].held {
-			continue
-		}
-		best = end
-		if filled := c.size(first, end-1); filled >= enough || c.pieces[end].turns && filled >= c.chars/4 {
-			return end
-		}
-	}
-	switch next := &c.pieces[end]; {
-	case best > 0 && (!next.opens || next.held):
-		return best
-	case whole > 0 && !next.opens:
-		return whole
-	}
-	return end
-}
-
-// restart returns the first piece of the passage after the one from first to end.
-func (c *Cutter) restart(first, end int) int {
-	start := end
-	if end == len(c.pieces) || c.pieces[end].turns {
-		return start
-	}
-	for i := end - 1; i > first && c.size(i, end-1) <= c.overlap && c.size(i, end) <= c.chars; i-- {
-		if c.pieces[i].opens {
-			start = i
-		}
-	}
-	return start
-}
-
-func (c *Cutter) split(title, text string) {
-	c.pieces = c.pieces[:0]
-	// A piece is held if the one before it ends by reach.
-	counted, chars, reach := 0, 0, -1
-	var outline sentence.Outline
-	// above holds, for each level, the headings down to it.
-	var above [sentence.Levels + 1]string
-	// inCode is made once for a block, which may have a million lines.
-	var inCode string
-	for s, ok := outline.Next(text); ok; s, ok = outline.Next(text) {
-		context := above[sentence.Levels]
-		if outline.Code {
-			if outline.Anew {
-				inCode = context + outline.Reopen()
-			}
-			context = inCode
-		} else if s.Kind == sentence.Heading {
-			level := s.Level(text)
-			context = above[level-1]
-			path := context
-			if heading := text[s.Span[0]:s.Span[1]]; heading != title {
-				size, _ := fit(heading, min(longestHeading, c.chars/4))
-				path += "######"[:level] + " " + heading[:size] + "\n"
-			}
-			for ; level < len(above); level++ {
-				above[level] = path
-			}
-		}
-		turns := s.Kind == sentence.Heading || s.Kind == sentence.Prose && outline.Parted && !outline.Code
-		held := counted <= reach && (!turns || text[counted-1] == ':' || counted == reach || text[s.Lead-1] != '\n')
-		switch {
-		case s.Kind == sentence.Heading:
-			reach = s.Span[1]
-		case text[s.Span[1]-1] == ':':
-			reach = max(s.Span[0]+sentence.LongestLed, s.Span[1])
-		case !held:
-			reach = -1
-		}
-		for start := s.Lead; start < s.Span[1]; {
-			_, skipped := fit(text[counted:start], len(text))
-			size, length := fit(text[start:s.Span[1]], c.chars)
-			chars += skipped
-			c.pieces = append(c.pieces, piece{
-				bytes:   abi.Span{start, start + size},
-				chars:   abi.Span{chars, chars + length},
-				held:    start == s.Lead && held,
-				context: context,
-				turns:   start == s.Lead && turns,
-				opens:   start == s.Lead && s.StandsAlone(text),
-			})
-			start, counted, chars = start+size, start+size, chars+length
-		}
-	}
-}
-
-// fit returns the bytes and characters of the longest start of text that has at
-// most limit characters, ending after a space if the text goes on.
-func fit(text string, limit int) (size, chars int) {
-	spaceSize, spaceChars := 0, 0
-	for ; size < len(text); size++ {
-		b := text[size]
-		if !utf8.RuneStart(b) {
-			continue
-		}
-		if chars == limit {
-			if spaceChars > limit/2 {
-				return spaceSize, spaceChars
-			}
+		if best == end && c.size(first, end-1) >= enough || c.size(first, end) > c.chars {
 			break
 		}
-		if chars++; b <= ' ' {
-			spaceSize, spaceChars = size+1, chars
-		}
 	}
-	return size, chars
+	if best == 0 {
+		return end
+	}
+	return best
+}
+
+// restart returns the first piece of the passage after the one from first to
+// end. Passages overlap only within a block.
+func (c *Cutter) restart(first, end int) int {
+	start := end
+	for end < len(c.pieces) && start-1 > first && c.pieces[start-1].block == c.pieces[end].block &&
+		c.size(start-1, end-1) <= c.overlap && c.size(start-1, end) <= c.chars {
+		start--
+	}
+	return start
 }

@@ -9,25 +9,38 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/markup"
 	_ "github.com/spanseal/spanseal/plugins/internal/seeded"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
 )
 
 func texts() *rapid.Generator[string] {
 	fragment := rapid.SampledFrom([]string{
 		"Records are kept. ", "They are not ", "United States ", "and so on ", "Dr. ", "The end. ", "3. ", "7 years. ",
 		"\n", "\r\n", "\n\n", "\n# Heading\n", "\n- ", "\n| a | b |\n", "\n```\n", "\n-v ", "So:", "- ", "记录保存七年。", "é😀", "Да. ", "Why? ",
+		"~~gone~~ ", "\n<!-- gone -->\n",
 	})
 	return rapid.Map(rapid.SliceOfN(fragment, 0, 80), func(parts []string) string { return strings.Join(parts, "") })
 }
 
-func cut(t rapid.TB, text string, chars, overlap int) []abi.Span {
+// pageOf reads a text as Markdown, or else gives it no outline.
+func pageOf(text string, outlined bool) layout.Page {
+	var blocks []abi.Block
+	if _, outline := markup.Markdown([]byte(text)); outlined {
+		for i := range outline.Len() {
+			blocks = append(blocks, outline.Block(i))
+		}
+	}
+	return layout.New(text, blocks)
+}
+
+func cut(t rapid.TB, page layout.Page, chars, overlap int) []abi.Span {
 	cutter, err := New(abi.Chunking{ChunkChars: &chars, OverlapChars: &overlap})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var spans []abi.Span
-	for _, p := range cutter.Append(nil, "", text) {
+	for _, p := range cutter.Append(nil, page) {
 		spans = append(spans, p.Span)
 	}
 	return spans
@@ -37,8 +50,9 @@ func TestPassagesKeepTheirLimitsAndLoseNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, chars := texts().Draw(t, "text"), rapid.IntRange(1, 300).Draw(t, "chars")
 		overlap := rapid.IntRange(0, chars-1).Draw(t, "overlap")
+		page := pageOf(text, rapid.Bool().Draw(t, "outlined"))
 		covered, last := make([]bool, len(text)), abi.Span{-1, 0}
-		for _, span := range cut(t, text, chars, overlap) {
+		for _, span := range cut(t, page, chars, overlap) {
 			passage := text[span[0]:span[1]]
 			if passage == "" || !utf8.ValidString(passage) || utf8.RuneCountInString(passage) > chars {
 				t.Fatalf("passage %q", passage)
@@ -51,7 +65,7 @@ func TestPassagesKeepTheirLimitsAndLoseNothing(t *testing.T) {
 			}
 			last = span
 		}
-		for _, span := range sentence.Split(text) {
+		for _, span := range sentences(page) {
 			if slices.Contains(covered[span[0]:span[1]], false) {
 				t.Fatalf("lost some of %q", text[span[0]:span[1]])
 			}
@@ -59,59 +73,51 @@ func TestPassagesKeepTheirLimitsAndLoseNothing(t *testing.T) {
 	})
 }
 
-// A reasoner splits a passage without seeing around it, and must not find a
-// sentence that the document lacks.
-func TestPassagesHoldWholeSentences(t *testing.T) {
+func sentences(page layout.Page) (spans []abi.Span) {
+	for i := range page.Blocks {
+		if layout.Running(page.Blocks[i].Kind) {
+			spans = page.AppendSentences(spans, &page.Blocks[i])
+		}
+	}
+	return spans
+}
+
+func TestPassagesHoldWholeSentencesAndNothingWithdrawnBetweenThem(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := texts().Draw(t, "text")
-		whole, longest := sentence.Split(text), 1
+		page := pageOf(texts().Draw(t, "text"), true)
+		whole, longest := sentences(page), 1
 		for _, span := range whole {
 			longest = max(longest, span.Len())
 		}
-		for _, span := range cut(t, text, 3*longest+20, longest) {
-			for _, found := range sentence.Split(text[span[0]:span[1]]) {
-				found = found.Shift(span[0])
-				if !slices.ContainsFunc(whole, func(s abi.Span) bool { return s[0] == found[0] }) ||
-					!slices.ContainsFunc(whole, func(s abi.Span) bool { return s[1] == found[1] }) {
-					t.Fatalf("%q is not whole in passage %q", text[found[0]:found[1]], text[span[0]:span[1]])
+		within := func(at int) bool {
+			return slices.ContainsFunc(whole, func(s abi.Span) bool { return s[0] < at && at < s[1] })
+		}
+		for _, span := range cut(t, page, longest+1, longest) {
+			if within(span[0]) || within(span[1]) {
+				t.Fatalf("passage %q cuts a sentence", page.Cut(span))
+			}
+			for _, gone := range page.Withdrawn {
+				if span[0] < gone[1] && gone[0] < span[1] && !within(gone[0]) {
+					t.Fatalf("passage %v has what is withdrawn at %v", span, gone)
 				}
 			}
 		}
 	})
 }
 
-func TestPassagesStartAtHeadingsAndOverlapWithin(t *testing.T) {
-	const text = "# First\nOne is here. Two is here.\n# Next\nThree is here. Four is here. Five is here. Six is here."
+func TestPassagesFollowTheOutline(t *testing.T) {
+	const text = "---\na: b\n---\n# Top\n## First\nOne is here.\n## Next\nThree is here. Four is here. Five is here. Six is here.\n" +
+		"## List\nA word comes before it.\n\nNever:\n- steal\n- cheat\n- lie\n\n## Empty\n## Last\n~~Seven is gone.~~ Eight is here."
 	var got []string
-	for _, span := range cut(t, text, 50, 15) {
+	for _, span := range cut(t, pageOf(text, true), 50, 15) {
 		got = append(got, text[span[0]:span[1]])
 	}
-	want := []string{"# First\nOne is here. Two is here.", "# Next\nThree is here. Four is here. Five is here.", "Five is here. Six is here."}
+	want := []string{
+		"Top\n## First\nOne is here.", "Next\nThree is here. Four is here.", "Four is here. Five is here. Six is here.",
+		"List\nA word comes before it.", "Never:\n- steal\n- cheat\n- lie", "Empty", "Last", "Eight is here.",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestPassagesKnowWhatTheyStandIn(t *testing.T) {
-	const text = "Top\n===\nOne is here.\n## Left\nTwo is here. Three is here.\n## Right\n```sh\n# not a heading\n\nrun this for me\n```\nFour is here."
-	cutter, err := New(abi.Chunking{ChunkChars: new(24), OverlapChars: new(0)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var got []string
-	for _, p := range cutter.Append(nil, "", text) {
-		got = append(got, p.Context+text[p.Span[0]:p.Span[0]+4])
-	}
-	want := []string{"Top\n", "# Top\n## L", "# Top\n## Left\nThre", "# Top\n## R", "# Top\n## Right\n```\n# no", "# Top\n## Right\n```\nrun ", "# Top\n## Right\nFour"}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
-	}
-}
-
-func TestTheLinesOfABlockShareTheirContext(t *testing.T) {
-	text := "# Log\n```\n" + strings.Repeat("OK\n", 5000)
-	if made := testing.AllocsPerRun(1, func() { cut(t, text, 2000, 0) }); made > 100 {
-		t.Errorf("%v allocations", made)
 	}
 }
 

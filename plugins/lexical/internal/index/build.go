@@ -1,24 +1,26 @@
 package index
 
 import (
-	"bytes"
 	"errors"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/chunk"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
 )
 
 // titleCount is how many times a word of a document's title counts in each of
 // its chunks.
 const titleCount = 2
 
+// deepestFrame is the most blocks of a passage's frame that are indexed with it.
+const deepestFrame = 12
+
 // builder gathers postings in the order of the text, and sorts them by term
 // only at the end, so that it needs no list for each term.
 type builder struct {
 	vocabulary
 	lengths, chunks []uint32
-	contexts        []byte
 	postings        []termPosting
 	// opened is how many postings there were before the current chunk.
 	opened uint32
@@ -30,44 +32,66 @@ type termPosting struct {
 	Posting
 }
 
-// Build returns the index of a shard.
-func Build(data []byte, chunking abi.Chunking) ([]byte, error) {
+// Build returns the index of a shard, given the shard of its outlines if it has any.
+func Build(data, outlines []byte, chunking abi.Chunking) ([]byte, error) {
 	cutter, err := chunk.New(chunking)
 	if err != nil {
 		return nil, err
 	}
-	shard, err := abi.OpenShard(bytes.NewReader(data), len(data))
+	parts, err := openParts(data, outlines)
 	if err != nil {
 		return nil, err
 	}
 	b := builder{vocabulary: newVocabulary(len(data)), postings: make([]termPosting, 0, len(data)/10)}
 	var passages []chunk.Passage
-	for i := range shard.Len() {
-		part, err := shard.Part(i)
-		if err != nil {
+	var p part
+	for i := range parts.texts.Len() {
+		if err := parts.read(&p, i); err != nil {
 			return nil, err
 		}
-		title, text := textOf(data[part.Title[0]:part.Title[1]]), textOf(data[part.Text[0]:part.Text[1]])
-		name := analysis.FileName(textOf(data[part.ID[0]:part.ID[1]]))
-		passages = cutter.Append(passages[:0], title, text)
+		passages = cutter.Append(passages[:0], p.Page)
 		if len(b.lengths)+len(passages) > maxChunks {
 			return nil, errors.New("a shard has too many chunks; raise chunk_chars")
 		}
-		for _, p := range passages {
-			b.opened = uint32(len(b.postings))
-			length := b.add(name, 1) + b.add(title, titleCount) + b.add(p.Context, 1) + b.add(text[p.Span[0]:p.Span[1]], 1)
-			b.lengths = append(b.lengths, length)
-			b.chunks = append(b.chunks, uint32(i), uint32(p.Span[0]), uint32(p.Span[1]), uint32(len(b.contexts)), uint32(len(p.Context)))
-			b.contexts = append(b.contexts, p.Context...)
+		for _, passage := range passages {
+			b.lengths = append(b.lengths, b.addPassage(&p, passage))
+			b.chunks = append(b.chunks, uint32(i), uint32(passage.Span[0]), uint32(passage.Span[1]))
 		}
 	}
 	return b.encode(), nil
 }
 
+// addPassage counts the words of a passage and of its frame, and returns their total.
+func (b *builder) addPassage(p *part, passage chunk.Passage) uint32 {
+	b.opened = uint32(len(b.postings))
+	length := b.add(p.name, abi.Paragraph, 1) + b.add(p.title, abi.Heading, titleCount)
+	blocks := p.Blocks[passage.Blocks[0]:passage.Blocks[1]]
+	for at, depth := blocks[0].Parent, 0; at != abi.NoParent && depth < deepestFrame; depth++ {
+		block := &p.Blocks[at]
+		length += b.addBlock(p, block.Kind, layout.Governing(block.Kind, p.Cut(block.Span)))
+		at = block.Parent
+	}
+	for i := range blocks {
+		if block := &blocks[i]; layout.Running(block.Kind) {
+			within := abi.Span{max(block.Span[0], passage.Span[0]), min(block.Span[1], passage.Span[1])}
+			length += b.addBlock(p, block.Kind, p.Cut(within))
+		}
+	}
+	return length
+}
+
+// addBlock leaves out a heading that has been counted as the title.
+func (b *builder) addBlock(p *part, kind abi.BlockKind, text string) uint32 {
+	if kind == abi.Heading && text == p.title {
+		return 0
+	}
+	return b.add(text, kind, 1)
+}
+
 // add counts each term of text so many times in the current chunk, and returns
 // the total.
-func (b *builder) add(text string, times uint32) uint32 {
-	b.tokens = analysis.AppendTokens(b.tokens[:0], text)
+func (b *builder) add(text string, kind abi.BlockKind, times uint32) uint32 {
+	b.tokens = layout.AppendWords(b.tokens[:0], kind, text)
 	first := Posting(uint32(len(b.lengths))<<countBits | times)
 	for _, token := range b.tokens {
 		spelling := token.In(text)
@@ -107,11 +131,7 @@ func (b *builder) encode() []byte {
 		marks[i] = end
 	}
 
-	out := make([]uint32, end+numbersFor(uint32(len(b.contexts))))
-	copy(bytesOf(out[end:]), b.contexts)
-	for i := 0; i < len(b.chunks); i += chunkSize {
-		b.chunks[i+3] += 4 * end
-	}
+	out := make([]uint32, end)
 	place, next := h.postingsAt(), make([]uint32, len(b.terms))
 	for i, t := range b.terms {
 		marks[bucketOf[i]] -= entrySize + numbersFor(t.size)

@@ -4,13 +4,11 @@
 //
 //	header      see [header]
 //	lengths     for each chunk: its number of terms
-//	chunks      for each chunk: its part, its start and end in that part, and
-//	            the start and size in bytes of its context
+//	chunks      for each chunk: its part, and its start and end in that part
 //	buckets     for each bucket, and one more: where its entries start
 //	postings    for each term, for each chunk that has it: a [Posting]
 //	dictionary  for each term: its first posting, its number of postings, the
 //	            length of its stem and the stem, padded to a whole number
-//	contexts    the text of each chunk's context
 //
 // A term's bucket depends on its [analysis.Family], so one read finds a stem
 // with all its kin. Numbers are 32 bits wide and in the machine's own order,
@@ -27,7 +25,7 @@ import (
 // numbers, not bytes.
 type header struct{ chunks, terms, buckets, postings uint32 }
 
-const headerSize, chunkSize, entrySize = 4, 5, 3
+const headerSize, chunkSize, entrySize = 4, 3, 3
 
 func (h header) lengthsAt() uint32    { return headerSize }
 func (h header) chunksAt() uint32     { return h.lengthsAt() + h.chunks }

@@ -3,7 +3,6 @@ package index
 import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/chunk"
 )
 
 // Source gives ranges of an index, as a guest's blob does.
@@ -34,15 +33,9 @@ func (r *Reader) Terms() int { return int(r.terms) }
 func (r *Reader) Lengths(buffer []uint32) []uint32 { return load(r, buffer, r.lengthsAt(), r.chunks) }
 
 // Chunk returns the number of a chunk's part, and its place in that part's text.
-func (r *Reader) Chunk(number uint32) (part int, passage chunk.Passage) {
+func (r *Reader) Chunk(number uint32) (part int, span abi.Span) {
 	c := r.read(r.chunksAt()+chunkSize*number, chunkSize)
-	passage.Span = abi.Span{int(c[1]), int(c[2])}
-	if c[4] > 0 {
-		context := make([]byte, c[4])
-		r.source.Load(context, int(c[3]))
-		passage.Context = textOf(context)
-	}
-	return int(c[0]), passage
+	return int(c[0]), abi.Span{int(c[1]), int(c[2])}
 }
 
 // List locates the postings of a term.
@@ -55,15 +48,37 @@ type List struct {
 
 // AppendKin appends to dst the lists of a stem and of its kin.
 func (r *Reader) AppendKin(dst []List, stem string) []List {
-	bucket := r.read(r.bucketsAt()+r.bucketOf(stem), 2)
-	for entries := r.read(bucket[0], bucket[1]-bucket[0]); len(entries) > 0; {
-		end := entrySize + numbersFor(entries[2])
-		if kinship := analysis.Kinship(stem, textOf(bytesOf(entries[entrySize:end])[:entries[2]])); kinship > 0 {
-			dst = append(dst, List{kinship, entries[1], entries[0]})
+	for entries := r.bucket(stem); len(entries) > 0; {
+		other, list, rest := firstEntry(entries)
+		if list.Kinship = analysis.Kinship(stem, other); list.Kinship > 0 {
+			dst = append(dst, list)
 		}
-		entries = entries[end:]
+		entries = rest
 	}
 	return dst
+}
+
+// AppendOwn appends to dst the list of a stem, if it has one.
+func (r *Reader) AppendOwn(dst []List, stem string) []List {
+	for entries := r.bucket(stem); len(entries) > 0; {
+		other, list, rest := firstEntry(entries)
+		if other == stem {
+			return append(dst, list)
+		}
+		entries = rest
+	}
+	return dst
+}
+
+// bucket returns the entries of the dictionary among which a stem's family is.
+func (r *Reader) bucket(stem string) []uint32 {
+	marks := r.read(r.bucketsAt()+r.bucketOf(stem), 2)
+	return r.read(marks[0], marks[1]-marks[0])
+}
+
+func firstEntry(entries []uint32) (stem string, list List, rest []uint32) {
+	end := entrySize + numbersFor(entries[2])
+	return textOf(bytesOf(entries[entrySize:end])[:entries[2]]), List{1, entries[1], entries[0]}, entries[end:]
 }
 
 // Postings fills dst, which has room for list.Chunks of them, in chunk order.

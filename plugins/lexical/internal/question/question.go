@@ -5,18 +5,26 @@ import (
 	"math/bits"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 )
 
 // Want is a set of kinds of answer.
-type Want uint8
+type Want uint16
 
 // Kinds of answer that show on the surface of a text.
 const (
 	Amount Want = 1 << iota
 	Date
 	Name
+	// The rest are known only in English.
+	Duration
+	Moment // a time that is no year, as "on Mondays" or "before the trip"
+	Money
+	Percentage
+	Ruling // what may or must be done
+	Method
 )
 
 // Question is an analysed question or query.
@@ -24,6 +32,8 @@ type Question struct {
 	// Words are all its terms, in order.
 	Words []Word
 	Wants Want
+	// English is whether no other language fits it better.
+	English bool
 }
 
 // Word is a term of a question.
@@ -31,7 +41,26 @@ type Word struct {
 	analysis.Term
 	// Grammar is whether it says nothing of the subject, as "what" and "the".
 	Grammar bool
+	// Light is whether it says little, as "take" and "still".
+	Light bool
+	// Salient is whether it is written as a name or a number.
+	Salient bool
+	// Role is known only in English.
+	Role Role
+	// Synonyms are the stems of other words for it. Phrases are pairs of words
+	// for it, between spaces.
+	Synonyms, Phrases []string
 }
+
+// Role is the part that a word seems to play, going by the one before it.
+type Role uint8
+
+// Roles of a word.
+const (
+	Thing  Role = iota // or anything that is not below
+	Action             // "view" in "Can I view it?"
+	Kind               // what is asked for: "firm" in "Which firm does it?"
+)
 
 // Parse analyses a question. In a language that has no list of grammar words,
 // every word counts as subject.
@@ -39,9 +68,11 @@ func Parse(text string) Question {
 	terms := analysis.Terms(text)
 	q := Question{Words: make([]Word, len(terms))}
 	var votes [len(spaced)]int
-	unspaced := false
+	unspaced, mixedCase := false, strings.ContainsFunc(text, unicode.IsLower)
 	for i, term := range terms {
-		q.Words[i] = Word{term, term.Word == ""}
+		first, _ := utf8.DecodeRuneInString(text[term.Span[0]:])
+		salient := unicode.IsDigit(first) || i > 0 && mixedCase && unicode.IsUpper(first)
+		q.Words[i] = Word{Term: term, Grammar: term.Word == "", Salient: salient}
 		for set := grammar[term.Word].languages; set != 0; set &= set - 1 {
 			votes[bits.TrailingZeros32(set)]++
 		}
@@ -58,32 +89,45 @@ func Parse(text string) Question {
 	if votes[best] == 1 && !strings.ContainsFunc(text, func(r rune) bool { return r == '?' || r > unicode.MaxASCII }) {
 		best = 0 // one word among keywords, as in "war reparations", shows nothing
 	}
-	q.markSpaced(text, 1<<best)
+	q.markSpaced(text, 1<<best, mixedCase)
+	if q.English = best == 0 && !unspaced; q.English {
+		q.markEnglish()
+	}
 	if unspaced {
 		q.markUnspaced(text)
 	}
 	return q
 }
 
-// Subject returns the distinct stems of the words that are not grammar.
-func (q Question) Subject() []string { return q.stems(false) }
+// Subject returns the words that are not grammar, one for each stem.
+func (q Question) Subject() []Word { return q.distinct(false) }
 
-// Stems returns the distinct stems of all the words.
-func (q Question) Stems() []string { return q.stems(true) }
+// Distinct returns one word for each stem, grammar too.
+func (q Question) Distinct() []Word { return q.distinct(true) }
 
-func (q Question) stems(withGrammar bool) []string {
-	stems := make([]string, 0, len(q.Words))
+func (q Question) distinct(withGrammar bool) []Word {
+	words := make([]Word, 0, len(q.Words))
 	seen := make(map[string]bool, len(q.Words))
 	for _, word := range q.Words {
 		if (withGrammar || !word.Grammar) && !seen[word.Stem] {
-			stems, seen[word.Stem] = append(stems, word.Stem), true
+			words, seen[word.Stem] = append(words, word), true
 		}
 	}
-	return stems
+	return words
 }
 
-func (q *Question) markSpaced(text string, language uint32) {
-	mixedCase := strings.ContainsFunc(text, unicode.IsLower)
+// lightShare is how much a light word counts beside another that is as rare.
+const lightShare = 0.4
+
+// Share returns how much the word counts, apart from its rarity.
+func (w Word) Share() float64 {
+	if w.Light {
+		return lightShare
+	}
+	return 1
+}
+
+func (q *Question) markSpaced(text string, language uint32, mixedCase bool) {
 	for i := range q.Words {
 		word := &q.Words[i]
 		// Capitals make a name of "WHO", "IT" and the "A" of "vitamin A", and
@@ -124,6 +168,9 @@ func (q *Question) markUnspaced(text string) {
 		}
 	}
 }
+
+// IsGrammar reports whether a folded word is grammar in English.
+func IsGrammar(word []byte) bool { return grammar[string(word)].languages&1 != 0 }
 
 // IsNumeral reports whether a folded word spells out a number.
 func IsNumeral(word []byte) bool { return grammar[string(word)].numeral }

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -10,8 +11,8 @@ func TestParse(t *testing.T) {
 		text, subject string
 		wants         Want
 	}{
-		{"How long are the records of a record kept?", "record keep", Amount},
-		{"When did the war die down?", "war die down", Date},
+		{"How long are the records of a record kept?", "record keep", Amount | Duration},
+		{"When did the war die down?", "war die down", Date | Moment},
 		{"Wer war die Königin?", "konigin", Name},
 		{"war reparations", "war repar", 0},
 		{"Does the WHO test vitamin A?", "who test vitamin a", 0},
@@ -20,10 +21,31 @@ func TestParse(t *testing.T) {
 		{"谁写书？", "写 写书 书", Name},
 		{"Mlima ni upi?", "mlima ni upi", 0},
 		{"What is it?", "", 0},
+		{"I've lost it, isn't that just OK?", "lose ok", Ruling},
 	} {
 		q := Parse(c.text)
-		if got := strings.Join(q.Subject(), " "); got != c.subject || q.Wants != c.wants {
+		var stems []string
+		for _, word := range q.Subject() {
+			stems = append(stems, word.Stem)
+		}
+		if got := strings.Join(stems, " "); got != c.subject || q.Wants != c.wants {
 			t.Errorf("%s: subject %q, wants %b", c.text, got, q.Wants)
+		}
+	}
+}
+
+func TestSynonymsAreForEnglishWordsAndPhrases(t *testing.T) {
+	for _, c := range []struct {
+		text, synonym string
+		has           bool
+	}{
+		{"Who deleted?", "eras", true},
+		{"How do I turn it off?", "disabl", false},
+		{"How do I turn off?", "disabl", true},
+		{"Was ist das Gift?", "present", false},
+	} {
+		if got := slices.Contains(Parse(c.text).Subject()[0].Synonyms, c.synonym); got != c.has {
+			t.Errorf("%s: %v", c.text, got)
 		}
 	}
 }

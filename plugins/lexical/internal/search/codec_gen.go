@@ -20,12 +20,12 @@ func (v *Notes) ReadJSON(r *codec.Reader) {
 					v.Stems[len(v.Stems)-1].ReadJSON(r)
 				}
 			}
-		case "lexical_contexts":
-			if v.Contexts = nil; !r.Null() {
-				v.Contexts = []Context{}
+		case "lexical_editions":
+			if v.Editions = nil; !r.Null() {
+				v.Editions = []Edition{}
 				for r.Array(); r.Element(); {
-					v.Contexts = codec.Extend(v.Contexts)
-					v.Contexts[len(v.Contexts)-1].ReadJSON(r)
+					v.Editions = codec.Extend(v.Editions)
+					v.Editions[len(v.Editions)-1].ReadJSON(r)
 				}
 			}
 		default:
@@ -45,11 +45,11 @@ func (v *Notes) WriteJSON(w *codec.Writer) {
 		v.Stems[i0].WriteJSON(w)
 	}
 	w.EndArray()
-	if v.Contexts != nil {
-		w.QuotedKey(`"lexical_contexts":`)
+	if v.Editions != nil {
+		w.QuotedKey(`"lexical_editions":`)
 		w.Array()
-		for i0 := range v.Contexts {
-			v.Contexts[i0].WriteJSON(w)
+		for i0 := range v.Editions {
+			v.Editions[i0].WriteJSON(w)
 		}
 		w.EndArray()
 	}
@@ -105,13 +105,15 @@ func (v *Stem) WriteJSON(w *codec.Writer) {
 }
 
 // ReadJSON implements [codec.Readable].
-func (v *Context) ReadJSON(r *codec.Reader) {
+func (v *Edition) ReadJSON(r *codec.Reader) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
-		case "key":
-			v.Key = int(r.Int(64))
-		case "markdown":
-			v.Markdown = r.Text()
+		case "doc_id":
+			v.DocID = r.Text()
+		case "superseded":
+			v.Superseded = r.Bool()
+		case "effective":
+			v.Effective = int(r.Int(64))
 		default:
 			r.Skip()
 		}
@@ -119,12 +121,18 @@ func (v *Context) ReadJSON(r *codec.Reader) {
 }
 
 // WriteJSON implements [codec.Writable].
-func (v *Context) WriteJSON(w *codec.Writer) {
+func (v *Edition) WriteJSON(w *codec.Writer) {
 	w.Object()
-	w.QuotedKey(`"key":`)
-	w.Int(int64(v.Key))
-	w.QuotedKey(`"markdown":`)
-	w.Text(v.Markdown)
+	w.QuotedKey(`"doc_id":`)
+	w.Text(v.DocID)
+	if v.Superseded {
+		w.QuotedKey(`"superseded":`)
+		w.Bool(v.Superseded)
+	}
+	if v.Effective != 0 {
+		w.QuotedKey(`"effective":`)
+		w.Int(int64(v.Effective))
+	}
 	w.EndObject()
 }
 
@@ -133,7 +141,7 @@ func _() {
 	var _ struct {
 		Chunks   int       `json:"lexical_chunks"`
 		Stems    []Stem    `json:"lexical_stems"`
-		Contexts []Context `json:"lexical_contexts,omitzero"`
+		Editions []Edition `json:"lexical_editions,omitzero"`
 	} = Notes{}
 	var _ struct {
 		K1 float64 `json:"bm25_k1"`
@@ -144,7 +152,8 @@ func _() {
 		Chunks int    `json:"chunks"`
 	} = Stem{}
 	var _ struct {
-		Key      int    `json:"key"`
-		Markdown string `json:"markdown"`
-	} = Context{}
+		DocID      string `json:"doc_id"`
+		Superseded bool   `json:"superseded,omitzero"`
+		Effective  int    `json:"effective,omitzero"`
+	} = Edition{}
 }

@@ -4,30 +4,55 @@ import (
 	"math"
 
 	"github.com/spanseal/spanseal/plugins/lexical/internal/index"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
 )
 
 // whole is the weight of a query's own stem. Weights are integers so that
 // their sums do not depend on the order in which a shard lists its terms.
 const whole = 64
 
-// weight returns how much an occurrence of a related stem counts.
-func weight(kinship float64) uint32 {
+// synonymShare is the most that an occurrence of a synonym counts.
+const synonymShare = 0.35
+
+// kinShare returns how much an occurrence of a related stem counts.
+func kinShare(kinship float64) float64 {
 	if kinship == 1 {
-		return whole
+		return 1
 	}
-	return uint32(whole / 2 * kinship * kinship)
+	return kinship * kinship / 2
 }
 
-// scorer scores the chunks of one shard after another. A stem and its kin
-// count as one term, with weighted occurrences.
+// form is a stem of the query, or a synonym of one.
+type form struct {
+	stem    string
+	synonym bool
+	// weighted sums the chunks of its lists in all shards, by their weights.
+	weighted int
+	// share is how much an occurrence counts.
+	share float64
+}
+
+func (f *form) chunks() int { return (f.weighted + whole - 1) / whole }
+
+// term is a word of the query. Its stem, kin and synonyms count as one, with
+// weighted occurrences.
+type term struct {
+	// first and end give its forms, of which the first is its own stem.
+	first, end int
+	weight     float64
+}
+
+// scorer scores the chunks of one shard after another.
 type scorer struct {
 	parameters
 	indexes []*index.Reader
-	notes   Notes
-	// lists holds the postings of every stem in every shard, those of stem t in
-	// shard s from starts[s*len(stems)+t].
+	terms   []term
+	forms   []form
+	// lists holds the postings of every form in every shard, those of form f in
+	// shard s from starts[s*len(forms)+f].
 	lists      []index.List
 	starts     []int
+	chunks     int
 	meanLength float64
 
 	lengths, counts []uint32
@@ -35,58 +60,94 @@ type scorer struct {
 	postings        []index.Posting
 }
 
-func newScorer(p parameters, stems []string, indexes []*index.Reader) *scorer {
-	s := &scorer{
-		parameters: p, indexes: indexes,
-		lists: make([]index.List, 0, 4*len(stems)*len(indexes)), starts: make([]int, 1, 1+len(stems)*len(indexes)),
+func newScorer(p parameters, words []question.Word, indexes []*index.Reader) *scorer {
+	s := &scorer{parameters: p, indexes: indexes, terms: make([]term, len(words))}
+	for t, word := range words {
+		first := len(s.forms)
+		s.forms = append(s.forms, form{stem: word.Stem, share: 1})
+		for _, stem := range word.Synonyms {
+			s.forms = append(s.forms, form{stem: stem, synonym: true})
+		}
+		s.terms[t] = term{first, len(s.forms), word.Share()}
 	}
-	weighted := make([]int, len(stems))
-	terms, mostChunks, mostPostings := 0, 0, 0
-	for _, shard := range indexes {
-		s.notes.Chunks += shard.Chunks()
-		terms += shard.Terms()
+	s.lookUp()
+	for t := range s.terms {
+		term := &s.terms[t]
+		own := s.rarity(&s.forms[term.first])
+		term.weight *= own
+		for f := term.first + 1; f < term.end; f++ {
+			// A common word does not gain from standing for a rare one.
+			s.forms[f].share = synonymShare * min(1, s.rarity(&s.forms[f])/own)
+		}
+	}
+	return s
+}
+
+// lookUp finds the lists of every form, and makes room to score them.
+func (s *scorer) lookUp() {
+	s.lists = make([]index.List, 0, (len(s.forms)+2*len(s.terms))*len(s.indexes))
+	s.starts = make([]int, 1, 1+len(s.forms)*len(s.indexes))
+	length, mostChunks, mostPostings := 0, 0, 0
+	for _, shard := range s.indexes {
+		s.chunks += shard.Chunks()
+		length += shard.Terms()
 		mostChunks = max(mostChunks, shard.Chunks())
-		for t, stem := range stems {
-			start, postings := len(s.lists), 0
-			s.lists = shard.AppendKin(s.lists, stem)
+		postings := 0
+		for f := range s.forms {
+			form, start := &s.forms[f], len(s.lists)
+			if form.synonym {
+				s.lists = shard.AppendOwn(s.lists, form.stem)
+			} else {
+				s.lists, postings = shard.AppendKin(s.lists, form.stem), 0
+			}
 			s.starts = append(s.starts, len(s.lists))
 			for _, list := range s.lists[start:] {
-				weighted[t] += int(weight(list.Kinship)) * int(list.Chunks)
+				form.weighted += int(whole*kinShare(list.Kinship)) * int(list.Chunks)
 				postings += int(list.Chunks)
 			}
 			mostPostings = max(mostPostings, postings)
 		}
 	}
-	s.notes.Stems = make([]Stem, len(stems))
-	for t, stem := range stems {
-		s.notes.Stems[t] = Stem{stem, min((weighted[t]+whole-1)/whole, s.notes.Chunks)}
-	}
-	s.meanLength = float64(max(terms, 1)) / float64(max(s.notes.Chunks, 1))
+	s.meanLength = float64(max(length, 1)) / float64(max(s.chunks, 1))
 	s.lengths, s.counts = make([]uint32, mostChunks), make([]uint32, mostChunks)
 	s.scores, s.postings = make([]float32, mostChunks), make([]index.Posting, mostPostings)
-	return s
+}
+
+func (s *scorer) rarity(f *form) float64 {
+	have := float64(min(f.chunks(), s.chunks))
+	return math.Log(1 + (float64(s.chunks)-have+0.5)/(have+0.5))
+}
+
+func (s *scorer) notes() Notes {
+	n := Notes{Chunks: s.chunks, Stems: make([]Stem, 0, len(s.forms))}
+	for f := range s.forms {
+		if form := &s.forms[f]; !form.synonym || form.weighted > 0 {
+			n.Stems = append(n.Stems, Stem{form.stem, min(form.chunks(), s.chunks)})
+		}
+	}
+	return n
 }
 
 // score returns the score of each chunk of a shard, until the next call.
 func (s *scorer) score(shard int) []float32 {
-	reader, stems := s.indexes[shard], s.notes.Stems
-	starts := s.starts[shard*len(stems):]
-	if starts[0] == starts[len(stems)] {
+	reader, starts := s.indexes[shard], s.starts[shard*len(s.forms):]
+	if starts[0] == starts[len(s.forms)] {
 		return nil
 	}
 	lengths, scores := reader.Lengths(s.lengths), s.scores[:reader.Chunks()]
 	clear(scores)
 	base, slope := float32(whole*s.K1*(1-s.B)), float32(whole*s.K1*s.B/s.meanLength)
-	for t, stem := range stems {
+	for _, term := range s.terms {
 		read := 0
-		for _, list := range s.lists[starts[t]:starts[t+1]] {
-			postings := s.postings[read : read+int(list.Chunks)]
-			reader.Postings(postings, list)
-			count(s.counts, postings, weight(list.Kinship))
-			read += len(postings)
+		for f := term.first; f < term.end; f++ {
+			for _, list := range s.lists[starts[f]:starts[f+1]] {
+				postings := s.postings[read : read+int(list.Chunks)]
+				reader.Postings(postings, list)
+				count(s.counts, postings, uint32(whole*s.forms[f].share*kinShare(list.Kinship)))
+				read += len(postings)
+			}
 		}
-		rarity := math.Log(1 + (float64(s.notes.Chunks-stem.Chunks)+0.5)/(float64(stem.Chunks)+0.5))
-		saturate(scores, s.counts, lengths, s.postings[:read], float32(rarity*(s.K1+1)), base, slope)
+		saturate(scores, s.counts, lengths, s.postings[:read], float32(term.weight*(s.K1+1)), base, slope)
 	}
 	return scores
 }

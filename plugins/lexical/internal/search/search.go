@@ -8,9 +8,10 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/edition"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/index"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
 	"github.com/spanseal/spanseal/sdk/go/codec"
@@ -23,31 +24,27 @@ type Blob interface {
 	Size() int
 }
 
-// Notes tell a reasoner how common each stem of the query is, and what the
-// hits stand under.
+// Notes tell a reasoner what its passages do not show.
 type Notes struct {
 	// Chunks is how many the corpus has.
-	Chunks   int       `json:"lexical_chunks"`
-	Stems    []Stem    `json:"lexical_stems"`
-	Contexts []Context `json:"lexical_contexts,omitzero"`
-}
-
-// Context gives the headings above the hit that has that [Key], and the fence
-// of a block of code that it starts in.
-type Context struct {
-	Key      int    `json:"key"`
-	Markdown string `json:"markdown"`
-}
-
-// Key tells a search's hits apart by what a reasoner is shown of them.
-func Key(docID string, size int, score float64) int {
-	return int(analysis.Hash(docID)>>2) ^ size<<14 ^ int(score*1e4)
+	Chunks int `json:"lexical_chunks"`
+	// Stems are those of the query, and those of its synonyms that the corpus has.
+	Stems []Stem `json:"lexical_stems"`
+	// Editions are for the documents of the hits that say whether they are in force.
+	Editions []Edition `json:"lexical_editions,omitzero"`
 }
 
 // Stem gives the number of chunks with a stem, its kin counting in part.
 type Stem struct {
 	Stem   string `json:"stem"`
 	Chunks int    `json:"chunks"`
+}
+
+// Edition is the [edition.Edition] of a document.
+type Edition struct {
+	DocID      string `json:"doc_id"`
+	Superseded bool   `json:"superseded,omitzero"`
+	Effective  int    `json:"effective,omitzero"`
 }
 
 // parameters are the constraints that a search honours.
@@ -76,45 +73,59 @@ func Run(in abi.SearchInput, open func(number int) Blob) (abi.SearchOutput, erro
 	}
 
 	query := question.Parse(in.Query)
-	stems := query.Subject()
-	if len(stems) == 0 {
-		stems = query.Stems()
+	words := query.Subject()
+	if len(words) == 0 {
+		words = query.Distinct()
 	}
-	s := newScorer(p, stems, indexes)
+	s := newScorer(p, words, indexes)
 	best := ranking{limit: in.TopK}
 	for shard := range indexes {
 		best.offer(shard, s.score(shard))
 	}
 
-	matches := best.sorted()
+	notes, matches := s.notes(), best.sorted()
 	out := abi.SearchOutput{Hits: make([]abi.Hit, len(matches))}
-	var err error
 	for i, m := range matches {
-		hit := &out.Hits[i]
-		part, passage := indexes[m.shard].Chunk(m.chunk)
-		if *hit, err = locate(open(in.Shards[m.shard].Text), part, passage.Span); err != nil {
+		number, span := indexes[m.shard].Chunk(m.chunk)
+		text := open(in.Shards[m.shard].Text)
+		part, err := partOf(text, number)
+		if err != nil {
 			return abi.SearchOutput{}, err
 		}
-		if hit.Score = math.Round(float64(m.score)*1e4) / 1e4; passage.Context != "" {
-			s.notes.Contexts = append(s.notes.Contexts, Context{Key(hit.DocID, passage.Len(), hit.Score), passage.Context})
+		id := read(text, part.ID)
+		out.Hits[i] = abi.Hit{DocID: id, Span: new(span.Shift(part.Offset)), Score: math.Round(float64(m.score)*1e4) / 1e4}
+		if i < mostEditions && !slices.ContainsFunc(out.Hits[:i], func(h abi.Hit) bool { return h.DocID == id }) {
+			notes.addEdition(text, id, part)
 		}
 	}
-	out.Notes, err = codec.Marshal(&s.notes)
+	var err error
+	out.Notes, err = codec.Marshal(&notes)
 	return out, err
 }
 
-// locate turns a span in a part of a shard into one in a document.
-func locate(text Blob, number int, span abi.Span) (abi.Hit, error) {
+// mostEditions is how many of the best hits have their editions read.
+const mostEditions = 32
+
+func (n *Notes) addEdition(text Blob, id string, part abi.ShardPart) {
+	top := ""
+	if part.Offset == 0 {
+		top = read(text, abi.Span{part.Text[0], min(part.Text[1], part.Text[0]+edition.Top)})
+	}
+	if e := edition.Of(id, read(text, part.Title), top); e != (edition.Edition{}) {
+		n.Editions = append(n.Editions, Edition{id, e.Superseded, e.Effective})
+	}
+}
+
+func partOf(text Blob, number int) (abi.ShardPart, error) {
 	shard, err := abi.OpenShard(text, text.Size())
 	if err != nil {
-		return abi.Hit{}, err
+		return abi.ShardPart{}, err
 	}
-	part, err := shard.Part(number)
-	if err != nil {
-		return abi.Hit{}, err
-	}
-	id := make([]byte, part.ID.Len())
-	text.Load(id, part.ID[0])
-	span = span.Shift(part.Offset)
-	return abi.Hit{DocID: string(id), Span: &span}, nil
+	return shard.Part(number)
+}
+
+func read(text Blob, span abi.Span) string {
+	data := make([]byte, span.Len())
+	text.Load(data, span[0])
+	return string(data)
 }

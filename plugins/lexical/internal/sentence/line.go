@@ -93,8 +93,8 @@ func endsAtLineBreak(text string, start, i int) bool {
 	if start < 0 || unicode.IsLower(first) || last == ',' || last == '，' || last == '、' || last == '-' {
 		return false
 	}
-	if IsOption(text[start:]) {
-		return IsOption(next) // its description belongs to it
+	if isOption(text[start:]) {
+		return isOption(next) // its description belongs to it
 	}
 	// The writer broke the line if no wrapping would have: it is too long, or
 	// the next word would easily have fitted.
@@ -114,12 +114,18 @@ func columns(line string) int {
 	return n
 }
 
-// HeadsTable reports whether a sentence of text is the row that names a table's
-// columns.
-func HeadsTable(text string, s Sentence) bool {
-	if s.Kind != Row {
+// isOption reports whether a text starts with a command's option, as "-v" or
+// "--verbose".
+func isOption(text string) bool {
+	name := strings.TrimLeft(text, "-")
+	dashes := len(text) - len(name)
+	return (dashes == 1 || dashes == 2) && name != "" && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z'
+}
+
+// isFence reports whether a line may open or close a block of code.
+func isFence(line string) bool {
+	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
 		return false
 	}
-	next := lineAt(text, skipSpace(text, s.Span[1]))
-	return strings.HasPrefix(next, "|") && isRule(next)
+	return strings.IndexByte(strings.TrimLeft(line, line[:1]), line[0]) < 0
 }

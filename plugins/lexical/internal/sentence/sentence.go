@@ -4,7 +4,6 @@
 package sentence
 
 import (
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -70,23 +69,6 @@ func Next(text string, from int) (Sentence, bool) {
 		}
 		return Sentence{abi.Span{start, trimSpace(text, proseEnd(text, start, opens))}, lead, kind}, true
 	}
-}
-
-// StandsAlone reports whether a sentence of text is found again when all that
-// precedes it is cut off. One that starts within a line may not be, since it
-// then seems to open the line.
-func (s Sentence) StandsAlone(text string) bool {
-	own := text[s.Lead:s.Span[1]]
-	if 'A' <= own[0] && own[0] <= 'Z' && strings.IndexByte(own, '\n') < 0 || opensLine(text, s.Lead) {
-		return true
-	}
-	alone, _ := Next(text[s.Lead:min(len(text), s.Span[1]+4*widestWrap)], 0)
-	return alone.Span == s.Shift(-s.Lead)
-}
-
-// FillsLine reports whether a sentence of text is one whole line.
-func (s Sentence) FillsLine(text string) bool {
-	return opensLine(text, s.Lead) && trimSpace(text, s.Lead+len(lineAt(text, s.Lead))) == s.Span[1]
 }
 
 // notable marks the bytes at which a sentence might end: some of ASCII, and

@@ -49,7 +49,7 @@ func trimEmphasis(text string) string {
 
 const closers = `"')]*_”’“»«」』）》`
 
-// skipClosers passes further stops, and the quotes, brackets, emphasis and
+// skipClosers passes further stops, and the quotes, brackets, emphasis, tags and
 // footnote marks that close with a sentence.
 func skipClosers(text string, i int) int {
 	for i < len(text) && text[i] != ' ' {
@@ -57,6 +57,11 @@ func skipClosers(text string, i int) int {
 		switch {
 		case r == '[':
 			size = strings.IndexByte(text[i:min(i+20, len(text))], ']') + 1
+			if size == 0 {
+				return i
+			}
+		case strings.HasPrefix(text[i:], "</"):
+			size = strings.IndexByte(text[i:min(i+20, len(text))], '>') + 1
 			if size == 0 {
 				return i
 			}

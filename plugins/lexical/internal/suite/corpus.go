@@ -1,5 +1,5 @@
-// Package suite runs the plugin's parts natively on public test collections,
-// for the fit command and for tests. No guest links it.
+// Package suite runs the plugin's parts natively, as the host would, for the fit
+// command and for tests. No guest links it.
 package suite
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/markup"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/index"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/search"
 )
@@ -17,7 +18,16 @@ import (
 const topK, maxCitations = 8, 3
 
 // Document is one text of a corpus.
-type Document struct{ ID, Title, Text string }
+type Document struct {
+	ID, Title, Text string
+	Outline         abi.Outline
+}
+
+// Markdown returns the document of a Markdown file.
+func Markdown(id, text string) Document {
+	title, outline := markup.Markdown([]byte(text))
+	return Document{id, title, text, outline}
+}
 
 // Corpus is a set of indexed documents.
 type Corpus struct {
@@ -39,13 +49,14 @@ func NewCorpus(documents []Document, perShard int, chunking abi.Chunking) (*Corp
 	c := &Corpus{documents: map[string]Document{}}
 	sorted := slices.SortedFunc(slices.Values(documents), func(a, b Document) int { return cmp.Compare(a.ID, b.ID) })
 	for group := range slices.Chunk(sorted, perShard) {
-		var entries []abi.ShardEntry
+		var texts, outlines []abi.ShardEntry
 		for _, d := range group {
 			c.documents[d.ID] = d
-			entries = append(entries, abi.ShardEntry{ID: d.ID, Title: d.Title, Text: []byte(d.Text), Size: len(d.Text)})
+			texts = append(texts, abi.ShardEntry{ID: d.ID, Title: d.Title, Text: []byte(d.Text), Size: len(d.Text)})
+			outlines = append(outlines, abi.ShardEntry{ID: d.ID, Text: d.Outline, Size: len(d.Outline)})
 		}
-		shard := abi.AppendShard(nil, entries)
-		built, err := index.Build(shard, chunking)
+		shard := abi.AppendShard(nil, texts)
+		built, err := index.Build(shard, abi.AppendShard(nil, outlines), chunking)
 		if err != nil {
 			return nil, err
 		}
@@ -61,17 +72,51 @@ func (c *Corpus) Search(query string, topK int, constraints abi.JSON) (abi.Searc
 	return search.Run(in, func(number int) search.Blob { return c.blobs[number] })
 }
 
-// Gather returns what the host would hand a reasoner for a question, and where
-// in its document each piece of evidence starts.
-func (c *Corpus) Gather(question string) (in abi.ReasonInput, starts []int, err error) {
+// Asking is what the host would hand a reasoner for a question. The id of each
+// piece of evidence is its number.
+type Asking struct {
+	abi.ReasonInput
+	// Starts says where in its document each piece starts.
+	Starts []int
+}
+
+// Ask gathers the evidence for a question.
+func (c *Corpus) Ask(question string) (Asking, error) {
 	out, err := c.Search(question, topK, nil)
-	in = abi.ReasonInput{Question: question, MinSupports: 1, MaxCitations: maxCitations, Notes: []abi.JSON{out.Notes}}
+	a := Asking{ReasonInput: abi.ReasonInput{Question: question, MinSupports: 1, MaxCitations: maxCitations, Notes: []abi.JSON{out.Notes}}}
 	for i, hit := range out.Hits {
-		d := c.documents[hit.DocID]
-		in.Evidence = append(in.Evidence, abi.Evidence{
-			ID: strconv.Itoa(i), DocID: d.ID, Title: d.Title, Score: hit.Score, Text: d.Text[hit.Span[0]:hit.Span[1]],
+		d, span := c.documents[hit.DocID], *hit.Span
+		a.Evidence = append(a.Evidence, abi.Evidence{
+			ID: strconv.Itoa(i), DocID: d.ID, Title: d.Title, Score: hit.Score, Text: d.Text[span[0]:span[1]], Outline: d.around(span),
 		})
-		starts = append(starts, hit.Span[0])
+		a.Starts = append(a.Starts, span[0])
 	}
-	return in, starts, err
+	return a, err
+}
+
+// around returns the blocks of a passage as [abi.Evidence] has them.
+func (d Document) around(span abi.Span) (blocks []abi.Block) {
+	chosen := make([]bool, d.Outline.Len())
+	for i := range chosen {
+		if b := d.Outline.Block(i); b.Span[0] < span[1] && span[0] < b.Span[1] {
+			for at := i; at != abi.NoParent && !chosen[at]; at = d.Outline.Block(at).Parent {
+				chosen[at] = true
+			}
+		}
+	}
+	numbers := map[int]int{abi.NoParent: abi.NoParent}
+	for i := range chosen {
+		b := d.Outline.Block(i)
+		held := b.Kind.Inner() && b.Parent != abi.NoParent && chosen[b.Parent] && b.Span[0] <= span[1]
+		if !chosen[i] && !held {
+			continue
+		}
+		if b.Span[1] <= span[0] && !held {
+			b.Text = d.Text[b.Span[0]:b.Span[1]]
+		}
+		numbers[i] = len(blocks)
+		b.Span, b.Parent = b.Span.Shift(-span[0]), numbers[b.Parent]
+		blocks = append(blocks, b)
+	}
+	return blocks
 }

@@ -4,42 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/abi"
 )
-
-// Problem is a question, with where its answer stands unless it has none.
-type Problem struct {
-	Question string `json:"description"`
-	Expected struct {
-		DocID   string   `json:"doc_id"`
-		Span    abi.Span `json:"span"`
-		Abstain bool     `json:"abstain"`
-	} `json:"expected"`
-}
-
-// AnsweredBy reports whether a quotation, at that place, is a right answer: it
-// covers the expected span in at most 500 characters, Han counting as three.
-func (p Problem) AnsweredBy(docID string, start int, quote string) bool {
-	if docID != p.Expected.DocID || start > p.Expected.Span[0] || start+len(quote) < p.Expected.Span[1] {
-		return false
-	}
-	length := 0
-	for _, r := range quote {
-		if length++; unicode.Is(unicode.Han, r) {
-			length += 2
-		}
-	}
-	return length <= 500
-}
 
 // ReadProblems reads a suite.
 func ReadProblems(path string) ([]Problem, error) { return readLines[Problem](path) }
@@ -54,8 +29,22 @@ func ReadDocuments(path string) ([]Document, error) {
 	}](path)
 	var documents []Document
 	for _, line := range lines {
-		documents = append(documents, Document{cmp.Or(line.DocID, line.ID), line.Title, line.Text})
+		documents = append(documents, Document{ID: cmp.Or(line.DocID, line.ID), Title: line.Title, Text: line.Text})
 	}
+	return documents, err
+}
+
+// ReadFolder reads a corpus of Markdown files.
+func ReadFolder(folder string) (documents []Document, err error) {
+	files := os.DirFS(folder)
+	err = fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := fs.ReadFile(files, path)
+		documents = append(documents, Markdown(path, string(text)))
+		return err
+	})
 	return documents, err
 }
 

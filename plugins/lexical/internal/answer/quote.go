@@ -1,0 +1,162 @@
+package answer
+
+import (
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
+)
+
+// Quote is a run of units in one passage.
+type Quote struct {
+	Evidence int
+	abi.Span
+	// first and last are its units, and best the likeliest of them.
+	first, last, best int
+	// belief is the sum of theirs, and against that of the quotes which differ
+	// from it and are as current.
+	belief, against float64
+	// stands is whether it says something by itself, as an answer must.
+	stands bool
+}
+
+// What a quote of the greatest length loses of its worth. An answer is kept
+// tight, while a place to read on from may as well have its surroundings.
+const answerCost, placeCost = 0.5, 0.1
+
+// mostSentences is how many an answer has, unless it is a list.
+const mostSentences = 3
+
+func (r *Reading) quote(first, last int, beliefs []float64) Quote {
+	q := Quote{Evidence: r.Units[first].Evidence, Span: abi.Span{r.Units[first].Span[0], r.Units[last].Span[1]}, first: first, last: last, best: first}
+	for i := first; i <= last; i++ {
+		if q.belief += excess(beliefs[i], 0); beliefs[i] > beliefs[q.best] {
+			q.best = i
+		}
+	}
+	return q
+}
+
+// Text returns a quote's bytes.
+func (r *Reading) Text(q Quote) string { return r.in.Evidence[q.Evidence].Text[q.Span[0]:q.Span[1]] }
+
+func (q Quote) worth(cost float64) float64 {
+	return q.belief * (1 - cost*min(float64(q.Len())/layout.LongestQuote, 1))
+}
+
+// joins reports whether a quote from one unit may go on to a later one, having
+// come as far as the one before that. The frame of the first must suit them all.
+func (r *Reading) joins(first, next int) bool {
+	from, to := &r.Units[first], &r.Units[next]
+	if to.apart || to.Evidence != from.Evidence {
+		return false
+	}
+	p := &r.passages[to.Evidence]
+	parent := p.Blocks[to.block].Parent
+	return (parent >= from.block || parent == p.Blocks[from.block].Parent) && fits(p.Cut(abi.Span{from.Span[0], to.Span[1]}))
+}
+
+// likeliest returns the unit with the most belief, or -1 if none has any.
+func likeliest(beliefs []float64) int {
+	best, most := -1, 0.0
+	for i, belief := range beliefs {
+		if belief > most {
+			best, most = i, belief
+		}
+	}
+	return best
+}
+
+// shown takes the place of the belief in a unit that a person has been shown.
+const shown = -1
+
+// place returns the run of units that is most worth reading, among those that
+// have not been shown.
+func (r *Reading) place(beliefs []float64) (Quote, bool) {
+	first, last, most := 0, 0, 0.0
+	for from := range r.Units {
+		q, related := Quote{Span: r.Units[from].Span}, false
+		for to := from; to < len(r.Units) && beliefs[to] > 0 && (to == from || r.joins(from, to)); to++ {
+			q.Span[1], q.belief = r.Units[to].Span[1], q.belief+beliefs[to]
+			related = related || r.Units[to].Rank[coversFramed] > 0
+			framing := r.governs(to) && beliefs[to+1] == shown
+			if worth := q.worth(placeCost); related && !framing && worth > most {
+				first, last, most = from, to, worth
+			}
+		}
+	}
+	if most == 0 {
+		return Quote{}, false
+	}
+	if r.leansBack(first, last) && beliefs[first-1] != shown {
+		first--
+	}
+	// A lead-in is of no use without what follows it.
+	if r.Units[last].leads() {
+		for end, _ := r.endOfList(last); last < end && beliefs[last+1] != shown && r.joins(first, last+1); {
+			last++
+		}
+	}
+	return r.quote(first, last, beliefs), true
+}
+
+// leansBack reports whether a run of units needs the one before it, because it
+// replies or refers to that, and whether there is room for it.
+func (r *Reading) leansBack(first, last int) bool {
+	u := &r.Units[first]
+	if u.apart || r.governs(first-1) || r.Units[first-1].partial {
+		return false
+	}
+	return (u.replies || !u.opens && r.refersBack(u.text)) && r.joins(first-1, first) && r.joins(first-1, last)
+}
+
+// governs reports whether the unit after this one stands under it.
+func (r *Reading) governs(unit int) bool {
+	p := &r.passages[r.Units[unit].Evidence]
+	return unit+1 < p.end && p.Blocks[r.Units[unit+1].block].Parent == r.Units[unit].block
+}
+
+// answerAt returns what a person would highlight to answer with a unit.
+func (r *Reading) answerAt(unit int, beliefs []float64) Quote {
+	u := &r.Units[unit]
+	if u.leads() {
+		last, whole := r.endOfList(unit)
+		q := r.quote(unit, last, beliefs)
+		q.stands = whole && !u.partial
+		return q
+	}
+	best := r.quote(unit, unit, beliefs)
+	if !u.states() {
+		return best
+	}
+	start := unit
+	if r.leansBack(unit, unit) {
+		start--
+		best = r.quote(start, unit, beliefs)
+	}
+	for first := start; first > unit-mostSentences; first-- {
+		for last := unit; last < first+mostSentences; last++ {
+			if q := r.quote(first, last, beliefs); q.worth(answerCost) > best.worth(answerCost) {
+				best = q
+			}
+			if r.Units[last].closes || beliefs[last+1] == shown || !r.Units[last+1].states() || !r.joins(first, last+1) {
+				break
+			}
+		}
+		if r.Units[first].opens || r.Units[first].apart || beliefs[first-1] == shown || r.Units[first-1].partial || !r.joins(first-1, unit) {
+			break
+		}
+	}
+	best.stands = true
+	return best
+}
+
+// endOfList returns the last unit of what a lead-in introduces, as far as that
+// can be quoted with it, and whether that is all.
+func (r *Reading) endOfList(lead int) (last int, whole bool) {
+	p, own := &r.passages[r.Units[lead].Evidence], r.Units[lead].block
+	for last = lead; last+1 < p.end && p.Blocks[r.Units[last+1].block].Parent >= own && r.Units[last+1].kind != abi.Heading; last++ {
+		if !r.joins(lead, last+1) || r.Units[last+1].partial {
+			return last, false
+		}
+	}
+	return last, last > lead && p.Blocks[r.Units[last].block].Span[1] <= len(p.Text)
+}
