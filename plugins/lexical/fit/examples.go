@@ -14,19 +14,24 @@ import (
 	"github.com/spanseal/spanseal/plugins/lexical/internal/suite"
 )
 
+// Sets of examples. A fit may leave one out.
 var (
-	policies  = []string{"contracts", "manual", "security", "staff"}
-	languages = []string{"en", "de", "ru", "zh", "ar"}
+	policies = []string{"contracts", "manual", "security", "staff"}
+	notices  = []string{"even notices", "odd notices"}
 )
 
-// The sets of examples beside those, which are named after their corpus.
+const selqa, tuning, heldOut = "selqa", "xquad, tuning half", "xquad, held-out half"
+
+var languages = []string{"en", "de", "ru", "zh", "ar"}
+
+// The settings in which a question is asked, so that one model serves corpora of
+// every size and evidence from anywhere.
 const (
-	selqa   = "selqa"
-	notices = "notices"
-	tuning  = "xquad, tuning half"
-	heldOut = "xquad, held-out half"
-	// These show the fit tiny corpora, and evidence from other retrievers.
-	varied = "varied"
+	whole     = "whole corpus"
+	unnoted   = "without notes or outline"
+	alone     = "its own document alone"
+	neighbour = "one other on its subject"
+	stranger  = "one other on another"
 )
 
 // How much an example counts beside one on a policy, which is more like what
@@ -35,11 +40,9 @@ const selqaWeight, xquadWeight, variedWeight = 0.2, 0.1, 0.25
 
 // example is one question, asked of one corpus.
 type example struct {
-	set, language string
+	set, language, setting string
 	// weight is how much it counts in a fit.
 	weight float64
-	// unnoted is whether the retriever's notes are withheld.
-	unnoted bool
 	suite.Problem
 	suite.Asking
 	reading *answer.Reading
@@ -62,9 +65,9 @@ func gather(data string) ([]example, error) {
 		if err != nil {
 			return nil, err
 		}
-		g.addAll(example{set: name, weight: 1}, g.index(documents...), g.problems("policies", name))
+		g.addAll(example{set: name, setting: whole, weight: 1}, g.index(documents...), g.problems("policies", name))
 	}
-	g.addAll(example{set: selqa, weight: selqaWeight}, g.index(g.documents(selqa)...), g.problems(selqa))
+	g.addAll(example{set: selqa, setting: whole, weight: selqaWeight}, g.index(g.documents(selqa)...), g.problems(selqa))
 	for _, language := range languages {
 		g.addXQuAD(language)
 	}
@@ -80,29 +83,31 @@ func (g *gatherer) addXQuAD(language string) {
 		if i > 0 && problems[i-1].Expected.Abstain && !problem.Expected.Abstain {
 			half = 1 - half
 		}
-		if half == 1 {
-			g.add(example{set: heldOut, language: language}, corpus, problem)
-			continue
-		}
-		g.add(example{set: tuning, language: language, weight: xquadWeight}, corpus, problem)
-		if !problem.Expected.Abstain && g.random.IntN(8) == 0 {
-			g.addTiny(documents, problem)
+		e := example{set: [...]string{tuning, heldOut}[half], language: language, setting: whole, weight: xquadWeight}
+		g.add(e, corpus, problem)
+		if g.random.IntN(8) == 0 {
+			g.addVariations(e, documents, corpus, problem)
 		}
 	}
 }
 
-// addTiny asks a question of its own paragraph alone, and of another. Every
-// other time, that is on the same subject.
-func (g *gatherer) addTiny(documents []suite.Document, problem suite.Problem) {
-	e := example{set: varied, weight: variedWeight}
-	own := slices.IndexFunc(documents, func(d suite.Document) bool { return d.ID == problem.Expected.DocID })
-	other := (own + 1) % len(documents)
-	if g.random.IntN(2) == 0 {
-		other = (other + g.random.IntN(len(documents)-1)) % len(documents)
+// addVariations asks a question in the other settings.
+func (g *gatherer) addVariations(e example, documents []suite.Document, corpus *suite.Corpus, problem suite.Problem) {
+	e.setting = unnoted
+	g.add(e, corpus, problem)
+	if problem.Expected.Abstain {
+		return
 	}
+	own := slices.IndexFunc(documents, func(d suite.Document) bool { return d.ID == problem.Expected.DocID })
+	e.setting, e.weight = alone, variedWeight
 	g.add(e, g.index(documents[own]), problem)
+
+	const paragraphs = 5 // of each article
 	problem.Expected.Abstain = true
-	g.add(e, g.index(documents[other]), problem)
+	e.setting, e.weight = neighbour, variedWeight/2
+	g.add(e, g.index(documents[own-own%paragraphs+(own+1)%paragraphs]), problem)
+	e.setting = stranger
+	g.add(e, g.index(documents[(own+len(documents)/2)%len(documents)]), problem)
 }
 
 //go:embed notices/*.txt
@@ -111,9 +116,9 @@ var noticeFiles embed.FS
 // addNotices asks the questions on each notice of that alone, and of them all.
 func (g *gatherer) addNotices() {
 	var documents []suite.Document
-	var all []suite.Problem
+	var halves [2][]suite.Problem
 	names, _ := fs.Glob(noticeFiles, "*/*") // the pattern is well formed
-	for _, name := range names {
+	for i, name := range names {
 		file, _ := noticeFiles.ReadFile(name) // it was just listed
 		text, questions, _ := strings.Cut(string(file), "?????\n")
 		var problems []suite.Problem
@@ -124,13 +129,13 @@ func (g *gatherer) addNotices() {
 			problems = append(problems, p)
 		}
 		document := suite.Markdown(filepath.Base(name), text)
-		g.addAll(example{set: notices, weight: 1}, g.index(document), problems)
-		// As a tool or another retriever would give it.
-		bare := g.index(suite.Document{ID: "bare", Text: text})
-		g.addAll(example{set: varied, weight: variedWeight, unnoted: true}, bare, problems)
-		documents, all = append(documents, document), append(all, problems...)
+		g.addAll(example{set: notices[i%2], setting: alone, weight: 1}, g.index(document), problems)
+		g.addAll(example{set: notices[i%2], setting: unnoted, weight: variedWeight}, g.index(suite.Document{ID: "bare", Text: text}), problems)
+		documents, halves[i%2] = append(documents, document), append(halves[i%2], problems...)
 	}
-	g.addAll(example{set: notices, weight: 1}, g.index(documents...), all)
+	for i, problems := range halves {
+		g.addAll(example{set: notices[i], setting: whole, weight: 1}, g.index(documents...), problems)
+	}
 }
 
 func (g *gatherer) documents(folder ...string) (documents []suite.Document) {
@@ -166,7 +171,7 @@ func (g *gatherer) add(e example, corpus *suite.Corpus, problem suite.Problem) {
 	}
 	e.Problem = problem
 	e.Asking, g.err = corpus.Ask(problem.Question)
-	if e.unnoted {
+	if e.setting == unnoted {
 		e.Notes = nil
 	}
 	e.reading = answer.Read(e.ReasonInput)

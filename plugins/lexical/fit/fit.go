@@ -13,7 +13,7 @@ func fit(examples []example, unseen string) *answer.Model {
 	m := new(answer.Model)
 	var ranks, confidences []choice
 	for i := range examples {
-		if e := &examples[i]; e.set != varied && slices.Contains(e.right, true) {
+		if e := &examples[i]; e.setting == whole && slices.Contains(e.right, true) {
 			ranks = append(ranks, e.amongUnits())
 		}
 	}
@@ -50,7 +50,7 @@ func threshold(m *answer.Model, examples []example, precision float64, sets ...s
 	var outcomes []outcome
 	for i := range examples {
 		e := &examples[i]
-		if !slices.Contains(sets, e.set) {
+		if !slices.Contains(sets, e.set) || e.setting != whole {
 			continue
 		}
 		if q, ok := m.Best(e.reading); ok {

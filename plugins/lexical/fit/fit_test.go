@@ -36,12 +36,12 @@ func TestQuestionsThatTheFitHasNotSeen(t *testing.T) {
 	examples := must(gather(publicData(t)))
 	var outcomes []outcome
 	for _, set := range policies {
-		outcomes = append(outcomes, judge(fit(examples, set), examples, set, "")...)
+		outcomes = append(outcomes, judge(fit(examples, set), examples, set, whole, "")...)
 	}
 	if got := count(outcomes); !(got.rightShare() >= 10 && got.precision() >= 70 && got.foundShare() >= 60) {
 		t.Errorf("policies: %+v", got)
 	}
-	if got := count(judge(&answer.Fitted, examples, heldOut, "")); !(got.rightShare() >= 55 && got.precision() >= 90 && got.foundShare() >= 88) {
+	if got := count(judge(&answer.Fitted, examples, heldOut, whole, "")); !(got.rightShare() >= 55 && got.precision() >= 90 && got.foundShare() >= 88) {
 		t.Errorf("XQuAD: %+v", got)
 	}
 }

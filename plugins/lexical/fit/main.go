@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
 )
@@ -27,7 +28,9 @@ func main() {
 	case *write != "":
 		err = save(fit(examples, ""), *write)
 	default:
-		report(os.Stdout, examples)
+		out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		report(out, examples)
+		err = out.Flush()
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -15,7 +15,10 @@ import (
 func (r *Reading) amongDocuments(q Quote, beliefs []float64) (current Quote, differing []Quote) {
 	all := []Quote{q}
 	for _, unit := range r.likeliestOfOthers(q, beliefs) {
-		if other := r.answerAt(unit, beliefs); other.stands && r.samePoint(q, other) {
+		if !r.samePoint(q, r.quote(unit, unit, beliefs)) {
+			continue
+		}
+		if other := r.answerAt(unit, beliefs); other.stands {
 			all = append(all, other)
 		}
 	}
@@ -122,7 +125,7 @@ func gistOf(text string) (g gist) {
 			g.figures = append(g.figures, word)
 		case word == "not" || word == "no" || word == "never" || word == "cannot" || word == "t":
 			g.denies = true
-		case !question.IsGrammar([]byte(word)):
+		case !question.SignOf(analysis.Hash(word)).Grammar:
 			g.stems = append(g.stems, term.Stem)
 		}
 	}

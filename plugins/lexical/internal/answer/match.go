@@ -64,10 +64,10 @@ type matcher struct {
 	// and triples holds sets of stems, by the hash of three characters.
 	starts  [256]uint64
 	triples [512]uint64
-	// synonyms holds how each stands for a stem, and openings marks the hashes of
-	// how they start.
+	// synonyms holds how each stands for a stem, and openings the set of their third
+	// letters, by their first two.
 	synonyms map[string]likeness
-	openings [1024]bool
+	openings [1024]uint32
 	// recent holds matches by the hash of their spelling.
 	recent [1024]match
 	folded []byte
@@ -108,12 +108,22 @@ func (m *matcher) learnSynonyms() {
 			if percent := uint8(100 * m.standsFor(&m.stems[t], synonym)); percent > m.synonyms[synonym].percent {
 				m.synonyms[synonym] = likeness{uint8(t), percent}
 			}
-			m.openings[openingHash(synonym)] = true
+			m.expect(synonym)
 			for _, form := range analysis.IrregularForms(synonym) {
-				m.openings[openingHash(form)] = true
+				m.expect(form)
 			}
 		}
 	}
+}
+
+// expect lets the words with a stem through the filter. The last letter of a
+// stem may not be theirs, as in "tri" and "use".
+func (m *matcher) expect(stem string) {
+	at, third := opening(stem)
+	if len(stem) <= 3 {
+		third = ^uint32(0)
+	}
+	m.openings[at] |= third
 }
 
 // The hashes ignore the bit that makes a letter of ASCII lower case.
@@ -126,7 +136,10 @@ func startHash(word string) uint8 {
 	return hash
 }
 
-func openingHash(word string) int { return int(word[0]&31)<<5 | int(word[min(1, len(word)-1)]&31) }
+func opening(word string) (firstTwo int, third uint32) {
+	last := len(word) - 1
+	return int(word[0]&31)<<5 | int(word[min(1, last)]&31), 1 << (word[min(2, last)] & 31)
+}
 
 func slide(window uint32, r rune) uint32 { return (window<<8 | uint32(r&0xFF|0x20)) & 0xFFFFFF }
 func tripleHash(window uint32) uint32    { return window * 0x9E3779B1 >> 23 }
@@ -142,7 +155,8 @@ func (m *matcher) unrelated(spelling string) bool {
 		}
 		once |= stems
 	}
-	return m.starts[startHash(spelling)] == 0 && !m.openings[openingHash(spelling)]
+	at, third := opening(spelling)
+	return m.starts[startHash(spelling)] == 0 && m.openings[at]&third == 0
 }
 
 // analyse works out the match of a spelling.
@@ -151,17 +165,20 @@ func (m *matcher) analyse(spelling string, hash uint32) match {
 	if first := spelling[0]; first < 'a' || first > 'z' {
 		result.shape = shapeOf(spelling)
 	}
-	unrelated := m.unrelated(spelling)
-	if len(spelling) > analysis.LongestWord {
+	wantsFigure := m.wants(question.Amount | question.Duration | question.Money)
+	if m.English {
+		sign := question.SignOf(hash)
+		if result.gives, result.grammar = sign.Gives, sign.Grammar; sign.Numeral && wantsFigure {
+			result.shape |= number | amount
+		}
+	}
+	unrelated, mayCount := m.unrelated(spelling), wantsFigure && !m.English
+	if len(spelling) > analysis.LongestWord || unrelated && !mayCount {
 		return result
 	}
 	m.folded = analysis.AppendFold(m.folded[:0], spelling)
-	if m.Wants&(question.Amount|question.Duration|question.Money) != 0 && question.IsNumeral(m.folded) {
+	if mayCount && question.IsNumeral(m.folded) {
 		result.shape |= number | amount
-	}
-	if m.English {
-		result.gives = question.Gives(m.folded)
-		result.grammar = question.IsGrammar(m.folded)
 	}
 	if unrelated {
 		return result
@@ -179,7 +196,9 @@ func (m *matcher) analyse(spelling string, hash uint32) match {
 			return result
 		}
 	}
-	result.like[0] = m.synonyms[word]
+	if at, third := opening(spelling); m.openings[at]&third != 0 {
+		result.like[0] = m.synonyms[word]
+	}
 	cognates := m.sharingRoot(word)
 	for set := cognates | m.sharingTriples(word); set != 0; set &= set - 1 {
 		t := bits.TrailingZeros64(set)

@@ -51,7 +51,7 @@ func (r *Reading) joins(first, next int) bool {
 	}
 	p := &r.passages[to.Evidence]
 	parent := p.Blocks[to.block].Parent
-	return (parent >= from.block || parent == p.Blocks[from.block].Parent) && fits(p.Cut(abi.Span{from.Span[0], to.Span[1]}))
+	return (parent >= from.block || parent == p.Blocks[from.block].Parent) && to.chars[1]-from.chars[0] <= layout.LongestQuote
 }
 
 // likeliest returns the unit with the most belief, or -1 if none has any.

@@ -56,7 +56,12 @@ func Read(in abi.ReasonInput) *Reading {
 	if len(asked.stems) == 0 {
 		return r
 	}
-	r.passages, r.Units = make([]passage, len(in.Evidence)), make([]Unit, 0, 8*len(in.Evidence))
+	const usualSentence = 128 // bytes
+	expected := 0
+	for i := range in.Evidence {
+		expected += len(in.Evidence[i].Text)/usualSentence + len(in.Evidence[i].Outline)/2 + 1
+	}
+	r.passages, r.Units = make([]passage, len(in.Evidence)), make([]Unit, 0, expected)
 	for i := range in.Evidence {
 		r.readPassage(i)
 	}
@@ -90,6 +95,9 @@ func (r *Reading) readPassage(number int) {
 		p.found.include(own.found)
 	}
 	p.end = len(r.Units)
+	if len(p.Text) > layout.LongestQuote {
+		p.measure(r.Units[p.first:])
+	}
 	for i := p.first; i < p.end; i++ {
 		u := &r.Units[i]
 		answered := u.asks && i+1 < p.end && (r.Units[i+1].replies || r.Units[i+1].asks)

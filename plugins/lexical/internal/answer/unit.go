@@ -19,6 +19,8 @@ type Unit struct {
 
 	wording
 	frame
+	// chars is its span in characters, if its passage is too long to be shown whole.
+	chars abi.Span
 	block int
 	kind  abi.BlockKind
 	// opens and closes say whether it is the first and the last of its block.
@@ -40,7 +42,7 @@ func (r *Reading) appendUnits(u Unit) {
 	if lead := p.Cut(abi.Span{block.Span[0], whole[0]}); u.kind == abi.Item && len(lead) <= len("99. ") {
 		text = p.Cut(abi.Span{block.Span[0], whole[1]}) // a clause is asked for by its number
 	}
-	short := fits(text)
+	short := len(text) <= layout.LongestQuote || breadth(text) <= layout.LongestQuote
 	for start := whole[0]; start < whole[1]; {
 		u.Span, u.apart = p.unbroken(abi.Span{start, whole[1]})
 		if !short {
@@ -79,19 +81,35 @@ func (p *passage) cutsShort(block *abi.Block, span abi.Span) bool {
 	return goesOn && !sentence.Stopped(p.Cut(span))
 }
 
-// fits reports whether a text is short enough to be shown. A character of Han
-// says about as much as three of an alphabet.
-func fits(text string) bool {
-	if len(text) <= layout.LongestQuote || len(text) > utf8.UTFMax*layout.LongestQuote {
-		return len(text) <= layout.LongestQuote
-	}
-	breadth := 0
-	for _, r := range text {
-		if breadth++; r >= 0x3400 && r <= 0x9FFF {
-			breadth += 2
+// breadths gives how many characters a byte counts for. A character of Han says
+// about as much as three of an alphabet.
+var breadths = func() (table [256]uint8) {
+	for b := range table {
+		if 0xE4 <= b && b <= 0xE9 {
+			table[b] = 3
+		} else if utf8.RuneStart(byte(b)) {
+			table[b] = 1
 		}
 	}
-	return breadth <= layout.LongestQuote
+	return table
+}()
+
+func breadth(text string) (n int) {
+	for i := range len(text) {
+		n += int(breadths[text[i]])
+	}
+	return n
+}
+
+// measure sets the units' places in characters.
+func (p *passage) measure(units []Unit) {
+	counted, chars := 0, 0
+	for i := range units {
+		u := &units[i]
+		start := chars + breadth(p.Cut(abi.Span{counted, u.Span[0]}))
+		counted, chars = u.Span[1], start+breadth(p.Cut(u.Span))
+		u.chars = abi.Span{start, chars}
+	}
 }
 
 // leads reports whether a unit's sentence is completed by what follows it.

@@ -56,6 +56,15 @@ func New(wish abi.Chunking) (*Cutter, error) {
 	return c, nil
 }
 
+// Page is like [layout.New], but does not look for the paragraphs of a text that
+// will not be cut.
+func (c *Cutter) Page(text string, blocks []abi.Block) layout.Page {
+	if len(blocks) > 0 || len(text) > c.chars {
+		return layout.New(text, blocks)
+	}
+	return layout.Page{Text: text, Blocks: append(blocks, abi.Block{Kind: abi.Paragraph, Span: abi.Span{0, len(text)}, Parent: abi.NoParent})}
+}
+
 // Append appends the passages of a page to dst.
 func (c *Cutter) Append(dst []Passage, page layout.Page) []Passage {
 	withdrawn := page.Withdrawn

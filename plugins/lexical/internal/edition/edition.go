@@ -22,8 +22,7 @@ type Edition struct {
 
 // Of returns the edition of a document, from its id, title and first bytes.
 func Of(id, title, top string) Edition {
-	names := strings.ToLower(id + " " + title)
-	e := Edition{Superseded: strings.Contains(names, "superseded") || strings.Contains(title, "OBSOLETE")}
+	e := Edition{Superseded: namesSuperseded(id) || namesSuperseded(title)}
 	for line := range strings.Lines(top) {
 		line = strings.TrimLeft(line, "#*_>-[(| \t")
 		if !opensNotice(line) {
@@ -39,6 +38,10 @@ func Of(id, title, top string) Edition {
 		}
 	}
 	return e
+}
+
+func namesSuperseded(name string) bool {
+	return strings.Contains(name, "uperseded") || strings.Contains(name, "SUPERSEDED") || strings.Contains(name, "OBSOLETE")
 }
 
 // longestNotice is how many bytes of a line are read.

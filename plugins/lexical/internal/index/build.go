@@ -46,7 +46,7 @@ func Build(data, outlines []byte, chunking abi.Chunking) ([]byte, error) {
 	var passages []chunk.Passage
 	var p part
 	for i := range parts.texts.Len() {
-		if err := parts.read(&p, i); err != nil {
+		if err := parts.read(&p, i, cutter); err != nil {
 			return nil, err
 		}
 		passages = cutter.Append(passages[:0], p.Page)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/chunk"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
 )
 
@@ -30,7 +31,7 @@ func openParts(texts, outlines []byte) (p parts, err error) {
 }
 
 // read sets dst to the part with that number, reusing its room.
-func (p *parts) read(dst *part, number int) error {
+func (p *parts) read(dst *part, number int, cutter *chunk.Cutter) error {
 	place, err := p.texts.Part(number)
 	if err != nil {
 		return err
@@ -41,7 +42,7 @@ func (p *parts) read(dst *part, number int) error {
 	if err != nil {
 		return err
 	}
-	*dst = part{layout.New(field(place.Text), blocks), analysis.FileName(id), field(place.Title)}
+	*dst = part{cutter.Page(field(place.Text), blocks), analysis.FileName(id), field(place.Title)}
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package question
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
 
@@ -26,30 +25,36 @@ var light = setOf("not no up out off down over back away around through like suc
 	"way kind kinds sort type types good bad best right allowed allow allows permitted required " +
 	"people person after before during without until since once instead long soon often far")
 
+// cues are words that go with a kind of answer.
+type cues struct {
+	kind  Want
+	words string
+}
+
 // asking holds the words by which a question wants a kind of answer, beyond the
 // interrogatives, and giving those by which a sentence gives one.
 var (
-	asking = wantsOf(map[Want]string{
-		Duration: "how_long how_soon how_often how_quickly how_frequently far_ahead deadline frequency duration " +
-			"many_days many_hours many_weeks many_months many_years many_minutes much_notice much_time",
-		Moment:     "when",
-		Money:      "cost price much_is much_are much_money much_does",
-		Percentage: "what_percentage what_percent",
-		Amount: "how_fast how_high how_wide how_tall how_deep how_heavy how_hot how_cold what_size what_temperature " +
-			"limit maximum minimum max cap biggest largest smallest",
-		Ruling: "can may allowed permitted ok okay must should need required have_to",
-		Method: "how_do how_can how_to how_should",
+	asking = wantsOf([]cues{
+		{Duration, "how_long how_soon how_often how_quickly how_frequently far_ahead deadline frequency duration " +
+			"many_days many_hours many_weeks many_months many_years many_minutes much_notice much_time"},
+		{Moment, "when"},
+		{Money, "cost price much_is much_are much_money much_does"},
+		{Percentage, "what_percentage what_percent"},
+		{Amount, "how_fast how_high how_wide how_tall how_deep how_heavy how_hot how_cold what_size what_temperature " +
+			"limit maximum minimum max cap biggest largest smallest"},
+		{Ruling, "can may allowed permitted ok okay must should need required have_to"},
+		{Method, "how_do how_can how_to how_should"},
 	})
-	giving = wantsOf(map[Want]string{
-		Duration: "seconds minute minutes hour hours day days week weeks month months year years " +
-			"hourly daily nightly weekly monthly quarterly annually yearly immediately indefinitely",
-		Moment: "before after when whenever once until upon during within every each if noon midnight morning evening night " +
+	giving = []cues{
+		{Duration, "seconds minute minutes hour hours day days week weeks month months year years " +
+			"hourly daily nightly weekly monthly quarterly annually yearly immediately indefinitely"},
+		{Moment, "before after when whenever once until upon during within every each if noon midnight morning evening night " +
 			"monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays saturdays sundays " +
-			"weekdays weekends january february march april june july august september october november december",
-		Money:      "dollar dollars euro euros pound pounds cents usd eur gbp free",
-		Percentage: "percent cent half third quarter",
-		Ruling:     "may must cannot can not no never only shall should allowed permitted prohibited required",
-	})
+			"weekdays weekends january february march april june july august september october november december"},
+		{Money, "dollar dollars euro euros pound pounds cents usd eur gbp free"},
+		{Percentage, "percent cent half third quarter"},
+		{Ruling, "may must cannot can not no never only shall should allowed permitted prohibited required"},
+	}
 )
 
 // What stands before an [Action], and before a [Kind].
@@ -58,29 +63,62 @@ var (
 	beforeKind   = setOf("what which many much")
 )
 
-// Gives returns the kinds of answer that a folded English word is a sign of.
-func Gives(word []byte) Want { return giving[string(word)] }
+// Sign is what an English word in a document shows, whatever the question.
+type Sign struct {
+	hash uint32
+	// Gives holds the kinds of answer that it is a sign of.
+	Gives            Want
+	Grammar, Numeral bool
+}
+
+// signs is a hash table of words, in lower case and with a capital. Most words of
+// the evidence are looked up, and a map is slow in a guest.
+var signs [2048]Sign
+
+// SignOf takes a word's [analysis.Hash].
+func SignOf(hash uint32) Sign { return *signSlot(hash) }
+
+func signSlot(hash uint32) *Sign {
+	for i := hash; ; i++ {
+		if s := &signs[i%uint32(len(signs))]; s.hash == hash || s.hash == 0 {
+			return s
+		}
+	}
+}
+
+func init() {
+	learn := func(list string, sign Sign) {
+		for _, word := range strings.Fields(list) {
+			for _, spelling := range [...]string{word, string(rune(word[0]-'a'+'A')) + word[1:]} {
+				s := signSlot(analysis.Hash(spelling))
+				*s = Sign{analysis.Hash(spelling), s.Gives | sign.Gives, s.Grammar || sign.Grammar, s.Numeral || sign.Numeral}
+			}
+		}
+	}
+	learn(spaced[0][0], Sign{Grammar: true})
+	learn(englishNumerals, Sign{Numeral: true})
+	for _, g := range giving {
+		learn(g.words, Sign{Gives: g.kind})
+	}
+}
 
 func setOf(list string) map[string]bool {
 	set := map[string]bool{}
-	for word := range strings.FieldsSeq(list) {
+	for _, word := range strings.Fields(list) {
 		set[word] = true
 	}
 	return set
 }
 
-func wantsOf(lists map[Want]string) map[string]Want {
+func wantsOf(lists []cues) map[string]Want {
 	wants := map[string]Want{}
-	for want, list := range lists {
-		for word := range strings.FieldsSeq(list) {
-			wants[word] |= want
+	for _, c := range lists {
+		for _, word := range strings.Fields(c.words) {
+			wants[word] |= c.kind
 		}
 	}
 	return wants
 }
-
-//go:embed synonyms.txt
-var thesaurus string
 
 // line is a line of the thesaurus: the stems of its words, and its phrases as written.
 type line struct{ stems, phrases []string }
@@ -93,7 +131,7 @@ var synonyms = func() map[string][]*line {
 			continue
 		}
 		l := new(line)
-		for entry := range strings.FieldsSeq(text) {
+		for _, entry := range strings.Fields(text) {
 			first, second, isPhrase := strings.Cut(entry, "_")
 			key := string(analysis.Stem([]byte(first)))
 			if isPhrase {
@@ -132,6 +170,9 @@ func (q *Question) markEnglish() {
 	}
 }
 
+// addSynonyms is too large to repeat at each call.
+//
+//go:noinline
 func (w *Word) addSynonyms(key string) {
 	for _, l := range synonyms[key] {
 		w.Phrases = append(w.Phrases, l.phrases...)

@@ -156,11 +156,13 @@ const anaphors = "he she it they his her its their this these er sie es dies die
 
 // numerals are the words for numbers in the most written of these languages.
 // "One" is left out, since it is so often an article or a pronoun.
-const numerals = "two three four five six seven eight nine ten eleven twelve fourteen fifteen twenty thirty forty fifty sixty ninety " +
-	"hundred thousand half twice zwei drei vier fünf sechs sieben acht neun zehn zwölf zwanzig dreißig hundert tausend " +
+const numerals = englishNumerals + " zwei drei vier fünf sechs sieben acht neun zehn zwölf zwanzig dreißig hundert tausend " +
 	"dos tres cuatro cinco seis siete ocho nueve diez doce veinte treinta deux trois quatre cinq sept huit neuf dix douze vingt trente " +
 	"tre quattro cinque sette otto dieci dois duas quatro sete oito dez twee drie vijf zes zeven negen tien " +
 	"два две двух три трех четыре четырех пять пяти шесть шести семь семи восемь восьми девять девяти десять десяти " +
 	"dwa dwie dwóch trzy trzech cztery pięć pięciu sześć siedem dziesięć iki üç dört altı yedi sekiz dokuz yirmi otuz " +
 	"δύο τρία τρεις τέσσερα πέντε έξι επτά οκτώ δέκα είκοσι दो तीन चार पाँच छह सात आठ दस बीस " +
 	"ثلاث ثلاثة أربع أربعة خمس خمسة ست ستة سبع سبعة ثماني ثمانية تسع تسعة عشر عشرة 二 两 兩 三 四 五 六 七 八 九 十 百 千 万"
+
+const englishNumerals = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen eighteen " +
+	"twenty thirty forty fifty sixty seventy eighty ninety hundred thousand half twice"

@@ -169,9 +169,6 @@ func (q *Question) markUnspaced(text string) {
 	}
 }
 
-// IsGrammar reports whether a folded word is grammar in English.
-func IsGrammar(word []byte) bool { return grammar[string(word)].languages&1 != 0 }
-
 // IsNumeral reports whether a folded word spells out a number.
 func IsNumeral(word []byte) bool { return grammar[string(word)].numeral }
 

@@ -14,6 +14,9 @@ const whole = 64
 // synonymShare is the most that an occurrence of a synonym counts.
 const synonymShare = 0.35
 
+// shortList is a number of postings that costs next to nothing to read.
+const shortList = 256
+
 // kinShare returns how much an occurrence of a related stem counts.
 func kinShare(kinship float64) float64 {
 	if kinship == 1 {
@@ -76,8 +79,10 @@ func newScorer(p parameters, words []question.Word, indexes []*index.Reader) *sc
 		own := s.rarity(&s.forms[term.first])
 		term.weight *= own
 		for f := term.first + 1; f < term.end; f++ {
-			// A common word does not gain from standing for a rare one.
-			s.forms[f].share = synonymShare * min(1, s.rarity(&s.forms[f])/own)
+			// A common word says little of a rare one, and has the longest lists.
+			if ratio := min(1, s.rarity(&s.forms[f])/own); ratio > 0.5 || s.forms[f].chunks() < shortList {
+				s.forms[f].share = synonymShare * ratio
+			}
 		}
 	}
 	return s
@@ -140,7 +145,8 @@ func (s *scorer) score(shard int) []float32 {
 	for _, term := range s.terms {
 		read := 0
 		for f := term.first; f < term.end; f++ {
-			for _, list := range s.lists[starts[f]:starts[f+1]] {
+			for i := starts[f]; i < starts[f+1] && s.forms[f].share > 0; i++ {
+				list := s.lists[i]
 				postings := s.postings[read : read+int(list.Chunks)]
 				reader.Postings(postings, list)
 				count(s.counts, postings, uint32(whole*s.forms[f].share*kinShare(list.Kinship)))

@@ -1,7 +1,9 @@
-# Each line holds English words that can stand for one another at work, in law
-# or in computing. A word may be on several lines. An underscore joins the two
-# words of a phrase.
+package question
 
+// thesaurus has on each line English words that can stand for one another at work,
+// in law or in computing. A word may be on several lines, and an underscore joins
+// the two words of a phrase. Embedding a file would link much into the guest.
+const thesaurus = `
 # Doing
 allow permit authorize
 forbid prohibit ban disallow bar
@@ -319,3 +321,4 @@ ai artificial
 character letter symbol
 space whitespace blank
 dot period
+`
