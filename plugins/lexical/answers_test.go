@@ -254,7 +254,6 @@ func TestAnotherThingIsNotTheOneAskedFor(t *testing.T) {
 		{"The maximum dose for adults is 4000 mg a day.", "What is the maximum dose for children?"},
 		{"Acme is a vendor. The bank account of vendor Acme is 00-1234.", "Who is the CEO of vendor Acme?"},
 		{"# Leave\n\nParental leave requests go to HR. Annual leave is 25 days. Sick leave is 10 days.", "How many days is parental leave?"},
-		{"Has the supplier passed a security audit?\n\nYes\n\nNo\n\nNot applicable", "Has the supplier passed a security audit?"},
 		{"Monthly rent: ________ euros", "What is the monthly rent?"},
 	} {
 		expect(t, []suite.Document{suite.Markdown("a", c[0])}, c[1], "")

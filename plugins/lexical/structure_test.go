@@ -122,6 +122,28 @@ func TestASentenceComesWithTheOneThatItRefersTo(t *testing.T) {
 	}
 }
 
+func TestASentenceComesWithTheOneThatLimitsIt(t *testing.T) {
+	for _, turn := range []string{"However, interns must ask first.", "This does not apply to interns."} {
+		want := "Staff may borrow the van. " + turn
+		said := statements(gather(t, markdown("Visitors sign in. "+want+" Parking is free."), "May staff borrow the van?"))
+		if !slices.Equal(said, []string{want}) {
+			t.Errorf("got %q", said)
+		}
+	}
+}
+
+func TestOnlyATitleGovernsTheRestOfItsParagraph(t *testing.T) {
+	expect(t, markdown("**Parking.** The fee is 950 euros."), "What is the parking fee?", "950")
+	expect(t, markdown("Parking is outside. The fee is 950 euros."), "What is the parking fee?", "")
+}
+
+func TestABlankFormIsShownWithAllItsOptions(t *testing.T) {
+	const form = "Has the supplier passed an audit?\n\nYes\n\nNo\n\nNot applicable"
+	if claims, closest := shown(gather(t, markdown(form), "Has the supplier passed an audit?")); len(claims) > 0 || !slices.Equal(closest, []string{form}) {
+		t.Errorf("got %q, then %q", claims, closest)
+	}
+}
+
 func TestALeadInIsQuotedWithAllItsListOrNotClaimed(t *testing.T) {
 	const filler, lead = "The garden is open in summer. ", "These allergens are in the soup:"
 	for _, items := range []int{8, 40} {

@@ -33,7 +33,7 @@ func (m *Model) Conclude(r *Reading) (out abi.ReasonOutput) {
 	}
 	for ; left >= need && likeliest(beliefs) >= 0; left -= need {
 		q, others := r.answer(beliefs), []Quote(nil)
-		if out.Claims == nil {
+		if len(out.Claims) == 0 {
 			q, others = r.amongDocuments(q, beliefs)
 		}
 		claim, ok := m.claim(r, q, need)

@@ -129,10 +129,12 @@ func (r *Reading) describeMisses(f *signs, u *Unit, said found) (missed, things,
 		if stem.Light || stem.Role == question.Kind && !present(said[t]) && t+1 < len(r.stems) {
 			continue
 		}
-		if needed++; present(said[t]) {
+		needed++
+		if present(said[t]) {
 			continue
 		}
-		if missed++; stem.Role != question.Action {
+		missed++
+		if stem.Role != question.Action {
 			things++
 		}
 		switch {

@@ -168,7 +168,8 @@ func (m *matcher) analyse(spelling string, hash uint32) match {
 	wantsFigure := m.wants(question.Amount | question.Duration | question.Money)
 	if m.English {
 		sign := question.SignOf(hash)
-		if result.gives, result.grammar = sign.Gives, sign.Grammar; sign.Numeral && wantsFigure {
+		result.gives, result.grammar = sign.Gives, sign.Grammar
+		if sign.Numeral && wantsFigure {
 			result.shape |= number | amount
 		}
 	}

@@ -1,8 +1,12 @@
 package answer
 
 import (
+	"strings"
+
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
 )
 
 // Quote is a run of units in one passage.
@@ -22,13 +26,14 @@ type Quote struct {
 // tight, while a place to read on from may as well have its surroundings.
 const answerCost, placeCost = 0.5, 0.1
 
-// mostSentences is how many an answer has, unless it is a list.
+// mostSentences is how many an answer has, but for a list or a turn.
 const mostSentences = 3
 
 func (r *Reading) quote(first, last int, beliefs []float64) Quote {
 	q := Quote{Evidence: r.Units[first].Evidence, Span: abi.Span{r.Units[first].Span[0], r.Units[last].Span[1]}, first: first, last: last, best: first}
 	for i := first; i <= last; i++ {
-		if q.belief += excess(beliefs[i], 0); beliefs[i] > beliefs[q.best] {
+		q.belief += excess(beliefs[i], 0)
+		if beliefs[i] > beliefs[q.best] {
 			q.best = i
 		}
 	}
@@ -65,39 +70,6 @@ func likeliest(beliefs []float64) int {
 	return best
 }
 
-// shown takes the place of the belief in a unit that a person has been shown.
-const shown = -1
-
-// place returns the run of units that is most worth reading, among those that
-// have not been shown.
-func (r *Reading) place(beliefs []float64) (Quote, bool) {
-	first, last, most := 0, 0, 0.0
-	for from := range r.Units {
-		q, related := Quote{Span: r.Units[from].Span}, false
-		for to := from; to < len(r.Units) && beliefs[to] > 0 && (to == from || r.joins(from, to)); to++ {
-			q.Span[1], q.belief = r.Units[to].Span[1], q.belief+beliefs[to]
-			related = related || r.Units[to].Rank[coversFramed] > 0
-			framing := r.governs(to) && beliefs[to+1] == shown
-			if worth := q.worth(placeCost); related && !framing && worth > most {
-				first, last, most = from, to, worth
-			}
-		}
-	}
-	if most == 0 {
-		return Quote{}, false
-	}
-	if r.leansBack(first, last) && beliefs[first-1] != shown {
-		first--
-	}
-	// A lead-in is of no use without what follows it.
-	if r.Units[last].leads() {
-		for end, _ := r.endOfList(last); last < end && beliefs[last+1] != shown && r.joins(first, last+1); {
-			last++
-		}
-	}
-	return r.quote(first, last, beliefs), true
-}
-
 // leansBack reports whether a run of units needs the one before it, because it
 // replies or refers to that, and whether there is room for it.
 func (r *Reading) leansBack(first, last int) bool {
@@ -123,30 +95,46 @@ func (r *Reading) answerAt(unit int, beliefs []float64) Quote {
 		q.stands = whole && !u.partial
 		return q
 	}
-	best := r.quote(unit, unit, beliefs)
 	if !u.states() {
-		return best
+		return r.quote(unit, unit, beliefs)
 	}
-	start := unit
-	if r.leansBack(unit, unit) {
-		start--
-		best = r.quote(start, unit, beliefs)
+	first, last := unit, unit
+	if r.leansBack(unit, unit) && beliefs[unit-1] != shown {
+		first--
 	}
-	for first := start; first > unit-mostSentences; first-- {
-		for last := unit; last < first+mostSentences; last++ {
+	// Neighbours come too if they are likely enough to be worth their length.
+	best := r.quote(first, last, beliefs)
+	for ; first > unit-mostSentences; first-- {
+		for last = unit; last < first+mostSentences; last++ {
 			if q := r.quote(first, last, beliefs); q.worth(answerCost) > best.worth(answerCost) {
 				best = q
 			}
-			if r.Units[last].closes || beliefs[last+1] == shown || !r.Units[last+1].states() || !r.joins(first, last+1) {
+			if !r.goesOn(first, last, beliefs) {
 				break
 			}
 		}
-		if r.Units[first].opens || r.Units[first].apart || beliefs[first-1] == shown || r.Units[first-1].partial || !r.joins(first-1, unit) {
+		if u := &r.Units[first]; u.opens || u.apart || r.Units[first-1].partial || beliefs[first-1] == shown || !r.joins(first-1, unit) {
 			break
 		}
 	}
+	for r.goesOn(best.first, best.last, beliefs) && r.turns(best.last+1) {
+		best = r.quote(best.first, best.last+1, beliefs)
+	}
 	best.stands = true
 	return best
+}
+
+// goesOn reports whether an answer can take in the next sentence of its block.
+func (r *Reading) goesOn(first, last int, beliefs []float64) bool {
+	return !r.Units[last].closes && r.hasRoom(first, last, beliefs) && r.Units[last+1].states()
+}
+
+// turns reports whether a unit limits the one before it, as "However, ..." and
+// "This does not apply to ..." do.
+func (r *Reading) turns(unit int) bool {
+	u := &r.Units[unit]
+	word := u.text[:max(strings.IndexAny(u.text, " ,:"), 0)]
+	return !u.opens && (question.SignOf(analysis.Hash(word)).Turns || strings.Contains(u.text, " not apply") && r.refersBack(u.text))
 }
 
 // endOfList returns the last unit of what a lead-in introduces, as far as that

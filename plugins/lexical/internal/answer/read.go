@@ -78,7 +78,8 @@ func (r *Reading) readPassage(number int) {
 	top := frame{all: p.title, lead: r.union()}
 	for i := range p.Blocks {
 		b, own := &p.Blocks[i], &p.blocks[i]
-		if own.frame, own.below = top, top; !layout.Running(b.Kind) {
+		own.frame, own.below = top, top
+		if !layout.Running(b.Kind) {
 			continue
 		}
 		if b.Parent >= 0 && b.Parent < i {
@@ -160,7 +161,7 @@ func (r *Reading) readBlock(evidence, number int) wording {
 		case at > p.first && r.Units[at-1].asks && !u.asks && b.Kind != abi.Heading:
 			// In a list of questions and answers, the question governs.
 			f, u.replies = r.under(f, abi.Term, r.Units[at-1].wording), true
-		case i == 1 && units[0].length <= longestLabel:
+		case i == 1 && units[0].labels():
 			f = r.under(f, abi.Term, units[0].wording)
 		}
 		u.frame = f
@@ -171,10 +172,6 @@ func (r *Reading) readBlock(evidence, number int) wording {
 	}
 	return units[0].wording
 }
-
-// longestLabel is the most words in a text that names something and says nothing
-// of it, such as the title that opens a clause.
-const longestLabel = 5
 
 // interrupted reports whether furniture stands between two units.
 func (r *Reading) interrupted(before, after *Unit) bool {

@@ -112,7 +112,8 @@ func (s *scanner) scan(kind abi.BlockKind, text string) wording {
 			if int(token.Start) < numbered || place == 0 && m.shape == capital {
 				continue
 			}
-			if w.novel |= m.shape; m.shape&number != 0 {
+			w.novel |= m.shape
+			if m.shape&number != 0 {
 				counted = place + 2
 			}
 			continue

@@ -112,17 +112,38 @@ func (p *passage) measure(units []Unit) {
 	}
 }
 
-// leads reports whether a unit's sentence is completed by what follows it.
+// leads reports whether a unit says little without what follows it.
 func (u *Unit) leads() bool {
-	return u.closes && u.kind != abi.CodeBlock && strings.HasSuffix(strings.TrimRight(u.text, "*_"), ":")
+	if !u.closes || u.kind == abi.CodeBlock {
+		return false
+	}
+	announces := u.kind == abi.LeadIn && (strings.Contains(u.text, "following") || !sentence.Stopped(u.text) && u.novel&number == 0)
+	return announces || strings.HasSuffix(strings.TrimRight(u.text, "*_"), ":")
 }
 
-// states reports whether a unit can be the end of an answer. A word or two on a
-// line of their own may be the options of a blank form, or the entries of a menu.
+// states reports whether a unit can be the end of an answer.
 func (u *Unit) states() bool {
-	loose := (u.kind == abi.Paragraph || u.kind == abi.Field) && u.length <= 2 && u.novel&number == 0 &&
+	return !u.partial && !u.asks && !u.titles() && !u.leads() && !u.loose() && !strings.Contains(u.text, "____")
+}
+
+// loose reports whether a unit is a word or two on a line of their own, like the
+// options of a blank form and the entries of a menu.
+func (u *Unit) loose() bool {
+	return (u.kind == abi.Paragraph || u.kind == abi.Field) && u.length <= 2 && u.novel&number == 0 &&
 		!sentence.Stopped(u.text) && !strings.ContainsAny(u.text, ":[☐☑☒✓✔✗✘")
-	return !u.partial && !u.asks && !u.titles() && !u.leads() && !loose && !strings.Contains(u.text, "____")
+}
+
+// longestLabel is the most words in a text that names something and says nothing of it.
+const longestLabel = 5
+
+// labels reports whether the first sentence of a block is its title, as in a
+// contract's clauses: it is set in bold or the like, or its last word has a capital.
+func (u *Unit) labels() bool {
+	if u.length > longestLabel+2 {
+		return false
+	}
+	last := u.text[strings.LastIndexByte(u.text, ' ')+1:]
+	return strings.ContainsAny(last, "*_>") || u.length <= longestLabel && shapeOf(last) == capital && !strings.Contains(u.text, " is ")
 }
 
 // points reports whether a unit is only a link within its document, as in a table
