@@ -5,67 +5,92 @@ package bench
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/spanseal/spanseal/host/eval"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 )
 
-// BenchmarkQuality runs `spanseal eval`, so each figure comes from sealed runs.
-// A pair is the percentage right of the questions that have an answer, and the
-// percentage abstained on of those that have none.
+// BenchmarkQuality runs `spanseal eval`, so its figures come from sealed runs with
+// the shipped weights. Those have seen policies and selqa, so beside them stand
+// the fit command's, by weights that have not.
 func BenchmarkQuality(b *testing.B) {
-	t := newTable(b, "XQuAD\ttuning half\theld-out half\tboth\twrong\tmedian quote\ttarget")
-	xquad, p := testkit.Data(b, "xquad"), buildProcess(b)
-	evaluate := func(args ...string) (report eval.Report) {
-		p.decode(b, &report, append([]string{"eval", "--fail-on-verify", "--suite"}, args...)...)
+	t := newTable(b, "right / precision / found\tleft out of the fit\tshipped weights\ttarget")
+	p, unseen := buildProcess(b), fitReport(b)
+	evaluate := func(suite string, args ...string) (report eval.Report) {
+		p.decode(b, &report, append([]string{"eval", "--fail-on-verify", "--suite", testkit.Data(b, suite)}, args...)...)
 		return report
 	}
-	var all [3]score
-	for _, language := range []string{"en", "de", "ru", "zh", "ar"} {
-		report := evaluate(filepath.Join(xquad, language))
-		var own [3]score
-		half := 0
-		for i, c := range report.Cases {
-			// As in plugins/lexical/fit, the halves change after each article without answers.
-			if i > 0 && report.Cases[i-1].Expected.Abstain && !c.Expected.Abstain {
-				half = 1 - half
-			}
-			for _, s := range []*score{&own[half], &own[2], &all[half], &all[2]} {
-				s.add(c)
-			}
-		}
-		target := "   / 90"
-		if language == "en" {
-			target = "76 / 90"
-		}
-		t.row("%s\t%v\t%v\t%v\t%.1f\t%.0f\t%s", language, own[0], own[1], own[2], 100*own[2].wrong/own[2].answerable, report.MedianQuote, target)
+	row := func(name string, cases []eval.CaseResult, target string) {
+		left := matches(b, `(?m)^`+name+`  +(\S+) +(\S+) +(\S+)`, unseen)[0]
+		t.row("%s\t%s\t%s\t%s", name, strings.Join(left[1:], " / "), shares(cases), target)
 	}
-	t.row("all\t%v\t%v\t%v\t%.1f\t\t72 / 90", all[0], all[1], all[2], 100*all[2].wrong/all[2].answerable)
+
+	var all []eval.CaseResult
+	for _, name := range []string{"policies/contracts", "policies/manual", "policies/security", "policies/staff"} {
+		cases := evaluate(name).Cases
+		row(name, cases, "")
+		all = append(all, cases...)
+	}
+	row("policies", all, "10 / 70 / 60")
+	row("selqa", evaluate("selqa").Cases, "")
+	all = nil
+	for _, name := range []string{"xquad/en", "xquad/de", "xquad/ru", "xquad/zh", "xquad/ar"} {
+		cases := heldOut(evaluate(name).Cases)
+		row(name, cases, "")
+		all = append(all, cases...)
+	}
+	row("xquad", all, "55 / 90 / 88")
 
 	t.row("\nSciFact\tnDCG@10\trecall@10\tMRR@10\ttarget")
 	for _, split := range [][2]string{{"train", ""}, {"test", "nDCG 0.69"}} {
-		m := evaluate(testkit.Data(b, "scifact"), "--split", split[0]).Metrics
+		m := evaluate("scifact", "--split", split[0]).Metrics
 		t.row("%s\t%.3f\t%.3f\t%.3f\t%s", split[0], m[eval.MetricNDCG], m[eval.MetricRecall], m[eval.MetricMRR], split[1])
 	}
 }
 
-type score struct{ answerable, right, wrong, unanswerable, abstained float64 }
-
-func (s *score) add(c eval.CaseResult) {
-	if c.Expected.Abstain {
-		if s.unanswerable++; c.Verdict == eval.Abstained {
-			s.abstained++
-		}
-		return
-	}
-	if s.answerable++; c.Verdict == eval.Right {
-		s.right++
-	} else if c.Verdict == eval.Wrong {
-		s.wrong++
-	}
+// BenchmarkSettings gives the rest of the fit command's figures: other corpora for
+// the same questions, and how well confidence tells what is right.
+func BenchmarkSettings(b *testing.B) {
+	_, rest, _ := strings.Cut(fitReport(b), "\n\n")
+	head, rows, _ := strings.Cut(regexp.MustCompile(`  +`).ReplaceAllString(strings.TrimSpace(rest), "\t"), "\n")
+	newTable(b, head).row("%s", rows)
 }
 
-func (s score) String() string {
-	return fmt.Sprintf("%.1f / %.1f", 100*s.right/s.answerable, 100*s.abstained/s.unanswerable)
+func fitReport(b *testing.B) string {
+	return goOutput(b, "run", "./plugins/lexical/fit", "-data", filepath.Dir(testkit.Data(b, "xquad")))
+}
+
+// heldOut returns the half of XQuAD that no fit sees. As in the fit command, the
+// halves change after each article without answers.
+func heldOut(cases []eval.CaseResult) (half []eval.CaseResult) {
+	held := false
+	for i, c := range cases {
+		if i > 0 && cases[i-1].Expected.Abstain && !c.Expected.Abstain {
+			held = !held
+		}
+		if held {
+			half = append(half, c)
+		}
+	}
+	return half
+}
+
+// shares returns the percentages that eval calls right, precision and found.
+func shares(cases []eval.CaseResult) string {
+	var answerable, found float64
+	verdicts := map[eval.Verdict]float64{}
+	for _, c := range cases {
+		verdicts[c.Verdict]++
+		if !c.Expected.Abstain {
+			answerable++
+		}
+		if c.Found {
+			found++
+		}
+	}
+	right := 100 * verdicts[eval.Right]
+	return fmt.Sprintf("%.1f / %.1f / %.1f", right/answerable, right/(verdicts[eval.Right]+verdicts[eval.Wrong]), 100*found/answerable)
 }

@@ -4,7 +4,6 @@ package bench
 
 import (
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -29,21 +28,6 @@ func matches(b *testing.B, pattern, text string) [][]string {
 		b.Fatalf("no %s in\n%s", pattern, text)
 	}
 	return found
-}
-
-// BenchmarkSettings gives the reasoner's figures on other arrangements of XQuAD.
-func BenchmarkSettings(b *testing.B) {
-	t := newTable(b, "setting\tright\tabstained")
-	out := goOutput(b, "run", "./plugins/lexical/fit", "-data", filepath.Dir(testkit.Data(b, "xquad")))
-	_, settings, _ := strings.Cut(out, "\nwhole corpus")
-	for _, row := range matches(b, `\n(\S.*?) +\S+ / \S+ +(\S+) / (\S+)`, settings) {
-		t.row("%s\t%s\t%s", row[1], row[2], row[3])
-	}
-	t.row("\nconfidence\tright\tanswers")
-	for _, row := range matches(b, `(?m)^ +(0\.\d+) +(\S+) +(\d+)$`, out) {
-		t.row("%s\t%s\t%s", row[1], row[2], row[3])
-	}
-	t.row("%s", matches(b, `expected calibration error.*`, out)[0][0])
 }
 
 // BenchmarkFalseClaims tabulates the tests that hold the default check to its targets.

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
 )
 

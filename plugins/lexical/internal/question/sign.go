@@ -47,4 +47,3 @@ func init() {
 		learn(g.words, Sign{Gives: g.kind})
 	}
 }
-
