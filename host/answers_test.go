@@ -47,9 +47,9 @@ func TestTheCitedBytesAreTheQuotedSentence(t *testing.T) {
 func TestAnOldAndANewPolicyAreBothShown(t *testing.T) {
 	documents := desk.Texts(sevenText, "Invoices are kept for ten years.", "Soup is served at noon.")
 	result := desk.New(t, nil).Run(retention, nil, host.RunOptions{Documents: documents})
-	desk.WantRun(t, result, record.Answered)
-	if !strings.Contains(*result.Answer, "seven") || !strings.Contains(*result.Answer, "ten") {
-		t.Errorf("the answer is %q", *result.Answer)
+	desk.WantRun(t, result, record.Insufficient)
+	if c := result.Closest; len(c) < 2 || c[0].Quote != sevenText || !strings.Contains(c[1].Quote, "ten") || !c[1].Differs {
+		t.Errorf("the closest places are %+v", c)
 	}
 }
 

@@ -21,6 +21,7 @@ func TestDocumentsThatDisagree(t *testing.T) {
 		{"older", "Effective 3 March 2024.\n\n" + old, "Effective date: 2024-11-01\n\n" + changed, "180", "120", true},
 		{"newer", "Effective 3 March 2026.\n\n" + old, "Effective date: 2024-11-01\n\n" + changed, "120", "180", true},
 		{"undated", old, changed, "120", "180", false},
+		{"in other words", old, "## Hotels\n\nOur hotel limit is 120 euros per night.", "120", "", true},
 		{"the same in both", superseded + old, old, "120", "", true},
 		{"dropped since", superseded + old, "## Trains\n\nThe limit does not hold at night.", "120", "", false},
 	} {

@@ -37,12 +37,14 @@ func (r *Reading) copies(q Quote) []Quote {
 			continue
 		}
 		other := Quote{Evidence: from.Evidence, Span: abi.Span{from.Span[0], to.Span[1]}, first: first, last: first + size}
-		if slices.Equal(strings.Fields(r.Text(other)), strings.Fields(r.Text(q))) {
+		if sameWords(r.Text(other), r.Text(q)) {
 			copies = append(copies, other)
 		}
 	}
 	return copies
 }
+
+func sameWords(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
 
 // agreeing returns the units of other documents that say what a quote says.
 func (r *Reading) agreeing(q Quote) (quotes []Quote) {

@@ -29,13 +29,17 @@ func (r *Reading) amongDocuments(q Quote, beliefs []float64) (current Quote, dif
 		}
 	}
 	for _, other := range all {
-		differs := other.first != current.first && r.differ(current, other)
-		if differs {
+		if other.first == current.first {
+			continue
+		}
+		how := r.compare(current, other)
+		if how == differs {
 			differing = append(differing, other)
 		}
-		if r.outdates(current, other) {
-			current.belief += other.belief // editions split what is one belief
-		} else if differs {
+		// Editions and repetitions split what is one belief.
+		if how == repeats || r.outdates(current, other) {
+			current.belief += other.belief
+		} else if how == differs {
 			current.against += other.belief
 		}
 	}
@@ -93,19 +97,35 @@ func (r *Reading) samePoint(best, other Quote) bool {
 	return b.Rank[coversFramed] >= nearly*a.Rank[coversFramed] || editions && a.section != "" && a.section == b.section && len(b.hits) > 0
 }
 
-// differ reports whether two quotes on one point give different answers: they
-// have other figures, or one denies what the other says. Unless they are editions
-// or a figure was asked for, most of their other words must be the same.
-func (r *Reading) differ(q, other Quote) bool {
-	a, b := gistOf(r.Units[q.best].text), gistOf(r.Units[other.best].text)
-	figures := len(a.figures) > 0 && len(b.figures) > 0 && !within(a.figures, b.figures) && !within(b.figures, a.figures)
-	if r.outdates(q, other) {
-		return figures || a.denies != b.denies || len(a.figures)+len(b.figures) == 0 && !within(a.stems, b.stems) && !within(b.stems, a.stems)
-	}
+// relation is how one quote stands to another on the same point.
+type relation uint8
+
+const (
+	unclear relation = iota
+	repeats          // in other words; see [Reading.copies] for the same
+	differs
+)
+
+// compare says that two quotes differ if they have other figures, or one denies
+// what the other says. Unless they are editions or a figure was asked for, most
+// of their other words must be the same.
+func (r *Reading) compare(q, other Quote) relation {
 	const most, nearlyAll = 0.7, 0.9
+	one, two := &r.Units[q.best], &r.Units[other.best]
+	a, b := gistOf(one.text), gistOf(two.text)
+	figures := len(a.figures) > 0 && len(b.figures) > 0 && !nested(a.figures, b.figures)
 	alike := float64(shared(a.stems, b.stems)) >= most*float64(max(len(a.stems), len(b.stems)))
-	asked := r.Wants&(question.Amount|question.Duration|question.Money) != 0 && r.Units[other.best].Rank[covers] >= nearlyAll
-	return figures && (alike || asked) || alike && a.denies != b.denies
+	asked := r.wants(question.Amount|question.Duration|question.Money) && two.Rank[covers] >= nearlyAll
+	editions := r.outdates(q, other)
+	switch {
+	case figures && (alike || asked || editions), a.denies != b.denies && (alike || editions):
+		return differs
+	case editions && len(a.figures)+len(b.figures) == 0 && !nested(a.stems, b.stems):
+		return differs
+	case alike && len(a.figures) > 0 && slices.Equal(a.figures, b.figures) && !sameWords(one.text, two.text):
+		return repeats
+	}
+	return unclear
 }
 
 // gist is what two sentences are compared by.
@@ -141,4 +161,5 @@ func shared(a, b []string) (n int) {
 	return n
 }
 
-func within(a, b []string) bool { return shared(a, b) == len(a) }
+// nested reports whether one list has all of the other.
+func nested(a, b []string) bool { return shared(a, b) == len(a) || shared(b, a) == len(b) }
