@@ -48,7 +48,7 @@ func (p *process) firstUses(b *testing.B, t table) {
 	cache, compiled := filepath.Join(p.dir, "cache"), filepath.Join(b.TempDir(), "cache")
 	must.OK(b, exec.Command("cp", "-a", cache, compiled).Run())
 	for _, sample := range []string{
-		"text/testdata/md-table.md", "text/testdata/libreoffice.csv", "extract/testdata/policy.html", "extract/testdata/libreoffice.epub",
+		"text/testdata/md-table.md", "text/testdata/libreoffice.csv", "extract/testdata/chromium.html", "extract/testdata/libreoffice.epub",
 		"mail/testdata/plain.eml", "office/testdata/made/lease.docx", "office/testdata/made/prices.xlsx", "office/testdata/made/deck.pptx",
 		"office/testdata/made/lease.libreoffice.odt", "pdf/testdata/programs/lease-libreoffice.pdf",
 	} {
