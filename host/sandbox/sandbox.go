@@ -37,9 +37,8 @@ var ErrClosed = vm.ErrClosed
 
 // Options configure an [Engine]. None of them changes a result.
 type Options struct {
-	// CacheDir keeps compiled code between processes. It must be private and hold
-	// nothing else, since what lies unused there is removed. If it is empty,
-	// nothing is written to disk.
+	// CacheDir keeps compiled code between processes. It must be private, since
+	// that code is run. If it is empty, nothing is written to disk.
 	CacheDir string
 	// Interpreter runs plugins without compiling them to machine code.
 	Interpreter bool

@@ -14,8 +14,7 @@ import (
 
 // Options configure an [Engine]. None of them changes a result.
 type Options struct {
-	// CacheDir keeps compiled code between processes, and must hold nothing else,
-	// since what lies idle there is removed. Empty keeps none.
+	// CacheDir keeps compiled code between processes. Empty keeps none.
 	CacheDir string
 	// Interpreter runs plugins without compiling them to machine code.
 	Interpreter bool

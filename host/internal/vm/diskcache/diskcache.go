@@ -5,6 +5,8 @@ package diskcache
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -23,10 +25,10 @@ const (
 	maxIdle = 30 * 24 * time.Hour
 	day     = 24 * time.Hour
 	// draftPrefix starts the name of an entry that is being written.
-	draftPrefix = "draft-"
+	draftPrefix = "spanseal-draft-"
 )
 
-// Cache is the folder that holds the entries.
+// Cache is the folder that holds the entries. Their keys are SHA-256s in hex.
 type Cache string
 
 // Find returns the folder of an intact entry. It has read take files from there
@@ -78,18 +80,29 @@ func (c Cache) Add(key string, fill func(dir string) error) error {
 	return nil
 }
 
-// prune removes idle entries, and the drafts of interrupted processes.
+// prune removes idle entries, and the drafts of interrupted processes. The folder
+// may hold other things, which it leaves alone.
 func (c Cache) prune() {
 	entries, _ := os.ReadDir(string(c))
 	for _, entry := range entries {
 		idle := maxIdle
 		if strings.HasPrefix(entry.Name(), draftPrefix) {
 			idle = day
+		} else if !c.isEntry(entry.Name()) {
+			continue
 		}
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > idle {
 			_ = os.RemoveAll(filepath.Join(string(c), entry.Name()))
 		}
 	}
+}
+
+func (c Cache) isEntry(name string) bool {
+	if key, err := hex.DecodeString(name); err != nil || len(key) != sha256.Size {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(string(c), name, listing))
+	return err == nil
 }
 
 // list returns a line for each file, with its size and checksum.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -21,19 +22,35 @@ func readNothing(fs.FS) error { return nil }
 
 func TestOnlyIdleEntriesArePruned(t *testing.T) {
 	cache, longAgo := Cache(t.TempDir()), time.Now().Add(-maxIdle-day)
-	add(t, cache, "idle")
-	add(t, cache, "used")
-	for _, key := range []string{"idle", "used"} {
+	idle, used := strings.Repeat("1d", 32), strings.Repeat("05", 32)
+	add(t, cache, idle)
+	add(t, cache, used)
+	for _, key := range []string{idle, used} {
 		if err := os.Chtimes(filepath.Join(string(cache), key), longAgo, longAgo); err != nil {
 			t.Fatal(err)
 		}
 	}
-	cache.Find("used", readNothing)
+	cache.Find(used, readNothing)
 	add(t, cache, "new")
-	for key, want := range map[string]bool{"idle": false, "used": true, "new": true} {
+	for key, want := range map[string]bool{idle: false, used: true, "new": true} {
 		if _, found := cache.Find(key, readNothing); found != want {
 			t.Errorf("found %s: %v, want %v", key, found, want)
 		}
+	}
+}
+
+func TestWhatIsNoEntryIsNeverPruned(t *testing.T) {
+	cache, longAgo := Cache(t.TempDir()), time.Now().Add(-maxIdle-day)
+	others := []string{"photos", "draft-2024", strings.Repeat("ab", 32)}
+	for _, name := range others {
+		dir := filepath.Join(string(cache), name)
+		if err := errors.Join(os.Mkdir(dir, 0o700), os.Chtimes(dir, longAgo, longAgo)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	add(t, cache, "new")
+	if left, _ := os.ReadDir(string(cache)); len(left) != len(others)+1 {
+		t.Errorf("only %v are left", left)
 	}
 }
 
