@@ -19,6 +19,11 @@ type Header struct {
 	Seed       uint64 `json:"seed"`
 }
 
+// NewHeader returns the header of a new run that starts from an approved plan.
+func NewHeader(approved Plan, descriptor Descriptor, seed uint64) Header {
+	return Header{Format, approved.SpecID, approved.ID, descriptor.Digest(), seed}
+}
+
 // EventType says what happened, and so which member an event has.
 type EventType string
 

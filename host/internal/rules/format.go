@@ -88,5 +88,7 @@ func SetupOf(run *record.Run) Setup {
 
 // Header returns the first line of the trace of a run that starts from a plan.
 func (s Setup) Header(approved record.Plan) record.Header {
-	return record.Header{Format: int(s.Format), SpecID: approved.SpecID, PlanID: approved.ID, Descriptor: s.Descriptor.Digest(), Seed: s.Seed}
+	header := record.NewHeader(approved, s.Descriptor, s.Seed)
+	header.Format = int(s.Format)
+	return header
 }
