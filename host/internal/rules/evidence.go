@@ -21,9 +21,7 @@ type Item struct {
 	Text string
 	// Function is the one that gave the text, if a call did.
 	Function record.Ref
-	// texts and withdrawn are an index of the outline.
-	texts     []placed
-	withdrawn []abi.Span
+	layout
 	// asked is the input of the call that gave the text, if a call did.
 	asked []byte
 	// echo is worked out when the text is first cited.
@@ -133,7 +131,7 @@ func (item *Item) Asked() string {
 func (item *Item) identified() *Item {
 	item.SHA256 = record.Sum([]byte(item.Text))
 	item.Evidence = item.WithID()
-	item.indexOutline()
+	item.layout = newLayout(item.Outline, item.Text)
 	return item
 }
 

@@ -9,15 +9,12 @@ import (
 	"github.com/spanseal/spanseal/abi"
 )
 
-// The methods here read a passage's outline. That may come from an export
-// without its corpus, so they trust none of its numbers.
-
 // Frame returns the blocks that govern the meaning of a span, outermost first,
 // each with its text: the headings above it, the lead-in and parent items of its
 // list, its table's head, its term.
 func (item *Item) Frame(span abi.Span) (frame []abi.Block) {
 	for _, number := range item.governing(span) {
-		block := item.Outline[number]
+		block := item.blocks[number]
 		block.Text = item.Visible(block.Span)
 		frame = append(frame, block)
 	}
@@ -31,7 +28,7 @@ func (item *Item) governing(span abi.Span) (numbers []int) {
 	for number := range item.blocksIn(span) {
 		for parent := item.parent(number); parent != abi.NoParent && !seen[parent]; parent = item.parent(parent) {
 			seen[parent] = true
-			if governor := item.Outline[parent].Span; governor[0] < span[0] {
+			if governor := item.blocks[parent].Span; governor[0] < span[0] {
 				numbers = append(numbers, parent)
 			}
 		}
@@ -43,7 +40,7 @@ func (item *Item) governing(span abi.Span) (numbers []int) {
 // blocksIn yields the blocks that overlap a span, but not those within them.
 func (item *Item) blocksIn(span abi.Span) iter.Seq2[int, abi.Block] {
 	return func(yield func(int, abi.Block) bool) {
-		for number, block := range item.Outline {
+		for number, block := range item.blocks {
 			if !block.Kind.Inner() && overlap(block.Span, span).Len() > 0 && !yield(number, block) {
 				return
 			}
@@ -52,7 +49,7 @@ func (item *Item) blocksIn(span abi.Span) iter.Seq2[int, abi.Block] {
 }
 
 func (item *Item) parent(number int) int {
-	if parent := item.Outline[number].Parent; 0 <= parent && parent < number {
+	if parent := item.blocks[number].Parent; 0 <= parent && parent < number {
 		return parent
 	}
 	return abi.NoParent
@@ -73,7 +70,7 @@ func (item *Item) Standing(span abi.Span) (parts []abi.Span) {
 		}
 		span[0] = max(span[0], gone[1])
 	}
-	if span.Len() > 0 {
+	if span[0] < span[1] {
 		parts = append(parts, span)
 	}
 	return parts
@@ -89,32 +86,14 @@ func (item *Item) citable(span abi.Span) bool {
 func (item *Item) Visible(span abi.Span) string {
 	var text strings.Builder
 	for _, part := range item.Standing(span) {
-		for _, known := range item.texts {
-			if shared := overlap(part, abi.Span{0, len(known.text)}.Shift(known.start)); shared.Len() > 0 {
-				text.WriteString(known.text[shared[0]-known.start : shared[1]-known.start])
+		first := sort.Search(len(item.texts), func(i int) bool { return item.texts[i].Span[1] > part[0] })
+		for _, known := range item.texts[first:] {
+			if known.Span[0] >= part[1] {
+				break
 			}
+			shared := overlap(part, known.Span).Shift(-known.Span[0])
+			text.WriteString(known.Text[shared[0]:shared[1]])
 		}
 	}
 	return strings.ToValidUTF8(text.String(), "")
-}
-
-// placed is a text that starts so many bytes from the start of a passage.
-type placed struct {
-	start int
-	text  string
-}
-
-// indexOutline notes what [Item.Visible] needs, so that it need not search the
-// whole outline for each block.
-func (item *Item) indexOutline() {
-	item.texts, item.withdrawn = nil, nil
-	for _, block := range item.Outline {
-		if block.Text != "" {
-			item.texts = append(item.texts, placed{block.Span[0], block.Text})
-		}
-		if block.Kind == abi.Withdrawn && block.Span.Len() > 0 {
-			item.withdrawn = append(item.withdrawn, block.Span)
-		}
-	}
-	item.texts = append(item.texts, placed{0, item.Text})
 }

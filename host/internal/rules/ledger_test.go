@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -171,7 +172,7 @@ func TestFormat1KeepsItsBareLines(t *testing.T) {
 
 // An export without its corpus can give a passage any outline.
 func TestAForgedOutlineAddsNoText(t *testing.T) {
-	number := rapid.IntRange(-12, 24)
+	number := rapid.OneOf(rapid.IntRange(-12, 24), rapid.IntRange(-12, 24), rapid.SampledFrom([]int{math.MinInt, math.MaxInt}))
 	block := rapid.Custom(func(t *rapid.T) abi.Block {
 		return abi.Block{
 			Kind: rapid.SampledFrom([]abi.BlockKind{abi.Heading, abi.Item, abi.TableHead, abi.Row, abi.Cell, abi.Withdrawn, "other"}).Draw(t, "kind"),
@@ -187,4 +188,45 @@ func TestAForgedOutlineAddsNoText(t *testing.T) {
 			t.Fatalf("the line is %q", line)
 		}
 	})
+}
+
+func TestAForgedOutlineCannotMultiplyItsText(t *testing.T) {
+	const count = 2000
+	for _, kind := range []abi.BlockKind{abi.Paragraph, abi.Heading, abi.TableHead} {
+		item := &Item{Text: strings.Repeat("x", count)}
+		for i := range count {
+			item.Outline = append(item.Outline, abi.Block{Kind: kind, Span: abi.Span{-1, count}, Parent: i - 1, Text: "y"})
+		}
+		if line := item.identified().Line(abi.Span{0, count}); len(line) > 2*count {
+			t.Errorf("with blocks of the kind %s, the line has %d bytes", kind, len(line))
+		}
+	}
+	item := &Item{Text: "words"}
+	item.Outline = []abi.Block{{Kind: abi.Heading, Span: abi.Span{-5, 0}, Parent: abi.NoParent}, {Kind: abi.TableHead, Span: abi.Span{0, 0}},
+		{Kind: abi.Cell, Span: abi.Span{math.MaxInt, -5}}, {Kind: abi.Row, Span: abi.Span{0, 5}, Parent: 1}, {Kind: abi.Cell, Span: abi.Span{0, 5}}}
+	if line := item.identified().Line(abi.Span{0, 5}); line != "words" {
+		t.Errorf("the line is %q", line)
+	}
+}
+
+func TestAWithdrawnSpanMayHoldAnother(t *testing.T) {
+	item := &Item{Text: "a b c d e"}
+	item.Outline = []abi.Block{{Kind: abi.Paragraph, Span: abi.Span{0, 9}, Parent: abi.NoParent},
+		{Kind: abi.Withdrawn, Span: abi.Span{2, 8}}, {Kind: abi.Withdrawn, Span: abi.Span{2, 3}}}
+	if item.identified().citable(abi.Span{6, 7}) {
+		t.Error("what follows the inner span can be cited")
+	}
+}
+
+func TestALineLosesNothingThatIsQuoted(t *testing.T) {
+	item := policy()
+	head := locate(item.Text, "Hotels City Paid in Limit")
+	if got := item.Line(abi.Span{head[0], head[1] + 1}); !strings.Contains(got, "Limit") {
+		t.Errorf("a head with no row reads %q", got)
+	}
+	quote := locate(item.Text, "kron")
+	item.Text = item.Text[:quote[1]]
+	if got := item.identified().Line(quote); got != "Conduct › Hotels: City: Oslo; Paid in: kron" {
+		t.Errorf("a cell that the passage cuts reads %q", got)
+	}
 }

@@ -65,19 +65,21 @@ func (item *Item) call() string { return string(item.Function) + " " + squeeze(i
 func (item *Item) Line(span abi.Span) string { return item.prefix(span) + item.body(span) }
 
 // prefix words the frame of a span, as in "Gifts: Staff must not: ".
-func (item *Item) prefix(span abi.Span) (prefix string) {
+func (item *Item) prefix(span abi.Span) string {
+	var prefix strings.Builder
 	frame := slices.DeleteFunc(item.Frame(span), func(block abi.Block) bool {
 		return block.Kind == abi.TableHead || squeeze(block.Text) == ""
 	})
 	for i, block := range frame {
-		prefix += squeeze(block.Text)
+		text := squeeze(block.Text)
+		prefix.WriteString(text)
 		if i+1 < len(frame) && frame[i+1].Kind == abi.Heading {
-			prefix += " › "
+			prefix.WriteString(" › ")
 		} else {
-			prefix += joint(prefix, ": ")
+			prefix.WriteString(joint(text, ": "))
 		}
 	}
-	return prefix
+	return prefix.String()
 }
 
 // joint returns what goes after a text: a space if it ends in punctuation, which
@@ -93,14 +95,19 @@ func joint(text, mark string) string {
 // body words the blocks in a span, without the markup between them.
 func (item *Item) body(span abi.Span) string {
 	var line strings.Builder
-	framed := item.governing(span)
+	framed, lastRow := item.governing(span), -1
+	for number, block := range item.blocksIn(span) {
+		if block.Kind == abi.Row {
+			lastRow = number
+		}
+	}
 	for number, block := range item.blocksIn(span) {
 		var text string
 		switch _, inFrame := slices.BinarySearch(framed, number); {
 		case inFrame:
 		case block.Kind == abi.Row:
 			text = item.row(number, span)
-		case block.Kind == abi.TableHead && span[1] > block.Span[1]:
+		case block.Kind == abi.TableHead && number < lastRow:
 			// Its words stand before the cells of the rows that follow.
 		case block.Kind == abi.CodeBlock:
 			text = item.Visible(overlap(block.Span, span))
@@ -115,27 +122,32 @@ func (item *Item) body(span abi.Span) string {
 	return cmp.Or(line.String(), item.Visible(span))
 }
 
-// maxOtherCell is the size up to which a cell is shown with a quote from its row.
-const maxOtherCell = 100
+const (
+	// maxOtherCell is the size up to which a cell is shown with a quote from its row.
+	maxOtherCell = 100
+	// maxHeads bounds the rows of a table's head, which are repeated for every row.
+	maxHeads = 8
+)
 
 // row words a row as "City: Paris; Limit: 190". Beside the cells in span it has
 // the first and the short ones, which say what the row is about.
 func (item *Item) row(number int, span abi.Span) string {
 	var heads [][]abi.Span
-	for head := item.parent(number); head != abi.NoParent && item.Outline[head].Kind == abi.TableHead; head = item.parent(head) {
-		heads = slices.Insert(heads, 0, item.cells(head))
+	for head := item.parent(number); len(heads) < maxHeads && head != abi.NoParent && item.blocks[head].Kind == abi.TableHead; head = item.parent(head) {
+		heads = slices.Insert(heads, 0, item.cells[head])
 	}
 	var cells []string
-	for column, cell := range item.cells(number) {
-		if quoted := overlap(cell, span); quoted.Len() > 0 && cell.Len() > maxOtherCell {
+	for column, cell := range item.cells[number] {
+		long, cut := cell.Len() > maxOtherCell, !cell.Within(len(item.Text))
+		if quoted := overlap(cell, span); quoted.Len() > 0 && (long || cut) {
 			cell = quoted
-		} else if (column > 0 && cell.Len() > maxOtherCell) || !cell.Within(len(item.Text)) {
+		} else if (column > 0 && long) || cut {
 			continue
 		}
 		var labels []string
 		for _, head := range heads {
 			if column < len(head) {
-				labels = append(labels, item.Visible(head[column]))
+				labels = append(labels, item.Visible(overlap(head[column], abi.Span{0, maxCutBlock}.Shift(head[column][0]))))
 			}
 		}
 		label, value := squeeze(strings.Join(distinct(labels), " ")), squeeze(item.Visible(cell))
@@ -147,16 +159,4 @@ func (item *Item) row(number int, span abi.Span) string {
 		}
 	}
 	return strings.Join(cells, "; ")
-}
-
-func (item *Item) cells(row int) (cells []abi.Span) {
-	for _, block := range item.Outline[row+1:] {
-		if !block.Kind.Inner() {
-			break
-		}
-		if block.Kind == abi.Cell {
-			cells = append(cells, block.Span)
-		}
-	}
-	return cells
 }

@@ -77,5 +77,14 @@ func (p pinned) outline(docID string, span abi.Span) ([]abi.Block, error) {
 	return blocks, err
 }
 
-// maxCutBlock bounds that text, in bytes.
+// maxCutBlock is the most bytes that a frame takes of one block.
 const maxCutBlock = 600
+
+// VisibleIn returns the text of a span of a document, less what is withdrawn.
+func VisibleIn(documents *corpus.Snapshot, docID string, span abi.Span) (string, error) {
+	item, err := pinned{documents}.Passage(docID, span, false)
+	if err != nil {
+		return "", err
+	}
+	return item.identified().Visible(abi.Span{0, span.Len()}), nil
+}
