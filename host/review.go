@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"strings"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/answer"
@@ -125,12 +124,13 @@ func (r *Review) Payload(payload record.Payload) ([]byte, error) {
 }
 
 // Context returns the evidence on either side of a support's quote, up to n
-// bytes of whole characters. It shows no more than the run retrieved.
+// bytes of whole characters. It shows no more than the run retrieved, and nothing
+// that is withdrawn.
 func (r *Review) Context(support Support, n int) (before, after string) {
 	item := r.verified.Ledger.Item(support.EvidenceID)
 	if item == nil || support.SnippetSHA256 == "" {
 		return "", ""
 	}
-	around := abi.Span{max(support.Span[0]-n, 0), min(support.Span[1]+n, len(item.Text))}
-	return strings.ToValidUTF8(item.Text[around[0]:support.Span[0]], ""), strings.ToValidUTF8(item.Text[support.Span[1]:around[1]], "")
+	before = item.Visible(abi.Span{max(support.Span[0]-n, 0), support.Span[0]})
+	return before, item.Visible(abi.Span{support.Span[1], support.Span[1] + n})
 }

@@ -65,7 +65,12 @@ func (s *screen) hits(hits []host.Hit) {
 	s.line("%s", s.bold("Passages"))
 	for i, hit := range hits {
 		s.line("  [%d] %s  %s", i+1, hit.Where, s.dim(fmt.Sprintf("score %.4g", hit.Score)))
-		s.paragraph("      ", hit.Text)
+		for _, block := range hit.Frame {
+			if block.Quote != hit.Heading { // that one is in Where
+				s.paragraph("      "+s.dim("›")+" ", cells(block.Quote))
+			}
+		}
+		s.paragraph("      ", hit.Shown())
 	}
 }
 

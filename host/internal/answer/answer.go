@@ -59,7 +59,12 @@ type Reader struct {
 
 // Hit presents a whole passage.
 func (r Reader) Hit(item *rules.Item) Hit {
-	return Hit{Origin: origin(item, abi.Span{0, len(item.Text)}), Score: item.Score, Text: item.Text}
+	whole := abi.Span{0, len(item.Text)}
+	hit := Hit{Origin: origin(item, whole), Score: item.Score, Text: item.Text}
+	if standing := item.Visible(whole); standing != hit.Text {
+		hit.Standing = &standing
+	}
+	return hit
 }
 
 // Claim presents a claim with what has become of it.
@@ -101,12 +106,12 @@ func (r Reader) support(cited record.Support) Support {
 	return support
 }
 
-// around returns a span of evidence that may reach into its document. Without
-// the document, it returns the part that the evidence holds.
+// around returns a span of evidence that may reach into its document, less what
+// is withdrawn. Without the document, it returns the part that the evidence holds.
 func (r Reader) around(item *rules.Item, span abi.Span) string {
 	outside := func(span abi.Span) (text string) {
 		if item.Span != nil && span.Len() > 0 {
-			text, _ = r.Materials.Corpus.Cut(item.DocID, span.Shift(item.Span[0]))
+			text, _ = rules.VisibleIn(r.Materials.Corpus, item.DocID, span.Shift(item.Span[0]))
 		}
 		return text
 	}

@@ -1,7 +1,6 @@
 package answer
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +14,7 @@ import (
 // Place is a quotation that is worth reading, but is no part of the answer.
 type Place struct {
 	Origin
+	// Quote is the text there, less any that is withdrawn.
 	Quote string `json:"quote"`
 	// Line is the quote with its frame, as an answer would give it.
 	Line string `json:"line"`
@@ -44,11 +44,14 @@ func (r Reader) closest(claims []Claim) (places []Place) {
 	}
 	for _, candidate := range candidates {
 		item := r.Ledger.Item(candidate.Ref)
-		span := excerpt(item, candidate.Span)
+		span, cut := excerpt(item, candidate.Span)
 		if span.Len() <= 0 {
 			continue
 		}
-		place := Place{origin(item, span), item.Text[span[0]:span[1]], item.Line(span), candidate.Differs}
+		place := Place{origin(item, span), item.Visible(span), item.Line(span), candidate.Differs}
+		if cut {
+			place.Line += " …"
+		}
 		if slices.ContainsFunc(shown, place.repeats) {
 			continue
 		}
@@ -79,30 +82,46 @@ func (r Reader) passages() (places []abi.Place) {
 	return places
 }
 
-// excerpt returns the longest part of a span that is not withdrawn, cut after a
-// word if it is too long to show.
-func excerpt(item *rules.Item, span abi.Span) abi.Span {
-	parts := item.Standing(span)
-	if len(parts) == 0 {
-		return abi.Span{}
+// excerpt trims white space and withdrawn text from the ends of a span, and cuts it
+// after a word if it is too long to show. It keeps the text on both sides of a
+// withdrawn word, since either side may say "not".
+func excerpt(item *rules.Item, span abi.Span) (shown abi.Span, cut bool) {
+	room := maxPlaceChars
+	for _, part := range item.Standing(span) {
+		text := item.Text[part[0]:part[1]]
+		start := part[1] - len(strings.TrimLeftFunc(text, unicode.IsSpace))
+		text = strings.TrimSpace(text)
+		if !utf8.ValidString(text) || text == "" {
+			continue
+		}
+		if shown.Len() == 0 {
+			shown[0] = start
+		}
+		kept := firstWords(text, room)
+		if kept != "" {
+			shown[1] = start + len(kept)
+		}
+		if kept != text {
+			return shown, true
+		}
+		room -= utf8.RuneCountInString(text)
 	}
-	span = slices.MaxFunc(parts, func(a, b abi.Span) int { return cmp.Compare(a.Len(), b.Len()) })
-	text := strings.TrimLeftFunc(item.Text[span[0]:span[1]], unicode.IsSpace)
-	start, chars := span[1]-len(text), 0
+	return shown, false
+}
+
+// firstWords returns up to so many characters of a text, and ends after a word if
+// one is near.
+func firstWords(text string, chars int) string {
 	for end := range text {
-		chars++
-		if chars > maxPlaceChars {
+		if chars == 0 {
 			if gap := strings.LastIndexFunc(text[:end], unicode.IsSpace); gap > end/2 {
 				end = gap
 			}
-			text = text[:end]
-			break
+			return strings.TrimRightFunc(text[:end], unicode.IsSpace)
 		}
+		chars--
 	}
-	if !utf8.ValidString(text) {
-		return abi.Span{}
-	}
-	return abi.Span{start, start + len(strings.TrimRightFunc(text, unicode.IsSpace))}
+	return text
 }
 
 func (p Place) repeats(other Origin) bool {

@@ -78,6 +78,16 @@ type Hit struct {
 	Origin
 	Score float64 `json:"score"`
 	Text  string  `json:"text"`
+	// Standing is Text less what is struck out or commented out, if any of it is.
+	Standing *string `json:"standing,omitzero"`
+}
+
+// Shown returns the text that a reader of the document sees.
+func (h Hit) Shown() string {
+	if h.Standing != nil {
+		return *h.Standing
+	}
+	return h.Text
 }
 
 // CallResult is what one call gave.

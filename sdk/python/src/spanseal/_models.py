@@ -104,6 +104,8 @@ class Hit(Origin):
 
     text: str
     score: float
+    standing: str | None = None
+    """`text` less what is struck out or commented out, if any of it is."""
 
 
 @dataclass(frozen=True, kw_only=True)
