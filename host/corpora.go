@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -88,20 +87,6 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 		source.Exclude = slices.Concat(c.excludedFrom(path), source.Exclude)
 	}
 	return corpusSource{Source: source, name: filepath.Base(path)}, nil
-}
-
-// excludedFrom returns what the project's corpora in a folder exclude. Naming the
-// folder by its path must not bring those files back.
-func (c *corpora) excludedFrom(path string) (globs []string) {
-	for _, name := range c.names.Corpora {
-		entry := c.host.project.Corpora[name]
-		named, namedErr := os.Stat(path)
-		declared, declaredErr := os.Stat(entry.Path)
-		if namedErr == nil && declaredErr == nil && os.SameFile(named, declared) {
-			globs = append(globs, entry.Exclude...)
-		}
-	}
-	return globs
 }
 
 func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, error) {

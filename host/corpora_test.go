@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"path"
 	"testing"
 
 	"github.com/spanseal/spanseal/host"
@@ -30,6 +31,19 @@ func TestAnExcludedFileIsNeverRetrievedHoweverItsFolderIsNamed(t *testing.T) {
 			if result.Summary.Documents != want {
 				t.Errorf("corpus_path %q of %q read %d documents, want %d", path, paths, result.Summary.Documents, want)
 			}
+		}
+	}
+}
+
+func TestAnExclusionHoldsAroundAndWithinItsFolder(t *testing.T) {
+	files := map[string]string{"spanseal.yaml": `corpora: {docs: {path: "all/hr [1]", exclude: ["archive/**", secret.md, "{pay/*/old,none}/", "**/tmp/*.md"]}}`}
+	for _, name := range []string{"now.md", "archive/a.md", "pay/now.md", "pay/secret.md", "pay/2020/old/b.md", "pay/tmp/c.md", "../secret.md"} {
+		files[path.Join("all/hr [1]", name)] = "Invoices are kept as " + name + " says."
+	}
+	d := desk.New(t, files)
+	for corpus, want := range map[string]int{"all": 3, "all/hr [1]": 2, "all/hr [1]/pay": 1, "all/hr [1]/pay/tmp/..": 1, "all/hr [1]/archive": 1} {
+		if got := d.Run("How long are invoices kept?", nil, host.RunOptions{Corpus: d.Path(corpus)}).Summary.Documents; got != want {
+			t.Errorf("%s has %d documents, want %d", corpus, got, want)
 		}
 	}
 }
