@@ -17,6 +17,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/runs"
+	"github.com/spanseal/spanseal/host/workspace"
 )
 
 // The released project has three questions, a search, an agent's conversation and
@@ -145,5 +146,28 @@ func TestOnlyLockingMovesAPinnedFirstPartyModule(t *testing.T) {
 	d.Reopen()
 	if lexicalOf(d.Ask(t.Context(), question, host.RunOptions{})) == pinned {
 		t.Error("locking again kept the old module")
+	}
+}
+
+func TestAddingOrRemovingSettingsLeavesAFirstPartyPin(t *testing.T) {
+	d := releasedProject(t)
+	w, err := workspace.Open(d.Options())
+	d.OK(err)
+	defer w.Close()
+	pinned := func() record.Digest {
+		var lock record.Lock
+		d.OK(record.Unmarshal([]byte(desk.ContentOf(t, d.Path("spanseal.lock"))), &lock))
+		return lock.Plugins["extract"].Module
+	}
+	released := pinned()
+	_, err = w.Remove(t.Context(), "extract")
+	d.OK(err)
+	if pinned() != released {
+		t.Fatal("removing moved the pin")
+	}
+	_, err = w.Add(t.Context(), workspace.Addition{Source: "extract"})
+	d.OK(err)
+	if pinned() != released {
+		t.Error("adding moved the pin")
 	}
 }

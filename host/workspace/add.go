@@ -71,7 +71,12 @@ func (w *Workspace) add(ctx context.Context, draft *project.Draft, lock record.L
 	if addition.Upgrade {
 		description = cmp.Or(description, before.Plugins[name].Description)
 	}
-	code, err := plugins.Acquire(ctx, project.Plugin{Source: settings.Source, Description: description}, record.LockedPlugin{})
+	// Giving settings to a first-party plugin does not move its pin.
+	var pin record.LockedPlugin
+	if held := lock.Plugins[settings.Source.Builtin]; !addition.Upgrade && held.Source == settings.Source {
+		pin = held
+	}
+	code, err := plugins.Acquire(ctx, project.Plugin{Source: settings.Source, Description: description}, pin)
 	if err != nil {
 		return nil, err
 	}

@@ -27,10 +27,11 @@ func (w *Workspace) Remove(ctx context.Context, name string) (edited Edited, err
 			edited.ProjectFile = draft.File
 			return draft.Commit(func() error { return nil })
 		}
-		// A first-party plugin loses only its settings.
+		// A first-party plugin loses only its settings, and keeps its pinned module.
 		var plain *plugin.Resolved
 		if builds.Named(name) != nil {
-			if plain, err = w.catalog.For(draft.Project).Unpinned().Resolve(ctx, name); err != nil {
+			entry := plugin.NewEntry(record.PluginSource{Builtin: name})
+			if plain, err = w.catalog.For(draft.Project).Describe(ctx, name, entry, lock.Plugins[name]); err != nil {
 				return err
 			}
 		}
