@@ -247,3 +247,12 @@ func TestAScanIsUnread(t *testing.T) {
 		t.Errorf("a text with a picture: %v", got.Unread)
 	}
 }
+
+func TestATableStyleSetsItsFirstRowApart(t *testing.T) {
+	styles := `<styles><style styleId="Dark"><tblStylePr type="firstRow"><tcPr><shd val="clear" fill="000080"/></tcPr></tblStylePr></style></styles>`
+	cell := func(properties, text string) string { return "<tc>" + para("", run(properties, text)) + "</tc>" }
+	const white = `<color val="FFFFFF"/>`
+	want(t, word(`<tbl><tblPr><tblStyle val="Dark"/><tblLook val="04A0"/></tblPr>
+		<tr>`+cell(white, "Size")+cell(white, "10 m")+"</tr><tr>"+cell("", "small")+cell("", "5")+"</tr></tbl>", entries{"styles.xml": styles}),
+		"table_head Size|10 m\n  row small|5")
+}

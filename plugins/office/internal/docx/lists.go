@@ -46,7 +46,7 @@ type item struct {
 
 // next counts a paragraph. Unless it is in a list, the item's list is empty.
 func (l *lists) next(format paragraphFormat) item {
-	if format.list == "0" || !l.nums[format.list].Exists() {
+	if format.list == "" || format.list == "0" || !l.nums[format.list].Exists() {
 		return item{}
 	}
 	list := l.resolve(format.list)

@@ -27,11 +27,14 @@ func (s *story) read(parent xmltree.Node) []layout.Block {
 	return s.finish()
 }
 
+// finish returns the blocks, and leaves the story empty.
 func (s *story) finish() []layout.Block {
 	if s.inCode() {
 		s.document.Unread("text after a field", "the file is damaged: the field's code never ends")
 	}
-	return s.line.End(s.blocks, layout.Block{}, "")
+	blocks := s.line.End(s.blocks, layout.Block{}, "")
+	s.blocks, s.fields = nil, nil
+	return blocks
 }
 
 // children visits those of an element, and looks through what only wraps some.

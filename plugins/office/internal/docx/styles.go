@@ -27,6 +27,9 @@ type shading struct {
 }
 
 func readShading(element xmltree.Node) shading {
+	if !element.Exists() {
+		return shading{}
+	}
 	switch pattern, fill := element.Val(), element.Attr("fill"); pattern {
 	case "solid":
 		return shading{true, layout.RGB(element.Attr("color"))}
@@ -177,7 +180,7 @@ func (s *styles) chain(id string) (chain []xmltree.Node) {
 // paragraph returns the format of a paragraph with those properties.
 func (s *styles) paragraph(properties xmltree.Node) paragraphFormat {
 	id := properties.Child("pStyle").Val()
-	if !s.byID[id].Exists() {
+	if id == "" || !s.byID[id].Exists() {
 		id = s.normal
 	}
 	format, resolved := s.paragraphs[id]
@@ -211,6 +214,9 @@ func (s *styles) resolve(id string) paragraphFormat {
 
 // run returns the format of a run with those properties, in a paragraph's.
 func (s *styles) run(paragraph runFormat, properties xmltree.Node) runFormat {
+	if !properties.Exists() {
+		return paragraph
+	}
 	format := paragraph
 	if id := properties.Child("rStyle").Val(); id != "" {
 		// What the paragraph's style and the run's both turn on is off.

@@ -11,7 +11,9 @@ import (
 type tableReader struct {
 	*story
 	cells layout.Table
-	paper layout.Color
+	// content reads each cell in turn.
+	content *story
+	paper   layout.Color
 	// styledHead says that the table's style sets its first row apart.
 	styledHead bool
 	// merging holds, by column, the row and index of a cell that is merged downwards.
@@ -23,7 +25,7 @@ type tableReader struct {
 
 func (s *story) table(element xmltree.Node) []layout.Block {
 	properties := element.Child("tblPr")
-	t := &tableReader{story: s, paper: s.paper, merging: map[int][2]int{}}
+	t := &tableReader{story: s, content: s.inner(0), paper: s.paper, merging: map[int][2]int{}}
 	for _, style := range s.styles.chain(properties.Child("tblStyle").Val()) {
 		for shading := range style.Descendants("shd") {
 			if readShading(shading).set {
@@ -81,7 +83,8 @@ func (t *tableReader) cell(cell xmltree.Node) {
 	shading := readShading(properties.Child("shd"))
 	strong := shading.set && shading.color != layout.White || t.styledHead && rowIndex == 0
 	place := layout.Cell{Column: int32(column), Across: int32(span - 1), Head: t.head, Strong: strong}
-	t.cells.Put(place, t.inner(shading.over(t.paper)).read(cell))
+	t.content.paper = shading.over(t.paper)
+	t.cells.Put(place, t.content.read(cell))
 }
 
 func continues(merge xmltree.Node) bool { return merge.Exists() && merge.Val() != "restart" }

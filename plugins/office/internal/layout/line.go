@@ -186,7 +186,7 @@ func (l *Line) End(blocks []Block, block Block, label string) []Block {
 	if block.Kind == "" {
 		block.Kind = abi.Paragraph
 	}
-	if block.Kind == abi.Paragraph && (l.Form || strings.ContainsAny(block.Text, "☐☑☒")) {
+	if block.Kind == abi.Paragraph && (l.Form || hasBox(block.Text)) {
 		block.Kind = abi.Field
 	}
 	if block.Text != "" {
@@ -195,6 +195,11 @@ func (l *Line) End(blocks []Block, block Block, label string) []Block {
 	blocks = append(blocks, l.After...)
 	l.Reset()
 	return blocks
+}
+
+// hasBox first looks for the middle byte of all three, which is far quicker.
+func hasBox(text string) bool {
+	return strings.IndexByte(text, "☐"[1]) >= 0 && strings.ContainsAny(text, "☐☑☒")
 }
 
 // Reset empties the line.

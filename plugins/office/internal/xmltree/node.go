@@ -59,7 +59,7 @@ func (n Node) Children() iter.Seq[Node] {
 func (n Node) All(name string) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
 		for i, end := n.within(); i < end; i = n.tree.nodes[i].next {
-			if child := (Node{n.tree, i}); child.Name() == name && !yield(child) {
+			if n.tree.named(i, name) && !yield(Node{n.tree, i}) {
 				return
 			}
 		}
@@ -70,9 +70,9 @@ func (n Node) All(name string) iter.Seq[Node] {
 func (n Node) Descendants(name string) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
 		for i, end := n.within(); i < end; {
-			if found := (Node{n.tree, i}); found.Name() != name {
+			if !n.tree.named(i, name) {
 				i++
-			} else if yield(found) {
+			} else if yield(Node{n.tree, i}) {
 				i = n.tree.nodes[i].next
 			} else {
 				return
@@ -92,22 +92,31 @@ func (n Node) First() Node {
 // Child follows a path of names, taking the first child of each.
 func (n Node) Child(path ...string) Node {
 	for _, name := range path {
-		parent := n
-		n = Node{}
-		for child := range parent.All(name) {
-			n = child
-			break
+		i, end := n.within()
+		for i < end && !n.tree.named(i, name) {
+			i = n.tree.nodes[i].next
 		}
+		if i >= end {
+			return Node{}
+		}
+		n.index = i
 	}
 	return n
 }
 
 // Find returns the first element of a name, at any depth within the node.
 func (n Node) Find(name string) Node {
-	for found := range n.Descendants(name) {
-		return found
+	for i, end := n.within(); i < end; i++ {
+		if n.tree.named(i, name) {
+			return Node{n.tree, i}
+		}
 	}
 	return Node{}
+}
+
+func (t *tree) named(index int32, name string) bool {
+	node := &t.nodes[index]
+	return int(node.end-node.start) == len(name) && node.tagEnd > 0 && t.source[node.start:node.end] == name
 }
 
 // Text returns all the text in the node.
@@ -127,7 +136,7 @@ func (n Node) Text() string {
 // and holds just one text. Most cells of a sheet are like that.
 func (n Node) OnlyText(child string) (text string, ok bool) {
 	first, end := n.within()
-	if first+2 != end || n.tree.nodes[first].next != end || n.tree.nodes[first+1].tagEnd > 0 || (Node{n.tree, first}).Name() != child {
+	if first+2 != end || n.tree.nodes[first].next != end || n.tree.nodes[first+1].tagEnd > 0 || !n.tree.named(first, child) {
 		return "", false
 	}
 	return n.tree.text(first + 1), true
