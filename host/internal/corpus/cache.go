@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"hash"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -113,7 +114,7 @@ func (c cache) load(ctx context.Context, store *blob.Store) *Snapshot {
 	contents, blobs := make([]fingerprint, len(c.files)), snapshot.Blobs()
 	err := parallel.Each(ctx, parallel.UpTo(len(contents)+len(blobs)), func(i int) (err error) {
 		if i < len(contents) {
-			contents[i] = c.fingerprint(c.files[i].Path)
+			contents[i] = c.fingerprint(c.files[i])
 		} else {
 			_, err = store.Open(blobs[i-len(contents)])
 		}
@@ -125,14 +126,15 @@ func (c cache) load(ctx context.Context, store *blob.Store) *Snapshot {
 	return snapshot
 }
 
-func (c cache) fingerprint(path string) fingerprint {
-	file, err := disk.Open(path)
+func (c cache) fingerprint(listed folder.File) fingerprint {
+	file, err := disk.Open(listed.Path)
 	if err != nil {
 		return fingerprint{}
 	}
 	defer file.Close()
 	state := c.newHash()
-	if blob.Feed(state, file) != nil {
+	// The size is known, which saves a small file the read that would find its end.
+	if blob.Feed(state, io.LimitReader(file, listed.Size)) != nil {
 		return fingerprint{}
 	}
 	return fingerprint(state.Sum(nil))
