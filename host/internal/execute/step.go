@@ -62,17 +62,29 @@ func (s *step) call(ctx context.Context, function record.Ref, arg argument) (*re
 		budget = min(budget, total-m.spent.Fuel)
 	}
 	call := record.NewCall(s.node.ID, function, s.blobs.Payload(arg.input, arg.excerpts...), arg.blobs, budget)
-	result, err := m.source.Call(ctx, Request{Call: call, Input: arg.input, Seed: call.Seed(m.Seed), Index: arg.index})
+	result, err := m.call(ctx, Request{Call: call, Input: arg.input, Seed: call.Seed(m.Seed), Index: arg.index})
 	if err != nil {
 		call = call.WithEffects(result.Effects, s.blobs)
 		s.events = append(s.events, record.Event{Type: record.CallAbandoned, Call: &call})
 		return &call, result, err
 	}
-	result = m.Format.Narrow(m.Materials.Contracts.Function(function), result)
 	call = call.WithResult(result, s.blobs)
 	s.events = append(s.events, record.Event{Type: record.CallMade, Call: &call})
 	if result.Fault != nil {
 		s.failure = record.CallFailed
 	}
 	return &call, result, nil
+}
+
+// call asks the source for a result, and holds both to the run's format.
+func (m *Machine) call(ctx context.Context, request Request) (abi.Result, error) {
+	function := m.Materials.Contracts.Function(request.Call.Function)
+	if fault := m.Format.Refuse(function, request.Input); fault != nil {
+		return abi.Result{Fault: fault}, nil
+	}
+	result, err := m.source.Call(ctx, request)
+	if err != nil {
+		return result, err
+	}
+	return m.Format.Narrow(function, result), nil
 }

@@ -32,10 +32,31 @@ func (f Format) HasFrames() bool { return f >= 2 }
 // MarksSettled reports whether a check is told which claims are already settled.
 func (f Format) MarksSettled() bool { return f >= 2 }
 
-// CheckOutput holds an output to its function's schemas. Format 1 knew fewer
+// CheckInput holds an input to its function's schemas. Format 1 knew fewer
 // members in some messages, and what it recorded as invalid must stay so.
+func (f Format) CheckInput(function *contract.Function, input []byte) error {
+	if err := f.checkInputMembers(function, input); err != nil {
+		return err
+	}
+	return function.CheckInput(input)
+}
+
+// Refuse returns the fault of an input that this format refuses, though the
+// sandbox, which has today's schemas, may not.
+func (f Format) Refuse(function *contract.Function, input []byte) *abi.Fault {
+	return contract.Fault(abi.InvalidInput, f.checkInputMembers(function, input))
+}
+
+func (f Format) checkInputMembers(function *contract.Function, input []byte) error {
+	if f > 1 || function.Kind == abi.KindTool {
+		return nil
+	}
+	return schema.Builtin("format1/" + string(function.Kind) + "-input").Validate(input)
+}
+
+// CheckOutput is [Format.CheckInput] for an output.
 func (f Format) CheckOutput(function *contract.Function, output []byte) error {
-	if err := f.checkMembers(function, output); err != nil {
+	if err := f.checkOutputMembers(function, output); err != nil {
 		return err
 	}
 	return function.CheckOutput(output)
@@ -45,14 +66,14 @@ func (f Format) CheckOutput(function *contract.Function, output []byte) error {
 // in this format.
 func (f Format) Narrow(function *contract.Function, result abi.Result) abi.Result {
 	if result.Fault == nil || result.Fault.Code == abi.InvalidOutput {
-		if fault := contract.Fault(abi.InvalidOutput, f.checkMembers(function, result.Output)); fault != nil {
+		if fault := contract.Fault(abi.InvalidOutput, f.checkOutputMembers(function, result.Output)); fault != nil {
 			result.Fault, result.Blobs = fault, nil
 		}
 	}
 	return result
 }
 
-func (f Format) checkMembers(function *contract.Function, output []byte) error {
+func (f Format) checkOutputMembers(function *contract.Function, output []byte) error {
 	switch {
 	case f > 1:
 		return nil

@@ -128,7 +128,7 @@ func (a *audit) checkSchemas(call *made, subject string) bool {
 		want = nil
 	}
 	if call.input != nil || call.Input.Size == 0 {
-		if call.violation = function.CheckInput(call.input); call.violation != nil {
+		if call.violation = a.format.CheckInput(function, call.input); call.violation != nil {
 			want = contract.Fault(abi.InvalidInput, call.violation)
 		}
 	} else if code == abi.InvalidInput {
