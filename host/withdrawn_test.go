@@ -43,3 +43,24 @@ func TestWithdrawnTextIsLeftOutAndNothingElseIs(t *testing.T) {
 	before, _ := review.Context(review.Claims[0].Supports[0], 200)
 	says("the context of a quote", before)
 }
+
+func TestHalfOfASentenceIsNeverShownForTheWhole(t *testing.T) {
+	d := desk.New(t, map[string]string{
+		"docs/gifts.md": "Lunch is at noon. Staff may not ~~ever~~ accept gifts from any of their suppliers. Tips go to charity.\n",
+	})
+	for _, question := range []string{"What about presents from suppliers?", "Accept gifts from any suppliers?", "What may staff not do?"} {
+		result := d.Run(question, nil, host.RunOptions{Corpus: d.Path("docs")})
+		var lines []string
+		for _, place := range result.Closest {
+			lines = append(lines, place.Line)
+		}
+		if result.Answer != nil {
+			lines = append(lines, *result.Answer)
+		}
+		shown := strings.Join(lines, "\n")
+		whole := strings.Count(shown, "Staff may not accept gifts")
+		if whole == 0 || strings.Count(shown, "accept gifts") != whole || strings.Count(shown, "Staff may not") != whole {
+			t.Errorf("%s\n%s", question, shown)
+		}
+	}
+}

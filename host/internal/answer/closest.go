@@ -44,7 +44,10 @@ func (r Reader) closest(claims []Claim) (places []Place) {
 	}
 	for _, candidate := range candidates {
 		item := r.Ledger.Item(candidate.Ref)
-		span, cut := excerpt(item, candidate.Span)
+		if !candidate.Span.Within(len(item.Text)) {
+			continue
+		}
+		span, cut := excerpt(item, mend(item, candidate.Span))
 		if span.Len() <= 0 {
 			continue
 		}

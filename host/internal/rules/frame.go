@@ -97,3 +97,13 @@ func (item *Item) Visible(span abi.Span) string {
 	}
 	return strings.ToValidUTF8(text.String(), "")
 }
+
+// BlockAt returns what the passage holds of the block around one of its bytes, or
+// only that byte if it lies between blocks.
+func (item *Item) BlockAt(at int) abi.Span {
+	only := abi.Span{at, at + 1}
+	for _, block := range item.blocksIn(only) {
+		return overlap(block.Span, abi.Span{0, len(item.Text)})
+	}
+	return only
+}
