@@ -97,7 +97,7 @@ func TestFilesThatCannotBeReadAreNamedAndTheRestAnswer(t *testing.T) {
 		"cut.csv":     {"name,note\nAda,\"never closed\n", "line 2"},
 		"deep.html":   {strings.Repeat("<div>", 5000) + "a", "512"},
 		"zeros.md":    {"a\x00\x00", "binary"},
-		"latin.txt":   {"caf\xe9", "--encoding"},
+		"latin.txt":   {"caf\xe9", `option "encoding"`},
 	}
 	files, causes := map[string]string{"docs/records.md": recordsPolicy}, map[string]string{}
 	for name, file := range bad {

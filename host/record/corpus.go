@@ -142,7 +142,8 @@ func (c UnreadCode) Reason() string {
 	case UnreadBinary:
 		return "it holds binary data; if it is text, save it as UTF-8"
 	case UnreadEncoding:
-		return "it is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8, or name its encoding with --encoding or in the project's corpus"
+		return `it is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8, or set the option "encoding", ` +
+			"of the command or of the project's corpus, to a name such as windows-1252"
 	case UnreadName:
 		return "its name is not UTF-8; rename it"
 	case UnreadTooLarge:

@@ -293,7 +293,7 @@ func TestACorpusCanNameALegacyEncoding(t *testing.T) {
 		"other.txt": "\x93", "marked.txt": "\uFEFF\x93\xfa", "m.mail": mail("Hello", "old.txt", "\x93\xfa"),
 	}.write(t, t.TempDir())
 	options := Options{Blobs: newStore(t), CacheDir: t.TempDir(), Extractors: offer(everything()...)}
-	if unread := pin(t, Source{Path: dir}, options).Listing().Unread; len(unread) != 5 || !strings.Contains(unread[0].Message(), "--encoding") {
+	if unread := pin(t, Source{Path: dir}, options).Listing().Unread; len(unread) != 5 || !strings.Contains(unread[0].Message(), `option "encoding"`) {
 		t.Errorf("without an encoding, unread %v", unread)
 	}
 	s := pin(t, Source{Path: dir, Encoding: "SJIS"}, options)
