@@ -224,6 +224,7 @@ func FuzzReason(f *testing.F) {
 	for _, d := range slices.Concat(policies, handbook) {
 		f.Add(d.Text, "What is the hotel limit for customer records?")
 	}
+	f.Add("Records are kept:\n\nRecords are kept.", "How are records kept?")
 	f.Add(policies[2].Text, strings.Repeat("word 记录 x1 ", 30)+policies[2].Text)
 	f.Fuzz(func(t *testing.T, text, question string) { checkPlaces(t, text, question, 700) })
 }

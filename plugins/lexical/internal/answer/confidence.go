@@ -47,7 +47,7 @@ const (
 type signs = [confidenceFeatures]float64
 
 // Signs returns the features of a quote's confidence.
-func (r *Reading) Signs(q Quote) (f signs) {
+func (r *Reading) Signs(q Quote) (f [confidenceFeatures]float64) {
 	u, said := &r.Units[q.best], r.said(q)
 	share, cover := min(max(q.belief, 0.02), 0.98), r.cover(said.found)
 	f[bias], f[believed], f[beliefShare] = 1, math.Log(share/(1-share)), share
@@ -78,11 +78,11 @@ func (r *Reading) said(q Quote) wording {
 	w := u.wording
 	w.found = r.union(u.all, u.found)
 	if q.best > q.first && r.refersBack(u.text) {
-		w.found.include(r.Units[q.best-1].found)
+		w.include(r.Units[q.best-1].found)
 	}
 	for i := q.best + 1; i <= q.last && u.leads(); i++ {
 		item := &r.Units[i]
-		w.found.include(item.found)
+		w.include(item.found)
 		w.novel, w.gives = w.novel|item.novel, w.gives|item.gives
 	}
 	return w

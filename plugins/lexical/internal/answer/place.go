@@ -25,7 +25,7 @@ func (r *Reading) place(beliefs []float64) (Quote, bool) {
 	}
 	end := last
 	if r.Units[last].leads() {
-		end, _ = r.endOfList(last)
+		end, _ = r.endOfList(last, beliefs)
 	}
 	// One option of a blank form would pass for the one that was chosen.
 	for r.hasRoom(first, last, beliefs) && (last < end || r.Units[last].loose() && r.Units[last+1].loose() || r.turns(last+1)) {

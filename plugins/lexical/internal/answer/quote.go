@@ -90,7 +90,7 @@ func (r *Reading) governs(unit int) bool {
 func (r *Reading) answerAt(unit int, beliefs []float64) Quote {
 	u := &r.Units[unit]
 	if u.leads() {
-		last, whole := r.endOfList(unit)
+		last, whole := r.endOfList(unit, beliefs)
 		q := r.quote(unit, last, beliefs)
 		q.stands = whole && !u.partial
 		return q
@@ -139,10 +139,10 @@ func (r *Reading) turns(unit int) bool {
 
 // endOfList returns the last unit of what a lead-in introduces, as far as that
 // can be quoted with it, and whether that is all.
-func (r *Reading) endOfList(lead int) (last int, whole bool) {
+func (r *Reading) endOfList(lead int, beliefs []float64) (last int, whole bool) {
 	p, own := &r.passages[r.Units[lead].Evidence], r.Units[lead].block
 	for last = lead; last+1 < p.end && p.Blocks[r.Units[last+1].block].Parent >= own && r.Units[last+1].kind != abi.Heading; last++ {
-		if !r.joins(lead, last+1) || r.Units[last+1].partial {
+		if !r.hasRoom(lead, last, beliefs) || r.Units[last+1].partial {
 			return last, false
 		}
 	}

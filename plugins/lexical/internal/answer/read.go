@@ -165,7 +165,7 @@ func (r *Reading) readBlock(evidence, number int) wording {
 			f = r.under(f, abi.Term, units[0].wording)
 		}
 		u.frame = f
-		own.found.include(u.found)
+		own.include(u.found)
 	}
 	if b.Kind == abi.LeadIn {
 		return units[len(units)-1].wording
