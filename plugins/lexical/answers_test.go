@@ -145,6 +145,7 @@ func TestFourPolicies(t *testing.T) {
 func TestOneShortDocument(t *testing.T) {
 	for _, c := range [][4]string{
 		{"Records are kept for seven years.", "How long are records kept?", "seven", "How tall is the Eiffel Tower?"},
+		{"Rumour says that receipts are kept for ever.", "How long are receipts kept?", "for ever", "How long are tapes kept?"},
 		{"Audit logs are retained for 90 days.", "How long are audit logs kept?", "90", "Who wrote Hamlet?"},
 		{"The retention period is seven years.", "What is the retention period?", "seven", "What is the boiling point of water?"},
 		{"Ada ran last. Grace won in May.", "Who did win?", "Grace", "Who did swim?"},

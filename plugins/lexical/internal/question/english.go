@@ -47,7 +47,7 @@ var (
 	})
 	giving = []cues{
 		{Duration, "seconds minute minutes hour hours day days week weeks month months year years " +
-			"hourly daily nightly weekly monthly quarterly annually yearly immediately indefinitely"},
+			"hourly daily nightly weekly monthly quarterly annually yearly immediately indefinitely permanently forever ever until"},
 		{Moment, "before after when whenever once until upon during within every each if noon midnight morning evening night " +
 			"monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays saturdays sundays " +
 			"weekdays weekends january february march april june july august september october november december"},
