@@ -108,7 +108,7 @@ type ReasonOutput struct {
 type Place struct {
 	Ref  string `json:"ref"`
 	Span Span   `json:"span"`
-	// Differs means that it gives another answer than the best claim does.
+	// Differs means that it disagrees with the best claim, or else the first place.
 	Differs bool `json:"differs,omitzero"`
 }
 

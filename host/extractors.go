@@ -51,8 +51,12 @@ func (e *extracting) used(ctx context.Context, snapshot *corpus.Snapshot) (_ plu
 }
 
 // extractor returns the plugin that reads an extension, or nil. A project's own
-// comes before a first-party one.
+// comes before a first-party one, except for Markdown and plain text: a plugin that
+// is not yet built must not stop a question about those.
 func (p *preset) extractor(ctx context.Context, extension string) (*plugin.Resolved, error) {
+	if formats.Of(extension).IsProse() {
+		return p.firstPartyExtractor(ctx, extension)
+	}
 	for _, name := range p.catalog.Declared() {
 		// A project may name a first-party plugin only to change its settings.
 		if builtin := p.project.Plugins[name].Source.Builtin; builtin == name || builtin != "" && plugin.FirstPartyExtractors()[builtin] == nil {

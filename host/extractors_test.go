@@ -144,10 +144,17 @@ func TestARunNamesOnlyTheExtractorsThatItsFilesNeed(t *testing.T) {
 
 func TestAProjectsOwnExtractorComesFirst(t *testing.T) {
 	d := desk.New(t, map[string]string{
-		"spanseal.yaml":   "plugins: {zown: {builtin: text}, text: {builtin: text, limits: {fuel: 1000, fuel_per_byte: 1}}}",
-		"docs/records.md": recordsPolicy,
+		"spanseal.yaml":    "plugins: {zown: {builtin: text}, text: {builtin: text, limits: {fuel: 1000, fuel_per_byte: 1}}}",
+		"docs/records.csv": "record,rule\ninvoices,Invoices are kept for seven years.\n",
 	})
 	if result, _, plugins := askAbout(d, host.RunOptions{}); plugins != "lexical zown" || result.Outcome != record.Answered {
+		t.Errorf("the run has %s, and is %s", plugins, result.Outcome)
+	}
+}
+
+func TestAPluginThatIsNotBuiltStopsNoQuestionAboutMarkdown(t *testing.T) {
+	d := desk.New(t, map[string]string{"spanseal.yaml": "plugins: {mine: {path: absent.wasm}}", "docs/records.md": recordsPolicy})
+	if result, _, plugins := askAbout(d, host.RunOptions{}); plugins != "lexical text" || result.Outcome != record.Answered {
 		t.Errorf("the run has %s, and is %s", plugins, result.Outcome)
 	}
 }

@@ -1,17 +1,20 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/spanseal/spanseal/plugins/builds"
 )
 
 // fillingDisk runs a batch on disks of several sizes, all too small, and copies
 // out what each then holds.
 const fillingDisk = `
-for size in 8 40 100 200 300 500; do
+for size in 8 40 $(for more in 40 100 200 300 500; do echo $((READER + more)); done); do
 	mkdir disk && mount -t tmpfs -o size=${size}k tmpfs disk || exit 77
 	spanseal batch specs.jsonl --json --artifacts-dir disk/artifacts > $size.out 2> $size.err
 	echo $? > $size.status
@@ -21,6 +24,7 @@ done`
 func TestAFullDiskLeavesEveryRunWholeOrAbsent(t *testing.T) {
 	o := busyOffice(t, answerYes)
 	script := o.command("sh", "-c", fillingDisk)
+	script.Env = append(script.Environ(), fmt.Sprint("READER=", len(builds.Named("text").Module())>>10))
 	// In namespaces of its own, the script may mount, and nobody else sees it.
 	script.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,

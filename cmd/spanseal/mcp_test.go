@@ -117,7 +117,7 @@ func (p *agentProject) goClient() {
 	})
 	finished := p.call(session, "finish", nil)
 	p.ok(session.Close())
-	if finished["answer"] != sentence || finished["run_id"] != p.onlyRun(record.Answered).RunID {
+	if finished["answer"] != "Records › Financial records: "+sentence || finished["run_id"] != p.onlyRun(record.Answered).RunID {
 		p.Errorf("finish gave %v", finished)
 	}
 }

@@ -58,6 +58,6 @@ func Example() {
 	}
 	fmt.Println(*result.Answer)
 	// Output:
-	// Invoices are kept for seven years after the end of the financial year.
+	// Records › Financial records: Invoices are kept for seven years after the end of the financial year.
 	// 1 done; <nil>
 }

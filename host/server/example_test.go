@@ -58,5 +58,5 @@ func Example() {
 	if err := front.Serve(ctx, listener); err != nil {
 		log.Fatal(err)
 	}
-	// Output: Invoices are kept for seven years after the end of the financial year.
+	// Output: Records › Financial records: Invoices are kept for seven years after the end of the financial year.
 }

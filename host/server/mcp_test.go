@@ -52,7 +52,7 @@ func TestAnAgentsRunIsServedLikeAnyOther(t *testing.T) {
 	}](call("search", map[string]any{"query": "invoices"}))
 	call("claim", map[string]any{"statement": quote, "kind": "observed", "supports": []any{map[string]any{"evidence_id": found.Evidence[0].EvidenceID, "quote": quote}}})
 	id := structured[host.Result](call("finish", nil)).RunID
-	if got := s.send("GET /v1/runs/"+id, "").result(); got.Answer == nil || *got.Answer != quote {
+	if got := s.send("GET /v1/runs/"+id, "").result(); got.Answer == nil || !strings.HasSuffix(*got.Answer, ": "+quote) {
 		t.Errorf("got %+v", got)
 	}
 	s.wantMetrics(`spanseal_runs_total{mode="ask",outcome="answered"} 1`)

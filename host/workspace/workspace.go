@@ -55,7 +55,7 @@ func (w *Workspace) editing(change func(*project.Draft, record.Lock) error) erro
 		if err != nil {
 			return err
 		}
-		lock, err := draft.Project.Lock()
+		lock, err := draft.Lock()
 		if err != nil {
 			return err
 		}

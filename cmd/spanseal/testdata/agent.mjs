@@ -31,6 +31,6 @@ assert.match(wrong.findings[0].message, /"30 weeks"/);
 assert.equal((await value("claim", { statement: quote, kind: "observed", supports })).status, "validated");
 
 const run = await value("finish");
-assert.equal(run.answer, quote);
+assert.equal(run.answer, `Leave › Parental leave: ${quote}`);
 await client.close();
 console.log(run.run_id);

@@ -1,8 +1,10 @@
 package answer
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -16,9 +18,10 @@ type Place struct {
 	Origin
 	// Quote is the text there, less any that is withdrawn.
 	Quote string `json:"quote"`
-	// Line is the quote with its frame, as an answer would give it.
+	// Line is the quote with its frame, for reading. A link shows only its words.
 	Line string `json:"line"`
-	// Differs means that it says otherwise than the answer.
+	// Differs means that it disagrees with the answer or, without one, with the
+	// first place.
 	Differs bool `json:"differs,omitzero"`
 }
 
@@ -26,6 +29,11 @@ const (
 	maxPlaces     = 3
 	maxPlaceChars = 600
 )
+
+// link matches a Markdown link that leads to an address, a path or an anchor.
+var link = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`!?\[([^][]+)\]\((?:[a-z]+:|[./#{])[^()]*\)`)
+})
 
 // closest returns the places that the reasoner named, or else the passages in the
 // order found. It leaves out what the answer already quotes.
@@ -51,7 +59,7 @@ func (r Reader) closest(claims []Claim) (places []Place) {
 		if span.Len() <= 0 {
 			continue
 		}
-		place := Place{origin(item, span), item.Visible(span), item.Line(span), candidate.Differs}
+		place := Place{origin(item, span), item.Visible(span), link().ReplaceAllString(item.Line(span), "$1"), candidate.Differs}
 		if cut {
 			place.Line += " …"
 		}

@@ -52,7 +52,7 @@ func claimDoubts(r *Result) (doubts []Doubt) {
 	}
 	for _, place := range r.Closest {
 		if place.Differs {
-			doubts = append(doubts, Doubt{"documents_differ", place.DocID + " says otherwise: “" + place.Line + "”"})
+			doubts = append(doubts, Doubt{"documents_differ", place.DocID + " seems to disagree: “" + place.Line + "”"})
 		}
 	}
 	if slices.ContainsFunc(r.Claims, func(claim Claim) bool { return claim.Basis == abi.ByModel }) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/jsondiff"
 	"github.com/spanseal/spanseal/host/internal/rules"
@@ -27,7 +28,7 @@ func (r *Runtime) Replay(ctx context.Context, run *record.Run, materials rules.M
 		}
 	}
 	if !frozen && materials.Corpus != nil && materials.Corpus.Listing().Extraction.Calls > 0 {
-		if err := materials.Corpus.Reextract(ctx, modules.Extractors()); errors.Is(err, corpus.ErrDiffers) {
+		if err := materials.Corpus.Reextract(ctx, modules.extractorsOf(ready.Format)); errors.Is(err, corpus.ErrDiffers) {
 			return &record.Divergence{Reason: err.Error()}, nil
 		} else if err != nil {
 			return nil, err
@@ -95,4 +96,20 @@ func compare(want, event record.Event) *record.Divergence {
 		reason = fmt.Sprintf("event %d (the call of %s) differs", event.Seq, want.Call.Function)
 	}
 	return &record.Divergence{Event: event.Seq, Reason: reason, Differences: differences}
+}
+
+// extractorsOf returns the run's extractors, whose outputs are held to its format.
+func (m *Modules) extractorsOf(format rules.Format) []*corpus.Extractor {
+	extractors := m.Extractors()
+	for _, extractor := range extractors {
+		extract, function := extractor.Call, m.materials.Contracts.Function(extractor.Function)
+		extractor.Call = func(ctx context.Context, request corpus.Request) (record.Call, abi.Result, error) {
+			call, result, err := extract(ctx, request)
+			if narrowed := format.Narrow(function, result); err == nil && narrowed.Fault != result.Fault {
+				call.Fault, call.Created, result = narrowed.Fault, nil, narrowed
+			}
+			return call, result, err
+		}
+	}
+	return extractors
 }

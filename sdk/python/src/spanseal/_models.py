@@ -116,7 +116,7 @@ class Place(Origin):
     line: str
     """The quote with its frame."""
     differs: bool = False
-    """True if it says otherwise than the answer."""
+    """True if it disagrees with the answer or, without one, with the first place."""
 
 
 @dataclass(frozen=True, kw_only=True)
