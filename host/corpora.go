@@ -63,7 +63,8 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 	switch {
 	case path != "":
 	case specPath != "":
-		if path, named = specPath, nil; !filepath.IsAbs(path) {
+		path, named = specPath, nil
+		if !filepath.IsAbs(path) {
 			path = filepath.Join(c.options.SpecDir, path)
 		}
 	case c.names.DefaultCorpus != "":

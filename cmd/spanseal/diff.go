@@ -55,7 +55,8 @@ func (s *screen) changes(changes []audit.Change, none string) {
 	}
 	seen, more := map[string]int{}, 0
 	for _, change := range changes {
-		if seen[change.Kind]++; seen[change.Kind] > mostListed {
+		seen[change.Kind]++
+		if seen[change.Kind] > mostListed {
 			more++
 			continue
 		}

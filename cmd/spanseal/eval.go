@@ -44,7 +44,8 @@ func evalCommand(a *app) *cobra.Command {
 		}
 		tally := a.tally(len(suite.Cases))
 		report, err := suite.Run(cmd.Context(), runner, eval.Options{Options: flags.Options, Progress: func(eval.CaseResult) { tally.add() }})
-		if tally.end(); err != nil {
+		tally.end()
+		if err != nil {
 			return a.stopped(err)
 		}
 		a.show(report, func(s *screen) { s.evaluation(report, *misses) })

@@ -49,7 +49,8 @@ to the lock with --pin.`,
 				s.line("Wrote %s, with %s.", nearby(locked.Path), count(len(locked.Lock.Presets), "preset"))
 			}
 		})
-		if a.warnOf(locked.Warnings); stale {
+		a.warnOf(locked.Warnings)
+		if stale {
 			return untrusted
 		}
 		return nil

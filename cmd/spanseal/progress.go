@@ -48,7 +48,8 @@ func (p *progress) animate() {
 	for frame, enabled := 0, true; enabled; frame++ {
 		time.Sleep(120 * time.Millisecond)
 		p.aside(func() {
-			if enabled = p.enabled; !enabled || len(p.tasks) == 0 {
+			enabled = p.enabled
+			if !enabled || len(p.tasks) == 0 {
 				return
 			}
 			task := p.tasks[len(p.tasks)-1]

@@ -39,7 +39,8 @@ func runsCommand(a *app) *cobra.Command {
 			return err
 		}
 		a.show(map[string]any{"runs": listed, "next": next}, func(s *screen) {
-			if s.runs(listed); next != "" {
+			s.runs(listed)
+			if next != "" {
 				a.err.line("There are more: add --limit 0, or --after %s", next)
 			}
 		})

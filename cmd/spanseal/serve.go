@@ -98,7 +98,8 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 
 // findToken leaves tokenFile empty if the token is from the environment.
 func (f *serveFlags) findToken() (err error) {
-	if f.Token = os.Getenv("SPANSEAL_TOKEN"); f.Token != "" && f.tokenFile == "" {
+	f.Token = os.Getenv("SPANSEAL_TOKEN")
+	if f.Token != "" && f.tokenFile == "" {
 		return nil
 	}
 	if f.tokenFile == "" {

@@ -40,7 +40,8 @@ type positive int
 
 func (p *positive) Set(text string) error {
 	n, err := strconv.Atoi(text)
-	if *p = positive(n); err != nil || n < 1 {
+	*p = positive(n)
+	if err != nil || n < 1 {
 		return errors.New("it must be a whole number above zero")
 	}
 	return nil

@@ -55,7 +55,8 @@ func (b *bench) try(ctx context.Context, c testCase) (outcome Outcome, err error
 	if err != nil {
 		return outcome, err
 	}
-	if outcome.Problems = t.judge(result); outcome.Problems != nil {
+	outcome.Problems = t.judge(result)
+	if outcome.Problems != nil {
 		return outcome, nil
 	}
 
@@ -71,7 +72,8 @@ func (b *bench) try(ctx context.Context, c testCase) (outcome Outcome, err error
 	if err := fresh.repeat(ctx, result, "on a fresh instance"); err != nil {
 		return outcome, err
 	}
-	if outcome.OnExtism = b.module.Portable && t.suitsExtism(result); outcome.OnExtism {
+	outcome.OnExtism = b.module.Portable && t.suitsExtism(result)
+	if outcome.OnExtism {
 		outcome.Problems, err = b.extism.compare(ctx, t, result)
 	}
 	return outcome, err

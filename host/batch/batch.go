@@ -107,7 +107,8 @@ func Run(ctx context.Context, jobs iter.Seq[Job], run Func, options Options, rep
 	}()
 	for pending := range order {
 		if job := <-pending; err == nil {
-			if summary.add(job); report == nil {
+			summary.add(job)
+			if report == nil {
 				continue
 			}
 			if err = report(job); err != nil {
@@ -204,7 +205,8 @@ func (d *dispatcher) mayOverspend() bool {
 
 func (d *dispatcher) perform(ctx context.Context, job Job, pending chan<- Job) {
 	if job.Result, job.Err = d.run(ctx, job.Spec); job.Err != nil {
-		if job.Result = nil; ctx.Err() != nil && (errors.Is(job.Err, ctx.Err()) || errors.Is(job.Err, context.Cause(ctx))) {
+		job.Result = nil
+		if ctx.Err() != nil && (errors.Is(job.Err, ctx.Err()) || errors.Is(job.Err, context.Cause(ctx))) {
 			job.Err = ErrInterrupted
 		}
 	}
@@ -240,7 +242,8 @@ func (s *Summary) add(job Job) {
 	default:
 		s.Failed++
 	}
-	if s.Tokens += cost(result); result.Resumed {
+	s.Tokens += cost(result)
+	if result.Resumed {
 		s.Resumed++
 	}
 	if result.VerifyFailures > 0 {

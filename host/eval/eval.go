@@ -49,7 +49,8 @@ func (s *Suite) Run(ctx context.Context, runner Runner, options Options) (*Repor
 	report := &Report{Cases: make([]CaseResult, 0, len(s.Cases))}
 	summary, err := batch.Run(ctx, jobs, run, options.Options, func(job batch.Job) error {
 		result := s.Cases[len(report.Cases)].judge(job)
-		if report.Cases = append(report.Cases, result); options.Progress != nil {
+		report.Cases = append(report.Cases, result)
+		if options.Progress != nil {
 			options.Progress(result)
 		}
 		return nil
@@ -125,7 +126,8 @@ func (c Case) judge(job batch.Job) CaseResult {
 		if result.Answer != nil {
 			judged.Answer = *result.Answer
 		}
-		if judged.Cited = bestSupport(result); judged.Cited != nil {
+		judged.Cited = bestSupport(result)
+		if judged.Cited != nil {
 			judged.QuoteLength = quoteLength(judged.Cited.Quote)
 		}
 	}

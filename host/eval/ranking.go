@@ -35,7 +35,8 @@ func score(ranking []string, grades map[string]int) (s Scores) {
 	slices.Reverse(ideal)
 	gains, found := make([]int, len(ranking)), 0
 	for i, id := range ranking {
-		if gains[i] = max(grades[id], 0); gains[i] > 0 {
+		gains[i] = max(grades[id], 0)
+		if gains[i] > 0 {
 			found++
 			s.MRR = max(s.MRR, 1/float64(i+1))
 		}

@@ -132,7 +132,8 @@ func (r *Report) total() {
 	for _, c := range r.Cases {
 		switch {
 		case c.Expected.Relevant != nil:
-			if searches++; c.Scores != nil {
+			searches++
+			if c.Scores != nil {
 				sum = Scores{sum.NDCG + c.NDCG, sum.Recall + c.Recall, sum.MRR + c.MRR}
 			}
 		case c.Expected.Abstain:
@@ -150,7 +151,8 @@ func (r *Report) total() {
 			lengths = append(lengths, c.QuoteLength)
 		}
 	}
-	if slices.Sort(lengths); len(lengths) > 0 {
+	slices.Sort(lengths)
+	if len(lengths) > 0 {
 		r.MedianQuote = float64(lengths[(len(lengths)-1)/2]+lengths[len(lengths)/2]) / 2
 	}
 	r.Metrics = map[string]float64{}
@@ -173,7 +175,8 @@ func (r *Report) total() {
 }
 
 func (t *Tally) add(verdict Verdict) {
-	switch t.Cases++; verdict {
+	t.Cases++
+	switch verdict {
 	case Right:
 		t.Right++
 	case Wrong:

@@ -88,7 +88,8 @@ func loadFolder(dir string) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	if names = slices.DeleteFunc(names, func(name string) bool { return name == corpusName }); len(names) != 1 {
+	names = slices.DeleteFunc(names, func(name string) bool { return name == corpusName })
+	if len(names) != 1 {
 		return nil, hint.Wrap(fmt.Errorf("%s has %d JSON Lines files beside its corpus, not one", dir, len(names)), "name the suite's own file, and its documents with RunOptions.Corpus")
 	}
 	suite, err := loadFile(filepath.Join(dir, names[0]+".jsonl"))
@@ -136,7 +137,8 @@ func newCase(job batch.Job) (c Case, err error) {
 	if c.Expected, err = parseExpected(job.Spec.Expected); err != nil {
 		return c, hint.Wrap(err, expectedForms)
 	}
-	if c.Spec.Expected = nil; job.Spec.ID == job.Spec.ContentID() {
+	c.Spec.Expected = nil
+	if job.Spec.ID == job.Spec.ContentID() {
 		c.Spec.ID = c.Spec.ContentID()
 	}
 	return c, nil

@@ -157,7 +157,8 @@ func (c *Client) await(ctx context.Context, t *ticket, job remote.Job) (body []b
 		if err == nil {
 			errs = 0
 		} else if c.link.conn.IsConnected() && session.ended.Err() == nil && ctx.Err() == nil {
-			if wait, errs = pause, errs+1; errs == maxErrors {
+			wait, errs = pause, errs+1
+			if errs == maxErrors {
 				return nil, false, fmt.Errorf("NATS at %s: %w", c.link.servers, err)
 			}
 		}
@@ -207,7 +208,8 @@ func (c *Client) tend(ctx context.Context, t *ticket, job remote.Job) (reply *na
 func (c *Client) find(ctx context.Context, t *ticket) (queued bool, reply *nats.Msg, err error) {
 	err = c.link.within(ctx, requestTime, func(ctx context.Context, layout *layout) error {
 		_, err := layout.jobs.GetLastMsgForSubject(ctx, jobPrefix+t.key)
-		if queued = err == nil; !queued && !errors.Is(err, jetstream.ErrMsgNotFound) {
+		queued = err == nil
+		if !queued && !errors.Is(err, jetstream.ErrMsgNotFound) {
 			return err
 		}
 		stored, err := layout.replies.GetLastMsgForSubject(ctx, replyPrefix+t.key)
@@ -287,7 +289,8 @@ func (c *Client) note(answered bool) {
 		c.absence = nil
 		return
 	case c.absence == nil:
-		if c.since = time.Now(); c.link.conn.IsConnected() {
+		c.since = time.Now()
+		if c.link.conn.IsConnected() {
 			c.link.notify("no worker is connected to %s; waiting up to %s for one", c.link.servers, c.link.Patience)
 		}
 	}

@@ -59,7 +59,8 @@ func (o Options) servers() (string, error) {
 	var hosts []string
 	bare := false
 	for text := range strings.SplitSeq(o.URL, ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		text = strings.TrimSpace(text)
+		if !strings.Contains(text, "://") {
 			text = "nats://" + text
 		}
 		parsed, err := url.Parse(strings.TrimSuffix(text, "/"))

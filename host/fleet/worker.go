@@ -124,7 +124,8 @@ func work(ctx context.Context, options Options, do remote.Delegate) (Tally, erro
 			complaint = ""
 			continue
 		}
-		if w.session().layout.Clear(); w.conn.IsConnected() && err.Error() != complaint {
+		w.session().layout.Clear()
+		if w.conn.IsConnected() && err.Error() != complaint {
 			complaint = err.Error()
 			w.notify("asking for jobs: %s", complaint)
 		}
@@ -236,7 +237,8 @@ func (w *worker) handle(ctx context.Context, msg jetstream.Msg) {
 	if final {
 		err = w.reply(ctx, key, reply, cause)
 	}
-	if msg = w.release(msg.Subject()); err != nil {
+	msg = w.release(msg.Subject())
+	if err != nil {
 		w.notify("job %s goes back to the queue: %v", key, err)
 		_ = msg.NakWithDelay(time.Duration(min(delivery, 60)) * pause)
 		return

@@ -107,7 +107,8 @@ func (t *tool) call(s *session, request *sdk.CallToolRequest) (*sdk.CallToolResu
 		if err := readArguments(request, &wrapped); err != nil {
 			return nil, err
 		}
-		if input = wrapped.Input; len(input) == 0 {
+		input = wrapped.Input
+		if len(input) == 0 {
 			return nil, errors.New(`the argument "input" is missing`)
 		}
 	}

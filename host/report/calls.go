@@ -70,7 +70,8 @@ func listCalls(review *host.Review, steps map[string]int) (calls some[call], err
 		} else if len(event.Call.Effects) > 0 {
 			sort = &outward
 		}
-		if *sort++; *sort > mostCalls {
+		*sort++
+		if *sort > mostCalls {
 			calls.Left++
 		} else {
 			calls.Shown = append(calls.Shown, reader.call(event, steps[event.Step]))

@@ -65,7 +65,8 @@ func groupClaims(review *host.Review) ([]claimGroup, map[string]int) {
 				c.Supports.add(mostSupports, func() citation { return cite(review, support, statements[support.ClaimID], numbers[support.ClaimID]) })
 			}
 		}
-		if group.Leading = group.some; group.Status != record.Validated {
+		group.Leading = group.some
+		if group.Status != record.Validated {
 			group.Leading = first(mostSetAside, group.Shown)
 			group.Leading.Left += group.Left
 		}

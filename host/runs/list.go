@@ -89,7 +89,8 @@ func (l *Lister) List(ctx context.Context, query Query) (page []Entry, next stri
 
 // list is [List] without the questions, and so opens hardly any run.
 func list(ctx context.Context, s *store.Store, query Query) (page []Entry, next string, err error) {
-	if query.Module = strings.ToLower(strings.TrimPrefix(query.Module, "sha256:")); strings.Trim(query.Module, "0123456789abcdef") != "" {
+	query.Module = strings.ToLower(strings.TrimPrefix(query.Module, "sha256:"))
+	if strings.Trim(query.Module, "0123456789abcdef") != "" {
 		return nil, "", hint.Wrap(fmt.Errorf("%w: %.80q is not the start of a SHA-256", ErrQuery, query.Module), "`spanseal show RUN` gives each module's digest")
 	}
 	if outcomes := []record.Outcome{record.Answered, record.Insufficient, record.Failed, record.Interrupted}; query.Outcome != "" && !slices.Contains(outcomes, query.Outcome) {

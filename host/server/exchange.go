@@ -50,7 +50,8 @@ func (x *exchange) WriteHeader(status int) {
 const writePart = 256 << 10
 
 func (x *exchange) Write(data []byte) (done int, err error) {
-	if x.WriteHeader(http.StatusOK); x.foreign != nil {
+	x.WriteHeader(http.StatusOK)
+	if x.foreign != nil {
 		return x.foreign.Write(data)
 	}
 	for done < len(data) && err == nil {

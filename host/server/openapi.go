@@ -73,7 +73,8 @@ func (b bundle) resolve(ref, file string) (string, error) {
 		return ref, nil
 	}
 	name := strings.ReplaceAll(strings.TrimSuffix(file, ".schema.json"), "/", ".")
-	if ref = "#/components/schemas/" + name + pointer; b[name] != nil {
+	ref = "#/components/schemas/" + name + pointer
+	if b[name] != nil {
 		return ref, nil
 	}
 	var schema map[string]any

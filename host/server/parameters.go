@@ -44,7 +44,8 @@ func text[T ~string](into *T) parameter {
 
 func truth(into *bool) parameter {
 	return func(value string) string {
-		if *into = value == "true"; !*into && value != "false" {
+		*into = value == "true"
+		if !*into && value != "false" {
 			return "true or false"
 		}
 		return ""

@@ -21,7 +21,8 @@ type parser struct {
 func evaluate(expression string) (value, error) {
 	p := parser{text: expression}
 	v, err := p.comparison()
-	if p.skipSpace(); err == nil && p.at < len(p.text) {
+	p.skipSpace()
+	if err == nil && p.at < len(p.text) {
 		return nil, p.expected("an operator (write numbers without separators or units)")
 	}
 	return v, err
@@ -77,7 +78,8 @@ func (p *parser) sum() (value, error)     { return p.chain(p.product, "+", "-") 
 func (p *parser) product() (value, error) { return p.chain(p.signed, "*", "/") }
 
 func (p *parser) signed() (value, error) {
-	if p.nesting++; p.nesting > maxNesting {
+	p.nesting++
+	if p.nesting > maxNesting {
 		return nil, errors.New("the expression nests more than " + strconv.Itoa(maxNesting) + " deep")
 	}
 	defer func() { p.nesting-- }()

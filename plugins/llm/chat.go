@@ -152,7 +152,8 @@ func excerpt(text string) string {
 	if len(text) > most {
 		text = text[:most] + "…"
 	}
-	if text = strings.Join(strings.Fields(strings.ToValidUTF8(text, "")), " "); text == "" {
+	text = strings.Join(strings.Fields(strings.ToValidUTF8(text, "")), " ")
+	if text == "" {
 		return "(empty)"
 	}
 	return text

@@ -82,7 +82,8 @@ func decodeTransfer(body io.Reader, encoding string) ([]byte, error) {
 	if err != nil {
 		return nil, errCutShort
 	}
-	switch encoding = strings.ToLower(strings.TrimSpace(encoding)); encoding {
+	encoding = strings.ToLower(strings.TrimSpace(encoding))
+	switch encoding {
 	case "", "7bit", "8bit", "binary":
 	case "quoted-printable":
 		content, err = io.ReadAll(quotedprintable.NewReader(bytes.NewReader(content)))

@@ -104,7 +104,8 @@ func scan(r io.ReaderAt, size int64, accept func(entry) error) (entries []entry,
 			return nil, malformed("the name at byte %d is too long", offset)
 		}
 		e := entry{string(buffer[localHeaderSize:end]), offset + int64(end), header.File.Size, header.File.CRC}
-		switch offset = e.offset + int64(e.size); {
+		offset = e.offset + int64(e.size)
+		switch {
 		case header.File != e.fields():
 			return nil, malformed("%q is compressed or repacked", e.name)
 		case offset > size:

@@ -56,7 +56,8 @@ func safeName(name string) (stem, extension string) {
 		return r
 	}, name)
 	name = strings.TrimRight(name, ". ")
-	if extension = path.Ext(name); len(extension) > maxExtension {
+	extension = path.Ext(name)
+	if len(extension) > maxExtension {
 		extension = ""
 	}
 	stem = strings.TrimLeft(strings.TrimSuffix(name, extension), ". ")

@@ -239,7 +239,8 @@ func (s *Snapshot) window(id string, span abi.Span, margin int) ([]byte, abi.Spa
 	for !boundary(window[1]) {
 		window[1]--
 	}
-	if data = slice(data, window.Shift(-start)); !utf8.Valid(data) {
+	data = slice(data, window.Shift(-start))
+	if !utf8.Valid(data) {
 		return nil, span, malformed("the text of %.200q is not UTF-8", id)
 	}
 	return data, window, nil

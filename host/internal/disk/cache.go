@@ -12,7 +12,8 @@ import (
 // spanseal in the user's cache. It never falls back on a temporary or an
 // artifacts folder: the cache holds machine code, and others may write to those.
 func FindCache(dir string) (string, error) {
-	if dir = cmp.Or(dir, os.Getenv("SPANSEAL_CACHE")); dir != "" {
+	dir = cmp.Or(dir, os.Getenv("SPANSEAL_CACHE"))
+	if dir != "" {
 		return filepath.Abs(dir)
 	}
 	dir, err := os.UserCacheDir()

@@ -30,14 +30,16 @@ func flushEach(paths map[string]error) {
 		var files []*os.File
 		for _, path := range window {
 			file, err := Open(path)
-			if paths[path] = err; err == nil {
+			paths[path] = err
+			if err == nil {
 				startWriting(file)
 				files = append(files, file)
 			}
 		}
 		var driveErr error
 		for i, file := range files {
-			if paths[file.Name()] = flushFile(file); i == len(files)-1 {
+			paths[file.Name()] = flushFile(file)
+			if i == len(files)-1 {
 				driveErr = flushDrive(file)
 			}
 			file.Close()

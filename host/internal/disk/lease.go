@@ -159,7 +159,8 @@ func (w *Workspace) Close() error {
 
 func (w *Workspace) end() error {
 	lease := w.lease
-	if w.lease = nil; lease == nil {
+	w.lease = nil
+	if lease == nil {
 		return nil
 	}
 	return lease.Remove()

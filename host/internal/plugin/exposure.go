@@ -39,7 +39,8 @@ func (r *Resolved) seesText(workflow record.Workflow) bool {
 	spread := false
 	for _, step := range workflow.Steps {
 		sees := bytes.Contains(step.Input, []byte("${evidence")) || spread && bytes.Contains(step.Input, []byte("${steps"))
-		if spread = spread || sees; sees && step.Tool.Plugin() == r.Name {
+		spread = spread || sees
+		if sees && step.Tool.Plugin() == r.Name {
 			return true
 		}
 	}

@@ -28,7 +28,8 @@ func ReadLock(path string) (record.Lock, error) {
 	if err := r.decode("lock", &lock); err != nil {
 		// A later format may have other keys, so its number says more than they do.
 		text, _ := yamljson.ToJSON(path, data)
-		if _ = json.Unmarshal(text, &lock); lock.Format > record.LockFormat {
+		_ = json.Unmarshal(text, &lock)
+		if lock.Format > record.LockFormat {
 			return record.Lock{}, hint.Wrap(fmt.Errorf("%s has format %d, and this host reads format %d", path, lock.Format, record.LockFormat), "upgrade spanseal")
 		}
 		return record.Lock{}, hint.Wrap(err, "restore the file, or remove it and approve a new one with `spanseal lock`")

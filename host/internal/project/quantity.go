@@ -75,7 +75,8 @@ func (r *reading) quantity(at jsontext.Pointer, value scalar, in units, target *
 		return
 	}
 	amount, err := in.parse(value.text)
-	if r.refuse(at, err); err == nil {
+	r.refuse(at, err)
+	if err == nil {
 		*target = amount
 	}
 }

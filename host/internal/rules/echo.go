@@ -62,7 +62,8 @@ func findEcho(input, output string) *echo {
 				end = i + n
 			}
 		}
-		if found.words = append(found.words, w.place); i < end {
+		found.words = append(found.words, w.place)
+		if i < end {
 			found.copied = append(found.copied, w.place)
 		}
 	}

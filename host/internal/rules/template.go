@@ -56,7 +56,8 @@ func fillString(text string, lookup func([]string) ([]byte, error)) ([]byte, err
 	var filled []byte
 	for whole := true; len(filled) <= maxFilled; whole = false {
 		before, rest, found := strings.Cut(text, "${")
-		if filled = append(filled, before...); !found {
+		filled = append(filled, before...)
+		if !found {
 			return jsontext.AppendQuote(nil, filled)
 		}
 		if strings.HasSuffix(before, "$") {

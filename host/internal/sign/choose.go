@@ -31,7 +31,8 @@ func Choose(envelopes []*Envelope, runs []Subject) (complete, partial []*Envelop
 		if e.Err != nil || seen[name] {
 			continue
 		}
-		if seen[name] = true; slices.ContainsFunc(e.Subjects, func(s Subject) bool { return !exported[s.RunID] }) {
+		seen[name] = true
+		if slices.ContainsFunc(e.Subjects, func(s Subject) bool { return !exported[s.RunID] }) {
 			partial = append(partial, e)
 			continue
 		}

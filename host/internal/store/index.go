@@ -67,7 +67,8 @@ func (x *index) refresh(s *Store) ([]indexed, error) {
 	case log.Size() > x.offset || !unchanged || (!recent && !x.exact):
 		err = x.relist(s, log, dir)
 	}
-	if x.changed = dir.ModTime(); err != nil {
+	x.changed = dir.ModTime()
+	if err != nil {
 		x.log = nil
 	}
 	return x.runs, err
@@ -128,7 +129,8 @@ func (x *index) relist(s *Store, log, dir fs.FileInfo) error {
 // read notes the sealings that the log has gained, and visits every event.
 func (x *index) read(s *Store, visit func(event)) (err error) {
 	x.offset, err = s.scanLog(x.offset, func(e event, summary span) {
-		if visit(e); e.Event == sealed {
+		visit(e)
+		if e.Event == sealed {
 			x.logged = append(x.logged, indexed{e.ID, e.Time.UnixNano(), summary})
 		}
 	})

@@ -58,7 +58,8 @@ func (t *Tally) Add(name string, size int64) error {
 }
 
 func (t *Tally) addFolder() error {
-	if t.folders++; t.folders > maxFolders {
+	t.folders++
+	if t.folders > maxFolders {
 		return fmt.Errorf("the run is %w of %d folders", ErrLimit, maxFolders)
 	}
 	return nil

@@ -128,7 +128,8 @@ func (a *audit) checkSchemas(call *made, subject string) bool {
 		want = nil
 	}
 	if call.input != nil || call.Input.Size == 0 {
-		if call.violation = a.format.CheckInput(function, call.input); call.violation != nil {
+		call.violation = a.format.CheckInput(function, call.input)
+		if call.violation != nil {
 			want = contract.Fault(abi.InvalidInput, call.violation)
 		}
 	} else if code == abi.InvalidInput {

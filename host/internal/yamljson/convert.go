@@ -36,7 +36,8 @@ func (c *converter) enter(n *yaml.Node, depth int) (*yaml.Node, error) {
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	if c.room -= 1 + len(n.Value); c.room < 0 {
+	c.room -= 1 + len(n.Value)
+	if c.room < 0 {
 		return nil, hint.Wrap(errorAt(line, "aliases make the document too large"), "use fewer aliases within aliases")
 	}
 	if depth > maxDepth {
@@ -95,7 +96,8 @@ func (c *converter) members(n *yaml.Node, written map[string]bool, depth int) er
 		case own[key.Value]:
 			return duplicate(n.Content[i].Line, key.Value)
 		case key.Value == "<<" && key.Style == 0:
-			if merged = []*yaml.Node{value}; value.Kind == yaml.SequenceNode {
+			merged = []*yaml.Node{value}
+			if value.Kind == yaml.SequenceNode {
 				merged = value.Content
 			}
 		case !written[key.Value]:

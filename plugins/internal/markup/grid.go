@@ -22,7 +22,8 @@ func (p *plain) grid(lines []line) int {
 			rows = append(rows, p.cells(abi.Span{l.Span[0], l.Span[0] + len(bytes.TrimSuffix(p.at(l.Span), []byte("|")))}))
 			regular = regular && len(rows[len(rows)-1]) == len(rows[0]) && len(rows[0]) > 1
 		} else if len(rows) > 0 && i < len(lines)-1 {
-			if innerBorders++; innerBorders == 1 {
+			innerBorders++
+			if innerBorders == 1 {
 				heads = len(rows)
 			}
 		}

@@ -68,7 +68,8 @@ type htmlBlock struct {
 // html adds the blocks of some HTML. A table is read to its end, even if blank
 // lines make several blocks of it for Markdown.
 func (m *markdown) html(span abi.Span, level int) {
-	if span[0] = max(span[0], m.done); span.Len() <= 0 {
+	span[0] = max(span[0], m.done)
+	if span.Len() <= 0 {
 		return
 	}
 	scan := m.scan

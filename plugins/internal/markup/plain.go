@@ -53,7 +53,8 @@ func (p *plain) lines() []line {
 	for text := range bytes.Lines(p.text) {
 		l := p.line(start, start+len(text))
 		l.afterGap = afterGap
-		if afterGap = l.Len() == 0; !afterGap {
+		afterGap = l.Len() == 0
+		if !afterGap {
 			lines = append(lines, l)
 		}
 		start += len(text)

@@ -31,7 +31,8 @@ func Draw(t testing.TB, text []byte, blocks abi.Outline) string {
 		}
 		switch {
 		case block.Kind == abi.Cell:
-			if cells++; cells > 1 {
+			cells++
+			if cells > 1 {
 				picture.WriteString("|")
 			}
 			picture.WriteString(words)

@@ -59,7 +59,8 @@ func threshold(m *answer.Model, examples []example, precision float64, sets ...s
 	}
 	for hundredths := 50; hundredths < 100; hundredths++ {
 		least := float64(hundredths) / 100
-		if outcomes = slices.DeleteFunc(outcomes, func(o outcome) bool { return o.confidence < least }); count(outcomes).precision() >= precision {
+		outcomes = slices.DeleteFunc(outcomes, func(o outcome) bool { return o.confidence < least })
+		if count(outcomes).precision() >= precision {
 			return least
 		}
 	}

@@ -58,7 +58,8 @@ func (c choice) accumulate(system [][]float64, weights []float64) {
 	odds, all, right := make([]float64, len(c.options)), 0.0, 0.0
 	for o, features := range c.options {
 		odds[o] = math.Exp(answer.Dot(weights, features))
-		if all += odds[o]; c.chosen[o] {
+		all += odds[o]
+		if c.chosen[o] {
 			right += odds[o]
 		}
 	}
@@ -75,7 +76,8 @@ func (c choice) accumulate(system [][]float64, weights []float64) {
 			continue
 		}
 		for i, row := range system {
-			if apart[i] = features[i] - mean[i]; c.chosen[o] {
+			apart[i] = features[i] - mean[i]
+			if c.chosen[o] {
 				row[n] += c.weight * odds[o] / right * apart[i]
 			}
 			spread := c.weight * share * apart[i]

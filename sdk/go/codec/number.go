@@ -26,15 +26,18 @@ func numberEnd(s string, start int) int {
 	}
 	if end < len(s) && s[end] == '.' {
 		at = end + 1
-		if end = skipDigits(s, at); end == at {
+		end = skipDigits(s, at)
+		if end == at {
 			return start
 		}
 	}
 	if end < len(s) && s[end]|0x20 == 'e' {
-		if at = end + 1; at < len(s) && (s[at] == '+' || s[at] == '-') {
+		at = end + 1
+		if at < len(s) && (s[at] == '+' || s[at] == '-') {
 			at++
 		}
-		if end = skipDigits(s, at); end == at {
+		end = skipDigits(s, at)
+		if end == at {
 			return start
 		}
 	}
@@ -45,7 +48,8 @@ func numberEnd(s string, start int) int {
 func (r *Reader) Number() Number {
 	r.next()
 	start := r.at
-	if r.at = numberEnd(r.text, start); r.at == start {
+	r.at = numberEnd(r.text, start)
+	if r.at == start {
 		r.nullOr("a number")
 		return ""
 	}

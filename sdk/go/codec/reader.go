@@ -44,7 +44,8 @@ func NewReader(text string) *Reader { return &Reader{text: text} }
 
 // End returns the first error, or one for anything after the value just read.
 func (r *Reader) End() error {
-	if r.next(); r.at < len(r.text) {
+	r.next()
+	if r.at < len(r.text) {
 		r.Fail("expected the end")
 	}
 	return r.err
@@ -148,7 +149,8 @@ func (r *Reader) open(opening byte, expected string) {
 	}
 	r.at++
 	r.place = afterOpening
-	if r.depth++; r.depth > MaxDepth {
+	r.depth++
+	if r.depth > MaxDepth {
 		r.Fail("nested too deeply")
 	}
 }
@@ -232,7 +234,8 @@ func (r *Reader) Skip() {
 func (r *Reader) Raw() string {
 	r.next()
 	start := r.at
-	if r.Skip(); r.err != nil {
+	r.Skip()
+	if r.err != nil {
 		return ""
 	}
 	return r.text[start:r.at]

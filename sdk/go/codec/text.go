@@ -50,7 +50,8 @@ func (r *Reader) escapedText(start, end int, valid bool) string {
 	text := make([]byte, 0, end-start+32)
 	for {
 		text = append(text, r.text[start:end]...)
-		switch r.at = end; {
+		r.at = end
+		switch {
 		case !valid:
 			r.Fail("invalid UTF-8 in the string that ends")
 			return ""
@@ -86,13 +87,15 @@ func unescape(s string) (c rune, size int) {
 			return rune(escaped[i]), 2
 		}
 	}
-	if c = codeUnit(s); c < 0 {
+	c = codeUnit(s)
+	if c < 0 {
 		return 0, 0
 	}
 	if !utf16.IsSurrogate(c) {
 		return c, 6
 	}
-	if c = utf16.DecodeRune(c, codeUnit(s[6:])); c == utf8.RuneError {
+	c = utf16.DecodeRune(c, codeUnit(s[6:]))
+	if c == utf8.RuneError {
 		return 0, 0
 	}
 	return c, 12
@@ -124,7 +127,8 @@ func (w *Writer) Text(s string) {
 		if !valid {
 			w.fail("a string is not valid UTF-8")
 		}
-		if buf = append(buf, s[at:end]...); end == len(s) {
+		buf = append(buf, s[at:end]...)
+		if end == len(s) {
 			break
 		}
 		buf, at = appendEscape(buf, s[end]), end+1

@@ -84,7 +84,8 @@ func (b Block) Lines() iter.Seq2[Line, error] {
 		for line := range bytes.Lines(b.data) {
 			number++
 			// Joining files leaves a byte order mark at the start of a line.
-			if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+			line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+			if len(line) == 0 {
 				continue
 			}
 			document, err := p.parse(line)

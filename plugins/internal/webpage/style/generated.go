@@ -153,7 +153,8 @@ func unquote(quoted string) string {
 				size++
 			}
 			code, err := strconv.ParseUint(string(rest[1:size]), 16, 31)
-			if r = rune(code); err != nil {
+			r = rune(code)
+			if err != nil {
 				r, size = rest[1], 2
 			} else if size < len(rest) && rest[size] == ' ' {
 				size++

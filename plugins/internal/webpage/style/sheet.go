@@ -81,7 +81,8 @@ func (s *Sheet) Add(text string) {
 				s.addRules(selectors, declarations)
 				inRule = false
 			}
-			if depth--; depth < skipped {
+			depth--
+			if depth < skipped {
 				skipped = 0
 			}
 		case css.DeclarationGrammar:

@@ -28,7 +28,8 @@ func Terms(text string) []Term {
 		buffer = AppendFold(buffer[:0], token.In(text))
 		word := string(buffer)
 		stem := word
-		if buffer = Stem(buffer); string(buffer) != word {
+		buffer = Stem(buffer)
+		if string(buffer) != word {
 			stem = string(buffer)
 		}
 		terms = append(terms, Term{word, stem, abi.Span{int(token.Start), int(token.End)}})

@@ -86,7 +86,8 @@ func appendTokens(dst []Token, text string, kinds *[256]uint8) []Token {
 		start, hash := i, uint32(hashSeed)
 		for ; i < len(text); i++ {
 			b := text[i]
-			if kind = kinds[b]; kind != asciiLetter {
+			kind = kinds[b]
+			if kind != asciiLetter {
 				break
 			}
 			hash = (hash ^ uint32(b)) * hashPrime

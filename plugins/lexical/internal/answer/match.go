@@ -89,7 +89,8 @@ func newMatcher(s *subject) *matcher {
 		}
 		window := uint32(0)
 		for i, r := range []rune(stem.Stem) {
-			if window = slide(window, r); i >= 2 {
+			window = slide(window, r)
+			if i >= 2 {
 				m.triples[tripleHash(window)] |= 1 << t
 			}
 		}
@@ -272,7 +273,8 @@ func resemblance(stem, word string) (percent uint8) {
 		size, characters = ends, utf8.RuneCountInString(stem[:ends])
 	}
 	// It matters more that the stem is all there than that the word has no more.
-	if percent = uint8(63*size/len(stem) + 32*size/len(word)); characters < 4 || percent < resembles {
+	percent = uint8(63*size/len(stem) + 32*size/len(word))
+	if characters < 4 || percent < resembles {
 		return 0
 	}
 	return percent

@@ -169,7 +169,8 @@ func (s *scanner) refersBack(text string) bool {
 	const words, bytes = 3, 40
 	s.tokens = analysis.AppendTokens(s.tokens[:0], text[:min(len(text), bytes)])
 	for _, token := range s.tokens[:min(len(s.tokens), words)] {
-		if s.folded = analysis.AppendFold(s.folded[:0], token.In(text)); question.IsAnaphor(s.folded) {
+		s.folded = analysis.AppendFold(s.folded[:0], token.In(text))
+		if question.IsAnaphor(s.folded) {
 			return true
 		}
 	}

@@ -61,7 +61,8 @@ func (s *source) frameIsKnown(number int) bool {
 		})
 	}
 	for line := range strings.Lines(s.text[:start]) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasSuffix(line, ".") && !strings.HasSuffix(line, "。") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasSuffix(line, ".") && !strings.HasSuffix(line, "。") {
 			return false
 		}
 	}

@@ -50,7 +50,8 @@ type List struct {
 func (r *Reader) AppendKin(dst []List, stem string) []List {
 	for entries := r.bucket(stem); len(entries) > 0; {
 		other, list, rest := firstEntry(entries)
-		if list.Kinship = analysis.Kinship(stem, other); list.Kinship > 0 {
+		list.Kinship = analysis.Kinship(stem, other)
+		if list.Kinship > 0 {
 			dst = append(dst, list)
 		}
 		entries = rest

@@ -32,7 +32,8 @@ func (t *table) fill(free *slot, key string, hash, value uint32) uint32 {
 	start := uint32(len(t.arena))
 	*free = slot{hash, start, uint32(len(key)), value}
 	t.arena = append(t.arena, key...)
-	if t.used++; 4*t.used > 3*len(t.slots) {
+	t.used++
+	if 4*t.used > 3*len(t.slots) {
 		old := t.slots
 		t.slots = make([]slot, 2*len(old))
 		for _, s := range old {

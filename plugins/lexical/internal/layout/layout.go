@@ -116,7 +116,8 @@ func (p *Page) AppendSentences(dst []abi.Span, block *abi.Block) []abi.Span {
 	text := p.Cut(span)
 	switch block.Kind {
 	case abi.Heading, abi.Row, abi.TableHead, abi.CodeBlock, abi.Field:
-		if span = p.Trim(span); span.Len() > 0 {
+		span = p.Trim(span)
+		if span.Len() > 0 {
 			dst = append(dst, span)
 		}
 	default:
@@ -156,7 +157,8 @@ func Fit(text string, limit int) (size, chars int) {
 		default:
 			return size, chars
 		}
-		if chars++; b > ' ' {
+		chars++
+		if b > ' ' {
 			continue
 		}
 		word.size, word.chars = size+1, chars

@@ -90,7 +90,8 @@ func Parse(text string) Question {
 		best = 0 // one word among keywords, as in "war reparations", shows nothing
 	}
 	q.markSpaced(text, 1<<best, mixedCase)
-	if q.English = best == 0 && !unspaced; q.English {
+	q.English = best == 0 && !unspaced
+	if q.English {
 		q.markEnglish()
 	}
 	if unspaced {

@@ -82,7 +82,8 @@ func endsAtLineBreak(text string, start, i int) bool {
 	next := lineAt(text, i+1)
 	next = next[skipSpace(next, 0):]
 	width, kind := markup(next)
-	if next = next[width:]; next == "" || kind != Prose || isRule(next) {
+	next = next[width:]
+	if next == "" || kind != Prose || isRule(next) {
 		return true
 	}
 	if start >= 0 && strings.Contains(next, " | ") && strings.Contains(text[start:i], " | ") {
@@ -107,7 +108,8 @@ func endsAtLineBreak(text string, start, i int) bool {
 func columns(line string) int {
 	n := 0
 	for _, r := range line {
-		if n++; r >= 0x2E80 {
+		n++
+		if r >= 0x2E80 {
 			n++
 		}
 	}

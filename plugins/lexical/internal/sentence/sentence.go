@@ -56,7 +56,8 @@ func Next(text string, from int) (Sentence, bool) {
 				continue
 			}
 			width, lineKind := markup(line)
-			if start, kind = lead+width, lineKind; skipSpace(line, width) == len(line) || isFence(line[width:]) {
+			start, kind = lead+width, lineKind
+			if skipSpace(line, width) == len(line) || isFence(line[width:]) {
 				from = lead + len(line)
 				continue
 			}

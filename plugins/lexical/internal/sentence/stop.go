@@ -165,7 +165,8 @@ func listed(list, word string) bool {
 		if found < 0 {
 			return false
 		}
-		if at += found; list[at-1] == ' ' && list[at+len(word)] == ' ' {
+		at += found
+		if list[at-1] == ' ' && list[at+len(word)] == ' ' {
 			return true
 		}
 	}

@@ -130,7 +130,8 @@ func (f *paragraphFormat) apply(properties xmltree.Node) {
 	for p := range properties.Children() {
 		switch p.Name() {
 		case "outlineLvl":
-			if f.heading = p.Int("val", bodyText) + 1; f.heading > bodyText || f.heading < 0 {
+			f.heading = p.Int("val", bodyText) + 1
+			if f.heading > bodyText || f.heading < 0 {
 				f.heading = 0
 			}
 		case "numPr":

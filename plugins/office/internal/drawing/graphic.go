@@ -68,7 +68,8 @@ func (r Reader) diagram(model xmltree.Node) (blocks []layout.Block) {
 	points, children := map[string]xmltree.Node{}, map[string][]xmltree.Node{}
 	root := ""
 	for point := range model.Child("ptLst").All("pt") {
-		if points[point.Attr("modelId")] = point; point.Attr("type") == "doc" {
+		points[point.Attr("modelId")] = point
+		if point.Attr("type") == "doc" {
 			root = point.Attr("modelId")
 		}
 	}

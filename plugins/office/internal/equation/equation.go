@@ -43,7 +43,8 @@ func scripts(base, below, above string) string {
 
 // script uses raised or lowered characters if there are such for all of it.
 func script(text, mark string, shift func(string) string) string {
-	if text = strings.TrimSpace(text); strings.Trim(text, "0123456789+-−=()′″°") == "" {
+	text = strings.TrimSpace(text)
+	if strings.Trim(text, "0123456789+-−=()′″°") == "" {
 		return shift(text)
 	}
 	return mark + operand(text) + layout.Apart

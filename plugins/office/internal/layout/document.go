@@ -185,7 +185,8 @@ func (d *Document) put(kind abi.BlockKind, level int, text string) {
 }
 
 func (d *Document) words(text string) {
-	if d.size += len(text); !d.within(d.writtenCells, d.size) {
+	d.size += len(text)
+	if !d.within(d.writtenCells, d.size) {
 		return
 	}
 	for end := strings.IndexByte(text, Break[0]); end >= 0; end = strings.IndexByte(text, Break[0]) {

@@ -118,7 +118,8 @@ func (w *tableWriter) startBand(rows []Row) (rest []Row) {
 	}
 	w.writeLines(abi.Term, w.level+1, rows[:count])
 	w.inBand, w.headWritten = 1, false
-	if rest = rows[count:]; rest[0].marked() || rest[0].strong() && standsOut(rest) {
+	rest = rows[count:]
+	if rest[0].marked() || rest[0].strong() && standsOut(rest) {
 		return w.takeHead(rest)
 	}
 	return rest
@@ -137,7 +138,8 @@ func (w *tableWriter) writeHead() {
 }
 
 func (w *tableWriter) writeRow(kind abi.BlockKind, row Row) {
-	if w.writtenCells += len(w.columns); !w.within(w.writtenCells, w.size) {
+	w.writtenCells += len(w.columns)
+	if !w.within(w.writtenCells, w.size) {
 		return
 	}
 	level := w.level

@@ -15,7 +15,8 @@ func sides(rows []Row) [][]Row {
 			starts, start = append(starts, columns[i]), i
 		}
 	}
-	if starts = standingAlone(starts, rows); len(starts) == 0 {
+	starts = standingAlone(starts, rows)
+	if len(starts) == 0 {
 		return [][]Row{rows}
 	}
 	sides := make([][]Row, len(starts)+1)

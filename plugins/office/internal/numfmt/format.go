@@ -87,7 +87,8 @@ func (f *Format) Number(value float64, epoch Epoch) string {
 	default:
 		shown, isZero = s.number(math.Abs(value))
 	}
-	if shown = strings.TrimSpace(shown); value < 0 && signed && !isZero {
+	shown = strings.TrimSpace(shown)
+	if value < 0 && signed && !isZero {
 		return "-" + shown
 	}
 	return shown

@@ -59,7 +59,8 @@ func (s *story) field(element xmltree.Node, look layout.Look) (done bool) {
 		}
 		s.line.Form = s.line.Form || element.Child("list-item").Exists()
 	case "drop-down", "text-input":
-		if s.line.Form = true; strings.TrimSpace(element.Text()) == "" {
+		s.line.Form = true
+		if strings.TrimSpace(element.Text()) == "" {
 			s.state(layout.Blank, look)
 		}
 	case "fieldmark", "fieldmark-start":

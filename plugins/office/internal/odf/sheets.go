@@ -91,7 +91,8 @@ func (s *sheetReader) readCells(cells []layout.Cell, row xmltree.Node) []layout.
 		// Repeated cells can take different styles from their columns.
 		for at := first; at < column; at++ {
 			look, cell := s.look(a.style, rowStyle, at), a.at(at)
-			if cell.Strong = look.strong; isPlain {
+			cell.Strong = look.strong
+			if isPlain {
 				cell.Text = look.Show(text)
 			} else {
 				cell.Text = s.shown(element, look.Look, at == first && !isCollapsed(row))

@@ -85,7 +85,8 @@ func (s *story) paragraph(element xmltree.Node, place listPlace) {
 		label = s.number(&block, place)
 	case element.Name() == "h" && !element.Is("is-list-header") && (!hasListStyle || listStyle == s.styles.outline.Attr("name")):
 		label = count(&s.lists.outline, s.define(s.styles.outline), min(block.Level, numbering.Depth)-1, element)
-		if label = strings.TrimSpace(label); label != "" {
+		label = strings.TrimSpace(label)
+		if label != "" {
 			block.List = "outline"
 		}
 	}

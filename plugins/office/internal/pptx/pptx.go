@@ -69,7 +69,8 @@ func (all templates) of(part archive.Part) template {
 		}
 		all[master.Name] = t
 	}
-	if t.layout = part.XML(); t.layout.Child("clrMapOvr", "overrideClrMapping").Exists() {
+	t.layout = part.XML()
+	if t.layout.Child("clrMapOvr", "overrideClrMapping").Exists() {
 		t.theme = nil
 	}
 	all[part.Name] = t

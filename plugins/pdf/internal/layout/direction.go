@@ -64,7 +64,8 @@ func reorder(seen string, pageFromRight bool) (text string, fromRight bool) {
 	for _, r := range runes {
 		balance += direction(r)
 	}
-	if fromRight = pageFromRight || balance < 0; fromRight {
+	fromRight = pageFromRight || balance < 0
+	if fromRight {
 		reverse(runes)
 		return string(runes), true
 	}

@@ -33,7 +33,8 @@ func findTable(bands []band, seed int) (t *table, first int) {
 		return nil, 0
 	}
 	t = &table{}
-	if t.columns = widened(nil, bands[seed]); len(t.columns) < 2 {
+	t.columns = widened(nil, bands[seed])
+	if len(t.columns) < 2 {
 		return nil, 0
 	}
 	end, lone := seed+1, 0

@@ -173,7 +173,8 @@ func (p *Painter) strokePath() {
 		} else {
 			edge.Left, edge.Right = edge.Left-half, edge.Right+half
 		}
-		switch edge = edge.within(p.clip); {
+		edge = edge.within(p.clip)
+		switch {
 		case edge.empty():
 		case 2*half > thin: // as from a marker pen
 			p.addArea(area{Box: edge, colour: p.stroke.colour, solid: p.covers() && p.stroke.opacity > 1-faint && !p.stroke.pattern})

@@ -29,7 +29,8 @@ func Agree[T any](t *testing.T, read func(*codec.Reader, *T), write func(*codec.
 			t.Fatalf("encoding/json gave %s, %v", theirs, err)
 		}
 		r := codec.NewReader(string(theirs))
-		if read(r, &got); r.End() != nil || !reflect.DeepEqual(got, want) {
+		read(r, &got)
+		if r.End() != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("read %s\nas %+v, %v", theirs, got, r.End())
 		}
 		var w codec.Writer
