@@ -91,16 +91,16 @@ func (f finding) explainsFailure() bool {
 }
 
 func verdictOf(review *host.Review, findings []finding) verdict {
-	switch {
-	case review.Outcome == record.Failed:
+	switch review.Outcome {
+	case record.Failed:
 		detail := review.Notice
 		if at := slices.IndexFunc(findings, finding.explainsFailure); at >= 0 {
 			detail += " The record says: " + findings[at].Message
 		}
 		return verdict{"bad", "Failed", detail}
-	case review.Outcome == record.Interrupted:
+	case record.Interrupted:
 		return verdict{"careful", "Interrupted", review.Notice}
-	case review.Outcome == record.Insufficient:
+	case record.Insufficient:
 		return verdict{"careful", "Insufficient evidence", review.Notice}
 	}
 	titles := map[record.Mode]string{record.ModeAsk: "Answered", record.ModeSearch: "Searched", record.ModeCall: "Called"}

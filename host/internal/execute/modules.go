@@ -37,6 +37,17 @@ func (r *Runtime) Modules(ctx context.Context, descriptor record.Descriptor, mat
 	return modules, nil
 }
 
+// warm starts to load the code that a trace calls, while its files are extracted.
+func (m *Modules) warm(trace record.Trace) {
+	warmed := map[string]bool{}
+	for call := range trace.Calls() {
+		if name := call.Function.Plugin(); m.plugins[name] != nil && !warmed[name] {
+			warmed[name] = true
+			m.plugins[name].Warm()
+		}
+	}
+}
+
 // Has reports whether a function is a module's, and so can be run here.
 func (m *Modules) Has(function record.Ref) bool { return m.plugins[function.Plugin()] != nil }
 

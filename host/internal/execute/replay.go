@@ -26,6 +26,7 @@ func (r *Runtime) Replay(ctx context.Context, run *record.Run, materials rules.M
 		if modules, err = r.Modules(ctx, ready.Descriptor, materials); err != nil {
 			return nil, err
 		}
+		modules.warm(run.Trace)
 	}
 	if !frozen && materials.Corpus != nil && materials.Corpus.Listing().Extraction.Calls > 0 {
 		if err := materials.Corpus.Reextract(ctx, modules.extractorsOf(ready.Format)); errors.Is(err, corpus.ErrDiffers) {
