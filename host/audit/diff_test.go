@@ -51,7 +51,7 @@ func TestDiffNamesTheOneThingThatChanged(t *testing.T) {
 			module, err := wasm.WithCustomSection([]byte(desk.ContentOf(t, d.Path("clerk.module"))), "other", nil)
 			d.OK(err)
 			d.Put("clerk.module", string(module))
-		}, "module changed clerk /module; module changed extract /module", "", ""},
+		}, "module changed clerk /module", "", ""},
 		{func() { rate.Store(`{"rate": 20.10}`) }, "/rate /body/rate /body_sha256", "clerk.fetch", `claim removed {"rate": 19.90}; claim added {"rate": 20.10}`},
 		{func() {
 			d.Put("docs/invoices.txt", "Invoices are kept for eight years.\n")

@@ -74,7 +74,7 @@ func TestSeal(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "new", "artifacts"))
 	first, second := seal(s, "one", "corpus", "corpus"), seal(s, "two", "corpus")
 	corpus := record.BlobPath(record.Sum([]byte("corpus")))
-	want := fmt.Sprintf(`{"files":{%q:%q,%q:%q,"spec.json":%q},"format":1}`+"\n",
+	want := fmt.Sprintf(`{"files":{%q:%q,%q:%q,"spec.json":%q},"format":2}`+"\n",
 		corpus, record.Sum([]byte("corpus")), record.EvidencePath(record.Sum(nil)), record.Sum(nil), record.Sum([]byte("one")))
 	if got := must.Get(os.ReadFile(filepath.Join(first, record.ManifestFile))); string(got) != want || !whole(must.Get(OpenDir(first))) {
 		t.Errorf("manifest %s", got)

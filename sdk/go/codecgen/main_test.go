@@ -16,7 +16,7 @@ func TestEveryCodecInTheProjectIsCurrent(t *testing.T) {
 	directive := regexp.MustCompile(`(?m)^//go:generate go run (?:\S*codecgen|\.\./\.\.) (.*?)\r?$`)
 	found := 0
 	err := filepath.WalkDir("../../..", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Name() == "testdata" || entry.Name() == ".git" {
+		if err != nil || entry.IsDir() && (entry.Name() == "testdata" || entry.Name() == ".git") {
 			return cmp.Or(err, fs.SkipDir)
 		}
 		dir := filepath.Dir(path)
