@@ -49,6 +49,7 @@ func (c *changes) plugins(a, b *host.Review) (err error) {
 		secondConfig, secondErr := b.Blob(second.Config)
 		err = cmp.Or(err, firstErr, secondErr)
 		c.compare("module", name, code(first), code(second))
+		c.compare("module", name+" files", first.Files, second.Files)
 		c.compare("config", name, legible(firstConfig), legible(secondConfig))
 		c.compare("grants", name, first.Grants, second.Grants)
 		c.compare("limits", name, first.Limits, second.Limits)

@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,6 +49,9 @@ type Plugin struct {
 	Links  []Link `json:"links,omitempty"`
 	// Description is the blob of the description, if the plugin has one.
 	Description Digest `json:"description,omitzero"`
+	// Files are the blobs that the module reads in place, such as a model's
+	// weights, by the names that it knows them by.
+	Files map[string]Digest `json:"files,omitempty"`
 	// Config is the blob that holds the canonical object of config strings.
 	Config Digest     `json:"config"`
 	Grants abi.Grants `json:"grants"`
@@ -139,6 +143,9 @@ func (p Plugin) Blobs() []Digest {
 	}
 	for _, link := range p.Links {
 		blobs = append(blobs, link.Module)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
+		blobs = append(blobs, p.Files[name])
 	}
 	for _, folder := range p.Grants.Folders {
 		blobs = append(blobs, Digest(folder.Snapshot))

@@ -26,12 +26,12 @@ type Derived struct {
 }
 
 // Identity is a digest of all that decides a derived call besides its function
-// and input: profile, modules, description, config, limits and folders.
+// and input: profile, modules, description, files, config, limits and folders.
 func (p *Plugin) Identity() record.Digest { return p.identity }
 
 func identityOf(p record.Plugin) (record.Digest, error) {
 	text, err := record.Marshal(record.Plugin{
-		Module: p.Module, Links: p.Links, Description: p.Description, Config: p.Config,
+		Module: p.Module, Links: p.Links, Description: p.Description, Files: p.Files, Config: p.Config,
 		Limits: p.Limits, Grants: abi.Grants{Folders: p.Grants.Folders},
 	})
 	return record.Sum(fmt.Appendf(text, " %d %d", record.Format, sandbox.Profile)), err
