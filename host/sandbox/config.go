@@ -35,6 +35,11 @@ type Config struct {
 	// each. They must not change, and their files must implement [io.ReaderAt].
 	Folders map[string]fs.FS
 
+	// Files are named bytes, such as a model's weights, that the plugin reads as
+	// blobs. They are read in place, so they may be mapped from disk, and must not
+	// change until the plugin is closed. They count towards neither fuel nor memory.
+	Files map[string][]byte
+
 	// Links are further modules, whose functions the plugin imports.
 	Links []Link
 }
@@ -54,7 +59,7 @@ func (c Config) forVM(module vm.Code) (vm.Plugin, error) {
 	if len(c.Grants.Folders) > 0 {
 		return vm.Plugin{}, hint.Wrap(errors.New("a folder is granted without its files"), "put it in Config.Folders instead")
 	}
-	plugin := vm.Plugin{Module: module, Config: c.Values, Limits: c.Limits}
+	plugin := vm.Plugin{Module: module, Config: c.Values, Limits: c.Limits, Files: c.Files}
 	if !c.ExactLimits {
 		plugin.Limits = vm.WithDefaults(c.Limits)
 	}

@@ -62,6 +62,8 @@ type Plugin struct {
 	Config map[string]string
 	Limits abi.Limits
 	Mounts []Mount
+	// Files are blobs that every call can open by name. They must not change.
+	Files map[string][]byte
 }
 
 // Call is one call of a plugin's function.

@@ -23,6 +23,13 @@ func Extract(handle func(abi.ExtractInput) (abi.ExtractOutput, error)) int32 {
 // guest.Blob(input.Shard). An unknown number or a range out of bounds traps.
 type Blob int
 
+// File returns a read-only file that the operator gave the plugin, such as a
+// model, and whether there is one of that name. It needs sandbox profile 2.
+func File(name string) (Blob, bool) {
+	number := hostcall.FileOpen(name)
+	return Blob(number), number >= 0
+}
+
 // NewBlob creates an empty blob. Only such a blob can be written.
 func NewBlob() Blob { return Blob(hostcall.BlobCreate()) }
 

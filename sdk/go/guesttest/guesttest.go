@@ -10,6 +10,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +21,8 @@ import (
 // Host is what package guest talks to during a test.
 type Host struct {
 	Config map[string]string
+	// Files are what guest.File opens, by name.
+	Files map[string][]byte
 	// HTTP answers every request, in process, and sees secrets as their
 	// placeholders. Without it a request is denied.
 	HTTP http.Handler
@@ -27,6 +30,7 @@ type Host struct {
 	Logs []abi.Log
 
 	blobs         []blob
+	opened        []string // names of files
 	vars          map[string][]byte
 	input, output []byte
 	message       string
@@ -40,7 +44,7 @@ type blob struct {
 // New makes a host and uses it until the test ends. There is one at a time, so
 // such tests cannot be parallel.
 func New(t testing.TB) *Host {
-	host := &Host{Config: map[string]string{}, vars: map[string][]byte{}}
+	host := &Host{Config: map[string]string{}, Files: map[string][]byte{}, vars: map[string][]byte{}}
 	previous := hostcall.Fake
 	hostcall.Fake = imports{host}
 	t.Cleanup(func() { hostcall.Fake = previous })
@@ -54,7 +58,12 @@ func (h *Host) AddBlob(data []byte) int {
 }
 
 // Blob returns the bytes of a blob that was added or that the guest created.
-func (h *Host) Blob(number int) []byte { return h.blobs[number].data }
+func (h *Host) Blob(number int) []byte {
+	if number >= abi.FirstFile {
+		return h.Files[h.opened[number-abi.FirstFile]]
+	}
+	return h.blobs[number].data
+}
 
 // Call runs an export, and returns its output or the error that it reported.
 func (h *Host) Call(export func() int32, input string) (string, error) {
@@ -130,6 +139,18 @@ func must(err error) {
 		panic(err)
 	}
 }
+
+func (i imports) FileOpen(name string) int {
+	if _, ok := i.host.Files[name]; !ok {
+		return -1
+	}
+	if !slices.Contains(i.host.opened, name) {
+		i.host.opened = append(i.host.opened, name)
+	}
+	return abi.FirstFile + slices.Index(i.host.opened, name)
+}
+
+func (i imports) BlobBytes(number int) []byte { return i.host.Blob(number) }
 
 func (i imports) BlobSize(number int) int64 { return int64(len(i.host.Blob(number))) }
 

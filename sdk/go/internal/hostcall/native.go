@@ -18,6 +18,9 @@ type Host interface {
 	BlobRead(blob int, offset int64, dst []byte)
 	BlobCreate() int
 	BlobWrite(blob int, offset int64, src []byte)
+	FileOpen(name string) int
+	// BlobBytes is how the tensor functions read a blob in place.
+	BlobBytes(blob int) []byte
 }
 
 // Fake stands in for the host.
