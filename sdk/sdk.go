@@ -6,6 +6,6 @@ import "embed"
 
 // Kits has a folder for each language: go, rust and c.
 //
-//go:embed go/README.md go/codec go/codecgen/*.go go/guest go/guesttest go/outline go/internal/hostcall
+//go:embed go/README.md go/codec go/codecgen/*.go go/guest go/guesttest go/outline go/tensor go/internal/hostcall
 //go:embed rust/README.md rust/Cargo.toml rust/src c
 var Kits embed.FS
