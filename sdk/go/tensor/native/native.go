@@ -1,41 +1,66 @@
 // Package native computes the tensor imports with the bits that package spec
-// defines. The host and package guesttest use it; a plugin uses package tensor.
+// defines, on every core and with the processor's vector instructions. The host
+// and package guesttest use it; a plugin uses package tensor.
+//
+// The functions expect shapes that agree, and results that overlap no operand.
+// They fail only if their context ends.
 package native
+
+//go:generate go run -C generate . -pkg native -out ../kernels_amd64.s -stubs ../kernels_amd64.go
 
 import (
 	"context"
-	"unsafe"
-
-	"github.com/spanseal/spanseal/sdk/go/tensor/spec"
+	"runtime"
+	"sync"
+	"sync/atomic"
 )
 
-// Linear is [spec.Linear].
-func Linear(ctx context.Context, out, x []float32, matrix []byte, inputs, outputs int, gelu bool) error {
-	spec.Linear(out, x, matrix, inputs, outputs, gelu)
-	return ctx.Err()
+// scratch is one goroutine's working memory. What it holds between jobs has no
+// effect on a result.
+type scratch struct {
+	levels, panels       []byte
+	row, queries, scores []float32
+
+	steps  [jobRows]float32
+	excess [jobRows]uint32
+	// tile takes results that would not fit their place whole.
+	tile           [tileRows * maxTileColumns]float32
+	scales, shares [maxBlock]float32
+	ints           [run]uint32
+	floats         [run]float32
+	scalar         float32
 }
 
-// Attention is [spec.Attend] for each head of each token.
-func Attention(ctx context.Context, out, qkv []float32, lengths []int32, heads, size int) error {
-	width := heads * size
-	for _, length := range lengths {
-		scores := make([]float32, length)
-		for t := range scores {
-			for at := 0; at < width; at += size {
-				spec.Attend(out[t*width+at:][:size], qkv[3*t*width+at:][:size], qkv[width+at:], qkv[2*width+at:], scores, 3*width)
-			}
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// sized returns a buffer of n elements, which it keeps for the next time.
+func sized[T any](buffer *[]T, n int) []T {
+	if len(*buffer) < n {
+		*buffer = make([]T, n)
+	}
+	return (*buffer)[:n]
+}
+
+// spread does jobs on every core. No result may depend on their order.
+func spread(ctx context.Context, jobs int, do func(job int, s *scratch)) error {
+	var next atomic.Int64
+	work := func() {
+		s := scratches.Get().(*scratch)
+		defer scratches.Put(s)
+		for job := next.Add(1) - 1; job < int64(jobs) && ctx.Err() == nil; job = next.Add(1) - 1 {
+			do(int(job), s)
 		}
-		out, qkv = out[len(scores)*width:], qkv[3*len(scores)*width:]
 	}
-	return ctx.Err()
+	var helpers sync.WaitGroup
+	for range min(jobs, runtime.GOMAXPROCS(0)) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+	return context.Cause(ctx)
 }
 
-// AddNorm is [spec.AddNorm] for each row.
-func AddNorm(ctx context.Context, x, residual []float32, norm []byte, epsilon float32) error {
-	width := len(norm) / 8
-	terms := unsafe.Slice((*float32)(unsafe.Pointer(&norm[0])), 2*width)
-	for at := 0; at < len(x); at += width {
-		spec.AddNorm(x[at:at+width], residual[min(at, len(residual)):min(at+width, len(residual))], terms[:width], terms[width:], epsilon)
-	}
-	return ctx.Err()
-}
+// parts returns how many parts of a size it takes to hold n.
+func parts(n, size int) int { return (n + size - 1) / size }
+
+func roundUp(n, size int) int { return parts(n, size) * size }

@@ -47,12 +47,12 @@ func Attend(out, query, keys, values, scores []float32, stride int) {
 		scores[t] = float32(sum * scale)
 		highest = max(highest, scores[t])
 	}
-	var total Lanes
+	var total float32
 	for t, score := range scores {
 		scores[t] = Exp2(score - highest)
-		total[t%len(total)] += scores[t]
+		total += scores[t]
 	}
-	share := 1 / total.Sum()
+	share := 1 / total
 	for i := range out {
 		var sum float32
 		for t, weight := range scores {
