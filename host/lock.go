@@ -53,7 +53,7 @@ func (h *Host) draftLock(ctx context.Context, catalog *plugin.Catalog) (*Locked,
 		return nil, err
 	}
 	locked := &Locked{Path: h.project.LockPath(), First: earlier.Format == 0, Lock: record.Lock{
-		Format: record.LockFormat, Profile: sandbox.Profile,
+		Format: record.LockFormat, Profile: sandbox.FirstProfile,
 		Plugins: map[string]record.LockedPlugin{}, Presets: map[string]record.LockedPreset{},
 	}}
 	for _, name := range h.Names().Presets {
@@ -90,6 +90,7 @@ func (h *Host) lockPreset(ctx context.Context, catalog *plugin.Catalog, name str
 		return preset.blame(err)
 	}
 	locked.Lock.Presets[name] = approved
+	locked.Lock.Profile = max(locked.Lock.Profile, plugins.Profile())
 	for _, resolved := range plugins {
 		if resolved.Kind == record.PluginModule {
 			locked.Lock.Plugins[resolved.Name] = record.LockPlugin(resolved.Source, resolved.Plugin)

@@ -10,7 +10,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
-	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // draft is a run whose plan has been checked, but whose corpus is not yet read.
@@ -36,7 +35,7 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 	}
 	d.Time = r.preset.time
 	d.Setup = rules.Setup{Format: rules.Latest, Spec: spec, Preset: r.preset.name, Seed: r.seed, Descriptor: record.Descriptor{
-		Kind: record.RuntimeKind, Mode: mode, Profile: sandbox.Profile,
+		Kind: record.RuntimeKind, Mode: mode, Profile: d.plugins.Profile(),
 		Plugins: d.plugins.Records(), Workflow: workflow, Budget: r.preset.budget,
 	}}
 	// The plugins need not be in the store yet, and the corpus comes later.
@@ -113,5 +112,6 @@ func (d *draft) addCorpus(pinned pinnedCorpus, err error) error {
 		d.plugins[name], d.Materials.Contracts[name] = extractor, extractor.Contract
 	}
 	d.Descriptor.Corpus, d.Descriptor.Plugins, d.Materials.Corpus = pinned.Digest(), d.plugins.Records(), pinned.Snapshot
+	d.Descriptor.Profile = d.plugins.Profile()
 	return nil
 }

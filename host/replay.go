@@ -41,7 +41,7 @@ func (r *Review) Replay(ctx context.Context, options ReplayOptions) (*record.Div
 // affordable refuses a run whose recorded limits, which a replay must use, are
 // above the auditor's ceilings.
 func (o ReplayOptions) affordable(descriptor record.Descriptor) error {
-	if descriptor.Profile != sandbox.Profile {
+	if descriptor.Profile < sandbox.FirstProfile || descriptor.Profile > sandbox.Profile {
 		return fmt.Errorf("it was made under sandbox profile %d, which this spanseal does not know", descriptor.Profile)
 	}
 	usual := sandbox.DefaultLimits()

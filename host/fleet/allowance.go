@@ -83,7 +83,7 @@ func (g *gate) admit(descriptor record.Descriptor, replay bool) (world execute.W
 	if err := descriptor.Check(); err != nil {
 		return world, err
 	}
-	if descriptor.Profile != sandbox.Profile {
+	if descriptor.Profile < sandbox.FirstProfile || descriptor.Profile > sandbox.Profile {
 		return world, hint.Wrap(fmt.Errorf("the job needs sandbox profile %d, and this worker has %d", descriptor.Profile, sandbox.Profile),
 			"run the same version of spanseal on the workers")
 	}

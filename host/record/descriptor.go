@@ -15,7 +15,8 @@ type Descriptor struct {
 	// Kind is [RuntimeKind].
 	Kind string `json:"kind"`
 	Mode Mode   `json:"mode"`
-	// Profile is the version of the sandbox's cost table, kernel and WASI.
+	// Profile is the version of the sandbox's cost table, kernel, WASI and
+	// imports: the lowest that the run's modules need.
 	Profile int `json:"profile"`
 	// Plugins are sorted by name.
 	Plugins  []Plugin `json:"plugins"`

@@ -17,7 +17,7 @@ const LockFormat = 1
 // Lock is what an operator has approved.
 type Lock struct {
 	Format int `json:"format"`
-	// Profile is the version of the sandbox's rules.
+	// Profile is the highest version of the sandbox's rules that a run may have.
 	Profile int                     `json:"profile"`
 	Plugins map[string]LockedPlugin `json:"plugins"`
 	Presets map[string]LockedPreset `json:"presets"`
@@ -76,7 +76,11 @@ func (l Lock) Differences(preset string, d Descriptor) []string {
 		Kind    string `json:"kind"`
 		Profile int    `json:"profile"`
 	}
-	found := differences("runtime", runtime{d.Kind, d.Profile}, runtime{RuntimeKind, l.Profile})
+	allowed := runtime{RuntimeKind, l.Profile}
+	if d.Profile >= 1 && d.Profile < l.Profile {
+		allowed.Profile = d.Profile // the run leaves out the plugins that need more
+	}
+	found := differences("runtime", runtime{d.Kind, d.Profile}, allowed)
 	workflow := locked.workflowFor(d)
 	found = append(found, differences("workflow", d.Workflow, workflow)...)
 	if d.Mode != ModeCall || d.Budget != (Budget{}) {

@@ -24,9 +24,13 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm"
 )
 
-// Profile is the version of all that a plugin can observe, such as the cost of
-// each instruction. Results are the same under the same profile.
-const Profile = vm.Profile
+// A profile is a version of all that a plugin can observe, such as the cost of
+// each instruction. Results are the same under the same profile. The sandbox
+// has every one from FirstProfile to Profile, the latest.
+const (
+	FirstProfile = vm.FirstProfile
+	Profile      = vm.Profile
+)
 
 // CommandFunction is the entry point of a WASI command, which reads its input
 // from stdin and writes its output to stdout.

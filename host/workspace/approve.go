@@ -67,7 +67,7 @@ func (w *Workspace) commit(ctx context.Context, draft *project.Draft, earlier re
 // firstLock locks a whole project. Writing the new pin first holds the download
 // to the bytes that were vetted.
 func (w *Workspace) firstLock(ctx context.Context, draft *project.Draft, lock record.Lock) (warnings []string, err error) {
-	lock.Profile = sandbox.Profile
+	lock.Profile = max(lock.Profile, sandbox.FirstProfile)
 	if err := project.WriteLock(draft.LockPath(), lock); err != nil {
 		return nil, err
 	}
@@ -87,6 +87,9 @@ func (w *Workspace) firstLock(ctx context.Context, draft *project.Draft, lock re
 func replace(lock record.Lock, name string, resolved *plugin.Resolved, declared bool) record.Lock {
 	lock.Plugins, lock.Presets = maps.Collect(maps.All(lock.Plugins)), maps.Clone(lock.Presets)
 	delete(lock.Plugins, name)
+	if resolved != nil {
+		lock.Profile = max(lock.Profile, resolved.Profile)
+	}
 	if declared {
 		lock.Plugins[name] = record.LockPlugin(resolved.Source, resolved.Plugin)
 	}

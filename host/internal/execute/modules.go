@@ -2,6 +2,7 @@ package execute
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -31,6 +32,9 @@ func (r *Runtime) Modules(ctx context.Context, descriptor record.Descriptor, mat
 		loaded, err := r.Loader.Load(ctx, recorded, materials.Blobs)
 		if err != nil {
 			return nil, err
+		}
+		if loaded.Profile > descriptor.Profile {
+			return nil, fmt.Errorf("plugin %.64s needs sandbox profile %d, and the run has %d", recorded.Name, loaded.Profile, descriptor.Profile)
 		}
 		modules.plugins[recorded.Name] = loaded
 	}

@@ -179,6 +179,9 @@ func (c *Catalog) Configure(name string, entry project.Plugin, code Code) (resol
 	if resolved.Plugin, resolved.Blobs, err = Describe(name, source); err != nil {
 		return nil, err
 	}
+	if resolved.Profile, err = source.profile(); err != nil {
+		return nil, err
+	}
 	resolved.Contract, err = rules.ContractOf(resolved.Plugin, resolved.Blobs)
 	return resolved, err
 }

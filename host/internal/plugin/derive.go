@@ -29,12 +29,12 @@ type Derived struct {
 // and input: profile, modules, description, files, config, limits and folders.
 func (p *Plugin) Identity() record.Digest { return p.identity }
 
-func identityOf(p record.Plugin) (record.Digest, error) {
+func identityOf(p record.Plugin, profile int) (record.Digest, error) {
 	text, err := record.Marshal(record.Plugin{
 		Module: p.Module, Links: p.Links, Description: p.Description, Files: p.Files, Config: p.Config,
 		Limits: p.Limits, Grants: abi.Grants{Folders: p.Grants.Folders},
 	})
-	return record.Sum(fmt.Appendf(text, " %d %d", record.Format, sandbox.Profile)), err
+	return record.Sum(fmt.Appendf(text, " %d %d", record.Format, profile)), err
 }
 
 // Derive makes a call with no effects, a virtual clock and a zero seed, such as

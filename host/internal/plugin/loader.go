@@ -107,12 +107,12 @@ func (p *Plugin) read(blobs *checkedReader) (err error) {
 	if p.module, err = blobs.module(p.Record.Module); err != nil {
 		return err
 	}
-	for _, read := range []func(*checkedReader) error{p.readLinks, p.readDescription, p.readConfig, p.readFolders} {
+	for _, read := range []func(*checkedReader) error{p.readLinks, p.readProfile, p.readDescription, p.readConfig, p.readFolders} {
 		if err := read(blobs); err != nil {
 			return err
 		}
 	}
-	p.identity, err = identityOf(p.Record)
+	p.identity, err = identityOf(p.Record, p.Profile)
 	return err
 }
 

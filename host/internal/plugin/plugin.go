@@ -19,6 +19,8 @@ import (
 type Plugin struct {
 	Record   record.Plugin
 	Contract *contract.Contract
+	// Profile is the lowest sandbox profile that its modules need.
+	Profile int
 
 	loader *Loader
 	// key is Record as JSON, which names the plugin in the loader's caches.

@@ -21,6 +21,8 @@ type Resolved struct {
 	Blobs    record.Blobs
 	Contract *contract.Contract
 	Secrets  effects.Secrets
+	// Profile is the lowest sandbox profile that its modules need, if it has any.
+	Profile int
 	// Handlers is set, by function, if it runs outside the sandbox.
 	Handlers map[string]Handler
 }

@@ -59,18 +59,24 @@ func (c *call) blobSize(args []uint64) uint64 {
 	if args[0] < uint64(len(c.Blobs)) {
 		return uint64(c.Blobs[args[0]].Size())
 	}
-	return uint64(len(*c.createdBlob(args[0])))
+	return uint64(len(c.heldBlob(args[0])))
 }
 
 func (c *call) blobRead(args []uint64) uint64 {
 	number, offset, into := args[0], args[1], c.buffer(args[2], args[3])
 	c.checkRange(c.blobSize(args), offset, uint64(len(into)))
 	if number >= uint64(len(c.Blobs)) {
-		copy(into, (*c.createdBlob(number))[offset:])
-	} else if n, err := c.Blobs[number].ReadAt(into, int64(offset)); n < len(into) {
-		c.Abort(fmt.Errorf("read blob %d: %w", number, err))
+		copy(into, c.heldBlob(number)[offset:])
+	} else {
+		c.readHanded(number, offset, into)
 	}
 	return 0
+}
+
+func (c *call) readHanded(number, offset uint64, into []byte) {
+	if n, err := c.Blobs[number].ReadAt(into, int64(offset)); n < len(into) {
+		c.Abort(fmt.Errorf("read blob %d: %w", number, err))
+	}
 }
 
 func (c *call) blobCreate([]uint64) uint64 {

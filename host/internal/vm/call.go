@@ -42,6 +42,8 @@ type call struct {
 	stdout  []byte // of a command
 	effects []abi.Effect
 	created [][]byte
+	// copied holds weights that were read from a handed blob.
+	copied []byte
 
 	// How the call ended.
 	status uint32

@@ -41,10 +41,11 @@ type compiledModule struct {
 
 func (c *code) main() *compiledModule { return &c.modules[len(c.modules)-1] }
 
-// codeKey covers all that a cache entry depends on.
+// codeKey covers all that a cache entry depends on. Every profile has the
+// machine code of the first.
 func codeKey(modules []module, interpreter bool) string {
 	key := sha256.New()
-	fmt.Fprintln(key, Profile, rewrite.Version, wazeroVersion(), runtime.GOOS, runtime.GOARCH, interpreter)
+	fmt.Fprintln(key, FirstProfile, rewrite.Version, wazeroVersion(), runtime.GOOS, runtime.GOARCH, interpreter)
 	key.Write(kernel.Module)
 	for _, m := range modules {
 		digest := m.Digest

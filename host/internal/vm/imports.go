@@ -45,14 +45,21 @@ func wasiFunctions() []hostFunction {
 	return functions
 }
 
+// hostModules are those that a plugin imports straight from Go.
+func hostModules() map[string][]hostFunction {
+	return map[string][]hostFunction{
+		abi.WASIModule: wasiFunctions(), abi.HostModule: bulkFunctions, abi.TensorModule: tensorFunctions,
+	}
+}
+
 // hostInterface gives the signature of all that a plugin may import, by module and name.
 var hostInterface = sync.OnceValue(func() map[string]map[string]string {
-	offered := map[string]map[string]string{abi.ExtismModule: {}, abi.HostModule: {}, abi.WASIModule: {}}
-	for _, f := range wasi.Functions {
-		offered[abi.WASIModule][f.Name] = f.Signature
-	}
-	for _, f := range bulkFunctions {
-		offered[abi.HostModule][f.name] = f.signature
+	offered := map[string]map[string]string{abi.ExtismModule: {}}
+	for name, functions := range hostModules() {
+		offered[name] = map[string]string{}
+		for _, f := range functions {
+			offered[name][f.name] = f.signature
+		}
 	}
 	decoded, err := wasm.Interface(kernel.Module)
 	if err != nil {
@@ -88,7 +95,7 @@ func defineHostModules(ctx context.Context, runtime wazero.Runtime, modules []mo
 	for _, f := range extismFunctions {
 		define(kernel.HostModule, f.name, f.signature, f.adapt())
 	}
-	for name, functions := range map[string][]hostFunction{abi.WASIModule: wasiFunctions(), abi.HostModule: bulkFunctions} {
+	for name, functions := range hostModules() {
 		for _, f := range functions {
 			if slices.ContainsFunc(modules, func(m module) bool { return m.uses(name, f.name) }) {
 				define(name, f.name, f.signature, f.adapt())

@@ -15,6 +15,7 @@ import (
 type Pool struct {
 	engine *Engine
 	plugin Plugin // without its modules
+	files  []file
 	code   *code
 	shared *sharedCode
 
@@ -34,7 +35,7 @@ type Pool struct {
 func newPool(engine *Engine, plugin Plugin, shared *sharedCode, code *code) *Pool {
 	plugin.Module, plugin.Links = Code{}, nil
 	plugin.Config, plugin.Mounts = maps.Clone(plugin.Config), slices.Clone(plugin.Mounts)
-	pool := &Pool{engine: engine, plugin: plugin, code: code, shared: shared}
+	pool := &Pool{engine: engine, plugin: plugin, files: sortFiles(plugin.Files), code: code, shared: shared}
 	pool.users.Store(1)
 	return pool
 }

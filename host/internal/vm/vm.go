@@ -19,10 +19,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm/wasi"
 )
 
-// Profile is the version of all that a plugin can observe: the cost table, the
-// kernel and the virtual WASI.
-const Profile = 1
-
 // CommandFunction is the entry point of a WASI command, which reads its input
 // from stdin and writes its output to stdout.
 const CommandFunction = "_start"

@@ -111,7 +111,7 @@ func TestModulesMatchTheirSources(t *testing.T) {
 func TestProfileIsPinned(t *testing.T) {
 	eachSetup(t, func(t *testing.T, engine *Engine) {
 		result := invoke(t, load(t, engine, fixture(t, "state")), Call{Function: "run", Seed: [32]byte{1}})
-		wantEqual(t, "profile, fuel and output", fmt.Sprintf("%d %d %x", Profile, result.Fuel, sha256.Sum256(result.Output)),
+		wantEqual(t, "profile, fuel and output", fmt.Sprintf("%d %d %x", FirstProfile, result.Fuel, sha256.Sum256(result.Output)),
 			"1 1459657 e50e609d626d94b11e5c1c045a29ab465d92eee6dda327bd8ce2171a0017db40")
 	})
 }
