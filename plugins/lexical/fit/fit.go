@@ -3,6 +3,7 @@ package main
 import (
 	"slices"
 
+	"github.com/spanseal/spanseal/plugins/internal/logistic"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
 )
 
@@ -11,30 +12,30 @@ import (
 func fit(examples []example, unseen string) *answer.Model {
 	examples = slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return e.set == unseen || e.set == heldOut })
 	m := new(answer.Model)
-	var ranks, confidences []choice
+	var ranks, confidences []logistic.Choice
 	for i := range examples {
 		if e := &examples[i]; e.setting == whole && slices.Contains(e.right, true) {
 			ranks = append(ranks, e.amongUnits())
 		}
 	}
-	solve(m.Rank[:], ranks)
+	logistic.Solve(m.Rank[:], ranks)
 	for i := range examples {
 		e := &examples[i]
 		if q, ok := m.Best(e.reading); ok {
 			signs := e.reading.Signs(q)
-			confidences = append(confidences, yesOrNo(signs[:], e.answeredBy(q.Evidence, q.Span), e.weight))
+			confidences = append(confidences, logistic.YesOrNo(signs[:], e.answeredBy(q.Evidence, q.Span), e.weight))
 		}
 	}
-	solve(m.Confidence[:], confidences)
+	logistic.Solve(m.Confidence[:], confidences)
 	m.Threshold = max(threshold(m, examples, policyPrecision, policies...), threshold(m, examples, xquadPrecision, tuning))
 	return m
 }
 
-func (e *example) amongUnits() choice {
-	c := choice{weight: e.weight}
+func (e *example) amongUnits() logistic.Choice {
+	c := logistic.Choice{Weight: e.weight}
 	for i := range e.reading.Units {
 		if u := &e.reading.Units[i]; !u.Silent {
-			c.options, c.chosen = append(c.options, u.Rank[:]), append(c.chosen, e.right[i])
+			c.Options, c.Chosen = append(c.Options, u.Rank[:]), append(c.Chosen, e.right[i])
 		}
 	}
 	return c

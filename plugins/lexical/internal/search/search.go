@@ -55,6 +55,11 @@ type parameters struct {
 
 // Run answers a search, whose blob numbers open turns into blobs.
 func Run(in abi.SearchInput, open func(number int) Blob) (abi.SearchOutput, error) {
+	return RunJoined(in, open, nil)
+}
+
+// RunJoined is like [Run], but ranks by what join makes of BM25, unless it is nil.
+func RunJoined(in abi.SearchInput, open func(number int) Blob, join Join) (abi.SearchOutput, error) {
 	p := parameters{K1: 1.2, B: 0.75}
 	if len(in.Constraints) > 0 {
 		if err := codec.Unmarshal(in.Constraints, &p); err != nil {
@@ -80,7 +85,7 @@ func Run(in abi.SearchInput, open func(number int) Blob) (abi.SearchOutput, erro
 	s := newScorer(p, words, indexes)
 	best := ranking{limit: in.TopK}
 	for shard := range indexes {
-		best.offer(shard, s.score(shard))
+		best.offer(shard, s.joined(shard, join))
 	}
 
 	notes, matches := s.notes(), best.sorted()

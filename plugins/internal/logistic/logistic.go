@@ -1,30 +1,27 @@
-package main
+// Package logistic fits the weights by which the first-party reasoners choose.
+package logistic
 
-import (
-	"math"
+import "math"
 
-	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
-)
-
-// choice is a set of options, by their features, of which some were right.
-type choice struct {
-	options [][]float64
-	chosen  []bool
-	weight  float64
+// Choice is a set of options, by their features, of which some were right.
+type Choice struct {
+	Options [][]float64
+	Chosen  []bool
+	Weight  float64
 }
 
-// yesOrNo makes logistic regression a choice against an option without features.
-func yesOrNo(features []float64, yes bool, weight float64) choice {
-	return choice{[][]float64{features, make([]float64, len(features))}, []bool{yes, !yes}, weight}
+// YesOrNo makes logistic regression a choice against an option without features.
+func YesOrNo(features []float64, yes bool, weight float64) Choice {
+	return Choice{[][]float64{features, make([]float64, len(features))}, []bool{yes, !yes}, weight}
 }
 
 // ridge is the penalty on large weights.
 const ridge = 0.6
 
-// solve finds, by Newton's method, the weights under which a softmax over each
+// Solve finds, by Newton's method, the weights under which a softmax over each
 // choice's options makes the right ones likeliest. It rounds them so that every
 // machine writes the same.
-func solve(weights []float64, choices []choice) {
+func Solve(weights []float64, choices []Choice) {
 	n := len(weights)
 	for _, stride := range []float64{0.2, 0.3, 0.5, 0.7, 1, 1, 1, 1} { // full ones overshoot at first
 		// Each row holds the curvature, and then the slope.
@@ -52,33 +49,33 @@ func solve(weights []float64, choices []choice) {
 }
 
 // accumulate adds a choice to the slope, and to the lower half of the curvature.
-func (c choice) accumulate(system [][]float64, weights []float64) {
+func (c Choice) accumulate(system [][]float64, weights []float64) {
 	const negligible = 0.002
 	n := len(weights)
-	odds, all, right := make([]float64, len(c.options)), 0.0, 0.0
-	for o, features := range c.options {
-		odds[o] = math.Exp(answer.Dot(weights, features))
-		if all += odds[o]; c.chosen[o] {
+	odds, all, right := make([]float64, len(c.Options)), 0.0, 0.0
+	for o, features := range c.Options {
+		odds[o] = math.Exp(Dot(weights, features))
+		if all += odds[o]; c.Chosen[o] {
 			right += odds[o]
 		}
 	}
 	mean, apart := make([]float64, n), make([]float64, n)
-	for o, features := range c.options {
+	for o, features := range c.Options {
 		share := odds[o] / all
 		for i, x := range features {
 			mean[i] += share * x
 		}
 	}
-	for o, features := range c.options {
+	for o, features := range c.Options {
 		share := odds[o] / all
-		if share < negligible && !c.chosen[o] {
+		if share < negligible && !c.Chosen[o] {
 			continue
 		}
 		for i, row := range system {
-			if apart[i] = features[i] - mean[i]; c.chosen[o] {
-				row[n] += c.weight * odds[o] / right * apart[i]
+			if apart[i] = features[i] - mean[i]; c.Chosen[o] {
+				row[n] += c.Weight * odds[o] / right * apart[i]
 			}
-			spread := c.weight * share * apart[i]
+			spread := c.Weight * share * apart[i]
 			for j, x := range apart[:i+1] {
 				row[j] += spread * x
 			}
@@ -97,4 +94,13 @@ func eliminate(system [][]float64) {
 			}
 		}
 	}
+}
+
+// Dot returns the weighted sum of features.
+func Dot(weights, features []float64) float64 {
+	sum := 0.0
+	for i, weight := range weights {
+		sum += weight * features[i]
+	}
+	return sum
 }

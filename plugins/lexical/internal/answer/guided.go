@@ -1,0 +1,98 @@
+package answer
+
+import (
+	"math"
+
+	"github.com/spanseal/spanseal/abi"
+)
+
+// Guided is a reading whose units another reasoner has weighed. It turns those
+// beliefs into quotes and places by the same rules as [Model.Conclude].
+type Guided struct {
+	*Reading
+	beliefs []float64
+}
+
+// Guide takes each unit's share of the belief that the answer is among them.
+func (r *Reading) Guide(beliefs []float64) Guided {
+	for i, belief := range beliefs {
+		// Whatever is believed in bears on the question, even in other words.
+		if covered := &r.Units[i].Rank[coversFramed]; belief > 0 && *covered == 0 {
+			*covered = math.SmallestNonzeroFloat32
+		}
+	}
+	return Guided{r, beliefs}
+}
+
+// Least returns the least that can be quoted for a unit.
+func (g Guided) Least(unit int) Quote { return g.answerAt(unit, g.beliefs) }
+
+// Best returns the likeliest quote of a current document, and those that differ
+// from it. There is none if nothing is believed in.
+func (g Guided) Best() (q Quote, differing []Quote, found bool) {
+	if likeliest(g.beliefs) < 0 {
+		return Quote{}, nil, false
+	}
+	q, differing = g.amongDocuments(g.answer(g.beliefs), g.beliefs)
+	return q, differing, true
+}
+
+// Cite returns the claim that a quote answers the question, without a confidence,
+// if the quote can stand as an answer and has all the supports that are needed.
+func (g Guided) Cite(q Quote) (abi.Claim, bool) {
+	need := max(g.in.MinSupports, 1)
+	if 0 < g.in.MaxCitations && g.in.MaxCitations < need {
+		return abi.Claim{}, false
+	}
+	return new(Model).claim(g.Reading, q, need)
+}
+
+// Show returns the place of a quote, which is then not offered again.
+func (g Guided) Show(q Quote, differs bool) abi.Place { return g.show(q, g.beliefs, differs) }
+
+// Next returns what is most worth reading, among all that has not been shown.
+func (g Guided) Next() (Quote, bool) { return g.place(g.beliefs) }
+
+// Unit returns the number of the likeliest of a quote's units.
+func (q Quote) Unit() int { return q.best }
+
+// Stands reports whether a quote says something by itself, as an answer must.
+func (q Quote) Stands() bool { return q.stands }
+
+// Belief returns the belief in a quote, and in those that differ from it.
+func (q Quote) Belief() (own, against float64) { return q.belief, q.against }
+
+// Cover returns the share of the question's subject that a unit has, with its frame.
+func (u *Unit) Cover() float64 { return u.Rank[coversFramed] }
+
+// Cues are the features that tell most beside a neural model's scores.
+var (
+	unitCues = [...]int{
+		covers, coversFramed, coversNames, coversNumbers, coversFirst, titleCovers, topicNamed, previousAdds, nextAdds, sharesPairs,
+		length, isLabel, isCode, isItem, isLead, hasLink, givesAmount, countsSubject, givesNumber, givesName, givesUnit, givesMoment, givesRuling,
+	}
+	quoteCues = [...]int{
+		weightFound, weightMissed, nameMissed, missedKnown, corpusLacks, swapped, lacksFigure, lacksCount, lacksName, wantsRuling, wantsMethod,
+		smallThingMissed, smallSwapped, smallLacks,
+	}
+)
+
+// The number of cues of a unit, and of a quote.
+const UnitCues, QuoteCues = len(unitCues), len(quoteCues)
+
+// Cues returns what a unit's words say of its rank.
+func (u *Unit) Cues() (cues [UnitCues]float64) {
+	for i, feature := range unitCues {
+		cues[i] = u.Rank[feature]
+	}
+	return cues
+}
+
+// Cues returns what a quote's words say of whether it answers the question.
+func (r *Reading) Cues(q Quote) (cues [QuoteCues]float64) {
+	signs := r.Signs(q)
+	for i, feature := range quoteCues {
+		cues[i] = signs[feature]
+	}
+	return cues
+}

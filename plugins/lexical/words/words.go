@@ -1,0 +1,54 @@
+// Package words lends lexical's index, search and reading of evidence to the
+// first-party plugins that build on them. It is no stable API.
+package words
+
+import (
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/chunk"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/index"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/search"
+)
+
+// Types of the packages that do the work, which describe them.
+type (
+	Blob    = search.Blob
+	Page    = layout.Page
+	Reading = answer.Reading
+	Guided  = answer.Guided
+	Quote   = answer.Quote
+)
+
+// The number of features that words give a unit, and a quote.
+const UnitCues, QuoteCues = answer.UnitCues, answer.QuoteCues
+
+// Functions of the same packages.
+var (
+	Index     = index.Build
+	Chunks    = index.Chunks
+	Search    = search.RunJoined
+	NewPage   = layout.New
+	Running   = layout.Running
+	Governing = layout.Governing
+	Plain     = analysis.Plain
+	FileName  = analysis.FileName
+	Read      = answer.Read
+)
+
+// Reason answers by words alone, as lexical.reason does.
+func Reason(in abi.ReasonInput) abi.ReasonOutput { return answer.Fitted.Reason(in) }
+
+// Cut returns the spans of a page's passages, which have at most so many
+// characters and do not overlap.
+func Cut(page Page, chars int) (spans []abi.Span) {
+	cutter, err := chunk.New(abi.Chunking{ChunkChars: &chars, OverlapChars: new(0)})
+	if err != nil {
+		return nil
+	}
+	for _, passage := range cutter.Append(nil, page) {
+		spans = append(spans, passage.Span)
+	}
+	return spans
+}
