@@ -54,6 +54,9 @@ type Function struct {
 	// Index, on a retriever, names the export that turns an [IndexInput] into
 	// an [IndexOutput], once for each shard of the corpus.
 	Index string `json:"index,omitzero"`
+	// Piece, beside Index, names the export that does the costly part of
+	// indexing: see [IndexOutput.Pieces]. It takes and gives any bytes.
+	Piece string `json:"piece,omitzero"`
 	// Outline, on a retriever, a reasoner or a check, asks for the structure of
 	// documents beside their text: see [ShardBlobs] and [Evidence].
 	Outline bool `json:"outline,omitzero"`

@@ -8,6 +8,9 @@ type IndexInput struct {
 	// Outline is as in [ShardBlobs].
 	Outline  *int     `json:"outline,omitzero"`
 	Chunking Chunking `json:"chunking"`
+	// CorpusBytes, for a retriever with a [Function.Piece], is the size of the
+	// whole corpus's text, rounded up to a power of two so that it seldom changes.
+	CorpusBytes int64 `json:"corpus_bytes,omitzero"`
 }
 
 // Chunking holds a spec's wishes for passages. What is absent is the
@@ -20,6 +23,10 @@ type Chunking struct {
 // IndexOutput names the blob that the call created as its index.
 type IndexOutput struct {
 	Index int `json:"index"`
+	// Pieces may name another, a [Shard]. The host calls [Function.Piece] on the
+	// text of each of its parts, and appends the outputs to the index in order.
+	// It caches each, so an edit costs only the pieces that it changes.
+	Pieces *int `json:"pieces,omitzero"`
 }
 
 // SearchInput is what a retriever is asked.

@@ -121,7 +121,7 @@ func (t *trial) handDocuments(ctx context.Context) ([]abi.ShardBlobs, error) {
 	if err != nil {
 		return nil, err
 	}
-	made, err := t.plugin.Derive(ctx, t.function.Index, input, []blob.Blob{shard})
+	made, err := t.plugin.Index(ctx, t.function.Index, input, []blob.Blob{shard}, func(int, int) {})
 	if err != nil {
 		return nil, err
 	}

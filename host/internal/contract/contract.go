@@ -99,6 +99,8 @@ func (c *Contract) add(described abi.Function) (err error) {
 	switch {
 	case f.Index != "" && f.Kind != abi.KindRetriever:
 		return errors.New(`only a retriever has an "index"`)
+	case f.Piece != "" && f.Index == "":
+		return errors.New(`only a retriever with an "index" has a "piece"`)
 	case f.Extracts != nil && f.Kind != abi.KindTool:
 		return errors.New(`only a tool has "extracts"`)
 	case f.message() != "" && (f.InputFormat == abi.FormatText || f.OutputFormat == abi.FormatText):
@@ -118,10 +120,17 @@ func (c *Contract) add(described abi.Function) (err error) {
 		return nil
 	}
 	// Retrievers may share an index.
-	if other := c.functions[f.Index]; other != nil && other.Kind != KindIndex {
+	if other := c.functions[f.Index]; other != nil && (other.Kind != KindIndex || other.Piece != f.Piece) {
 		return fmt.Errorf("its index %q is also the name of a function", f.Index)
 	}
-	c.functions[f.Index] = newFunction(abi.Function{Name: f.Index, Kind: KindIndex})
+	c.functions[f.Index] = newFunction(abi.Function{Name: f.Index, Kind: KindIndex, Piece: f.Piece})
+	if f.Piece == "" {
+		return nil
+	}
+	if other := c.functions[f.Piece]; other != nil && other.Kind != kindPiece {
+		return fmt.Errorf("its piece %q is also the name of a function", f.Piece)
+	}
+	c.functions[f.Piece] = newFunction(abi.Function{Name: f.Piece, Kind: kindPiece, InputFormat: abi.FormatText, OutputFormat: abi.FormatText})
 	return nil
 }
 

@@ -23,7 +23,7 @@ func (c *Contract) Bind(exports []string, command bool) (*Contract, error) {
 		return bound, nil
 	}
 	for _, function := range c.Description.Functions {
-		for _, name := range []string{function.Name, function.Index} {
+		for _, name := range []string{function.Name, function.Index, function.Piece} {
 			if name != "" && !slices.Contains(exports, name) {
 				return nil, missingExport(name, exports, command)
 			}

@@ -12,6 +12,9 @@ import (
 // KindIndex is the kind of the export that a retriever names as its index.
 const KindIndex abi.Kind = "index"
 
+// kindPiece is the kind of the export that it names as its piece, which has no messages.
+const kindPiece abi.Kind = "piece"
+
 // Function is one export, with its formats filled in.
 type Function struct {
 	abi.Function
@@ -41,6 +44,8 @@ func newFunction(described abi.Function) *Function {
 // message names the schemas that the function's kind prescribes, if any.
 func (f *Function) message() string {
 	switch {
+	case f.Kind == kindPiece:
+		return ""
 	case f.Kind != abi.KindTool:
 		return string(f.Kind)
 	case f.Extracts != nil:

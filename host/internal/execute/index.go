@@ -49,11 +49,7 @@ func (m *Modules) Index(ctx context.Context, retriever record.Ref, chunking abi.
 
 func (m *Modules) indexShards(ctx context.Context, indexer *plugin.Plugin, calls []rules.IndexCall) ([]plugin.Derived, error) {
 	derived := make([]plugin.Derived, len(calls))
-	var (
-		progress sync.Mutex
-		done     int64
-		working  bool
-	)
+	progress := indexProgress{report: m.runtime.options.Progress, shares: make([]int64, len(calls))}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, call := range calls {
@@ -64,20 +60,43 @@ func (m *Modules) indexShards(ctx context.Context, indexer *plugin.Plugin, calls
 					return err
 				}
 			}
-			if derived[i], err = indexer.Derive(ctx, call.Function.Function(), call.Input, blobs); err != nil {
+			derived[i], err = indexer.Index(ctx, call.Function.Function(), call.Input, blobs, func(done, total int) {
+				progress.set(i, wholeShard*int64(done)/int64(total+1), true)
+			})
+			if err != nil {
 				return err
 			}
-			progress.Lock()
-			defer progress.Unlock()
-			done++
-			working = working || !derived[i].Cached
-			if working {
-				m.runtime.options.Progress("Indexing", done, int64(len(calls)))
-			}
+			progress.set(i, wholeShard, !derived[i].Cached)
 			return nil
 		})
 	}
 	return derived, group.Wait()
+}
+
+// wholeShard is the steps of progress in one shard.
+const wholeShard = 100
+
+// indexProgress sums how far each shard has come. It is silent while all is cached.
+type indexProgress struct {
+	report  func(task string, done, total int64)
+	lock    sync.Mutex
+	shares  []int64
+	done    int64
+	working bool
+}
+
+func (p *indexProgress) set(shard int, share int64, worked bool) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.working = p.working || worked
+	if share <= p.shares[shard] {
+		return
+	}
+	p.done += share - p.shares[shard]
+	p.shares[shard] = share
+	if p.working {
+		p.report("Indexing", p.done, wholeShard*int64(len(p.shares)))
+	}
 }
 
 func assemble(provenance record.IndexProvenance, derived []plugin.Derived) (*Index, error) {

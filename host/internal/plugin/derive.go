@@ -41,10 +41,17 @@ func identityOf(p record.Plugin, profile int) (record.Digest, error) {
 // to index or to extract. Its result, a fault included, is therefore kept and
 // used again, and then nothing is compiled.
 func (p *Plugin) Derive(ctx context.Context, function string, input []byte, blobs []blob.Blob) (Derived, error) {
+	return p.derive(ctx, function, input, blobs, p.Call)
+}
+
+// derive is [Plugin.Derive], with run to make the call if its result is not kept.
+func (p *Plugin) derive(ctx context.Context, function string, input []byte, blobs []blob.Blob,
+	run func(context.Context, sandbox.Call) (abi.Result, error),
+) (Derived, error) {
 	call, asked, payloads := p.pureCall(function, input, blobs)
 	key := record.Sum(fmt.Appendf(nil, "%s %q %s %s", p.Identity(), function, asked.Input.SHA256, asked.Blobs))
 	derived, err := p.loader.derived.get(ctx, key, func() (Derived, error) {
-		result, err := p.Call(ctx, call)
+		result, err := run(ctx, call)
 		if err != nil {
 			return Derived{}, err
 		}

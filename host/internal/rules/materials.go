@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -103,10 +104,14 @@ type IndexCall struct {
 // IndexCalls returns the calls that make a retriever's index of the corpus.
 func (m Materials) IndexCalls(retriever record.Ref, chunking abi.Chunking) (calls []IndexCall, err error) {
 	function, outlines := record.NewRef(retriever.Plugin(), m.Contracts.Function(retriever).Index), m.outlinesFor(retriever)
+	var corpusBytes int64
+	if m.Contracts.Function(retriever).Piece != "" {
+		corpusBytes = 1 << bits.Len64(uint64(max(m.Corpus.Listing().Text.Bytes, 1)-1))
+	}
 	for i, text := range m.Corpus.Listing().Text.Shards {
 		var handed Handed
 		numbers := handed.shard(text, outlines[i])
-		input, err := json.Marshal(abi.IndexInput{Shard: numbers.Text, Outline: numbers.Outline, Chunking: chunking})
+		input, err := json.Marshal(abi.IndexInput{Shard: numbers.Text, Outline: numbers.Outline, Chunking: chunking, CorpusBytes: corpusBytes})
 		if err != nil {
 			return nil, err
 		}

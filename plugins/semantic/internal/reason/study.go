@@ -15,6 +15,7 @@ import (
 	"github.com/spanseal/spanseal/plugins/internal/passage"
 	"github.com/spanseal/spanseal/plugins/lexical/words"
 	"github.com/spanseal/spanseal/plugins/semantic/internal/framed"
+	"github.com/spanseal/spanseal/plugins/semantic/internal/language"
 	"github.com/spanseal/spanseal/plugins/semantic/internal/model"
 	"github.com/spanseal/spanseal/plugins/semantic/internal/retrieve"
 	"github.com/spanseal/spanseal/sdk/go/codec"
@@ -27,7 +28,7 @@ const mostReranked, mostRead, mostUnits = 16, 3, 10
 // Reranker scores how well each passage answers a question, as a logit.
 type Reranker interface {
 	Score(question string, passages []string) []float32
-	Knows(text string) bool
+	language.Vocabulary
 }
 
 // Reader finds the words of each passage that answer a question.
@@ -74,7 +75,7 @@ type Option struct {
 // Examine studies the evidence. The reader may be nil. It returns nil if the
 // reranker does not know the language of the question or of the best passages.
 func Examine(in abi.ReasonInput, reranker Reranker, reader Reader) *Study {
-	if !reranker.Knows(in.Question) {
+	if !language.Known(reranker, in.Question) {
 		return nil
 	}
 	s := &Study{Reading: words.Read(in), in: in}
@@ -82,7 +83,7 @@ func Examine(in abi.ReasonInput, reranker Reranker, reader Reader) *Study {
 	if len(s.passages) == 0 {
 		return s
 	}
-	if !reranker.Knows(in.Evidence[s.passages[0].evidence].Text) {
+	if !language.Known(reranker, in.Evidence[s.passages[0].evidence].Text) {
 		return nil
 	}
 	for i, score := range reranker.Score(in.Question, texts(s.passages)) {

@@ -19,6 +19,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/words"
 	"github.com/spanseal/spanseal/plugins/semantic/internal/framed"
+	"github.com/spanseal/spanseal/plugins/semantic/internal/language"
 )
 
 // MaxEmbedded is the most bytes of text in a corpus that is embedded, which
@@ -33,7 +34,7 @@ var order = binary.LittleEndian
 type Embedder interface {
 	Width() int
 	Embed(texts []string) [][]float32
-	Knows(text string) bool
+	language.Vocabulary
 }
 
 // Index returns the start of a shard's index, and the pieces whose [Vectors]
@@ -67,7 +68,7 @@ func Index(shard, outlines []byte, chunking abi.Chunking, embed bool) (index []b
 // does not know its language.
 func Vectors(embedder Embedder, piece string) (vectors []byte) {
 	texts := strings.Split(piece, "\n")
-	if !embedder.Knows(piece) {
+	if !language.Known(embedder, piece) {
 		return make([]byte, len(texts)*(scaleSize+embedder.Width()))
 	}
 	for _, vector := range embedder.Embed(texts) {
