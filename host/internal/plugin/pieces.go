@@ -76,7 +76,7 @@ func (p *Plugin) derivePieces(ctx context.Context, function string, inputs [][]b
 		group.Go(func() error {
 			piece, err := p.Derive(ctx, function, inputs[i], nil)
 			pieces[i] = abi.Result{Output: piece.Output, Fuel: piece.Call.Fuel, Fault: piece.Call.Fault}
-			if err != nil || piece.Call.Fault != nil || size.Add(int64(len(piece.Output))) > p.largestIndex() {
+			if err != nil || piece.Call.Fault != nil || size.Add(int64(len(piece.Output))) > int64(p.Record.Limits.Memory) {
 				stop.Store(true)
 			}
 			progress(int(done.Add(1)), len(inputs))
@@ -96,7 +96,7 @@ func (p *Plugin) complete(result abi.Result, index int, pieces []abi.Result) abi
 			return failed(result, piece.Fault)
 		}
 		whole = append(whole, piece.Output...)
-		if int64(len(whole)) > p.largestIndex() {
+		if int64(len(whole)) > int64(p.Record.Limits.Memory) {
 			return failed(result, &abi.Fault{Code: abi.OutputTooLarge})
 		}
 	}

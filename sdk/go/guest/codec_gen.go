@@ -93,6 +93,8 @@ func readAbiIndexInput(r *codec.Reader, v *abi.IndexInput) {
 			}
 		case "chunking":
 			readAbiChunking(r, &v.Chunking)
+		case "corpus_bytes":
+			v.CorpusBytes = r.Int(64)
 		default:
 			r.Skip()
 		}
@@ -113,6 +115,10 @@ func writeAbiIndexInput(w *codec.Writer, v *abi.IndexInput) {
 	}
 	w.QuotedKey(`"chunking":`)
 	writeAbiChunking(w, &v.Chunking)
+	if v.CorpusBytes != 0 {
+		w.QuotedKey(`"corpus_bytes":`)
+		w.Int(v.CorpusBytes)
+	}
 	w.EndObject()
 }
 
@@ -121,6 +127,11 @@ func readAbiIndexOutput(r *codec.Reader, v *abi.IndexOutput) {
 		switch r.Key() {
 		case "index":
 			v.Index = int(r.Int(64))
+		case "pieces":
+			if v.Pieces = nil; !r.Null() {
+				v.Pieces = new(int)
+				(*v.Pieces) = int(r.Int(64))
+			}
 		default:
 			r.Skip()
 		}
@@ -131,6 +142,14 @@ func writeAbiIndexOutput(w *codec.Writer, v *abi.IndexOutput) {
 	w.Object()
 	w.QuotedKey(`"index":`)
 	w.Int(int64(v.Index))
+	if v.Pieces != nil {
+		w.QuotedKey(`"pieces":`)
+		if v.Pieces == nil {
+			w.Null()
+		} else {
+			w.Int(int64((*v.Pieces)))
+		}
+	}
 	w.EndObject()
 }
 

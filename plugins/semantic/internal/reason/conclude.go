@@ -1,8 +1,5 @@
 package reason
 
-//go:generate go run ../../fit -set english -write weights_english.go
-//go:generate go run ../../fit -set multilingual -write weights_multilingual.go
-
 import (
 	"math"
 
@@ -42,9 +39,9 @@ func Reason(in abi.ReasonInput, reranker Reranker, reader Reader) (out abi.Reaso
 		}
 		return out, true
 	case reader == nil:
-		return multilingual.Conclude(study), false
+		return withoutReader.Conclude(study), false
 	}
-	return english.Conclude(study), false
+	return withReader.Conclude(study), false
 }
 
 // Conclude returns the answer if it is likely to be right, and the closest places.

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/lexical/words/wordstest"
+	"github.com/spanseal/spanseal/plugins/semantic/internal/reason"
+)
+
+// Sets of examples. A fit may leave one out.
+var (
+	policies = []string{"contracts", "manual", "security", "staff"}
+	notices  = []string{"even notices", "odd notices"}
+	selqa    = []string{"selqa, even questions", "selqa, odd questions"}
+)
+
+const tuning, heldOut = "xquad, tuning half", "xquad, held-out half"
+
+var languages = []string{"en", "de", "ru", "zh", "ar"}
+
+// How much an example counts beside one on a policy, which is more like what people ask.
+const noticeWeight, selqaWeight, xquadWeight = 0.5, 0.25, 0.5
+
+// example is one question, asked of one corpus.
+type example struct {
+	set, language string
+	weight        float64
+	wordstest.Problem
+	wordstest.Asking
+	// study is nil if the question is left to words.
+	study *reason.Study
+}
+
+// gatherer keeps its first error, and does nothing after it.
+type gatherer struct {
+	data     string
+	models   *models
+	examples []example
+	err      error
+}
+
+// gather asks the questions of the policies and the notices, and then those of
+// SelQA or, of models that have no reader, XQuAD.
+func gather(data, noticeFolder string, m *models) ([]example, error) {
+	g := gatherer{data: data, models: m}
+	for _, name := range policies {
+		documents, err := wordstest.ReadFolder(filepath.Join(data, "policies", name, "corpus"))
+		if err != nil {
+			return nil, err
+		}
+		corpus := g.index(documents...)
+		for _, problem := range g.problems("policies", name) {
+			g.add(example{set: name, weight: 1}, corpus, problem)
+		}
+	}
+	g.addNotices(noticeFolder)
+	if os.Getenv("QUICK") != "" {
+	} else if m.reader != nil {
+		g.addSelQA()
+	} else {
+		g.addXQuAD()
+	}
+	if g.err != nil {
+		return nil, g.err
+	}
+	return g.examples, m.save()
+}
+
+func (g *gatherer) addSelQA() {
+	corpus, problems := g.index(g.documents("selqa")...), g.problems("selqa")
+	for i, problem := range problems {
+		g.add(example{set: selqa[i%2], weight: selqaWeight}, corpus, problem)
+	}
+}
+
+// addXQuAD asks each question in one of the languages, in turn.
+func (g *gatherer) addXQuAD() {
+	for turn, language := range languages {
+		corpus, problems, half := g.index(g.documents("xquad", language)...), g.problems("xquad", language), 0
+		for i, problem := range problems {
+			// The halves change after each article without answers.
+			if i > 0 && problems[i-1].Expected.Abstain && !problem.Expected.Abstain {
+				half = 1 - half
+			}
+			if i%len(languages) == turn {
+				g.add(example{set: [...]string{tuning, heldOut}[half], language: language, weight: xquadWeight}, corpus, problem)
+			}
+		}
+	}
+}
+
+// addNotices asks the questions on each of lexical's notices of that alone.
+func (g *gatherer) addNotices(folder string) {
+	names, _ := filepath.Glob(filepath.Join(folder, "*.txt"))
+	for i, name := range names {
+		file, err := os.ReadFile(name)
+		if err != nil {
+			g.err = err
+		}
+		text, questions, _ := strings.Cut(string(file), "?????\n")
+		corpus := g.index(wordstest.Markdown(filepath.Base(name), text))
+		for line := range strings.Lines(questions) {
+			question, want, _ := strings.Cut(strings.TrimSpace(line), " =>")
+			p := wordstest.Problem{Question: question}
+			p.Expected.Contains, p.Expected.Abstain = []string{want}, want == ""
+			g.add(example{set: notices[i%2], weight: noticeWeight}, corpus, p)
+		}
+	}
+}
+
+func (g *gatherer) documents(folder ...string) (documents []wordstest.Document) {
+	if g.err == nil {
+		documents, g.err = wordstest.ReadDocuments(filepath.Join(g.data, filepath.Join(folder...), "corpus.jsonl"))
+	}
+	return documents
+}
+
+func (g *gatherer) problems(folder ...string) (problems []wordstest.Problem) {
+	if g.err == nil {
+		problems, g.err = wordstest.ReadProblems(filepath.Join(g.data, filepath.Join(folder...), "problems.jsonl"))
+	}
+	return problems
+}
+
+func (g *gatherer) index(documents ...wordstest.Document) (c *corpus) {
+	if g.err == nil {
+		c, g.err = newCorpus(g.models.embedder, documents)
+	}
+	return c
+}
+
+func (g *gatherer) add(e example, c *corpus, problem wordstest.Problem) {
+	const saveEvery = 100 // examples
+	if g.err != nil {
+		return
+	}
+	e.Problem = problem
+	if e.Asking, g.err = c.ask(problem.Question); g.err != nil {
+		return
+	}
+	e.study = reason.Examine(e.ReasonInput, g.models.reranker, g.models.reader)
+	g.examples = append(g.examples, e)
+	if len(g.examples)%saveEvery == 0 {
+		g.err = g.models.save()
+	}
+}
+
+func (e *example) answeredBy(evidence int, span abi.Span) bool {
+	return e.answeredAt(abi.Place{Ref: strconv.Itoa(evidence), Span: span})
+}
+
+func (e *example) answeredAt(place abi.Place) bool {
+	return !e.Expected.Abstain && e.Right(e.Problem, place)
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spanseal/spanseal/plugins/internal/logistic"
+	"github.com/spanseal/spanseal/plugins/semantic/internal/reason"
+)
+
+// fit fits the ranking, then the confidence in what that picks, and then the
+// threshold. It sees nothing of the unseen sets, nor of XQuAD's held-out half.
+func fit(examples []example, unseen ...string) *reason.Weights {
+	examples = slices.DeleteFunc(slices.Clone(examples), func(e example) bool {
+		return e.study == nil || e.set == heldOut || slices.Contains(unseen, e.set)
+	})
+	w := new(reason.Weights)
+	var ranks, confidences []logistic.Choice
+	for i := range examples {
+		if choice := examples[i].amongOptions(); slices.Contains(choice.Chosen, true) {
+			ranks = append(ranks, choice)
+		}
+	}
+	logistic.Solve(w.Rank[:], ranks)
+	for i := range examples {
+		e := &examples[i]
+		if q, _, found := w.Guide(e.study).Best(); found && q.Stands() {
+			signs := e.study.Signs(q)
+			confidences = append(confidences, logistic.YesOrNo(signs[:], e.answeredBy(q.Evidence, q.Span), e.weight))
+		}
+	}
+	logistic.Solve(w.Confidence[:], confidences)
+	w.Threshold = threshold(w, examples)
+	return w
+}
+
+func (e *example) amongOptions() logistic.Choice {
+	choice := logistic.Choice{Weight: e.weight}
+	for i := range e.study.Options {
+		o := &e.study.Options[i]
+		unit := &e.study.Units[o.Unit]
+		choice.Options, choice.Chosen = append(choice.Options, o.Rank[:]), append(choice.Chosen, e.answeredBy(unit.Evidence, unit.Span))
+	}
+	return choice
+}
+
+// precision is the percentage of answers on policies that must be right among the
+// examples of a fit. It leaves a margin, above 85, for questions that it has not seen.
+const precision = 87
+
+// threshold returns the least confidence, in hundredths from a half, that gives
+// the policies their precision.
+func threshold(w *reason.Weights, examples []example) float64 {
+	for hundredths := 50; hundredths < 100; hundredths++ {
+		w.Threshold = float64(hundredths) / 100
+		if t := judge(w, examples, "", policies...); t.precision() >= precision {
+			return w.Threshold
+		}
+	}
+	return 1
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"crypto/sha256"
+	"encoding/gob"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/spanseal/spanseal/plugins/semantic/internal/model"
+	"github.com/spanseal/spanseal/plugins/semantic/internal/reason"
+	"github.com/spanseal/spanseal/sdk/go/guesttest"
+)
+
+// models is a set of models whose outputs are kept on disk, so that only the
+// first fit waits for them.
+type models struct {
+	embedder, reranker *remembering
+	reader             reason.Reader
+	path               string
+	memory             memory
+}
+
+// memory holds outputs by the digest of their inputs.
+type memory struct {
+	Vectors map[[sha256.Size]byte][]float32
+	Scores  map[[sha256.Size]byte]float32
+	Answers map[[sha256.Size]byte]model.Answer
+}
+
+// forever lets a command use the host that is meant for a test.
+type forever struct{ testing.TB }
+
+func (forever) Cleanup(func()) {}
+
+// openModels opens the packed files of a folder, which are named by their roles.
+func openModels(folder, cache string) (*models, error) {
+	m := &models{path: cache, memory: memory{
+		Vectors: map[[sha256.Size]byte][]float32{}, Scores: map[[sha256.Size]byte]float32{}, Answers: map[[sha256.Size]byte]model.Answer{},
+	}}
+	host := guesttest.New(forever{})
+	open := func(role model.Role) (r *remembering, err error) {
+		r = &remembering{memory: &m.memory}
+		if host.Files[string(role)], err = os.ReadFile(filepath.Join(folder, string(role))); err == nil {
+			r.Model, err = model.Open(role)
+		}
+		return r, err
+	}
+	var err error
+	if m.embedder, err = open(model.Embedder); err != nil {
+		return nil, err
+	}
+	if m.reranker, err = open(model.Reranker); err != nil {
+		return nil, err
+	}
+	switch reader, err := open(model.Reader); {
+	case err == nil:
+		m.reader = reader
+	case !errors.Is(err, fs.ErrNotExist):
+		return nil, err
+	}
+	file, err := os.Open(cache)
+	if errors.Is(err, fs.ErrNotExist) {
+		return m, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, errors.Join(gob.NewDecoder(file).Decode(&m.memory), file.Close())
+}
+
+// save writes what the models have said so far.
+func (m *models) save() error {
+	if m.path == "" {
+		return nil
+	}
+	file, err := os.Create(m.path + ".new")
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(gob.NewEncoder(file).Encode(m.memory), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), m.path)
+}
+
+// remembering is a model that is asked nothing twice.
+type remembering struct {
+	*model.Model
+	*memory
+}
+
+func (r *remembering) Embed(texts []string) [][]float32 {
+	return recall(r.Vectors, "", texts, func(_ string, texts []string) [][]float32 { return r.Model.Embed(texts) })
+}
+
+func (r *remembering) Score(question string, texts []string) []float32 {
+	return recall(r.Scores, question, texts, r.Model.Score)
+}
+
+func (r *remembering) Read(question string, texts []string) []model.Answer {
+	return recall(r.Answers, question, texts, r.Model.Read)
+}
+
+func recall[T any](known map[[sha256.Size]byte]T, question string, texts []string, compute func(string, []string) []T) []T {
+	key := func(text string) [sha256.Size]byte { return sha256.Sum256([]byte(question + "\n" + text)) }
+	var missing []string
+	for _, text := range texts {
+		if _, found := known[key(text)]; !found {
+			missing = append(missing, text)
+		}
+	}
+	if missing != nil {
+		for i, output := range compute(question, missing) {
+			known[key(missing[i])] = output
+		}
+	}
+	outputs := make([]T, len(texts))
+	for i, text := range texts {
+		outputs[i] = known[key(text)]
+	}
+	return outputs
+}

@@ -1,3 +1,0 @@
-package reason
-
-var english Weights

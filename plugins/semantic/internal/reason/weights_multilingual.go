@@ -1,3 +1,0 @@
-package reason
-
-var multilingual Weights
