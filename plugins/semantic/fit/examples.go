@@ -8,6 +8,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/words/wordstest"
+	"github.com/spanseal/spanseal/plugins/semantic/internal/corpustest"
 	"github.com/spanseal/spanseal/plugins/semantic/internal/reason"
 )
 
@@ -126,20 +127,20 @@ func (g *gatherer) problems(folder ...string) (problems []wordstest.Problem) {
 	return problems
 }
 
-func (g *gatherer) index(documents ...wordstest.Document) (c *corpus) {
+func (g *gatherer) index(documents ...wordstest.Document) (c *corpustest.Corpus) {
 	if g.err == nil {
-		c, g.err = newCorpus(g.models.embedder, documents)
+		c, g.err = corpustest.New(g.models.embedder, documents)
 	}
 	return c
 }
 
-func (g *gatherer) add(e example, c *corpus, problem wordstest.Problem) {
+func (g *gatherer) add(e example, c *corpustest.Corpus, problem wordstest.Problem) {
 	const saveEvery = 100 // examples
 	if g.err != nil {
 		return
 	}
 	e.Problem = problem
-	if e.Asking, g.err = c.ask(problem.Question); g.err != nil {
+	if e.Asking, g.err = c.Ask(problem.Question); g.err != nil {
 		return
 	}
 	e.study = reason.Examine(e.ReasonInput, g.models.reranker, g.models.reader)

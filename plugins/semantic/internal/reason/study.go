@@ -10,6 +10,7 @@ package reason
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/internal/passage"
@@ -75,7 +76,7 @@ type Option struct {
 // Examine studies the evidence. The reader may be nil. It returns nil if the
 // reranker does not know the language of the question or of the best passages.
 func Examine(in abi.ReasonInput, reranker Reranker, reader Reader) *Study {
-	if !language.Known(reranker, in.Question) {
+	if !language.KnownQuestion(reranker, in.Question) {
 		return nil
 	}
 	s := &Study{Reading: words.Read(in), in: in}
@@ -83,7 +84,7 @@ func Examine(in abi.ReasonInput, reranker Reranker, reader Reader) *Study {
 	if len(s.passages) == 0 {
 		return s
 	}
-	if !language.Known(reranker, in.Evidence[s.passages[0].evidence].Text) {
+	if !language.Known(reranker, strings.Join(texts(s.passages[:min(len(s.passages), mostRead)]), " ")) {
 		return nil
 	}
 	for i, score := range reranker.Score(in.Question, texts(s.passages)) {

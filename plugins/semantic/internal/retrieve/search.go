@@ -63,7 +63,7 @@ func Search(embedder Embedder, in abi.SearchInput, open func(number int) words.B
 	switch {
 	case passages == 0:
 		s.notes.WordsOnly = "the corpus is not embedded"
-	case !language.Known(embedder, in.Query):
+	case !language.KnownQuestion(embedder, in.Query):
 		s.notes.WordsOnly = "the embedder does not know the language of the query"
 	default:
 		s.scale, s.query = quantise(embedder.Embed([]string{in.Query})[0])

@@ -1,4 +1,6 @@
-package main
+// Package corpustest indexes and searches documents natively, as the host would,
+// for the fit command and for tests.
+package corpustest
 
 import (
 	"bytes"
@@ -15,10 +17,10 @@ import (
 // The defaults of the presets.
 const maxCitations = 3
 
-var topK = 8
+var TopK = 8
 
-// corpus is one shard, indexed and searched as the host would have it.
-type corpus struct {
+// Corpus is one indexed shard.
+type Corpus struct {
 	embedder retrieve.Embedder
 	blobs    [2]blob
 	chunks   map[chunkStart]abi.Evidence
@@ -37,7 +39,8 @@ func (b blob) ReadAt(dst []byte, offset int64) (int, error) {
 	return bytes.NewReader(b).ReadAt(dst, offset)
 }
 
-func newCorpus(embedder retrieve.Embedder, documents []wordstest.Document) (*corpus, error) {
+// New indexes documents, of which all or none have outlines.
+func New(embedder retrieve.Embedder, documents []wordstest.Document) (*Corpus, error) {
 	var texts, outlines []abi.ShardEntry
 	for _, d := range slices.SortedFunc(slices.Values(documents), func(a, b wordstest.Document) int { return cmp.Compare(a.ID, b.ID) }) {
 		texts = append(texts, abi.ShardEntry{ID: d.ID, Title: d.Title, Text: []byte(d.Text), Size: len(d.Text)})
@@ -54,15 +57,15 @@ func newCorpus(embedder retrieve.Embedder, documents []wordstest.Document) (*cor
 	for _, piece := range pieces {
 		index = append(index, retrieve.Vectors(embedder, piece)...)
 	}
-	c := &corpus{embedder, [...]blob{shard, index}, map[chunkStart]abi.Evidence{}}
+	c := &Corpus{embedder, [...]blob{shard, index}, map[chunkStart]abi.Evidence{}}
 	return c, words.Chunks(shard, outlineShard, abi.Chunking{}, func(evidence *abi.Evidence, start int) {
 		c.chunks[chunkStart{evidence.DocID, start}] = *evidence
 	})
 }
 
-// ask gathers the evidence for a question.
-func (c *corpus) ask(question string) (wordstest.Asking, error) {
-	in := abi.SearchInput{Query: question, TopK: topK, Shards: []abi.ShardBlobs{{Text: 0, Index: new(1)}}}
+// Ask gathers the evidence for a question.
+func (c *Corpus) Ask(question string) (wordstest.Asking, error) {
+	in := abi.SearchInput{Query: question, TopK: TopK, Shards: []abi.ShardBlobs{{Text: 0, Index: new(1)}}}
 	out, err := retrieve.Search(c.embedder, in, func(number int) words.Blob { return c.blobs[number] })
 	a := wordstest.Asking{ReasonInput: abi.ReasonInput{Question: question, MinSupports: 1, MaxCitations: maxCitations, Notes: []abi.JSON{out.Notes}}}
 	for i, hit := range out.Hits {
