@@ -33,7 +33,6 @@ var (
 	Running   = layout.Running
 	Governing = layout.Governing
 	Plain     = analysis.Plain
-	FileName  = analysis.FileName
 	Read      = answer.Read
 )
 

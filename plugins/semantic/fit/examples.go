@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
+	"log"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/words/wordstest"
@@ -24,7 +27,7 @@ const tuning, heldOut = "xquad, tuning half", "xquad, held-out half"
 var languages = []string{"en", "de", "ru", "zh", "ar"}
 
 // How much an example counts beside one on a policy, which is more like what people ask.
-const noticeWeight, selqaWeight, xquadWeight = 0.5, 0.25, 0.5
+const noticeWeight, selqaWeight, xquadWeight = 0.5, 0.5, 1
 
 // example is one question, asked of one corpus.
 type example struct {
@@ -39,31 +42,28 @@ type example struct {
 // gatherer keeps its first error, and does nothing after it.
 type gatherer struct {
 	data     string
+	every    int
 	models   *models
 	examples []example
+	saved    time.Time
 	err      error
 }
 
-// gather asks the questions of the policies and the notices, and then those of
-// SelQA or, of models that have no reader, XQuAD.
-func gather(data, noticeFolder string, m *models) ([]example, error) {
-	g := gatherer{data: data, models: m}
-	for _, name := range policies {
-		documents, err := wordstest.ReadFolder(filepath.Join(data, "policies", name, "corpus"))
-		if err != nil {
-			return nil, err
-		}
-		corpus := g.index(documents...)
-		for _, problem := range g.problems("policies", name) {
-			g.add(example{set: name, weight: 1}, corpus, problem)
-		}
+// gather asks the questions of the policies and the notices, and one in every so
+// many of SelQA's or, of models that have no reader, XQuAD's.
+func gather(data, noticeFolder string, every int, m *models) ([]example, error) {
+	g := gatherer{data: data, every: every, models: m}
+	if m.reader == nil {
+		g.addXQuAD()
 	}
 	g.addNotices(noticeFolder)
-	if os.Getenv("QUICK") != "" {
-	} else if m.reader != nil {
+	for _, name := range policies {
+		if !strings.Contains(os.Getenv("SKIP"), name) {
+			g.addPolicies(name)
+		}
+	}
+	if m.reader != nil && !strings.Contains(os.Getenv("SKIP"), "selqa") {
 		g.addSelQA()
-	} else {
-		g.addXQuAD()
 	}
 	if g.err != nil {
 		return nil, g.err
@@ -71,10 +71,19 @@ func gather(data, noticeFolder string, m *models) ([]example, error) {
 	return g.examples, m.save()
 }
 
+func (g *gatherer) addPolicies(name string) {
+	documents, err := wordstest.ReadFolder(filepath.Join(g.data, "policies", name, "corpus"))
+	g.err = cmp.Or(g.err, err)
+	corpus := g.index(documents...)
+	for _, problem := range g.problems("policies", name) {
+		g.add(example{set: name, weight: 1}, corpus, problem)
+	}
+}
+
 func (g *gatherer) addSelQA() {
 	corpus, problems := g.index(g.documents("selqa")...), g.problems("selqa")
-	for i, problem := range problems {
-		g.add(example{set: selqa[i%2], weight: selqaWeight}, corpus, problem)
+	for i := 0; i < len(problems); i += g.every {
+		g.add(example{set: selqa[i/g.every%2], weight: selqaWeight}, corpus, problems[i])
 	}
 }
 
@@ -87,7 +96,7 @@ func (g *gatherer) addXQuAD() {
 			if i > 0 && problems[i-1].Expected.Abstain && !problem.Expected.Abstain {
 				half = 1 - half
 			}
-			if i%len(languages) == turn {
+			if i%g.every == 0 && i/g.every%len(languages) == turn {
 				g.add(example{set: [...]string{tuning, heldOut}[half], language: language, weight: xquadWeight}, corpus, problem)
 			}
 		}
@@ -99,9 +108,7 @@ func (g *gatherer) addNotices(folder string) {
 	names, _ := filepath.Glob(filepath.Join(folder, "*.txt"))
 	for i, name := range names {
 		file, err := os.ReadFile(name)
-		if err != nil {
-			g.err = err
-		}
+		g.err = cmp.Or(g.err, err)
 		text, questions, _ := strings.Cut(string(file), "?????\n")
 		corpus := g.index(wordstest.Markdown(filepath.Base(name), text))
 		for line := range strings.Lines(questions) {
@@ -135,7 +142,6 @@ func (g *gatherer) index(documents ...wordstest.Document) (c *corpustest.Corpus)
 }
 
 func (g *gatherer) add(e example, c *corpustest.Corpus, problem wordstest.Problem) {
-	const saveEvery = 100 // examples
 	if g.err != nil {
 		return
 	}
@@ -145,8 +151,9 @@ func (g *gatherer) add(e example, c *corpustest.Corpus, problem wordstest.Proble
 	}
 	e.study = reason.Examine(e.ReasonInput, g.models.reranker, g.models.reader)
 	g.examples = append(g.examples, e)
-	if len(g.examples)%saveEvery == 0 {
-		g.err = g.models.save()
+	if time.Since(g.saved) > 20*time.Second {
+		g.err, g.saved = g.models.save(), time.Now()
+		log.Printf("%d questions asked, as far as %s", len(g.examples), e.set)
 	}
 }
 

@@ -19,6 +19,7 @@ func main() {
 	noticeFolder := flag.String("notices", "plugins/lexical/fit/notices", "the `folder` of lexical's notices")
 	folder := flag.String("models", "", "a `folder` with the packed embedder, reranker and perhaps reader, under those names")
 	cache := flag.String("cache", "", "a `file` that keeps what these models have said")
+	every := flag.Int("every", 4, "ask one in every `n` of SelQA's or XQuAD's questions")
 	write := flag.String("write", "", "write the weights to this `file`, and print nothing")
 	flag.Parse()
 	log.SetFlags(0)
@@ -29,7 +30,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	examples, err := gather(*data, *noticeFolder, models)
+	examples, err := gather(*data, *noticeFolder, max(*every, 1), models)
 	switch {
 	case err != nil:
 	case *write != "" && models.reader != nil:

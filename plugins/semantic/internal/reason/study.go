@@ -24,7 +24,7 @@ import (
 
 // What a question may cost: passages that are reranked, those of them that are
 // read, and their units that are reranked alone.
-const mostReranked, mostRead, mostUnits = 16, 3, 10
+const mostReranked, mostRead, mostUnits = 12, 2, 8
 
 // Reranker scores how well each passage answers a question, as a logit.
 type Reranker interface {
