@@ -25,7 +25,7 @@ func TestPassagesAreReadWithTheirFramesAndWithoutMarkup(t *testing.T) {
 		}
 	})
 	want := []string{
-		"Handbook. Gifts. Suppliers. Staff must not: accept gifts. borrow money",
+		"Handbook: Handbook. Gifts. Suppliers. Staff must not: accept gifts. borrow money",
 		"Handbook > Gifts > Suppliers: Staff must not: borrow money",
 		"Handbook > Gifts: Customers. Lunch is fine.",
 	}
