@@ -30,7 +30,7 @@ func (e *extracting) choose(ctx context.Context, extension string) (*corpus.Extr
 		return nil, err
 	}
 	e.storing.Go(func() error { return plugin.Set{resolved.Name: resolved}.Store(e.host.runtime.Store.Blobs()) })
-	loaded, err := e.host.runtime.Loader.LoadDescribed(ctx, resolved.Plugin, resolved.Blobs)
+	loaded, err := resolved.Load(ctx, e.host.runtime.Loader, e.host.runtime.Store.Blobs())
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/version"
+	"github.com/spanseal/spanseal/host/internal/weights"
 )
 
 // Options configure a [Host]. The zero value suits a command run by hand.
@@ -31,6 +32,9 @@ type Options struct {
 	// CacheDir keeps indexes and compiled code, and may be deleted at any time.
 	// The default is $SPANSEAL_CACHE, or else spanseal in the user's cache.
 	CacheDir string
+	// ModelsDir keeps the models that package models pulls. The default is
+	// $SPANSEAL_MODELS, or else spanseal/models in the user's data folder.
+	ModelsDir string
 	// ProjectDir is where the search for spanseal.yaml starts. The default is
 	// the working folder.
 	ProjectDir string
@@ -93,6 +97,11 @@ func (o Options) withDefaults() (_ Options, err error) {
 		o.Progress = func(Progress) {}
 	}
 	o.ProjectDir = cmp.Or(o.ProjectDir, ".")
+	models, err := weights.FindFolder(o.ModelsDir)
+	if err != nil {
+		return o, err
+	}
+	o.ModelsDir = string(models)
 	o.CacheDir, err = disk.FindCache(o.CacheDir)
 	return o, err
 }

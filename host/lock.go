@@ -30,7 +30,7 @@ type Locked struct {
 // A host that is open keeps to the lock that it first read.
 func (h *Host) Lock(ctx context.Context) (*Locked, error) {
 	catalog := h.catalog.Unpinned()
-	locked, err := h.draftLock(ctx, catalog)
+	locked, err := h.draftLock(ctx, catalog, h.presetNames(true))
 	if err != nil {
 		return nil, err
 	}
@@ -42,12 +42,13 @@ func (h *Host) Lock(ctx context.Context) (*Locked, error) {
 	return locked, project.WriteLock(locked.Path, locked.Lock)
 }
 
-// PreviewLock returns what [Host.Lock] would, and writes nothing.
+// PreviewLock returns what [Host.Lock] would, and writes nothing. A lock does not
+// become stale because models were pulled, so it adds no preset for those.
 func (h *Host) PreviewLock(ctx context.Context) (*Locked, error) {
-	return h.draftLock(ctx, h.catalog.Unpinned())
+	return h.draftLock(ctx, h.catalog.Unpinned(), h.Names().Presets)
 }
 
-func (h *Host) draftLock(ctx context.Context, catalog *plugin.Catalog) (*Locked, error) {
+func (h *Host) draftLock(ctx context.Context, catalog *plugin.Catalog, presets []string) (*Locked, error) {
 	earlier, err := catalog.Lock()
 	if err != nil {
 		return nil, err
@@ -56,7 +57,7 @@ func (h *Host) draftLock(ctx context.Context, catalog *plugin.Catalog) (*Locked,
 		Format: record.LockFormat, Profile: sandbox.FirstProfile,
 		Plugins: map[string]record.LockedPlugin{}, Presets: map[string]record.LockedPreset{},
 	}}
-	for _, name := range h.Names().Presets {
+	for _, name := range presets {
 		if err := h.lockPreset(ctx, catalog, name, locked); err != nil {
 			return nil, err
 		}
@@ -84,6 +85,9 @@ func (h *Host) lockPreset(ctx context.Context, catalog *plugin.Catalog, name str
 		if plugins[other], err = preset.plugin(ctx, other); err != nil {
 			return err
 		}
+	}
+	if err := preset.withModels(plugins); err != nil {
+		return err
 	}
 	approved := record.LockedPreset{Workflow: preset.workflow, Budget: preset.budget, Plugins: plugins.Records()}
 	if _, err := rules.ContractsOf(record.Descriptor{Plugins: approved.Plugins, Workflow: approved.Workflow}, blob.Reader(plugins.Blobs())); err != nil {

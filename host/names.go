@@ -21,7 +21,7 @@ func (h *Host) Names() Names {
 	project := h.project
 	names := Names{
 		Plugins: sortedSet(h.catalog.Declared(), builds.Names()...),
-		Presets: sortedSet(slices.Collect(maps.Keys(project.Presets)), DefaultPreset),
+		Presets: h.presetNames(len(h.approvedPresets()) == 0),
 		Corpora: slices.Sorted(maps.Keys(project.Corpora)),
 	}
 	for _, name := range names.Corpora {

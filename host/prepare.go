@@ -89,7 +89,7 @@ func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode
 	d.World = execute.WorldOf(d.plugins, r.pace)
 	plugins, stored := d.plugins, make(chan error, 1)
 	go func() {
-		err := plugins.Load(ctx, runtime.Loader, r.workers == nil)
+		err := plugins.Load(ctx, runtime.Loader, runtime.Store.Blobs(), r.workers == nil)
 		if err == nil {
 			err = plugins.Store(runtime.Store.Blobs())
 		}

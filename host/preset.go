@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -15,23 +14,19 @@ import (
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/rules"
+	"github.com/spanseal/spanseal/host/internal/weights"
 	"github.com/spanseal/spanseal/host/record"
 )
 
 // Presets that exist in every project, which may redefine them.
 const (
-	DefaultPreset = "default"
+	// DefaultPreset answers by meaning once the English models are pulled, and
+	// until then by words, unless a project file or a lock says otherwise.
+	DefaultPreset = project.DefaultPreset
 	// AgentPreset leaves the reasoning to an outside agent, and offers it every
 	// tool of the project.
-	AgentPreset = "agent"
+	AgentPreset = project.AgentPreset
 )
-
-// defaultWorkflow fills in what a preset leaves unsaid. A run records the
-// outcome, so changing these changes no sealed run.
-var defaultWorkflow = record.Workflow{
-	Retrievers: []record.Ref{"lexical.search"}, Reasoner: "lexical.reason", Checks: []record.Ref{"lexical.ground"},
-	Rounds: 8, TopK: 8, MaxCitations: 3,
-}
 
 // preset is a project's preset under a caller's options.
 type preset struct {
@@ -43,20 +38,23 @@ type preset struct {
 	adjusted map[string]*plugin.Resolved
 	catalog  *plugin.Catalog
 	project  *project.Project
+	// models are those of the semantic plugin, and folder is where they are kept.
+	models weights.Set
+	folder weights.Folder
 }
 
 func (h *Host) preset(ctx context.Context, catalog *plugin.Catalog, options RunOptions) (*preset, error) {
 	p := &preset{name: cmp.Or(options.Preset, DefaultPreset), adjusted: map[string]*plugin.Resolved{}, catalog: catalog, project: h.project}
-	given, known := h.project.Presets[p.name]
-	if !known && p.name != DefaultPreset && p.name != AgentPreset {
-		return nil, hint.Wrap(fmt.Errorf("there is no preset %q", p.name), "the presets are %q; spanseal.yaml defines others", h.Names().Presets)
+	base, err := h.baseOf(p.name)
+	if err != nil {
+		return nil, err
 	}
-	defaults := defaultWorkflow
+	given, defaults := h.project.Presets[p.name], base.workflow
+	p.models, p.folder = base.models, h.models()
 	if p.name == AgentPreset {
 		defaults.Reasoner = AgentReasoner
 	}
 	if given.Given.Reasoner = cmp.Or(options.Reasoner, given.Given.Reasoner, defaults.Reasoner); given.Given.Reasoner == AgentReasoner {
-		var err error
 		if defaults.Tools, err = p.everyTool(ctx); err != nil {
 			return nil, err
 		}
@@ -114,6 +112,16 @@ func (p *preset) plugin(ctx context.Context, name string) (*plugin.Resolved, err
 	return p.catalog.Resolve(ctx, name)
 }
 
+// withModels gives the plugins that run models those of this preset.
+func (p *preset) withModels(plugins plugin.Set) (err error) {
+	for name, resolved := range plugins {
+		if plugins[name], err = p.catalog.WithModels(resolved, p.name, p.models, p.folder); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // with returns the preset with one plugin replaced.
 func (p *preset) with(resolved *plugin.Resolved) *preset {
 	other := *p
@@ -128,6 +136,9 @@ func (p *preset) everyTool(ctx context.Context) (tools []record.Ref, err error) 
 		resolved, err := p.plugin(ctx, name)
 		if err != nil {
 			return nil, err
+		}
+		if resolved.Source.Builtin == weights.Plugin {
+			continue // its one tool packs models
 		}
 		functions, err := resolved.Offers()
 		if err != nil {
@@ -154,7 +165,7 @@ func (p *preset) plugins(ctx context.Context, workflow record.Workflow) (plugin.
 			return nil, err
 		}
 	}
-	return plugins, nil
+	return plugins, p.withModels(plugins)
 }
 
 // blame gives the line of a function that cannot play its part.

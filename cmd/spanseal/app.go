@@ -41,7 +41,7 @@ var commands = []func(*app) *cobra.Command{
 	askCommand, runCommand, planCommand, searchCommand, callCommand, batchCommand, evalCommand,
 	showCommand, verifyCommand, replayCommand, reportCommand, diffCommand, runsCommand,
 	exportCommand, keygenCommand, signCommand, recoverCommand, pruneCommand,
-	initCommand, lockCommand, pluginCommand,
+	initCommand, lockCommand, pluginCommand, modelsCommand,
 	serveCommand, mcpCommand, workerCommand,
 	versionCommand,
 }

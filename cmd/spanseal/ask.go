@@ -22,6 +22,9 @@ func askCommand(a *app) *cobra.Command {
 	flags := addRunFlags(cmd).withModel(cmd)
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
 		result, err := h.Ask(cmd.Context(), args[0], flags.RunOptions)
+		if err == nil && result.Done() && result.Corpus != "" {
+			defer a.suggestModels(h, flags.RunOptions)
+		}
 		return a.conclude(flags, result, err)
 	})
 	return cmd

@@ -18,7 +18,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	flags.StringArrayVar(&f.Include, "include", nil, "read only the files that match this `glob` (may repeat)")
 	flags.StringVar(&f.Encoding, "encoding", "", "read text files that are not UTF-8 in the encoding of this `name`, such as windows-1252")
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "leave out the files that match this `glob` (may repeat)")
-	flags.StringVar(&f.Preset, "preset", "", "the `name` of a preset in spanseal.yaml")
+	flags.StringVar(&f.Preset, "preset", "", "the `name` of a preset: lexical, semantic, multilingual, or one in spanseal.yaml")
 	flags.Uint64Var(&f.Seed, "seed", 0, "the seed of the plugins' random numbers")
 	flags.Var((*fuelAmount)(&f.Budget.Fuel), "fuel-budget", "stop a run once it has spent this much `fuel`")
 	flags.Var((*byteSize)(&f.Budget.Disk), "disk-budget", "stop a run once it has recorded this much, such as 50MB")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
 	"os/exec"
@@ -14,6 +15,11 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	// The models of whoever runs the tests would change the default preset. This
+	// program is also the scripts' spanseal, whose folder they choose.
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") != "spanseal" {
+		os.Setenv("SPANSEAL_MODELS", filepath.Join(os.TempDir(), "spanseal-no-models-"+rand.Text()))
+	}
 	testscript.Main(m, map[string]func(){"spanseal": main})
 }
 

@@ -6,6 +6,7 @@ import (
 )
 
 func TestRun(t *testing.T) {
+	t.Setenv("SPANSEAL_MODELS", t.TempDir())
 	t.Setenv("SPANSEAL_CACHE", t.TempDir())
 	const want = `validated: The Leeds warehouse holds 14 archive boxes.
 rejected: The Leeds warehouse holds 40 archive boxes.

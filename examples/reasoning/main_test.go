@@ -12,6 +12,7 @@ import (
 func TestDemonstration(t *testing.T) {
 	const key = "sk-canary-4f1d9c27b3e8"
 	dir := t.TempDir()
+	t.Setenv("SPANSEAL_MODELS", t.TempDir())
 	t.Setenv("SPANSEAL_CACHE", filepath.Join(dir, "cache"))
 	var out strings.Builder
 	if err := demonstrate(t.Context(), &out, dir, key); err != nil {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
@@ -27,6 +28,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
+	testkit.WithoutModels()
 	m.Run()
 }
 

@@ -15,6 +15,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
@@ -23,6 +24,7 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("test.benchtime", "1x"); err != nil {
 		panic(err)
 	}
+	testkit.WithoutModels()
 	m.Run()
 }
 

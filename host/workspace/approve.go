@@ -12,6 +12,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/weights"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 )
@@ -94,9 +95,14 @@ func replace(lock record.Lock, name string, resolved *plugin.Resolved, declared 
 		lock.Plugins[name] = record.LockPlugin(resolved.Source, resolved.Plugin)
 	}
 	for key, preset := range lock.Presets {
+		earlier, _ := record.Descriptor{Plugins: preset.Plugins}.Plugin(name)
 		preset.Plugins = slices.DeleteFunc(slices.Clone(preset.Plugins), func(p record.Plugin) bool { return p.Name == name })
 		if resolved != nil && (declared || plugin.FirstPartyExtractors()[name] != nil || uses(preset.Workflow, name)) {
-			preset.Plugins = append(preset.Plugins, resolved.Plugin)
+			approved := resolved.Plugin
+			if resolved.Source.Builtin == weights.Plugin {
+				approved.Files = earlier.Files // its models are the preset's
+			}
+			preset.Plugins = append(preset.Plugins, approved)
 			lock.Plugins[name] = record.LockPlugin(resolved.Source, resolved.Plugin)
 		}
 		lock.Presets[key] = preset

@@ -28,6 +28,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/crypto/bcrypt"
 
+	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/workspace"
 )
@@ -44,6 +45,7 @@ func TestMain(m *testing.M) {
 	authority := newIdentity(dir, "authority", nil)
 	trusted = newIdentity(dir, "registry", &authority)
 	must.Get(0, os.Setenv("SSL_CERT_FILE", authority.certificateFile))
+	testkit.WithoutModels()
 	m.Run()
 }
 

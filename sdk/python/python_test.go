@@ -48,6 +48,7 @@ func TestInstalledWheel(t *testing.T) {
 		t.Error(err)
 	}
 	t.Setenv("SPANSEAL_BIN", binary)
+	t.Setenv("SPANSEAL_MODELS", t.TempDir())
 	t.Setenv("SPANSEAL_CACHE", filepath.Join(dir, "cache"))
 	// pytest is borrowed from the tools, whose folder comes after the environment's own.
 	t.Log(run(t, dir, python, "-I", "-c",

@@ -28,6 +28,8 @@ type file struct {
 	name   string
 	digest record.Digest
 	info   fs.FileInfo
+	// checked says that it is a store's, which hands out none that it has not hashed.
+	checked bool
 
 	mu     sync.RWMutex
 	handle handle // nil while closed

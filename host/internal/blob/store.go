@@ -28,6 +28,8 @@ type Store struct {
 	work    disk.Workspace
 	syncer  disk.Syncer
 	entries *lru.Cache[record.Digest, *entry]
+	// fingerprints is the folder of [Store.KeepFingerprints], or empty.
+	fingerprints string
 }
 
 // entry is what this process knows of one digest.
@@ -66,7 +68,11 @@ func (s *Store) path(digest record.Digest) string {
 }
 
 func (s *Store) look(digest record.Digest) (*file, error) {
-	return openFile(os.DirFS(filepath.Clean(s.dir)), contentDir+"/"+string(digest), digest)
+	found, err := openFile(os.DirFS(filepath.Clean(s.dir)), contentDir+"/"+string(digest), digest)
+	if err == nil {
+		found.checked = true
+	}
+	return found, err
 }
 
 // with runs work as the only user of a digest's entry.
@@ -94,7 +100,7 @@ func (s *Store) check(e *entry, digest record.Digest) error {
 		found, err = s.look(digest) // a sweep may have come first
 	}
 	if err == nil && !e.knows(found) {
-		if err = found.verify(); err == nil {
+		if err = s.verify(found); err == nil {
 			e.checked = found
 		}
 	}

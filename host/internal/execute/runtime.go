@@ -60,8 +60,12 @@ func NewRuntime(options Options) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
+	artifacts := store.Open(options.ArtifactsDir)
+	if options.CacheDir != "" {
+		artifacts.Blobs().KeepFingerprints(filepath.Join(options.CacheDir, "fingerprints"))
+	}
 	return &Runtime{
-		Store: store.Open(options.ArtifactsDir), Loader: plugin.NewLoader(engine, DerivedDir(options.CacheDir)), Verifier: verify.NewVerifier(),
+		Store: artifacts, Loader: plugin.NewLoader(engine, DerivedDir(options.CacheDir)), Verifier: verify.NewVerifier(),
 		options: options, engine: engine, indexes: memo.New[indexKey, *Index](maxIndexes),
 	}, nil
 }

@@ -62,8 +62,11 @@ var compilers = map[string]string{"plugin test iban": "c", "plugin test personal
 // what replaces it.
 var standIns = map[string]func(*testing.T) []string{
 	"go run ./cmd/spanseal": func(*testing.T) []string { return []string{"go run ./cmd/spanseal", "spanseal"} },
-	"8080":                  func(t *testing.T) []string { return []string{"8080", freePort(t)} },
-	"4222":                  func(t *testing.T) []string { return []string{"4222", freePort(t)} },
+	"spanseal models pull\n": func(t *testing.T) []string { // host/models tests the pulling itself
+		return []string{"spanseal models pull\n", "export SPANSEAL_MODELS='" + testkit.Models(t) + "'\n"}
+	},
+	"8080": func(t *testing.T) []string { return []string{"8080", freePort(t)} },
+	"4222": func(t *testing.T) []string { return []string{"4222", freePort(t)} },
 	"localhost:5000": func(t *testing.T) []string {
 		registry, _ := testkit.Registry(t)
 		return []string{"localhost:5000", registry}

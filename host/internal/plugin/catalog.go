@@ -145,7 +145,7 @@ func (c *Catalog) Pinned(ctx context.Context, name string, entry project.Plugin)
 	if differences := pin.Differences(resolved.Plugin); len(differences) > 0 {
 		return nil, hint.Wrap(fmt.Errorf("%w: %s", ErrPin, strings.Join(differences, "; ")), "if the change is meant, approve it with `spanseal lock`")
 	}
-	return resolved, nil
+	return resolved, checkOwnFiles(resolved, lock)
 }
 
 // Describe reads a module and all that goes with it, and runs nothing. pin, if
@@ -180,6 +180,9 @@ func (c *Catalog) Configure(name string, entry project.Plugin, code Code) (resol
 		return nil, err
 	}
 	if resolved.Profile, err = source.profile(); err != nil {
+		return nil, err
+	}
+	if err := resolved.addOwnFiles(entry.Files); err != nil {
 		return nil, err
 	}
 	resolved.Contract, err = rules.ContractOf(resolved.Plugin, resolved.Blobs)

@@ -41,6 +41,8 @@ type Loader struct {
 	compiled     *memo.Memo[string, *compiled]
 	compilations atomic.Uint64
 	derived      *derivedCache
+	// mappings counts the times that a plugin's files were mapped.
+	mappings atomic.Uint64
 }
 
 // NewLoader returns a loader that keeps the results of [Plugin.Derive] in
@@ -73,8 +75,10 @@ func (l *Loader) Load(ctx context.Context, recorded record.Plugin, source blob.S
 
 // LoadDescribed is [Loader.Load] for what [Describe] has returned. Describe took
 // the digests from these very bytes, so they are not copied or hashed again.
-func (l *Loader) LoadDescribed(ctx context.Context, recorded record.Plugin, blobs record.Blobs) (*Plugin, error) {
-	return l.load(ctx, recorded, &checkedReader{source: blob.FromMap(blobs), room: maxPluginBytes, hashed: blobs})
+// The plugin's files, if it has any, are in others.
+func (l *Loader) LoadDescribed(ctx context.Context, recorded record.Plugin, blobs record.Blobs, others ...blob.Source) (*Plugin, error) {
+	source := blob.Chain(blob.FromMap(blobs), blob.Chain(others...))
+	return l.load(ctx, recorded, &checkedReader{source: source, room: maxPluginBytes, hashed: blobs})
 }
 
 func (l *Loader) load(ctx context.Context, recorded record.Plugin, blobs *checkedReader) (*Plugin, error) {
@@ -83,7 +87,8 @@ func (l *Loader) load(ctx context.Context, recorded record.Plugin, blobs *checke
 		return nil, err
 	}
 	// Reading is brief, and a run that is being stopped still needs its plugins.
-	return l.plugins.Get(context.WithoutCancel(ctx), string(key), func() (*Plugin, error) {
+	lasting := context.WithoutCancel(ctx)
+	read := func() (*Plugin, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -92,7 +97,13 @@ func (l *Loader) load(ctx context.Context, recorded record.Plugin, blobs *checke
 			return nil, fmt.Errorf("plugin %.64s: %w", recorded.Name, err)
 		}
 		return p, nil
-	})
+	}
+	p, err := l.plugins.Get(lasting, string(key), read)
+	if err == nil && p.files.check() != nil { // the source may have a good copy by now
+		l.plugins.Forget(string(key))
+		return l.plugins.Get(lasting, string(key), read)
+	}
+	return p, err
 }
 
 // read turns the record and its blobs into what the sandbox loads.
@@ -107,7 +118,7 @@ func (p *Plugin) read(blobs *checkedReader) (err error) {
 	if p.module, err = blobs.module(p.Record.Module); err != nil {
 		return err
 	}
-	for _, read := range []func(*checkedReader) error{p.readLinks, p.readProfile, p.readDescription, p.readConfig, p.readFolders} {
+	for _, read := range []func(*checkedReader) error{p.readLinks, p.readProfile, p.readDescription, p.readConfig, p.readFolders, p.readFiles} {
 		if err := read(blobs); err != nil {
 			return err
 		}

@@ -28,6 +28,7 @@ type Plugin struct {
 	identity record.Digest
 	module   sandbox.Packed
 	config   sandbox.Config
+	files    mappedFiles
 	// recent spares a call the loader's cache, whose lock all cores would share.
 	recent atomic.Pointer[lookup]
 }
@@ -35,6 +36,8 @@ type Plugin struct {
 // compiled is a plugin in the sandbox.
 type compiled struct {
 	*sandbox.Plugin
+	// files stay mapped for as long as the sandbox may read them.
+	files mappedFiles
 	// evicted says that the loader has closed it to make room.
 	evicted atomic.Bool
 }
@@ -67,7 +70,13 @@ func (p *Plugin) Call(ctx context.Context, call sandbox.Call) (abi.Result, error
 	if call.Effects == nil {
 		call.Effects = effects.Denied{}
 	}
+	if err := p.files.check(); err != nil {
+		return abi.Result{}, fmt.Errorf("plugin %s: %w", p.Record.Name, err)
+	}
 	result, err := p.call(ctx, call)
+	if changed := p.files.check(); changed != nil {
+		result, err = abi.Result{}, changed
+	}
 	if err != nil && result.Fault == nil {
 		return abi.Result{}, fmt.Errorf("plugin %s: %w", p.Record.Name, err)
 	}
@@ -131,7 +140,7 @@ func (p *Plugin) compile() *lookup {
 	found.compiled, found.err = l.compiled.Get(l.lifetime, p.key, func() (*compiled, error) {
 		l.compilations.Add(1)
 		loaded, err := l.engine.LoadPacked(l.lifetime, p.module, p.config)
-		return &compiled{Plugin: loaded}, err
+		return &compiled{Plugin: loaded, files: p.files}, err
 	})
 	if found.err == nil {
 		found.compilations = l.compilations.Load()

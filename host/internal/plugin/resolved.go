@@ -25,6 +25,8 @@ type Resolved struct {
 	Profile int
 	// Handlers is set, by function, if it runs outside the sandbox.
 	Handlers map[string]Handler
+	// origins says where each of its files is.
+	origins map[string]origin
 }
 
 // Handler is a function that runs outside the sandbox.
@@ -52,6 +54,15 @@ func (r *Resolved) Offers() (functions []abi.Function, err error) {
 		functions = append(functions, function.Function)
 	}
 	return functions, nil
+}
+
+// Load makes the plugin callable. Its files are read in place from the store, so
+// it puts them there first.
+func (r *Resolved) Load(ctx context.Context, loader *Loader, store *blob.Store) (*Plugin, error) {
+	if err := r.storeFiles(store); err != nil {
+		return nil, err
+	}
+	return loader.LoadDescribed(ctx, r.Plugin, r.Blobs, store)
 }
 
 func (r *Resolved) put(store *blob.Store, digest record.Digest) error {

@@ -47,12 +47,14 @@ func (s Set) CheckGrants(workflow record.Workflow) error {
 
 // Load puts the modules into a loader's cache, so that starting a run need not
 // hash them again. With warm, it also starts to compile them.
-func (s Set) Load(ctx context.Context, loader *Loader, warm bool) error {
-	for _, resolved := range s {
+func (s Set) Load(ctx context.Context, loader *Loader, store *blob.Store, warm bool) error {
+	// Checking a plugin's files takes long enough for the others to compile.
+	byFiles := func(a, b *Resolved) int { return len(a.Files) - len(b.Files) }
+	for _, resolved := range slices.SortedFunc(maps.Values(s), byFiles) {
 		if resolved.Kind != record.PluginModule {
 			continue
 		}
-		loaded, err := loader.LoadDescribed(ctx, resolved.Plugin, resolved.Blobs)
+		loaded, err := resolved.Load(ctx, loader, store)
 		if err != nil {
 			return err
 		}

@@ -94,6 +94,9 @@ func lockParts(lock, other record.Lock) map[string]any {
 		for _, plugin := range preset.Plugins {
 			at := at + "/plugins/" + plugin.Name
 			parts[at+"/config"], parts[at+"/limits"], parts[at+"/grants"] = plugin.Config, plugin.Limits, plugin.Grants
+			for file, digest := range plugin.Files {
+				parts[at+"/files/"+file] = digest
+			}
 			// Code that is as its pin has it would only repeat the pin's change.
 			if len(lock.Plugins[plugin.Name].Differences(plugin)) > 0 {
 				parts[at] = record.LockPlugin(record.PluginSource{}, plugin)

@@ -95,6 +95,7 @@ var examples = map[string]string{
 	"/plugins/*":               "rates: {path: rates.wasm}",
 	"/plugins/*/grants/http":   "http: [{host: api.example.com}]",
 	"/plugins/*/grants/http/*": "http: [{host: api.example.com}]",
+	"/plugins/*/models/*":      "reranker: {name: OWNER/MODEL, revision: COMMIT}",
 	"/corpora":                 "corpora: {policies: {path: documents}}",
 	"/corpora/*":               "policies: {path: documents}",
 }

@@ -21,11 +21,13 @@ import (
 
 type pluginEntry struct {
 	record.PluginSource
-	Description string            `json:"description"`
-	Config      map[string]scalar `json:"config"`
-	Public      []string          `json:"public"`
-	Grants      grantsEntry       `json:"grants"`
-	Limits      map[string]scalar `json:"limits"`
+	Description string                `json:"description"`
+	Config      map[string]scalar     `json:"config"`
+	Public      []string              `json:"public"`
+	Grants      grantsEntry           `json:"grants"`
+	Limits      map[string]scalar     `json:"limits"`
+	Files       map[string]string     `json:"files"`
+	Models      map[string]modelEntry `json:"models"`
 }
 
 // grantsEntry is the grants, of which secrets and folders also name local files.
@@ -53,6 +55,11 @@ func (r *reading) plugin(p *Project, name string, entry pluginEntry) Plugin {
 			r.refuse((at + "/config").AppendToken(key), contract.RefuseCredential(key, plugin.Config[key]))
 		}
 	}
+	plugin.Models = r.models(p, at+"/models", plugin.Source.Builtin, entry.Models)
+	for file, path := range entry.Files {
+		entry.Files[file] = p.Resolve(path)
+	}
+	plugin.Files = entry.Files
 	plugin.Grants = entry.Grants.Grants
 	plugin.Folders, plugin.SecretFiles = map[string]string{}, map[string]string{}
 	for _, secret := range entry.Grants.Secrets {

@@ -13,6 +13,7 @@ import (
 
 type presetEntry struct {
 	record.Workflow
+	Extends   string `json:"extends"`
 	Grounding scalar `json:"grounding"`
 	Budget    struct {
 		Fuel scalar `json:"fuel"`
@@ -23,7 +24,7 @@ type presetEntry struct {
 
 func (r *reading) preset(name string, entry presetEntry) Preset {
 	at := jsontext.Pointer("/presets").AppendToken(name)
-	preset := Preset{Given: entry.Workflow, NoGrounding: entry.Grounding.text == "false"}
+	preset := Preset{Extends: entry.Extends, Given: entry.Workflow, NoGrounding: entry.Grounding.text == "false"}
 	if entry.Grounding.given && entry.Grounding.text != "true" && !preset.NoGrounding {
 		preset.Grounding = record.Ref(entry.Grounding.text)
 		r.checkRef(at+"/grounding", preset.Grounding)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/weights"
 	"github.com/spanseal/spanseal/host/internal/yamljson"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -50,6 +51,10 @@ type Plugin struct {
 	Folders map[string]string
 	// SecretFiles maps the name of a secret to its file, if it has one.
 	SecretFiles map[string]string
+	// Files maps the name of each of the plugin's files to its path.
+	Files map[string]string
+	// Models take the place of those of a set, each in its role.
+	Models []weights.Model
 	// Limits has the defaults filled in.
 	Limits abi.Limits
 }
@@ -64,6 +69,8 @@ type Corpus struct {
 
 // Preset is an entry under "presets".
 type Preset struct {
+	// Extends names the built-in preset that fills in what it leaves unsaid.
+	Extends string
 	// Given is what the file says. Retrievers is nil unless it names them, and
 	// Checks leaves out the grounding check.
 	Given record.Workflow

@@ -102,6 +102,11 @@ func ListFiles(run fs.FS) (files []File, err error) {
 }
 
 func (h *Hasher) sum(ctx context.Context, run fs.FS, name string) (record.Digest, error) {
+	if own, ok := run.(ownFolder); ok {
+		if digest, known := own.knownDigest(name); known {
+			return digest, nil
+		}
+	}
 	file, err := run.Open(name)
 	if err != nil {
 		return "", err

@@ -94,7 +94,7 @@ func exists(path string) bool {
 func (s *Store) keepOrSetAside(ctx context.Context, dir string, intact func(fs.FS) bool) (kept bool, err error) {
 	damaged := func() bool {
 		info, err := os.Lstat(dir)
-		kept = err == nil && info.IsDir() && intact(folder(dir))
+		kept = err == nil && info.IsDir() && intact(ownFolder{folder(dir), s.blobs})
 		// A check that was cancelled has shown nothing.
 		return err == nil && !kept && ctx.Err() == nil
 	}
@@ -191,4 +191,17 @@ func (b *builder) write(name string, data []byte) error {
 		b.written = append(b.written, path)
 		return int64(len(data)), disk.WriteFile(path, data)
 	})
+}
+
+// ownFolder is a run in the store. Its blobs are mostly links to those that the
+// run being sealed has just checked, which need not be hashed again.
+type ownFolder struct {
+	folder
+	blobs *blob.Store
+}
+
+func (f ownFolder) knownDigest(name string) (record.Digest, bool) {
+	digest := record.Digest(path.Base(name))
+	info, err := f.Lstat(name)
+	return digest, err == nil && f.blobs.Vouches(digest, info)
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // RunWithCache is a TestMain that gives a package's tests one cache of their
-// own, so that each module is compiled once.
+// own, so that each module is compiled once, and no models.
 func RunWithCache(m *testing.M) {
 	cache, err := os.MkdirTemp("", "spanseal-cache")
 	if err != nil {
@@ -14,5 +14,6 @@ func RunWithCache(m *testing.M) {
 	}
 	defer os.RemoveAll(cache)
 	os.Setenv("SPANSEAL_CACHE", cache)
+	WithoutModels()
 	m.Run()
 }

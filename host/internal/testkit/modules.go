@@ -14,7 +14,7 @@ import (
 var modules embed.FS
 
 // Module returns a small guest, whose source in the modules folder says what
-// it does: loop, trap, echo, fail, config and http export a function called
+// it does: loop, trap, echo, fail, config, file and http export a function called
 // run, and cat is a WASI command.
 func Module(t testing.TB, name string) []byte {
 	t.Helper()

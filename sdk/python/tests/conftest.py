@@ -75,6 +75,7 @@ def stubbed() -> Iterator[Stub]:
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory: pytest.TempPathFactory) -> None:
     os.environ.setdefault("SPANSEAL_CACHE", str(tmp_path_factory.mktemp("cache")))
+    os.environ["SPANSEAL_MODELS"] = str(tmp_path_factory.mktemp("models"))
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,12 @@
+package fleet_test
+
+import (
+	"testing"
+
+	"github.com/spanseal/spanseal/host/internal/testkit"
+)
+
+func TestMain(m *testing.M) {
+	testkit.WithoutModels()
+	m.Run()
+}

@@ -1,0 +1,16 @@
+;; run gives the first eight bytes of the plugin's file called table.
+(module
+  (import "spanseal:host/v2" "file_open" (func $file_open (param i32 i32) (result i32)))
+  (import "spanseal:host/v1" "blob_read" (func $blob_read (param i32 i64 i32 i32)))
+  (import "extism:host/env" "alloc" (func $alloc (param i64) (result i64)))
+  (import "extism:host/env" "store_u64" (func $store_u64 (param i64 i64)))
+  (import "extism:host/env" "output_set" (func $output_set (param i64 i64)))
+  (memory (export "memory") 1)
+  (data (i32.const 0) "table")
+  (func (export "run") (result i32)
+    (local $output i64)
+    (call $blob_read (call $file_open (i32.const 0) (i32.const 5)) (i64.const 0) (i32.const 8) (i32.const 8))
+    (local.set $output (call $alloc (i64.const 8)))
+    (call $store_u64 (local.get $output) (i64.load (i32.const 8)))
+    (call $output_set (local.get $output) (i64.const 8))
+    (i32.const 0)))
