@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -88,4 +89,17 @@ func Missing(t testing.TB, what string) {
 		t.Fatalf("needs %s", what)
 	}
 	t.Skipf("needs %s", what)
+}
+
+// Data returns the path of a public data set. It lies under SPANSEAL_TEST_DATA,
+// or else under shared/data beside the checkout.
+func Data(t testing.TB, name string) string {
+	t.Helper()
+	_, source, _, _ := runtime.Caller(0)
+	beside := filepath.Join(filepath.Dir(source), "../../../../../shared/data")
+	path := filepath.Join(cmp.Or(os.Getenv("SPANSEAL_TEST_DATA"), beside), name)
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "the public data set "+name+" (set SPANSEAL_TEST_DATA)")
+	}
+	return path
 }
