@@ -106,7 +106,7 @@ func (s *safetensors) expect(name string, shape ...int) bool {
 		s.fail(name, "has the shape "+spell(entry.Shape)+", where config.json and the role need "+spell(shape))
 	case entry.Type != "F32":
 		s.fail(name, "is of type "+strconv.Quote(entry.Type)+", and only F32 is supported")
-	case entry.Offsets[1]-entry.Offsets[0] != 4*count:
+	case entry.Offsets[1]-entry.Offsets[0] != 4*count || slices.Max(shape) > s.file.Size():
 		s.fail(name, "is damaged: its size does not fit its shape")
 	}
 	return s.err == nil

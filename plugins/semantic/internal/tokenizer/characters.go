@@ -31,20 +31,22 @@ func openCharacterMap(r region) (m characterMap) {
 	return m
 }
 
-// next returns what the size bytes at an offset become. They are one character,
-// or a short cluster of a character and its marks.
-func (m *characterMap) next(text string, at int) (normal string, size int) {
-	first, size := utf8.DecodeRuneInString(text[at:])
-	if cluster := clusterLength(text[at:]); cluster > size && cluster <= maxClusterBytes && !extends(first) {
-		if normal, ok := m.replace(text[at : at+cluster]); ok {
+// next returns what the first size bytes of a text become. They are one
+// character, or a short cluster of a character and its marks.
+func (m *characterMap) next(text string) (normal string, size int) {
+	first, size := utf8.DecodeRuneInString(text)
+	if cluster := clusterLength(text); cluster > size && cluster <= maxClusterBytes && bearsMarks(first) {
+		if normal, ok := m.replace(text[:cluster]); ok {
 			return normal, cluster
 		}
 	}
-	if normal, ok := m.replace(text[at : at+size]); ok {
+	if normal, ok := m.replace(text[:size]); ok {
 		return normal, size
 	}
-	return text[at : at+size], size
+	return text[:size], size
 }
+
+func bearsMarks(r rune) bool { return !unicode.In(r, unicode.M, unicode.Cc, unicode.Cf) }
 
 // clusterLength counts no further than is needed to tell a short cluster.
 func clusterLength(text string) int {

@@ -107,15 +107,11 @@ func TestFamiliarityTellsTheLanguagesOfAVocabulary(t *testing.T) {
 		for _, language := range []string{"en", "de", "ru", "ar", "zh"} {
 			texts := paragraphs(t, language)
 			wrong := 0
-			var all []float64
 			for _, text := range texts {
-				all = append(all, tok.Familiarity(text))
 				if known := language == "en" || family == "Unigram"; tok.Familiarity(text) >= 0.5 != known {
 					wrong++
 				}
 			}
-			slices.Sort(all)
-			t.Log(family, language, all[0], all[12], all[120], all[228], all[len(all)-1])
 			if wrong > len(texts)/50 {
 				t.Errorf("%s is wrong about %d of %d paragraphs in %s", family, wrong, len(texts), language)
 			}

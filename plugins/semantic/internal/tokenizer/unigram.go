@@ -15,7 +15,7 @@ const wordStart = '▁'
 func (t *Tokenizer) splitAtSpaces(text string, yield func(*word) bool) {
 	w := &t.word
 	for at := 0; at < len(text); {
-		normal, size := t.characters.next(text, at)
+		normal, size := t.characters.next(text[at:])
 		origin := abi.Span{at, at + size}
 		at += size
 		for _, r := range normal {

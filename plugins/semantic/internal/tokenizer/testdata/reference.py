@@ -2,11 +2,11 @@
 
 import json
 import sys
+from pathlib import Path
 
 from tokenizers import Tokenizer
 
-tokenizer = Tokenizer.from_file(sys.argv[1])
-tokenizer.no_padding()
-tokenizer.no_truncation()
+published = json.loads(Path(sys.argv[1]).read_bytes())
+tokenizer = Tokenizer.from_str(json.dumps(published | {"padding": None, "truncation": None}))
 texts = json.load(sys.stdin.buffer)
 json.dump([tokenizer.encode(*text).ids for text in texts], sys.stdout)
