@@ -85,9 +85,9 @@ func TestRunsReplayOnArm64(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	cache := t.TempDir()
-	replay := exec.Command(qemu, binary, "replay", storedExport, freshLexicalRun(t))
+	replay := exec.Command(qemu, binary, "replay", storedExport, freshLexicalRun(t), callPlugin(encoderDesk(t), "encoder").RunDir)
 	replay.Env = append(os.Environ(), "SPANSEAL_CACHE="+cache)
-	if out, err := replay.CombinedOutput(); err != nil || !strings.Contains(string(out), "2 runs: 2 passed") {
+	if out, err := replay.CombinedOutput(); err != nil || !strings.Contains(string(out), "3 runs: 3 passed") {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	if code, _ := filepath.Glob(filepath.Join(cache, "code", "*", "*arm64*", "*")); len(code) == 0 {

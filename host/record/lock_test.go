@@ -25,6 +25,15 @@ func lockOf(d record.Descriptor) record.Lock {
 	return record.Lock{Profile: 1, Presets: map[string]record.LockedPreset{"p": {Workflow: d.Workflow, Budget: d.Budget, Plugins: d.Plugins}}}
 }
 
+func TestALockAllowsProfilesUpToItsOwn(t *testing.T) {
+	for profile, allowed := range []bool{false, true, true, false} {
+		lock := record.Lock{Profile: 2, Presets: map[string]record.LockedPreset{"p": {}}}
+		if found := lock.Differences("p", record.Descriptor{Kind: record.RuntimeKind, Profile: profile}); (found == nil) != allowed {
+			t.Errorf("profile %d: %q", profile, found)
+		}
+	}
+}
+
 func TestLockDifferences(t *testing.T) {
 	type run = record.Descriptor
 	search := func(d *run) {

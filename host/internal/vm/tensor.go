@@ -36,9 +36,9 @@ const (
 
 // The details of their traps.
 const (
-	badShape   = "invalid tensor shape"
-	misaligned = "misaligned tensor"
-	overlaps   = "overlapping tensors"
+	invalidShape = "invalid_shape"
+	misaligned   = "misaligned"
+	overlapping  = "overlapping"
 )
 
 // sixteenths rounds up, since kernels take 16 numbers at a time.
@@ -46,7 +46,7 @@ func sixteenths(n uint64) uint64 { return (n + 15) / 16 }
 
 func (c *call) linear(args []uint64) uint64 {
 	dst, src, rows, inputs, outputs, blob, offset, activation := args[0], args[1], args[2], args[3], args[4], args[5], args[6], args[7]
-	c.require(between(inputs, spec.MaxWidth) && between(outputs, maxOutputs) && activation <= 1, badShape)
+	c.require(between(inputs, spec.MaxWidth) && between(outputs, maxOutputs) && activation <= 1, invalidShape)
 	out, x := c.floats(dst, rows*outputs), c.floats(src, rows*inputs)
 	c.requireApart(dst, len(out), src, len(x))
 	size := (outputs + spec.PanelOutputs - 1) / spec.PanelOutputs * uint64(spec.PanelSize(int(inputs)))
@@ -57,11 +57,11 @@ func (c *call) linear(args []uint64) uint64 {
 
 func (c *call) attention(args []uint64) uint64 {
 	dst, src, list, sequences, heads, size := args[0], args[1], args[2], args[3], args[4], args[5]
-	c.require(sequences <= maxCount && between(heads, maxCount) && between(size, maxHeadSize), badShape)
+	c.require(sequences <= maxCount && between(heads, maxCount) && between(size, maxHeadSize), invalidShape)
 	lengths := words[int32](c, list, sequences)
 	var tokens, pairs uint64
 	for _, length := range lengths {
-		c.require(length >= 0 && length <= maxCount, badShape)
+		c.require(length >= 0 && length <= maxCount, invalidShape)
 		tokens += uint64(length)
 		pairs += uint64(length) * 16 * sixteenths(uint64(length))
 	}
@@ -74,7 +74,7 @@ func (c *call) attention(args []uint64) uint64 {
 
 func (c *call) addNorm(args []uint64) uint64 {
 	dst, added, rows, width, blob, offset, epsilon := args[0], args[1], args[2], args[3], args[4], args[5], args[6]
-	c.require(between(width, spec.MaxWidth), badShape)
+	c.require(between(width, spec.MaxWidth), invalidShape)
 	x := c.floats(dst, rows*width)
 	var residual []float32
 	if added != 0 {
@@ -108,7 +108,7 @@ func (c *call) require(holds bool, detail string) {
 // requireApart traps if two runs of four-byte numbers overlap, as the result
 // would then depend on the order of the work.
 func (c *call) requireApart(a uint64, inA int, b uint64, inB int) {
-	c.require(inA == 0 || inB == 0 || a+4*uint64(inA) <= b || b+4*uint64(inB) <= a, overlaps)
+	c.require(inA == 0 || inB == 0 || a+4*uint64(inA) <= b || b+4*uint64(inB) <= a, overlapping)
 }
 
 func (c *call) floats(at, count uint64) []float32 { return words[float32](c, at, count) }
