@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -83,6 +84,16 @@ func pinnedFiles(lock record.Lock, preset, plugin string) (files map[string]reco
 func differsFromPin(plugin, file string) error {
 	return hint.Wrap(fmt.Errorf("%w: plugin %s: its file %q is not the one in %s", ErrPin, plugin, file, project.LockName),
 		"if the change is meant, approve it with `spanseal lock`")
+}
+
+// warmWithoutFiles starts to compile the plugin before its files are checked. The
+// sandbox shares the code with the whole plugin, whose loading reports any error.
+func (r *Resolved) warmWithoutFiles(ctx context.Context, loader *Loader) {
+	bare := r.Plugin
+	bare.Files = nil
+	if loaded, err := loader.LoadDescribed(ctx, bare, r.Blobs); err == nil {
+		loaded.Warm()
+	}
 }
 
 // storeFiles makes sure that a store has the plugin's files, undamaged. They are

@@ -48,11 +48,14 @@ func (s Set) CheckGrants(workflow record.Workflow) error {
 // Load puts the modules into a loader's cache, so that starting a run need not
 // hash them again. With warm, it also starts to compile them.
 func (s Set) Load(ctx context.Context, loader *Loader, store *blob.Store, warm bool) error {
-	// Checking a plugin's files takes long enough for the others to compile.
+	// Checking a plugin's files takes long enough for all the modules to compile.
 	byFiles := func(a, b *Resolved) int { return len(a.Files) - len(b.Files) }
 	for _, resolved := range slices.SortedFunc(maps.Values(s), byFiles) {
 		if resolved.Kind != record.PluginModule {
 			continue
+		}
+		if warm && len(resolved.Files) > 0 {
+			resolved.warmWithoutFiles(ctx, loader)
 		}
 		loaded, err := resolved.Load(ctx, loader, store)
 		if err != nil {
