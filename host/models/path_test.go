@@ -15,11 +15,11 @@ import (
 	"github.com/spanseal/spanseal/host/models"
 )
 
-// user has the program, and a folder with their own cache and models.
+// user has the program, and a folder with their own models.
 type user struct {
 	t            *testing.T
 	program, dir string
-	hub          string
+	hub, cache   string
 }
 
 // types runs a command, which must succeed and print want.
@@ -27,7 +27,7 @@ func (u user) types(want string, args ...string) string {
 	u.t.Helper()
 	command := exec.Command(u.program, args...)
 	command.Dir = u.dir
-	command.Env = append(os.Environ(), "SPANSEAL_MODELS=models", "SPANSEAL_CACHE=cache", "HF_ENDPOINT="+u.hub, "HF_TOKEN=")
+	command.Env = append(os.Environ(), "SPANSEAL_MODELS=models", "SPANSEAL_CACHE="+u.cache, "HF_ENDPOINT="+u.hub, "HF_TOKEN=")
 	output, err := command.CombinedOutput()
 	if err != nil || !strings.Contains(string(output), want) {
 		u.t.Fatalf("spanseal %q: %v; want %q in\n%s", args, err, want, output)
@@ -51,7 +51,7 @@ func TestFromPullingToAnAuditorsReplay(t *testing.T) {
 	if output, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", bin, "../../cmd/spanseal").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	operator := user{t, filepath.Join(bin, "spanseal"), t.TempDir(), hub}
+	operator := user{t, filepath.Join(bin, "spanseal"), t.TempDir(), hub, os.Getenv("SPANSEAL_CACHE")}
 	must.Do(os.WriteFile(filepath.Join(operator.dir, "rules.md"), []byte(`# Staff rules
 
 Employees get 25 days of paid holiday each year.
@@ -78,7 +78,7 @@ Invoices are kept for seven years.
 	}
 	operator.types("Removed", "models", "remove")
 	operator.types("", "verify", "artifacts", "--pin", "spanseal.lock")
-	auditor := user{t, operator.program, t.TempDir(), hub}
+	auditor := user{t, operator.program, t.TempDir(), hub, t.TempDir()}
 	operator.types("", "export", "artifacts", "--with-corpus", "-o", filepath.Join(auditor.dir, "runs.zip"))
 	auditor.types("", "replay", "runs.zip", "--pin", filepath.Join(operator.dir, "spanseal.lock"))
 }

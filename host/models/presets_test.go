@@ -56,12 +56,12 @@ func (m machine) plan(preset string) (record.Plan, error) {
 	return runner.Plan(m.T.Context(), must.Get(record.NewSpec("Why?", nil)))
 }
 
-func (m machine) wantSearch(preset string, retriever record.Ref) {
+func (m machine) wantPart(preset string, function record.Ref) {
 	m.T.Helper()
 	plan, err := m.plan(preset)
 	m.OK(err)
-	if !slices.ContainsFunc(plan.Nodes, func(node record.Node) bool { return slices.Contains(node.Functions, retriever) }) {
-		m.T.Errorf("preset %q does not use %s", preset, retriever)
+	if !slices.ContainsFunc(plan.Nodes, func(node record.Node) bool { return slices.Contains(node.Functions, function) }) {
+		m.T.Errorf("preset %q does not use %s", preset, function)
 	}
 }
 
@@ -96,23 +96,23 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 func TestTheDefaultFollowsTheEnglishSet(t *testing.T) {
 	m := newMachine(t, "")
-	m.wantSearch("", "lexical.search")
+	m.wantPart("", "lexical.search")
 	_, err := m.plan("semantic")
 	wantError(t, err, "has not been pulled", "`spanseal models pull`")
 	if !m.LacksModels(host.RunOptions{}) || m.LacksModels(host.RunOptions{Preset: "lexical"}) {
 		t.Error("models are to be suggested unless a preset was chosen")
 	}
 	m.pretend("1", weights.English.Models...)
-	m.wantSearch("", "semantic.search")
-	m.wantSearch(host.AgentPreset, "semantic.search")
-	m.wantSearch("lexical", "lexical.search")
+	m.wantPart("", "semantic.search")
+	m.wantPart(host.AgentPreset, "semantic.judge") // its searches are not planned
+	m.wantPart("lexical", "lexical.search")
 	_, err = m.plan("multilingual")
 	wantError(t, err, "`spanseal models pull multilingual`")
 	if m.LacksModels(host.RunOptions{}) {
 		t.Error("models are still suggested")
 	}
 	must.Get(models.Remove(m.Host, ""))
-	m.wantSearch("", "lexical.search")
+	m.wantPart("", "lexical.search")
 }
 
 func TestAProjectKeepsWhatItDefines(t *testing.T) {
@@ -123,21 +123,21 @@ func TestAProjectKeepsWhatItDefines(t *testing.T) {
 	} {
 		m := newMachine(t, project)
 		m.pretend("1", weights.English.Models...)
-		m.wantSearch(preset, "lexical.search")
+		m.wantPart(preset, "lexical.search")
 		if offered := m.Names().Presets; slices.Contains(offered, "lexical") {
 			t.Errorf("with %s, a server offers %q", project, offered)
 		}
 	}
 	m := newMachine(t, "presets: {default: {extends: multilingual}}")
 	m.pretend("1", weights.Multilingual.Models...)
-	m.wantSearch("", "semantic.search")
+	m.wantPart("", "semantic.search")
 }
 
 func TestPullingLeavesALockAsItIs(t *testing.T) {
 	m := newMachine(t, "")
 	m.lock()
 	m.pretend("1", weights.English.Models...)
-	m.wantSearch("", "lexical.search")
+	m.wantPart("", "lexical.search")
 	m.wantCurrentLock()
 	if lock := m.lock(); len(filesIn(lock, "semantic")) != 4 || lock.Presets["default"].Workflow.Reasoner != "lexical.reason" {
 		t.Errorf("locking again gives %+v", lock.Presets)
