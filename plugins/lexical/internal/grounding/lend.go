@@ -20,9 +20,9 @@ type Sentence struct {
 	Text  string
 }
 
-// Prose returns the sentences that a claim cites, each once. It leaves out the
-// rows of tables and the members of JSON, whose meaning lies in their layout,
-// and gives none if they and the claim are too long to compare.
+// Prose returns the sentences that a claim cites, each once. It leaves out
+// tables, forms, code and JSON, whose meaning lies in their layout, and it
+// gives none if they and the claim are too long to compare.
 func Prose(claim abi.CheckedClaim, evidence []abi.Evidence) (sentences []Sentence) {
 	size := len(claim.Statement)
 	for i := range evidence {
@@ -53,7 +53,7 @@ func (s *source) isProse(block int) bool {
 	if block == abi.NoParent {
 		return !s.isJSON
 	}
-	return !slices.Contains([]abi.BlockKind{abi.TableHead, abi.Row, abi.Cell}, s.Outline[block].Kind)
+	return !slices.Contains([]abi.BlockKind{abi.TableHead, abi.Row, abi.Cell, abi.Field, abi.CodeBlock}, s.Outline[block].Kind)
 }
 
 func (s *source) sentence(at sentenceAt) Sentence {

@@ -19,8 +19,9 @@ var (
 	// notice when a claim brings one in.
 	overlooked = set("or either above below over under more less fewer before after because due led leads caused causes")
 
-	// qualifiers make a sentence conditional or uncertain.
-	qualifiers = set("if unless except provided when may might could can perhaps possibly probably likely allegedly reportedly")
+	// qualifiers make a sentence conditional or uncertain, or disown it.
+	qualifiers = set("if unless except provided when may might could can perhaps possibly probably likely allegedly reportedly " +
+		"myth myths misconception misconceptions")
 
 	// entitlements are the verbs before which "may" grants something, and is no hedge.
 	entitlements = set("take claim use request receive")

@@ -77,6 +77,8 @@ func TestWhatItPasses(t *testing.T) {
 		{"among much else", strings.Repeat("The canteen opens at noon. ", 300) + source, paraphrase, true},
 		{"with its frame", "Staff must not:\n\n- accept gifts\n", "Staff are forbidden to accept gifts.", true},
 		{"against its frame", "Staff must not:\n\n- accept gifts\n", "Employees accept gifts.", false},
+		{"only asked", "## Are invoices kept for seven years?\n\nAsk the office about invoices.\n", paraphrase, false},
+		{"a myth", "## Myths\n\n" + source, paraphrase, false},
 		{"struck out", "~~" + source + "~~ Ask the office.", paraphrase, false},
 		{"another verb", source, "Invoices are hidden from auditors for seven years.", false},
 		{"rearranged", "The door locks when the alarm sounds.", "The alarm sounds when the door locks.", false},

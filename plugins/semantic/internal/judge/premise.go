@@ -28,9 +28,12 @@ func choosePremise(cited []words.Sentence, said []words.Term) (p premise) {
 			wanted[term.Key] = true
 		}
 	}
-	candidates := make([]sentence, len(cited))
-	for i, s := range cited {
-		candidates[i] = sentence{s, words.Terms(s.Text), words.Terms(strings.Join(s.Frame, ". "))}
+	var candidates []sentence
+	for _, s := range cited {
+		if !isQuestion(s.Text) {
+			s.Frame = slices.DeleteFunc(slices.Clone(s.Frame), isQuestion)
+			candidates = append(candidates, sentence{s, words.Terms(s.Text), words.Terms(strings.Join(s.Frame, ". "))})
+		}
 	}
 	for len(p) < maxSentences {
 		best, most := 0, 0
@@ -49,6 +52,9 @@ func choosePremise(cited []words.Sentence, said []words.Term) (p premise) {
 	}
 	return p
 }
+
+// isQuestion finds text that states nothing, though the model reads it as if it did.
+func isQuestion(text string) bool { return strings.HasSuffix(text, "?") }
 
 // gain counts 2 for each wanted key in the sentence, and 1 for each that only
 // its frame has.

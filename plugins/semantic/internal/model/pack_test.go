@@ -104,7 +104,7 @@ func TestPackingTwiceGivesTheSameBytes(t *testing.T) {
 func TestAResultDoesNotDependOnItsBatch(t *testing.T) {
 	host := guesttest.New(t)
 	random := rand.New(rand.NewPCG(3, 4))
-	texts := make([]string, 300) // some are empty, and some too long
+	texts := make([]string, 900) // more than one batch; some are empty, and some too long
 	for i := range texts {
 		for range random.IntN(40) {
 			texts[i] += []string{"cafés ", "open ", ".", "shut "}[random.IntN(4)]
@@ -118,7 +118,7 @@ func TestAResultDoesNotDependOnItsBatch(t *testing.T) {
 		packTiny(t, host, role)
 		m := open(t, role)
 		together := reflect.ValueOf(run(m, texts))
-		for i := range texts {
+		for i := 0; i < len(texts); i += 13 {
 			if got, want := together.Slice(i, i+1).Interface(), run(m, texts[i:i+1]); !reflect.DeepEqual(got, want) {
 				t.Fatalf("the %s gives %v for %q, and alone %v", role, got, texts[i], want)
 			}
