@@ -1,8 +1,6 @@
 package model
 
 import (
-	"unsafe"
-
 	"github.com/spanseal/spanseal/plugins/semantic/internal/tokenizer"
 	"github.com/spanseal/spanseal/sdk/go/tensor"
 )
@@ -94,11 +92,7 @@ func (m *Model) loadWords(rows []float32, s tokenizer.Sequence) {
 	levels := bytesOf(stored[1:])
 	for i, token := range s.Tokens {
 		m.file.Load(bytesOf(stored), m.wordRows+token.ID*m.wordRowBytes())
-		step := stored[0]
-		row := rows[i*m.width:][:len(levels)]
-		for j, level := range levels {
-			row[j] = float32(int8(level)) * step
-		}
+		scaleLevels(rows[i*m.width:], levels, stored[0])
 	}
 }
 
@@ -118,9 +112,4 @@ func (m *Model) keepFirstRows(rows []float32, lengths []int32) []float32 {
 		at += int(length) * m.width
 	}
 	return rows[:len(lengths)*m.width]
-}
-
-// bytesOf returns the memory of floats, which in WebAssembly is little-endian.
-func bytesOf(floats []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(floats))), 4*len(floats))
 }

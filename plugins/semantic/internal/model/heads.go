@@ -25,9 +25,7 @@ func (m *Model) Embed(texts []string) [][]float32 {
 	m.encode(len(texts), single, everyToken, func(i int, _ tokenizer.Sequence, rows []float32) {
 		sum := make([]float32, m.width)
 		for row := range slices.Chunk(rows, m.width) {
-			for j, v := range row[:len(sum)] {
-				sum[j] += v
-			}
+			addRow(sum, row)
 		}
 		normalise(sum)
 		vectors[i] = sum

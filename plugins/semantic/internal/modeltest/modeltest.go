@@ -29,23 +29,6 @@ var (
 	}
 )
 
-// ReadFolder returns packed files that are named for their roles, as the Files
-// of a host.
-func ReadFolder(folder string) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	for role := range English {
-		data, err := os.ReadFile(filepath.Join(folder, string(role)))
-		if os.IsNotExist(err) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		files[string(role)] = data
-	}
-	return files, nil
-}
-
 // Path returns where the Hugging Face cache has a file of a model.
 func Path(t testing.TB, name, file string) string {
 	t.Helper()
