@@ -2,13 +2,13 @@ package words
 
 import "github.com/spanseal/spanseal/plugins/lexical/internal/grounding"
 
-// Types of the check that reads claims.
-type (
-	Sentence = grounding.Sentence
-	Term     = grounding.Term
-)
+// Sentence is a whole sentence that a claim cites.
+type Sentence = grounding.Sentence
 
-// Functions of the same check.
+// Term is a word, or a number with its unit.
+type Term = grounding.Term
+
+// Functions of the check that reads claims.
 var (
 	Ground = grounding.Check
 	Prose  = grounding.Prose

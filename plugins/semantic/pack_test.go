@@ -48,3 +48,16 @@ func TestTheBuildPacksAndJudgesWithinTheDefaultLimits(t *testing.T) {
 	}
 	t.Logf("fuel: %d to pack, %d to judge", packed.Fuel, judged.Fuel)
 }
+
+func TestPackAndJudgeWithoutAModel(t *testing.T) {
+	host := guesttest.New(t)
+	host.AddBlob([]byte(`{"model_type": "t5"}`))
+	_, err := host.Call(pack, `{"role": "judge", "config": 0, "tokenizer": 0, "weights": 0}`)
+	if err == nil || !strings.Contains(err.Error(), `config.json: its model_type is "t5"`) {
+		t.Errorf("pack: %v", err)
+	}
+	output, err := host.Call(judgeClaims, `{"claims": [{"id": "c", "kind": "derived", "statement": "It rains."}]}`)
+	if err != nil || output != `{"verdicts":[]}` {
+		t.Errorf("judge: %s, %v", output, err)
+	}
+}
