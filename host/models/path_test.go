@@ -36,10 +36,10 @@ func (u user) types(want string, args ...string) string {
 }
 
 func servePublished(t *testing.T) string {
-	hub, cache := http.NewServeMux(), testkit.Published(t)
+	hub := http.NewServeMux()
 	for _, model := range weights.English.Models {
 		prefix := "/" + model.Name + "/resolve/" + model.Revision + "/"
-		hub.Handle(prefix, http.StripPrefix(prefix, http.FileServer(http.Dir(model.InCache(cache)))))
+		hub.Handle(prefix, http.StripPrefix(prefix, http.FileServer(http.Dir(testkit.Published(t, model)))))
 	}
 	server := httptest.NewServer(hub)
 	t.Cleanup(server.Close)

@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"github.com/spanseal/spanseal/host/internal/weights"
 )
 
 // WithoutModels keeps a package's tests from the models of whoever runs them,
@@ -22,23 +20,20 @@ func WithoutModels() {
 func Models(t testing.TB) string {
 	t.Helper()
 	dir := os.Getenv("SPANSEAL_TEST_MODELS")
-	if !weights.Folder(dir).Has(weights.English) {
+	if entries, _ := os.ReadDir(dir); len(entries) == 0 {
 		missing(t, "the English models (pull them into a folder, and name it in SPANSEAL_TEST_MODELS)")
 	}
 	return dir
 }
 
-// Published returns the cache of Hugging Face's tools, which must have the
-// publishers' files of the English set.
-func Published(t testing.TB) string {
+// Published returns the folder of a model's files in the cache of Hugging Face's tools.
+func Published(t testing.TB, model interface{ InCache(cache string) string }) string {
 	t.Helper()
 	home, _ := os.UserHomeDir()
 	root := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(home, ".cache", "huggingface"))
-	cache := cmp.Or(os.Getenv("HF_HUB_CACHE"), filepath.Join(root, "hub"))
-	for _, model := range weights.English.Models {
-		if _, err := os.Stat(model.InCache(cache)); err != nil {
-			missing(t, model.Name+" in the Hugging Face cache")
-		}
+	dir := model.InCache(cmp.Or(os.Getenv("HF_HUB_CACHE"), filepath.Join(root, "hub")))
+	if _, err := os.Stat(dir); err != nil {
+		missing(t, dir)
 	}
-	return cache
+	return dir
 }
