@@ -82,7 +82,7 @@ func (l *Loader) LoadDescribed(ctx context.Context, recorded record.Plugin, blob
 }
 
 func (l *Loader) load(ctx context.Context, recorded record.Plugin, blobs *checkedReader) (*Plugin, error) {
-	key, err := json.Marshal(recorded)
+	key, err := json.Marshal(recorded, json.Deterministic(true))
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func (d Delegate) send(ctx context.Context, o order, descriptor record.Descripto
 	if o.Inputs, err = readBlobs(materials.Blobs, inputs); err != nil {
 		return nil, err
 	}
-	if o.Descriptor, err = json.Marshal(descriptor); err != nil {
+	if o.Descriptor, err = json.Marshal(descriptor, json.Deterministic(true)); err != nil {
 		return nil, err
 	}
 	text, err := json.Marshal(o)
