@@ -53,6 +53,10 @@ type Log struct {
 // just charged. Unlike an output, it is kept when the call goes on to fail.
 const TokensLog = "tokens: "
 
+// DoubtLog starts a logged line whose rest is shown with a run's result, as a
+// reason not to take that at face value.
+const DoubtLog = "doubt: "
+
 // EffectKind names a way in which a guest can reach outside.
 type EffectKind string
 

@@ -75,7 +75,7 @@ func answerQuestion() int32 {
 		}
 		out, byWords := reason.Reason(in, reranker, reader)
 		if byWords {
-			guest.Warn("the models do not know this language, so the question was left to words alone")
+			guest.Warn(abi.DoubtLog + "The models do not know this language, so only words were compared.")
 		}
 		return out, nil
 	})

@@ -204,3 +204,17 @@ func TestAMissingModelIsNamed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTheWordsThatAnswerAreMarkedUnlessTheRestTurnsThem(t *testing.T) {
+	d := newDesk(t, modeltest.English)
+	const limited = "Invoices are kept for seven years, unless they are disputed."
+	for text, want := range map[string]string{"Invoices are kept for seven years by the clerk.": "seven years", limited: limited} {
+		out := d.reason(d.gather("How long are invoices kept?", wordstest.Markdown("a.md", text)))
+		if len(out.Claims) != 1 || out.Claims[0].Statement != want {
+			t.Fatalf("got %+v, want %q", out.Claims, want)
+		}
+		if span := *out.Claims[0].Supports[0].Span; text[span[0]:span[1]] != want {
+			t.Errorf("%q is cited at %v", want, span)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/chunk"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/grounding"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/index"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/search"
@@ -34,6 +35,7 @@ var (
 	Governing = layout.Governing
 	Plain     = analysis.Plain
 	Read      = answer.Read
+	Ground    = grounding.Check
 )
 
 // Reason answers by words alone, as lexical.reason does.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
 )
 
 // Guided is a reading whose units another reasoner has weighed. It turns those
@@ -61,6 +62,14 @@ func (q Quote) Stands() bool { return q.stands }
 
 // Belief returns the belief in a quote, and in those that differ from it.
 func (q Quote) Belief() (own, against float64) { return q.belief, q.against }
+
+// WantsFact reports whether the question asks for an amount, a time or a name.
+func (r *Reading) WantsFact() bool { return r.wants(^(question.Ruling | question.Method)) }
+
+// Prose reports whether a unit is a sentence, and no row or code.
+func (u *Unit) Prose() bool {
+	return u.kind != abi.Row && u.kind != abi.CodeBlock && u.kind != abi.Field
+}
 
 // Cover returns the share of the question's subject that a unit has, with its frame.
 func (u *Unit) Cover() float64 { return u.Rank[coversFramed] }

@@ -41,7 +41,11 @@ func Reason(in abi.ReasonInput, reranker Reranker, reader Reader) (out abi.Reaso
 	case reader == nil:
 		return withoutReader.Conclude(study), false
 	}
-	return withReader.Conclude(study), false
+	out = withReader.Conclude(study)
+	for i := range out.Claims {
+		study.mark(&out.Claims[i])
+	}
+	return out, false
 }
 
 // Conclude returns the answer if it is likely to be right, and the closest places.

@@ -83,8 +83,7 @@ func (s *Study) Signs(q words.Quote) (f [confidenceFeatures]float64) {
 	cues := s.Cues(q)
 	copy(f[quoteCues:], cues[:])
 
-	// A quote's likeliest unit has some belief, and so is an option.
-	o := &s.Options[slices.IndexFunc(s.Options, func(o Option) bool { return o.Unit == q.Unit() })]
+	o := s.optionOf(q)
 	p := o.passage
 	f[quoteScore], f[contextScore], f[quoteCosine] = o.score/logitUnit, p.score/logitUnit, 5*p.cosine
 	const clearLead = 4 // logits
@@ -101,6 +100,11 @@ func (s *Study) Signs(q words.Quote) (f [confidenceFeatures]float64) {
 		f[quoteSure] = f[quoteMarked] * sigmoid(p.margin/2)
 	}
 	return f
+}
+
+// optionOf returns a quote's likeliest unit, which has some belief and so is an option.
+func (s *Study) optionOf(q words.Quote) *Option {
+	return &s.Options[slices.IndexFunc(s.Options, func(o Option) bool { return o.Unit == q.Unit() })]
 }
 
 func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }

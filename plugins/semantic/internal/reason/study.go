@@ -61,6 +61,7 @@ type candidate struct {
 	studied bool
 	marked  int
 	margin  float64
+	answer  string
 }
 
 // Option is a unit of the reading, with the features by which it is ranked.
@@ -97,7 +98,8 @@ func Examine(in abi.ReasonInput, reranker Reranker, reader Reader) *Study {
 	}
 	if reader != nil {
 		for i, answer := range reader.Read(in.Question, texts(best)) {
-			best[i].marked, best[i].margin = s.unitAt(best[i], answer.Span), float64(answer.Margin)
+			p := best[i]
+			p.marked, p.margin, p.answer = s.unitAt(p, answer.Span), float64(answer.Margin), p.text[answer.Span[0]:answer.Span[1]]
 		}
 	}
 	s.scoreUnits(reranker)
