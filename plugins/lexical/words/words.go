@@ -7,9 +7,9 @@ import (
 	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/chunk"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/grounding"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/index"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/search"
 )
 
@@ -35,11 +35,13 @@ var (
 	Governing = layout.Governing
 	Plain     = analysis.Plain
 	Read      = answer.Read
-	Ground    = grounding.Check
 )
 
 // Reason answers by words alone, as lexical.reason does.
 func Reason(in abi.ReasonInput) abi.ReasonOutput { return answer.Fitted.Reason(in) }
+
+// English reports whether no other language's grammar fits a question better.
+func English(text string) bool { return question.Parse(text).English }
 
 // Cut returns the spans of a page's passages, which have at most so many
 // characters and do not overlap.

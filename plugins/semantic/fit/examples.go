@@ -35,13 +35,14 @@ type example struct {
 	weight        float64
 	wordstest.Problem
 	wordstest.Asking
-	// study is nil if the question is left to words.
-	study *reason.Study
+	// study is nil if the question is left to words. unread is the same without a reader.
+	study, unread *reason.Study
 }
 
 // gatherer keeps its first error, and does nothing after it.
 type gatherer struct {
-	data     string
+	data string
+	// every is n, if one in every n of SelQA's and XQuAD's questions is asked.
 	every    int
 	models   *models
 	examples []example
@@ -49,26 +50,13 @@ type gatherer struct {
 	err      error
 }
 
-// gather asks the questions of the policies and the notices, and one in every so
-// many of SelQA's or, of models that have no reader, XQuAD's.
-func gather(data, noticeFolder string, every int, m *models) ([]example, error) {
-	g := gatherer{data: data, every: every, models: m}
-	if m.reader == nil {
-		g.addXQuAD()
-	}
+// addEnglish asks the questions of the notices, the policies and SelQA.
+func (g *gatherer) addEnglish(noticeFolder string) {
 	g.addNotices(noticeFolder)
 	for _, name := range policies {
-		if !strings.Contains(os.Getenv("SKIP"), name) {
-			g.addPolicies(name)
-		}
+		g.addPolicies(name)
 	}
-	if m.reader != nil && !strings.Contains(os.Getenv("SKIP"), "selqa") {
-		g.addSelQA()
-	}
-	if g.err != nil {
-		return nil, g.err
-	}
-	return g.examples, m.save()
+	g.addSelQA()
 }
 
 func (g *gatherer) addPolicies(name string) {
@@ -134,24 +122,34 @@ func (g *gatherer) problems(folder ...string) (problems []wordstest.Problem) {
 	return problems
 }
 
+// index returns nil if the corpus had to be in the cache, and is not.
 func (g *gatherer) index(documents ...wordstest.Document) (c *corpustest.Corpus) {
 	if g.err == nil {
+		g.models.missed = false
 		c, g.err = corpustest.New(g.models.embedder, documents)
+	}
+	if g.models.missed {
+		return nil
 	}
 	return c
 }
 
 func (g *gatherer) add(e example, c *corpustest.Corpus, problem wordstest.Problem) {
-	if g.err != nil {
+	if g.err != nil || c == nil {
 		return
 	}
-	e.Problem = problem
-	if e.Asking, g.err = c.Ask(problem.Question); g.err != nil {
+	g.models.missed = false
+	asking, err := c.Ask(problem.Question)
+	if g.models.missed {
 		return
 	}
+	e.Problem, e.Asking, g.err = problem, asking, err
 	e.study = reason.Examine(e.ReasonInput, g.models.reranker, g.models.reader)
-	g.examples = append(g.examples, e)
-	if time.Since(g.saved) > 20*time.Second {
+	e.unread = reason.Examine(e.ReasonInput, g.models.reranker, nil)
+	if !g.models.missed {
+		g.examples = append(g.examples, e)
+	}
+	if g.err == nil && time.Since(g.saved) > 20*time.Second {
 		g.err, g.saved = g.models.save(), time.Now()
 		log.Printf("%d questions asked, as far as %s", len(g.examples), e.set)
 	}

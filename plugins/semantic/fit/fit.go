@@ -43,16 +43,20 @@ func (e *example) amongOptions() logistic.Choice {
 	return choice
 }
 
-// precision is the percentage of answers on policies that must be right among the
-// examples of a fit. It leaves a margin, above 85, for questions that it has not seen.
-const precision = 87
+// The percentage of answers that must be right among the examples of a fit. Each
+// leaves a margin, above 85 and 90, for questions that it has not seen.
+const policyPrecision, xquadPrecision = 88, 92
 
-// threshold returns the least confidence, in hundredths from a half, that gives
-// the policies their precision.
+// leastThreshold holds however well the examples fit, in hundredths.
+const leastThreshold = 70
+
+// threshold returns the least confidence, in hundredths, that gives the policies
+// and XQuAD their precision, as far as they are among the examples.
 func threshold(w *reason.Weights, examples []example) float64 {
-	for hundredths := 50; hundredths < 100; hundredths++ {
+	enough := func(t tally, precision float64) bool { return t.answered == 0 || t.precision() >= precision }
+	for hundredths := leastThreshold; hundredths < 100; hundredths++ {
 		w.Threshold = float64(hundredths) / 100
-		if t := judge(w, examples, "", policies...); t.precision() >= precision {
+		if enough(judge(w, examples, "", policies...), policyPrecision) && enough(judge(w, examples, "", tuning), xquadPrecision) {
 			return w.Threshold
 		}
 	}

@@ -3,49 +3,78 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"go/format"
 	"log"
 	"os"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spanseal/spanseal/plugins/semantic/internal/reason"
 )
 
+var (
+	data         = flag.String("data", os.Getenv("SPANSEAL_TEST_DATA"), "the `folder` of public data")
+	noticeFolder = flag.String("notices", "plugins/lexical/fit/notices", "the `folder` of lexical's notices")
+	english      = flag.String("english", "", "a `folder` with the packed English embedder, reranker and reader, under those names")
+	multilingual = flag.String("multilingual", "", "a `folder` with the packed multilingual embedder and reranker")
+	cache        = flag.String("cache", "", "a `folder` that keeps what these models have said")
+	cachedOnly   = flag.Bool("cached", false, "run no model, and leave out the questions that the cache lacks")
+	every        = flag.Int("every", 4, "ask one in every `n` of SelQA's and XQuAD's questions")
+	write        = flag.String("write", "", "also write the weights into this `folder`")
+)
+
 func main() {
-	data := flag.String("data", os.Getenv("SPANSEAL_TEST_DATA"), "the `folder` of public data")
-	noticeFolder := flag.String("notices", "plugins/lexical/fit/notices", "the `folder` of lexical's notices")
-	folder := flag.String("models", "", "a `folder` with the packed embedder, reranker and perhaps reader, under those names")
-	cache := flag.String("cache", "", "a `file` that keeps what these models have said")
-	every := flag.Int("every", 4, "ask one in every `n` of SelQA's or XQuAD's questions")
-	write := flag.String("write", "", "write the weights to this `file`, and print nothing")
 	flag.Parse()
 	log.SetFlags(0)
-	if *data == "" || *folder == "" {
-		log.Fatal("name the folder of public data with -data or SPANSEAL_TEST_DATA, and that of the models with -models")
+	if *data == "" || *english == "" || *multilingual == "" || *cache == "" || *every < 1 {
+		log.Fatal("name the folders -data, -english, -multilingual and -cache, and an -every of at least 1")
 	}
-	models, err := openModels(*folder, *cache)
-	if err != nil {
+	if err := run(); err != nil {
 		log.Fatal(err)
 	}
-	examples, err := gather(*data, *noticeFolder, max(*every, 1), models)
-	switch {
-	case err != nil:
-	case *write != "" && models.reader != nil:
-		err = save(fit(examples), "withReader", *write)
-	case *write != "":
-		err = save(fit(examples), "withoutReader", *write)
-	default:
-		out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		report(out, examples)
-		err = out.Flush()
-	}
-	debug(examples)
+}
+
+func run() error {
+	read, err := gather(*english, "english", func(g *gatherer) { g.addEnglish(*noticeFolder) })
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
+	unread, err := gather(*multilingual, "multilingual", (*gatherer).addXQuAD)
+	if err != nil {
+		return err
+	}
+	// XQuAD has no near misses, so the English questions count here too.
+	for _, e := range read {
+		e.study = e.unread
+		unread = append(unread, e)
+	}
+	withoutReader := fit(unread)
+	if *write != "" {
+		err = errors.Join(
+			save(fit(read), "withReader", filepath.Join(*write, "with_reader.go")),
+			save(withoutReader, "withoutReader", filepath.Join(*write, "without_reader.go")),
+		)
+	}
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	report(out, read, unread, withoutReader)
+	debug(read)
+	return errors.Join(err, out.Flush())
+}
+
+// gather asks some questions of the models in a folder.
+func gather(folder, name string, add func(*gatherer)) ([]example, error) {
+	models, err := openModels(folder, filepath.Join(*cache, name), *cachedOnly)
+	if err != nil {
+		return nil, err
+	}
+	g := gatherer{data: *data, every: *every, models: models, saved: time.Now()}
+	add(&g)
+	return g.examples, errors.Join(g.err, models.save())
 }
 
 func save(w *reason.Weights, name, path string) error {

@@ -21,6 +21,8 @@ type models struct {
 	reader             reason.Reader
 	path               string
 	memory             memory
+	// cachedOnly keeps the models from running. missed then says that one was needed.
+	cachedOnly, missed bool
 }
 
 // memory holds outputs by the digest of their inputs.
@@ -36,13 +38,13 @@ type forever struct{ testing.TB }
 func (forever) Cleanup(func()) {}
 
 // openModels opens the packed files of a folder, which are named by their roles.
-func openModels(folder, cache string) (*models, error) {
-	m := &models{path: cache, memory: memory{
+func openModels(folder, cache string, cachedOnly bool) (*models, error) {
+	m := &models{path: cache, cachedOnly: cachedOnly, memory: memory{
 		Vectors: map[[sha256.Size]byte][]float32{}, Scores: map[[sha256.Size]byte]float32{}, Answers: map[[sha256.Size]byte]model.Answer{},
 	}}
 	host := guesttest.New(forever{})
 	open := func(role model.Role) (r *remembering, err error) {
-		r = &remembering{memory: &m.memory}
+		r = &remembering{set: m}
 		if host.Files[string(role)], err = os.ReadFile(filepath.Join(folder, string(role))); err == nil {
 			r.Model, err = model.Open(role)
 		}
@@ -73,7 +75,7 @@ func openModels(folder, cache string) (*models, error) {
 
 // save writes what the models have said so far.
 func (m *models) save() error {
-	if m.path == "" {
+	if m.cachedOnly {
 		return nil
 	}
 	file, err := os.Create(m.path + ".new")
@@ -89,22 +91,22 @@ func (m *models) save() error {
 // remembering is a model that is asked nothing twice.
 type remembering struct {
 	*model.Model
-	*memory
+	set *models
 }
 
 func (r *remembering) Embed(texts []string) [][]float32 {
-	return recall(r.Vectors, "", texts, func(_ string, texts []string) [][]float32 { return r.Model.Embed(texts) })
+	return recall(r.set, r.set.memory.Vectors, "", texts, func(_ string, texts []string) [][]float32 { return r.Model.Embed(texts) })
 }
 
 func (r *remembering) Score(question string, texts []string) []float32 {
-	return recall(r.Scores, question, texts, r.Model.Score)
+	return recall(r.set, r.set.memory.Scores, question, texts, r.Model.Score)
 }
 
 func (r *remembering) Read(question string, texts []string) []model.Answer {
-	return recall(r.Answers, question, texts, r.Model.Read)
+	return recall(r.set, r.set.memory.Answers, question, texts, r.Model.Read)
 }
 
-func recall[T any](known map[[sha256.Size]byte]T, question string, texts []string, compute func(string, []string) []T) []T {
+func recall[T any](set *models, known map[[sha256.Size]byte]T, question string, texts []string, compute func(string, []string) []T) []T {
 	key := func(text string) [sha256.Size]byte { return sha256.Sum256([]byte(question + "\n" + text)) }
 	var missing []string
 	for _, text := range texts {
@@ -112,7 +114,9 @@ func recall[T any](known map[[sha256.Size]byte]T, question string, texts []strin
 			missing = append(missing, text)
 		}
 	}
-	if missing != nil {
+	if missing != nil && set.cachedOnly {
+		set.missed = true
+	} else if missing != nil {
 		for i, output := range compute(question, missing) {
 			known[key(missing[i])] = output
 		}

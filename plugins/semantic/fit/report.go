@@ -56,7 +56,7 @@ func judge(w *reason.Weights, examples []example, language string, sets ...strin
 }
 
 // report prints figures that each come from a fit which never saw their questions.
-func report(out io.Writer, examples []example) {
+func report(out io.Writer, examples, unread []example, withoutReader *reason.Weights) {
 	row := func(name string, t tally) {
 		if t.answerable > 0 {
 			fmt.Fprintf(out, "%s\t%.1f\t%.1f\t%.1f\t%.1f\t%.0f\t%.0f\n", name, 100*t.right/t.answerable, t.precision(),
@@ -70,15 +70,17 @@ func report(out io.Writer, examples []example) {
 	}{{"policies", policies}, {"notices", notices}, {"selqa", selqa}} {
 		var all tally
 		for _, set := range group.sets {
+			if !slices.ContainsFunc(examples, func(e example) bool { return e.set == set }) {
+				continue
+			}
 			t := judge(fit(examples, set), examples, "", set)
 			row("  "+set, t)
 			all = all.plus(t)
 		}
 		row(group.name, all)
 	}
-	w := fit(examples)
 	for _, language := range languages {
-		row("  "+language, judge(w, examples, language, heldOut))
+		row("  "+language, judge(withoutReader, unread, language, heldOut))
 	}
-	row(heldOut, judge(w, examples, "", heldOut))
+	row(heldOut, judge(withoutReader, unread, "", heldOut))
 }

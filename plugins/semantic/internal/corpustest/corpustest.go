@@ -15,9 +15,7 @@ import (
 )
 
 // The defaults of the presets.
-const maxCitations = 3
-
-var TopK = 8
+const topK, maxCitations = 8, 3
 
 // Corpus is one indexed shard.
 type Corpus struct {
@@ -65,7 +63,7 @@ func New(embedder retrieve.Embedder, documents []wordstest.Document) (*Corpus, e
 
 // Ask gathers the evidence for a question.
 func (c *Corpus) Ask(question string) (wordstest.Asking, error) {
-	in := abi.SearchInput{Query: question, TopK: TopK, Shards: []abi.ShardBlobs{{Text: 0, Index: new(1)}}}
+	in := abi.SearchInput{Query: question, TopK: topK, Shards: []abi.ShardBlobs{{Text: 0, Index: new(1)}}}
 	out, err := retrieve.Search(c.embedder, in, func(number int) words.Blob { return c.blobs[number] })
 	a := wordstest.Asking{ReasonInput: abi.ReasonInput{Question: question, MinSupports: 1, MaxCitations: maxCitations, Notes: []abi.JSON{out.Notes}}}
 	for i, hit := range out.Hits {
