@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"log"
 	"os"
 	"path/filepath"
@@ -17,9 +18,10 @@ import (
 
 // Sets of examples. A fit may leave one out.
 var (
-	policies = []string{"contracts", "manual", "security", "staff"}
-	notices  = []string{"even notices", "odd notices"}
-	selqa    = []string{"selqa, even questions", "selqa, odd questions"}
+	policies    = []string{"contracts", "manual", "security", "staff"}
+	notices     = []string{"even notices", "odd notices"}
+	paraphrases = []string{"even paraphrases", "odd paraphrases"}
+	selqa       = []string{"selqa, even questions", "selqa, odd questions"}
 )
 
 const tuning, heldOut = "xquad, tuning half", "xquad, held-out half"
@@ -27,7 +29,7 @@ const tuning, heldOut = "xquad, tuning half", "xquad, held-out half"
 var languages = []string{"en", "de", "ru", "zh", "ar"}
 
 // How much an example counts beside one on a policy, which is more like what people ask.
-const noticeWeight, selqaWeight, xquadWeight = 0.5, 0.5, 1
+const noticeWeight, selqaWeight, xquadWeight = 0.3, 0.5, 1
 
 // example is one question, asked of one corpus.
 type example struct {
@@ -51,8 +53,9 @@ type gatherer struct {
 }
 
 // addEnglish asks the questions of the notices, the policies and SelQA.
-func (g *gatherer) addEnglish(noticeFolder string) {
-	g.addNotices(noticeFolder)
+func (g *gatherer) addEnglish() {
+	g.addNotices("plugins/lexical/fit/notices", notices, noticeWeight)
+	g.addNotices("plugins/semantic/fit/paraphrases", paraphrases, 1)
 	for _, name := range policies {
 		g.addPolicies(name)
 	}
@@ -91,9 +94,12 @@ func (g *gatherer) addXQuAD() {
 	}
 }
 
-// addNotices asks the questions on each of lexical's notices of that alone.
-func (g *gatherer) addNotices(folder string) {
+// addNotices asks the questions on each short document of a folder of that alone.
+func (g *gatherer) addNotices(folder string, sets []string, weight float64) {
 	names, _ := filepath.Glob(filepath.Join(folder, "*.txt"))
+	if names == nil {
+		g.err = cmp.Or(g.err, errors.New(folder+" has no notices; run the fit from the root of the source"))
+	}
 	for i, name := range names {
 		file, err := os.ReadFile(name)
 		g.err = cmp.Or(g.err, err)
@@ -103,7 +109,7 @@ func (g *gatherer) addNotices(folder string) {
 			question, want, _ := strings.Cut(strings.TrimSpace(line), " =>")
 			p := wordstest.Problem{Question: question}
 			p.Expected.Contains, p.Expected.Abstain = []string{want}, want == ""
-			g.add(example{set: notices[i%2], weight: noticeWeight}, corpus, p)
+			g.add(example{set: sets[i%2], weight: weight}, corpus, p)
 		}
 	}
 }

@@ -45,10 +45,10 @@ func (e *example) amongOptions() logistic.Choice {
 
 // The percentage of answers that must be right among the examples of a fit. Each
 // leaves a margin, above 85 and 90, for questions that it has not seen.
-const policyPrecision, xquadPrecision = 88, 92
+const policyPrecision, xquadPrecision = 90, 92
 
 // leastThreshold holds however well the examples fit, in hundredths.
-const leastThreshold = 70
+const leastThreshold = 75
 
 // threshold returns the least confidence, in hundredths, that gives the policies
 // and XQuAD their precision, as far as they are among the examples.

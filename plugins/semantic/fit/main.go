@@ -19,7 +19,6 @@ import (
 
 var (
 	data         = flag.String("data", os.Getenv("SPANSEAL_TEST_DATA"), "the `folder` of public data")
-	noticeFolder = flag.String("notices", "plugins/lexical/fit/notices", "the `folder` of lexical's notices")
 	english      = flag.String("english", "", "a `folder` with the packed English embedder, reranker and reader, under those names")
 	multilingual = flag.String("multilingual", "", "a `folder` with the packed multilingual embedder and reranker")
 	cache        = flag.String("cache", "", "a `folder` that keeps what these models have said")
@@ -40,7 +39,7 @@ func main() {
 }
 
 func run() error {
-	read, err := gather(*english, "english", func(g *gatherer) { g.addEnglish(*noticeFolder) })
+	read, err := gather(*english, "english", (*gatherer).addEnglish)
 	if err != nil {
 		return err
 	}
@@ -62,7 +61,6 @@ func run() error {
 	}
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	report(out, read, unread, withoutReader)
-	debug(read)
 	return errors.Join(err, out.Flush())
 }
 

@@ -67,7 +67,7 @@ func report(out io.Writer, examples, unread []example, withoutReader *reason.Wei
 	for _, group := range []struct {
 		name string
 		sets []string
-	}{{"policies", policies}, {"notices", notices}, {"selqa", selqa}} {
+	}{{"policies", policies}, {"notices", notices}, {"paraphrases", paraphrases}, {"selqa", selqa}} {
 		var all tally
 		for _, set := range group.sets {
 			if !slices.ContainsFunc(examples, func(e example) bool { return e.set == set }) {

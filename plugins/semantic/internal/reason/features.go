@@ -63,7 +63,6 @@ func (s *Study) documentShares() map[string]float64 {
 const (
 	bias         = iota
 	believed     // the log odds of the quote's share of the belief
-	beliefShare  // that share
 	quoteScore   // the reranker's score for its best unit
 	contextScore // and for its passage
 	scoreLead    // how far that is ahead of the others
@@ -79,7 +78,7 @@ const (
 func (s *Study) Signs(q words.Quote) (f [confidenceFeatures]float64) {
 	own, _ := q.Belief()
 	share := min(max(own, 0.02), 0.98)
-	f[bias], f[believed], f[beliefShare] = 1, math.Log(share/(1-share)), share
+	f[bias], f[believed] = 1, math.Log(share/(1-share))
 	cues := s.Cues(q)
 	copy(f[quoteCues:], cues[:])
 
