@@ -17,6 +17,9 @@ const unknownLanguage = " (words alone: the models do not know this language)"
 // mostPlaces is how many of the closest places are named.
 const mostPlaces = 3
 
+// sharpness is below 1 so that a quote more often takes in a likely neighbour.
+const sharpness = 0.7
+
 // Weights are those of two logistic models, which the fit command finds.
 type Weights struct {
 	// Rank scores a unit against the others.
@@ -82,7 +85,7 @@ func (w *Weights) Guide(s *Study) words.Guided {
 	beliefs, sum := make([]float64, len(s.Units)), 0.0
 	for i := range s.Options {
 		o := &s.Options[i]
-		beliefs[o.Unit] = math.Exp(logistic.Dot(w.Rank[:], o.Rank[:]))
+		beliefs[o.Unit] = math.Exp(sharpness * logistic.Dot(w.Rank[:], o.Rank[:]))
 		sum += beliefs[o.Unit]
 	}
 	for i := range s.Options {
