@@ -9,7 +9,10 @@ require (
 	github.com/spanseal/spanseal v0.0.0
 )
 
-require github.com/dustin/go-humanize v1.1.0 // indirect
+require (
+	github.com/dustin/go-humanize v1.1.0 // indirect
+	github.com/edsrzf/mmap-go v1.2.0 // indirect
+)
 
 require (
 	github.com/RoaringBitmap/roaring/v2 v2.14.5 // indirect

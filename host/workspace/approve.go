@@ -12,6 +12,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/weights"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 )
@@ -67,7 +68,7 @@ func (w *Workspace) commit(ctx context.Context, draft *project.Draft, earlier re
 // firstLock locks a whole project. Writing the new pin first holds the download
 // to the bytes that were vetted.
 func (w *Workspace) firstLock(ctx context.Context, draft *project.Draft, lock record.Lock) (warnings []string, err error) {
-	lock.Profile = sandbox.Profile
+	lock.Profile = max(lock.Profile, sandbox.FirstProfile)
 	if err := project.WriteLock(draft.LockPath(), lock); err != nil {
 		return nil, err
 	}
@@ -87,13 +88,21 @@ func (w *Workspace) firstLock(ctx context.Context, draft *project.Draft, lock re
 func replace(lock record.Lock, name string, resolved *plugin.Resolved, declared bool) record.Lock {
 	lock.Plugins, lock.Presets = maps.Collect(maps.All(lock.Plugins)), maps.Clone(lock.Presets)
 	delete(lock.Plugins, name)
+	if resolved != nil {
+		lock.Profile = max(lock.Profile, resolved.Profile)
+	}
 	if declared {
 		lock.Plugins[name] = record.LockPlugin(resolved.Source, resolved.Plugin)
 	}
 	for key, preset := range lock.Presets {
+		earlier, _ := record.Descriptor{Plugins: preset.Plugins}.Plugin(name)
 		preset.Plugins = slices.DeleteFunc(slices.Clone(preset.Plugins), func(p record.Plugin) bool { return p.Name == name })
 		if resolved != nil && (declared || plugin.FirstPartyExtractors()[name] != nil || uses(preset.Workflow, name)) {
-			preset.Plugins = append(preset.Plugins, resolved.Plugin)
+			approved := resolved.Plugin
+			if resolved.Source.Builtin == weights.Plugin {
+				approved.Files = earlier.Files // its models are the preset's
+			}
+			preset.Plugins = append(preset.Plugins, approved)
 			lock.Plugins[name] = record.LockPlugin(resolved.Source, resolved.Plugin)
 		}
 		lock.Presets[key] = preset

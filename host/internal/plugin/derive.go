@@ -26,25 +26,32 @@ type Derived struct {
 }
 
 // Identity is a digest of all that decides a derived call besides its function
-// and input: profile, modules, description, config, limits and folders.
+// and input: profile, modules, description, files, config, limits and folders.
 func (p *Plugin) Identity() record.Digest { return p.identity }
 
-func identityOf(p record.Plugin) (record.Digest, error) {
+func identityOf(p record.Plugin, profile int) (record.Digest, error) {
 	text, err := record.Marshal(record.Plugin{
-		Module: p.Module, Links: p.Links, Description: p.Description, Config: p.Config,
+		Module: p.Module, Links: p.Links, Description: p.Description, Files: p.Files, Config: p.Config,
 		Limits: p.Limits, Grants: abi.Grants{Folders: p.Grants.Folders},
 	})
-	return record.Sum(fmt.Appendf(text, " %d %d", record.Format, sandbox.Profile)), err
+	return record.Sum(fmt.Appendf(text, " %d %d", record.Format, profile)), err
 }
 
 // Derive makes a call with no effects, a virtual clock and a zero seed, such as
 // to index or to extract. Its result, a fault included, is therefore kept and
 // used again, and then nothing is compiled.
 func (p *Plugin) Derive(ctx context.Context, function string, input []byte, blobs []blob.Blob) (Derived, error) {
+	return p.derive(ctx, function, input, blobs, p.Call)
+}
+
+// derive is [Plugin.Derive], with run to make the call if its result is not kept.
+func (p *Plugin) derive(ctx context.Context, function string, input []byte, blobs []blob.Blob,
+	run func(context.Context, sandbox.Call) (abi.Result, error),
+) (Derived, error) {
 	call, asked, payloads := p.pureCall(function, input, blobs)
 	key := record.Sum(fmt.Appendf(nil, "%s %q %s %s", p.Identity(), function, asked.Input.SHA256, asked.Blobs))
 	derived, err := p.loader.derived.get(ctx, key, func() (Derived, error) {
-		result, err := p.Call(ctx, call)
+		result, err := run(ctx, call)
 		if err != nil {
 			return Derived{}, err
 		}
