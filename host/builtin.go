@@ -20,7 +20,7 @@ var (
 		Rounds: 8, TopK: 8, MaxCitations: 3,
 	}
 	semanticWorkflow = record.Workflow{
-		Retrievers: []record.Ref{"semantic.search"}, Reasoner: "semantic.reason", Checks: []record.Ref{"lexical.ground", "semantic.judge"},
+		Retrievers: []record.Ref{"semantic.search"}, Reasoner: "semantic.reason", Checks: []record.Ref{"lexical.ground"},
 		Rounds: 8, TopK: 8, MaxCitations: 3,
 	}
 )

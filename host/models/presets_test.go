@@ -104,7 +104,6 @@ func TestTheDefaultFollowsTheEnglishSet(t *testing.T) {
 	}
 	m.pretend("1", weights.English.Models...)
 	m.wantPart("", "semantic.search")
-	m.wantPart(host.AgentPreset, "semantic.judge") // its searches are not planned
 	m.wantPart("lexical", "lexical.search")
 	_, err = m.plan("multilingual")
 	wantError(t, err, "`spanseal models pull multilingual`")
