@@ -125,7 +125,12 @@ func (c clause) beside(other clause) bool {
 // nest opens an item and returns its level. The first floor open items stay
 // open, since the markup says that they hold this one.
 func (d *document) nest(c clause, floor int) int {
-	d.open = append(d.open[:min(d.depthOf(c, floor), maxDepth-1)], c)
+	depth := min(d.depthOf(c, floor), maxDepth-1)
+	// Only after bullets does a 1 start a list, since writers may give every item that number.
+	if depth < len(d.open) && !d.open[depth].numbered && c.value == 1 {
+		d.blocks.StartList(depth + 1)
+	}
+	d.open = append(d.open[:depth], c)
 	return len(d.open)
 }
 

@@ -34,6 +34,15 @@ heading Gifts ~~old~~ «~~old~~»
       paragraph Ever.
     item [ ] ask
   paragraph Quoted.`},
+	{"a second list has no part in the lead-in of the first", "Never:\n\n- smoke\n* spit\n\n1. Wash.\n1. Sign.\n\nNever:\n1. run\n1. shout", "", `
+lead_in Never:
+  item smoke
+  item spit
+item 1. Wash.
+item 1. Sign.
+lead_in Never:
+  item 1. run
+  item 1. shout`},
 	{"a sublist indented too little", "1. One\n2. Steps:\n  1. ask\n  2. wait\n3. Three", "", `
 item 1. One
 item 2. Steps:

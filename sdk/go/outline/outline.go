@@ -71,6 +71,10 @@ func (b *Builder) EndSection(level int) {
 // EndList keeps the next item from joining the list that is open.
 func (b *Builder) EndList() { b.closeBelow(0) }
 
+// StartList makes the next item at a level the first of a new list, which the
+// lead-in of the list before it does not govern.
+func (b *Builder) StartList(level int) { b.closeBelow(max(level, 1) - 1) }
+
 // place returns the parent of a block of the running text, and opens and closes
 // what the block does.
 func (b *Builder) place(kind abi.BlockKind, level, number int) (parent int) {

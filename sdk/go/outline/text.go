@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -142,6 +143,9 @@ func (t *Text) addBlock() {
 	if kind == abi.Paragraph && t.data[len(t.data)-1] == ':' {
 		kind = abi.LeadIn
 	}
+	if kind == abi.Item && t.countsAnew() {
+		t.blocks.StartList(t.level)
+	}
 	t.blocks.Add(kind, abi.Span{t.start, len(t.data)}, t.level)
 	if !t.inRow() {
 		return
@@ -151,6 +155,14 @@ func (t *Text) addBlock() {
 		t.blocks.Add(abi.Cell, abi.Span{start, end}, 0)
 		start = end + len("\t")
 	}
+}
+
+// countsAnew reports whether the open block has the number 1, and so cannot go
+// on with an earlier list, unless a colon says that it lies under that.
+func (t *Text) countsAnew() bool {
+	before, words := t.data[:t.start], t.data[t.start:]
+	isFirst := bytes.HasPrefix(words, []byte("1. ")) || bytes.HasPrefix(words, []byte("1) "))
+	return isFirst && !bytes.HasSuffix(before, []byte(":\n\n"))
 }
 
 // Finish ends the open block, and returns all that was written.

@@ -73,3 +73,18 @@ func TestATitleIsOneShortLine(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAListThatCountsAnewLeavesTheEarlierLeadIn(t *testing.T) {
+	for before, want := range map[string]int{"smoke": abi.NoParent, "bring these:": 0} {
+		var text outline.Text
+		text.Write("Never:")
+		for _, item := range []string{before, "1. Wash.", "2. Sign."} {
+			text.Start(abi.Item, 1)
+			text.Write(item)
+		}
+		_, blocks, _ := text.Finish()
+		if bullet, last := blocks.Block(1), blocks.Block(3); bullet.Parent != 0 || last.Parent != want {
+			t.Errorf("after %q the parents are %d and %d, want 0 and %d", before, bullet.Parent, last.Parent, want)
+		}
+	}
+}
