@@ -65,6 +65,12 @@ func TestStructureIsInferred(t *testing.T) {
 			[]string{at(50, 500, "1.", "2.", "3.") + at(70, 500, "Pay the rent.", "Lock the door.", "Feed the cat.")},
 			"item 1. Pay the rent.\nitem 2. Lock the door.\nitem 3. Feed the cat.",
 		},
+		"a paragraph after a short list is no part of its last item": {
+			[]string{at(50, 600, "Owners must not:") + at(70, 579, `\225 pump bilge water out`, `\225 light fires on the pontoon`) +
+				at(50, 546, "These are free of charge.") + at(70, 525, `\225 Showers`) + at(50, 504, "Ask at the gate.") + at(50, 483, "Bring a towel.")},
+			"lead_in Owners must not:\n  item pump bilge water out\n  item light fires on the pontoon\n" +
+				"lead_in These are free of charge.\n  item Showers\nparagraph Ask at the gate.\nparagraph Bring a towel.",
+		},
 		"clauses nest without an indent": {
 			[]string{styled("/Bold 10", 50, 530, "Use of the flat") + at(50, 500, "4.1 The tenant shall not:", `\(a\) sublet;`, `\(b\) smoke.`, "4.2 Rent is due monthly.")},
 			"heading Use of the flat\n  item 4.1 The tenant shall not:\n    item (a) sublet;\n    item (b) smoke.\n  item 4.2 Rent is due monthly.",

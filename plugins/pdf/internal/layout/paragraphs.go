@@ -33,7 +33,7 @@ func paragraphs(lines []*piece, body body) (blocks []*block) {
 	leading := usualLeading(lines)
 	for start, i := 0, 0; i < len(lines); i++ {
 		room := margin(lines, i) - lines[i].end
-		if i+1 < len(lines) && body.readsOn(lines[start:i+1], lines[i+1], room, leading) {
+		if i+1 < len(lines) && !endsList(lines, start, i) && body.readsOn(lines[start:i+1], lines[i+1], room, leading) {
 			continue
 		}
 		full := room < lines[i].width()/4 && lines[i].isLong() && !lines[i].gapped
@@ -41,6 +41,19 @@ func paragraphs(lines []*piece, body body) (blocks []*block) {
 		start = i + 1
 	}
 	return blocks
+}
+
+// endsList reports whether the item that runs from line start to line i is the
+// last before a paragraph. Among short lines any may seem full, and the gaps
+// between paragraphs may seem the usual step, so the indent has to tell.
+func endsList(lines []*piece, start, i int) bool {
+	first, last, next := lines[start], lines[i], lines[i+1]
+	marker, step := markerOf(first.text), last.base-next.base
+	if marker == "" || startsLower(next.text) || next.start > first.start-0.7*next.size || step < 1.5*next.size {
+		return false
+	}
+	// A numbered paragraph may be indented in its first line only, and double-spaced.
+	return isBullet(marker) || i > 0 && step > 1.3*math.Abs(lines[i-1].base-last.base)
 }
 
 // usualLeading returns the step from line to line within a paragraph, in ems.
