@@ -3,6 +3,8 @@ package style
 import (
 	"strconv"
 	"strings"
+
+	"github.com/spanseal/spanseal/plugins/internal/rgb"
 )
 
 // colour is red, green and blue in a byte each, or a negative constant.
@@ -58,10 +60,5 @@ func (c colour) vanishesOn(background colour) bool {
 	if c < 0 || background < 0 {
 		return c == transparent
 	}
-	for shift := 0; shift < 24; shift += 8 {
-		if difference := c>>shift&0xFF - background>>shift&0xFF; difference > 4 || difference < -4 {
-			return false
-		}
-	}
-	return true
+	return rgb.Alike(int(c), int(background))
 }

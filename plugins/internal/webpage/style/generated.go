@@ -9,6 +9,8 @@ import (
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/css"
 	"golang.org/x/net/html"
+
+	"github.com/spanseal/spanseal/plugins/internal/numeral"
 )
 
 // Generated is what a style sheet adds to an element: counters, and the text of
@@ -172,22 +174,16 @@ func unquote(quoted string) string {
 func Number(n int, listStyle string) string {
 	text := strconv.Itoa(n)
 	switch {
-	case n < 1 || n > 3999:
+	case n < 1 || n > numeral.Max:
 	case strings.Contains(listStyle, "leading-zero") && n < 10:
 		text = "0" + text
 	case strings.Contains(listStyle, "-alpha") || strings.Contains(listStyle, "-latin"):
-		for text = ""; n > 0; n = (n - 1) / 26 {
-			text = string(rune('a'+(n-1)%26)) + text
-		}
+		text = numeral.Column(n)
 	case strings.Contains(listStyle, "-roman"):
-		text = ""
-		symbols := strings.Fields("m cm d cd c xc l xl x ix v iv i")
-		for i, value := range []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1} {
-			text, n = text+strings.Repeat(symbols[i], n/value), n%value
-		}
+		text = numeral.Roman(n)
 	}
 	if strings.Contains(listStyle, "upper-") {
-		return strings.ToUpper(text)
+		return text
 	}
-	return text
+	return strings.ToLower(text)
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/rgb"
 	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/sdk/go/outline"
 )
@@ -56,16 +57,7 @@ func RGB(hex string) Color {
 
 // like reports whether the eye could take one colour for the other.
 func (c Color) like(other Color) bool {
-	const tolerance = 8
-	if c&other&known == 0 {
-		return false
-	}
-	for shift := 0; shift < 24; shift += 8 {
-		if difference := int(c>>shift&0xFF) - int(other>>shift&0xFF); difference < -tolerance || difference > tolerance {
-			return false
-		}
-	}
-	return true
+	return c&other&known != 0 && rgb.Alike(int(c), int(other))
 }
 
 // Look is as much of a text's formatting as decides what it says.

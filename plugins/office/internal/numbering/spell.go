@@ -4,39 +4,40 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/spanseal/spanseal/plugins/internal/numeral"
 )
 
 // alphabets are the formats that go on after their last letter by doubling: aa, bb.
 var alphabets = map[string]string{
 	"lowerLetter":  "abcdefghijklmnopqrstuvwxyz",
-	"upperLetter":  "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+	"upperLetter":  numeral.Latin,
 	"russianLower": "абвгдежзиклмнопрстуфхцчшщыэюя",
 	"russianUpper": "АБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩЫЭЮЯ",
 }
 
 // Spell writes a number in a format, or in digits if the format is not known.
 func Spell(number int, format string) string {
-	const maxSpelled = 3999
 	switch {
 	case format == "none" || format == "bullet":
 		return ""
 	case format == "decimalZero":
 		return fmt.Sprintf("%02d", number)
-	case number < 1 || number > maxSpelled:
+	case number < 1 || number > numeral.Max:
 		return strconv.Itoa(number)
 	}
-	if alphabet := []rune(alphabets[format]); len(alphabet) > 0 {
-		return strings.Repeat(string(alphabet[(number-1)%len(alphabet)]), (number-1)/len(alphabet)+1)
+	if alphabet := alphabets[format]; alphabet != "" {
+		return numeral.Repeated(number, alphabet)
 	}
 	switch format {
 	case "upperColumn":
-		return column(number)
+		return numeral.Column(number)
 	case "lowerColumn":
-		return strings.ToLower(column(number))
+		return strings.ToLower(numeral.Column(number))
 	case "upperRoman":
-		return roman(number)
+		return numeral.Roman(number)
 	case "lowerRoman":
-		return strings.ToLower(roman(number))
+		return strings.ToLower(numeral.Roman(number))
 	case "ordinal":
 		return strconv.Itoa(number) + ordinalSuffix(number)
 	case "cardinalText":
@@ -51,24 +52,6 @@ func Spell(number int, format string) string {
 		}
 	}
 	return strconv.Itoa(number)
-}
-
-// column counts as the columns of a sheet do: Z, AA, AB.
-func column(number int) string {
-	if number == 0 {
-		return ""
-	}
-	return column((number-1)/26) + string('A'+rune((number-1)%26))
-}
-
-func roman(number int) string {
-	signs := strings.Fields("M CM D CD C XC L XL X IX V IV I")
-	var text string
-	for i, value := range []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1} {
-		text += strings.Repeat(signs[i], number/value)
-		number %= value
-	}
-	return text
 }
 
 func ordinalSuffix(number int) string {

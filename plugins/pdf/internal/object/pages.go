@@ -4,6 +4,8 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/spanseal/spanseal/plugins/internal/numeral"
 )
 
 // Pages returns how many pages the file has.
@@ -92,7 +94,7 @@ func (f *File) Label(number int) string {
 	i := lastUpTo(pairs.Len()/2, number-1, func(i int) Value { return pairs.At(2 * i) })
 	rule := pairs.At(2*i + 1)
 	value := max(rule.Get("St").Int(), 1) + number - 1 - pairs.At(2*i).Int()
-	label := strings.TrimSpace(rule.Get("P").Text() + numeral(value, rule.Get("S").Name()))
+	label := strings.TrimSpace(rule.Get("P").Text() + pageNumeral(value, rule.Get("S").Name()))
 	const longest = 64
 	if label == strconv.Itoa(number) || len(label) > longest {
 		return ""
@@ -105,24 +107,18 @@ func lastUpTo(n, limit int, key func(int) Value) int {
 	return sort.Search(n, func(i int) bool { return key(i).Int() > limit }) - 1
 }
 
-func numeral(value int, style string) string {
-	const largest = 5000 // in letters
+func pageNumeral(value int, style string) string {
 	switch {
 	case style == "":
 		return ""
-	case style == "D" || value < 1 || value > largest:
+	case style == "D" || value < 1 || value > numeral.Max:
 		return strconv.Itoa(value)
 	case style == "r" || style == "a":
-		return strings.ToLower(numeral(value, strings.ToUpper(style)))
+		return strings.ToLower(pageNumeral(value, strings.ToUpper(style)))
 	case style == "A":
-		return strings.Repeat(string(rune('A'+(value-1)%26)), (value+25)/26)
+		return numeral.Repeated(value, numeral.Latin)
 	}
-	roman := ""
-	for i, worth := range []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1} {
-		roman += strings.Repeat(strings.Fields("M CM D CD C XC L XL X IX V IV I")[i], value/worth)
-		value %= worth
-	}
-	return roman
+	return numeral.Roman(value)
 }
 
 // Attachments returns the descriptions of the files that are attached to the
