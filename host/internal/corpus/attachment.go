@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/spanseal/spanseal/abi"
@@ -44,6 +46,12 @@ func nameAttachments(within string, attachments []attachment) {
 		taken[name], attachments[i].id = true, within+"/"+name
 	}
 }
+
+var repeatMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \(\d+\)`) })
+
+// withoutRepeats returns an id as it would be had no name been repeated, which is
+// what an operator excludes.
+func withoutRepeats(id string) string { return repeatMark().ReplaceAllString(id, "") }
 
 // safeName drops from a name, which its sender chose, the folders and whatever
 // could disguise it on a screen.

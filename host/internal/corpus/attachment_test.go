@@ -40,6 +40,29 @@ func TestAttachmentsAreDocumentsOfTheirOwn(t *testing.T) {
 	}
 }
 
+func TestAnExcludedNameCoversItsRepeats(t *testing.T) {
+	s := pinMail(t, mail("Hello", "pay.txt", "secret", "pay.txt", "another"), "pay.txt")
+	if got := unreadOf(s); got != "m.mail/pay (2).txt=part_excluded m.mail/pay.txt=part_excluded" {
+		t.Errorf("unread: %s", got)
+	}
+}
+
+func TestAnAttachmentThatNoExtractorReadHasNoStructure(t *testing.T) {
+	const text = "Refunds are paid in cash."
+	for id, document := range map[string]Document{
+		"bare":     {},
+		"titled":   {Title: "Myths"},
+		"paged":    {Sections: []abi.Section{{Page: 2}}},
+		"outlined": {Outline: abi.Outline{}.Append(abi.Block{Kind: abi.Withdrawn, Span: abi.Span{0, 7}, Parent: abi.NoParent})},
+	} {
+		document.ID, document.Text = id, text
+		s := must.Get(PinDocuments(t.Context(), []Document{document}, Options{Blobs: newStore(t)}))
+		if bare := must.Get(replayer{Snapshot: s}.holdsBare(id, []byte(text))); bare != (id == "bare") {
+			t.Errorf("%s passes: %t", id, bare)
+		}
+	}
+}
+
 func TestAttachmentsAreBounded(t *testing.T) {
 	nested := mail("Innermost")
 	for range maxDepth + 1 {

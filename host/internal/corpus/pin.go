@@ -90,7 +90,7 @@ func chooseAmong(extractors *choices, exclude []string) func(context.Context, st
 	excluded := folder.Matcher(exclude)
 	return func(ctx context.Context, id string, depth int) (choice, error) {
 		switch {
-		case depth > 0 && excluded(id):
+		case depth > 0 && (excluded(id) || excluded(withoutRepeats(id))):
 			return choice{unread: record.UnreadExcluded}, nil
 		case formats.Of(id) == formats.JSONLines: // attached, so its ids are a stranger's
 			return choice{unread: record.UnreadUnsupported}, nil

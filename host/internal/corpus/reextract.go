@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/corpus/formats"
 	"github.com/spanseal/spanseal/host/internal/parallel"
 	"github.com/spanseal/spanseal/host/record"
@@ -94,16 +95,31 @@ func (r replayer) compare(again result) error {
 	// It is an attachment that needed no extractor, or was not read.
 	same := !extracted && reports(r.listing.Unread, again.id, again.unread)
 	if same && again.document != nil {
-		digest, err := r.TextDigest(again.id)
-		if err != nil && !errors.Is(err, ErrNoDocument) {
+		var err error
+		if same, err = r.holdsBare(again.id, again.document.Text); err != nil && !errors.Is(err, ErrNoDocument) {
 			return err
 		}
-		same = digest == record.Sum(again.document.Text)
 	}
 	if !same {
 		return fmt.Errorf("%w: %.200q", ErrDiffers, again.id)
 	}
 	return nil
+}
+
+// holdsBare reports whether a document has that text, and nothing that only an
+// extractor could have given it.
+func (r replayer) holdsBare(id string, text []byte) (bool, error) {
+	document, err := r.Document(id)
+	if err != nil || document.Title != "" || len(document.Sections) > 0 {
+		return false, err
+	}
+	if document.Size > 0 {
+		if blocks, err := r.Outline(id, abi.Span{0, document.Size}); err != nil || len(blocks) > 0 {
+			return false, err
+		}
+	}
+	digest, err := r.TextDigest(id)
+	return digest == record.Sum(text), err
 }
 
 func compareExtractions(recorded, again record.Extraction) error {
