@@ -23,6 +23,7 @@ var notRun = []exception{
 	{"go install ./cmd/spanseal", "TestPages builds the same package"},
 	{"go test ./", "it is these tests"},
 	{"go run ./plugins/lexical/fit", "it fits weights on the public data sets"},
+	{"go run ./plugins/semantic/fit", "it runs models over the public data sets"},
 	{"go generate ./plugins/lexical/", "it rewrites the checkout"},
 	{"make plugins", "it rewrites the checkout; CI runs make plugins-check"},
 	{"make bench", "it takes ten minutes of a quiet machine"},

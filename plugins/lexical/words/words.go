@@ -13,19 +13,26 @@ import (
 	"github.com/spanseal/spanseal/plugins/lexical/internal/search"
 )
 
-// Types of the packages that do the work, which describe them.
 type (
-	Blob    = search.Blob
-	Page    = layout.Page
+	// Blob is a shard or an index.
+	Blob = search.Blob
+	// Page is a text with its blocks.
+	Page = layout.Page
+	// Reading is evidence, compared with a question.
 	Reading = answer.Reading
-	Guided  = answer.Guided
-	Quote   = answer.Quote
+	// Guided is a reading with beliefs in its units.
+	Guided = answer.Guided
+	// Quote is a run of units.
+	Quote = answer.Quote
 )
 
 // The number of features that words give a unit, and a quote.
-const UnitCues, QuoteCues = answer.UnitCues, answer.QuoteCues
+const (
+	UnitCues  = answer.UnitCues
+	QuoteCues = answer.QuoteCues
+)
 
-// Functions of the same packages.
+// Functions of the packages that do the work, which describe them.
 var (
 	Index     = index.Build
 	Chunks    = index.Chunks

@@ -87,7 +87,10 @@ var (
 )
 
 // The number of cues of a unit, and of a quote.
-const UnitCues, QuoteCues = len(unitCues), len(quoteCues)
+const (
+	UnitCues  = len(unitCues)
+	QuoteCues = len(quoteCues)
+)
 
 // Cues returns what a unit's words say of its rank.
 func (u *Unit) Cues() (cues [UnitCues]float64) {

@@ -4,14 +4,16 @@ package wordstest
 
 import "github.com/spanseal/spanseal/plugins/lexical/internal/suite"
 
-// Types of package suite, which describes them.
 type (
+	// Document is one text of a corpus.
 	Document = suite.Document
-	Problem  = suite.Problem
-	Asking   = suite.Asking
+	// Problem is a question, with what marks its answer.
+	Problem = suite.Problem
+	// Asking is what the host would hand a reasoner.
+	Asking = suite.Asking
 )
 
-// Functions of the same package.
+// Functions of package suite, which describes them.
 var (
 	Markdown      = suite.Markdown
 	ReadFolder    = suite.ReadFolder
