@@ -24,7 +24,7 @@ import (
 
 // MaxEmbedded is the most bytes of text in a corpus that is embedded, which
 // takes some minutes. A larger one is searched by its words.
-const MaxEmbedded = 32 << 20
+const MaxEmbedded = 8 << 20
 
 const headerSize, rowSize, scaleSize = 8, 8, 4
 
