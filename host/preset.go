@@ -54,7 +54,8 @@ func (h *Host) preset(ctx context.Context, catalog *plugin.Catalog, options RunO
 	if p.name == AgentPreset {
 		defaults.Reasoner = AgentReasoner
 	}
-	if given.Given.Reasoner = cmp.Or(options.Reasoner, given.Given.Reasoner, defaults.Reasoner); given.Given.Reasoner == AgentReasoner {
+	given.Given.Reasoner = cmp.Or(options.Reasoner, given.Given.Reasoner, defaults.Reasoner)
+	if given.Given.Reasoner == AgentReasoner {
 		if defaults.Tools, err = p.everyTool(ctx); err != nil {
 			return nil, err
 		}

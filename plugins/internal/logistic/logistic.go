@@ -55,7 +55,8 @@ func (c Choice) accumulate(system [][]float64, weights []float64) {
 	odds, all, right := make([]float64, len(c.Options)), 0.0, 0.0
 	for o, features := range c.Options {
 		odds[o] = math.Exp(Dot(weights, features))
-		if all += odds[o]; c.Chosen[o] {
+		all += odds[o]
+		if c.Chosen[o] {
 			right += odds[o]
 		}
 	}
@@ -72,7 +73,8 @@ func (c Choice) accumulate(system [][]float64, weights []float64) {
 			continue
 		}
 		for i, row := range system {
-			if apart[i] = features[i] - mean[i]; c.Chosen[o] {
+			apart[i] = features[i] - mean[i]
+			if c.Chosen[o] {
 				row[n] += c.Weight * odds[o] / right * apart[i]
 			}
 			spread := c.Weight * share * apart[i]

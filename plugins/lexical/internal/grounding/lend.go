@@ -36,7 +36,8 @@ func Prose(claim abi.CheckedClaim, evidence []abi.Evidence) (sentences []Sentenc
 				s = newSource(&evidence[i])
 			}
 			for _, touched := range s.cite(support.Span).touched() {
-				if size += touched.span.Len(); size > maxBytes {
+				size += touched.span.Len()
+				if size > maxBytes {
 					return nil
 				}
 				if !seen[touched] && s.isProse(touched.block) {

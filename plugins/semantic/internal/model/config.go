@@ -80,7 +80,8 @@ func (c *config) relationRows() ([]int, error) {
 	}
 	rows := make([]int, len(relations))
 	for i, relation := range relations {
-		if rows[i] = slices.Index(labels, relation); rows[i] < 0 {
+		rows[i] = slices.Index(labels, relation)
+		if rows[i] < 0 {
 			return nil, errors.New("a judge needs the labels entailment, neutral and contradiction, and id2label lacks " + relation)
 		}
 	}

@@ -54,7 +54,8 @@ func Index(shard, outlines []byte, chunking abi.Chunking, embed bool) (index []b
 				texts = append(texts, text)
 				index = order.AppendUint32(order.AppendUint32(index, chunk), framed.Key(text))
 			}
-			if chunk++; texts != nil {
+			chunk++
+			if texts != nil {
 				pieces = append(pieces, strings.Join(texts, "\n"))
 			}
 		})
