@@ -22,7 +22,7 @@ func TestItBringsNoRunsServerOrPlugins(t *testing.T) {
 		"github.com/agnivade/levenshtein", "github.com/go-json-experiment/json", "github.com/hashicorp/golang-lru/v2",
 		"github.com/santhosh-tekuri/jsonschema/v5", "github.com/tetratelabs/wazero", "golang.org/x/sync", "golang.org/x/sys",
 	}
-	ours := regexp.MustCompile(`^` + ourModule + `/(abi|schemas|host/sandbox|host/internal/(canonical|contract|effects|hint|memo|schema|vm(/.*)?))$`)
+	ours := regexp.MustCompile(`^` + ourModule + `/(abi|schemas|sdk/go/tensor/(spec|native)|host/sandbox|host/internal/(canonical|contract|effects|hint|memo|schema|vm(/.*)?))$`)
 	for _, line := range goList("-f", "{{with .Module}}{{.Path}} {{$.ImportPath}}{{end}}", ".") {
 		module, path, _ := strings.Cut(line, " ")
 		if !slices.Contains(libraries, module) && !ours.MatchString(path) {
