@@ -26,7 +26,7 @@ var notRun = []exception{
 	{"go run ./plugins/semantic/fit", "it runs models over the public data sets"},
 	{"go generate ./plugins/lexical/", "it rewrites the checkout"},
 	{"make plugins", "it rewrites the checkout; CI runs make plugins-check"},
-	{"make bench", "it takes ten minutes of a quiet machine"},
+	{"make bench", "it takes half an hour of a quiet machine"},
 	{"pip install", "the test in sdk/python builds the wheel and installs it"},
 }
 
