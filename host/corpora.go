@@ -92,8 +92,7 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 
 func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, error) {
 	// Two sources share a snapshot only if they agree in every setting.
-	absolute := source
-	absolute.name = ""
+	absolute := source.Source
 	var err error
 	if absolute.Path, err = filepath.Abs(source.Path); err != nil {
 		return pinnedCorpus{}, err

@@ -96,22 +96,21 @@ func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode
 		stored <- err
 	}()
 	if d.corpus.given() {
-		err = d.addCorpus(r.corpora.pin(ctx, d.corpus))
+		var pinned pinnedCorpus
+		if pinned, err = r.corpora.pin(ctx, d.corpus); err == nil {
+			d.addCorpus(pinned)
+		}
 	}
 	return d, cmp.Or(err, <-stored)
 }
 
 // addCorpus names a corpus in the run, with the extractors that read it. The
 // store has their blobs.
-func (d *draft) addCorpus(pinned pinnedCorpus, err error) error {
-	if err != nil {
-		return err
-	}
+func (d *draft) addCorpus(pinned pinnedCorpus) {
 	d.plugins = maps.Clone(d.plugins)
 	for name, extractor := range pinned.extractors {
 		d.plugins[name], d.Materials.Contracts[name] = extractor, extractor.Contract
 	}
 	d.Descriptor.Corpus, d.Descriptor.Plugins, d.Materials.Corpus = pinned.Digest(), d.plugins.Records(), pinned.Snapshot
 	d.Descriptor.Profile = d.plugins.Profile()
-	return nil
 }
