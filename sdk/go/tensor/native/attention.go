@@ -32,6 +32,7 @@ func (p Path) attention(ctx context.Context, out, qkv []float32, lengths []int32
 		from := qkv[3*start*width+at:]
 		h := head{out[start*width+at:], from, from[width:], from[2*width:], end - start, size, width}
 		if p.kernels != nil && size >= p.block {
+			h.keys, h.values = h.gather(&s.keys, h.keys), h.gather(&s.values, h.values)
 			for first := 0; first < h.tokens && ctx.Err() == nil; first += p.block {
 				p.attendBlock(h, first, s)
 			}
@@ -43,8 +44,19 @@ func (p Path) attention(ctx context.Context, out, qkv []float32, lengths []int32
 	})
 }
 
-// attendBlock attends for a block of tokens from first on. Each has a lane to
-// itself, so that sums over keys go in the specification's order.
+// gather copies the head's keys or values side by side. Where they lie, they
+// compete for a few of the cache's sets.
+func (h head) gather(buffer *[]float32, from []float32) []float32 {
+	to := sized(buffer, h.tokens*h.size)
+	for t := range h.tokens {
+		copy(to[t*h.size:][:h.size], from[3*t*h.width:])
+	}
+	return to
+}
+
+// attendBlock attends for a block of tokens from first on, with gathered keys
+// and values. Each token has a lane to itself, so that sums over keys go in the
+// specification's order.
 func (k *kernels) attendBlock(h head, first int, s *scratch) {
 	count, stride, block := min(k.block, h.tokens-first), 3*h.width, k.block
 	queries := sized(&s.queries, h.size*block)
@@ -62,7 +74,7 @@ func (k *kernels) attendBlock(h head, first int, s *scratch) {
 		s.scales[r] = scale
 	}
 	inRows(h.tokens, func(key, apart int) {
-		k.product(&scores[key*block], 4*block*apart, &h.keys[key*stride], 4*stride*apart, 4, &queries[0], 4*block, h.size, &s.scales[0])
+		k.product(&scores[key*block], 4*block*apart, &h.keys[key*h.size], 4*h.size*apart, 4, &queries[0], 4*block, h.size, &s.scales[0])
 	})
 	k.softmax(&scores[0], h.tokens, &exp2Terms[0], &s.shares[0])
 
@@ -72,7 +84,7 @@ func (k *kernels) attendBlock(h head, first int, s *scratch) {
 		}
 		for column := 0; column < h.size; column += block {
 			at := min(column, h.size-block)
-			k.product(&h.out[(first+t)*h.width+at], 4*h.width*apart, &scores[t], 4*apart, 4*block, &h.values[at], 4*stride, h.tokens, &s.scales[0])
+			k.product(&h.out[(first+t)*h.width+at], 4*h.width*apart, &scores[t], 4*apart, 4*block, &h.values[at], 4*h.size, h.tokens, &s.scales[0])
 		}
 	})
 }

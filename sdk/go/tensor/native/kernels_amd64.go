@@ -6,7 +6,7 @@ func largestAVX512(x *float32, n int, lanes *[16]uint32)
 
 func quantizeAVX512(levels *byte, x *float32, n int, perStep *float32, sums *[16]uint32)
 
-func tileAVX512(dst *float32, dstRow int, levels *byte, groups int, panel *byte, panelSize int, steps *float32, excess *uint32)
+func tileAVX512(dst *float32, dstRow int, levels *byte, count int, panel *byte, panelSize int, steps *float32, excess *uint32)
 
 func geluAVX512(x *float32, n int, terms *float32)
 
@@ -24,7 +24,7 @@ func largestAVX2(x *float32, n int, lanes *[16]uint32)
 
 func quantizeAVX2(levels *byte, x *float32, n int, perStep *float32, sums *[16]uint32)
 
-func tileAVX2(dst *float32, dstRow int, levels *byte, groups int, panel *byte, panelSize int, steps *float32, excess *uint32)
+func tileAVX2(dst *float32, dstRow int, levels *byte, count int, panel *byte, panelSize int, steps *float32, excess *uint32)
 
 func geluAVX2(x *float32, n int, terms *float32)
 

@@ -53,13 +53,13 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func tileAVX512(dst *float32, dstRow int, levels *byte, groups int, panel *byte, panelSize int, steps *float32, excess *uint32)
+// func tileAVX512(dst *float32, dstRow int, levels *byte, count int, panel *byte, panelSize int, steps *float32, excess *uint32)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
 TEXT ·tileAVX512(SB), NOSPLIT, $0-64
 	MOVQ   dst+0(FP), BX
 	MOVQ   dstRow+8(FP), CX
 	MOVQ   levels+16(FP), DX
-	MOVQ   groups+24(FP), SI
+	MOVQ   count+24(FP), SI
 	MOVQ   panel+32(FP), DI
 	MOVQ   panelSize+40(FP), R8
 	MOVQ   steps+48(FP), R9
@@ -717,22 +717,22 @@ loop2:
 	VMULPS       Y2, Y3, Y3
 	VCVTPS2DQ    Y3, Y3
 	VPADDD       Y3, Y0, Y0
-	VPACKSSDW    Y3, Y3, Y3
-	VPSHUFLW     $0xd8, Y3, Y3
-	VMOVQ        X3, (BX)
-	VEXTRACTI128 $0x01, Y3, X3
-	VMOVQ        X3, 48(BX)
-	ADDQ         $0x00000060, BX
+	VEXTRACTI128 $0x01, Y3, X15
+	VPACKSSDW    X15, X3, X3
+	VPACKSSWB    X3, X3, X3
+	VPEXTRD      $0x00, X3, (BX)
+	VPEXTRD      $0x01, X3, 24(BX)
+	ADDQ         $0x00000030, BX
 	VMOVUPS      32(CX), Y3
 	VMULPS       Y2, Y3, Y3
 	VCVTPS2DQ    Y3, Y3
 	VPADDD       Y3, Y1, Y1
-	VPACKSSDW    Y3, Y3, Y3
-	VPSHUFLW     $0xd8, Y3, Y3
-	VMOVQ        X3, (BX)
-	VEXTRACTI128 $0x01, Y3, X3
-	VMOVQ        X3, 48(BX)
-	ADDQ         $0x00000060, BX
+	VEXTRACTI128 $0x01, Y3, X15
+	VPACKSSDW    X15, X3, X3
+	VPACKSSWB    X3, X3, X3
+	VPEXTRD      $0x00, X3, (BX)
+	VPEXTRD      $0x01, X3, 24(BX)
+	ADDQ         $0x00000030, BX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x10, DX
 	JG           loop2
@@ -741,106 +741,138 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func tileAVX2(dst *float32, dstRow int, levels *byte, groups int, panel *byte, panelSize int, steps *float32, excess *uint32)
+// func tileAVX2(dst *float32, dstRow int, levels *byte, count int, panel *byte, panelSize int, steps *float32, excess *uint32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tileAVX2(SB), NOSPLIT, $0-64
-	MOVQ   dst+0(FP), BX
-	MOVQ   dstRow+8(FP), CX
-	MOVQ   levels+16(FP), DX
-	MOVQ   groups+24(FP), SI
-	MOVQ   panel+32(FP), DI
-	MOVQ   panelSize+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   excess+56(FP), R10
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
+TEXT ·tileAVX2(SB), NOSPLIT, $416-64
+	MOVQ    dst+0(FP), BX
+	MOVQ    dstRow+8(FP), CX
+	MOVQ    levels+16(FP), DX
+	MOVQ    count+24(FP), SI
+	MOVQ    panel+32(FP), DI
+	MOVQ    panelSize+40(FP), R8
+	MOVQ    steps+48(FP), R9
+	MOVQ    excess+56(FP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	LEAQ    31(SP), R12
+	ANDQ    $-32, R12
+	VMOVUPS Y0, (R12)
+	VMOVUPS Y1, 32(R12)
+	VMOVUPS Y2, 64(R12)
+	VMOVUPS Y3, 96(R12)
+	VMOVUPS Y4, 128(R12)
+	VMOVUPS Y5, 160(R12)
+	VMOVUPS Y6, 192(R12)
+	VMOVUPS Y7, 224(R12)
+	VMOVUPS Y8, 256(R12)
+	VMOVUPS Y9, 288(R12)
+	VMOVUPS Y10, 320(R12)
+	VMOVUPS Y11, 352(R12)
 
 loop3:
+	MOVQ         (DX), R13
+	IMUL3Q       $0x00000040, 8(DX), R15
+	SUBQ         R15, DI
+	VBROADCASTSS 16(DX), Y0
+	VMOVAPS      Y0, Y1
+	VBROADCASTSS 20(DX), Y2
+	VMOVAPS      Y2, Y3
+	VBROADCASTSS 24(DX), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSS 28(DX), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSS 32(DX), Y8
+	VMOVAPS      Y8, Y9
+	VBROADCASTSS 36(DX), Y10
+	VMOVAPS      Y10, Y11
+	ADDQ         $0x00000028, DX
+
+loop4:
 	VMOVUPS      (DI), Y12
-	VPAND        lowBytes<>+0(SB), Y12, Y12
 	VMOVUPS      32(DI), Y13
-	VPAND        lowBytes<>+0(SB), Y13, Y13
 	VBROADCASTSS (DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y0, Y0
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y1, Y1
-	VBROADCASTSS 8(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y2, Y2
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y3, Y3
-	VBROADCASTSS 16(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y4, Y4
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y5, Y5
-	VBROADCASTSS 24(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y6, Y6
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y7, Y7
-	VBROADCASTSS 32(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y8, Y8
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y9, Y9
-	VBROADCASTSS 40(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y10, Y10
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y11, Y11
-	VMOVUPS      (DI), Y12
-	VPSRLW       $0x08, Y12, Y12
-	VMOVUPS      32(DI), Y13
-	VPSRLW       $0x08, Y13, Y13
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y0, Y0
+	VPMADDUBSW   Y14, Y13, Y15
+	VPADDW       Y15, Y1, Y1
 	VBROADCASTSS 4(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y0, Y0
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y1, Y1
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y2, Y2
+	VPMADDUBSW   Y14, Y13, Y15
+	VPADDW       Y15, Y3, Y3
+	VBROADCASTSS 8(DX), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y4, Y4
+	VPMADDUBSW   Y14, Y13, Y15
+	VPADDW       Y15, Y5, Y5
 	VBROADCASTSS 12(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y2, Y2
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y3, Y3
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y6, Y6
+	VPMADDUBSW   Y14, Y13, Y15
+	VPADDW       Y15, Y7, Y7
+	VBROADCASTSS 16(DX), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y8, Y8
+	VPMADDUBSW   Y14, Y13, Y15
+	VPADDW       Y15, Y9, Y9
 	VBROADCASTSS 20(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y4, Y4
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y5, Y5
-	VBROADCASTSS 28(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y6, Y6
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y7, Y7
-	VBROADCASTSS 36(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y8, Y8
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y9, Y9
-	VBROADCASTSS 44(DX), Y14
-	VPMADDWD     Y14, Y12, Y15
-	VPADDD       Y15, Y10, Y10
-	VPMADDWD     Y14, Y13, Y15
-	VPADDD       Y15, Y11, Y11
-	ADDQ         $0x00000030, DX
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y10, Y10
+	VPMADDUBSW   Y14, Y13, Y15
+	VPADDW       Y15, Y11, Y11
+	ADDQ         $0x00000018, DX
 	ADDQ         $0x00000040, DI
+	SUBQ         $0x01, R13
+	JG           loop4
+	VBROADCASTSS wordOnes<>+0(SB), Y12
+	VPMADDWD     Y12, Y0, Y0
+	VPADDD       (R12), Y0, Y0
+	VMOVUPS      Y0, (R12)
+	VPMADDWD     Y12, Y1, Y1
+	VPADDD       32(R12), Y1, Y1
+	VMOVUPS      Y1, 32(R12)
+	VPMADDWD     Y12, Y2, Y2
+	VPADDD       64(R12), Y2, Y2
+	VMOVUPS      Y2, 64(R12)
+	VPMADDWD     Y12, Y3, Y3
+	VPADDD       96(R12), Y3, Y3
+	VMOVUPS      Y3, 96(R12)
+	VPMADDWD     Y12, Y4, Y4
+	VPADDD       128(R12), Y4, Y4
+	VMOVUPS      Y4, 128(R12)
+	VPMADDWD     Y12, Y5, Y5
+	VPADDD       160(R12), Y5, Y5
+	VMOVUPS      Y5, 160(R12)
+	VPMADDWD     Y12, Y6, Y6
+	VPADDD       192(R12), Y6, Y6
+	VMOVUPS      Y6, 192(R12)
+	VPMADDWD     Y12, Y7, Y7
+	VPADDD       224(R12), Y7, Y7
+	VMOVUPS      Y7, 224(R12)
+	VPMADDWD     Y12, Y8, Y8
+	VPADDD       256(R12), Y8, Y8
+	VMOVUPS      Y8, 256(R12)
+	VPMADDWD     Y12, Y9, Y9
+	VPADDD       288(R12), Y9, Y9
+	VMOVUPS      Y9, 288(R12)
+	VPMADDWD     Y12, Y10, Y10
+	VPADDD       320(R12), Y10, Y10
+	VMOVUPS      Y10, 320(R12)
+	VPMADDWD     Y12, Y11, Y11
+	VPADDD       352(R12), Y11, Y11
+	VMOVUPS      Y11, 352(R12)
 	SUBQ         $0x01, SI
 	JG           loop3
-	VBROADCASTSS (R10), Y12
-	VPSUBD       Y12, Y0, Y0
-	VPSUBD       Y12, Y1, Y1
 	VBROADCASTSS (R9), Y12
 	VCVTDQ2PS    Y0, Y0
 	VMOVUPS      (DI), Y13
@@ -852,9 +884,6 @@ loop3:
 	VMULPS       Y12, Y13, Y13
 	VMOVUPS      96(DI), Y14
 	VFMADD213PS  Y14, Y13, Y1
-	VBROADCASTSS 4(R10), Y12
-	VPSUBD       Y12, Y2, Y2
-	VPSUBD       Y12, Y3, Y3
 	VBROADCASTSS 4(R9), Y12
 	VCVTDQ2PS    Y2, Y2
 	VMOVUPS      (DI), Y13
@@ -866,9 +895,6 @@ loop3:
 	VMULPS       Y12, Y13, Y13
 	VMOVUPS      96(DI), Y14
 	VFMADD213PS  Y14, Y13, Y3
-	VBROADCASTSS 8(R10), Y12
-	VPSUBD       Y12, Y4, Y4
-	VPSUBD       Y12, Y5, Y5
 	VBROADCASTSS 8(R9), Y12
 	VCVTDQ2PS    Y4, Y4
 	VMOVUPS      (DI), Y13
@@ -880,9 +906,6 @@ loop3:
 	VMULPS       Y12, Y13, Y13
 	VMOVUPS      96(DI), Y14
 	VFMADD213PS  Y14, Y13, Y5
-	VBROADCASTSS 12(R10), Y12
-	VPSUBD       Y12, Y6, Y6
-	VPSUBD       Y12, Y7, Y7
 	VBROADCASTSS 12(R9), Y12
 	VCVTDQ2PS    Y6, Y6
 	VMOVUPS      (DI), Y13
@@ -894,9 +917,6 @@ loop3:
 	VMULPS       Y12, Y13, Y13
 	VMOVUPS      96(DI), Y14
 	VFMADD213PS  Y14, Y13, Y7
-	VBROADCASTSS 16(R10), Y12
-	VPSUBD       Y12, Y8, Y8
-	VPSUBD       Y12, Y9, Y9
 	VBROADCASTSS 16(R9), Y12
 	VCVTDQ2PS    Y8, Y8
 	VMOVUPS      (DI), Y13
@@ -908,9 +928,6 @@ loop3:
 	VMULPS       Y12, Y13, Y13
 	VMOVUPS      96(DI), Y14
 	VFMADD213PS  Y14, Y13, Y9
-	VBROADCASTSS 20(R10), Y12
-	VPSUBD       Y12, Y10, Y10
-	VPSUBD       Y12, Y11, Y11
 	VBROADCASTSS 20(R9), Y12
 	VCVTDQ2PS    Y10, Y10
 	VMOVUPS      (DI), Y13
@@ -970,11 +987,8 @@ loop3:
 	VZEROUPPER
 	RET
 
-DATA lowBytes<>+0(SB)/8, $0x00ff00ff00ff00ff
-DATA lowBytes<>+8(SB)/8, $0x00ff00ff00ff00ff
-DATA lowBytes<>+16(SB)/8, $0x00ff00ff00ff00ff
-DATA lowBytes<>+24(SB)/8, $0x00ff00ff00ff00ff
-GLOBL lowBytes<>(SB), RODATA|NOPTR, $32
+DATA wordOnes<>+0(SB)/4, $0x00010001
+GLOBL wordOnes<>(SB), RODATA|NOPTR, $4
 
 // func geluAVX2(x *float32, n int, terms *float32)
 // Requires: AVX, AVX2, FMA3
@@ -1000,7 +1014,7 @@ TEXT ·geluAVX2(SB), NOSPLIT, $0-24
 	VMOVD        AX, X10
 	VBROADCASTSS X10, Y10
 
-loop4:
+loop5:
 	VMOVUPS      (BX), Y11
 	VANDPS       Y8, Y11, Y12
 	VPMINUD      Y0, Y12, Y13
@@ -1039,7 +1053,7 @@ loop4:
 	VMOVUPS      Y11, 32(BX)
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x10, CX
-	JG           loop4
+	JG           loop5
 	VZEROUPPER
 	RET
 
@@ -1067,7 +1081,7 @@ TEXT ·productAVX2(SB), NOSPLIT, $0-72
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 
-loop5:
+loop6:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      32(R8), Y9
 	LEAQ         (R8)(R9*1), R8
@@ -1088,7 +1102,7 @@ loop5:
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
 	SUBQ         $0x01, R10
-	JG           loop5
+	JG           loop6
 	VBROADCASTSS (R11), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -1161,18 +1175,18 @@ TEXT ·softmaxAVX2(SB), NOSPLIT, $0-32
 	MOVQ         BX, DI
 	MOVQ         CX, R8
 
-loop6:
+loop7:
 	VMOVUPS (DI), Y12
 	VMAXPS  Y12, Y8, Y8
 	VMOVUPS 32(DI), Y12
 	VMAXPS  Y12, Y9, Y9
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x01, R8
-	JG      loop6
+	JG      loop7
 	MOVQ    BX, DI
 	MOVQ    CX, R8
 
-loop7:
+loop8:
 	VMOVUPS      (DI), Y12
 	VSUBPS       Y8, Y12, Y12
 	VMAXPS       Y12, Y0, Y12
@@ -1207,7 +1221,7 @@ loop7:
 	VMOVUPS      Y14, 32(DI)
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x01, R8
-	JG           loop7
+	JG           loop8
 	MOVL         $0x3f800000, AX
 	VMOVD        AX, X12
 	VBROADCASTSS X12, Y12
@@ -1228,7 +1242,7 @@ TEXT ·addAVX2(SB), NOSPLIT, $0-32
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 
-loop8:
+loop9:
 	VMOVUPS (BX), Y2
 	VMOVUPS (CX), Y3
 	VADDPS  Y3, Y2, Y2
@@ -1242,7 +1256,7 @@ loop8:
 	ADDQ    $0x00000040, BX
 	ADDQ    $0x00000040, CX
 	SUBQ    $0x10, DX
-	JG      loop8
+	JG      loop9
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	VZEROUPPER
@@ -1259,7 +1273,7 @@ TEXT ·centerAVX2(SB), NOSPLIT, $0-32
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS (DX), Y2
 
-loop9:
+loop10:
 	VMOVUPS     (BX), Y3
 	VSUBPS      Y2, Y3, Y3
 	VFMADD231PS Y3, Y3, Y0
@@ -1270,7 +1284,7 @@ loop9:
 	VMOVUPS     Y3, 32(BX)
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x10, CX
-	JG          loop9
+	JG          loop10
 	VMOVUPS     Y0, (SI)
 	VMOVUPS     Y1, 32(SI)
 	VZEROUPPER
@@ -1289,7 +1303,7 @@ TEXT ·rescaleAVX2(SB), NOSPLIT, $0-40
 	VMOVD        AX, X1
 	VBROADCASTSS X1, Y1
 
-loop10:
+loop11:
 	VMOVUPS     (BX), Y2
 	VMOVUPS     (SI), Y3
 	VMOVUPS     (DI), Y4
@@ -1310,7 +1324,7 @@ loop10:
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x10, CX
-	JG          loop10
+	JG          loop11
 	VZEROUPPER
 	RET
 

@@ -6,7 +6,7 @@ func largestNEON(x *float32, n int, lanes *[16]uint32)
 
 func quantizeNEON(levels *byte, x *float32, n int, perStep *float32, sums *[16]uint32)
 
-func tileNEON(dst *float32, dstRow int, levels *byte, groups int, panel *byte, panelSize int, steps *float32, excess *uint32)
+func tileNEON(dst *float32, dstRow int, levels *byte, count int, panel *byte, panelSize int, steps *float32, excess *uint32)
 
 func geluNEON(x *float32, n int, terms *float32)
 

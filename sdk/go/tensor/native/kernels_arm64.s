@@ -94,7 +94,7 @@ TEXT ·tileNEON(SB), NOSPLIT, $0-64
 	MOVD dst+0(FP), R0
 	MOVD dstRow+8(FP), R1
 	MOVD levels+16(FP), R2
-	MOVD groups+24(FP), R3
+	MOVD count+24(FP), R3
 	MOVD panel+32(FP), R4
 	MOVD panelSize+40(FP), R5
 	MOVD steps+48(FP), R6
@@ -123,9 +123,9 @@ TEXT ·tileNEON(SB), NOSPLIT, $0-64
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
+	VMOVI $128, V31.B16
 
 loop3:
-	VMOVI $128, V31.B16
 	FMOVQ 0(R4), F24
 	WORD $0x6e3f1f18 // eor v24, v24, v31
 	FMOVQ 16(R4), F25

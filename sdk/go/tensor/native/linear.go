@@ -53,13 +53,8 @@ func (p Path) linear(ctx context.Context, l layer) error {
 
 // linearJob computes a part of a layer, whose rows of results are stride floats apart.
 func (k *kernels) linearJob(l layer, stride int, s *scratch) {
-	rows, groups, panelSize := len(l.x)/l.inputs, spec.Groups(l.inputs), spec.PanelSize(l.inputs)
-	rowSize := roundUp(l.inputs, run) / spec.GroupInputs * k.groupSize
-	levels := sized(&s.levels, roundUp(rows, tileRows)*rowSize)
-	for r := range rows {
-		within := r % tileRows
-		s.steps[r], s.excess[r] = k.quantizeRow(&levels[(r-within)*rowSize+within*k.groupSize], l.x[r*l.inputs:][:l.inputs], s)
-	}
+	rows, panelSize := len(l.x)/l.inputs, spec.PanelSize(l.inputs)
+	tiles := k.quantizeTiles(l, s)
 	tileSize := spec.MatrixSize(l.inputs, k.tileColumns)
 	for left := 0; left < l.outputs; left += k.tileColumns {
 		panels, columns := l.matrix[left/spec.PanelOutputs*panelSize:], min(k.tileColumns, l.outputs-left)
@@ -68,12 +63,12 @@ func (k *kernels) linearJob(l layer, stride int, s *scratch) {
 			panels = s.panels
 		}
 		for top := 0; top < rows; top += tileRows {
-			to := l.out[top*stride+left:]
+			to, t := l.out[top*stride+left:], tiles[top/tileRows]
 			if top+tileRows <= rows && columns == k.tileColumns {
-				k.tile(&to[0], 4*stride, &levels[top*rowSize], groups, &panels[0], panelSize, &s.steps[top], &s.excess[top])
+				k.tile(&to[0], 4*stride, t.levels, t.count, &panels[0], panelSize, &s.steps[top], &s.excess[top])
 				continue
 			}
-			k.tile(&s.tile[0], 4*maxTileColumns, &levels[top*rowSize], groups, &panels[0], panelSize, &s.steps[top], &s.excess[top])
+			k.tile(&s.tile[0], 4*maxTileColumns, t.levels, t.count, &panels[0], panelSize, &s.steps[top], &s.excess[top])
 			for r := range min(tileRows, rows-top) {
 				copy(to[r*stride:][:columns], s.tile[r*maxTileColumns:])
 			}
@@ -84,6 +79,31 @@ func (k *kernels) linearJob(l layer, stride int, s *scratch) {
 			k.geluRow(l.out[r*stride:][:l.outputs], s)
 		}
 	}
+}
+
+// tileLevels is the levels of one tile's rows, as the kernel takes them.
+type tileLevels struct {
+	levels *byte
+	count  int
+}
+
+func (k *kernels) quantizeTiles(l layer, s *scratch) (tiles [jobRows / tileRows]tileLevels) {
+	rows, groups := len(l.x)/l.inputs, spec.Groups(l.inputs)
+	size := roundUp(l.inputs, run) * tileRows
+	all := sized(&s.levels, parts(rows, tileRows)*size)
+	for t := range parts(rows, tileRows) {
+		levels := all[t*size:][:size]
+		for within := range min(tileRows, rows-t*tileRows) {
+			r := t*tileRows + within
+			s.steps[r], s.excess[r] = k.quantizeRow(&levels[within*spec.GroupInputs], l.x[r*l.inputs:][:l.inputs], s)
+		}
+		tiles[t] = tileLevels{&levels[0], groups}
+		if k.stretched {
+			cut := sized(&s.stretches[t], 2*groups*(stretchHead+groupBytes))
+			tiles[t] = tileLevels{&cut[0], stretches(cut, levels[:groups*groupBytes])}
+		}
+	}
+	return tiles
 }
 
 // quantizeRow is [spec.Quantize]. A row that is not finite gets arbitrary

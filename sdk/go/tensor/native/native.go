@@ -18,8 +18,9 @@ import (
 // scratch is one goroutine's working memory. What it holds between jobs has no
 // effect on a result.
 type scratch struct {
-	levels, panels       []byte
-	row, queries, scores []float32
+	levels, panels                     []byte
+	stretches                          [jobRows / tileRows][]byte
+	row, queries, keys, values, scores []float32
 
 	steps  [jobRows]float32
 	excess [jobRows]uint32

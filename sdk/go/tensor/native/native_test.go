@@ -91,6 +91,31 @@ func TestLinearIsAsSpecified(t *testing.T) {
 	}
 }
 
+// Levels of every size against the largest weights of both signs fill AVX2's
+// words to their limits.
+func TestSumsThatFillAWordAreExact(t *testing.T) {
+	const rows, inputs, outputs = 6, 256, 16
+	for seed := range 300 {
+		r := source{rand.New(rand.NewPCG(uint64(seed), 4))}
+		x, size, signs := make([]float32, rows*inputs), 1+r.IntN(127), [][]int{{1}, {-1}, {1, -1}}[seed%3]
+		for i := range x {
+			x[i] = float32(r.oneOf(signs...) * r.oneOf(size, size-1, 1, 0))
+			if i%inputs == seed%inputs {
+				x[i] = 127 // which makes the other values their own levels
+			}
+		}
+		matrix := spec.Pack(slices.Repeat([]float32{1}, inputs*outputs), nil, inputs)
+		for i := range inputs * outputs {
+			matrix[i] = byte([]int{0, 255, r.oneOf(0, 255)}[i/spec.GroupInputs%outputs%3])
+		}
+		want := make([]float32, rows*outputs)
+		spec.Linear(want, x, matrix, inputs, outputs, false)
+		holds(t, fmt.Sprint("seed ", seed), r.floats(len(want)), want, func(out []float32) error {
+			return native.Linear(t.Context(), out, x, matrix, inputs, outputs, false)
+		})
+	}
+}
+
 func TestTheLargestSumsAreExact(t *testing.T) {
 	ones := slices.Repeat([]float32{127}, spec.MaxWidth)
 	matrix := spec.Pack(ones, nil, len(ones))

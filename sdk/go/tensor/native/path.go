@@ -69,16 +69,19 @@ const (
 	run            = len(spec.Lanes{})
 	tileRows       = 6
 	maxTileColumns = 64
-	productRows    = 4
-	maxBlock       = 32
+	// groupBytes is four levels of each row of a tile.
+	groupBytes  = spec.GroupInputs * tileRows
+	productRows = 4
+	maxBlock    = 32
 )
 
 // kernels is the assembly of one path. Where n counts floats it is a positive
 // multiple of run. Strides are in bytes.
 type kernels struct {
-	// tileColumns is the outputs in a tile, groupSize the bytes in which four
-	// levels of a row are kept, and block the columns of a product.
-	tileColumns, groupSize, block int
+	// tileColumns is the outputs in a tile, and block the columns of a product.
+	tileColumns, block int
+	// stretched says that tile takes count stretches, in place of count groups.
+	stretched bool
 
 	// largest finds the largest magnitude in each lane.
 	largest func(x *float32, n int, lanes *[run]uint32)
@@ -87,7 +90,7 @@ type kernels struct {
 	quantize func(levels *byte, x *float32, n int, perStep *float32, sums *[run]uint32)
 	// tile computes tileRows rows by tileColumns outputs of a linear layer. Each
 	// row has a step, and the excess that stored weights add to its sums.
-	tile func(dst *float32, dstRow int, levels *byte, groups int, panel *byte, panelSize int, steps *float32, excess *uint32)
+	tile func(dst *float32, dstRow int, levels *byte, count int, panel *byte, panelSize int, steps *float32, excess *uint32)
 	gelu func(x *float32, n int, terms *float32)
 
 	// product sets dst[r][c] to scales[r] times the sum of a[r][i] * b[i][c] over

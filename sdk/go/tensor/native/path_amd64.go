@@ -17,13 +17,13 @@ func fastPaths() (paths []Path) {
 	_, extended, further := cpuid(7)
 	if has(savedState(), savesAVX512) && has(extended, avx512F|avx512DQ|avx512VL) && has(further, vnni) {
 		paths = append(paths, Path{"avx512", &kernels{
-			64, 4, 32, largestAVX512, quantizeAVX512, tileAVX512, geluAVX512,
+			64, 32, false, largestAVX512, quantizeAVX512, tileAVX512, geluAVX512,
 			productAVX512, softmaxAVX512, addAVX512, centerAVX512, rescaleAVX512,
 		}})
 	}
 	if has(savedState(), savesAVX) && has(extended, avx2) {
 		paths = append(paths, Path{"avx2", &kernels{
-			16, 8, 16, largestAVX2, quantizeAVX2, tileAVX2, geluAVX2,
+			16, 16, true, largestAVX2, quantizeAVX2, tileAVX2, geluAVX2,
 			productAVX2, softmaxAVX2, addAVX2, centerAVX2, rescaleAVX2,
 		}})
 	}

@@ -11,7 +11,7 @@ func fastPaths() []Path {
 		return nil
 	}
 	return []Path{{"neon", &kernels{
-		16, 4, 16, largestNEON, quantizeNEON, tileNEON, geluNEON,
+		16, 16, false, largestNEON, quantizeNEON, tileNEON, geluNEON,
 		productNEON, softmaxNEON, addNEON, centerNEON, rescaleNEON,
 	}}}
 }

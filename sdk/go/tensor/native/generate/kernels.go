@@ -14,6 +14,7 @@ const (
 	// A run is 16 floats: the lanes of a sum, and the outputs of a panel.
 	run, runBytes = 16, 64
 	tileRows      = 6
+	groupBytes    = 4 * tileRows
 	productRows   = 4
 )
 
@@ -30,7 +31,7 @@ func describe(m machine) {
 	k := kernels{m, run / lanes, max(2, run/lanes), 4 * lanes}
 	m.function("largest", "x *float32, n int, lanes *[16]uint32", k.largest)
 	m.function("quantize", "levels *byte, x *float32, n int, perStep *float32, sums *[16]uint32", k.quantize)
-	m.function("tile", "dst *float32, dstRow int, levels *byte, groups int, panel *byte, panelSize int, steps *float32, excess *uint32", k.tile)
+	m.function("tile", "dst *float32, dstRow int, levels *byte, count int, panel *byte, panelSize int, steps *float32, excess *uint32", k.tile)
 	m.function("gelu", "x *float32, n int, terms *float32", k.gelu)
 	m.function("product", "dst *float32, dstRow int, a *float32, aRow int, aStep int, b *float32, bStep int, n int, scales *float32", k.product)
 	m.function("softmax", "scores *float32, n int, terms *float32, shares *float32", k.softmax)
@@ -110,20 +111,19 @@ func (k kernels) quantize() {
 	const levels, x, n, perStep, sums = 0, 1, 2, 3, 4
 	var r registers
 	total, factor, v := k.filled(&r, k.perRun, 0), k.table(&r, 1, perStep)[0], r.one()
-	stride := tileRows * k.shape().groupSize
 	k.eachVector(n, []gp{x}, func(i, at int) {
 		k.load(v, x, at)
 		k.do(multiply, v, v, factor)
 		k.toInt(v)
 		k.do(addInt, total[i], total[i], v)
-		k.storeLevels(levels, stride, v)
-		k.advance(levels, k.shape().lanes/4*stride)
+		k.storeLevels(levels, v)
+		k.advance(levels, k.shape().lanes/4*groupBytes)
 	})
 	k.storeAll(sums, total)
 }
 
 func (k kernels) tile() {
-	const dst, dstRow, levels, groups, panel, panelSize, steps, excess, spare = 0, 1, 2, 3, 4, 5, 6, 7, 8
+	const dst, dstRow, levels, count, panel, panelSize, steps, excess, spare = 0, 1, 2, 3, 4, 5, 6, 7, 8
 	panels := []gp{panel}
 	for i := range k.shape().panels - 1 {
 		panels = append(panels, spare+gp(i))
@@ -132,13 +132,7 @@ func (k kernels) tile() {
 	var r registers
 	columns := len(panels) * k.perRun
 	sums := slices.Collect(slices.Chunk(k.filled(&r, tileRows*columns, 0), columns))
-	k.loop(groups, 1, func() {
-		k.dotGroup(sums, levels, panels, r.next)
-		k.advance(levels, tileRows*k.shape().groupSize)
-		for _, p := range panels {
-			k.advance(p, runBytes)
-		}
-	})
+	k.dot(sums, levels, count, panels, r.next)
 
 	// Each panel's pointer is now at its steps, and its biases follow.
 	ofRow, step, bias := r.one(), r.one(), r.one()

@@ -30,9 +30,7 @@ type shape struct {
 	lanes int
 	// panels is how many panels a tile of a linear layer spans.
 	panels int
-	// groupSize is the bytes in which four levels of a row are kept.
-	groupSize int
-	// unsigned says that weights are multiplied as they are stored, with their excess.
+	// unsigned says that sums include the excess with which weights are stored.
 	unsigned bool
 }
 
@@ -65,9 +63,21 @@ type machine interface {
 	replaceNaN(v, with vec)
 
 	// storeLevels narrows the integers in v, which it spoils, and stores each
-	// group of four stride bytes after the last.
-	storeLevels(to gp, stride int, v vec)
-	// dotGroup adds to sums[row][column] the products of one group of levels and
-	// weights. It may use the registers from free on.
-	dotGroup(sums [][]vec, levels gp, panels []gp, free vec)
+	// four groupBytes after the last.
+	storeLevels(to gp, v vec)
+	// dot adds to sums[row][column] the products of levels and weights, and
+	// leaves each panel's pointer at its steps. It may use the registers from
+	// free on.
+	dot(sums [][]vec, levels, count gp, panels []gp, free vec)
+}
+
+// eachGroup walks the pointers to levels and weights over count groups.
+func eachGroup(m machine, levels, count gp, panels []gp, body func()) {
+	m.loop(count, 1, func() {
+		body()
+		m.advance(levels, groupBytes)
+		for _, panel := range panels {
+			m.advance(panel, runBytes)
+		}
+	})
 }

@@ -43,7 +43,7 @@ func (m *neon) encode(name string, operands ...vec) {
 	m.emit("WORD $%#08x // %s %s", word, name, strings.Join(names, ", "))
 }
 
-func (m *neon) shape() shape { return shape{lanes: 4, panels: 1, groupSize: 4} }
+func (m *neon) shape() shape { return shape{lanes: 4, panels: 1} }
 
 func (m *neon) function(name, parameters string, body func()) {
 	list := strings.Split(parameters, ", ")
@@ -114,24 +114,26 @@ func (m *neon) replaceNaN(v, with vec) {
 	m.encode("bif", v, with, neonScratch)
 }
 
-func (m *neon) storeLevels(to gp, _ int, v vec) {
+func (m *neon) storeLevels(to gp, v vec) {
 	m.encode("xtn.4h", v, v)
 	m.encode("xtn.8b", v, v)
 	m.emit("FMOVS F%d, (R%d)", v, to)
 }
 
-// dotGroup flips the top bit of each weight, which takes away its excess.
-func (m *neon) dotGroup(sums [][]vec, levels gp, panels []gp, free vec) {
+// dot flips the top bit of each weight, which takes away its excess.
+func (m *neon) dot(sums [][]vec, levels, count gp, panels []gp, free vec) {
 	level := free + 4
 	m.emit("VMOVI $128, V%d.B16", neonScratch)
-	for c := range vec(4) {
-		m.load(free+c, panels[0], 16*int(c))
-		m.encode("eor", free+c, free+c, neonScratch)
-	}
-	for i, row := range sums {
-		m.broadcast(level, levels, 4*i)
-		for c, sum := range row {
-			m.encode("sdot", sum, free+vec(c), level)
+	eachGroup(m, levels, count, panels, func() {
+		for c := range vec(4) {
+			m.load(free+c, panels[0], 16*int(c))
+			m.encode("eor", free+c, free+c, neonScratch)
 		}
-	}
+		for i, row := range sums {
+			m.broadcast(level, levels, 4*i)
+			for c, sum := range row {
+				m.encode("sdot", sum, free+vec(c), level)
+			}
+		}
+	})
 }

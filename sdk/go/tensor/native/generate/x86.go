@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	asm "github.com/mmcloughlin/avo/build"
@@ -22,9 +23,9 @@ var x86Registers = []reg.GPPhysical{
 
 func (m *x86) shape() shape {
 	if m.wide {
-		return shape{lanes: 16, panels: 4, groupSize: 4, unsigned: true}
+		return shape{lanes: 16, panels: 4, unsigned: true}
 	}
-	return shape{lanes: 8, panels: 1, groupSize: 8, unsigned: true}
+	return shape{lanes: 8, panels: 1}
 }
 
 func (m *x86) v(v vec) operand.Op {
@@ -116,66 +117,78 @@ func (m *x86) replaceNaN(v, with vec) {
 	asm.VBLENDVPS(mask, m.v(with), m.v(v), m.v(v))
 }
 
-// storeLevels keeps bytes for VNNI. For AVX2 it keeps words, the even inputs of
-// a group before the odd ones.
-func (m *x86) storeLevels(to gp, stride int, v vec) {
+func (m *x86) storeLevels(to gp, v vec) {
 	if m.wide {
 		asm.VPMOVDB(m.v(v), low(v))
-		for group := range 4 {
-			asm.VPEXTRD(operand.U8(group), low(v), memory(to, group*stride))
-		}
-		return
+	} else {
+		asm.VEXTRACTI128(operand.U8(1), m.v(v), low(m.scratch()))
+		asm.VPACKSSDW(low(m.scratch()), low(v), low(v))
+		asm.VPACKSSWB(low(v), low(v), low(v))
 	}
-	asm.VPACKSSDW(m.v(v), m.v(v), m.v(v))
-	asm.VPSHUFLW(operand.U8(0b11_01_10_00), m.v(v), m.v(v))
-	asm.VMOVQ(low(v), memory(to, 0))
-	asm.VEXTRACTI128(operand.U8(1), m.v(v), low(v))
-	asm.VMOVQ(low(v), memory(to, stride))
+	for group := range m.shape().lanes / 4 {
+		asm.VPEXTRD(operand.U8(group), low(v), memory(to, group*groupBytes))
+	}
 }
 
-func (m *x86) dotGroup(sums [][]vec, levels gp, panels []gp, free vec) {
+func (m *x86) dot(sums [][]vec, levels, count gp, panels []gp, free vec) {
 	if !m.wide {
-		m.dotWords(sums, levels, panels[0], free)
+		m.dotStretches(sums, levels, count, panels, free)
 		return
 	}
-	level := free + vec(len(panels))
-	for c, panel := range panels {
-		m.load(free+vec(c), panel, 0)
-	}
-	for i, row := range sums {
-		m.broadcast(level, levels, 4*i)
-		for c, sum := range row {
-			asm.VPDPBUSD(m.v(level), m.v(free+vec(c)), m.v(sum))
-		}
-	}
+	m.multiplyGroups(sums, levels, count, panels, free, func(sum, weights, level vec) {
+		asm.VPDPBUSD(m.v(level), m.v(weights), m.v(sum))
+	})
 }
 
-// dotWords widens weights to words, since AVX2's product of bytes saturates:
-// first the even ones, and then the odd.
-func (m *x86) dotWords(sums [][]vec, levels, panel gp, free vec) {
-	level, product := free+2, m.scratch()
-	lowBytes := asm.GLOBL("lowBytes", asm.RODATA|asm.NOPTR)
-	for i := range 4 {
-		asm.DATA(8*i, operand.U64(0x00ff00ff00ff00ff))
-	}
-	for odd := range 2 {
-		for c := range 2 {
-			weights := free + vec(c)
-			m.load(weights, panel, 32*c)
-			if odd == 1 {
-				asm.VPSRLW(operand.U8(8), m.v(weights), m.v(weights))
-			} else {
-				asm.VPAND(lowBytes, m.v(weights), m.v(weights))
-			}
+// multiplyGroups calls accumulate for every sum, in each of count groups.
+func (m *x86) multiplyGroups(sums [][]vec, levels, count gp, panels []gp, free vec, accumulate func(sum, weights, level vec)) {
+	columns := len(sums[0])
+	level, perPanel := free+vec(columns), columns/len(panels)
+	eachGroup(m, levels, count, panels, func() {
+		for c := range columns {
+			m.load(free+vec(c), panels[c/perPanel], c%perPanel*runBytes/perPanel)
 		}
 		for i, row := range sums {
-			m.broadcast(level, levels, 8*i+4*odd)
+			m.broadcast(level, levels, 4*i)
 			for c, sum := range row {
-				asm.VPMADDWD(m.v(level), m.v(free+vec(c)), m.v(product))
-				m.do(addInt, sum, sum, product)
+				accumulate(sum, free+vec(c), level)
 			}
 		}
+	})
+}
+
+// dotStretches takes count stretches, which stretch.go of package native
+// explains. The registers hold one stretch's sums as words, so the whole sums
+// are on the stack.
+func (m *x86) dotStretches(sums [][]vec, levels, count gp, panels []gp, free vec) {
+	const whole, groups, back, size = gp(9), gp(10), gp(11), 32
+	all := slices.Concat(sums...)
+	asm.LEAQ(asm.AllocLocal(size*(len(all)+1)).Offset(size-1), x86Registers[whole])
+	asm.ANDQ(operand.I8(-size), x86Registers[whole])
+	for i, sum := range all {
+		m.store(whole, size*i, sum)
 	}
+	ones := asm.ConstData("wordOnes", operand.U32(0x00010001))
+	m.loop(count, 1, func() {
+		asm.MOVQ(memory(levels, 0), x86Registers[groups])
+		asm.IMUL3Q(operand.U32(runBytes), memory(levels, 8), x86Registers[back])
+		asm.SUBQ(x86Registers[back], x86Registers[panels[0]])
+		for i, row := range sums {
+			m.broadcast(row[0], levels, 16+4*i)
+			m.move(row[1], row[0])
+		}
+		m.advance(levels, 16+groupBytes)
+		m.multiplyGroups(sums, levels, groups, panels, free, func(sum, weights, level vec) {
+			asm.VPMADDUBSW(m.v(level), m.v(weights), m.v(m.scratch()))
+			asm.VPADDW(m.v(m.scratch()), m.v(sum), m.v(sum))
+		})
+		asm.VBROADCASTSS(ones, m.v(free))
+		for i, sum := range all {
+			asm.VPMADDWD(m.v(free), m.v(sum), m.v(sum))
+			asm.VPADDD(memory(whole, size*i), m.v(sum), m.v(sum))
+			m.store(whole, size*i, sum)
+		}
+	})
 }
 
 // describeCPUID emits what package native needs to learn the processor's
