@@ -43,6 +43,8 @@ type corpusSource struct {
 	supplied bool
 	// name is for people, and shows nothing of where the files are.
 	name string
+	// declared is the project's name for the corpus, if it was chosen by that.
+	declared string
 }
 
 func (s corpusSource) given() bool { return s.supplied || s.Path != "" }
@@ -78,7 +80,9 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 		Path: path, Include: c.options.Include, Exclude: c.options.Exclude, Encoding: c.options.Encoding,
 		Skip: []string{c.host.options.ArtifactsDir, c.host.options.CacheDir},
 	}
+	declared := ""
 	if entry, ok := named[path]; ok {
+		declared = path
 		source.Path, source.Exclude = entry.Path, slices.Concat(entry.Exclude, source.Exclude)
 		source.Encoding = cmp.Or(source.Encoding, entry.Encoding)
 		if len(source.Include) == 0 {
@@ -87,7 +91,7 @@ func (c *corpora) choose(specPath string) (corpusSource, error) {
 	} else {
 		source.Exclude = slices.Concat(c.excludedFrom(path), source.Exclude)
 	}
-	return corpusSource{Source: source, name: filepath.Base(path)}, nil
+	return corpusSource{Source: source, name: filepath.Base(path), declared: declared}, nil
 }
 
 func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, error) {

@@ -26,11 +26,12 @@ type Locked struct {
 }
 
 // Lock approves the project as it stands: it writes spanseal.lock with every
-// module's digest, and each preset's plugins, config, grants and limits.
+// module's digest, each preset's plugins, config, grants and limits, and each
+// corpus's globs.
 // A host that is open keeps to the lock that it first read.
 func (h *Host) Lock(ctx context.Context) (*Locked, error) {
 	catalog := h.catalog.Unpinned()
-	locked, err := h.draftLock(ctx, catalog, h.presetNames(true))
+	locked, err := h.draftLock(ctx, catalog, h.presetNames(true), h.corpusFilters())
 	if err != nil {
 		return nil, err
 	}
@@ -43,19 +44,28 @@ func (h *Host) Lock(ctx context.Context) (*Locked, error) {
 }
 
 // PreviewLock returns what [Host.Lock] would, and writes nothing. A lock does not
-// become stale because models were pulled, so it adds no preset for those.
+// become stale because models were pulled, so it adds no preset for those. Nor does
+// it add corpora to a lock from before they were pinned.
 func (h *Host) PreviewLock(ctx context.Context) (*Locked, error) {
-	return h.draftLock(ctx, h.catalog.Unpinned(), h.Names().Presets)
+	earlier, err := h.catalog.Lock()
+	if err != nil {
+		return nil, err
+	}
+	corpora := h.corpusFilters()
+	if earlier.Format != 0 && earlier.Corpora == nil {
+		corpora = nil
+	}
+	return h.draftLock(ctx, h.catalog.Unpinned(), h.Names().Presets, corpora)
 }
 
-func (h *Host) draftLock(ctx context.Context, catalog *plugin.Catalog, presets []string) (*Locked, error) {
+func (h *Host) draftLock(ctx context.Context, catalog *plugin.Catalog, presets []string, corpora map[string]record.Filter) (*Locked, error) {
 	earlier, err := catalog.Lock()
 	if err != nil {
 		return nil, err
 	}
 	locked := &Locked{Path: h.project.LockPath(), First: earlier.Format == 0, Lock: record.Lock{
 		Format: record.LockFormat, Profile: sandbox.FirstProfile,
-		Plugins: map[string]record.LockedPlugin{}, Presets: map[string]record.LockedPreset{},
+		Plugins: map[string]record.LockedPlugin{}, Presets: map[string]record.LockedPreset{}, Corpora: corpora,
 	}}
 	for _, name := range presets {
 		if err := h.lockPreset(ctx, catalog, name, locked); err != nil {

@@ -38,6 +38,9 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 		Kind: record.RuntimeKind, Mode: mode, Profile: d.plugins.Profile(),
 		Plugins: d.plugins.Records(), Workflow: workflow, Budget: r.preset.budget,
 	}}
+	if d.Descriptor.Filter, err = r.host.filterOf(d.corpus); err != nil {
+		return d, err
+	}
 	// The plugins need not be in the store yet, and the corpus comes later.
 	if d.Materials, err = rules.OpenMaterials(d.Descriptor, d.plugins.Blobs(r.host.runtime.Store.Blobs())); err != nil {
 		return d, r.preset.blame(err)

@@ -15,7 +15,8 @@ func lockCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "lock", GroupID: groupProject, Args: needs(),
 		Short: "Pin the project's modules, config, grants and limits in spanseal.lock",
-		Long: `Pin the project's modules, config, grants and limits in spanseal.lock.
+		Long: `Pin the project's modules, config, grants and limits, and the include and exclude
+globs of its corpora, in spanseal.lock.
 
 A module that differs from its pin is then refused, and an auditor can hold runs
 to the lock with --pin.`,

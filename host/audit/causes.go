@@ -60,6 +60,7 @@ func (c *changes) plugins(a, b *host.Review) (err error) {
 func (c *changes) corpus(ctx context.Context, a, b *host.Review) error {
 	digestA, digestB := a.Run.Meta.Descriptor.Corpus, b.Run.Meta.Descriptor.Corpus
 	c.compare("corpus", "", digestA, digestB)
+	c.compare("corpus", "filter", a.Run.Meta.Descriptor.Filter, b.Run.Meta.Descriptor.Filter)
 	if digestA == "" || digestB == "" || digestA == digestB {
 		return nil
 	}

@@ -24,6 +24,8 @@ type Descriptor struct {
 	Budget   Budget   `json:"budget,omitzero"`
 	// Corpus is the blob that lists the pinned corpus, if there is one.
 	Corpus Digest `json:"corpus,omitzero"`
+	// Filter is set if globs chose among the corpus's files.
+	Filter *Filter `json:"filter,omitzero"`
 }
 
 // RuntimeKind is the kind of runtime that this host is.

@@ -21,6 +21,8 @@ type Lock struct {
 	Profile int                     `json:"profile"`
 	Plugins map[string]LockedPlugin `json:"plugins"`
 	Presets map[string]LockedPreset `json:"presets"`
+	// Corpora has the globs of each. It is nil in a lock that does not pin them.
+	Corpora map[string]Filter `json:"corpora,omitzero"`
 }
 
 // PluginSource says where a module comes from. Exactly one field is set, and
@@ -86,6 +88,7 @@ func (l Lock) Differences(preset string, d Descriptor) []string {
 	if d.Mode != ModeCall || d.Budget != (Budget{}) {
 		found = append(found, differences("budget", d.Budget, locked.Budget)...)
 	}
+	found = append(found, l.filterDifferences(d.Filter)...)
 	approved := Descriptor{Plugins: locked.Plugins}
 	for _, plugin := range d.Plugins {
 		subject := fmt.Sprintf("plugin %.80q", plugin.Name)

@@ -84,6 +84,12 @@ func lockParts(lock, other record.Lock) map[string]any {
 	for name, pin := range lock.Plugins {
 		parts["/plugins/"+name] = pin
 	}
+	for name, filter := range lock.Corpora {
+		// A corpus without globs may come and go.
+		if filter.Narrows() {
+			parts["/corpora/"+name] = filter
+		}
+	}
 	for name, preset := range lock.Presets {
 		at := "/presets/" + name
 		parts[at+"/workflow"], parts[at+"/budget"] = preset.Workflow, preset.Budget
