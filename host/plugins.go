@@ -22,6 +22,8 @@ type ListedPlugin struct {
 	Functions []abi.Function `json:"functions"`
 	Wants     abi.Grants     `json:"wants"`
 	Grants    abi.Grants     `json:"grants"`
+	// Reaches says that it reaches beyond its input; see [Runner.Reaching].
+	Reaches bool `json:"-"`
 	// Problem says why the plugin cannot be loaded, if it cannot.
 	Problem string `json:"problem,omitzero"`
 }
@@ -57,6 +59,7 @@ func (h *Host) Plugins(ctx context.Context, names ...string) ([]ListedPlugin, er
 func (p *ListedPlugin) describe(resolved *plugin.Resolved) (err error) {
 	p.Version, p.Source, p.Module, p.Grants = resolved.Version, resolved.Source, resolved.Module, resolved.Grants
 	p.Summary, p.Wants = resolved.Contract.Description.Summary, resolved.Contract.Description.Wants
+	p.Reaches = reaches(resolved)
 	p.Functions, err = resolved.Offers()
 	return err
 }

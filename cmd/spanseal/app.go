@@ -42,7 +42,7 @@ var commands = []func(*app) *cobra.Command{
 	showCommand, verifyCommand, replayCommand, reportCommand, diffCommand, runsCommand,
 	exportCommand, keygenCommand, signCommand, recoverCommand, pruneCommand,
 	initCommand, lockCommand, pluginCommand, modelsCommand,
-	serveCommand, mcpCommand, workerCommand,
+	serveCommand, usersCommand, mcpCommand, workerCommand,
 	versionCommand,
 }
 

@@ -31,10 +31,11 @@ func serveCommand(a *app) *cobra.Command {
 		Short: "Serve the HTTP API, MCP and a page for asking and reviewing",
 		Long: `Serve the HTTP API, MCP at /mcp, and a page for asking and reviewing.
 
-Callers present a bearer token: SPANSEAL_TOKEN, or else one that is made once
-and kept in a private file. They choose among the corpora, presets and plugins
-of spanseal.yaml; --corpus sets the default corpus. The log goes to standard
-error. An interrupt finishes the runs that are under way, and then stops.`,
+Callers present a bearer token. An admin's is SPANSEAL_TOKEN, or else one that is
+made once and kept in a private file; "spanseal users" gives others theirs. They
+choose among the corpora, presets and plugins of spanseal.yaml; --corpus sets the
+default corpus. The log goes to standard error. An interrupt finishes the runs
+that are under way, and then stops.`,
 		Example: "  spanseal serve --corpus ./policies --addr 127.0.0.1:8080",
 	}
 	f := addServeFlags(cmd)
@@ -83,6 +84,11 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 	flags.StringVar(&f.certFile, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `file`")
 	flags.StringVar(&f.keyFile, "tls-key", "", "the PEM `file` of that certificate's key")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	flags.StringVar(&f.OIDC.Issuer, "oidc-issuer", "", "also admit the tokens of the identity provider at this `URL`")
+	flags.StringVar(&f.OIDC.Audience, "oidc-audience", "", "the `name` by which that provider knows this server")
+	flags.StringVar(&f.OIDC.NameClaim, "oidc-name-claim", "", "the `claim` that names a caller (default: sub)")
+	flags.StringVar(&f.OIDC.GroupsClaim, "oidc-groups-claim", "", "the `claim` that lists a caller's groups (default: groups)")
+	cmd.MarkFlagsRequiredTogether("oidc-issuer", "oidc-audience")
 	flags.BoolVar(&f.ExportCorpus, "export-corpus", false, "let callers ask for exports that hold every document")
 	flags.DurationVar(&f.Refresh, "refresh", server.DefaultRefresh, "how often to look whether a corpus's files have changed")
 	flags.Var(&f.body, "max-body", "the largest request, such as 64MiB")

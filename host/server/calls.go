@@ -21,21 +21,24 @@ type plugin struct {
 	Functions []abi.Function `json:"functions"`
 }
 
-// plugins lists those that can be loaded, among the named or else among all.
-func (s *Server) plugins(names ...string) (usable []plugin, err error) {
-	listed, err := s.host.Plugins(s.life, names...)
+// plugins lists those that can be loaded and that the caller may use, among
+// the named or else among all.
+func (s *Server) plugins(x *exchange, names ...string) (usable []plugin, err error) {
+	listed, err := s.host.Plugins(x.life, names...)
 	for _, p := range listed {
 		if p.Problem != "" {
 			s.options.Log.Warn("plugin left out", "plugin", p.Name, "error", p.Problem)
 			continue
 		}
-		usable = append(usable, plugin{p.Name, p.Version, p.Summary, p.Module, p.Functions})
+		if !p.Reaches || x.who.HasPlugin(p.Name) {
+			usable = append(usable, plugin{p.Name, p.Version, p.Summary, p.Module, p.Functions})
+		}
 	}
 	return usable, err
 }
 
 func (s *Server) listPlugins(x *exchange) error {
-	plugins, err := s.plugins()
+	plugins, err := s.plugins(x)
 	if err != nil {
 		return err
 	}
@@ -65,25 +68,25 @@ func (s *Server) call(x *exchange) error {
 			return err
 		}
 	}
-	if err := s.checkCallee(call); err != nil {
+	if err := s.checkCallee(x, call); err != nil {
 		return err
 	}
-	runner, err := s.catalog.shared(s.life, s.catalog.defaults)
+	runner, err := s.catalog.shared(x.life, s.catalog.defaults)
 	if err != nil {
 		return err
 	}
 	if request.Seed != nil {
 		runner = runner.WithSeed(*request.Seed)
 	}
-	result, err := runner.Call(s.life, call)
+	result, err := runner.Call(x.life, call)
 	if err != nil {
 		return fmt.Errorf("calling %s.%s: %w", call.Plugin, call.Function, err)
 	}
 	return s.made(x, result)
 }
 
-func (s *Server) checkCallee(call host.Call) error {
-	plugins, err := s.plugins(call.Plugin)
+func (s *Server) checkCallee(x *exchange, call host.Call) error {
+	plugins, err := s.plugins(x, call.Plugin)
 	if err != nil {
 		return err
 	}

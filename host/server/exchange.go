@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/spanseal/spanseal/host/access"
 )
 
 // exchange is one request and its reply. It is a [http.ResponseWriter] that
@@ -20,6 +23,10 @@ type exchange struct {
 	http.ResponseWriter
 	request *http.Request
 	limits  Limits
+	// who is calling, on any route that is not public.
+	who access.Identity
+	// life is the server's, with the caller for the log. Runs are made under it.
+	life context.Context
 
 	id, route, runID string
 	status           int

@@ -64,8 +64,13 @@ type site struct {
 
 func newSite(t *testing.T, options Options, inject ...host.Injected) *site {
 	t.Helper()
+	return newSiteOf(t, projectFiles, options, inject...)
+}
+
+func newSiteOf(t *testing.T, files map[string]string, options Options, inject ...host.Injected) *site {
+	t.Helper()
 	s := &site{T: t, dir: t.TempDir(), held: make(chan struct{}, 64), release: make(chan struct{})}
-	for name, content := range projectFiles {
+	for name, content := range files {
 		s.write(name, content)
 	}
 	for _, name := range []string{"echo", "trap"} {

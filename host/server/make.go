@@ -21,11 +21,11 @@ func (s *Server) createRun(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	runner, err := s.catalog.runner(s.life, request.choice)
+	runner, err := s.catalog.runner(x, request.choice)
 	if err != nil {
 		return err
 	}
-	result, err := runner.Run(s.life, spec)
+	result, err := runner.Run(x.life, spec)
 	if err != nil {
 		return err
 	}
@@ -65,11 +65,11 @@ func (s *Server) search(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	runner, err := s.catalog.runner(s.life, request.choice)
+	runner, err := s.catalog.runner(x, request.choice)
 	if err != nil {
 		return err
 	}
-	result, err := runner.Search(s.life, request.Query, constraints.TopK)
+	result, err := runner.Search(x.life, request.Query, constraints.TopK)
 	if err != nil {
 		return err
 	}

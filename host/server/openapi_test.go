@@ -168,7 +168,7 @@ func TestTheDocumentHasEveryRouteAndNoOther(t *testing.T) {
 		delete(operations, route.pattern)
 		if shell := route.pattern == "GET /{$}" || strings.HasPrefix(route.pattern, "GET /page."); found == shell {
 			t.Errorf("%s: documented is %t", route.pattern, found)
-		} else if open := op.Security != nil; found && open != (route.access == public) {
+		} else if open := op.Security != nil; found && open != (route.admission == public) {
 			t.Errorf("%s: the document is wrong about the token", route.pattern)
 		}
 	}

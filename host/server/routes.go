@@ -9,49 +9,55 @@ import (
 	"log/slog"
 	"net/http"
 	"time"
+
+	"github.com/spanseal/spanseal/host/access"
 )
 
-// access is what stands before a route. Each includes those above it.
-type access int
+// admission is what stands before a route. Each includes those above it.
+type admission int
 
 const (
-	public  access = iota // nothing
-	private               // the token; an operator can watch a server that is swamped
-	paced                 // the rate limit
-	gated                 // a place among the active requests
+	public  admission = iota + 1 // nothing
+	private                      // a token with one of its roles; an operator can watch a server that is swamped
+	paced                        // the rate limit
+	gated                        // a place among the active requests
 )
 
+// route is one row of the table. If its pattern has {id}, that is a run, and only
+// a caller who may read it gets as far as handle.
 type route struct {
-	pattern string
-	access  access
-	handle  func(*exchange) error
+	pattern   string
+	roles     roles
+	admission admission
+	handle    func(*exchange) error
 }
 
 func (s *Server) routes() []route {
 	return []route{
-		{"GET /{$}", public, page},
-		{"GET /page.css", public, asset("text/css", pageStyle)},
-		{"GET /page.js", public, asset("text/javascript", pageScript)},
-		{"GET /health", public, health},
-		{"GET /metrics", private, s.metrics.serve},
-		{"GET /openapi.json", private, describe},
-		{"GET /v1/server", private, s.about},
-		{"POST /v1/runs", gated, s.createRun},
-		{"POST /v1/searches", gated, s.search},
-		{"POST /v1/calls", gated, s.call},
-		{"GET /v1/plugins", gated, s.listPlugins},
-		{"GET /v1/runs", gated, s.listRuns},
-		{"GET /v1/runs/{id}", gated, s.reviewing(showRun)},
-		{"GET /v1/runs/{id}/manifest", gated, s.reviewing(showManifest)},
-		{"GET /v1/runs/{id}/trace", gated, s.reviewing(showTrace)},
-		{"GET /v1/runs/{id}/report", gated, s.reviewing(showReport)},
-		{"GET /v1/runs/{id}/export", gated, s.export},
-		{"POST /v1/runs/{id}/verify", gated, s.verify},
-		{"POST /v1/runs/{id}/replay", gated, s.replay},
-		{"POST /mcp", gated, s.converse},
+		{"GET /{$}", nil, public, page},
+		{"GET /page.css", nil, public, asset("text/css", pageStyle)},
+		{"GET /page.js", nil, public, asset("text/javascript", pageScript)},
+		{"GET /health", nil, public, health},
+		{"GET /metrics", auditors, private, s.metrics.serve},
+		{"GET /openapi.json", anyRole, private, describe},
+		{"GET /v1/me", anyRole, private, me},
+		{"GET /v1/server", anyRole, private, s.about},
+		{"POST /v1/runs", askers, gated, s.createRun},
+		{"POST /v1/searches", askers, gated, s.search},
+		{"POST /v1/calls", askers, gated, s.call},
+		{"GET /v1/plugins", anyRole, gated, s.listPlugins},
+		{"GET /v1/runs", auditors, gated, s.listRuns},
+		{"GET /v1/runs/{id}", anyRole, gated, s.reviewing(showRun)},
+		{"GET /v1/runs/{id}/manifest", anyRole, gated, s.reviewing(showManifest)},
+		{"GET /v1/runs/{id}/trace", anyRole, gated, s.reviewing(showTrace)},
+		{"GET /v1/runs/{id}/report", anyRole, gated, s.reviewing(showReport)},
+		{"GET /v1/runs/{id}/export", anyRole, gated, s.export},
+		{"POST /v1/runs/{id}/verify", anyRole, gated, s.verify},
+		{"POST /v1/runs/{id}/replay", anyRole, gated, s.replay},
+		{"POST /mcp", roles{access.Admin}, gated, s.converse},
 		// A stream lasts as long as its session, of which there are only so many.
-		{"GET /mcp", paced, s.converse},
-		{"DELETE /mcp", paced, s.converse},
+		{"GET /mcp", roles{access.Admin}, paced, s.converse},
+		{"DELETE /mcp", roles{access.Admin}, paced, s.converse},
 	}
 }
 
@@ -80,7 +86,7 @@ func (s *Server) handler() http.Handler {
 			x.route = route.pattern
 			err = s.admit(x, route)
 		} else if err != nil {
-			err = cmp.Or(s.token.check(r), err)
+			err = cmp.Or(s.authorize(x, anyRole), err)
 		}
 		broken := err != nil && x.status != 0
 		if err != nil && !broken {
@@ -96,12 +102,12 @@ func (s *Server) handler() http.Handler {
 }
 
 func (s *Server) admit(x *exchange, route route) error {
-	if route.access >= private {
-		if err := s.token.check(x.request); err != nil {
+	if route.admission != public {
+		if err := s.authorize(x, route.roles); err != nil {
 			return err
 		}
 	}
-	if route.access >= paced {
+	if route.admission >= paced {
 		if err := s.gate.pace(); err != nil {
 			return err
 		}
@@ -109,13 +115,16 @@ func (s *Server) admit(x *exchange, route route) error {
 	if x.request.ContentLength > x.limits.Body {
 		return x.tooLarge()
 	}
-	if route.access >= gated {
+	if route.admission >= gated {
 		err := s.gate.enter(s.life)
 		x.expectBody() // the wait was not the client's
 		if err != nil {
 			return err
 		}
 		defer s.gate.leave()
+	}
+	if err := s.guardRun(x); err != nil {
+		return err
 	}
 	return route.handle(x)
 }
@@ -134,6 +143,9 @@ func (s *Server) observe(x *exchange, took time.Duration, err error) {
 	level, attributes := slog.LevelInfo, []slog.Attr{
 		slog.String("request_id", x.id), slog.String("route", route), slog.Int("status", status),
 		slog.Float64("ms", float64(took.Microseconds())/1000), slog.Int64("bytes", x.written), slog.String("client", x.request.RemoteAddr),
+	}
+	if x.who.Name != "" {
+		attributes = append(attributes, slog.String("caller", x.who.Name))
 	}
 	if x.runID != "" {
 		attributes = append(attributes, slog.String("run_id", x.runID))

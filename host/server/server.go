@@ -1,8 +1,9 @@
 // Package server offers a host over HTTP: a JSON API that an OpenAPI document
 // describes, MCP, metrics, and a page for people.
 //
-// Callers hold one bearer token. They choose among the corpora, presets and
-// plugins that the operator configured, and never name or learn a path.
+// Each caller holds a bearer token, which package access gives a role. They choose
+// among the corpora, presets and plugins that the operator configured and gave
+// them, and never name or learn a path.
 package server
 
 import (
@@ -15,14 +16,18 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/access"
 	"github.com/spanseal/spanseal/host/mcp"
 	"github.com/spanseal/spanseal/host/runs"
 )
 
 // Options configure a [Server].
 type Options struct {
-	// Token is what callers must present. See [StoredToken].
+	// Token is an admin's, beside those of the artifacts folder's [access.Users].
+	// See [StoredToken].
 	Token string
+	// OIDC, if set, admits the tokens of an identity provider too.
+	OIDC access.OIDC
 	// Run says how runs are made. A request may replace its Corpus, Documents,
 	// Preset and Seed. Its Refresh defaults to [DefaultRefresh], and its
 	// Workers take the runs to a fleet.
@@ -46,10 +51,13 @@ type Server struct {
 	runs    *runs.Lister
 	options Options
 	token   token
-	catalog *catalog
-	gate    *gate
-	metrics *metrics
-	agents  *mcp.Server
+	users   *access.Users
+	// provider is nil without OIDC.
+	provider *access.Provider
+	catalog  *catalog
+	gate     *gate
+	metrics  *metrics
+	agents   *mcp.Server
 
 	// life bounds the runs, in place of their requests: a run that has begun
 	// may have had effects, so it goes on when its client leaves.
@@ -66,6 +74,15 @@ func New(ctx context.Context, h *host.Host, options Options) (s *Server, err err
 	s = &Server{host: h, options: options}
 	if s.token, err = newToken(options.Token); err != nil {
 		return nil, err
+	}
+	s.users = access.OpenUsers(h)
+	if _, err := s.users.List(); err != nil {
+		return nil, err
+	}
+	if options.OIDC != (access.OIDC{}) {
+		if s.provider, err = access.NewProvider(ctx, options.OIDC, s.users); err != nil {
+			return nil, err
+		}
 	}
 	if s.gate, err = newGate(options.Limits); err != nil {
 		return nil, err

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -18,7 +17,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 )
 
-// token is the digest of the bearer token, so that comparing it takes the same
+// token is the digest of the server's own token, so that comparing it takes the same
 // time whatever was presented.
 type token [sha256.Size]byte
 
@@ -30,13 +29,9 @@ func newToken(text string) (token, error) {
 	return sha256.Sum256([]byte(text)), nil
 }
 
-func (t token) check(r *http.Request) error {
-	scheme, text, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	given := sha256.Sum256([]byte(strings.TrimSpace(text)))
-	if subtle.ConstantTimeCompare(given[:], t[:]) == 1 && strings.EqualFold(scheme, "Bearer") {
-		return nil
-	}
-	return refuse(http.StatusUnauthorized, "unauthorized", "the token is missing or wrong").advise("send the header `Authorization: Bearer TOKEN`")
+func (t token) matches(text string) bool {
+	given := sha256.Sum256([]byte(text))
+	return subtle.ConstantTimeCompare(given[:], t[:]) == 1
 }
 
 // StoredToken returns the token in a file that only its owner can read, and

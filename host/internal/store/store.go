@@ -29,6 +29,12 @@ const (
 	buildingDir   = "building"
 )
 
+// UsersFile is where package access keeps a server's users.
+const (
+	usersDir  = "users"
+	UsersFile = usersDir + "/users.json"
+)
+
 var folders = []string{runsDir, blobsDir, logDir, journalsDir, signaturesDir, damagedDir, buildingDir}
 
 const (
@@ -102,7 +108,7 @@ func (s *Store) create() error {
 	// A folder that holds other things is the user's: only our parts of it
 	// are made private and hidden from git.
 	shared := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return entry.Name() != ignoreFile && !slices.Contains(folders, entry.Name())
+		return entry.Name() != ignoreFile && entry.Name() != usersDir && !slices.Contains(folders, entry.Name())
 	})
 	if !shared {
 		_ = os.Chmod(s.dir, disk.PrivateDir) // a mounted volume may have another owner
