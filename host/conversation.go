@@ -246,6 +246,6 @@ func (c *Conversation) advance(ctx context.Context) ([]record.Event, error) {
 
 // fail ends the conversation with no sealed run.
 func (c *Conversation) fail(err error) error {
-	c.ended = err
-	return err
+	c.ended = logFailure(c.runtime, c.run.Ready, err)
+	return c.ended
 }

@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"sync"
 
 	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/execute"
@@ -23,6 +24,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/version"
 	"github.com/spanseal/spanseal/host/internal/weights"
+	"github.com/spanseal/spanseal/host/record"
 )
 
 // Options configure a [Host]. The zero value suits a command run by hand.
@@ -60,6 +62,8 @@ type Host struct {
 	project *project.Project
 	catalog *plugin.Catalog
 	runtime *execute.Runtime
+	// lockDigest is that of the lock in force, if there is one.
+	lockDigest func() (record.Digest, error)
 }
 
 // Open reads the project file, if there is one. All else waits until it is
@@ -86,6 +90,7 @@ func Open(options Options) (h *Host, err error) {
 		return nil, err
 	}
 	h.catalog = plugin.NewCatalog(h.project, options.ArtifactsDir, options.CacheDir, injected...)
+	h.lockDigest = sync.OnceValues(h.digestLock)
 	return h, nil
 }
 

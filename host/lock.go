@@ -40,7 +40,25 @@ func (h *Host) Lock(ctx context.Context) (*Locked, error) {
 			catalog.Keep(resolved)
 		}
 	}
-	return locked, project.WriteLock(locked.Path, locked.Lock)
+	if err := project.WriteLock(locked.Path, locked.Lock); err != nil {
+		return nil, err
+	}
+	if !locked.First && len(locked.Changes) == 0 {
+		return locked, nil
+	}
+	digest, err := project.LockDigest(locked.Lock)
+	if err == nil {
+		_, err = h.Log().Append(ctx, LogEntry{Event: EventLocked, Lock: digest})
+	}
+	return locked, err
+}
+
+func (h *Host) digestLock() (record.Digest, error) {
+	lock, err := h.catalog.Lock()
+	if err != nil || lock.Format == 0 {
+		return "", err
+	}
+	return project.LockDigest(lock)
 }
 
 // PreviewLock returns what [Host.Lock] would, and writes nothing. A lock does not

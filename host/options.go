@@ -35,6 +35,9 @@ type RunOptions struct {
 	// Budget replaces those parts of the preset's that it sets.
 	Budget Budget
 
+	// Labels are logged with each asking, beside and over those of its [Caller].
+	Labels map[string]string
+
 	// Pace, if set, is asked before each HTTP request of a plugin, and may make
 	// it wait.
 	Pace func(context.Context) error

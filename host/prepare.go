@@ -85,6 +85,9 @@ func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode
 	if err != nil {
 		return d, err
 	}
+	if d.Asking, err = r.asking(ctx, d.corpus.name); err != nil {
+		return d, err
+	}
 	runtime := r.host.runtime
 	if err := runtime.Store.Create(); err != nil {
 		return d, err
@@ -104,7 +107,10 @@ func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode
 			d.addCorpus(pinned)
 		}
 	}
-	return d, cmp.Or(err, <-stored)
+	if err := cmp.Or(err, <-stored); err != nil {
+		return d, logFailure(runtime, d.Ready, err)
+	}
+	return d, nil
 }
 
 // addCorpus names a corpus in the run, with the extractors that read it. The

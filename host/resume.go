@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/execute"
-	"github.com/spanseal/spanseal/host/internal/rules"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
@@ -22,7 +22,7 @@ func (h *Host) finishedRuns() (finishedRuns, error) {
 	entries, _, err := h.runtime.Store.List(store.Query{})
 	finished := finishedRuns{}
 	for _, entry := range entries {
-		var summary execute.Summary
+		var summary log.Entry
 		if json.Unmarshal(entry.Summary, &summary) != nil || summary.Job == "" {
 			// Its process may have died between sealing and logging it.
 			summary = summariseFolder(entry.Dir)
@@ -35,24 +35,24 @@ func (h *Host) finishedRuns() (finishedRuns, error) {
 }
 
 // summariseFolder returns no outcome for a folder that is not a run.
-func summariseFolder(dir string) execute.Summary {
+func summariseFolder(dir string) log.Entry {
 	folder, err := store.OpenDir(dir)
 	if err != nil {
-		return execute.Summary{}
+		return log.Entry{}
 	}
 	run, err := record.ReadRun(folder)
 	if err != nil {
-		return execute.Summary{}
+		return log.Entry{}
 	}
 	return execute.Summarise(run)
 }
 
 // find returns the newest intact run that finished the job, if there is one.
-func (f finishedRuns) find(ctx context.Context, h *Host, setup rules.Setup) (*Result, error) {
+func (f finishedRuns) find(ctx context.Context, h *Host, ready execute.Ready) (*Result, error) {
 	if len(f) == 0 {
 		return nil, nil
 	}
-	job := execute.JobDigest(setup)
+	job := execute.JobDigest(ready.Setup)
 	for _, dir := range f[job] {
 		folder, err := store.OpenDir(dir)
 		if err != nil {
@@ -64,7 +64,10 @@ func (f finishedRuns) find(ctx context.Context, h *Host, setup rules.Setup) (*Re
 		}
 		if run := verified.Run; !verified.Damaged() && run.Meta.Outcome.Done() && execute.Summarise(run).Job == job {
 			verified.Verification = run.Verification // as when it was made
-			result, err := present(execute.Sealed{Result: verified, Dir: dir}, nil)
+			entry := ready.Entry(log.Asked)
+			entry.Outcome, entry.Repeat = run.Meta.Outcome, true
+			logged, err := h.runtime.Store.LogAsking(run.Meta.RunID, entry)
+			result, err := present(execute.Sealed{Result: verified, Sealed: logged}, err)
 			if err == nil {
 				result.Resumed = true
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/spanseal/spanseal/host/internal/answer"
 	"github.com/spanseal/spanseal/host/internal/execute"
@@ -22,6 +23,7 @@ type Runner struct {
 	preset  *preset
 	corpora *corpora
 	seed    uint64
+	labels  map[string]string
 	pace    func(context.Context) error
 	// finished is empty unless the runner resumes.
 	finished finishedRuns
@@ -38,17 +40,21 @@ func present(sealed execute.Sealed, err error) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.RunDir = sealed.Dir
+	result.RunDir, result.Entry = sealed.Dir, &sealed.Entry
 	return result, nil
 }
 
 // Runner checks the options against the project. It reads no corpus yet.
 func (h *Host) Runner(ctx context.Context, options RunOptions) (*Runner, error) {
+	if err := (Caller{Labels: options.Labels}).Validate(); err != nil {
+		return nil, err
+	}
 	preset, err := h.preset(ctx, h.catalog, options)
 	if err != nil {
 		return nil, err
 	}
 	runner := &Runner{host: h, preset: preset, corpora: newCorpora(h, preset, options), seed: options.Seed, pace: options.Pace}
+	runner.labels = maps.Clone(options.Labels)
 	if options.Workers != nil {
 		if options.Pace != nil {
 			return nil, hint.Wrap(errors.New("a rate set here cannot hold back requests that workers send"), "give each worker its share with Allowance.Pace")
@@ -152,14 +158,14 @@ func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, wo
 	}
 	result, err := r.perform(ctx, d.Ready)
 	if err != nil {
-		return nil, err
+		return nil, logFailure(r.host.runtime, d.Ready, err)
 	}
 	result.Corpus = d.corpus.name
 	return result, nil
 }
 
 func (r *Runner) perform(ctx context.Context, ready execute.Ready) (*Result, error) {
-	if earlier, err := r.finished.find(ctx, r.host, ready.Setup); earlier != nil || err != nil {
+	if earlier, err := r.finished.find(ctx, r.host, ready); earlier != nil || err != nil {
 		return earlier, err
 	}
 	if r.workers != nil {

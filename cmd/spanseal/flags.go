@@ -23,6 +23,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	flags.Var((*fuelAmount)(&f.Budget.Fuel), "fuel-budget", "stop a run once it has spent this much `fuel`")
 	flags.Var((*byteSize)(&f.Budget.Disk), "disk-budget", "stop a run once it has recorded this much, such as 50MB")
 	flags.DurationVar(&f.Budget.Time, "time-budget", 0, "stop a run once it has taken this long, such as 30s")
+	flags.Var((*labels)(&f.Labels), "label", "log each asking with this `NAME=VALUE`, such as ticket=HR-1042 (may repeat)")
 	addFailOnVerify(cmd, &f.failOnVerify)
 	return f
 }

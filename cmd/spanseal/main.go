@@ -30,6 +30,9 @@ func run() int {
 	// The first signal lets runs be sealed; a second one ends the process.
 	context.AfterFunc(ctx, stop)
 
+	// This is how OpenTelemetry hands a trace to a child process.
+	ctx = host.WithCaller(ctx, host.Caller{Traceparent: os.Getenv("TRACEPARENT")})
+
 	a := newApp()
 	err := a.root().ExecuteContext(ctx)
 	if closeErr := a.close(); err == nil {

@@ -70,3 +70,24 @@ func (r *rate) Set(text string) error {
 
 func (r *rate) String() string { return r.text }
 func (*rate) Type() string     { return "rate" }
+
+// labels is a flag such as ticket=HR-1042, which may repeat.
+type labels map[string]string
+
+func (l *labels) Set(text string) error {
+	name, value, found := strings.Cut(text, "=")
+	if !found {
+		return errors.New("it must be NAME=VALUE, such as ticket=HR-1042")
+	}
+	if _, repeated := (*l)[name]; repeated {
+		return errors.New("that name has a value already")
+	}
+	if *l == nil {
+		*l = labels{}
+	}
+	(*l)[name] = value
+	return nil
+}
+
+func (*labels) String() string { return "" }
+func (*labels) Type() string   { return "label" }

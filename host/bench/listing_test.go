@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
@@ -59,21 +60,22 @@ func BenchmarkListing(b *testing.B) {
 // multiplyRun adds n stand-ins for the one run that there is, a second apart,
 // and returns the cursor of the one in the middle.
 func (p *process) multiplyRun(b *testing.B, n int) (middle string) {
-	runs, logPath := filepath.Join(p.dir, "artifacts", "runs"), filepath.Join(p.dir, "artifacts", "log", "runs.jsonl")
-	var event map[string]any
+	runs, logPath := filepath.Join(p.dir, "artifacts", "runs"), filepath.Join(p.dir, "artifacts", "log", "entries.jsonl")
+	var event host.LogEntry
 	line, err := os.ReadFile(logPath)
 	must.OK(b, cmp.Or(err, json.Unmarshal(line, &event)))
-	spec, err := os.ReadFile(filepath.Join(runs, event["run_id"].(string), "spec.json"))
+	spec, err := os.ReadFile(filepath.Join(runs, event.RunID, "spec.json"))
 	var log bytes.Buffer
 	for i, now := 0, time.Now().UTC(); i < n && err == nil; i++ {
 		id, sealed := fmt.Sprintf("run_v1_%x", sha256.Sum256(fmt.Append(nil, i))), now.Add(time.Duration(i-n)*time.Second)
-		if event["run_id"], event["time"] = id, sealed; i == n/2 {
+		event.Index, event.RunID, event.Time = int64(i), id, sealed
+		if i == n/2 {
 			middle = fmt.Sprintf("%d.%s", sealed.UnixNano(), id)
 		}
 		err = cmp.Or(json.MarshalWrite(&log, event), log.WriteByte('\n'),
 			os.Mkdir(filepath.Join(runs, id), 0o700), os.WriteFile(filepath.Join(runs, id, "spec.json"), spec, 0o600))
 	}
-	must.OK(b, cmp.Or(err, os.WriteFile(logPath, append(log.Bytes(), line...), 0o600)))
+	must.OK(b, cmp.Or(err, os.WriteFile(logPath, log.Bytes(), 0o600)))
 	syscall.Sync()
 	return middle
 }

@@ -59,6 +59,8 @@ type ticket struct {
 	// begun is the one attempt that has leave to have effects. The client's lock
 	// guards it.
 	begun attempt
+	// announce, if set, logs the job, before any attempt has that leave.
+	announce func(context.Context) error
 }
 
 // Connect reaches a fleet's server, and creates its streams if need be.
@@ -93,7 +95,7 @@ func (c *Client) Close() {
 // do has a worker do a job. If ctx ends, the job is taken off the queue, though
 // a worker that has started it goes on.
 func (c *Client) do(ctx context.Context, job remote.Job) ([]byte, error) {
-	t := c.enter()
+	t := c.enter(job.Begin)
 	reply, failed, err := c.await(ctx, t, job)
 	begun := c.leave(t)
 	tidy, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
@@ -119,11 +121,11 @@ func (c *Client) do(ctx context.Context, job remote.Job) ([]byte, error) {
 	return nil, err
 }
 
-func (c *Client) enter() *ticket {
+func (c *Client) enter(announce func(context.Context) error) *ticket {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.count++
-	t := &ticket{key: c.id + "." + strconv.Itoa(c.count), replies: make(chan *nats.Msg, 1)}
+	t := &ticket{key: c.id + "." + strconv.Itoa(c.count), replies: make(chan *nats.Msg, 1), announce: announce}
 	c.pending[t.key] = t
 	return t
 }
@@ -254,12 +256,19 @@ type attempt struct {
 func (c *Client) permit(msg *nats.Msg) {
 	var asking, permitted attempt
 	c.mu.Lock()
-	if t := c.pending[strings.TrimPrefix(msg.Subject, beginPrefix)]; t != nil && json.Unmarshal(msg.Data, &asking) == nil {
+	t := c.pending[strings.TrimPrefix(msg.Subject, beginPrefix)]
+	if t != nil && json.Unmarshal(msg.Data, &asking) == nil {
 		t.begun = cmp.Or(t.begun, asking)
 		permitted = t.begun
 	}
 	c.mu.Unlock()
-	_ = msg.Respond([]byte(permitted.Token)) // the worker asks again
+	// Announcements that wait side by side share a flush.
+	go func() {
+		if permitted.Token != "" && t.announce != nil && t.announce(context.Background()) != nil {
+			permitted.Token = ""
+		}
+		_ = msg.Respond([]byte(permitted.Token)) // the worker asks again
+	}()
 }
 
 // watch calls the roll until ctx ends.

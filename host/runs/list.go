@@ -18,6 +18,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -129,7 +130,7 @@ func list(ctx context.Context, s *store.Store, query Query) (page []Entry, next 
 }
 
 func listed(entry store.Entry) Entry {
-	var summary execute.Summary
+	var summary log.Entry
 	if json.Unmarshal(entry.Summary, &summary) != nil {
 		var run record.Run
 		if peek(entry.Dir, record.MetaFile, &run.Meta) {
@@ -138,7 +139,7 @@ func listed(entry store.Entry) Entry {
 	}
 	return Entry{
 		RunID: entry.ID, RunDir: entry.Dir, SealedAt: entry.Time,
-		Mode: summary.Mode, Outcome: summary.Outcome, Modules: summary.Modules, Corpus: summary.Corpus,
+		Mode: summary.Mode, Outcome: summary.Outcome, Modules: summary.Modules, Corpus: summary.CorpusDigest,
 	}
 }
 

@@ -75,7 +75,7 @@ func TestRunsAreFoundByDateOutcomeModuleAndDocument(t *testing.T) {
 		t.Errorf("the question is in %q", leaks)
 	}
 	// Runs that were copied in by hand have no line in the log.
-	d.OK(os.Remove(d.Path("artifacts/log/runs.jsonl")))
+	d.OK(os.Remove(d.Path("artifacts/log/entries.jsonl")))
 	if got := questions(d, runs.Query{Document: "rumour.txt", Outcome: record.Answered}); got != "first?" {
 		t.Errorf("without the log: %q", got)
 	}
@@ -118,7 +118,7 @@ func TestAWithdrawnDocumentReallyGoes(t *testing.T) {
 	if left := slices.Concat(holding(d, "artifacts", "zqwithdrawn"), holding(d, "cache", "zqwithdrawn")); len(left) > 0 {
 		t.Errorf("the document is still in %q", left)
 	}
-	if log := desk.ContentOf(t, d.Path("artifacts/log/runs.jsonl")); !strings.Contains(log, `"event":"removed","run_id":"`+second.RunID) {
+	if log := desk.ContentOf(t, d.Path("artifacts/log/entries.jsonl")); !strings.Contains(log, `"event":"removed","run_id":"`+second.RunID) {
 		t.Errorf("the log lacks the removal:\n%s", log)
 	}
 	if len(holding(d, "cache", "les contrats")) == 0 {

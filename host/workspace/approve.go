@@ -10,8 +10,10 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/weights"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
@@ -52,6 +54,9 @@ func (w *Workspace) commit(ctx context.Context, draft *project.Draft, earlier re
 	if err := draft.Commit(func() error { return project.WriteLock(draft.LockPath(), lock) }); err != nil {
 		return edited, err
 	}
+	if err := w.logLock(ctx, lock); err != nil {
+		return edited, err
+	}
 	if _, had := earlier.Plugins[name]; had && declared {
 		edited.Approved = slices.DeleteFunc(project.LockChanges(earlier, lock), func(change record.Difference) bool {
 			return !strings.HasPrefix(change.Pointer, "/presets/")
@@ -63,6 +68,15 @@ func (w *Workspace) commit(ctx context.Context, draft *project.Draft, earlier re
 		edited.Unapproved, edited.Warnings = standing.Changes, standing.Warnings
 	}
 	return edited, nil
+}
+
+// logLock logs a change of the lock, as [host.Host.Lock] does.
+func (w *Workspace) logLock(ctx context.Context, lock record.Lock) (err error) {
+	entry := log.By(ctx).As(log.Locked)
+	if entry.Lock, err = project.LockDigest(lock); err == nil {
+		_, err = store.Open(w.options.ArtifactsDir).Append(entry)
+	}
+	return err
 }
 
 // firstLock locks a whole project. Writing the new pin first holds the download

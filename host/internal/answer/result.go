@@ -7,8 +7,10 @@ import (
 
 // Result is what a sealed run found.
 type Result struct {
-	RunID   string         `json:"run_id"`
-	RunDir  string         `json:"run_dir,omitzero"`
+	RunID  string `json:"run_id"`
+	RunDir string `json:"run_dir,omitzero"`
+	// Entry is the index of this asking in the log. A review has none.
+	Entry   *int64         `json:"entry,omitzero"`
 	SpecID  string         `json:"spec_id"`
 	Mode    record.Mode    `json:"mode"`
 	Outcome record.Outcome `json:"outcome"`

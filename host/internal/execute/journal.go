@@ -15,8 +15,9 @@ import (
 // entry is one line of a journal: an effect of a module's call, or the result
 // of a call outside the sandbox. All else follows from those and the setup.
 type entry struct {
-	// Setup is on the first entry.
-	Setup *rules.Setup `json:"setup,omitzero"`
+	// Setup and Asking are on the first entry.
+	Setup  *rules.Setup `json:"setup,omitzero"`
+	Asking Asking       `json:"asking,omitzero"`
 	// Call has its id, and either one effect or its result.
 	Call record.Call `json:"call"`
 	// Effect is that effect's place in the call. A later entry replaces an
@@ -26,11 +27,30 @@ type entry struct {
 }
 
 type journal struct {
-	file  *store.Journal
-	ready Ready
+	runtime *Runtime
+	file    *store.Journal
+	ready   Ready
 
-	mu    sync.Mutex
-	begun bool
+	mu               sync.Mutex
+	begun, announced bool
+}
+
+// announce logs the run, once, before it reaches outside. The journal comes first,
+// so that a recovery can end every run that was announced.
+func (j *journal) announce() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.announced {
+		return nil
+	}
+	if !j.begun {
+		if err := j.write(entry{}); err != nil {
+			return err
+		}
+	}
+	err := j.runtime.Announce(j.ready)
+	j.announced = err == nil
+	return err
 }
 
 func (j *journal) effect(call string, index int, effect abi.Effect) error {
@@ -46,9 +66,13 @@ func (j *journal) result(call string, result abi.Result) error {
 func (j *journal) append(e entry) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	return j.write(e)
+}
+
+func (j *journal) write(e entry) error {
 	var needs []record.Digest
 	if !j.begun {
-		e.Setup, needs = &j.ready.Setup, j.ready.Descriptor.Blobs()
+		e.Setup, e.Asking, needs = &j.ready.Setup, j.ready.Asking, j.ready.Descriptor.Blobs()
 		if j.ready.Materials.Corpus != nil {
 			needs = append(needs, j.ready.Materials.Corpus.Blobs()...)
 		}

@@ -52,6 +52,9 @@ func (s *liveSource) Index(ctx context.Context, retriever record.Ref, chunking a
 func (s *liveSource) Call(ctx context.Context, request Request) (abi.Result, error) {
 	function := request.Call.Function
 	if !s.modules.Has(function) {
+		if err := s.journal.announce(); err != nil {
+			return abi.Result{}, err
+		}
 		result, err := s.Materials.Contracts.Function(function).Guard(request.Input, func() (abi.Result, error) {
 			return callOutside(ctx, s.World.Handlers[function], request.Input)
 		})
@@ -116,6 +119,9 @@ func (j *journalled) Perform(ctx context.Context, kind abi.EffectKind, request a
 			}
 		}
 		if err := j.journal.effect(j.call, index, effect); err != nil {
+			return abi.Message{}, err
+		}
+		if err := j.journal.announce(); err != nil {
 			return abi.Message{}, err
 		}
 		j.had = append(j.had, effect)

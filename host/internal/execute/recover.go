@@ -27,6 +27,7 @@ func (r *Runtime) Recover(ctx context.Context, entries [][]byte) (Sealed, error)
 	if err != nil {
 		return Sealed{}, err
 	}
+	ready.Asking = source.asking
 	if source.Modules, err = r.Modules(ctx, ready.Descriptor, ready.Materials); err != nil {
 		return Sealed{}, err
 	}
@@ -48,7 +49,8 @@ func readyFrom(setup rules.Setup, blobs blob.Source) (ready Ready, err error) {
 // recoverySource takes a run whose process died as far as its journal goes.
 type recoverySource struct {
 	*Modules
-	setup rules.Setup
+	setup  rules.Setup
+	asking Asking
 	// calls holds, by id, a module's effects or an outside function's result.
 	calls map[string]abi.Result
 }
@@ -66,7 +68,7 @@ func (r *recoverySource) add(text []byte, first bool) error {
 	case first != (e.Setup != nil), e.Effect < 0, e.Effect > len(earlier):
 		return errors.New("it is out of place")
 	case first:
-		r.setup = *e.Setup
+		r.setup, r.asking = *e.Setup, e.Asking
 		r.setup.Format = max(r.setup.Format, 1) // a journal of format 1 does not name it
 	}
 	result.Effects = append(earlier[:e.Effect], result.Effects...)

@@ -21,6 +21,7 @@ type Ready struct {
 	Graph     *rules.Graph
 	Materials rules.Materials
 	World     World
+	Asking    Asking
 	// Time is the run's budget; zero is none.
 	Time time.Duration
 }
@@ -51,7 +52,7 @@ func (r *Runtime) Start(ctx context.Context, ready Ready) (Underway, error) {
 		return Underway{}, err
 	}
 	file := r.Store.Begin()
-	return Underway{NewMachine(ready, &liveSource{ready, modules, &journal{file: file, ready: ready}}), file}, nil
+	return Underway{NewMachine(ready, &liveSource{ready, modules, &journal{runtime: r, file: file, ready: ready}}), file}, nil
 }
 
 // Perform makes and seals a run.

@@ -5,19 +5,19 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// Sealed is a run that verification has found intact, and its folder.
+// Sealed is a run that verification has found intact, with its folder and its
+// entry in the log.
 type Sealed struct {
 	verify.Result
-	Dir string
+	store.Sealed
 }
 
 // Seal verifies a run that is done and makes it durable. made holds the blobs
@@ -36,11 +36,13 @@ func (r *Runtime) Seal(ctx context.Context, ready Ready, run *record.Run, made r
 	if err != nil {
 		return Sealed{}, err
 	}
-	dir, err := r.Store.Seal(ctx, files, func(existing fs.FS) bool {
+	files.Entry = ready.Entry(log.Asked)
+	files.Entry.Outcome = run.Meta.Outcome
+	sealed, err := r.Store.Seal(ctx, files, func(existing fs.FS) bool {
 		earlier, err := r.Verifier.Verify(ctx, verify.Stored{FS: existing, ID: files.ID})
 		return err == nil && !earlier.Damaged()
 	})
-	return Sealed{verified, dir}, err
+	return Sealed{verified, sealed}, err
 }
 
 // layOut decides which of a run's blobs are files of its own, and which it
@@ -64,6 +66,5 @@ func (r *Runtime) layOut(run *record.Run, materials rules.Materials, made record
 			sealed.Blobs = append(sealed.Blobs, digest)
 		}
 	}
-	sealed.Summary, err = json.Marshal(Summarise(run))
-	return sealed, err
+	return sealed, nil
 }

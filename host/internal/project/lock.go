@@ -40,13 +40,7 @@ func ReadLock(path string) (record.Lock, error) {
 // WriteLock replaces the lock at path, whole or not at all. Equal locks give
 // equal bytes.
 func WriteLock(path string, lock record.Lock) error {
-	presets := map[string]record.LockedPreset{}
-	for name, preset := range lock.Presets {
-		preset.Plugins = slices.SortedFunc(slices.Values(preset.Plugins), func(a, b record.Plugin) int { return cmp.Compare(a.Name, b.Name) })
-		presets[name] = preset
-	}
-	lock.Format, lock.Presets = record.LockFormat, presets
-	text, err := json.Marshal(lock, json.Deterministic(true), jsontext.WithIndent("  "))
+	text, err := encodeLock(lock)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -55,7 +49,24 @@ func WriteLock(path string, lock record.Lock) error {
 	if err := r.decode("lock", new(record.Lock)); err != nil {
 		return err
 	}
-	return replaceFile(path, append(text, '\n'))
+	return replaceFile(path, text)
+}
+
+// LockDigest returns the digest of the file that [WriteLock] writes.
+func LockDigest(lock record.Lock) (record.Digest, error) {
+	text, err := encodeLock(lock)
+	return record.Sum(text), err
+}
+
+func encodeLock(lock record.Lock) ([]byte, error) {
+	presets := map[string]record.LockedPreset{}
+	for name, preset := range lock.Presets {
+		preset.Plugins = slices.SortedFunc(slices.Values(preset.Plugins), func(a, b record.Plugin) int { return cmp.Compare(a.Name, b.Name) })
+		presets[name] = preset
+	}
+	lock.Format, lock.Presets = record.LockFormat, presets
+	text, err := json.Marshal(lock, json.Deterministic(true), jsontext.WithIndent("  "))
+	return append(text, '\n'), err
 }
 
 // LockChanges lists how a lock differs from an earlier one. It compares part by

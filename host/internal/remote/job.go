@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -42,7 +43,8 @@ type Job struct {
 	Blobs []record.Digest
 	Open  func(context.Context, record.Digest) (io.ReadCloser, error)
 	// Begin is asked, where the job is done, before a run that may reach outside
-	// starts. Whoever may deliver a job twice must refuse the second time.
+	// starts. Whoever may deliver a job twice must refuse the second time, and must
+	// first ask the Begin of the job as it was sent, if that has one.
 	Begin func(context.Context) error
 }
 
@@ -55,6 +57,8 @@ type order struct {
 	// Descriptor stays text, by which a worker knows one that it has admitted.
 	Descriptor  jsontext.Value `json:"descriptor"`
 	Nanoseconds int64          `json:"time_ns,omitzero"`
+	// Asking lets the worker log a run under the name that its submitter does.
+	Asking execute.Asking `json:"asking,omitzero"`
 	// Inputs are the blobs of the workflow's steps, which few runs share.
 	Inputs [][]byte `json:"inputs,omitempty"`
 	// Have lists blobs that the reply need not bring.

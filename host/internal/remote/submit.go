@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
@@ -16,7 +17,7 @@ import (
 )
 
 // send completes an order with a descriptor, and returns the worker's reply.
-func (d Delegate) send(ctx context.Context, o order, descriptor record.Descriptor, materials rules.Materials, shared []record.Digest) (reply []byte, err error) {
+func (d Delegate) send(ctx context.Context, o order, descriptor record.Descriptor, materials rules.Materials, shared []record.Digest, begin func(context.Context) error) (reply []byte, err error) {
 	var inputs []record.Digest
 	for _, step := range descriptor.Workflow.Steps {
 		if step.Blob != "" {
@@ -39,7 +40,7 @@ func (d Delegate) send(ctx context.Context, o order, descriptor record.Descripto
 	if err != nil {
 		return nil, err
 	}
-	return d(ctx, Job{Order: text, Blobs: shared, Open: func(_ context.Context, digest record.Digest) (io.ReadCloser, error) {
+	return d(ctx, Job{Order: text, Blobs: shared, Begin: begin, Open: func(_ context.Context, digest record.Digest) (io.ReadCloser, error) {
 		found, err := materials.Blobs.Open(digest)
 		if err != nil {
 			return nil, err
@@ -55,7 +56,7 @@ func Replay(ctx context.Context, workers Workers, verified verify.Result) (diver
 	if o.Replay, err = wrap(run, verified.Materials.Blobs, nil); err != nil {
 		return nil, err
 	}
-	reply, err := workers.delegate().send(ctx, o, run.Meta.Descriptor, verified.Materials, provenances(run))
+	reply, err := workers.delegate().send(ctx, o, run.Meta.Descriptor, verified.Materials, provenances(run), nil)
 	if err == nil {
 		err = record.Unmarshal(reply, &divergence)
 	}
@@ -80,14 +81,15 @@ func (s *Submitter) Perform(ctx context.Context, ready execute.Ready) (none exec
 	if err := Sendable(ready.Descriptor); err != nil {
 		return none, hint.Wrap(err, "make this run without workers")
 	}
-	o := order{Format: ready.Format, Spec: ready.Spec, Preset: ready.Preset, Seed: ready.Seed, Nanoseconds: int64(ready.Time)}
+	o := order{Format: ready.Format, Spec: ready.Spec, Preset: ready.Preset, Seed: ready.Seed, Nanoseconds: int64(ready.Time), Asking: ready.Asking}
 	latest, _ := s.latest.Load().([]record.Digest)
 	for _, digest := range latest {
 		if s.runtime.Store.Blobs().Has(digest) {
 			o.Have = append(o.Have, digest)
 		}
 	}
-	reply, err := s.workers.send(ctx, o, ready.Descriptor, ready.Materials, nil)
+	announce := sync.OnceValue(func() error { return s.runtime.Announce(ready) })
+	reply, err := s.workers.send(ctx, o, ready.Descriptor, ready.Materials, nil, func(context.Context) error { return announce() })
 	if err != nil {
 		return none, err
 	}

@@ -62,6 +62,7 @@ func (w *worker) do(ctx context.Context, sent Job) (reply []byte, err error) {
 		return nil, refused(err)
 	}
 	ready.Format, ready.Preset, ready.Seed, ready.Time = o.Format, o.Preset, o.Seed, time.Duration(o.Nanoseconds)
+	ready.Asking = o.Asking
 	if o.Replay != nil {
 		reply, err = w.replay(ctx, sent, o, ready)
 	} else {

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -40,7 +41,7 @@ func diskUse(dir string) (total int64) {
 
 // typicalRun has six files beside its manifest, and eight of evidence.
 func typicalRun(n int64, blobs []record.Digest) Run {
-	run := Run{ID: idFor(strconv.FormatInt(n, 10)), Blobs: blobs, Summary: []byte(`{"outcome":"answered"}`), Files: map[string][]byte{}}
+	run := Run{ID: idFor(strconv.FormatInt(n, 10)), Blobs: blobs, Entry: log.Entry{Outcome: record.Answered}, Files: map[string][]byte{}}
 	for name, size := range map[string]int{
 		record.SpecFile: 200, record.PlanFile: 2000, record.TraceFile: 16000,
 		record.VerifyFile: 2000, record.FingerprintFile: 65, record.MetaFile: 2000,
@@ -116,7 +117,7 @@ func BenchmarkHash100MB(b *testing.B) {
 
 func BenchmarkHashSmallRun(b *testing.B) {
 	s := open(b, b.TempDir())
-	run := folder(must.Get(s.Seal(b.Context(), typicalRun(0, newRun(s, "", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9").Blobs), whole)))
+	run := folder(must.Get(s.Seal(b.Context(), typicalRun(0, newRun(s, "", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9").Blobs), whole)).Dir)
 	var hasher Hasher
 	for b.Loop() {
 		hashed(&hasher, run)
@@ -126,13 +127,12 @@ func BenchmarkHashSmallRun(b *testing.B) {
 func BenchmarkList100000(b *testing.B) {
 	s := open(b, b.TempDir())
 	must.Do(s.Create())
-	events := make([]event, 100_000)
+	events := make([]log.Entry, 100_000)
 	for i := range events {
-		summary := fmt.Appendf(nil, `{"outcome":"answered","question":"%0100d"}`, i)
-		events[i] = event{time.Now().UTC(), sealed, idFor(strconv.Itoa(i)), summary}
-		must.Do(os.Mkdir(s.path(runsDir, events[i].ID), 0o700))
+		events[i] = log.Entry{Event: log.Asked, RunID: idFor(strconv.Itoa(i)), Outcome: record.Answered, Preset: fmt.Sprintf("%0100d", i)}
+		must.Do(os.Mkdir(s.path(runsDir, events[i].RunID), 0o700))
 	}
-	must.Do(s.log(events...))
+	must.Get(s.Append(events...))
 	measure := func(name string, work func() error) {
 		b.Run(name, func(b *testing.B) {
 			cpu := cpuTime()
@@ -146,5 +146,5 @@ func BenchmarkList100000(b *testing.B) {
 	measure("first page", func() error { return list(Open(s.dir)) })
 	must.Do(list(s))
 	measure("later page", func() error { return list(s) })
-	measure("prefix", func() error { _, _, err := s.Find(events[0].ID[:20]); return err })
+	measure("prefix", func() error { _, _, err := s.Find(events[0].RunID[:20]); return err })
 }

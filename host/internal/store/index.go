@@ -11,7 +11,10 @@ import (
 	"time"
 
 	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/log"
 )
+
+const asked = log.Asked
 
 type indexed struct {
 	id      string
@@ -78,7 +81,7 @@ func (x *index) refresh(s *Store) ([]indexed, error) {
 func (x *index) follow(s *Store) error {
 	stays, known := map[string]bool{}, len(x.logged)
 	x.exact = false
-	err := x.read(s, func(e event) { stays[e.ID] = e.Event == sealed && ValidID(e.ID) })
+	err := x.read(s, func(e event) { stays[e.ID] = e.Event == asked && ValidID(e.ID) })
 	runs := takeLatest(make([]indexed, 0, len(stays)+len(x.runs)), x.logged[known:], stays)
 	fresh := len(runs)
 	for _, run := range x.runs {
@@ -130,7 +133,7 @@ func (x *index) relist(s *Store, log, dir fs.FileInfo) error {
 func (x *index) read(s *Store, visit func(event)) (err error) {
 	x.offset, err = s.scanLog(x.offset, func(e event, summary span) {
 		visit(e)
-		if e.Event == sealed {
+		if e.Event == asked {
 			x.logged = append(x.logged, indexed{e.ID, e.Time.UnixNano(), summary})
 		}
 	})

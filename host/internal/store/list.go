@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -68,6 +67,7 @@ func (s *Store) ids() (map[string]bool, error) {
 type Entry struct {
 	ID, Dir string
 	Time    time.Time
+	// Summary is the line of the log by which the run came.
 	Summary []byte
 }
 
@@ -87,12 +87,11 @@ func (s *Store) List(query Query) (page []Entry, next string, err error) {
 	if runs, err = after(runs, query.After); err != nil || len(runs) == 0 {
 		return nil, "", err
 	}
-	log, err := os.Open(s.path(logFile))
-	if err == nil {
-		defer log.Close()
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	log, err := s.ViewLog()
+	if err != nil {
 		return nil, "", err
 	}
+	defer log.Close()
 	parent, summaries := s.path(runsDir)+string(os.PathSeparator), backwardReader{file: log}
 	for _, run := range runs {
 		entry := Entry{ID: run.id, Dir: parent + run.id, Time: time.Unix(0, run.nanos).UTC()}

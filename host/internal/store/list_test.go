@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
@@ -30,13 +30,11 @@ func TestAListingFollowsTheLogUntilItIsOld(t *testing.T) {
 	seal(other, "d")
 	must.Get(other.Remove(t.Context(), []string{idFor("b"), idFor("c")}, false))
 	seal(other, "b")
-	// Another process may log a run after a later one.
-	must.Do(os.Mkdir(s.path(runsDir, idFor("early")), 0o700))
-	must.Do(s.log(event{time.Unix(1, 0), sealed, idFor("early"), []byte(`"early"`)}, event{Event: sealed, ID: "../log"}))
-	expect("<b><d><a><early>")
+	must.Get(s.Append(log.Entry{Event: log.Asked, RunID: "../log"}))
+	expect("<b><d><a>")
 
 	s.index.listed = s.index.listed.Add(-relistAfter)
-	expect("<b><d><early>")
+	expect("<b><d>")
 }
 
 func TestEachRunOfALongLogHasItsOwnSummary(t *testing.T) {
@@ -48,9 +46,7 @@ func TestEachRunOfALongLogHasItsOwnSummary(t *testing.T) {
 		second := i * 7 % 40
 		newestFirst[39-second] = "<" + summary + ">"
 		must.Do(os.Mkdir(s.path(runsDir, id), 0o700))
-		// Neither the order of the members nor that of the times is fixed.
-		lines += fmt.Sprintf(`{ "summary": %q, "run_id": %q, "event": "sealed", "time": "2030-01-01T00:00:%02dZ" }`+"\n", summary, id, second)
-		lines += fmt.Sprintf(`{"time":"2031-01-01T00:00:00Z","event":"sealed","run_id":%q,"summary":{"cut":"short"}`+"\n", id)
+		lines += fmt.Sprintf(`{"time":"2030-01-01T00:00:%02dZ","event":"asked","run_id":%q,"caller":"","preset":%q}`+"\n", second, id, summary)
 	}
 	must.Do(os.WriteFile(s.path(logFile), []byte(lines), 0o600))
 	if got, want := summaries(s, Query{}), strings.Join(newestFirst, ""); got != want {

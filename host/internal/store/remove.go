@@ -7,9 +7,9 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/sign"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -57,7 +57,7 @@ func (s *Store) remove(ctx context.Context, ids []string, preview bool) (r Remov
 	}
 	gone := r.Dirs
 	if !preview {
-		if err := s.delete(ids, r.Dirs); err != nil {
+		if err := s.delete(ctx, ids, r.Dirs); err != nil {
 			return r, err
 		}
 		gone = nil // one that is there now has been sealed again
@@ -110,18 +110,12 @@ func (s *Store) signaturesOf(ids []string) (paths []string, err error) {
 
 // delete logs first, so that no run goes without a trace, and then moves each
 // folder away whole, so that none is ever seen half deleted.
-func (s *Store) delete(ids, dirs []string) error {
-	if err := s.Create(); err != nil {
-		return err
-	}
-	events := make([]event, len(ids))
+func (s *Store) delete(ctx context.Context, ids, dirs []string) error {
+	entries := slices.Repeat([]log.Entry{log.By(ctx).As(log.Removed)}, len(ids))
 	for i, id := range ids {
-		events[i] = event{Time: time.Now().UTC(), Event: removed, ID: id}
+		entries[i].RunID = id
 	}
-	if err := s.log(events...); err != nil {
-		return err
-	}
-	if err := s.syncer.Sync(s.path(logFile)); err != nil {
+	if _, err := s.Append(entries...); err != nil {
 		return err
 	}
 	var moved []string

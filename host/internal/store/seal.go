@@ -13,6 +13,7 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -25,64 +26,82 @@ type Run struct {
 	Files map[string][]byte
 	// Blobs must be in [Store.Blobs]. They may repeat.
 	Blobs []record.Digest
-	// Summary is a small JSON value for listings, or nil.
-	Summary []byte
+	// Entry is what the log is to say of the asking, but for the run's id and manifest.
+	Entry log.Entry
 }
 
-// Seal writes a run with its manifest, and returns its folder once that would
-// survive a power cut. The folder is whole or absent. If one with that id
+// Sealed is where a run lies, and the index of its asking in the log.
+type Sealed struct {
+	Dir   string
+	Entry int64
+}
+
+// Seal writes a run with its manifest and logs its asking, and returns once both
+// would survive a power cut. The folder is whole or absent. If one with that id
 // exists, intact decides whether it is kept, or set aside and replaced.
 //
 // Concurrent seals share their flushes, so a batch should have several under
 // way for each core.
-func (s *Store) Seal(ctx context.Context, run Run, intact func(fs.FS) bool) (dir string, err error) {
+func (s *Store) Seal(ctx context.Context, run Run, intact func(fs.FS) bool) (Sealed, error) {
 	if !ValidID(run.ID) {
-		return "", fmt.Errorf("%.80q is not a run id", run.ID)
+		return Sealed{}, fmt.Errorf("%.80q is not a run id", run.ID)
 	}
-	dir = s.path(runsDir, run.ID)
-	if err := s.seal(ctx, run, dir, intact); err != nil {
-		return "", failed("sealing "+run.ID, err)
+	if err := run.Entry.Validate(); err != nil {
+		return Sealed{}, err
 	}
-	return dir, nil
+	kept, err := s.seal(ctx, run, intact)
+	if err == nil {
+		// The log must never name a run that a power cut could take. Even the
+		// maker of one that was kept may not have flushed its rename yet.
+		err = s.syncer.Sync(s.path(runsDir))
+	}
+	if err != nil {
+		return Sealed{}, failed("sealing "+run.ID, err)
+	}
+	run.Entry.Repeat = kept
+	return s.LogAsking(run.ID, run.Entry)
 }
 
-func (s *Store) seal(ctx context.Context, run Run, dir string, intact func(fs.FS) bool) error {
-	if err := checkSummary(run.Summary); err != nil {
-		return err
+// LogAsking logs that a sealed run is given to a caller.
+func (s *Store) LogAsking(id string, entry log.Entry) (Sealed, error) {
+	entry.Event, entry.RunID, entry.Manifest = log.Asked, id, s.manifestOf(id)
+	if entry.Manifest == "" {
+		return Sealed{}, fmt.Errorf("%s was removed while it was being asked for", id)
 	}
+	appended, err := s.log.Append(entry)
+	if err != nil {
+		return Sealed{}, failed("writing the log", err)
+	}
+	return Sealed{s.path(runsDir, id), appended[0].Index}, nil
+}
+
+// seal puts a run in place, unless an intact one is there and is kept.
+func (s *Store) seal(ctx context.Context, run Run, intact func(fs.FS) bool) (kept bool, err error) {
 	if err := s.Create(); err != nil {
-		return err
+		return false, err
 	}
 	temp, err := s.work.Temp()
 	if err != nil {
-		return err
+		return false, err
 	}
+	dir := s.path(runsDir, run.ID)
 	built := false
 	defer os.RemoveAll(temp)
 	for {
-		kept, err := s.keepOrSetAside(ctx, dir, intact)
-		if err != nil {
-			return err
-		}
-		if kept { // its maker may not have flushed the rename yet
-			return s.syncer.Sync(s.path(runsDir))
+		if kept, err := s.keepOrSetAside(ctx, dir, intact); kept || err != nil {
+			return kept, err
 		}
 		if !built {
 			if err := s.build(run, temp); err != nil {
-				return err
+				return false, err
 			}
 			built = true
 		}
-		if err := os.Rename(temp, dir); err == nil {
-			break
-		} else if !errors.Is(err, fs.ErrExist) && !exists(dir) {
-			return err
+		err := os.Rename(temp, dir)
+		if err == nil || (!errors.Is(err, fs.ErrExist) && !exists(dir)) {
+			return false, err
 		}
 	}
-	if err := s.log(event{Event: sealed, ID: run.ID, Time: time.Now().UTC(), Summary: run.Summary}); err != nil {
-		return err
-	}
-	return s.syncer.Sync(s.path(runsDir), s.path(logFile))
 }
 
 func exists(path string) bool {
@@ -107,7 +126,10 @@ func (s *Store) keepOrSetAside(ctx context.Context, dir string, intact func(fs.F
 			if err := os.Rename(dir, s.path(damagedDir, name)); err != nil {
 				return err
 			}
-			return s.log(event{Event: setAside, ID: filepath.Base(dir), Time: time.Now().UTC()})
+			entry := log.By(ctx).As(log.SetAside)
+			entry.RunID = filepath.Base(dir)
+			_, err := s.Append(entry)
+			return err
 		})
 	}
 	return kept, errors.Join(err, ctx.Err())

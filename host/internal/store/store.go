@@ -15,6 +15,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -51,12 +52,14 @@ type Store struct {
 	work   disk.Workspace
 	syncer disk.Syncer
 	index  index
+	log    *log.Log
 }
 
 // Open returns the store in dir. Nothing is created until it is written to.
 func Open(dir string) *Store {
 	s := &Store{dir: filepath.Clean(dir)}
 	s.blobs = blob.NewStoreAfter(s.path(blobsDir), s.Create)
+	s.log = log.Open(s.path(logDir), &s.syncer)
 	s.work.Parent, s.work.Prepare = s.path(buildingDir), s.Create
 	return s
 }
@@ -81,7 +84,7 @@ func (s *Store) path(parts ...string) string { return filepath.Join(s.dir, filep
 func (s *Store) Create() error {
 	// The log comes last, so it stands for all the rest.
 	absent := func(name string) bool { _, err := os.Stat(s.path(name)); return err != nil }
-	if !slices.ContainsFunc(folders, absent) && !absent(logFile) {
+	if !slices.ContainsFunc(folders, absent) && !absent(logFile) && absent(oldLogFile) {
 		return nil
 	}
 	if err := s.create(); err != nil {
@@ -126,7 +129,7 @@ func (s *Store) create() error {
 			}
 		}
 	}
-	if err := s.log(); err != nil {
+	if err := s.log.Import(s.manifestOf); err != nil {
 		return err
 	}
 	return s.syncer.Sync(made...)

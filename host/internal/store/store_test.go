@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/record"
@@ -31,7 +32,7 @@ func idFor(name string) string { return idPrefix + string(record.Sum([]byte(name
 
 // newRun returns a run whose blobs it has put in the store.
 func newRun(s *Store, name string, blobs ...string) Run {
-	run := Run{ID: idFor(name), Format: record.Format, Summary: fmt.Appendf(nil, "%q", name), Files: map[string][]byte{
+	run := Run{ID: idFor(name), Format: record.Format, Entry: log.Entry{Preset: name}, Files: map[string][]byte{
 		record.SpecFile:                      []byte(name),
 		record.EvidencePath(record.Sum(nil)): {},
 	}}
@@ -42,7 +43,7 @@ func newRun(s *Store, name string, blobs ...string) Run {
 }
 
 func seal(s *Store, name string, blobs ...string) string {
-	return must.Get(s.Seal(context.Background(), newRun(s, name, blobs...), whole))
+	return must.Get(s.Seal(context.Background(), newRun(s, name, blobs...), whole)).Dir
 }
 
 // whole reports whether a run holds just what its manifest lists.
@@ -123,7 +124,7 @@ func TestRefusedSealLeavesNothing(t *testing.T) {
 		"missing blob": func(r *Run) { r.Blobs = append(r.Blobs, record.Sum(nil)) },
 		"digest":       func(r *Run) { r.Blobs = append(r.Blobs, "x") },
 		"wrong blob":   func(r *Run) { r.Files[record.BlobPath(record.Sum(nil))] = []byte("x") },
-		"summary":      func(r *Run) { r.Summary = []byte("{") },
+		"caller":       func(r *Run) { r.Entry.Caller = "\n" },
 	} {
 		run := newRun(s, "one", "corpus")
 		edit(&run)
@@ -150,8 +151,8 @@ func TestIdenticalSealsGiveOneRun(t *testing.T) {
 	s := stores[0]
 	for round := range 10 {
 		race()
-		lines := bytes.Count(must.Get(os.ReadFile(s.path(logFile))), []byte(`"sealed"`))
-		if count(s, runsDir) != 1 || count(s, damagedDir) != round || lines != round+1 {
+		lines := bytes.Count(must.Get(os.ReadFile(s.path(logFile))), []byte(`"asked"`))
+		if count(s, runsDir) != 1 || count(s, damagedDir) != round || lines != 8*(round+1) {
 			t.Fatalf("round %d: %d runs, %d set aside, %d logged", round, count(s, runsDir), count(s, damagedDir), lines)
 		}
 		overwrite(s.path(runsDir, idFor("one"), record.SpecFile), "damaged")
@@ -191,7 +192,8 @@ func summaries(s *Store, query Query) string {
 		must.Do(err)
 		text := ""
 		for _, entry := range page {
-			text += "<" + strings.Trim(string(entry.Summary), `"`) + ">"
+			logged, _ := log.Parse(entry.Summary) // a run may have no entry
+			text += "<" + logged.Preset + ">"
 		}
 		if pages, query.After = append(pages, text), next; next == "" {
 			return strings.Join(pages, " ")
@@ -213,9 +215,9 @@ func TestList(t *testing.T) {
 	expect(Query{Limit: 2}, "<c><b> <a>")
 	expect(Query{Limit: 1, Match: func(e Entry) bool { return e.ID != idFor("a") }}, "<c> <b>")
 
-	log := must.Get(os.OpenFile(s.path(logFile), os.O_WRONLY|os.O_APPEND, 0))
-	must.Get(log.WriteString(strings.Repeat("\x00", 3*maxLogLine) + `{"time":"2026-01-01T00:00:00Z","event":"sea`))
-	must.Do(log.Close())
+	file := must.Get(os.OpenFile(s.path(logFile), os.O_WRONLY|os.O_APPEND, 0))
+	must.Get(file.WriteString(strings.Repeat("\x00", 3*log.MaxLine) + `{"time":"2026-01-01T00:00:00Z","event":"sea`))
+	must.Do(file.Close())
 	expect(Query{}, "<c><b><a>")
 	seal(s, "d")
 	expect(Query{}, "<d><c><b><a>")

@@ -128,7 +128,7 @@ func TestPrune(t *testing.T) {
 			t.Errorf("preview %v: %+v", preview, got)
 		}
 	}
-	if server.Blobs().Has(unused) || !whole(folder(must.Get(server.Seal(t.Context(), pending, whole)))) {
+	if server.Blobs().Has(unused) || !whole(folder(must.Get(server.Seal(t.Context(), pending, whole)).Dir)) {
 		t.Error("pruning took the wrong blobs")
 	}
 }
