@@ -58,6 +58,8 @@ func parsePrefix(text string) (netip.Prefix, error) {
 type reach struct {
 	named  []netip.Prefix
 	public bool
+	// exact is set if a grant spells out the host, rather than match it by a wildcard.
+	exact bool
 }
 
 func (r reach) allows(address netip.Addr) bool {

@@ -8,11 +8,22 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spanseal/spanseal/abi"
 )
 
-const maxRedirects = 10
+const (
+	maxRedirects = 10
+
+	// resendHeader is how a plugin says that a request does no harm if it arrives
+	// twice, and resentHeader how the record says that it may have. Neither is
+	// on the wire.
+	resendHeader = "spanseal-resend"
+	resentHeader = "spanseal-resent"
+	maxResends   = 2
+	resendPause  = 250 * time.Millisecond
+)
 
 func performHTTP(ctx context.Context, l *Live, request abi.Message) (any, []byte, *abi.Fault) {
 	head, body, fault := l.exchange(ctx, request)
@@ -22,16 +33,36 @@ func performHTTP(ctx context.Context, l *Live, request abi.Message) (any, []byte
 	return head, body, fault
 }
 
-// exchange sends a plugin's request and follows its redirects. After a fault,
-// the head still says what was answered up to then.
+// exchange gets the reply to a plugin's request. A fault ends the plugin's call,
+// so it is for the host to try again when a connection breaks.
 func (l *Live) exchange(ctx context.Context, message abi.Message) (head abi.HTTPReply, body []byte, fault *abi.Fault) {
-	current, fault := admit(l.grants, message)
+	asked, fault := admit(l.grants, message)
 	if fault != nil {
 		return head, nil, fault
 	}
 	ctx, cancel := context.WithTimeout(ctx, l.timeout)
 	defer cancel()
+	for resent := 0; ; resent++ {
+		head, body, fault = l.attempt(ctx, asked)
+		if fault == nil && resent > 0 {
+			head.Headers[resentHeader] = strconv.Itoa(resent)
+		}
+		if fault == nil || fault.Detail != brokenReply || !asked.resend || resent == maxResends {
+			return head, body, fault
+		}
+		select {
+		case <-time.After(resendPause << resent):
+		case <-ctx.Done():
+			return head, body, fault
+		}
+	}
+}
+
+// attempt sends a request and follows its redirects. After a fault, the head
+// still says what was answered up to then.
+func (l *Live) attempt(ctx context.Context, current request) (head abi.HTTPReply, body []byte, fault *abi.Fault) {
 	keys := l.secrets.load()
+	current.url = new(*current.url) // the next attempt needs its placeholders
 	// The query is filled once, here: that of a redirect is the server's text.
 	if current.url.RawQuery, fault = keys.fill(current.url.RawQuery, url.QueryEscape); fault != nil {
 		return head, nil, fault
@@ -70,7 +101,7 @@ func (l *Live) send(ctx context.Context, r request, keys *keyring) (*http.Respon
 			return nil, refusal
 		}
 	}
-	response, err := l.network.transport(allowed).RoundTrip(out)
+	response, err := l.network.transport(allowed, out.URL).RoundTrip(out)
 	if errors.Is(err, errUngrantedAddress) {
 		return nil, refusal
 	}
@@ -142,7 +173,7 @@ func (l *Live) receive(response *http.Response, keys *keyring) (map[string]strin
 	headers := map[string]string{}
 	for name, values := range response.Header {
 		name = strings.ToLower(name)
-		if name != "set-cookie" && name != "set-cookie2" && len(keys.echoed(name)) == 0 {
+		if name != "set-cookie" && name != "set-cookie2" && name != resentHeader && len(keys.echoed(name)) == 0 {
 			headers[strings.ToValidUTF8(name, "\uFFFD")] = keys.scrubText(strings.Join(values, ","))
 		}
 	}

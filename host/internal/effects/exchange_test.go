@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -107,12 +108,40 @@ func TestCallsShareConnectionsButNoCookies(t *testing.T) {
 	}
 }
 
-func TestTheEnvironmentsProxyIsIgnored(t *testing.T) {
-	proxy, server := serve(t, say("proxy")), serve(t, say("direct"))
-	t.Setenv("HTTP_PROXY", proxy.URL)
-	live := liveWith(abi.Grants{HTTP: []abi.HTTPGrant{{Host: "example.com", Ports: []int{server.port()}, Addresses: []string{"127.0.0.1"}}}})
-	send(t, live, "GET", server.as("example.com"), "").wantBody(t, "direct")
-	proxy.wantUntouched(t)
+// dropping breaks the first connections, before the reply or in the midst of it.
+func dropping(times int32, then http.HandlerFunc) http.HandlerFunc {
+	var seen atomic.Int32
+	return func(w http.ResponseWriter, r *http.Request) {
+		n := seen.Add(1)
+		if n > times {
+			then(w, r)
+			return
+		}
+		if n%2 == 0 {
+			_, _ = io.WriteString(w, "half")
+			_ = http.NewResponseController(w).Flush()
+		}
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func TestARequestIsSentAgainOnlyIfItSaysSo(t *testing.T) {
+	t.Parallel()
+	once := serve(t, dropping(1, describe))
+	send(t, liveWith(granting(once)), "POST", once.URL, "pay").wantFault(t, abi.EffectFailed, "broken_reply")
+
+	twice := serve(t, dropping(2, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, r.Header.Get(resendHeader))
+		describe(w, r)
+	}))
+	got := send(t, liveWith(granting(twice)), "POST", twice.URL, "ask", resendHeader, "true")
+	got.wantBody(t, "POST / [ask] [] []")
+
+	always := serve(t, dropping(99, describe))
+	send(t, liveWith(granting(always)), "POST", always.URL, "ask", resendHeader, "true").wantFault(t, abi.EffectFailed, "broken_reply")
+	if got.Headers[resentHeader] != "2" || once.requests.Load() != 1 || always.requests.Load() != 3 {
+		t.Errorf("recorded %s; the others got %d and %d requests", got.Reply.Head, once.requests.Load(), always.requests.Load())
+	}
 }
 
 func TestRedirectsAreFollowedAndRecorded(t *testing.T) {

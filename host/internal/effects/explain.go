@@ -103,6 +103,8 @@ func (e explanation) failure(token string) string {
 		return noReply + "the name did not resolve; check its spelling and the network"
 	case connectionFailed:
 		return noReply + "the connection was refused or had no route; check that the server is running on that port"
+	case proxyFailed:
+		return noReply + "the proxy could not be reached, or refused; check HTTPS_PROXY and its password, or list the host in NO_PROXY"
 	case tlsFailed:
 		return noReply + "TLS failed; check that it speaks https and that this machine trusts its certificate"
 	case timedOut:

@@ -29,6 +29,7 @@ const (
 	secretUnusable   = "secret_unusable" // name
 	nameNotFound     = "name_not_found"
 	connectionFailed = "connection_failed"
+	proxyFailed      = "proxy_failed"
 	tlsFailed        = "tls_failed"
 	timedOut         = "timeout"
 	brokenReply      = "broken_reply"
@@ -52,6 +53,8 @@ func cause(err error) string {
 	operation, _ := errors.AsType[*net.OpError](err)
 	slow, _ := errors.AsType[net.Error](err)
 	switch {
+	case errors.Is(err, errProxyRefused), operation != nil && operation.Op == "proxyconnect":
+		return proxyFailed
 	case is[*net.DNSError](err):
 		return nameNotFound
 	case slow != nil && slow.Timeout():

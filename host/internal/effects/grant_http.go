@@ -141,6 +141,7 @@ func reachOf(grants abi.Grants, method string, place origin) (allowed reach, ok 
 			continue
 		}
 		ok = true
+		allowed.exact = allowed.exact || place.host == canonicalHost(grant.Host)
 		own := []string{place.host} // which parses only if it is an address
 		if place.host == "localhost" {
 			own = []string{"127.0.0.0/8", "::1"}

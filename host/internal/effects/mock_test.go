@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"golang.org/x/net/http/httpproxy"
+
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/canonical"
 )
@@ -78,7 +80,8 @@ func loopbackNetwork(trusted ...*mock) *network {
 		roots.AddCert(m.Certificate())
 	}
 	return &network{
-		tls: &tls.Config{RootCAs: roots},
+		tls:     &tls.Config{RootCAs: roots},
+		proxies: func() *httpproxy.Config { return &httpproxy.Config{} },
 		dial: func(dialer *net.Dialer, ctx context.Context, protocol, address string) (net.Conn, error) {
 			_, port, _ := net.SplitHostPort(address)
 			return dialer.DialContext(ctx, protocol, net.JoinHostPort("127.0.0.1", port))

@@ -25,6 +25,8 @@ type request struct {
 	origin origin
 	header http.Header
 	body   []byte
+	// resend allows another attempt if the connection breaks.
+	resend bool
 }
 
 // admit parses a plugin's request and applies every rule that needs neither
@@ -47,6 +49,7 @@ func admit(grants abi.Grants, message abi.Message) (request, *abi.Fault) {
 	if r.header, fault = admitHeaders(head.Headers); fault != nil {
 		return request{}, fault
 	}
+	r.resend = r.header.Get(resendHeader) == "true"
 	for _, name := range r.secretNames() {
 		if !maySend(grants, name, recipient{r.origin.host, r.origin.port}) {
 			return request{}, denied(ungrantedSecret, name, r.origin.String())
@@ -128,6 +131,7 @@ func (r request) outgoing(ctx context.Context, keys *keyring) (*http.Request, *a
 	if err != nil {
 		return nil, denied(invalidRequest)
 	}
+	header.Del(resendHeader)
 	out.Header = header
 	return out, nil
 }
