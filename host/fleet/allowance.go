@@ -119,7 +119,7 @@ func (g *gate) checkPlugin(plugin record.Plugin) error {
 		}
 	}
 	own, model := g.plugins[plugin.Name].Grants, abi.Grants{}
-	if plugin.Name == "llm" && firstParty(plugin) {
+	if plugin.Name == "llm" && g.firstParty(plugin) {
 		model = g.model
 	}
 	allowed := effects.Union(own, model, g.grants)
@@ -133,17 +133,19 @@ func (g *gate) checkPlugin(plugin record.Plugin) error {
 	// A module chooses where in a request a secret goes, and could have a model
 	// spell it back. So a name alone, which any module may take, earns none.
 	allowed.Secrets = g.grants.Secrets
-	if !pinned && !firstParty(plugin) && effects.Excess(plugin.Grants, allowed) != "" {
+	if !pinned && !g.firstParty(plugin) && effects.Excess(plugin.Grants, allowed) != "" {
 		return hint.Wrap(fmt.Errorf("plugin %.64q asks for a secret, and this worker does not pin its module", plugin.Name),
 			"run `spanseal lock` in the submitter's project, and put that %s beside the worker's spanseal.yaml", project.LockName)
 	}
 	return g.checkLimits(plugin)
 }
 
-// firstParty reports whether a plugin is the very one that this program embeds.
-func firstParty(plugin record.Plugin) bool {
-	build := builds.Named(plugin.Name)
-	return build != nil && len(plugin.Links) == 0 && record.Digest(build.Digest) == plugin.Module
+// firstParty reports whether a plugin is a first-party one, of any release or
+// as the worker's own lock has it.
+func (g *gate) firstParty(plugin record.Plugin) bool {
+	pin := g.lock.Plugins[plugin.Name]
+	pinned := pin.Source.Builtin == plugin.Name && pin.Module == plugin.Module
+	return len(plugin.Links) == 0 && (pinned || builds.FirstParty(plugin.Name, string(plugin.Module)))
 }
 
 func (g *gate) checkLimits(plugin record.Plugin) error {
