@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
@@ -25,8 +26,10 @@ type message struct {
 	Refusal    string     `json:"refusal,omitempty"`
 	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
-	// Some servers want their own notes back beside the tool calls.
-	ReasoningContent string   `json:"reasoning_content,omitempty"`
+	// A server wants its model's thoughts back under the name that it gave
+	// them. DeepSeek does so even if they are empty.
+	Reasoning        *string  `json:"reasoning,omitempty"`
+	ReasoningContent *string  `json:"reasoning_content,omitempty"`
 	ReasoningDetails abi.JSON `json:"reasoning_details,omitempty"`
 }
 
@@ -129,17 +132,41 @@ func (c choice) reply() (message, error) {
 	return c.Message, nil
 }
 
-// decode reads the JSON that a model was asked for. One that is not held to a
-// schema may think aloud first, or put it in a code fence.
+// decode reads the JSON object that a model was asked for. One that is not held
+// to a schema may think aloud first, and put prose or a code fence around it.
 func (c content) decode(into codec.Readable) error {
 	text := strings.TrimSpace(string(c))
 	if _, after, found := strings.Cut(text, "</think>"); found && !strings.HasPrefix(text, "{") {
-		text = strings.TrimSpace(after)
+		text = after
 	}
-	if fenced, ok := strings.CutPrefix(text, "```"); ok {
-		text = strings.TrimSuffix(strings.TrimPrefix(fenced, "json"), "```")
+	switch objects := slices.Compact(objectsIn(text)); len(objects) {
+	case 0:
+		return errors.New("it has no JSON object")
+	case 1:
+		return codec.Unmarshal([]byte(objects[0]), into)
 	}
-	return codec.Unmarshal([]byte(text), into)
+	// One of them may be a draft, or copied from a document.
+	return errors.New("it has several JSON objects")
+}
+
+// objectsIn returns the JSON objects in prose that end a line or a code fence.
+// One in the midst of a sentence is being talked about.
+func objectsIn(text string) (objects []string) {
+	const mostTried = 100 // each try may read all that follows
+	for range mostTried {
+		start := strings.IndexByte(text, '{')
+		if start < 0 {
+			break
+		}
+		raw := codec.NewReader(text[start:]).Raw()
+		text = text[start+max(len(raw), 1):]
+		restOfLine, _, _ := strings.Cut(text, "\n")
+		restOfLine = strings.TrimSpace(restOfLine)
+		if raw != "" && (restOfLine == "" || strings.HasPrefix(restOfLine, "```")) {
+			objects = append(objects, raw)
+		}
+	}
+	return objects
 }
 
 func malformed(problem string, text content) error {

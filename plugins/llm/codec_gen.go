@@ -111,6 +111,14 @@ func (v *problem) ReadJSON(r *codec.Reader) {
 			v.Type = r.Text()
 		case "code":
 			v.Code.ReadJSON(r)
+		case "details":
+			if v.Details = nil; !r.Null() {
+				v.Details = []detail{}
+				for r.Array(); r.Element(); {
+					v.Details = codec.Extend(v.Details)
+					v.Details[len(v.Details)-1].ReadJSON(r)
+				}
+			}
 		default:
 			r.Skip()
 		}
@@ -126,6 +134,12 @@ func (v *problem) WriteJSON(w *codec.Writer) {
 	w.Text(v.Type)
 	w.QuotedKey(`"code":`)
 	v.Code.WriteJSON(w)
+	w.QuotedKey(`"details":`)
+	w.Array()
+	for i0 := range v.Details {
+		v.Details[i0].WriteJSON(w)
+	}
+	w.EndArray()
 	w.EndObject()
 }
 
@@ -141,6 +155,8 @@ func (v *history) ReadJSON(r *codec.Reader) {
 					v.Turns[len(v.Turns)-1].ReadJSON(r)
 				}
 			}
+		case "quirks":
+			v.Quirks.ReadJSON(r)
 		default:
 			r.Skip()
 		}
@@ -156,6 +172,8 @@ func (v *history) WriteJSON(w *codec.Writer) {
 		v.Turns[i0].WriteJSON(w)
 	}
 	w.EndArray()
+	w.QuotedKey(`"quirks":`)
+	v.Quirks.WriteJSON(w)
 	w.EndObject()
 }
 
@@ -250,6 +268,10 @@ func (v *brief) WriteJSON(w *codec.Writer) {
 func (v *toolReport) ReadJSON(r *codec.Reader) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
+		case "tool":
+			v.Tool = r.Text()
+		case "arguments":
+			v.Arguments.ReadJSON(r)
 		case "evidence":
 			if v.Evidence = nil; !r.Null() {
 				v.Evidence = []shownPassage{}
@@ -269,6 +291,14 @@ func (v *toolReport) ReadJSON(r *codec.Reader) {
 // WriteJSON implements [codec.Writable].
 func (v *toolReport) WriteJSON(w *codec.Writer) {
 	w.Object()
+	if v.Tool != "" {
+		w.QuotedKey(`"tool":`)
+		w.Text(v.Tool)
+	}
+	if v.Arguments != "" {
+		w.QuotedKey(`"arguments":`)
+		v.Arguments.WriteJSON(w)
+	}
 	w.QuotedKey(`"evidence":`)
 	w.Array()
 	for i0 := range v.Evidence {
@@ -392,8 +422,16 @@ func (v *message) ReadJSON(r *codec.Reader) {
 			}
 		case "tool_call_id":
 			v.ToolCallID = r.Text()
+		case "reasoning":
+			if v.Reasoning = nil; !r.Null() {
+				v.Reasoning = new(string)
+				(*v.Reasoning) = r.Text()
+			}
 		case "reasoning_content":
-			v.ReasoningContent = r.Text()
+			if v.ReasoningContent = nil; !r.Null() {
+				v.ReasoningContent = new(string)
+				(*v.ReasoningContent) = r.Text()
+			}
 		case "reasoning_details":
 			r.Unmarshal(&v.ReasoningDetails)
 		default:
@@ -425,9 +463,21 @@ func (v *message) WriteJSON(w *codec.Writer) {
 		w.QuotedKey(`"tool_call_id":`)
 		w.Text(v.ToolCallID)
 	}
-	if v.ReasoningContent != "" {
+	if v.Reasoning != nil {
+		w.QuotedKey(`"reasoning":`)
+		if v.Reasoning == nil {
+			w.Null()
+		} else {
+			w.Text((*v.Reasoning))
+		}
+	}
+	if v.ReasoningContent != nil {
 		w.QuotedKey(`"reasoning_content":`)
-		w.Text(v.ReasoningContent)
+		if v.ReasoningContent == nil {
+			w.Null()
+		} else {
+			w.Text((*v.ReasoningContent))
+		}
 	}
 	if len(v.ReasoningDetails) > 0 {
 		w.QuotedKey(`"reasoning_details":`)
@@ -513,6 +563,40 @@ func (v *usage) WriteJSON(w *codec.Writer) {
 }
 
 // ReadJSON implements [codec.Readable].
+func (v *detail) ReadJSON(r *codec.Reader) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "retryDelay":
+			v.RetryDelay = r.Text()
+		case "violations":
+			if v.Violations = nil; !r.Null() {
+				v.Violations = []violation{}
+				for r.Array(); r.Element(); {
+					v.Violations = codec.Extend(v.Violations)
+					v.Violations[len(v.Violations)-1].ReadJSON(r)
+				}
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// WriteJSON implements [codec.Writable].
+func (v *detail) WriteJSON(w *codec.Writer) {
+	w.Object()
+	w.QuotedKey(`"retryDelay":`)
+	w.Text(v.RetryDelay)
+	w.QuotedKey(`"violations":`)
+	w.Array()
+	for i0 := range v.Violations {
+		v.Violations[i0].WriteJSON(w)
+	}
+	w.EndArray()
+	w.EndObject()
+}
+
+// ReadJSON implements [codec.Readable].
 func (v *turn) ReadJSON(r *codec.Reader) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
@@ -520,6 +604,14 @@ func (v *turn) ReadJSON(r *codec.Reader) {
 			v.Said.ReadJSON(r)
 		case "seen":
 			v.Seen.ReadJSON(r)
+		case "broken":
+			if v.Broken = nil; !r.Null() {
+				v.Broken = []brokenCall{}
+				for r.Array(); r.Element(); {
+					v.Broken = codec.Extend(v.Broken)
+					v.Broken[len(v.Broken)-1].ReadJSON(r)
+				}
+			}
 		default:
 			r.Skip()
 		}
@@ -533,6 +625,54 @@ func (v *turn) WriteJSON(w *codec.Writer) {
 	v.Said.WriteJSON(w)
 	w.QuotedKey(`"seen":`)
 	v.Seen.WriteJSON(w)
+	if len(v.Broken) > 0 {
+		w.QuotedKey(`"broken":`)
+		w.Array()
+		for i0 := range v.Broken {
+			v.Broken[i0].WriteJSON(w)
+		}
+		w.EndArray()
+	}
+	w.EndObject()
+}
+
+// ReadJSON implements [codec.Readable].
+func (v *quirks) ReadJSON(r *codec.Reader) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "no_tools":
+			v.NoTools = r.Bool()
+		case "no_schemas":
+			v.NoSchemas = r.Bool()
+		case "no_effort_with_tools":
+			v.NoEffortWithTools = r.Bool()
+		case "key_is_token":
+			v.KeyIsToken = r.Bool()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// WriteJSON implements [codec.Writable].
+func (v *quirks) WriteJSON(w *codec.Writer) {
+	w.Object()
+	if v.NoTools {
+		w.QuotedKey(`"no_tools":`)
+		w.Bool(v.NoTools)
+	}
+	if v.NoSchemas {
+		w.QuotedKey(`"no_schemas":`)
+		w.Bool(v.NoSchemas)
+	}
+	if v.NoEffortWithTools {
+		w.QuotedKey(`"no_effort_with_tools":`)
+		w.Bool(v.NoEffortWithTools)
+	}
+	if v.KeyIsToken {
+		w.QuotedKey(`"key_is_token":`)
+		w.Bool(v.KeyIsToken)
+	}
 	w.EndObject()
 }
 
@@ -841,6 +981,26 @@ func (v *function) WriteJSON(w *codec.Writer) {
 }
 
 // ReadJSON implements [codec.Readable].
+func (v *violation) ReadJSON(r *codec.Reader) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "quotaId":
+			v.QuotaID = r.Text()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// WriteJSON implements [codec.Writable].
+func (v *violation) WriteJSON(w *codec.Writer) {
+	w.Object()
+	w.QuotedKey(`"quotaId":`)
+	w.Text(v.QuotaID)
+	w.EndObject()
+}
+
+// ReadJSON implements [codec.Readable].
 func (v *progress) ReadJSON(r *codec.Reader) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
@@ -865,6 +1025,30 @@ func (v *progress) WriteJSON(w *codec.Writer) {
 	w.Int(int64(v.Results))
 	w.QuotedKey(`"claims":`)
 	w.Int(int64(v.Claims))
+	w.EndObject()
+}
+
+// ReadJSON implements [codec.Readable].
+func (v *brokenCall) ReadJSON(r *codec.Reader) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "request":
+			v.Request = r.Text()
+		case "arguments":
+			v.Arguments = r.Text()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// WriteJSON implements [codec.Writable].
+func (v *brokenCall) WriteJSON(w *codec.Writer) {
+	w.Object()
+	w.QuotedKey(`"request":`)
+	w.Text(v.Request)
+	w.QuotedKey(`"arguments":`)
+	w.Text(v.Arguments)
 	w.EndObject()
 }
 
@@ -990,12 +1174,14 @@ func _() {
 		SystemFingerprint string   `json:"system_fingerprint"`
 	} = completion{}
 	var _ struct {
-		Message string `json:"message"`
-		Type    string `json:"type"`
-		Code    scalar `json:"code"`
+		Message string   `json:"message"`
+		Type    string   `json:"type"`
+		Code    scalar   `json:"code"`
+		Details []detail `json:"details"`
 	} = problem{}
 	var _ struct {
-		Turns []turn `json:"turns"`
+		Turns  []turn `json:"turns"`
+		Quirks quirks `json:"quirks"`
 	} = history{}
 	var _ struct {
 		Claims *[]claim `json:"claims"`
@@ -1006,8 +1192,10 @@ func _() {
 		Question string         `json:"question"`
 	} = brief{}
 	var _ struct {
-		Evidence []shownPassage `json:"evidence"`
-		Error    string         `json:"error,omitempty"`
+		Tool      string         `json:"tool,omitempty"`
+		Arguments scalar         `json:"arguments,omitempty"`
+		Evidence  []shownPassage `json:"evidence"`
+		Error     string         `json:"error,omitempty"`
 	} = toolReport{}
 	var _ struct {
 		Checked []checkedClaim `json:"checked"`
@@ -1024,7 +1212,8 @@ func _() {
 		Refusal          string     `json:"refusal,omitempty"`
 		ToolCalls        []toolCall `json:"tool_calls,omitempty"`
 		ToolCallID       string     `json:"tool_call_id,omitempty"`
-		ReasoningContent string     `json:"reasoning_content,omitempty"`
+		Reasoning        *string    `json:"reasoning,omitempty"`
+		ReasoningContent *string    `json:"reasoning_content,omitempty"`
 		ReasoningDetails abi.JSON   `json:"reasoning_details,omitempty"`
 	} = message{}
 	var _ struct {
@@ -1043,9 +1232,20 @@ func _() {
 		TotalTokens      int `json:"total_tokens"`
 	} = usage{}
 	var _ struct {
-		Said message  `json:"said"`
-		Seen progress `json:"seen"`
+		RetryDelay string      `json:"retryDelay"`
+		Violations []violation `json:"violations"`
+	} = detail{}
+	var _ struct {
+		Said   message      `json:"said"`
+		Seen   progress     `json:"seen"`
+		Broken []brokenCall `json:"broken,omitempty"`
 	} = turn{}
+	var _ struct {
+		NoTools           bool `json:"no_tools,omitempty"`
+		NoSchemas         bool `json:"no_schemas,omitempty"`
+		NoEffortWithTools bool `json:"no_effort_with_tools,omitempty"`
+		KeyIsToken        bool `json:"key_is_token,omitempty"`
+	} = quirks{}
 	var _ struct {
 		Supports   []support `json:"supports"`
 		Statement  string    `json:"statement"`
@@ -1091,10 +1291,17 @@ func _() {
 		Parameters  abi.JSON `json:"parameters"`
 	} = function{}
 	var _ struct {
+		QuotaID string `json:"quotaId"`
+	} = violation{}
+	var _ struct {
 		Evidence int `json:"evidence"`
 		Results  int `json:"results"`
 		Claims   int `json:"claims"`
 	} = progress{}
+	var _ struct {
+		Request   string `json:"request"`
+		Arguments string `json:"arguments"`
+	} = brokenCall{}
 	var _ struct {
 		Source string `json:"source"`
 		Quote  string `json:"quote"`

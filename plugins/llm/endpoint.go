@@ -25,6 +25,7 @@ type endpoint struct {
 	options object
 	// cut says that the model read only part of the latest prompt.
 	cut bool
+	quirks
 }
 
 func configuredEndpoint() (*endpoint, error) {
@@ -45,14 +46,21 @@ func configuredEndpoint() (*endpoint, error) {
 	return e, nil
 }
 
+// azureDeployment starts the path of Azure's own form of the API, which has its
+// version in the query and its key in a header of its own.
+const azureDeployment = "/openai/deployments/"
+
 // chatURL completes a base URL. A path that names no version gets /v1.
 func chatURL(base string) string {
 	const operation = "/chat/completions"
 	url, query, hasQuery := strings.Cut(strings.TrimSpace(base), "?")
 	url = strings.TrimRight(url, "/")
+	if strings.HasSuffix(url, ".openai.azure.com") {
+		url += "/openai"
+	}
 	if !strings.HasSuffix(url, operation) {
 		_, rest, _ := strings.Cut(url, "://")
-		if !slices.ContainsFunc(strings.Split(rest, "/")[1:], isVersion) {
+		if !strings.Contains(rest, azureDeployment) && !slices.ContainsFunc(strings.Split(rest, "/")[1:], isVersion) {
 			url += "/v1"
 		}
 		url += operation
@@ -70,25 +78,27 @@ func isVersion(segment string) bool {
 // askInFormat asks for JSON that fits a schema. The prompt must describe it
 // too, since a server may not show the schema to the model, or not take one.
 func (e *endpoint) askInFormat(messages []message, format abi.JSON) (message, error) {
-	reply, err := e.ask(request{Messages: messages, ResponseFormat: format})
-	if refused, ok := errors.AsType[*statusError](err); ok && refused.lacksFormats() {
-		guest.Warn("the endpoint takes no JSON schema, so the prompt alone asks for JSON")
-		return e.ask(request{Messages: messages})
-	}
-	return reply, err
+	return e.ask(request{Messages: messages, ResponseFormat: format})
 }
 
+// ask gets the model's reply. If the endpoint refuses the request for a quirk of
+// its own, it asks again in a way that suits it.
 func (e *endpoint) ask(r request) (message, error) {
-	r.Model = e.model
+	for {
+		said, err := e.askOnce(r)
+		refused, ok := errors.AsType[*statusError](err)
+		if !ok || !e.learn(refused, r) {
+			return said, err
+		}
+	}
+}
+
+func (e *endpoint) askOnce(r request) (message, error) {
 	body, err := e.encode(r)
 	if err != nil {
 		return message{}, err
 	}
-	response, err := post(guest.Request{
-		Method: "POST", URL: e.url, Body: body,
-		// The host leaves the header out if no key is set.
-		Headers: map[string]string{"Authorization": "Bearer " + abi.SecretPlaceholder(secretName), "Content-Type": "application/json"},
-	})
+	response, err := post(guest.Request{Method: "POST", URL: e.url, Headers: e.headers(), Body: body})
 	if err != nil {
 		return message{}, err
 	}
@@ -106,14 +116,39 @@ func (e *endpoint) ask(r request) (message, error) {
 	return done.Choices[0].reply()
 }
 
+func (e *endpoint) headers() map[string]string {
+	// A completion changes nothing, so the host may resend it over a new connection.
+	headers := map[string]string{"Content-Type": "application/json", "Spanseal-Resend": "true"}
+	// The host leaves the key's header out if no key is set.
+	if key := abi.SecretPlaceholder(secretName); e.takesAPIKey() {
+		headers["api-key"] = key
+	} else {
+		headers["Authorization"] = "Bearer " + key
+	}
+	return headers
+}
+
+func (e *endpoint) takesAPIKey() bool {
+	return strings.Contains(e.url, azureDeployment) && !e.KeyIsToken
+}
+
 func (e *endpoint) encode(r request) ([]byte, error) {
+	r.Model = e.model
+	if e.NoSchemas {
+		r.ResponseFormat = nil
+	}
+	options := e.options
+	if e.NoEffortWithTools && len(r.Tools) > 0 {
+		_, options = options.split(effortOption)
+		options = append(options, member{effortOption, `"none"`})
+	}
 	encoded, err := codec.Marshal(&r)
 	if err != nil {
 		return nil, err
 	}
 	body := string(encoded)
-	if len(e.options) > 0 {
-		body = strings.TrimSuffix(body, "}") + "," + strings.TrimPrefix(e.options.String(), "{")
+	if len(options) > 0 {
+		body = strings.TrimSuffix(body, "}") + "," + strings.TrimPrefix(options.String(), "{")
 	}
 	// A document may spell a placeholder, which the host would fill with the
 	// key for the model to read. In JSON, "{{" can only be inside a string.

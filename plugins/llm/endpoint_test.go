@@ -9,13 +9,15 @@ import (
 
 func TestChatURL(t *testing.T) {
 	for base, want := range map[string]string{
-		"http://localhost:11434":                         "http://localhost:11434/v1/chat/completions",
-		" http://v100:8080/ ":                            "http://v100:8080/v1/chat/completions",
-		"https://a.example/v1/":                          "https://a.example/v1/chat/completions",
-		"https://a.example/api":                          "https://a.example/api/v1/chat/completions",
-		"https://a.example/v1beta/openai/":               "https://a.example/v1beta/openai/chat/completions",
-		"https://a.example/v1/chat/completions/":         "https://a.example/v1/chat/completions",
-		"https://a.example/d/chat/completions?version=2": "https://a.example/d/chat/completions?version=2",
+		"http://localhost:11434":                                         "http://localhost:11434/v1/chat/completions",
+		" http://v100:8080/ ":                                            "http://v100:8080/v1/chat/completions",
+		"https://a.example/v1/":                                          "https://a.example/v1/chat/completions",
+		"https://a.example/api":                                          "https://a.example/api/v1/chat/completions",
+		"https://a.example/v1beta/openai/":                               "https://a.example/v1beta/openai/chat/completions",
+		"https://a.example/v1/chat/completions/":                         "https://a.example/v1/chat/completions",
+		"https://a.example/d/chat/completions?version=2":                 "https://a.example/d/chat/completions?version=2",
+		"https://a.example/openai/deployments/X/?api-version=2024-10-21": "https://a.example/openai/deployments/X/chat/completions?api-version=2024-10-21",
+		"https://a.openai.azure.com/":                                    "https://a.openai.azure.com/openai/v1/chat/completions",
 	} {
 		equal(t, chatURL(base), want)
 	}
@@ -74,7 +76,7 @@ func TestRetriesAreBounded(t *testing.T) {
 	}{
 		{chatmock.Fail(503, "unavailable_error", "Loading model"),
 			[]time.Duration{time.Second, 2 * time.Second, 4 * time.Second, 8 * time.Second}, "after 5 attempts, the endpoint answered 503: Loading model"},
-		{chatmock.Fail(429, "insufficient_quota", "no credit", "Retry-After", "1"), nil, "waiting will not help"},
+		{chatmock.Fail(429, "insufficient_quota", "no credit", "Retry-After", "1"), nil, "quota is used up"},
 		{chatmock.Fail(429, "rate_limit_error", "daily limit", "Retry-After", "3600"), nil, "a pause of 1h0m0s"},
 		{chatmock.Fail(429, "rate_limit_error", "for ever", "Retry-After", "1e300"), nil, "try again later"},
 		{chatmock.Fail(400, "exceed_context_size_error", "too long"), nil, "400: too long"},

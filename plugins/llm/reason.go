@@ -6,19 +6,26 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/sdk/go/codec"
-	"github.com/spanseal/spanseal/sdk/go/guest"
 )
 
 // history is the state between rounds. It holds only what the model said; the
 // other side of the conversation is rebuilt from the host's input.
 type history struct {
-	Turns []turn `json:"turns"`
+	Turns  []turn `json:"turns"`
+	Quirks quirks `json:"quirks"`
 }
 
 type turn struct {
 	Said message `json:"said"`
 	// Seen is how far the run had come when the model spoke.
-	Seen progress `json:"seen"`
+	Seen   progress     `json:"seen"`
+	Broken []brokenCall `json:"broken,omitempty"`
+}
+
+// brokenCall is a tool call that was not made, as its arguments were no JSON object.
+type brokenCall struct {
+	Request   string `json:"request"`
+	Arguments string `json:"arguments"`
 }
 
 // progress counts the entries of an [abi.ReasonInput], whose lists only grow.
@@ -53,13 +60,16 @@ func reason(in abi.ReasonInput) (out abi.ReasonOutput, err error) {
 	if err != nil {
 		return out, err
 	}
+	model.quirks = past.Quirks
 	tools := describeTools(in.Tools)
 	said, err := consult(model, in, past, tools)
 	if err != nil {
 		return out, err
 	}
-	if len(said.ToolCalls) > 0 {
-		out.Requests, err = toolRequests(said.ToolCalls, tools, len(past.Turns))
+	now := turn{Said: said, Seen: progressOf(in)}
+	if !now.answered() {
+		out.Requests = now.toolRequests(tools, len(past.Turns))
+		out.Again = len(out.Requests) == 0 // the model has still to hear that its calls were broken
 	} else {
 		out.Claims, err = readClaims(said.Content, in)
 		if model.cut && len(out.Claims) == 0 {
@@ -67,10 +77,9 @@ func reason(in abi.ReasonInput) (out abi.ReasonOutput, err error) {
 		}
 		// The model gets one second chance, so only its first answer waits for a verdict.
 		out.Again = len(out.Claims) > 0 && in.RoundsLeft > 0 && !slices.ContainsFunc(past.Turns, turn.answered)
-		said = message{Role: said.Role, Content: said.Content}
 	}
 	if err == nil && (out.Again || len(out.Requests) > 0) {
-		past.Turns = append(past.Turns, turn{said, progressOf(in)})
+		past.Turns, past.Quirks = append(past.Turns, now), model.quirks
 		out.State, err = codec.Marshal(&past)
 	}
 	return out, err
@@ -79,18 +88,16 @@ func reason(in abi.ReasonInput) (out abi.ReasonOutput, err error) {
 // consult gets the model's next move. While it may call tools it cannot be held
 // to the answer's schema, so it is asked again if it answers in another form.
 func consult(model *endpoint, in abi.ReasonInput, past history, tools []tool) (message, error) {
-	conversation := transcript(in, past)
-	if len(tools) > 0 && in.RoundsLeft > 0 {
-		said, err := model.ask(request{Messages: withInstructions(reasonInstructions(in, true), conversation), Tools: tools})
-		if refused, ok := errors.AsType[*statusError](err); ok && refused.lacksTools() {
-			guest.Warn("the model cannot call tools, so it answers from the evidence at hand: " + excerpt(refused.Message))
-		} else if err != nil || len(said.ToolCalls) > 0 {
+	if len(tools) > 0 && in.RoundsLeft > 0 && !model.NoTools {
+		said, err := model.ask(request{Messages: withInstructions(reasonInstructions(in, true), transcript(in, past, true)), Tools: tools})
+		if err != nil && !model.NoTools {
 			return said, err
-		} else if _, err := readClaims(said.Content, in); err == nil {
+		}
+		if _, unread := readClaims(said.Content, in); unread == nil || len(said.ToolCalls) > 0 {
 			return said, nil
 		}
 	}
-	said, err := model.askInFormat(withInstructions(reasonInstructions(in, false), conversation), strictFormat("answer", answerSchema))
+	said, err := model.askInFormat(withInstructions(reasonInstructions(in, false), transcript(in, past, false)), strictFormat("answer", answerSchema))
 	if err == nil && len(said.ToolCalls) > 0 {
 		err = malformed("it calls a tool, although none was offered", content(said.ToolCalls[0].Function.Name))
 	}

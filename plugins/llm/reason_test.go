@@ -160,10 +160,8 @@ func TestToolRounds(t *testing.T) {
 		t.Errorf("the last round does not have to answer: %+v", last)
 	}
 	contains(t, before.Messages[1].Content, `{"tool":"db.rows","input":{"n":19.90},"sources":["E1"]}`)
-	equal(t, last.Messages[1], before.Messages[1])
-	equal(t, last.Messages[3].Content, `{"evidence":[{"source":"E2"},{"source":"E3","text":"Invoices are kept ten years."}]}`)
-	contains(t, last.Messages[4].Content, "plugin_error too short")
-	contains(t, last.Messages[5].Content, "not run")
+	contains(t, last.Messages[1].Content, before.Messages[1].Content, "plugin_error too short", "not run",
+		`{"tool":"search","arguments":"{\"query\":\"invoices\"}","evidence":[{"source":"E2"},{"source":"E3","text":"Invoices are kept ten years."}]}`)
 }
 
 func TestUntidyToolCallsGoBackValid(t *testing.T) {
@@ -222,7 +220,10 @@ func TestOtherWaysToAnAnswer(t *testing.T) {
 		script []chatmock.Step
 		tokens int
 	}{
-		"a fence after thoughts": {[]chatmock.Step{chatmock.Say("<think>{no}</think>\n```json\n" + answer + "\n```")}, chatmock.Tokens},
+		"a fence after thoughts":   {[]chatmock.Step{chatmock.Say("<think>{no}</think>\n```json\n" + answer + "\n```")}, chatmock.Tokens},
+		"prose around a fence":     {[]chatmock.Step{chatmock.Say("Sure {name}! I won't say {\"claims\":[]}, but:\r\n```JSON\r\n" + answer + "\r\n```\r\nAnything else?")}, chatmock.Tokens},
+		"prose before":             {[]chatmock.Step{chatmock.Say("Here it is: " + answer)}, chatmock.Tokens},
+		"OpenRouter without tools": {[]chatmock.Step{reply(404, `{"error":{"message":"No endpoints found that support tool use.","code":404}}`), chatmock.Say(answer)}, chatmock.Tokens},
 		"content in parts": {[]chatmock.Step{chatmock.Finish("stop", map[string]any{"content": []map[string]any{
 			{"type": "thinking", "thinking": []any{}}, {"type": "text", "text": answer}}})}, chatmock.Tokens},
 		"prose first":               {[]chatmock.Step{chatmock.Say("Seven years."), chatmock.Say(answer)}, 2 * chatmock.Tokens},
@@ -245,9 +246,7 @@ func TestOtherWaysToAnAnswer(t *testing.T) {
 	}
 }
 
-func raw(body string) chatmock.Step {
-	return func(w http.ResponseWriter, _ chatmock.Request) { _, _ = io.WriteString(w, body) }
-}
+func raw(body string) chatmock.Step { return reply(http.StatusOK, body) }
 
 func TestABadReplyIsNeverAnAbstention(t *testing.T) {
 	for _, c := range []struct {
@@ -265,7 +264,7 @@ func TestABadReplyIsNeverAnAbstention(t *testing.T) {
 		{chatmock.Say(`{"claims":[{}]}`), "lacks its statement"},
 		{chatmock.Say(`{"claims":[{"statement":"x","supports":[{"quote":"x"}]}]}`), "or a source"},
 		{chatmock.Say(`{"claims":[]} but really seven`), "malformed"},
-		{chatmock.Call("search", `{"query":`), "malformed"},
+		{chatmock.Say("{\"claims\":[]}\nor rather\n{\"claims\":[{}]}"), "several JSON objects"},
 		{raw(`<html>Sign in</html>`), "not a chat completion"},
 		{raw(`{"error":{"message":"upstream failed"}}`), "no choices: upstream failed"},
 		{chatmock.Fail(401, "invalid_request_error", "bad key"), "check the key in SPANSEAL_SECRET_MODEL_KEY"},

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spanseal/spanseal/sdk/go/guest"
@@ -33,7 +34,7 @@ func post(request guest.Request) (guest.Response, error) {
 		if attempt == maxAttempts {
 			return response, errors.New("after " + strconv.Itoa(attempt) + " attempts, " + failure.Error())
 		}
-		pause, told := retryAfter(response.Headers)
+		pause, told := retryAfter(response.Headers, failure.problem)
 		if pause > maxPause {
 			return response, errors.New(failure.Error() + "; it asks for a pause of " + pause.String() + ", so try again later")
 		}
@@ -46,7 +47,12 @@ func post(request guest.Request) (guest.Response, error) {
 }
 
 // retryAfter returns the pause that a reply asks for, if it does.
-func retryAfter(headers map[string]string) (time.Duration, bool) {
+func retryAfter(headers map[string]string, p problem) (time.Duration, bool) {
+	for _, d := range p.Details {
+		if pause, ok := parseDuration(strings.TrimSuffix(d.RetryDelay, "s"), time.Second); ok {
+			return pause, true
+		}
+	}
 	if pause, ok := parseDuration(headers["retry-after-ms"], time.Millisecond); ok {
 		return pause, true
 	}

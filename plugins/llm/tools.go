@@ -100,20 +100,22 @@ func withItems(value string) string {
 	return schema.String()
 }
 
-// toolRequests turns a reply's calls into requests. It also mends the calls,
+// toolRequests turns the calls of a turn into requests. It also mends the calls,
 // so that the API accepts them back as history.
-func toolRequests(calls []toolCall, tools []tool, turn int) ([]abi.ToolRequest, error) {
-	var requests []abi.ToolRequest
+func (t *turn) toolRequests(tools []tool, number int) (requests []abi.ToolRequest) {
+	calls := t.Said.ToolCalls
 	for i := range calls {
-		call, name := &calls[i], requestName(turn, i)
+		call, name := &calls[i], requestName(number, i)
 		call.Type, call.Function.Arguments = "function", cmp.Or(call.Function.Arguments, "{}")
+		call.Function.Name = cmp.Or(call.Function.Name, "unnamed")
 		if call.ID == "" || slices.ContainsFunc(calls[:i], func(other toolCall) bool { return other.ID == call.ID }) {
 			call.ID = name
 		}
 		arguments, ok := parseObject(string(call.Function.Arguments))
-		if !ok || call.Function.Name == "" {
-			return nil, malformed("a tool call needs a name, and a JSON object as its arguments",
-				content(call.Function.Name)+" "+content(call.Function.Arguments))
+		if !ok {
+			t.Broken = append(t.Broken, brokenCall{name, excerpt(string(call.Function.Arguments))})
+			call.Function = functionCall{validName(call.Function.Name), "{}"}
+			continue
 		}
 		// An unknown tool or a wrong input goes to the host, which records the
 		// fault, and the model hears of it in the next round.
@@ -127,7 +129,7 @@ func toolRequests(calls []toolCall, tools []tool, turn int) ([]abi.ToolRequest, 
 		call.Function.Name = validName(call.Function.Name)
 		requests = append(requests, request)
 	}
-	return requests, nil
+	return requests
 }
 
 // requestName is unique in a run, which a server's own ids need not be.

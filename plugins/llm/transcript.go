@@ -33,8 +33,11 @@ type plannedCall struct {
 }
 
 type toolReport struct {
-	Evidence []shownPassage `json:"evidence"`
-	Error    string         `json:"error,omitempty"`
+	// Tool and Arguments are given if the conversation does not show the call.
+	Tool      string         `json:"tool,omitempty"`
+	Arguments scalar         `json:"arguments,omitempty"`
+	Evidence  []shownPassage `json:"evidence"`
+	Error     string         `json:"error,omitempty"`
 }
 
 type feedback struct {
@@ -61,7 +64,10 @@ type narrator struct {
 
 // transcript rebuilds the conversation. Earlier messages come out the same in
 // every round, so that a server can reuse its cache of the prompt.
-func transcript(in abi.ReasonInput, past history) []message {
+//
+// Without tools on offer, the results of earlier calls are told as the user's
+// text: Bedrock refuses tool messages then, and other models go on calling.
+func transcript(in abi.ReasonInput, past history, withTools bool) []message {
 	n := narrator{in: in, indexOf: make(map[string]int, len(in.Evidence)), shown: make([]bool, len(in.Evidence))}
 	for i, evidence := range in.Evidence {
 		n.indexOf[evidence.ID] = i
@@ -74,14 +80,21 @@ func transcript(in abi.ReasonInput, past history) []message {
 
 	messages := []message{n.opening(marks[0])}
 	for i, t := range past.Turns {
-		messages = append(messages, t.Said)
+		if withTools || t.answered() {
+			messages = append(messages, t.Said)
+		}
 		from, to := marks[i], marks[i+1]
 		if t.answered() {
 			messages = append(messages, n.verdicts(from.Claims, to.Claims))
 		}
 		for j, call := range t.Said.ToolCalls {
-			report := n.report(in.Results[from.Results:to.Results], requestName(i, j))
-			messages = append(messages, message{Role: "tool", ToolCallID: call.ID, Content: asData(&report)})
+			report := n.report(t, in.Results[from.Results:to.Results], requestName(i, j))
+			if withTools {
+				messages = append(messages, message{Role: "tool", ToolCallID: call.ID, Content: asData(&report)})
+			} else {
+				report.Tool, report.Arguments = call.Function.Name, call.Function.Arguments
+				messages[len(messages)-1].Content += "\n" + asData(&report)
+			}
 		}
 	}
 	return messages
@@ -113,7 +126,10 @@ func (n narrator) passage(i int) shownPassage {
 	return p
 }
 
-func (n narrator) report(results []abi.ToolResult, name string) (report toolReport) {
+func (n narrator) report(t turn, results []abi.ToolResult, name string) (report toolReport) {
+	if at := slices.IndexFunc(t.Broken, func(call brokenCall) bool { return call.Request == name }); at >= 0 {
+		return toolReport{Error: "not run, because the arguments must be one JSON object, and were: " + t.Broken[at].Arguments}
+	}
 	at := slices.IndexFunc(results, func(result abi.ToolResult) bool { return result.Name == name })
 	if at < 0 {
 		return toolReport{Error: "not run"}

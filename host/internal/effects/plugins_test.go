@@ -14,7 +14,8 @@ import (
 
 func TestTheModelPlugin(t *testing.T) {
 	const sentence = "Audit logs are kept seven years."
-	endpoint := chatmock.New(keyMiddle, chatmock.Fail(429, "rate_limit_error", "slow down", "Retry-After-Ms", "20"), chatmock.Quote(sentence))
+	endpoint := chatmock.New(keyMiddle, chatmock.Fail(429, "rate_limit_error", "slow down", "Retry-After-Ms", "20"),
+		func(http.ResponseWriter, chatmock.Request) { panic(http.ErrAbortHandler) }, chatmock.Quote(sentence))
 	server := serve(t, endpoint.ServeHTTP)
 	grant, err := GrantFor(server.URL)
 	if err != nil {
@@ -44,7 +45,7 @@ func TestTheModelPlugin(t *testing.T) {
 	if !slices.Equal(slices.Compact(kinds), []abi.EffectKind{abi.EffectHTTP, abi.EffectWait, abi.EffectHTTP}) {
 		t.Errorf("effects = %v", kinds)
 	}
-	if prompt := endpoint.Requests()[1].Messages[1].Content; strings.Contains(prompt, keyMiddle) {
+	if prompt := endpoint.Requests()[2].Messages[1].Content; strings.Contains(prompt, keyMiddle) {
 		t.Errorf("a document got the key into the prompt: %s", prompt)
 	}
 	server.Close()

@@ -28,6 +28,9 @@ type Message struct {
 	Content    string     `json:"content"`
 	ToolCalls  []ToolCall `json:"tool_calls"`
 	ToolCallID string     `json:"tool_call_id"`
+	// A model's thoughts, under each of the names that servers give them.
+	Reasoning        *string `json:"reasoning"`
+	ReasoningContent *string `json:"reasoning_content"`
 }
 
 // ToolCall is a call that the model made earlier.
@@ -76,6 +79,9 @@ func read(r *http.Request) (request Request, err error) {
 	}
 	if request.Tools != nil && request.ResponseFormat != nil {
 		return request, errors.New("a local server would never call a tool while its output is constrained")
+	}
+	if request.Tools == nil && slices.ContainsFunc(request.Messages, func(m Message) bool { return m.Role == "tool" }) {
+		return request, errors.New("as on Bedrock, earlier tool calls need tools on offer")
 	}
 	return request, errors.Join(checkMessages(request.Messages), checkTools(request.Tools), request.ResponseFormat.check())
 }

@@ -98,15 +98,15 @@ func Judge(verdict string) Step {
 
 func (r Request) sourceOf(quote string) string {
 	for _, message := range r.Messages {
-		var shown struct {
-			Evidence []struct{ Source, Text string }
-		}
-		if json.Unmarshal([]byte(message.Content), &shown) != nil {
-			continue
-		}
-		for _, evidence := range shown.Evidence {
-			if strings.Contains(evidence.Text, quote) {
-				return evidence.Source
+		for line := range strings.Lines(message.Content) {
+			var shown struct {
+				Evidence []struct{ Source, Text string }
+			}
+			_ = json.Unmarshal([]byte(line), &shown) // any other line has no evidence
+			for _, evidence := range shown.Evidence {
+				if strings.Contains(evidence.Text, quote) {
+					return evidence.Source
+				}
 			}
 		}
 	}
