@@ -105,7 +105,15 @@ func (c *corpora) pin(ctx context.Context, source corpusSource) (pinnedCorpus, e
 	if c.options.Refresh > 0 && !source.supplied {
 		c.watch.check(key, source.Source, c.options.Refresh, c.pinned.Clear)
 	}
-	return c.pinned.Get(ctx, key, func() (pinnedCorpus, error) { return c.read(ctx, source) })
+	return c.pinned.Get(ctx, key, func() (pinnedCorpus, error) { return c.read(c.caching(ctx), source) })
+}
+
+// caching returns the context in which the corpus is read and indexed.
+func (c *corpora) caching(ctx context.Context) context.Context {
+	if c.options.Transient {
+		return plugin.WithTransient(ctx)
+	}
+	return ctx
 }
 
 func (c *corpora) read(ctx context.Context, source corpusSource) (pinned pinnedCorpus, err error) {

@@ -19,6 +19,9 @@ type RunOptions struct {
 	Encoding string
 	// Documents, if not nil, are the corpus instead.
 	Documents []Document
+	// Transient says that the corpus may never be seen again. Its index is then
+	// kept for a while in memory, and not in the cache.
+	Transient bool
 	// SpecDir is where a relative corpus_path starts; by default the working
 	// folder.
 	SpecDir string

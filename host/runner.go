@@ -156,7 +156,7 @@ func (r *Runner) run(ctx context.Context, spec record.Spec, mode record.Mode, wo
 	if err != nil {
 		return nil, err
 	}
-	result, err := r.perform(ctx, d.Ready)
+	result, err := r.perform(r.corpora.caching(ctx), d.Ready)
 	if err != nil {
 		return nil, logFailure(r.host.runtime, d.Ready, err)
 	}

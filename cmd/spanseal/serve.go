@@ -21,7 +21,7 @@ type serveFlags struct {
 	*runFlags
 	server.Options
 	addr, tokenFile, certFile, keyFile string
-	body                               byteSize
+	body, activeBytes                  byteSize
 	level                              slog.Level
 }
 
@@ -54,7 +54,8 @@ that are under way, and then stops.`,
 			return err
 		}
 		var blocked atomic.Bool
-		f.Run, f.Limits.Body, f.Log = f.RunOptions, int64(f.body), f.logger(a.err.terminal)
+		f.Run, f.Log = f.RunOptions, f.logger(a.err.terminal)
+		f.Limits.Body, f.Limits.ActiveBytes = int64(f.body), int64(f.activeBytes)
 		f.Sealed = func(result *host.Result) { blocked.CompareAndSwap(false, result.VerifyFailures > 0) }
 		listener, url, err := f.listen()
 		if err != nil {
@@ -78,7 +79,7 @@ that are under way, and then stops.`,
 
 func addServeFlags(cmd *cobra.Command) *serveFlags {
 	usual, flags := server.DefaultLimits(), cmd.Flags()
-	f := &serveFlags{runFlags: addRunFlags(cmd).withModel(cmd), body: byteSize(usual.Body)}
+	f := &serveFlags{runFlags: addRunFlags(cmd).withModel(cmd), body: byteSize(usual.Body), activeBytes: byteSize(usual.ActiveBytes)}
 	flags.StringVar(&f.addr, "addr", "127.0.0.1:8080", "the `host:port` to listen on; port 0 is any free one")
 	flags.StringVar(&f.tokenFile, "token-file", "", "the `file` that keeps the token (default: spanseal/token in the user's configuration folder)")
 	flags.StringVar(&f.certFile, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `file`")
@@ -94,6 +95,7 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 	flags.Var(&f.body, "max-body", "the largest request, such as 64MiB")
 	flags.IntVar(&f.Limits.Rate, "max-rate", usual.Rate, "the most `requests` a second")
 	flags.IntVar(&f.Limits.Active, "max-active", 0, "the most `requests` that are worked on at once (default: 32 for each core)")
+	flags.Var(&f.activeBytes, "max-active-bytes", "the most that the bodies of those requests come to")
 	flags.IntVar(&f.Limits.Queue, "max-queue", usual.Queue, "the most `requests` that wait their turn")
 	flags.DurationVar(&f.Limits.Wait, "max-wait", usual.Wait, "how long a request may wait its turn")
 	flags.DurationVar(&f.Limits.Transfer, "transfer-timeout", usual.Transfer, "how long a client may take to send a body, or stall a reply")

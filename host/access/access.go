@@ -33,6 +33,9 @@ type Identity struct {
 	// Corpora and Plugins are those that an asker was given.
 	Corpora []string `json:"corpora"`
 	Plugins []string `json:"plugins"`
+
+	// from are the holder or the groups whose rights these are.
+	from []stored
 }
 
 // OperatorName is the caller who holds the server's own token.
@@ -61,7 +64,8 @@ func (i Identity) HasPlugin(name string) bool {
 }
 
 // with returns the identity with all that user was given as well.
-func (i Identity) with(user User) Identity {
+func (i Identity) with(user stored) Identity {
+	i.from = append(slices.Clip(i.from), user)
 	i.Roles = union(i.Roles, []Role{user.Role})
 	i.Corpora = union(i.Corpora, user.Corpora)
 	i.Plugins = union(i.Plugins, user.Plugins)

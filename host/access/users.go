@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -54,8 +55,8 @@ type stored struct {
 type roll struct {
 	Users []stored `json:"users"`
 
-	byToken map[record.Digest]User
-	byName  map[string]User
+	byToken map[record.Digest]stored
+	byName  map[string]stored
 }
 
 // OpenUsers returns the users of a host's artifacts folder. It reads nothing yet.
@@ -127,6 +128,18 @@ func (u *Users) Identify(token string) (Identity, error) {
 	return Identity{Name: user.Name}.with(user), nil
 }
 
+// Revoked reports whether any user or group that an identity has its rights from
+// has since been removed or changed. If that cannot be told, it has.
+func (u *Users) Revoked(identity Identity) bool {
+	if len(identity.from) == 0 {
+		return false
+	}
+	current, err := u.current()
+	return err != nil || slices.ContainsFunc(identity.from, func(then stored) bool {
+		return !reflect.DeepEqual(then, current.byName[then.Name])
+	})
+}
+
 // member returns the identity of somebody who is in these groups.
 func (u *Users) member(name string, groups []string) (Identity, error) {
 	current, err := u.current()
@@ -169,7 +182,7 @@ func (u *Users) current() (*roll, error) {
 }
 
 func readRoll(file io.Reader) (*roll, error) {
-	read := &roll{byToken: map[record.Digest]User{}, byName: map[string]User{}}
+	read := &roll{byToken: map[record.Digest]stored{}, byName: map[string]stored{}}
 	// A member that this version does not know might take a right away.
 	if err := json.UnmarshalRead(file, read, json.RejectUnknownMembers(true)); err != nil {
 		return nil, err
@@ -178,9 +191,9 @@ func readRoll(file io.Reader) (*roll, error) {
 		if err := user.validate(); err != nil {
 			return nil, err
 		}
-		read.byName[user.Name] = user.User
+		read.byName[user.Name] = user
 		if !user.IsGroup() {
-			read.byToken[user.Token] = user.User
+			read.byToken[user.Token] = user
 		}
 	}
 	return read, nil

@@ -33,6 +33,10 @@ type Options struct {
 	// Run says how runs are made. Its preset defaults to [host.AgentPreset],
 	// and the agent replaces any reasoner or model.
 	Run host.RunOptions
+	// Runner, if set, is one from [NewRunner] that several servers share, in place of Run.
+	Runner *host.Runner
+	// Caller, if set, says whom the log names for a request over HTTP.
+	Caller func(http.Header) host.Caller
 	// Ended, if set, is told of each run as it is sealed, or of why it could
 	// not be. It may be called from any goroutine.
 	Ended func(*host.Result, error)
@@ -66,12 +70,13 @@ type Server struct {
 // New checks the preset, its tools and the corpus, of which a large one is
 // still being read when it returns. The caller closes the server, before its host.
 func New(ctx context.Context, h *host.Host, options Options) (*Server, error) {
-	options.Run.Preset = cmp.Or(options.Run.Preset, host.AgentPreset)
-	options.Run.Reasoner, options.Run.Model = host.AgentReasoner, host.Model{}
 	options.MaxSessions, options.IdleTimeout = cmp.Or(options.MaxSessions, 64), cmp.Or(options.IdleTimeout, 30*time.Minute)
-	runner, err := h.Runner(ctx, options.Run)
-	if err != nil {
-		return nil, err
+	runner := options.Runner
+	if runner == nil {
+		var err error
+		if runner, err = NewRunner(ctx, h, options.Run); err != nil {
+			return nil, err
+		}
 	}
 	spec, err := specOf("")
 	if err == nil {
@@ -89,6 +94,7 @@ func New(ctx context.Context, h *host.Host, options Options) (*Server, error) {
 	s.protocol = sdk.NewServer(&sdk.Implementation{Name: "spanseal", Version: host.Version()}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
+	s.protocol.AddReceivingMiddleware(s.nameCaller)
 	s.addMoves()
 	if err := s.addTools(tools); err != nil {
 		return nil, err
@@ -108,6 +114,14 @@ func New(ctx context.Context, h *host.Host, options Options) (*Server, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// NewRunner returns a runner that leaves the reasoning to an agent, as
+// [Options.Run] describes.
+func NewRunner(ctx context.Context, h *host.Host, options host.RunOptions) (*host.Runner, error) {
+	options.Preset = cmp.Or(options.Preset, host.AgentPreset)
+	options.Reasoner, options.Model = host.AgentReasoner, host.Model{}
+	return h.Runner(ctx, options)
 }
 
 // specOf returns the problem of a run, whose agent may not have stated one.

@@ -25,6 +25,7 @@ type session struct {
 	// turn is held for each move, and guards the rest.
 	turn         chan struct{}
 	agent        host.Agent
+	caller       host.Caller
 	conversation *host.Conversation
 	// latest has, by a tool's name, the id of the last evidence that it gave.
 	latest map[string]string
@@ -85,6 +86,7 @@ func (s *Server) handler(play move) sdk.ToolHandler {
 			return nil, err
 		}
 		if session.conversation == nil {
+			session.caller = host.CallerOf(ctx)
 			if client := request.ClientInfo(); client != nil {
 				session.agent = host.Agent{Name: client.Name, Version: client.Version}
 			}
@@ -120,7 +122,7 @@ func (s *session) open(question string) error {
 		return err
 	}
 	s.latest = map[string]string{}
-	if s.conversation, err = s.server.runner.Converse(s.life, spec, s.agent); err == nil {
+	if s.conversation, err = s.server.runner.Converse(host.WithCaller(s.life, s.caller), spec, s.agent); err == nil {
 		return nil
 	}
 	if ended, ok := errors.AsType[*host.EndedError](err); ok {

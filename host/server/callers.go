@@ -69,7 +69,7 @@ func (s *Server) authorize(x *exchange, allowed roles) (err error) {
 	if !x.who.Is(allowed...) {
 		return refuse(http.StatusForbidden, "forbidden", "this is for the roles %q, and yours are %q", allowed, x.who.Roles)
 	}
-	caller, err := callerOf(x.request, x.who)
+	caller, err := callerOf(x.request.Header, x.who)
 	if err != nil {
 		return refuse(http.StatusBadRequest, "malformed", "the header %s: %v", labelsHeader, err).advise("write labels as in `%s: ticket=T-17&team=legal`", labelsHeader)
 	}
@@ -79,9 +79,9 @@ func (s *Server) authorize(x *exchange, allowed roles) (err error) {
 }
 
 // callerOf returns what the log will say of a request's caller.
-func callerOf(r *http.Request, who access.Identity) (host.Caller, error) {
-	caller := host.Caller{Name: who.Name, Traceparent: r.Header.Get("Traceparent"), Labels: map[string]string{}}
-	labels, err := url.ParseQuery(strings.Join(r.Header.Values(labelsHeader), "&"))
+func callerOf(header http.Header, who access.Identity) (host.Caller, error) {
+	caller := host.Caller{Name: who.Name, Traceparent: header.Get("Traceparent"), Labels: map[string]string{}}
+	labels, err := url.ParseQuery(strings.Join(header.Values(labelsHeader), "&"))
 	if err != nil {
 		return caller, err
 	}

@@ -22,11 +22,11 @@ type catalog struct {
 	// corpora and presets are the only names that reach the host, which would
 	// take any other corpus for a path.
 	corpora, presets []string
-	// agentPresets leave the reasoning to an agent, and so serve only for MCP.
-	agentPresets []string
 	// reaching has, for each preset, the plugins that an asker must be given.
 	reaching map[string][]string
-	runners  *memo.Memo[[2]string, *host.Runner]
+	// runners and agentRunners are kept by preset and corpus.
+	runners      *memo.Memo[[2]string, *host.Runner]
+	agentRunners *memo.Memo[[2]string, agentRunner]
 }
 
 // choice is the part of a request that says how its run is made.
@@ -47,7 +47,8 @@ func newCatalog(ctx context.Context, h *host.Host, defaults host.RunOptions) (*c
 			return nil, err
 		}
 	}
-	c.runners = memo.New[[2]string, *host.Runner]((len(names.Presets) + 1) * (len(c.corpora) + 1))
+	choices := (len(names.Presets) + 1) * (len(c.corpora) + 1)
+	c.runners, c.agentRunners = memo.New[[2]string, *host.Runner](choices), memo.New[[2]string, agentRunner](choices)
 	if !slices.Contains(c.presets, c.defaults.Preset) {
 		return nil, fmt.Errorf("there is no preset %q that needs no agent; there are %q", c.defaults.Preset, c.presets)
 	}
@@ -74,9 +75,8 @@ func (c *catalog) addPreset(ctx context.Context, preset string) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(plan.Nodes, func(node record.Node) bool { return slices.Contains(node.Functions, host.AgentReasoner) }) {
-		c.agentPresets = append(c.agentPresets, preset)
-	} else {
+	// One that is left to an agent serves only for MCP.
+	if !slices.ContainsFunc(plan.Nodes, func(node record.Node) bool { return slices.Contains(node.Functions, host.AgentReasoner) }) {
 		c.presets = append(c.presets, preset)
 	}
 	c.reaching[preset], err = runner.Reaching(ctx)
@@ -94,14 +94,14 @@ func (c *catalog) runner(x *exchange, chosen choice) (runner *host.Runner, err e
 	if chosen.Seed != nil {
 		options.Seed = *chosen.Seed
 	}
-	if options.Preset, err = c.preset(x.who, chosen.Preset, c.defaults.Preset, c.presets); err != nil {
+	if options.Preset, err = c.preset(x.who, chosen.Preset); err != nil {
 		return nil, err
 	}
 	switch {
 	case chosen.Corpus != "" && chosen.Documents != nil:
 		return nil, refuse(http.StatusUnprocessableEntity, "invalid_request", `a request has "corpus" or "documents", not both`)
 	case chosen.Documents != nil:
-		options.Documents = chosen.Documents
+		options.Documents, options.Transient = chosen.Documents, true
 		return c.supplied(x.life, options)
 	}
 	if options.Corpus, err = c.corpus(x.who, chosen.Corpus); err != nil {
@@ -110,10 +110,15 @@ func (c *catalog) runner(x *exchange, chosen choice) (runner *host.Runner, err e
 	if runner, err = c.shared(x.life, options); err != nil {
 		return nil, err
 	}
-	if err := runner.Pin(x.life); err != nil {
-		return nil, fmt.Errorf("%w: %w", refuse(http.StatusServiceUnavailable, "corpus_unreadable", "the corpus cannot be read").advise(seeTheLog), err)
+	return runner.WithSeed(options.Seed), pin(x.life, runner)
+}
+
+// pin reads one of the server's own corpora.
+func pin(ctx context.Context, runner *host.Runner) error {
+	if err := runner.Pin(ctx); err != nil {
+		return fmt.Errorf("%w: %w", refuse(http.StatusServiceUnavailable, "corpus_unreadable", "the corpus cannot be read").advise(seeTheLog), err)
 	}
-	return runner.WithSeed(options.Seed), nil
+	return nil
 }
 
 func (c *catalog) supplied(ctx context.Context, options host.RunOptions) (*host.Runner, error) {
@@ -130,21 +135,21 @@ func (c *catalog) supplied(ctx context.Context, options host.RunOptions) (*host.
 // hasPreset reports whether a caller was given each plugin of a preset that
 // reaches beyond its input.
 func (c *catalog) hasPreset(who access.Identity, preset string) bool {
-	return !slices.ContainsFunc(c.reaching[preset], func(plugin string) bool { return !who.HasPlugin(plugin) })
+	return hasPlugins(who, c.reaching[preset])
 }
 
-func (c *catalog) presetsOf(who access.Identity, among []string) []string {
-	return slices.DeleteFunc(slices.Clone(among), func(preset string) bool { return !c.hasPreset(who, preset) })
+func (c *catalog) presetsOf(who access.Identity) []string {
+	return slices.DeleteFunc(slices.Clone(c.presets), func(preset string) bool { return !c.hasPreset(who, preset) })
 }
 
-// preset returns the one that a caller chose, or else the usual one.
-func (c *catalog) preset(who access.Identity, chosen, usual string, among []string) (string, error) {
-	preset, theirs := cmp.Or(chosen, usual), c.presetsOf(who, among)
+// preset returns the one that a caller chose, or else the default.
+func (c *catalog) preset(who access.Identity, chosen string) (string, error) {
+	preset, theirs := cmp.Or(chosen, c.defaults.Preset), c.presetsOf(who)
 	switch {
 	case slices.Contains(theirs, preset):
 		return preset, nil
-	case preset == usual:
-		return "", refuse(http.StatusForbidden, "forbidden", "the preset %q has a plugin that you were not given", usual).
+	case preset == c.defaults.Preset:
+		return "", refuse(http.StatusForbidden, "forbidden", "the preset %q has a plugin that you were not given", preset).
 			advise(`ask the operator for it, or set "preset" to one of %q`, theirs)
 	default:
 		return "", refuse(http.StatusUnprocessableEntity, "no_such_preset", "there is no such preset").advise("the presets are %q", theirs)
@@ -198,7 +203,7 @@ func (s *Server) about(x *exchange) error {
 	corpus := c.defaultCorpus(x.who)
 	about := map[string]any{
 		"version": host.Version(), "corpora": c.corporaOf(x.who), "has_default_corpus": corpus != "",
-		"presets": c.presetsOf(x.who, c.presets), "default_preset": c.defaults.Preset,
+		"presets": c.presetsOf(x.who), "default_preset": c.defaults.Preset,
 		"export_corpus": s.options.ExportCorpus, "max_body_bytes": s.options.Limits.Body,
 	}
 	// A default that is not a name is a path.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -26,7 +25,8 @@ type exchange struct {
 	// who is calling, on any route that is not public.
 	who access.Identity
 	// life is the server's, with the caller for the log. Runs are made under it.
-	life context.Context
+	life   context.Context
+	upload upload
 
 	id, route, runID string
 	status           int
@@ -144,20 +144,6 @@ func (x *exchange) expectBody() {
 
 func (x *exchange) tooLarge() problem {
 	return refuse(http.StatusRequestEntityTooLarge, "too_large", "the body is over the limit of %d bytes", x.limits.Body)
-}
-
-func (x *exchange) body() ([]byte, error) {
-	body, err := io.ReadAll(http.MaxBytesReader(x.ResponseWriter, x.request.Body, x.limits.Body))
-	switch _, over := errors.AsType[*http.MaxBytesError](err); {
-	case over:
-		return nil, x.tooLarge()
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, refuse(http.StatusRequestTimeout, "too_slow", "the body did not arrive within %s", x.limits.Transfer)
-	case err != nil:
-		return nil, refuse(http.StatusBadRequest, "malformed", "the body is cut short or badly framed")
-	}
-	x.bodyRead = true
-	return body, nil
 }
 
 // decode reads the body into request. An empty one is an empty object.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 )
 
@@ -22,6 +23,9 @@ type Limits struct {
 	// for as long as Wait.
 	Active, Queue int
 	Wait          time.Duration
+	// ActiveBytes bounds the bodies of the active requests together, since a run
+	// takes many times its body in memory. Bodies of up to 64 KiB do not count.
+	ActiveBytes int64
 	// Transfer is the time to send a body, or to take each part of a reply.
 	Transfer time.Duration
 	// Stop is the time that runs get to finish when the server stops.
@@ -31,7 +35,7 @@ type Limits struct {
 // DefaultLimits are far above what busy, well-behaved clients reach.
 func DefaultLimits() Limits {
 	return Limits{
-		Body: 16 << 20, Rate: 10_000,
+		Body: 16 << 20, ActiveBytes: 32 << 20, Rate: 10_000,
 		// A run spends much of its time waiting for the disk or a model.
 		Active: 32 * runtime.GOMAXPROCS(0), Queue: 1024, Wait: time.Minute,
 		Transfer: 30 * time.Second, Stop: 25 * time.Second,
@@ -41,7 +45,7 @@ func DefaultLimits() Limits {
 func (l Limits) orDefaults() Limits {
 	usual := DefaultLimits()
 	return Limits{
-		Body: cmp.Or(l.Body, usual.Body), Rate: cmp.Or(l.Rate, usual.Rate),
+		Body: cmp.Or(l.Body, usual.Body), ActiveBytes: cmp.Or(l.ActiveBytes, usual.ActiveBytes), Rate: cmp.Or(l.Rate, usual.Rate),
 		Active: cmp.Or(l.Active, usual.Active), Queue: cmp.Or(l.Queue, usual.Queue), Wait: cmp.Or(l.Wait, usual.Wait),
 		Transfer: cmp.Or(l.Transfer, usual.Transfer), Stop: cmp.Or(l.Stop, usual.Stop),
 	}
@@ -55,20 +59,25 @@ const (
 	lastReplies = 3 * time.Second
 )
 
-// gate decides which requests are worked on, and when. A body is read only
-// past the gate, so a request that waits holds next to no memory.
+// gate decides which requests are worked on, and when. A large body is parsed
+// only past the gate, so a request that waits holds next to no memory.
 type gate struct {
 	limits Limits
 	rate   *rate.Limiter
-	places chan struct{}
-	queued atomic.Int64
+	// places and bytes are each handed out in order of arrival. A small request
+	// takes no bytes, and so does not wait behind the large ones.
+	places, bytes   *semaphore.Weighted
+	entered, queued atomic.Int64
 }
 
 func newGate(l Limits) (*gate, error) {
-	if l.Body < 0 || min(l.Rate, l.Active, l.Queue) < 0 || min(l.Wait, l.Transfer, l.Stop) < 0 {
+	if min(l.Body, l.ActiveBytes) < 0 || min(l.Rate, l.Active, l.Queue) < 0 || min(l.Wait, l.Transfer, l.Stop) < 0 {
 		return nil, errors.New("a limit of the server is negative")
 	}
-	return &gate{limits: l, rate: rate.NewLimiter(rate.Limit(l.Rate), l.Rate), places: make(chan struct{}, l.Active)}, nil
+	return &gate{
+		limits: l, rate: rate.NewLimiter(rate.Limit(l.Rate), l.Rate),
+		places: semaphore.NewWeighted(int64(l.Active)), bytes: semaphore.NewWeighted(l.ActiveBytes),
+	}, nil
 }
 
 func (g *gate) pace() error {
@@ -78,38 +87,57 @@ func (g *gate) pace() error {
 	return refuse(http.StatusTooManyRequests, "rate_limited", "the server takes %d requests a second", g.limits.Rate)
 }
 
-// enter waits for a place, in order of arrival. The caller leaves it.
-func (g *gate) enter(life context.Context) error {
+// enter waits for a place, and for room for a body of that size. The caller leaves
+// with the same size.
+func (g *gate) enter(life context.Context, size int64) error {
 	if life.Err() != nil {
 		return errStopping
 	}
-	select {
-	case g.places <- struct{}{}:
+	deadline := time.Now().Add(g.limits.Wait)
+	if err := g.take(life, deadline, g.bytes, g.share(size)); err != nil {
+		return err
+	}
+	if err := g.take(life, deadline, g.places, 1); err != nil {
+		g.bytes.Release(g.share(size))
+		return err
+	}
+	g.entered.Add(1)
+	return nil
+}
+
+// share lets a body that is larger than all the room have all of it.
+func (g *gate) share(size int64) int64 { return min(size, g.limits.ActiveBytes) }
+
+func (g *gate) take(life context.Context, deadline time.Time, from *semaphore.Weighted, n int64) error {
+	if n == 0 || from.TryAcquire(n) {
 		return nil
-	default:
 	}
 	defer g.queued.Add(-1)
 	if g.queued.Add(1) > int64(g.limits.Queue) {
 		return refuse(http.StatusServiceUnavailable, "busy", "%d requests are waiting already", g.limits.Queue)
 	}
-	select {
-	case g.places <- struct{}{}:
+	patience, cancel := context.WithDeadline(life, deadline)
+	defer cancel()
+	switch {
+	case from.Acquire(patience, n) == nil:
 		return nil
-	case <-time.After(g.limits.Wait):
-		return refuse(http.StatusServiceUnavailable, "busy", "the request's turn did not come within %s", g.limits.Wait)
-	case <-life.Done():
+	case life.Err() != nil:
 		return errStopping
+	default:
+		return refuse(http.StatusServiceUnavailable, "busy", "the request's turn did not come within %s", g.limits.Wait)
 	}
 }
 
-func (g *gate) leave() { <-g.places }
+func (g *gate) leave(size int64) {
+	g.entered.Add(-1)
+	g.places.Release(1)
+	g.bytes.Release(g.share(size))
+}
 
 // drain waits until every request has left, and lets none in again.
 func (g *gate) drain() {
-	for range cap(g.places) {
-		g.places <- struct{}{}
-	}
+	_ = g.places.Acquire(context.Background(), int64(g.limits.Active)) // only a context's end fails it
 }
 
-func (g *gate) active() int  { return len(g.places) }
+func (g *gate) active() int  { return int(g.entered.Load()) }
 func (g *gate) waiting() int { return int(g.queued.Load()) }

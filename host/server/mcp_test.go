@@ -15,18 +15,21 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-type bearer struct{ http.RoundTripper }
+type bearer struct {
+	http.RoundTripper
+	token string
+}
 
 func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	request.Header.Set("Authorization", "Bearer "+testToken)
+	request.Header.Set("Authorization", "Bearer "+b.token)
 	request.Host = "answers.example.com" // as a proxy on the same machine sends it
 	return b.RoundTripper.RoundTrip(request)
 }
 
 // agent connects the official client, and returns a function that calls a tool.
 func (s *site) agent() func(tool string, arguments map[string]any) *sdk.CallToolResult {
-	transport := &sdk.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer{s.client.Transport}}, MaxRetries: -1}
+	transport := &sdk.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer{s.client.Transport, testToken}}, MaxRetries: -1}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil).Connect(s.Context(), transport, nil)
 	s.ok(err)
 	s.Cleanup(func() { _ = session.Close() })
@@ -72,7 +75,7 @@ func TestAStopSealsOpenConversations(t *testing.T) {
 
 // The site's transport fails the test if a reply names a path.
 func TestAnAgentLearnsNoPathFromAFault(t *testing.T) {
-	s := newSite(t, Options{})
+	s := newSite(t, Options{Run: host.RunOptions{Refresh: time.Nanosecond}})
 	call := s.agent()
 	s.ok(os.Rename(s.path("policies"), s.path("elsewhere")))
 	if !call("search", map[string]any{"query": "invoices"}).IsError {

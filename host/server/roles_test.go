@@ -48,9 +48,9 @@ var probes = map[string]probe{
 	"GET /v1/runs/{id}/export":   {may: forAuditors},
 	"POST /v1/runs/{id}/verify":  {may: forAuditors},
 	"POST /v1/runs/{id}/replay":  {may: forAuditors},
-	"POST /mcp":                  {may: "admin", body: mcpHello},
-	"GET /mcp":                   {may: "admin"},
-	"DELETE /mcp":                {may: "admin"},
+	"POST /mcp":                  {may: forAskers, body: mcpHello},
+	"GET /mcp":                   {may: forAskers},
+	"DELETE /mcp":                {may: forAskers},
 }
 
 const mcpHello = `{"jsonrpc": "2.0", "id": 1, "method": "initialize",
@@ -69,7 +69,16 @@ type visitor struct {
 
 func (s *site) addUser(name string, role access.Role, corpora ...string) visitor {
 	s.Helper()
-	token, err := access.OpenUsers(s.host).Add(s.Context(), access.User{Name: name, Role: role, Corpora: corpora})
+	user := access.User{Name: name, Role: role, Corpora: corpora}
+	if role == access.Asker {
+		user.Plugins = []string{"hold"} // it is Go code, and an agent is offered it
+	}
+	return s.add(user)
+}
+
+func (s *site) add(user access.User) visitor {
+	s.Helper()
+	token, err := access.OpenUsers(s.host).Add(s.Context(), user)
 	s.ok(err)
 	return visitor{s, token}
 }

@@ -1,16 +1,12 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
-	"io"
 	"log/slog"
 	"net/http"
 	"time"
-
-	"github.com/spanseal/spanseal/host/access"
 )
 
 // admission is what stands before a route. Each includes those above it.
@@ -20,7 +16,7 @@ const (
 	public  admission = iota + 1 // nothing
 	private                      // a token with one of its roles; an operator can watch a server that is swamped
 	paced                        // the rate limit
-	gated                        // a place among the active requests
+	gated                        // its body, and then a place among the active requests
 )
 
 // route is one row of the table. If its pattern has {id}, that is a run, and only
@@ -54,10 +50,10 @@ func (s *Server) routes() []route {
 		{"GET /v1/runs/{id}/export", anyRole, gated, s.export},
 		{"POST /v1/runs/{id}/verify", anyRole, gated, s.verify},
 		{"POST /v1/runs/{id}/replay", anyRole, gated, s.replay},
-		{"POST /mcp", roles{access.Admin}, gated, s.converse},
+		{"POST /mcp", askers, gated, s.converse},
 		// A stream lasts as long as its session, of which there are only so many.
-		{"GET /mcp", roles{access.Admin}, paced, s.converse},
-		{"DELETE /mcp", roles{access.Admin}, paced, s.converse},
+		{"GET /mcp", askers, paced, s.converse},
+		{"DELETE /mcp", askers, paced, s.converse},
 	}
 }
 
@@ -116,12 +112,15 @@ func (s *Server) admit(x *exchange, route route) error {
 		return x.tooLarge()
 	}
 	if route.admission >= gated {
-		err := s.gate.enter(s.life)
-		x.expectBody() // the wait was not the client's
-		if err != nil {
+		x.upload.spool = &s.spool
+		defer x.upload.close()
+		if err := x.receive(); err != nil {
 			return err
 		}
-		defer s.gate.leave()
+		if err := s.gate.enter(s.life, x.upload.weight()); err != nil {
+			return err
+		}
+		defer s.gate.leave(x.upload.weight())
 	}
 	if err := s.guardRun(x); err != nil {
 		return err
@@ -166,18 +165,3 @@ func (s *Server) observe(x *exchange, took time.Duration, err error) {
 }
 
 func health(x *exchange) error { return x.reply(map[string]string{"status": "ok"}) }
-
-// converse reads the body first, so that MCP is held to the server's limits.
-func (s *Server) converse(x *exchange) error {
-	body, err := x.body()
-	if err != nil {
-		return err
-	}
-	request := x.request.WithContext(x.request.Context())
-	request.Body = io.NopCloser(bytes.NewReader(body))
-	// Against DNS rebinding, the transport refuses a public name on a loopback
-	// address, which is also what a proxy sends. A rebound page has no token.
-	request.Host = "localhost"
-	s.agents.ServeHTTP(x, request)
-	return x.reclaim()
-}

@@ -13,11 +13,11 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path/filepath"
 	"time"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/access"
-	"github.com/spanseal/spanseal/host/mcp"
 	"github.com/spanseal/spanseal/host/runs"
 )
 
@@ -57,7 +57,8 @@ type Server struct {
 	catalog  *catalog
 	gate     *gate
 	metrics  *metrics
-	agents   *mcp.Server
+	desks    *desks
+	spool    spool
 
 	// life bounds the runs, in place of their requests: a run that has begun
 	// may have had effects, so it goes on when its client leaves.
@@ -91,11 +92,11 @@ func New(ctx context.Context, h *host.Host, options Options) (s *Server, err err
 	if s.catalog, err = newCatalog(ctx, h, options.Run); err != nil {
 		return nil, err
 	}
-	agents := options.Run
-	agents.Preset = host.AgentPreset
-	if s.agents, err = mcp.New(ctx, h, mcp.Options{Run: agents, Ended: s.conversationEnded, Conceal: s.conversationFailed}); err != nil {
+	if err := s.checkAgents(ctx); err != nil {
 		return nil, err
 	}
+	s.desks = &desks{users: s.users, open: map[deskKey]*desk{}}
+	s.spool.dir, s.spool.room = filepath.Join(h.Options().CacheDir, "uploads"), spooledBodies*options.Limits.Body
 	s.life, s.interrupt = context.WithCancel(context.WithoutCancel(ctx))
 	return s, nil
 }
@@ -111,6 +112,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		MaxHeaderBytes:    maxHeaderBytes,
 		ErrorLog:          slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
 	}
+	go s.desks.sweep(s.life)
 	failed := make(chan error, 1)
 	go func() { failed <- front.Serve(listener) }()
 	s.options.Log.Info("serving", "address", listener.Addr().String(), "version", host.Version())
@@ -127,7 +129,7 @@ func (s *Server) stop(front *http.Server) error {
 	defer s.interrupt()
 	defer time.AfterFunc(s.options.Limits.Stop, s.interrupt).Stop()
 	conversations := make(chan error, 1)
-	go func() { conversations <- s.agents.Close() }()
+	go func() { conversations <- s.desks.close() }()
 
 	// Interrupted runs still owe their replies, but a slow reader holds nothing up.
 	patience, cancel := context.WithTimeout(context.Background(), s.options.Limits.Stop+lastReplies)
@@ -143,17 +145,5 @@ func (s *Server) sealed(result *host.Result) {
 	s.metrics.countRun(result)
 	if s.options.Sealed != nil {
 		s.options.Sealed(result)
-	}
-}
-
-func (s *Server) conversationFailed(err error) error {
-	s.options.Log.Error("conversation failed", "error", err)
-	return errors.New("the server cannot keep this run; its log has the cause")
-}
-
-func (s *Server) conversationEnded(result *host.Result, err error) {
-	if err == nil {
-		s.options.Log.Info("conversation sealed", "run_id", result.RunID, "outcome", result.Outcome)
-		s.sealed(result)
 	}
 }

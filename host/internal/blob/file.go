@@ -10,6 +10,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -18,7 +19,9 @@ const maxOpenFiles = 1024
 
 // openFiles closes the file least recently read when there are too many.
 var openFiles = sync.OnceValue(func() *lru.Cache[*file, struct{}] {
-	files, _ := lru.NewWithEvict(maxOpenFiles, func(f *file, _ struct{}) { f.release() }) // the size is positive
+	// Most of what the process may open is left for connections and runs.
+	size := max(min(maxOpenFiles, disk.OpenFileLimit()/4), 1)
+	files, _ := lru.NewWithEvict(size, func(f *file, _ struct{}) { f.release() }) // the size is positive
 	return files
 })
 

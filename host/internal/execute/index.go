@@ -34,7 +34,7 @@ func (m *Modules) Index(ctx context.Context, retriever record.Ref, chunking abi.
 		return nil, err
 	}
 	key := indexKey{indexer.Identity(), m.materials.Corpus.Digest(), retriever, string(wishes)}
-	return m.runtime.indexes.Get(ctx, key, func() (*Index, error) {
+	build := func() (*Index, error) {
 		calls, err := m.materials.IndexCalls(retriever, chunking)
 		if err != nil {
 			return nil, err
@@ -44,7 +44,12 @@ func (m *Modules) Index(ctx context.Context, retriever record.Ref, chunking abi.
 			return nil, err
 		}
 		return assemble(record.IndexProvenance{Corpus: key.corpus, Chunking: chunking}, derived)
-	})
+	}
+	// Its blobs are in memory, and it would push out an index that is used again.
+	if plugin.IsTransient(ctx) {
+		return build()
+	}
+	return m.runtime.indexes.Get(ctx, key, build)
 }
 
 func (m *Modules) indexShards(ctx context.Context, indexer *plugin.Plugin, calls []rules.IndexCall) ([]plugin.Derived, error) {

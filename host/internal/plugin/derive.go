@@ -50,7 +50,8 @@ func (p *Plugin) derive(ctx context.Context, function string, input []byte, blob
 ) (Derived, error) {
 	call, asked, payloads := p.pureCall(function, input, blobs)
 	key := record.Sum(fmt.Appendf(nil, "%s %q %s %s", p.Identity(), function, asked.Input.SHA256, asked.Blobs))
-	derived, err := p.loader.derived.get(ctx, key, func() (Derived, error) {
+	keeper := p.loader.keeper(ctx)
+	derived, err := keeper.get(ctx, key, func() (Derived, error) {
 		result, err := run(ctx, call)
 		if err != nil {
 			return Derived{}, err
@@ -60,7 +61,7 @@ func (p *Plugin) derive(ctx context.Context, function string, input []byte, blob
 		result.Blobs = nil // they belong in the cache, not among the payloads
 		made.Call = asked.WithResult(result, payloads)
 		for _, data := range created {
-			kept := p.loader.derived.keep(data)
+			kept := keeper.keep(data)
 			made.Created, made.Call.Created = append(made.Created, kept), append(made.Call.Created, kept.Digest())
 		}
 		return made, nil

@@ -41,6 +41,7 @@ type Loader struct {
 	compiled     *memo.Memo[string, *compiled]
 	compilations atomic.Uint64
 	derived      *derivedCache
+	transient    transientCache
 	// mappings counts the times that a plugin's files were mapped.
 	mappings atomic.Uint64
 }
