@@ -32,6 +32,17 @@ type ReasonInput struct {
 	RoundsLeft int `json:"rounds_left"`
 	// State is what the reasoner returned in the round before.
 	State JSON `json:"state,omitzero"`
+	// Answer is set for a citer: a reasoner whose part is to make a claim of each
+	// of its sentences, and find their supports. A citer has two rounds.
+	Answer *Answer `json:"answer,omitzero"`
+}
+
+// Answer is one that was written elsewhere, and is to be checked.
+type Answer struct {
+	Text string `json:"text"`
+	// Sources are the documents that marks such as [2] count from one. Each is
+	// among the evidence as a whole, unless its id here is empty.
+	Sources []string `json:"sources,omitempty"`
 }
 
 // Evidence is a text that claims may cite.
@@ -100,6 +111,8 @@ type ReasonOutput struct {
 	// Again asks for another round, to learn what became of the claims.
 	Again bool `json:"again,omitzero"`
 	State JSON `json:"state,omitzero"`
+	// Answer is an agent's last word. The run's citer then takes over.
+	Answer string `json:"answer,omitzero"`
 	// Tokens is what a model charged for this round, beyond any [TokensLog].
 	Tokens int `json:"tokens,omitzero"`
 }
@@ -129,6 +142,8 @@ type Claim struct {
 	Confidence       float64   `json:"confidence"`
 	ConfidenceMethod string    `json:"confidence_method"`
 	Supports         []Support `json:"supports,omitempty"`
+	// Span, from a citer, is the sentence of the [Answer] that makes the claim.
+	Span *Span `json:"span,omitzero"`
 }
 
 // Support cites a text by Span or by Quote, whose bytes the host then finds,

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/weights"
 	"github.com/spanseal/spanseal/host/record"
@@ -24,6 +25,17 @@ var (
 		Rounds: 8, TopK: 8, MaxCitations: 3,
 	}
 )
+
+// citer returns the citer of a preset that names none. A lock that approves the
+// preset without one may pin a lexical plugin that has none.
+func (h *Host) citer(catalog *plugin.Catalog, preset string) record.Ref {
+	approved, locked := h.approvedPresets()[preset]
+	relocking := catalog != h.catalog
+	if h.replaces("lexical") || locked && !relocking && approved.Workflow.Citer == "" {
+		return ""
+	}
+	return "lexical.cite"
+}
 
 // base is a built-in preset, from which every preset starts.
 type base struct {

@@ -225,7 +225,7 @@ func (c *Conversation) advance(ctx context.Context) ([]record.Event, error) {
 		ctx, cancel = context.WithDeadline(ctx, c.deadline)
 		defer cancel()
 	}
-	for first := true; !c.run.Done() && (first || c.run.Next().Kind != record.Derive); first = false {
+	for first := true; !c.run.Done() && (first || !slices.Contains(c.run.Next().Functions, AgentReasoner)); first = false {
 		if err := c.run.Step(ctx); err != nil {
 			return nil, c.fail(errors.Join(err, c.run.Journal.Close()))
 		}

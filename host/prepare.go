@@ -30,6 +30,11 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 	if mode == record.ModeSearch && len(workflow.Retrievers) == 0 {
 		return d, hint.Wrap(ErrNothingToSearch, "name a folder or a file with RunOptions.Corpus")
 	}
+	if mode == record.ModeCheck {
+		if err := r.admitCheck(spec, workflow, d.corpus); err != nil {
+			return d, err
+		}
+	}
 	if d.plugins, err = r.preset.plugins(ctx, workflow); err != nil {
 		return d, err
 	}
@@ -57,7 +62,8 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 // retrieval returns the retrievers that a spec has use for, and their corpus.
 func (r *Runner) retrieval(ctx context.Context, spec record.Spec, offered []record.Ref) ([]record.Ref, corpusSource, error) {
 	constraints, err := spec.ParseConstraints()
-	if needed := constraints.NeedsRetrieval; err != nil || len(offered) == 0 || (needed != nil && !*needed) {
+	searches := len(offered) > 0 && (constraints.NeedsRetrieval == nil || *constraints.NeedsRetrieval)
+	if err != nil || !searches && len(spec.Sources) == 0 {
 		return nil, corpusSource{}, err
 	}
 	source, err := r.corpora.choose(constraints.CorpusPath)

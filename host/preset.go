@@ -51,6 +51,7 @@ func (h *Host) preset(ctx context.Context, catalog *plugin.Catalog, options RunO
 	}
 	given, defaults := h.project.Presets[p.name], base.workflow
 	p.models, p.folder = base.models, h.models()
+	defaults.Citer = h.citer(catalog, p.name)
 	if p.name == AgentPreset {
 		defaults.Reasoner = AgentReasoner
 	}
@@ -79,6 +80,19 @@ func (h *Host) preset(ctx context.Context, catalog *plugin.Catalog, options RunO
 		return p, p.useModel(ctx, options.Model)
 	}
 	return p, nil
+}
+
+// workflowFor returns how a spec is run: its question is answered, or else its
+// answer is checked.
+func (p *preset) workflowFor(spec record.Spec) (record.Mode, record.Workflow) {
+	workflow := p.workflow
+	if spec.Answer != "" {
+		return record.ModeCheck, workflow.ForCheck(len(spec.Sources) == 0)
+	}
+	if workflow.Reasoner != AgentReasoner {
+		workflow.Citer = ""
+	}
+	return record.ModeAsk, workflow
 }
 
 // useModel makes the llm plugin the reasoner, and grants it that one endpoint.

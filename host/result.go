@@ -8,6 +8,8 @@ type (
 	Result = answer.Result
 	// Claim is a statement, what became of it, and the bytes that it cites.
 	Claim = answer.Claim
+	// Verdict is what became of a given answer as a whole.
+	Verdict = answer.Verdict
 	// Support is a quotation from evidence or from another claim.
 	Support = answer.Support
 	// Origin says where a text comes from, and what governs its meaning there.
@@ -24,4 +26,11 @@ type (
 	CallResult = answer.CallResult
 	// CallError is why a call failed.
 	CallError = answer.CallError
+)
+
+// Verdicts.
+const (
+	Validated = answer.Validated // every sentence is
+	Rejected  = answer.Rejected  // at least one is
+	Unchecked = answer.Unchecked // neither
 )

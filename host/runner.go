@@ -116,9 +116,10 @@ func (h *Host) Ask(ctx context.Context, question string, options RunOptions) (*R
 	return runner.Run(ctx, spec)
 }
 
-// Run answers the question in a spec.
+// Run answers the question in a spec, or checks its answer if it has one.
 func (r *Runner) Run(ctx context.Context, spec record.Spec) (*Result, error) {
-	return r.run(ctx, spec, record.ModeAsk, r.preset.workflow)
+	mode, workflow := r.preset.workflowFor(spec)
+	return r.run(ctx, spec, mode, workflow)
 }
 
 // ErrNothingToSearch means that a search has no corpus, or its preset no retriever.
@@ -141,7 +142,8 @@ func (r *Runner) Search(ctx context.Context, query string, topK int) (*Result, e
 // Plan returns the plan that a run of spec would start from. It runs nothing
 // and reads no document.
 func (r *Runner) Plan(ctx context.Context, spec record.Spec) (record.Plan, error) {
-	d, err := r.draft(ctx, spec, record.ModeAsk, r.preset.workflow)
+	mode, workflow := r.preset.workflowFor(spec)
+	d, err := r.draft(ctx, spec, mode, workflow)
 	if err != nil {
 		return record.Plan{}, err
 	}

@@ -38,7 +38,7 @@ const (
 )
 
 var commands = []func(*app) *cobra.Command{
-	askCommand, runCommand, planCommand, searchCommand, callCommand, batchCommand, evalCommand,
+	askCommand, checkCommand, runCommand, planCommand, searchCommand, callCommand, batchCommand, evalCommand,
 	showCommand, verifyCommand, replayCommand, reportCommand, diffCommand, runsCommand,
 	exportCommand, keygenCommand, signCommand, recoverCommand, pruneCommand,
 	initCommand, lockCommand, pluginCommand, modelsCommand,

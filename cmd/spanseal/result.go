@@ -19,6 +19,8 @@ const mostWarnings = 5
 // what was checked, and where the run is.
 func (s *screen) result(r *host.Result) {
 	switch {
+	case r.GivenAnswer != "" && r.Done():
+		s.given(r)
 	case r.Outcome != record.Answered:
 		titles := map[record.Outcome]styled{
 			record.Failed: s.bad("Failed"), record.Interrupted: s.careful("Interrupted"), record.Insufficient: s.careful("Insufficient evidence"),
@@ -51,7 +53,7 @@ func (s *screen) closest(r *host.Result) {
 		return
 	}
 	title := "Closest passages"
-	if r.Answer != nil {
+	if r.Answer != nil || r.GivenAnswer != "" {
 		title = "Also close"
 	}
 	s.line("\n%s", s.bold(title))
@@ -104,7 +106,10 @@ func (s *screen) claims(r *host.Result) {
 	}
 	headings := map[record.Status]styled{record.Validated: "Sources", record.Proposed: s.careful("Unchecked"), record.Rejected: s.bad("Rejected")}
 	for i, claim := range r.Claims {
-		if i == 0 || claim.Status != r.Claims[i-1].Status {
+		if claim.AnswerSpan != nil {
+			continue // it is shown with the given answer
+		}
+		if i == 0 || claim.Status != r.Claims[i-1].Status || r.Claims[i-1].AnswerSpan != nil {
 			s.line("\n%s", s.bold(headings[claim.Status]))
 		}
 		lead := compose("  [%d] ", i+1)
@@ -154,7 +159,7 @@ func (s *screen) checked(r *host.Result) {
 	if passed < len(r.Checks) {
 		mark = s.bad("✗")
 	}
-	if r.Answer != nil {
+	if r.Answer != nil || r.GivenAnswer != "" && r.Done() {
 		s.paragraph("  "+s.dim("·")+" ", r.Notice)
 	}
 	s.paragraph("  "+mark+" ", fmt.Sprintf("%d of %d checks passed, over %s (%s fuel, %s)", passed, len(r.Checks),

@@ -21,6 +21,8 @@ type Job struct {
 	// Result is the job's run, once that is sealed. Err is why there is none.
 	Result *host.Result
 	Err    error
+	// run, if set, takes the place of the batch's.
+	run Func
 }
 
 // Failure returns why a reported job is not done, or nil if it is.
@@ -204,7 +206,11 @@ func (d *dispatcher) mayOverspend() bool {
 }
 
 func (d *dispatcher) perform(ctx context.Context, job Job, pending chan<- Job) {
-	if job.Result, job.Err = d.run(ctx, job.Spec); job.Err != nil {
+	run := d.run
+	if job.run != nil {
+		run = job.run
+	}
+	if job.Result, job.Err = run(ctx, job.Spec); job.Err != nil {
 		job.Result = nil
 		if ctx.Err() != nil && (errors.Is(job.Err, ctx.Err()) || errors.Is(job.Err, context.Cause(ctx))) {
 			job.Err = ErrInterrupted

@@ -23,7 +23,7 @@ const lineForm = `write one spec a line, such as {"description": "How long are i
 // an error; so is a failure to read, which ends the sequence.
 func Read(r io.Reader) iter.Seq[Job] {
 	return func(yield func(Job) bool) {
-		for number, line := range lines(r) {
+		for number, line := range specLines(r) {
 			job := Job{Line: number, Err: line.err}
 			if job.Err == nil {
 				job.Spec, job.Err = parse(line.text)
@@ -37,7 +37,7 @@ func Read(r io.Reader) iter.Seq[Job] {
 
 // Count returns how many jobs [Read] would give, without parsing them.
 func Count(r io.Reader) (n int) {
-	for range lines(r) {
+	for range specLines(r) {
 		n++
 	}
 	return n
@@ -48,16 +48,21 @@ type line struct {
 	err  error
 }
 
+func specLines(r io.Reader) iter.Seq2[int, line] {
+	tooLong := hint.Wrap(fmt.Errorf("it is longer than the %d bytes that a spec may have", record.MaxSpecBytes), lineForm)
+	return lines(formats.NewReader(r), record.MaxSpecBytes, tooLong)
+}
+
 // lines gives those that are not blank, by number, each valid until the next.
-func lines(r io.Reader) iter.Seq2[int, line] {
+func lines(r io.Reader, longest int, tooLong error) iter.Seq2[int, line] {
 	return func(yield func(int, line) bool) {
-		reader := bufio.NewReaderSize(formats.NewReader(r), record.MaxSpecBytes+len("\r\n"))
+		reader := bufio.NewReaderSize(r, longest+len("\r\n"))
 		for number := 1; ; number++ {
 			text, err := reader.ReadSlice('\n')
 			// Joining files leaves a byte order mark at the start of a line.
 			next := line{text: bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF")))}
 			for errors.Is(err, bufio.ErrBufferFull) {
-				next.err = hint.Wrap(fmt.Errorf("it is longer than the %d bytes that a spec may have", record.MaxSpecBytes), lineForm)
+				next.err = tooLong
 				_, err = reader.ReadSlice('\n')
 			}
 			if err != nil && !errors.Is(err, io.EOF) {

@@ -25,6 +25,8 @@ type Constraints struct {
 	RequireCitation bool
 	MinSupports     int
 	MaxCitations    int
+	// Answer is the spec's, with its sources.
+	Answer abi.Answer
 	// Unknown names the members that nothing enforces.
 	Unknown []string
 	// Shared is the whole object less corpus_path: what plugins may see.
@@ -34,6 +36,7 @@ type Constraints struct {
 // ParseConstraints returns the spec's constraints with their defaults.
 func (s Spec) ParseConstraints() (Constraints, error) {
 	c := Constraints{Query: s.Description, RequireCitation: true, MinSupports: 1, Shared: s.Constraints}
+	c.Answer = abi.Answer{Text: s.Answer, Sources: s.Sources}
 	var err error
 	if c.Unknown, err = c.fields().decode(s.Constraints); err != nil {
 		return c, fmt.Errorf(`"constraints" %w`, err)

@@ -39,6 +39,7 @@ const (
 	ModeAsk    Mode = "ask"    // answer a question
 	ModeSearch Mode = "search" // retrieve alone
 	ModeCall   Mode = "call"   // call one function
+	ModeCheck  Mode = "check"  // check an answer that was written elsewhere
 )
 
 // Plugin is one plugin of a run.
@@ -89,11 +90,14 @@ func (d Descriptor) Plugin(name string) (Plugin, bool) {
 
 // Check refuses a descriptor that no host makes.
 func (d Descriptor) Check() error {
-	if d.Kind != RuntimeKind || !slices.Contains([]Mode{ModeAsk, ModeSearch, ModeCall}, d.Mode) {
+	if d.Kind != RuntimeKind || !slices.Contains([]Mode{ModeAsk, ModeSearch, ModeCall, ModeCheck}, d.Mode) {
 		return fmt.Errorf("the descriptor has an unknown kind %q or mode %q", d.Kind, d.Mode)
 	}
 	if (d.Mode == ModeAsk) != (d.Workflow.Reasoner != "") {
 		return fmt.Errorf("a run has a reasoner if and only if its mode is %q", ModeAsk)
+	}
+	if d.Mode == ModeCheck && d.Workflow.Citer == "" {
+		return fmt.Errorf("a run of mode %q needs a citer", ModeCheck)
 	}
 	for i, plugin := range d.Plugins {
 		if i > 0 && d.Plugins[i-1].Name >= plugin.Name {
@@ -180,6 +184,9 @@ type Workflow struct {
 	// Steps are tool calls that are made before the reasoner is asked.
 	Steps    []ToolStep `json:"steps,omitempty"`
 	Reasoner Ref        `json:"reasoner,omitzero"`
+	// Citer is the reasoner that finds the supports of a given answer: that of a
+	// check, or an agent's last.
+	Citer Ref `json:"citer,omitzero"`
 	// Tools are those that the reasoner may request, and Rounds is how often
 	// it may be asked.
 	Tools  []Ref `json:"tools,omitempty"`
@@ -202,8 +209,18 @@ func (w Workflow) Parts() iter.Seq2[Ref, abi.Kind] {
 			}
 		}
 		_ = each(abi.KindRetriever, w.Retrievers...) && (w.Reasoner == "" || yield(w.Reasoner, abi.KindReasoner)) &&
-			each(abi.KindTool, w.Tools...) && each(abi.KindCheck, w.Checks...)
+			(w.Citer == "" || yield(w.Citer, abi.KindReasoner)) && each(abi.KindTool, w.Tools...) && each(abi.KindCheck, w.Checks...)
 	}
+}
+
+// ForCheck returns the parts that a run of [ModeCheck] has. One that is given its
+// sources does not search.
+func (w Workflow) ForCheck(searches bool) Workflow {
+	check := Workflow{Citer: w.Citer, Checks: w.Checks}
+	if searches {
+		check.Retrievers, check.TopK = w.Retrievers, w.TopK
+	}
+	return check
 }
 
 // ToolStep is a tool call that a workflow plans.

@@ -116,7 +116,12 @@ func (l Lock) Differences(preset string, d Descriptor) []string {
 // workflowFor returns the part of the workflow that a run of that sort must have.
 func (l LockedPreset) workflowFor(d Descriptor) Workflow {
 	workflow := l.Workflow
+	if d.Mode == ModeAsk && !d.HasAgent() {
+		workflow.Citer = ""
+	}
 	switch {
+	case d.Mode == ModeCheck:
+		return workflow.ForCheck(len(d.Workflow.Retrievers) > 0)
 	case d.Mode == ModeCall:
 		// Any function of an approved plugin may be called, once.
 		return Workflow{Steps: d.Workflow.Steps[:min(1, len(d.Workflow.Steps))]}

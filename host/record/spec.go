@@ -15,6 +15,12 @@ import (
 // MaxSpecBytes bounds the JSON of one spec.
 const MaxSpecBytes = 1 << 20
 
+// Limits of an answer that is to be checked.
+const (
+	MaxAnswerBytes = 64 << 10
+	MaxSources     = 1000
+)
+
 // DefaultOutputType is the only type of output that reasoners give.
 const DefaultOutputType = "Claim"
 
@@ -27,6 +33,11 @@ type Spec struct {
 	ExpectedOutputType string   `json:"expected_output_type"`
 	Expected           abi.JSON `json:"expected"`
 	Version            abi.JSON `json:"version"`
+	// Answer, if set, was written elsewhere, and the run checks it. Sources are
+	// the documents that it is checked against, in the order of its marks; an
+	// empty id only keeps its place. Without any, the corpus is searched.
+	Answer  string   `json:"answer,omitzero"`
+	Sources []string `json:"sources,omitempty"`
 }
 
 // NewSpec returns the spec that asks a question under constraints, which may
@@ -59,6 +70,10 @@ func ParseSpec(text []byte) (Spec, error) {
 		"expected_output_type": typed(&spec.ExpectedOutputType, "a string", nil),
 		"expected":             typed(&spec.Expected, "an object", startsWith("{")),
 		"version":              typed(&spec.Version, "a number or a string", startsWith(`"-0123456789`)),
+		"answer": typed(&spec.Answer, fmt.Sprintf("text of at most %d bytes", MaxAnswerBytes),
+			func(text string) bool { return strings.TrimSpace(text) != "" && len(text) <= MaxAnswerBytes }),
+		"sources": typed(&spec.Sources, fmt.Sprintf(`at most %d ids of documents, beside an "answer"`, MaxSources),
+			func(ids []string) bool { return len(ids) <= MaxSources && spec.Answer != "" }),
 	}
 	unknown, err := fields.decode(text)
 	if err != nil {

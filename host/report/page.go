@@ -103,7 +103,7 @@ func verdictOf(review *host.Review, findings []finding) verdict {
 	case record.Insufficient:
 		return verdict{"careful", "Insufficient evidence", review.Notice}
 	}
-	titles := map[record.Mode]string{record.ModeAsk: "Answered", record.ModeSearch: "Searched", record.ModeCall: "Called"}
+	titles := map[record.Mode]string{record.ModeAsk: "Answered", record.ModeSearch: "Searched", record.ModeCall: "Called", record.ModeCheck: "Checked"}
 	if len(review.Doubts) > 0 {
 		return verdict{"careful", titles[review.Mode], review.Notice}
 	}

@@ -87,6 +87,18 @@ func TestEightIdenticalRequestsMakeOneRun(t *testing.T) {
 	}
 }
 
+func TestChecks(t *testing.T) {
+	s := newSite(t, Options{})
+	for body, want := range map[string]host.Verdict{
+		`{"answer": "Owls hunt at night [2].", "sources": ["Tea.", {"text": "Owls hunt at night."}]}`: host.Validated,
+		`{"question": "How long?", "answer": "Invoices are kept for 99 years."}`:                      host.Rejected,
+	} {
+		if got := s.send("POST /v1/checks", body).result(); got.Verdict != want || len(got.Claims) != 1 {
+			t.Errorf("%s: got %+v", body, got)
+		}
+	}
+}
+
 func TestSearchesAndCalls(t *testing.T) {
 	s := newSite(t, Options{})
 	if hits := s.send("POST /v1/searches", `{"query": "invoices and salaries", "top_k": 1}`).result().Hits; len(hits) != 1 {
@@ -147,6 +159,10 @@ func TestRefusals(t *testing.T) {
 		{"POST /v1/runs", `{"spec": ` + strings.Repeat("[", 20_000), 400, "malformed"},
 		{"POST /v1/runs", `[]`, 422, "invalid_request"},
 		{"POST /v1/runs", ``, 422, "invalid_request"},
+		{"POST /v1/checks", `{"answer": " "}`, 422, "invalid_request"},
+		{"POST /v1/checks", `{"answer": "A.", "sources": []}`, 422, "invalid_request"},
+		{"POST /v1/checks", `{"answer": "A.", "sources": [{"txt": "A."}]}`, 422, "invalid_request"},
+		{"POST /v1/checks", `{"answer": "A.", "sources": ["A."], "corpus": "default"}`, 422, "invalid_request"},
 		{"POST /v1/searches", `{"query": ""}`, 422, "invalid_request"},
 		{"POST /v1/searches", `{"query": "q", "top_k": 0}`, 422, "invalid_request"},
 		{"POST /v1/calls", fmt.Sprintf(`{"plugin": %q, "function": "run"}`, s.path("echo.wasm")), 422, "no_such_plugin"},

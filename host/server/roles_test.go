@@ -38,6 +38,7 @@ var probes = map[string]probe{
 	"GET /v1/server":             {may: forUsers},
 	"POST /v1/runs":              {may: forAskers, body: invoices},
 	"POST /v1/searches":          {may: forAskers, body: `{"query": "invoices"}`},
+	"POST /v1/checks":            {may: forAskers, body: `{"answer": "Invoices are kept."}`},
 	"POST /v1/calls":             {may: forAskers, body: `{"plugin": "echo", "function": "run"}`},
 	"GET /v1/plugins":            {may: forUsers},
 	"GET /v1/runs":               {may: forAuditors},

@@ -40,6 +40,7 @@ func (s *Server) routes() []route {
 		{"GET /v1/server", anyRole, private, s.about},
 		{"POST /v1/runs", askers, gated, s.createRun},
 		{"POST /v1/searches", askers, gated, s.search},
+		{"POST /v1/checks", askers, gated, s.check},
 		{"POST /v1/calls", askers, gated, s.call},
 		{"GET /v1/plugins", anyRole, gated, s.listPlugins},
 		{"GET /v1/runs", auditors, gated, s.listRuns},

@@ -5,6 +5,7 @@ package main
 import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/cite"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/grounding"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/index"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/search"
@@ -41,6 +42,9 @@ func reason() int32 {
 		return answer.Fitted.Reason(in), nil
 	})
 }
+
+//go:wasmexport cite
+func citeAnswer() int32 { return guest.Reason(cite.Reason) }
 
 //go:wasmexport ground
 func ground() int32 {

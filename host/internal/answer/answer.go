@@ -33,9 +33,14 @@ func Of(verified verify.Result) (*Result, error) {
 	}
 	rank := map[record.Status]int{record.Proposed: 1, record.Rejected: 2}
 	slices.SortStableFunc(result.Claims, func(a, b Claim) int { return cmp.Compare(rank[a.Status], rank[b.Status]) })
+	reader.addGiven(result)
 
 	var err error
 	switch result.Mode {
+	case record.ModeCheck:
+		if len(verified.Ledger.Closest()) > 0 {
+			result.Closest = reader.closest(result.Claims)
+		}
 	case record.ModeAsk:
 		result.Closest = reader.closest(result.Claims)
 	case record.ModeSearch:

@@ -29,6 +29,8 @@ func notice(r *Result, stop record.Stop) string {
 		return "A step did not work, so there is no answer."
 	case r.Outcome == record.Interrupted:
 		return "The run was stopped before it could answer: " + stop.Reason() + "."
+	case r.GivenAnswer != "":
+		return givenNotice(r)
 	case r.Outcome == record.Answered && r.Mode == record.ModeCall:
 		return "The function returned this output."
 	case r.Outcome == record.Answered && r.Mode == record.ModeSearch:
@@ -47,7 +49,7 @@ func notice(r *Result, stop record.Stop) string {
 }
 
 func claimDoubts(r *Result) (doubts []Doubt) {
-	if r.Answer != nil && r.Claims[0].Confidence < likely {
+	if r.Answer != nil && r.GivenAnswer == "" && r.Claims[0].Confidence < likely {
 		doubts = append(doubts, Doubt{"low_confidence", "Confidence is low: this may be near the question without answering it."})
 	}
 	for _, place := range r.Closest {
@@ -58,7 +60,8 @@ func claimDoubts(r *Result) (doubts []Doubt) {
 	if slices.ContainsFunc(r.Claims, func(claim Claim) bool { return claim.Basis == abi.ByModel }) {
 		doubts = append(doubts, Doubt{"judged", "A derived line was judged to follow from its quotes. That is an opinion, not a proof."})
 	}
-	if r.Summary.Proposed > 0 {
+	doubts = append(doubts, givenDoubts(r)...)
+	if r.Summary.Proposed > 0 && r.Mode != record.ModeCheck {
 		doubts = append(doubts, Doubt{"unchecked_claims", "Left out of the answer as unchecked: " + count(r.Summary.Proposed, "claim") + "."})
 	}
 	return doubts

@@ -22,6 +22,10 @@ type Result struct {
 	Preset string `json:"preset"`
 	// Answer has the line of each validated claim, and is nil without any.
 	Answer *string `json:"answer"`
+	// GivenAnswer is the one that was checked, if any: that of a check, or an
+	// agent's last. Verdict sums up its sentences.
+	GivenAnswer string  `json:"given_answer,omitzero"`
+	Verdict     Verdict `json:"verdict,omitzero"`
 	// Notice says why there is no answer, or what is and is not known of this one.
 	Notice string `json:"notice"`
 	// Doubts belong wherever the answer is shown.
@@ -29,6 +33,7 @@ type Result struct {
 	// Closest are up to three further places, best first, with or without an answer.
 	Closest []Place `json:"closest"`
 	// Claims are best first: the validated, then the proposed, then the rejected.
+	// Those of a given answer come before them, in its order.
 	Claims   []Claim              `json:"claims"`
 	Checks   []record.CheckResult `json:"checks"`
 	Findings []record.Finding     `json:"findings"`
@@ -57,6 +62,12 @@ type Claim struct {
 	Line     string    `json:"line,omitzero"`
 	Basis    abi.Basis `json:"basis,omitzero"`
 	Supports []Support `json:"supports"`
+	// Sentence is the one of the given answer that makes the claim, as it stands at
+	// AnswerSpan, and Reason says why it is not validated. Its supports are then
+	// the quotes that refute it, or else the closest.
+	Sentence   string    `json:"sentence,omitzero"`
+	AnswerSpan *abi.Span `json:"answer_span,omitzero"`
+	Reason     string    `json:"reason,omitzero"`
 }
 
 // Support is a quotation from evidence or from another claim.

@@ -18,6 +18,9 @@ func (s *step) gather(ctx context.Context) error {
 		s.failure = record.EmptyCorpus
 		return nil
 	}
+	if len(s.node.Functions) == 0 {
+		return s.gatherSources()
+	}
 	var found []*rules.Item
 	var notes []abi.JSON
 	for _, retriever := range s.node.Functions {
@@ -47,6 +50,17 @@ func (s *step) gather(ctx context.Context) error {
 		m.history.addResult(s.node, m.admit(s.node, found), nil)
 	}
 	return nil
+}
+
+// gatherSources makes evidence of the sources that came with an answer.
+func (s *step) gatherSources() error {
+	found, err := s.m.ledger.ReadSources(rules.Pinned(s.m.Materials.Corpus))
+	if errors.Is(err, rules.ErrInvalidSources) {
+		s.failure = record.InvalidHit
+		return nil
+	}
+	s.commit = func() { s.m.admit(s.node, found) }
+	return err
 }
 
 // searchArgument hands a retriever the query, each shard and its index.

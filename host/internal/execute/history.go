@@ -76,22 +76,28 @@ func (m *Machine) reasonInput() (abi.ReasonInput, []record.Excerpt) {
 		MinSupports:  constraints.MinSupports,
 		MaxCitations: cmp.Or(constraints.MaxCitations, max(workflow.MaxCitations, constraints.MinSupports)),
 		Results:      m.history.results, State: m.history.move.State,
-		Round: round, RoundsLeft: max(workflow.Rounds-round-1, 0),
+		Round: round, RoundsLeft: max(m.graph.Rounds()-round-1, 0),
 	}
 	for _, id := range m.history.claims {
 		input.Claims = append(input.Claims, m.ledger.Prior(id))
 	}
 	evidence := m.ledger.Items()
-	if m.Descriptor.HasAgent() {
+	switch {
+	case m.graph.Citing():
+		input.Answer, evidence = new(m.ledger.Answer()), m.ledger.ForCiter()
+		if len(workflow.Retrievers) > 0 {
+			input.Tools = []abi.Tool{searchTool}
+		}
+	case m.Descriptor.HasAgent():
 		evidence = nil
 		for _, result := range input.Results {
 			evidence = append(evidence, items(m.ledger, result.Evidence)...)
 		}
-	} else {
+	default:
 		input.Notes, input.Tools = m.history.notes, m.tools()
 	}
 	var excerpts []record.Excerpt
-	input.Evidence, excerpts = rules.Show(evidence, m.Materials.Contracts.Function(workflow.Reasoner).Outline)
+	input.Evidence, excerpts = rules.Show(evidence, m.Materials.Contracts.Function(m.graph.Reasoner()).Outline)
 	return input, excerpts
 }
 

@@ -32,6 +32,9 @@ func (r *reading) preset(name string, entry presetEntry) Preset {
 	if entry.Reasoner != "" {
 		r.checkRef(at+"/reasoner", entry.Reasoner)
 	}
+	if entry.Citer != "" {
+		r.checkRef(at+"/citer", entry.Citer)
+	}
 	r.checkRefs(at+"/retrievers", entry.Retrievers)
 	r.checkRefs(at+"/tools", entry.Tools)
 	r.checkRefs(at+"/checks", entry.Checks)

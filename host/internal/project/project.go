@@ -99,6 +99,7 @@ func (p Preset) Workflow(defaults record.Workflow) record.Workflow {
 		w.Tools = defaults.Tools
 	}
 	w.Reasoner, w.Rounds = cmp.Or(w.Reasoner, defaults.Reasoner), cmp.Or(w.Rounds, defaults.Rounds)
+	w.Citer = cmp.Or(w.Citer, defaults.Citer)
 	w.TopK, w.MaxCitations = cmp.Or(w.TopK, defaults.TopK), cmp.Or(w.MaxCitations, defaults.MaxCitations)
 	switch {
 	case p.NoGrounding:

@@ -143,7 +143,7 @@ func (l *Ledger) weighSupports(entry *entry, judged *judgement) {
 	switch {
 	case entry.Kind == abi.Assumed:
 		judged.hold(Assumption, "")
-	case len(entry.Supports) == 0 && l.constraints.RequireCitation:
+	case len(entry.Supports) == 0 && l.constraints.RequireCitation && !entry.cited:
 		judged.reject(Uncited)
 	case len(entry.Supports) == 0:
 		judged.hold(Uncited, "")

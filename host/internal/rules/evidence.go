@@ -38,6 +38,8 @@ type Documents interface {
 	Passage(docID string, span abi.Span, hashDocument bool) (*Item, error)
 	// Has reports whether a document has that id.
 	Has(docID string) (bool, error)
+	// Size returns the bytes of a document's text; none if there is no such document.
+	Size(docID string) (int, error)
 }
 
 // Search is what a retriever's call found.

@@ -20,6 +20,8 @@ type Graph struct {
 	specID   string
 	workflow record.Workflow
 	nodes    []record.Node
+	// citing means that an answer has been given, and the citer has taken over.
+	citing bool
 }
 
 // NewGraph returns the approved plan for a spec.
@@ -35,9 +37,16 @@ func NewGraph(spec record.Spec, descriptor record.Descriptor) (*Graph, error) {
 	}
 
 	understand := g.approve(record.Node{Kind: record.Understand, SpecID: g.specID})
-	// An agent does its own searching.
+	g.citing = descriptor.Mode == record.ModeCheck
+	if g.citing != (spec.Answer != "") {
+		return nil, fmt.Errorf("a spec has an answer if and only if its run's mode is %q", record.ModeCheck)
+	}
 	var gather string
-	if len(g.workflow.Retrievers) > 0 && !descriptor.HasAgent() {
+	switch {
+	case len(spec.Sources) > 0:
+		gather = g.approve(record.Node{Kind: record.Gather, Needs: []string{understand}})
+	// An agent and a citer do their own searching.
+	case len(g.workflow.Retrievers) > 0 && !descriptor.HasAgent() && !g.citing:
 		node := g.search(abi.SearchRequest{Query: constraints.Query})
 		node.Needs = []string{understand}
 		gather = g.approve(node)
@@ -46,7 +55,7 @@ func NewGraph(spec record.Spec, descriptor record.Descriptor) (*Graph, error) {
 		return nil, err
 	}
 	last := g.ids()
-	if g.workflow.Reasoner != "" {
+	if g.Reasoner() != "" {
 		derive := g.approve(g.derive(0, last))
 		last = []string{g.approve(g.verify(0, derive))}
 	}
@@ -117,7 +126,12 @@ func (g *Graph) Extend(derive record.Node, move abi.ReasonOutput) bool {
 	} else if len(move.Claims) > 0 {
 		next[0] = g.insert(g.verify(derive.Round, derive.ID))
 	}
-	if derive.Round+1 >= g.workflow.Rounds {
+	if move.Answer != "" && g.workflow.Citer != "" && !g.citing {
+		g.citing = true
+		g.insert(g.derive(0, next))
+		return true
+	}
+	if derive.Round+1 >= g.Rounds() {
 		return len(move.Requests) == 0
 	}
 	for i, request := range move.Requests {
@@ -135,7 +149,7 @@ func (g *Graph) Extend(derive record.Node, move abi.ReasonOutput) bool {
 // request returns the node for a request. One that asks for what was not
 // offered calls nothing, but stays on the record.
 func (g *Graph) request(request abi.ToolRequest) record.Node {
-	if slices.Contains(g.workflow.Tools, record.Ref(request.Tool)) {
+	if slices.Contains(g.workflow.Tools, record.Ref(request.Tool)) && !g.citing {
 		return record.Node{Kind: record.UseTool, Functions: []record.Ref{record.Ref(request.Tool)}}
 	}
 	var search abi.SearchRequest
@@ -153,7 +167,7 @@ func (g *Graph) search(request abi.SearchRequest) record.Node {
 }
 
 func (g *Graph) derive(round int, needs []string) record.Node {
-	return record.Node{Kind: record.Derive, Round: round, Needs: needs, Functions: []record.Ref{g.workflow.Reasoner}}
+	return record.Node{Kind: record.Derive, Round: round, Needs: needs, Functions: []record.Ref{g.Reasoner()}}
 }
 
 func (g *Graph) verify(round int, derive string) record.Node {

@@ -21,6 +21,9 @@ type Ledger struct {
 	citations int
 	// closest are the places that the reasoner last named.
 	closest []abi.Place
+	// answer is the one that was given to be checked, and sentences are its claims.
+	answer    abi.Answer
+	sentences []Sentence
 
 	// fatal means that a step which the answer needs has failed, and troubled
 	// that any step has.
@@ -39,11 +42,13 @@ type entry struct {
 	basis abi.Basis
 	// sources are the distinct texts that it rests on, through other claims too.
 	sources []record.Digest
+	// cited means that the citer looked for its supports, and not its author.
+	cited bool
 }
 
 // NewLedger returns an empty ledger.
 func NewLedger(format Format, constraints record.Constraints) *Ledger {
-	return &Ledger{format: format, constraints: constraints, itemByID: map[string]*Item{}, entryByID: map[string]*entry{}}
+	return &Ledger{format: format, constraints: constraints, answer: constraints.Answer, itemByID: map[string]*Item{}, entryByID: map[string]*entry{}}
 }
 
 // Admit adds evidence, and reports whether it is new.

@@ -28,6 +28,14 @@ func (p pinned) Has(docID string) (bool, error) {
 	return err == nil, err
 }
 
+func (p pinned) Size(docID string) (int, error) {
+	document, err := p.Document(docID)
+	if errors.Is(err, corpus.ErrNoDocument) {
+		return 0, nil
+	}
+	return document.Size, err
+}
+
 func (p pinned) Passage(docID string, span abi.Span, hashDocument bool) (*Item, error) {
 	text, err := p.Cut(docID, span)
 	if errors.Is(err, corpus.ErrNoDocument) || errors.Is(err, corpus.ErrSpan) {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,9 @@ func (l *Ledger) Propose(move abi.ReasonOutput) (fresh []record.Claim, ids []str
 			l.entries, l.entryByID[claim.ID] = append(l.entries, entered), entered
 			fresh = append(fresh, claim)
 		}
+		l.addSentence(claim.ID, proposal.Span)
 	}
+	l.answer.Text = cmp.Or(l.answer.Text, move.Answer)
 	return fresh, ids
 }
 

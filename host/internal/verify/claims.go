@@ -66,7 +66,7 @@ func (a *audit) noteClaim(claim record.Claim, disposition record.Disposition) {
 	case record.Validated:
 		a.summary.Proposed, a.summary.Validated = a.summary.Proposed-1, a.summary.Validated+1
 		for _, support := range claim.Supports {
-			if item := a.ledger.Item(support.Ref); item != nil && item.DocID != "" && item.Source == "" && a.once("source "+item.DocID) {
+			if item := a.ledger.Item(support.Ref); item != nil && item.DocID != "" && item.Source == "" && len(a.run.Spec.Sources) == 0 && a.once("source "+item.DocID) {
 				a.note(record.Warning, provenance, "source_missing", item.DocID, "document %q does not name its source", item.DocID)
 			}
 		}

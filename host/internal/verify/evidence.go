@@ -14,6 +14,9 @@ func (a *audit) checkGather(s *step) bool {
 		a.fail(s, record.EmptyCorpus, provenance, string(record.EmptyCorpus), "corpus", "the corpus has no document that could be read")
 		return true
 	}
+	if len(s.node.Functions) == 0 {
+		return a.checkSources(s)
+	}
 	var found []*rules.Item
 	for _, retriever := range s.node.Functions {
 		handed, whole := a.checkIndex(s, retriever)
@@ -36,6 +39,18 @@ func (a *audit) checkGather(s *step) bool {
 			return a.damage(provenance, "corpus_unreadable", call.ID, "%v", err)
 		}
 		found = append(found, search.Items...)
+	}
+	return a.checkEvidence(s, found)
+}
+
+// checkSources expects each source of a given answer as evidence.
+func (a *audit) checkSources(s *step) bool {
+	found, err := a.ledger.ReadSources(a.documents)
+	if errors.Is(err, rules.ErrInvalidSources) {
+		a.fail(s, record.InvalidHit, provenance, string(record.InvalidHit), "sources", "%v", rules.ErrInvalidSources)
+		return true
+	} else if err != nil {
+		return a.damage(provenance, "corpus_unreadable", s.node.ID, "%v", err)
 	}
 	return a.checkEvidence(s, found)
 }

@@ -42,7 +42,7 @@ func (a *audit) noteSpec() {
 		a.note(record.Warning, planShape, "unknown_output_type", kind,
 			"the spec expects the output type %q, but a reasoner gives only %q", kind, record.DefaultOutputType)
 	}
-	if w := a.descriptor.Workflow; len(w.Retrievers)+len(w.Tools)+len(w.Steps) == 0 {
+	if w := a.descriptor.Workflow; len(w.Retrievers)+len(w.Tools)+len(w.Steps)+len(a.run.Spec.Sources) == 0 {
 		a.note(record.Limiting, planShape, "no_sources", "run", "the run searched no corpus and had no tools, so it could find no evidence")
 	}
 }

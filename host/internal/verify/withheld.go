@@ -40,6 +40,16 @@ func (r retrieved) Passage(docID string, span abi.Span, _ bool) (*rules.Item, er
 
 func (retrieved) Has(string) (bool, error) { return false, nil }
 
+// Size is asked only of a check's sources, each of which is one passage.
+func (r retrieved) Size(docID string) (size int, err error) {
+	for kept := range r {
+		if kept.docID == docID {
+			size = max(size, kept.span[1])
+		}
+	}
+	return size, nil
+}
+
 func (r retrieved) Cut(docID string, span abi.Span) (string, error) {
 	if item, ok := r[passage{docID, span}]; ok {
 		return item.Text, nil

@@ -1,16 +1,29 @@
 package words
 
-import "github.com/spanseal/spanseal/plugins/lexical/internal/grounding"
+import (
+	"github.com/spanseal/spanseal/plugins/lexical/internal/cite"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/grounding"
+)
 
-// Sentence is a whole sentence that a claim cites.
-type Sentence = grounding.Sentence
+type (
+	// Sentence is a whole sentence of a passage, with its frame.
+	Sentence = grounding.Sentence
+	// Term is a word, or a number with its unit.
+	Term = grounding.Term
+	// Source is a sentence with its terms.
+	Source = cite.Source
+)
 
-// Term is a word, or a number with its unit.
-type Term = grounding.Term
+// MaxSupports is as many sentences as a small model can hold against one claim.
+const MaxSupports = cite.MaxSupports
 
-// Functions of the check that reads claims.
+// Functions of the citer, and of the check that reads claims.
 var (
-	Ground = grounding.Check
-	Prose  = grounding.Prose
-	Terms  = grounding.Terms
+	Cite      = cite.Reason
+	NewPool   = cite.NewPool
+	Content   = cite.Content
+	Ground    = grounding.Check
+	Sentences = grounding.Sentences
+	Terms     = grounding.Terms
+	Turns     = grounding.Turns
 )

@@ -324,6 +324,11 @@ func readAbiReasonInput(r *codec.Reader, v *abi.ReasonInput) {
 			v.RoundsLeft = int(r.Int(64))
 		case "state":
 			r.Unmarshal(&v.State)
+		case "answer":
+			if v.Answer = nil; !r.Null() {
+				v.Answer = new(abi.Answer)
+				readAbiAnswer(r, &(*v.Answer))
+			}
 		default:
 			r.Skip()
 		}
@@ -388,6 +393,14 @@ func writeAbiReasonInput(w *codec.Writer, v *abi.ReasonInput) {
 		w.QuotedKey(`"state":`)
 		w.Marshal(&v.State)
 	}
+	if v.Answer != nil {
+		w.QuotedKey(`"answer":`)
+		if v.Answer == nil {
+			w.Null()
+		} else {
+			writeAbiAnswer(w, &(*v.Answer))
+		}
+	}
 	w.EndObject()
 }
 
@@ -422,6 +435,8 @@ func readAbiReasonOutput(r *codec.Reader, v *abi.ReasonOutput) {
 			v.Again = r.Bool()
 		case "state":
 			r.Unmarshal(&v.State)
+		case "answer":
+			v.Answer = r.Text()
 		case "tokens":
 			v.Tokens = int(r.Int(64))
 		default:
@@ -463,6 +478,10 @@ func writeAbiReasonOutput(w *codec.Writer, v *abi.ReasonOutput) {
 	if v.State != nil {
 		w.QuotedKey(`"state":`)
 		w.Marshal(&v.State)
+	}
+	if v.Answer != "" {
+		w.QuotedKey(`"answer":`)
+		w.Text(v.Answer)
 	}
 	if v.Tokens != 0 {
 		w.QuotedKey(`"tokens":`)
@@ -1030,6 +1049,40 @@ func writeAbiPriorClaim(w *codec.Writer, v *abi.PriorClaim) {
 	w.EndObject()
 }
 
+func readAbiAnswer(r *codec.Reader, v *abi.Answer) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "text":
+			v.Text = r.Text()
+		case "sources":
+			if v.Sources = nil; !r.Null() {
+				v.Sources = []string{}
+				for r.Array(); r.Element(); {
+					v.Sources = codec.Extend(v.Sources)
+					v.Sources[len(v.Sources)-1] = r.Text()
+				}
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+func writeAbiAnswer(w *codec.Writer, v *abi.Answer) {
+	w.Object()
+	w.QuotedKey(`"text":`)
+	w.Text(v.Text)
+	if len(v.Sources) > 0 {
+		w.QuotedKey(`"sources":`)
+		w.Array()
+		for i0 := range v.Sources {
+			w.Text(v.Sources[i0])
+		}
+		w.EndArray()
+	}
+	w.EndObject()
+}
+
 func readAbiClaim(r *codec.Reader, v *abi.Claim) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
@@ -1047,6 +1100,22 @@ func readAbiClaim(r *codec.Reader, v *abi.Claim) {
 				for r.Array(); r.Element(); {
 					v.Supports = codec.Extend(v.Supports)
 					readAbiSupport(r, &v.Supports[len(v.Supports)-1])
+				}
+			}
+		case "span":
+			if v.Span = nil; !r.Null() {
+				v.Span = new(abi.Span)
+				if !r.Null() {
+					r.Array()
+					for i1 := range *v.Span {
+						if !r.Element() {
+							r.Fail("expected 2 elements")
+						}
+						(*v.Span)[i1] = int(r.Int(64))
+					}
+					if r.Element() {
+						r.Fail("expected 2 elements")
+					}
 				}
 			}
 		default:
@@ -1072,6 +1141,18 @@ func writeAbiClaim(w *codec.Writer, v *abi.Claim) {
 			writeAbiSupport(w, &v.Supports[i0])
 		}
 		w.EndArray()
+	}
+	if v.Span != nil {
+		w.QuotedKey(`"span":`)
+		if v.Span == nil {
+			w.Null()
+		} else {
+			w.Array()
+			for i1 := range *v.Span {
+				w.Int(int64((*v.Span)[i1]))
+			}
+			w.EndArray()
+		}
 	}
 	w.EndObject()
 }

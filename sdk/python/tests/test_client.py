@@ -47,6 +47,19 @@ def test_search(site: Site) -> None:
     assert (hit.doc_id, hit.text) == ("a", "Owls hunt at night.")
 
 
+def test_check(site: Site) -> None:
+    sources: list[Document | str] = ["Tea is free.", Document("owls", "Owls sleep for nine hours.")]
+    run = site.client.check("Tea is free [1]. Owls sleep for two hours [2]. Hawks nap.", sources)
+    assert run.verdict == "rejected"
+    assert [claim.status for claim in run.claims] == ["validated", "rejected", "proposed"]
+    assert run.claims[1].sentence == "Owls sleep for two hours [2]."
+    assert "nine hours" in (run.claims[1].reason or "")
+    assert site.client.replay(run)
+    assert site.client.check("Receipts are kept for 2 years.", corpus="policies").verdict == "validated"
+    with pytest.raises(spanseal.RequestError, match="no source has any text"):
+        site.client.check("Receipts are kept for two years.", [])
+
+
 def test_no_answer_is_not_a_failure(site: Site, model: Stub) -> None:
     run = site.client.ask("Who painted the ceiling of the opera?")
     assert (run.outcome, run.answer) == ("insufficient", None)

@@ -45,7 +45,7 @@ func isBlind(said []words.Term, p premise) bool {
 	for _, s := range p {
 		shown = append(shown, s.framed()...)
 	}
-	return !hasOwnWord(said, shown) || hasForeignFact(said, shown, p[0].Title) ||
+	return !hasOwnWord(said, shown) || hasForeignFact(said, shown, p[0].Evidence.Title) ||
 		addsOverlooked(said, shown) || redirectsNumber(said, shown) ||
 		movesAgent(said, shown) || movesAgent(shown, said) ||
 		isQualified(p[0].framed()) && !isQualified(said)

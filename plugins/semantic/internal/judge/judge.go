@@ -52,13 +52,13 @@ func isOpen(claim abi.CheckedClaim) bool { return claim.Kind == abi.Derived && !
 // claim by itself.
 func isSupported(m *model.Model, claim abi.CheckedClaim, in *abi.CheckInput) bool {
 	statement := words.Plain(claim.Statement)
-	cited := words.Prose(claim, in.Evidence)
+	cited := citedProse(claim, in.Evidence)
 	if in.MinSupports <= 1 {
 		return entails(m, cited, statement)
 	}
 	documents := map[string][]words.Sentence{}
 	for _, sentence := range cited {
-		documents[sentence.Document] = append(documents[sentence.Document], sentence)
+		documents[sentence.Document()] = append(documents[sentence.Document()], sentence)
 	}
 	witnesses := 0
 	for _, sentences := range documents {

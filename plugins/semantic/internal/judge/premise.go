@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/passage"
 	"github.com/spanseal/spanseal/plugins/lexical/words"
 )
 
@@ -18,6 +20,21 @@ type sentence struct {
 
 // premise is the sentences that bear on a claim, the closest first.
 type premise []sentence
+
+// citedProse leaves out tables, forms, code and JSON, whose meaning lies in their layout.
+func citedProse(claim abi.CheckedClaim, evidence []abi.Evidence) (cited []words.Sentence) {
+	for i := range evidence {
+		for _, s := range words.Sentences(&evidence[i]) {
+			isCited := slices.ContainsFunc(claim.Supports, func(support abi.Citation) bool {
+				return support.Ref == evidence[i].ID && passage.Overlap(support.Span, s.Span)
+			})
+			if isCited && !slices.Contains([]abi.BlockKind{abi.TableHead, abi.Row, abi.Field, abi.CodeBlock}, s.Kind) {
+				cited = append(cited, s)
+			}
+		}
+	}
+	return cited
+}
 
 // choosePremise takes the sentence that has most of the claim's content words,
 // then the one with most of those that are left, and so on while any has one.

@@ -57,6 +57,31 @@ class Client(abc.ABC):
         """Answer the question in a spec."""
         return finished(self._run(spec, choose(corpus, preset, seed)))
 
+    def check(
+        self,
+        answer: str,
+        sources: Iterable[Document | str] | None = None,
+        *,
+        question: str = "",
+        corpus: Corpus | None = None,
+        preset: str | None = None,
+        seed: int | None = None,
+    ) -> Run:
+        """Check each sentence of an answer against its sources, or else against a corpus.
+
+        A mark such as [2] names a source by its place. The run's `verdict` sums up its `claims`.
+        """
+        request: dict[str, Any] = {"question": question, "answer": answer}
+        if isinstance(sources, str):
+            raise RequestError("sources is one text", "pass a list of texts or documents")
+        if sources is not None:
+            request["sources"] = tuple(sources)
+            if corpus is not None:
+                raise RequestError("there are both sources and a corpus", "pass one of them")
+            if not all(isinstance(source, Document | str) for source in request["sources"]):
+                raise RequestError("a source is neither text nor a document", "use Document(doc_id, text)")
+        return finished(self._check(request, choose(corpus, preset, seed)))
+
     def search(
         self,
         query: str,
@@ -96,6 +121,9 @@ class Client(abc.ABC):
 
     @abc.abstractmethod
     def _run(self, spec: ProblemSpec, choice: Choice) -> Run: ...
+
+    @abc.abstractmethod
+    def _check(self, request: Mapping[str, Any], choice: Choice) -> Run: ...
 
     @abc.abstractmethod
     def _search(self, query: str, top_k: int | None, choice: Choice) -> Run: ...

@@ -7,9 +7,10 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ._client import Choice, Client, Corpus, Part, RunName, choose, finished
 from ._errors import IntegrityError, RequestError, RunFailedError, SpansealError, UnavailableError
@@ -126,6 +127,13 @@ class Local(Client):
     def _run(self, spec: ProblemSpec, choice: Choice) -> Run:
         with _choosing(choice) as flags:
             return decode(Run, self._command("run", "--json", "--spec=-", *flags, stdin=encode(spec)))
+
+    def _check(self, request: Mapping[str, Any], choice: Choice) -> Run:
+        with _choosing(choice) as flags:
+            result = _batched(self._command("check", "--json", *flags, "-", stdin=encode(request)))
+        if isinstance(result, SpansealError):
+            raise result
+        return result
 
     def _search(self, query: str, top_k: int | None, choice: Choice) -> Run:
         if top_k == 0:  # the command refuses it too, but by the name of its flag

@@ -142,6 +142,12 @@ class Claim:
     """How the answer gives a validated claim, with its frame."""
     basis: Literal["quote", "tool", "words", "model"] | None = None
     """What validated it. Only `model` is a judgement rather than a proof."""
+    sentence: str | None = None
+    """The sentence of a checked answer that makes the claim."""
+    answer_span: tuple[int, int] | None = None
+    """The bytes of that sentence."""
+    reason: str | None = None
+    """Why that sentence is not validated."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -173,6 +179,10 @@ class Run:
     outcome: Outcome
     answer: str | None
     """Made of validated claims only; None if the evidence is insufficient."""
+    given_answer: str | None = None
+    """The answer that was checked: that of `check`, or an agent's last."""
+    verdict: Literal["validated", "rejected", "unchecked"] | None = None
+    """Of that answer: every sentence is validated, at least one is rejected, or neither."""
     notice: str = ""
     """Why there is no answer, or what is and is not known of this one."""
     doubts: tuple[Doubt, ...] = ()
@@ -181,7 +191,7 @@ class Run:
     corpus: str | None = None
     preset: str | None = None
     claims: tuple[Claim, ...]
-    """Best first: the validated, then the proposed, then the rejected."""
+    """The sentences of a given answer in order; then the validated, the proposed and the rejected."""
     hits: tuple[Hit, ...] = ()
     checks: tuple[Check, ...]
     findings: tuple[Finding, ...]

@@ -8,6 +8,7 @@ import ipaddress
 import os
 import ssl
 import urllib.parse
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,6 +68,9 @@ class Server(Client):
 
     def _run(self, spec: ProblemSpec, choice: Choice) -> Run:
         return decode(Run, self._request("/v1/runs", {"spec": spec, **_members(choice)}))
+
+    def _check(self, request: Mapping[str, Any], choice: Choice) -> Run:
+        return decode(Run, self._request("/v1/checks", {**request, **_members(choice)}))
 
     def _search(self, query: str, top_k: int | None, choice: Choice) -> Run:
         return decode(
