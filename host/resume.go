@@ -19,7 +19,7 @@ import (
 type finishedRuns map[record.Digest][]string
 
 func (h *Host) finishedRuns() (finishedRuns, error) {
-	entries, _, err := h.runtime.Store.List(store.Query{})
+	entries, err := h.runtime.Store.List()
 	finished := finishedRuns{}
 	for _, entry := range entries {
 		var summary log.Entry

@@ -32,7 +32,7 @@ type Review struct {
 var (
 	ErrNoRun    = store.ErrNoRun    // a name matches no run
 	ErrDamaged  = locate.ErrDamaged // a run or an export is not whole
-	ErrWithheld = errors.New("the corpus was left out of the export")
+	ErrWithheld = errors.New("the corpus was left out of the export, or erased by a withdrawal")
 )
 
 // DamagedError is [ErrDamaged], with all that verification found.
@@ -94,7 +94,8 @@ func (h *Host) review(verified verify.Result, files fs.FS) (*Review, error) {
 // Close releases the export that the run may lie in.
 func (r *Review) Close() { r.close() }
 
-// Withheld reports whether the run lies in an export that left its corpus out.
+// Withheld reports whether the run is without its corpus: an export left that out,
+// or it was erased because a document in it was withdrawn.
 func (r *Review) Withheld() bool { return r.verified.Withheld }
 
 // Corpus returns the listing of the run's corpus, if it has one.

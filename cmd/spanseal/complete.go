@@ -80,7 +80,10 @@ func functionsOf(plugin string) func(*cobra.Command, *host.Host) []string {
 func newestRuns(cmd *cobra.Command, h *host.Host) (choices []string) {
 	listed, _, _ := runs.List(cmd.Context(), h, runs.Query{Limit: recentRuns})
 	for _, run := range listed {
-		choices = append(choices, cobra.CompletionWithDesc(string(compose("%s", run.RunID)), string(compose("%.60s", run.Question))))
+		choice := cobra.CompletionWithDesc(string(compose("%s", run.RunID)), string(compose("%.60s", run.Question)))
+		if !slices.Contains(choices, choice) {
+			choices = append(choices, choice)
+		}
 	}
 	return choices
 }

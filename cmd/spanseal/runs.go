@@ -19,18 +19,16 @@ const mostListed = 20
 func runsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "runs", GroupID: groupReview, Args: needs(),
-		Short: "List sealed runs, newest first, or remove some",
-		Long:  "List sealed runs, newest first. Times are local, and nothing is verified.",
+		Short: "List and search past askings, newest first, or remove runs",
+		Long:  "List and search past askings, newest first. Times are local, and nothing is verified.",
 		Example: `  spanseal runs --since 2027-01-01 --outcome failed
-  spanseal runs --document contracts/acme.pdf`,
+  spanseal runs --search "parental leave" --caller ada
+  spanseal runs --cites contracts/acme.pdf`,
 	}
 	var query runs.Query
 	flags := cmd.Flags()
-	flags.Func("since", "only runs sealed on or after this `date`, or RFC 3339 time", dateFlag(&query.Since, 0))
-	flags.Func("until", "only runs sealed on or before this `date`, or before this RFC 3339 time", dateFlag(&query.Until, 1))
-	flags.StringVar((*string)(&query.Outcome), "outcome", "", "only runs with this `outcome`: answered, insufficient, failed or interrupted")
-	flags.StringVar(&query.Module, "module", "", "only runs that used the module whose SHA-256 starts with this `digest`")
-	flags.StringVar(&query.Document, "document", "", "only runs whose corpus holds the document with this `id`")
+	addQueryFlags(cmd, &query)
+	flags.StringVar(&query.Corpus, "corpus", "", "only askings of the corpus with this `name`")
 	flags.IntVar(&query.Limit, "limit", 50, "list at most this many, or all if 0")
 	flags.StringVar(&query.After, "after", "", "go on from this `cursor` of an earlier page")
 	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, _ []string) error {
@@ -48,6 +46,19 @@ func runsCommand(a *app) *cobra.Command {
 	})
 	cmd.AddCommand(removeCommand(a))
 	return cmd
+}
+
+// addQueryFlags adds the flags that choose among past askings.
+func addQueryFlags(cmd *cobra.Command, query *runs.Query) {
+	flags := cmd.Flags()
+	flags.StringVar(&query.Text, "search", "", "only runs with all these `words` in the question or the answer")
+	flags.Func("since", "only askings on or after this `date`, or RFC 3339 time", dateFlag(&query.Since, 0))
+	flags.Func("until", "only askings on or before this `date`, or before this RFC 3339 time", dateFlag(&query.Until, 1))
+	flags.StringVar(&query.Caller, "caller", "", "only askings by the caller of this `name`")
+	flags.StringVar((*string)(&query.Outcome), "outcome", "", "only runs with this `outcome`: answered, insufficient, failed or interrupted")
+	flags.StringVar(&query.Module, "module", "", "only runs that used the module whose SHA-256 starts with this `digest`")
+	flags.StringVar(&query.Cites, "cites", "", "only runs that cite the document with this `id`")
+	flags.StringVar(&query.Document, "document", "", "only runs whose corpus holds the document with this `id`, cited or not")
 }
 
 // dateFlag reads a time, or a local date to which it adds days.
@@ -71,12 +82,16 @@ func (s *screen) runs(listed []runs.Entry) {
 	}
 	var rows [][]styled
 	for _, run := range listed {
+		outcome := compose("%s", run.Outcome)
+		if run.Damaged {
+			outcome = s.bad("damaged")
+		}
 		rows = append(rows, []styled{
 			compose("%s", short(run.RunID)), compose("%s", run.SealedAt.Local().Format(time.DateTime)),
-			compose("%s", run.Mode), compose("%s", run.Outcome), abridged(run.Question),
+			compose("%s", run.Caller), compose("%s", run.Mode), outcome, abridged(run.Question),
 		})
 	}
-	s.table([]string{"RUN", "SEALED", "MODE", "OUTCOME", "QUESTION"}, rows)
+	s.table([]string{"RUN", "SEALED", "CALLER", "MODE", "OUTCOME", "QUESTION"}, rows)
 }
 
 // abridged returns a question as a table's cell.
@@ -135,7 +150,7 @@ func (s *screen) removal(r *runs.Removal) {
 	if len(r.HeldBy) > 0 {
 		s.line("%s", s.careful("The corpus, or a part of it, is still held by:"))
 		s.some(r.HeldBy)
-		s.line("To withdraw a document, remove every run that holds it with --document ID.")
+		s.line("To erase a document from them, use `spanseal withdraw DOC_ID`.")
 	}
 	if len(r.Signatures) > 0 {
 		s.line("Still naming a removed run, by id and digest alone: %s.", count(len(r.Signatures), "signature"))

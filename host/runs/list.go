@@ -1,58 +1,25 @@
-// Package runs looks after a host's artifacts folder: it lists and removes runs,
-// and frees what none of them uses. It verifies nothing.
+// Package runs looks after a host's artifacts folder. It lists and searches past
+// askings, asks them again of today's documents, removes runs, withdraws a
+// document, and frees what no run uses.
 package runs
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
-	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/hint"
-	"github.com/spanseal/spanseal/host/internal/log"
+	"github.com/spanseal/spanseal/host/internal/parallel"
 	"github.com/spanseal/spanseal/host/internal/store"
+	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
-
-// Query selects runs of the artifacts folder. The zero value selects all.
-type Query struct {
-	// Since is the earliest time of sealing, and Until the first that is too late.
-	Since, Until time.Time
-	Outcome      record.Outcome
-	// Module is a module's SHA-256, or the start of it.
-	Module string
-	// Document is the id of one that the run's corpus holds, cited or not.
-	Document string
-	// After is the cursor that the page before returned, and Limit, if
-	// positive, the size of a page.
-	After string
-	Limit int
-}
-
-// ErrQuery means that a [Query] is malformed.
-var ErrQuery = errors.New("invalid query")
-
-// Entry is what the log and a run's own files say of it, unverified. What
-// they do not say is empty.
-type Entry struct {
-	RunID    string          `json:"run_id"`
-	RunDir   string          `json:"run_dir,omitzero"`
-	SealedAt time.Time       `json:"sealed_at"`
-	Mode     record.Mode     `json:"mode"`
-	Outcome  record.Outcome  `json:"outcome"`
-	Question string          `json:"question"`
-	Modules  []record.Digest `json:"modules"`
-	Corpus   record.Digest   `json:"corpus,omitzero"`
-}
 
 // Dir returns the folder of the run that has this whole id, or [host.ErrNoRun].
 // It never takes id for a path, and so suits one from an untrusted caller.
@@ -64,120 +31,187 @@ func Dir(h *host.Host, id string) (string, error) {
 	return dir, err
 }
 
-// List returns a page of runs, newest first, and a cursor if more follow.
+// List returns a page of askings, newest first, and a cursor if more follow. A run
+// that was asked for twice is listed twice.
 func List(ctx context.Context, h *host.Host, query Query) (page []Entry, next string, err error) {
 	return NewLister(h).List(ctx, query)
 }
 
-// Lister is for a program that lists runs again and again: it reads of their log
-// only what is new. It is safe for concurrent use.
-type Lister struct{ store *store.Store }
+// Lister is for a program that lists again and again: it reads only what is new,
+// whichever process made it. It is safe for concurrent use.
+type Lister struct {
+	// store is nil for an export.
+	store   *store.Store
+	open    func(id string) (fs.FS, error)
+	history history
+	learner learner
+}
 
 // NewLister returns one for a host's artifacts folder.
-func NewLister(h *host.Host) *Lister { return &Lister{store.Open(h.Options().ArtifactsDir)} }
+func NewLister(h *host.Host) *Lister { return listerOf(store.Open(h.Options().ArtifactsDir)) }
+
+func listerOf(s *store.Store) *Lister {
+	return &Lister{store: s, open: func(id string) (fs.FS, error) { return store.OpenDir(s.RunDir(id)) }}
+}
+
+// Mark records whether verification found a run damaged, for later listings to show.
+func (l *Lister) Mark(id string, damaged bool) {
+	if damaged {
+		_, _ = l.history.refresh(l.store) // the next listing meets the same error
+	}
+	if run := l.history.find(id); run != nil {
+		run.damaged.Store(damaged)
+	}
+}
 
 // List is as the function [List].
 func (l *Lister) List(ctx context.Context, query Query) (page []Entry, next string, err error) {
-	page, next, err = list(ctx, l.store, query)
-	for i := range page {
-		var spec record.Spec
-		if peek(page[i].RunDir, record.SpecFile, &spec) {
-			page[i].Question = spec.Description
-		}
-	}
-	return page, next, err
-}
-
-// list is [List] without the questions, and so opens hardly any run.
-func list(ctx context.Context, s *store.Store, query Query) (page []Entry, next string, err error) {
-	query.Module = strings.ToLower(strings.TrimPrefix(query.Module, "sha256:"))
-	if strings.Trim(query.Module, "0123456789abcdef") != "" {
-		return nil, "", hint.Wrap(fmt.Errorf("%w: %.80q is not the start of a SHA-256", ErrQuery, query.Module), "`spanseal show RUN` gives each module's digest")
-	}
-	if outcomes := []record.Outcome{record.Answered, record.Insufficient, record.Failed, record.Interrupted}; query.Outcome != "" && !slices.Contains(outcomes, query.Outcome) {
-		return nil, "", hint.Wrap(fmt.Errorf("%w: there is no outcome %.80q", ErrQuery, query.Outcome), "the outcomes are %q", outcomes)
-	}
-	var failure error
-	holds, outcome, module := map[record.Digest]bool{}, []byte(query.Outcome), []byte(query.Module)
-	entries, next, err := s.List(store.Query{After: query.After, Limit: query.Limit, Match: func(entry store.Entry) bool {
-		if failure != nil || ctx.Err() != nil || entry.Time.Before(query.Since) || (!query.Until.IsZero() && !entry.Time.Before(query.Until)) {
-			return false
-		}
-		// Searching a summary's text is far quicker than decoding it.
-		if entry.Summary != nil && (!bytes.Contains(entry.Summary, outcome) || !bytes.Contains(entry.Summary, module)) {
-			return false
-		}
-		run := listed(entry)
-		if (query.Outcome != "" && run.Outcome != query.Outcome) || (query.Module != "" && !run.usesModule(query.Module)) {
-			return false
-		}
-		if _, known := holds[run.Corpus]; query.Document != "" && (!known || run.Mode == "") {
-			holds[run.Corpus], failure = run.holdsDocument(query.Document)
-		}
-		if query.Document != "" && !holds[run.Corpus] {
-			return false
-		}
-		page = append(page, run)
-		return true
-	}})
-	if errors.Is(err, store.ErrCursor) {
-		err = fmt.Errorf("%w: %w", ErrQuery, err)
-	}
-	if err := errors.Join(err, failure, ctx.Err()); err != nil {
+	askings, err := l.history.refresh(l.store)
+	if err != nil {
 		return nil, "", err
 	}
-	return page[:len(entries)], next, nil
+	return l.page(ctx, askings, query)
 }
 
-func listed(entry store.Entry) Entry {
-	var summary log.Entry
-	if json.Unmarshal(entry.Summary, &summary) != nil {
-		var run record.Run
-		if peek(entry.Dir, record.MetaFile, &run.Meta) {
-			summary = execute.Summarise(&run)
+// page selects among askings, which are oldest first.
+func (l *Lister) page(ctx context.Context, askings []*asking, query Query) (page []Entry, next string, err error) {
+	if query, err = query.checked(); err != nil {
+		return nil, "", err
+	}
+	if askings, err = before(askings, query.After); err != nil {
+		return nil, "", err
+	}
+	// Going back a stretch at a time, a first page reads few runs that it does not show.
+	const stretch = 512
+	selector := selector{Lister: l, query: query, search: newSearch(query), holds: map[record.Digest]bool{}}
+	var found []*asking
+	for len(askings) > 0 && (query.Limit <= 0 || len(found) <= query.Limit) {
+		start := max(len(askings)-stretch, 0)
+		if found, err = selector.add(ctx, found, askings[start:]); err != nil {
+			return nil, "", err
+		}
+		askings = askings[:start]
+	}
+	if query.Limit > 0 && len(found) > query.Limit {
+		found, next = found[:query.Limit], found[query.Limit-1].cursor()
+	}
+	page = make([]Entry, len(found))
+	err = parallel.Each(ctx, parallel.UpTo(len(found)), func(i int) error {
+		page[i] = l.entry(found[i])
+		return nil
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	return slices.DeleteFunc(page, func(e Entry) bool { return e.Absent && !query.Absent }), next, nil
+}
+
+// selector applies one query.
+type selector struct {
+	*Lister
+	query  Query
+	search search
+	// holds says of each corpus whether it has the query's document.
+	holds map[record.Digest]bool
+	// candidates is reused from one stretch to the next.
+	candidates []*asking
+}
+
+// add appends those of some askings that the query selects, newest first.
+func (s *selector) add(ctx context.Context, found, askings []*asking) ([]*asking, error) {
+	s.candidates = s.candidates[:0]
+	for _, a := range slices.Backward(askings) {
+		if s.query.selects(a) {
+			s.candidates = append(s.candidates, a)
 		}
 	}
-	return Entry{
-		RunID: entry.ID, RunDir: entry.Dir, SealedAt: entry.Time,
-		Mode: summary.Mode, Outcome: summary.Outcome, Modules: summary.Modules, Corpus: summary.CorpusDigest,
+	if s.search.wanted() {
+		if err := s.learn(ctx, s.candidates); err != nil {
+			return nil, err
+		}
 	}
-}
-
-// peek reads one small file of a run, and reports whether it could.
-func peek(dir, name string, model any) bool {
-	folder, err := store.OpenDir(dir)
-	if err != nil {
-		return false
+	for _, a := range s.candidates {
+		if s.search.wanted() && !s.search.finds(a.run) {
+			continue
+		}
+		holds, err := s.holdsDocument(a)
+		if err != nil {
+			return nil, err
+		}
+		if holds {
+			found = append(found, a)
+		}
 	}
-	text, err := store.ReadFile(folder, name, 2*record.MaxSpecBytes)
-	return err == nil && json.Unmarshal(text, model) == nil
+	return found, ctx.Err()
 }
 
-func (r Entry) usesModule(prefix string) bool {
-	return slices.ContainsFunc(r.Modules, func(module record.Digest) bool { return strings.HasPrefix(string(module), prefix) })
-}
-
-// holdsDocument does not guess about a damaged run, since the answer decides
+// holdsDocument does not guess about a damaged run, since the answer may decide
 // what is deleted.
-func (r Entry) holdsDocument(id string) (holds bool, err error) {
-	var snapshot *corpus.Snapshot
-	if r.Mode == "" {
-		err = fmt.Errorf("%s cannot be read", record.MetaFile)
-	} else if r.Corpus == "" {
+func (s *selector) holdsDocument(a *asking) (bool, error) {
+	if s.query.Document == "" {
+		return true, nil
+	}
+	// Few runs need be opened to learn that their corpus lacks it.
+	if holds, known := s.holds[a.facts.Value().corpus]; known && !holds {
 		return false, nil
-	} else if snapshot, err = r.openCorpus(); err == nil {
-		holds, err = snapshot.Holds(id)
 	}
+	holds, err := s.corpusHolds(a.id)
 	if err != nil {
-		err = fmt.Errorf("%w: the corpus of %s cannot be searched: %w", host.ErrDamaged, r.RunID, err)
+		return false, hint.Wrap(fmt.Errorf("the corpus of %s cannot be searched: %w", a.id, unreadable(err)), "restore that run, or remove it by its id")
 	}
-	return holds, hint.Wrap(err, "restore that run, or remove it by its id")
+	return holds, nil
 }
 
-func (r Entry) openCorpus() (*corpus.Snapshot, error) {
-	folder, err := store.OpenDir(r.RunDir)
+func (s *selector) corpusHolds(id string) (bool, error) {
+	folder, err := s.open(id)
 	if err != nil {
-		return nil, err
+		return false, nil // it has just gone
 	}
-	return corpus.Open(r.Corpus, blob.FromRun(folder))
+	digest, err := corpusDigestIn(folder)
+	if holds, known := s.holds[digest]; known || digest == "" {
+		return holds, err
+	}
+	snapshot, err := corpus.Open(digest, blob.FromRun(folder))
+	if err != nil {
+		return false, err
+	}
+	s.holds[digest], err = snapshot.Holds(s.query.Document)
+	return s.holds[digest], err
+}
+
+// read returns the gist of an asking's run, and whether that is as it was sealed.
+func (l *Lister) read(a *asking) (g gist, sound bool, err error) {
+	folder, err := l.open(a.id)
+	if err == nil {
+		g, err = readGist(folder)
+	}
+	return g, g.manifest != "" && (a.manifest == "" || a.manifest == g.manifest), err
+}
+
+// entry reads the run afresh, so that a listing never shows text that has gone.
+func (l *Lister) entry(a *asking) Entry {
+	facts := a.facts.Value()
+	e := Entry{
+		RunID: a.id, SealedAt: a.time, Caller: facts.caller, Mode: facts.mode, Outcome: facts.outcome,
+		Corpus: facts.corpus, CorpusName: facts.corpusName, Preset: facts.preset,
+	}
+	if a.index != unlogged {
+		e.Index = new(a.index)
+	}
+	for module := range strings.FieldsSeq(facts.modules) {
+		e.Modules = append(e.Modules, record.Digest(module))
+	}
+	g, sound, err := l.read(a)
+	if !sound {
+		if _, err := l.open(a.id); errors.Is(err, fs.ErrNotExist) {
+			e.Absent, e.Removed = true, a.run.removed.Load()
+			return e
+		}
+	}
+	if l.store != nil {
+		e.RunDir = l.store.RunDir(a.id)
+	}
+	e.Question, e.Answer, e.Sources = g.question, g.answer, g.sources
+	e.Damaged = (!sound && !verify.Unavailable(err)) || a.run.damaged.Load()
+	return e
 }

@@ -2,13 +2,17 @@ package runs
 
 import (
 	"context"
+	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/execute"
+	"github.com/spanseal/spanseal/host/internal/parallel"
 	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -32,19 +36,36 @@ func (p *Pruned) add(swept blob.Swept) {
 }
 
 // Prune frees the blobs, cached indexes and extracted texts that no run of the
-// artifacts folder uses. It is safe beside live runs.
+// artifacts folder uses, and that the project's lock does not pin. It makes one
+// file again of a blob that copying has multiplied. It is safe beside live runs.
 func Prune(ctx context.Context, h *host.Host, preview bool) (*Pruned, error) {
-	s := store.Open(h.Options().ArtifactsDir)
+	s := openStore(h)
 	defer s.Close()
-	runs, _, err := list(ctx, s, Query{})
+	dirs, err := s.Folders()
 	if err != nil {
 		return nil, err
 	}
 	pruned := &Pruned{Preview: preview}
-	return pruned, prune(ctx, h, s, pruned, corporaOf(runs))
+	if err := prune(ctx, h, s, pruned, corporaOf(ctx, dirs), false); err != nil {
+		return pruned, err
+	}
+	shared, err := s.Share(ctx, preview)
+	pruned.Bytes += shared
+	return pruned, err
 }
 
-func prune(ctx context.Context, h *host.Host, s *store.Store, pruned *Pruned, kept map[record.Digest]*corpus.Snapshot) error {
+// openStore returns a store that frees nothing that a lock pins. After an upgrade,
+// it may have the only copy of a module.
+func openStore(h *host.Host) *store.Store {
+	options := h.Options()
+	s := store.Open(options.ArtifactsDir)
+	s.Spare(slices.Concat(project.PinnedNear(options.ProjectDir), project.PinnedNear(options.ArtifactsDir)))
+	return s
+}
+
+// prune frees all that the kept corpora do not need. thorough also frees the parts
+// of indexes that cannot be traced to a corpus, such as embeddings.
+func prune(ctx context.Context, h *host.Host, s *store.Store, pruned *Pruned, kept corpora, thorough bool) error {
 	stored, err := s.Prune(ctx, pruned.Preview)
 	if err != nil {
 		return err
@@ -53,7 +74,7 @@ func prune(ctx context.Context, h *host.Host, s *store.Store, pruned *Pruned, ke
 	pruned.add(stored.Swept)
 
 	wanted := map[record.Digest]bool{}
-	for _, snapshot := range kept {
+	for _, snapshot := range kept.snapshots {
 		handed := slices.Concat(snapshot.Shards(), snapshot.Outlines())
 		extractions, _ := snapshot.Extractions() // without them, the cache only loses more
 		for _, extraction := range extractions {
@@ -64,20 +85,49 @@ func prune(ctx context.Context, h *host.Host, s *store.Store, pruned *Pruned, ke
 		}
 	}
 	var cached blob.Swept
-	pruned.CacheEntries, cached, err = plugin.PruneDerived(execute.DerivedDir(h.Options().CacheDir), wanted, pruned.Preview)
+	pruned.CacheEntries, cached, err = plugin.PruneDerived(execute.DerivedDir(h.Options().CacheDir), wanted, thorough, pruned.Preview)
 	pruned.add(cached)
 	return err
 }
 
-// corporaOf opens each corpus that any of the runs can still give.
-func corporaOf(runs []Entry) map[record.Digest]*corpus.Snapshot {
-	corpora := map[record.Digest]*corpus.Snapshot{}
-	for _, run := range runs {
-		if run.Corpus != "" && corpora[run.Corpus] == nil {
-			if snapshot, err := run.openCorpus(); err == nil {
-				corpora[run.Corpus] = snapshot
+// corpora are those that some runs can still give.
+type corpora struct {
+	snapshots map[record.Digest]*corpus.Snapshot
+	// byDir has the corpus of each run that has one.
+	byDir map[string]record.Digest
+}
+
+// corporaOf leaves out a run that cannot be read, and stops early if ctx ends.
+func corporaOf(ctx context.Context, dirs []string) corpora {
+	found := corpora{map[record.Digest]*corpus.Snapshot{}, map[string]record.Digest{}}
+	var mu sync.Mutex
+	_ = parallel.Each(ctx, slices.Values(dirs), func(dir string) error {
+		folder, err := store.OpenDir(dir)
+		if err != nil {
+			return nil
+		}
+		digest, _ := corpusDigestIn(folder)
+		if digest == "" {
+			return nil
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		found.byDir[dir] = digest
+		if found.snapshots[digest] == nil {
+			if snapshot, err := corpus.Open(digest, blob.FromRun(folder)); err == nil {
+				found.snapshots[digest] = snapshot
 			}
 		}
+		return nil
+	})
+	return found
+}
+
+// corpusDigestIn is empty for a run that has no corpus, or whose corpus was erased.
+func corpusDigestIn(folder fs.FS) (record.Digest, error) {
+	if erasure, err := store.ReadErasure(folder); erasure != nil || err != nil {
+		return "", err
 	}
-	return corpora
+	meta, err := readMeta(folder)
+	return meta.Descriptor.Corpus, err
 }

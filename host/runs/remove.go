@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/host"
-	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
@@ -30,7 +29,7 @@ type Removal struct {
 // folder, its id or the start of that. It then prunes, so that nothing is left
 // of a corpus that no other run holds.
 func Remove(ctx context.Context, h *host.Host, names []string, preview bool) (*Removal, error) {
-	s := store.Open(h.Options().ArtifactsDir)
+	s := openStore(h)
 	defer s.Close()
 	removal := &Removal{Pruned: Pruned{Preview: preview}}
 	for _, name := range names {
@@ -42,19 +41,19 @@ func Remove(ctx context.Context, h *host.Host, names []string, preview bool) (*R
 	}
 	slices.Sort(removal.Runs)
 	removal.Runs = slices.Compact(removal.Runs)
-	runs, _, err := list(ctx, s, Query{})
+	dirs, err := s.Folders()
 	if err != nil {
 		return nil, err
 	}
-	var going, staying []Entry
-	for _, run := range runs {
-		if _, named := slices.BinarySearch(removal.Runs, run.RunID); named {
-			going = append(going, run)
+	var going, staying []string
+	for _, dir := range dirs {
+		if _, named := slices.BinarySearch(removal.Runs, store.IDOf(dir)); named {
+			going = append(going, dir)
 		} else {
-			staying = append(staying, run)
+			staying = append(staying, dir)
 		}
 	}
-	withdrawn, kept := corporaOf(going), corporaOf(staying)
+	withdrawn, kept := corporaOf(ctx, going), corporaOf(ctx, staying)
 	removed, err := s.Remove(ctx, removal.Runs, preview)
 	if err != nil {
 		return nil, err
@@ -63,8 +62,8 @@ func Remove(ctx context.Context, h *host.Host, names []string, preview bool) (*R
 	if preview {
 		removal.InUse = len(removed.Held) // once the runs are gone, pruning counts these
 	}
-	removal.HeldBy = holders(withdrawn, kept, staying, removed.Shared)
-	return removal, prune(ctx, h, s, &removal.Pruned, kept)
+	removal.HeldBy = holders(s, withdrawn, kept, removed.Shared)
+	return removal, prune(ctx, h, s, &removal.Pruned, kept, false)
 }
 
 // findKept takes a folder only if it is the artifacts folder's own: naming a
@@ -84,9 +83,9 @@ func findKept(h *host.Host, s *store.Store, name string) (string, error) {
 
 // holders names what keeps any blob of the withdrawn corpora. users has the
 // path of one user for each blob that stays.
-func holders(withdrawn, kept map[record.Digest]*corpus.Snapshot, staying []Entry, users map[record.Digest]string) (names []string) {
+func holders(s *store.Store, withdrawn, kept corpora, users map[record.Digest]string) (names []string) {
 	blobs := map[record.Digest]bool{}
-	for _, snapshot := range withdrawn {
+	for _, snapshot := range withdrawn.snapshots {
 		outlines := snapshot.Outlines()
 		for _, digest := range snapshot.Blobs() {
 			if slices.Contains(outlines, digest) {
@@ -99,14 +98,15 @@ func holders(withdrawn, kept map[record.Digest]*corpus.Snapshot, staying []Entry
 		}
 	}
 	overlaps := map[record.Digest]bool{}
-	for digest, snapshot := range kept {
+	for digest, snapshot := range kept.snapshots {
 		overlaps[digest] = slices.ContainsFunc(snapshot.Blobs(), func(digest record.Digest) bool { return blobs[digest] })
 	}
-	for _, run := range staying {
-		if overlaps[run.Corpus] {
-			names = append(names, run.RunID)
+	for dir, digest := range kept.byDir {
+		if overlaps[digest] {
+			names = append(names, dir)
 		}
 	}
+	names = namesOf(s, names)
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -39,7 +39,7 @@ func questions(d *desk.Desk, query runs.Query) string {
 func holding(d *desk.Desk, dir, text string) (paths []string) {
 	d.T.Helper()
 	d.OK(filepath.WalkDir(d.Path(dir), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && bytes.Contains(bytes.ToLower([]byte(desk.ContentOf(d.T, path))), []byte(text)) {
+		if err == nil && entry.Type().IsRegular() && bytes.Contains(bytes.ToLower([]byte(desk.ContentOf(d.T, path))), []byte(text)) {
 			paths = append(paths, path)
 		}
 		return err
@@ -56,19 +56,21 @@ func TestRunsAreFoundByDateOutcomeModuleAndDocument(t *testing.T) {
 	d.Replayed(d.NewRunner(host.RunOptions{}).Call(t.Context(), host.Call{File: "../internal/testkit/modules/echo.wasm", Function: "run"}))
 	clerk := record.Sum([]byte(desk.ContentOf(t, d.Path("clerk.module"))))
 
-	cases := map[runs.Query]string{
-		{}:                                       "Call unnamed.run other? stopped? first?",
-		{Until: between}:                         "first?",
-		{Outcome: record.Interrupted}:            "stopped?",
-		{Module: string(clerk[:8])}:              "other? stopped? first?",
-		{Document: "contracts.note"}:             "stopped? first?",
-		{Document: "a"}:                          "other?",
-		{Document: "nowhere"}:                    "",
-		{Document: "rumour.txt", Since: between}: "stopped?",
-	}
-	for query, want := range cases {
-		if got := questions(d, query); got != want {
-			t.Errorf("%+v gave %q, want %q", query, got, want)
+	for _, c := range []struct {
+		query runs.Query
+		want  string
+	}{
+		{runs.Query{}, "Call unnamed.run other? stopped? first?"},
+		{runs.Query{Until: between}, "first?"},
+		{runs.Query{Outcome: record.Interrupted}, "stopped?"},
+		{runs.Query{Module: string(clerk[:8])}, "other? stopped? first?"},
+		{runs.Query{Document: "contracts.note"}, "stopped? first?"},
+		{runs.Query{Document: "a"}, "other?"},
+		{runs.Query{Document: "nowhere"}, ""},
+		{runs.Query{Document: "rumour.txt", Since: between}, "stopped?"},
+	} {
+		if got := questions(d, c.query); got != c.want {
+			t.Errorf("%+v gave %q, want %q", c.query, got, c.want)
 		}
 	}
 	if leaks := holding(d, "artifacts/log", "first?"); len(leaks) > 0 {
@@ -93,11 +95,11 @@ func TestRunsAreFoundByDateOutcomeModuleAndDocument(t *testing.T) {
 func TestAWithdrawnDocumentReallyGoes(t *testing.T) {
 	d := desk.ForClerk(t, desk.SteadyRate)
 	d.Put("docs/secret.note", "A_first_line.\nzqwithdrawn_is_the_rest.\n")
-	d.Reopen()
+	reopen(d)
 	first, second := d.Run("One?", nil, host.RunOptions{}), d.Run("Two?", nil, host.RunOptions{})
 	d.OK(os.Remove(d.Path("docs/secret.note")))
 	later := d.Run("Three?", nil, host.RunOptions{})
-	d.Reopen()
+	reopen(d)
 	remove := func(preview bool, name string) *runs.Removal {
 		removal, err := runs.Remove(t.Context(), d.Host, []string{name}, preview)
 		d.OK(err)
@@ -161,9 +163,9 @@ func TestPruningSparesARunUnderWay(t *testing.T) {
 		}
 		return fmt.Sprint(err)
 	})
-	d.Reopen()
+	reopen(d)
 	d.OK(d.NewRunner(host.RunOptions{Documents: desk.Texts("Zqorphan was read, but never asked about.")}).Pin(t.Context()))
-	d.Reopen()
+	reopen(d)
 	run := d.Run("One?", nil, host.RunOptions{})
 	if desk.WantRun(t, run, record.Answered); during == nil || during.Blobs != 2 || len(holding(d, "artifacts", "zqorphan")) > 0 {
 		t.Errorf("pruning did %+v: %s", during, *run.Answer)

@@ -21,6 +21,7 @@ func (s *Server) listRuns(x *exchange) error {
 	query := runs.Query{Limit: defaultPage}
 	err := x.parameters(parameters{
 		"after": text(&query.After), "outcome": text(&query.Outcome), "module": text(&query.Module), "document": text(&query.Document),
+		"q": text(&query.Text), "caller": text(&query.Caller), "corpus": text(&query.Corpus), "cites": text(&query.Cites),
 		"since": instant(&query.Since), "until": instant(&query.Until), "limit": count(&query.Limit, maxPage),
 	})
 	if err != nil {
@@ -60,6 +61,9 @@ func (s *Server) reviewing(show func(*exchange, *host.Review) error) func(*excha
 			return err
 		}
 		review, err := s.host.Review(x.request.Context(), dir)
+		if damaged := errors.Is(err, host.ErrDamaged); damaged || err == nil {
+			s.runs.Mark(x.runID, damaged)
+		}
 		if err != nil {
 			return err
 		}
@@ -145,6 +149,9 @@ func (s *Server) audit(x *exchange, depth audit.Depth) error {
 	}
 	checked := audits[0]
 	checked.RunID = x.runID
+	if checked.Verdict != audit.CouldNotCheck {
+		s.runs.Mark(x.runID, checked.Verdict == audit.Damaged)
+	}
 	if checked.Verdict != audit.Passed {
 		s.options.Log.Warn("run did not pass", "request_id", x.id, "run_id", x.runID, "verdict", checked.Verdict, "reasons", strings.Join(checked.Reasons, "; "))
 		hidePaths(&checked, dir)

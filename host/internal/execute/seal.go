@@ -40,6 +40,10 @@ func (r *Runtime) Seal(ctx context.Context, ready Ready, run *record.Run, made r
 	files.Entry.Outcome = run.Meta.Outcome
 	sealed, err := r.Store.Seal(ctx, files, func(existing fs.FS) bool {
 		earlier, err := r.Verifier.Verify(ctx, verify.Stored{FS: existing, ID: files.ID})
+		if err == nil && !earlier.Damaged() && earlier.Erasure != nil {
+			// The document that was withdrawn has been read again.
+			err = r.Store.Unerase(files.ID)
+		}
 		return err == nil && !earlier.Damaged()
 	})
 	return Sealed{verified, sealed}, err

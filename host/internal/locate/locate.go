@@ -153,7 +153,7 @@ func (l *Locator) inFolder(dir string) ([]Run, error) {
 func (l *Locator) inArtifacts(dir string) (runs []Run, err error) {
 	shelf := l.shelf(dir)
 	shelf.Whole = true
-	entries, _, err := shelf.Store.List(store.Query{})
+	entries, err := shelf.Store.List()
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,11 @@ import (
 // PruneDerived drops each cached call that was handed a blob which is not
 // wanted, with the index or text that it made. Whoever needs one again computes
 // it again. A preview deletes nothing.
-func PruneDerived(cacheDir string, wanted map[record.Digest]bool, preview bool) (calls int, swept blob.Swept, err error) {
+//
+// A piece of an index, such as an embedding, is handed its text and no blob, so
+// nothing says which corpus it is of. All pieces go with any other call, or if
+// thorough is set.
+func PruneDerived(cacheDir string, wanted map[record.Digest]bool, thorough, preview bool) (calls int, swept blob.Swept, err error) {
 	c := newDerivedCache(cacheDir)
 	defer c.close()
 	files, err := disk.ReadDir(c.dir)
@@ -23,14 +27,25 @@ func PruneDerived(cacheDir string, wanted map[record.Digest]bool, preview bool) 
 		return 0, swept, err
 	}
 	kept, bytes := map[record.Digest]bool{}, int64(0)
+	var pieces, unwanted []fs.DirEntry
 	for _, file := range files {
 		entry, ok := c.entry(record.Digest(file.Name()))
-		if ok && !slices.ContainsFunc(entry.Call.Blobs, func(handed record.Digest) bool { return !wanted[handed] }) {
+		switch {
+		case !ok || slices.ContainsFunc(entry.Call.Blobs, func(handed record.Digest) bool { return !wanted[handed] }):
+			unwanted = append(unwanted, file)
+		case len(entry.Call.Blobs) == 0:
+			pieces = append(pieces, file)
+		default:
 			for _, created := range entry.Call.Created {
 				kept[created] = true
 			}
-			continue
 		}
+	}
+	if thorough || len(unwanted) > 0 {
+		// Pieces go first, so that a crash leaves what calls for their removal.
+		unwanted = append(pieces, unwanted...)
+	}
+	for _, file := range unwanted {
 		info, err := file.Info()
 		if err == nil && !preview {
 			err = os.Remove(filepath.Join(c.dir, file.Name()))

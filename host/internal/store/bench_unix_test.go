@@ -123,28 +123,3 @@ func BenchmarkHashSmallRun(b *testing.B) {
 		hashed(&hasher, run)
 	}
 }
-
-func BenchmarkList100000(b *testing.B) {
-	s := open(b, b.TempDir())
-	must.Do(s.Create())
-	events := make([]log.Entry, 100_000)
-	for i := range events {
-		events[i] = log.Entry{Event: log.Asked, RunID: idFor(strconv.Itoa(i)), Outcome: record.Answered, Preset: fmt.Sprintf("%0100d", i)}
-		must.Do(os.Mkdir(s.path(runsDir, events[i].RunID), 0o700))
-	}
-	must.Get(s.Append(events...))
-	measure := func(name string, work func() error) {
-		b.Run(name, func(b *testing.B) {
-			cpu := cpuTime()
-			for b.Loop() {
-				must.Do(work())
-			}
-			b.ReportMetric((cpuTime()-cpu).Seconds()*1000/float64(b.N), "cpu-ms/op")
-		})
-	}
-	list := func(s *Store) error { _, _, err := s.List(Query{Limit: 50}); return err }
-	measure("first page", func() error { return list(Open(s.dir)) })
-	must.Do(list(s))
-	measure("later page", func() error { return list(s) })
-	measure("prefix", func() error { _, _, err := s.Find(events[0].RunID[:20]); return err })
-}

@@ -134,7 +134,7 @@ func TestKilledBatchesBesidePruning(t *testing.T) {
 			used[digest] = true
 		}
 	}
-	listed, _, err := s.List(Query{})
+	listed, err := s.List()
 	must.Do(err)
 	must.Do(s.Close())
 	must.Get(s.Prune(t.Context(), false))

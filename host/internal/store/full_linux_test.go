@@ -69,7 +69,7 @@ func smallDisk(outer *Store, _ string) {
 			must.Do(work())
 		}
 		must.Do(journal.Close())
-		listed, _, err := s.List(Query{})
+		listed, err := s.List()
 		expect(whole(folder(dir)) && len(listed) == 1 && len(abandoned(s)[0]) == 2, size, listed, err)
 		must.Do(syscall.Unmount(outer.dir, syscall.MNT_DETACH))
 	}

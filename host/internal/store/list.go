@@ -2,24 +2,24 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/log"
 )
 
 // Errors of finding and listing runs.
 var (
 	ErrNoRun     = errors.New("no such run")
 	ErrAmbiguous = errors.New("several runs match")
-	ErrCursor    = errors.New("not a cursor from an earlier page")
 )
 
 // Find returns the run that an id, or the start of one, names. The id's
@@ -33,7 +33,7 @@ func (s *Store) Find(idOrPrefix string) (id, dir string, err error) {
 			matches = []string{prefix}
 		}
 	case prefix != idPrefix:
-		ids, err := s.ids()
+		ids, err := s.IDs()
 		if err != nil {
 			return "", "", err
 		}
@@ -50,8 +50,8 @@ func (s *Store) Find(idOrPrefix string) (id, dir string, err error) {
 	return "", "", hint.Wrap(err, "give more of the id")
 }
 
-// ids returns the set of runs.
-func (s *Store) ids() (map[string]bool, error) {
+// IDs returns the set of runs.
+func (s *Store) IDs() (map[string]bool, error) {
 	entries, err := disk.ReadDir(s.path(runsDir))
 	ids := make(map[string]bool, len(entries))
 	for _, entry := range entries {
@@ -71,59 +71,32 @@ type Entry struct {
 	Summary []byte
 }
 
-// Query selects a page of runs. The zero value selects all.
-type Query struct {
-	After string           // the cursor that the page before returned
-	Limit int              // at most this many, if positive
-	Match func(Entry) bool // only these, if set; it must not keep the summary
-}
-
-// List returns runs, newest first, and a cursor if more of them follow.
-func (s *Store) List(query Query) (page []Entry, next string, err error) {
-	runs, err := s.index.refresh(s)
+// List returns all runs, newest first. The folder says which exist, and the log
+// when each was made.
+func (s *Store) List() ([]Entry, error) {
+	ids, err := s.IDs()
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	if runs, err = after(runs, query.After); err != nil || len(runs) == 0 {
-		return nil, "", err
-	}
-	log, err := s.ViewLog()
-	if err != nil {
-		return nil, "", err
-	}
-	defer log.Close()
-	parent, summaries := s.path(runsDir)+string(os.PathSeparator), backwardReader{file: log}
-	for _, run := range runs {
-		entry := Entry{ID: run.id, Dir: parent + run.id, Time: time.Unix(0, run.nanos).UTC()}
-		if entry.Summary, err = summaries.read(run.summary); err != nil {
-			return nil, "", fmt.Errorf("reading %s: %w", s.path(logFile), err)
+	logged := make(map[string]Entry, len(ids))
+	err = s.scanLog(func(e event, line []byte) {
+		if e.Event == log.Asked && ids[e.ID] {
+			logged[e.ID] = Entry{Time: e.Time, Summary: bytes.Clone(line)}
 		}
-		if query.Match != nil && !query.Match(entry) {
-			continue
+	})
+	entries := make([]Entry, 0, len(ids))
+	for id := range ids {
+		entry, known := logged[id]
+		entry.ID, entry.Dir = id, s.RunDir(id)
+		if !known {
+			info, err := os.Lstat(entry.Dir)
+			if err != nil {
+				continue // it has just gone
+			}
+			entry.Time = info.ModTime().UTC()
 		}
-		if query.Limit > 0 && len(page) == query.Limit {
-			last := page[len(page)-1]
-			return page, fmt.Sprintf("%d.%s", last.Time.UnixNano(), last.ID), nil
-		}
-		entry.Summary = bytes.Clone(entry.Summary)
-		page = append(page, entry)
+		entries = append(entries, entry)
 	}
-	return page, "", nil
-}
-
-// after returns the runs past a cursor, whose own run may since have gone.
-func after(runs []indexed, cursor string) ([]indexed, error) {
-	if cursor == "" {
-		return runs, nil
-	}
-	number, id, _ := strings.Cut(cursor, ".")
-	nanos, err := strconv.ParseInt(number, 10, 64)
-	if err != nil || !ValidID(id) {
-		return nil, fmt.Errorf("%.100q is %w", cursor, ErrCursor)
-	}
-	i, found := slices.BinarySearchFunc(runs, indexed{id: id, nanos: nanos}, newestFirst)
-	if found {
-		i++
-	}
-	return runs[i:], nil
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(b.Time.Compare(a.Time), strings.Compare(a.ID, b.ID)) })
+	return entries, err
 }

@@ -66,7 +66,7 @@ func (s *Store) manifestOf(id string) record.Digest {
 // Removed returns when each run that is no longer here was removed on purpose.
 func (s *Store) Removed() (map[string]time.Time, error) {
 	gone := map[string]time.Time{}
-	_, err := s.scanLog(0, func(e event, _ span) {
+	err := s.scanLog(func(e event, _ []byte) {
 		if e.Event == log.Removed && ValidID(e.ID) && !exists(s.path(runsDir, e.ID)) {
 			gone[e.ID] = e.Time
 		} else {

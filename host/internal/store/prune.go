@@ -23,8 +23,14 @@ type Pruned struct {
 // uses, and clears abandoned builds. A preview deletes nothing.
 func (s *Store) Prune(ctx context.Context, preview bool) (Pruned, error) {
 	pruned, _, err := s.sweep(ctx, preview, nil, func(record.Digest) bool { return true })
+	if err == nil && !preview {
+		err = s.sweepIndex()
+	}
 	return pruned, failed("pruning", err)
 }
+
+// Spare makes pruning keep these blobs too. Call it before the store is used.
+func (s *Store) Spare(digests []record.Digest) { s.spared = digests }
 
 // sweep frees the wanted blobs that are unused once the folders in gone are.
 func (s *Store) sweep(ctx context.Context, preview bool, gone []string, wanted func(record.Digest) bool) (Pruned, map[record.Digest]string, error) {
@@ -44,7 +50,9 @@ func (s *Store) sweep(ctx context.Context, preview bool, gone []string, wanted f
 		if err := m.mark(ctx); err != nil {
 			return nil, err
 		}
-		return slices.DeleteFunc(stored, func(digest record.Digest) bool { return m.users[digest] != "" || !wanted(digest) }), nil
+		return slices.DeleteFunc(stored, func(digest record.Digest) bool {
+			return m.users[digest] != "" || !wanted(digest) || slices.Contains(s.spared, digest)
+		}), nil
 	})
 	return Pruned{swept, len(builds)}, m.users, err
 }
@@ -99,28 +107,38 @@ func (s *Store) runFolders(parent string) ([]string, error) {
 	entries, err := disk.ReadDir(s.path(parent))
 	var dirs []string
 	for _, entry := range entries {
-		if entry.IsDir() || ValidID(idOf(entry.Name())) {
+		if entry.IsDir() || ValidID(IDOf(entry.Name())) {
 			dirs = append(dirs, s.path(parent, entry.Name()))
 		}
 	}
 	return dirs, err
 }
 
-func idOf(dir string) string {
+// IDOf returns the id in the name of a run's folder, even of one that was set aside.
+func IDOf(dir string) string {
 	id, _, _ := strings.Cut(filepath.Base(dir), ".")
 	return id
 }
 
-// blobsOf returns the blobs that a run lists or, should it be damaged, holds.
-func blobsOf(dir string) ([]record.Digest, error) {
-	var digests []record.Digest
-	if manifest, _, err := ReadManifest(folder(dir)); err == nil {
-		for name, digest := range manifest.Files {
-			if name == record.BlobPath(digest) {
-				digests = append(digests, digest)
-			}
+// listedBlobs returns those in a run's manifest, less any that were erased.
+func listedBlobs(dir string) (digests []record.Digest) {
+	manifest, _, _ := ReadManifest(folder(dir)) // a damaged run lists none
+	if erasure, _ := ReadErasure(folder(dir)); erasure != nil {
+		for _, digest := range erasure.Blobs {
+			delete(manifest.Files, record.BlobPath(digest))
 		}
 	}
+	for name, digest := range manifest.Files {
+		if name == record.BlobPath(digest) {
+			digests = append(digests, digest)
+		}
+	}
+	return digests
+}
+
+// blobsOf returns the blobs that a run lists or, should it be damaged, holds.
+func blobsOf(dir string) ([]record.Digest, error) {
+	digests := listedBlobs(dir)
 	if info, err := folder(dir).Lstat(record.BlobDir); err != nil || !info.IsDir() {
 		return digests, nil
 	}

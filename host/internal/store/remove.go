@@ -57,7 +57,7 @@ func (s *Store) remove(ctx context.Context, ids []string, preview bool) (r Remov
 	}
 	gone := r.Dirs
 	if !preview {
-		if err := s.delete(ctx, ids, r.Dirs); err != nil {
+		if err := s.Delete(ctx, r.Dirs); err != nil {
 			return r, err
 		}
 		gone = nil // one that is there now has been sealed again
@@ -85,7 +85,7 @@ func (s *Store) foldersOf(ids []string) ([]string, error) {
 	var dirs []string
 	found := map[string]bool{}
 	for _, dir := range append(runs, damaged...) {
-		if id := idOf(dir); among(ids, id) {
+		if id := IDOf(dir); among(ids, id) {
 			dirs, found[id] = append(dirs, dir), true
 		}
 	}
@@ -108,12 +108,32 @@ func (s *Store) signaturesOf(ids []string) (paths []string, err error) {
 	return paths, err
 }
 
+// Delete logs and deletes some of [Store.Folders], even on a full disk. It frees no blob.
+func (s *Store) Delete(ctx context.Context, dirs []string) error {
+	if len(dirs) == 0 {
+		return nil
+	}
+	return s.withReserve(func() error {
+		for some := range slices.Chunk(dirs, removedAtOnce) {
+			if err := s.delete(ctx, some); err != nil {
+				return err
+			}
+		}
+		return s.sweepIndex()
+	})
+}
+
 // delete logs first, so that no run goes without a trace, and then moves each
 // folder away whole, so that none is ever seen half deleted.
-func (s *Store) delete(ctx context.Context, ids, dirs []string) error {
-	entries := slices.Repeat([]log.Entry{log.By(ctx).As(log.Removed)}, len(ids))
-	for i, id := range ids {
-		entries[i].RunID = id
+func (s *Store) delete(ctx context.Context, dirs []string) error {
+	var entries []log.Entry
+	for _, dir := range dirs {
+		// A copy under another name was never the log's run.
+		if id := IDOf(dir); ValidID(id) && dir == s.RunDir(id) {
+			entry := log.By(ctx).As(log.Removed)
+			entry.RunID = id
+			entries = append(entries, entry)
+		}
 	}
 	if _, err := s.Append(entries...); err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,34 +19,27 @@ type event struct {
 	ID    string
 }
 
-// span is where an entry lies in the log.
-type span struct {
-	offset int64
-	length int
-}
-
-// scanLog visits the events from an offset on, and returns where to go on from.
-// It passes over other lines, even damaged ones: a listing verifies nothing.
-func (s *Store) scanLog(offset int64, visit func(event, span)) (int64, error) {
+// scanLog visits the events, each with its line, which lasts until the next. It
+// passes over other lines, even damaged ones: a listing verifies nothing.
+func (s *Store) scanLog(visit func(e event, line []byte)) error {
 	view, err := s.ViewLog()
 	if err != nil {
-		return offset, err
+		return err
 	}
 	defer view.Close()
-	lines := bufio.NewReaderSize(io.NewSectionReader(view, offset, view.Size()-offset), log.MaxLine)
+	lines := bufio.NewReaderSize(view, log.MaxLine)
 	var decoder jsontext.Decoder
 	for {
 		line, err := lines.ReadSlice('\n')
 		if errors.Is(err, io.EOF) {
-			return offset, nil
+			return nil
 		}
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return offset, err
+			return err
 		}
 		if e, ok := parseEvent(&decoder, line); ok {
-			visit(e, span{offset, len(line) - 1})
+			visit(e, line[:len(line)-1])
 		}
-		offset += int64(len(line))
 	}
 }
 
@@ -81,27 +73,4 @@ func parseEvent(decoder *jsontext.Decoder, line []byte) (e event, ok bool) {
 		}
 	}
 	return e, false
-}
-
-// backwardReader reads the log a block at a time, for one who goes from its end
-// towards its start.
-type backwardReader struct {
-	file   io.ReaderAt
-	block  []byte
-	offset int64
-}
-
-// read returns bytes that last until the next call.
-func (r *backwardReader) read(at span) ([]byte, error) {
-	if at.length == 0 {
-		return nil, nil
-	}
-	if end := at.offset + int64(at.length); at.offset < r.offset || end > r.offset+int64(len(r.block)) {
-		size := min(end, log.MaxLine)
-		r.offset, r.block = end-size, slices.Grow(r.block[:0], log.MaxLine)[:size]
-		if _, err := r.file.ReadAt(r.block, r.offset); err != nil {
-			return nil, err
-		}
-	}
-	return r.block[at.offset-r.offset:][:at.length], nil
 }

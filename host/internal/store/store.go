@@ -28,6 +28,7 @@ const (
 	signaturesDir = "signatures"
 	damagedDir    = "damaged"
 	buildingDir   = "building"
+	indexDir      = "index"
 )
 
 // UsersFile is where package access keeps a server's users.
@@ -36,7 +37,7 @@ const (
 	UsersFile = usersDir + "/users.json"
 )
 
-var folders = []string{runsDir, blobsDir, logDir, journalsDir, signaturesDir, damagedDir, buildingDir}
+var folders = []string{runsDir, blobsDir, logDir, journalsDir, signaturesDir, damagedDir, buildingDir, indexDir}
 
 const (
 	idPrefix   = "run_v1_"
@@ -51,8 +52,9 @@ type Store struct {
 	blobs  *blob.Store
 	work   disk.Workspace
 	syncer disk.Syncer
-	index  index
 	log    *log.Log
+	// spared are blobs that pruning keeps, though no run may use them.
+	spared []record.Digest
 }
 
 // Open returns the store in dir. Nothing is created until it is written to.
@@ -132,6 +134,7 @@ func (s *Store) create() error {
 	if err := s.log.Import(s.manifestOf); err != nil {
 		return err
 	}
+	s.keepReserve()
 	return s.syncer.Sync(made...)
 }
 

@@ -90,7 +90,7 @@ func TestSeal(t *testing.T) {
 
 func TestNothingIsCreatedUntilWritten(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "artifacts"))
-	_, _, err := s.List(Query{})
+	_, err := s.List()
 	must.Do(err)
 	must.Get(s.Prune(t.Context(), false))
 	must.Get(s.Signatures())
@@ -184,58 +184,32 @@ func TestFind(t *testing.T) {
 	}
 }
 
-// summaries lists every page, and gives the summary of each run.
-func summaries(s *Store, query Query) string {
-	var pages []string
-	for {
-		page, next, err := s.List(query)
-		must.Do(err)
-		text := ""
-		for _, entry := range page {
-			logged, _ := log.Parse(entry.Summary) // a run may have no entry
-			text += "<" + logged.Preset + ">"
-		}
-		if pages, query.After = append(pages, text), next; next == "" {
-			return strings.Join(pages, " ")
-		}
-	}
-}
-
 func TestList(t *testing.T) {
 	s := open(t, t.TempDir())
-	expect := func(query Query, want string) {
+	expect := func(want string) {
 		t.Helper()
-		if got, fresh := summaries(s, query), summaries(Open(s.dir), query); got != want || fresh != want {
-			t.Errorf("got %s and, afresh, %s; want %s", got, fresh, want)
+		got := ""
+		for _, entry := range must.Get(s.List()) {
+			logged, _ := log.Parse(entry.Summary) // a run may have no entry
+			got += "<" + logged.Preset + ">"
+		}
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 	for _, name := range []string{"a", "b", "c", "a"} {
 		seal(s, name)
 	}
-	expect(Query{Limit: 2}, "<c><b> <a>")
-	expect(Query{Limit: 1, Match: func(e Entry) bool { return e.ID != idFor("a") }}, "<c> <b>")
-
 	file := must.Get(os.OpenFile(s.path(logFile), os.O_WRONLY|os.O_APPEND, 0))
 	must.Get(file.WriteString(strings.Repeat("\x00", 3*log.MaxLine) + `{"time":"2026-01-01T00:00:00Z","event":"sea`))
 	must.Do(file.Close())
-	expect(Query{}, "<c><b><a>")
+	expect("<c><b><a>")
 	seal(s, "d")
-	expect(Query{}, "<d><c><b><a>")
+	must.Get(s.Remove(t.Context(), []string{idFor("c")}, false))
+	expect("<d><b><a>")
 
 	copied := s.path(runsDir, idFor("copied"))
 	must.Do(os.CopyFS(copied, os.DirFS(seal(open(t, t.TempDir()), "copied"))))
 	must.Do(os.Chtimes(copied, time.Time{}, time.Now()))
-	must.Do(os.Chtimes(s.path(runsDir), time.Time{}, time.Now())) // the file system's own clock may not have ticked
-	expect(Query{}, "<><d><c><b><a>")
-
-	_, cursor, err := s.List(Query{Limit: 3})
-	must.Do(err)
-	must.Get(s.Remove(t.Context(), []string{idFor("c")}, false))
-	seal(s, "e")
-	expect(Query{After: cursor}, "<b><a>")
-	if _, _, err := s.List(Query{After: "12.x"}); !errors.Is(err, ErrCursor) {
-		t.Error(err)
-	}
-	must.Do(os.Remove(s.path(logFile)))
-	expect(Query{}, "<><><><><>")
+	expect("<><d><b><a>")
 }

@@ -48,8 +48,10 @@ type Result struct {
 	Ledger *rules.Ledger
 	// Manifest is the digest of the manifest's file, which pins every other.
 	Manifest record.Digest
-	// Withheld means that the corpus was left out.
+	// Withheld means that the corpus was left out of an export, or else erased, and
+	// then Erasure is set.
 	Withheld bool
+	Erasure  *record.Erasure
 }
 
 func allChecks(format rules.Format) []string { return append(contentChecks(format), manifest) }
@@ -100,7 +102,7 @@ func (v *Verifier) open(ctx context.Context, stored Stored, f *findings) (result
 	if canonical, _ := record.Marshal(listed); err == nil && !bytes.Equal(append(canonical, '\n'), text) {
 		err = errors.New("it is not in canonical form")
 	}
-	if unavailable(err) {
+	if Unavailable(err) {
 		return result, listed, err
 	} else if err != nil {
 		f.damage(manifest, "unreadable_file", record.ManifestFile, "%s cannot be read: %v", record.ManifestFile, err)
@@ -109,6 +111,15 @@ func (v *Verifier) open(ctx context.Context, stored Stored, f *findings) (result
 	result.Manifest = record.Sum(text)
 	if listed.Format > record.Format && declaredFormat(stored.FS) == listed.Format {
 		return result, listed, rules.Format(listed.Format).Check()
+	}
+	if result.Erasure, err = store.ReadErasure(stored.FS); Unavailable(err) {
+		return result, listed, err
+	} else if err != nil {
+		f.damage(manifest, "unreadable_file", record.ErasureFile, "%v", err)
+		return result, listed, nil
+	}
+	if result.Erasure != nil {
+		stored.Withheld = slices.Concat(stored.Withheld, result.Erasure.Blobs)
 	}
 	files, err := takeInventory(stored, listed, &v.hasher, f)
 	if err == nil && len(*f) == 0 {
@@ -125,7 +136,7 @@ func read(ctx context.Context, stored Stored, files *inventory, result *Result) 
 	if err := files.checkOwn(ctx); err != nil || len(*f) > 0 {
 		return err
 	}
-	if result.Run, err = record.ReadRun(stored.FS); unavailable(err) {
+	if result.Run, err = record.ReadRun(stored.FS); Unavailable(err) {
 		return err
 	} else if err != nil {
 		unreadable, _ := errors.AsType[*record.FileError](err)
@@ -228,6 +239,12 @@ func (f *findings) checkReport(stored, fresh record.Verification) {
 func (v *Verifier) checkCorpus(ctx context.Context, result Result, f *findings) error {
 	snapshot := result.Materials.Corpus
 	if snapshot == nil {
+		return nil
+	}
+	if result.Erasure != nil {
+		f.note(record.Limiting, provenance, "corpus_erased", "corpus",
+			"the corpus was erased when a document in it was withdrawn (entry %d of the log), so citations match the kept passages, "+
+				"but nothing shows any more that those come from the corpus", result.Erasure.Entry)
 		return nil
 	}
 	if result.Withheld {

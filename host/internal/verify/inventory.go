@@ -38,11 +38,11 @@ func takeInventory(stored Stored, listed record.Manifest, hasher *store.Hasher, 
 		_, known := listed.Files[file.Path]
 		delete(missing, file.Path)
 		switch {
-		case known && (file.Err == nil || unavailable(file.Err)):
+		case known && (file.Err == nil || Unavailable(file.Err)):
 			in.unhashed = append(in.unhashed, file)
 		case file.Err != nil:
 			f.damage(manifest, "unreadable_file", file.Path, "%q cannot be read: %v", file.Path, file.Err)
-		case file.Path != record.ManifestFile:
+		case file.Path != record.ManifestFile && file.Path != record.ErasureFile:
 			f.damage(manifest, "extra_file", file.Path, "%q is not in the manifest", file.Path)
 		}
 	}
@@ -115,7 +115,7 @@ func (in *inventory) hash(ctx context.Context, files []store.File) (unread error
 	}
 	for _, file := range files {
 		switch want := in.listed.Files[file.Path]; {
-		case unavailable(file.Err):
+		case Unavailable(file.Err):
 			unread = file.Err
 		case file.Err != nil:
 			in.damage(manifest, "unreadable_file", file.Path, "%q cannot be read: %v", file.Path, file.Err)

@@ -9,10 +9,10 @@ import (
 	"syscall"
 )
 
-// unavailable reports whether a failure to read is the fault of the auditor's
+// Unavailable reports whether a failure to read is the fault of the auditor's
 // machine, disk or network, and so says nothing against the run. That is any
 // error of the system but those which say what is or is not in a folder.
-func unavailable(err error) bool {
+func Unavailable(err error) bool {
 	if errno, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
 		return !errors.Is(errno, fs.ErrNotExist) && !slices.Contains([]syscall.Errno{syscall.ENOTDIR, syscall.EISDIR, syscall.ELOOP, syscall.ENAMETOOLONG, syscall.ENXIO}, errno)
 	}
@@ -26,6 +26,6 @@ const couldNotRead = "could_not_read"
 func causedByMachine(args []any) bool {
 	return slices.ContainsFunc(args, func(arg any) bool {
 		err, isError := arg.(error)
-		return isError && unavailable(err)
+		return isError && Unavailable(err)
 	})
 }
