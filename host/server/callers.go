@@ -18,6 +18,7 @@ type roles []access.Role
 var (
 	askers   = roles{access.Asker, access.Admin}
 	auditors = roles{access.Auditor, access.Admin}
+	admins   = roles{access.Admin}
 	anyRole  = roles{access.Asker, access.Auditor, access.Admin}
 )
 

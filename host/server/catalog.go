@@ -37,6 +37,8 @@ type choice struct {
 	Documents []host.Document `json:"documents"`
 }
 
+var errCorpusUnreadable = refuse(http.StatusServiceUnavailable, "corpus_unreadable", "the corpus cannot be read").advise(seeTheLog)
+
 func newCatalog(ctx context.Context, h *host.Host, defaults host.RunOptions) (*catalog, error) {
 	names := h.Names()
 	c := &catalog{host: h, defaults: defaults, corpora: names.Corpora, reaching: map[string][]string{}}
@@ -116,7 +118,7 @@ func (c *catalog) runner(x *exchange, chosen choice) (runner *host.Runner, err e
 // pin reads one of the server's own corpora.
 func pin(ctx context.Context, runner *host.Runner) error {
 	if err := runner.Pin(ctx); err != nil {
-		return fmt.Errorf("%w: %w", refuse(http.StatusServiceUnavailable, "corpus_unreadable", "the corpus cannot be read").advise(seeTheLog), err)
+		return fmt.Errorf("%w: %w", errCorpusUnreadable, err)
 	}
 	return nil
 }

@@ -166,7 +166,7 @@ func TestTheDocumentHasEveryRouteAndNoOther(t *testing.T) {
 	for _, route := range s.routes() {
 		op, found := operations[route.pattern]
 		delete(operations, route.pattern)
-		if shell := route.pattern == "GET /{$}" || strings.HasPrefix(route.pattern, "GET /page."); found == shell {
+		if shell := route.pattern == "GET /{$}" || strings.HasPrefix(route.pattern, "GET /page/"); found == shell {
 			t.Errorf("%s: documented is %t", route.pattern, found)
 		} else if open := op.Security != nil; found && open != (route.admission == public) {
 			t.Errorf("%s: the document is wrong about the token", route.pattern)

@@ -1,29 +1,38 @@
 package server
 
 import (
+	"bytes"
 	"crypto/rand"
-	_ "embed"
-	"strings"
+	"embed"
+	"net/http"
+	"path"
 )
 
-var (
-	//go:embed page/index.html
-	pageHTML string
-	//go:embed page/page.css
-	pageStyle string
-	//go:embed page/page.js
-	pageScript string
-)
+//go:embed page/index.html page/icon.svg page/*.js page/style
+var pageFiles embed.FS
+
+// assetTypes does not come from package mime, whose table the machine may change.
+var assetTypes = map[string]string{".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml"}
 
 // page sends the shell, which holds nothing of the server's. A report that it
 // frames inherits its policy, so the script lends that report's style the nonce.
 func page(x *exchange) error {
+	shell, err := pageFiles.ReadFile("page/index.html")
+	if err != nil {
+		return err
+	}
 	nonce := rand.Text()
-	x.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'nonce-"+nonce+"'; connect-src 'self'; "+
-		"frame-src blob:; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'; require-trusted-types-for 'script'")
-	return x.send("text/html; charset=utf-8", []byte(strings.Replace(pageHTML, "{{nonce}}", nonce, 1)))
+	x.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-"+nonce+"'; connect-src 'self'; "+
+		"frame-src blob:; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'; require-trusted-types-for 'script'")
+	return x.send("text/html; charset=utf-8", bytes.Replace(shell, []byte("{{nonce}}"), []byte(nonce), 1))
 }
 
-func asset(contentType, content string) func(*exchange) error {
-	return func(x *exchange) error { return x.send(contentType+"; charset=utf-8", []byte(content)) }
+func pageAsset(x *exchange) error {
+	name := x.request.PathValue("file")
+	content, err := pageFiles.ReadFile("page/" + name)
+	contentType, known := assetTypes[path.Ext(name)]
+	if err != nil || !known {
+		return refuse(http.StatusNotFound, "not_found", "the page has no such file")
+	}
+	return x.send(contentType, content)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ type probe struct {
 	may string
 	// query and body are added to the route's pattern.
 	query, body string
+	// passed is the status of those who get past, if it is not 200.
+	passed int
 }
 
 const (
@@ -29,8 +32,7 @@ const (
 // probes has a row for every route. Each row is also used to look for leaks.
 var probes = map[string]probe{
 	"GET /{$}":                   {may: forAll},
-	"GET /page.css":              {may: forAll},
-	"GET /page.js":               {may: forAll},
+	"GET /page/{file...}":        {may: forAll},
 	"GET /health":                {may: forAll},
 	"GET /metrics":               {may: forAuditors},
 	"GET /openapi.json":          {may: forUsers},
@@ -49,9 +51,19 @@ var probes = map[string]probe{
 	"GET /v1/runs/{id}/export":   {may: forAuditors},
 	"POST /v1/runs/{id}/verify":  {may: forAuditors},
 	"POST /v1/runs/{id}/replay":  {may: forAuditors},
-	"POST /mcp":                  {may: forAskers, body: mcpHello},
-	"GET /mcp":                   {may: forAskers},
-	"DELETE /mcp":                {may: forAskers},
+
+	"GET /v1/runs/{id}/quotes":           {may: forAuditors},
+	"GET /v1/runs/{id}/documents":        {may: "admin"},
+	"GET /v1/runs/{id}/excerpt":          {may: forAuditors, query: "?doc_id=records.md&start=11&end=19&around=999"},
+	"GET /v1/runs/{id}/original":         {may: forAuditors, query: "?mistyped=1", passed: http.StatusUnprocessableEntity},
+	"GET /v1/corpora":                    {may: forAuditors},
+	"GET /v1/corpora/{corpus}/documents": {may: "admin"},
+	"GET /v1/corpora/{corpus}/excerpt":   {may: "admin", query: "?doc_id=records.md&around=999"},
+	"GET /v1/corpora/{corpus}/original":  {may: "admin", query: "?doc_id=records.md", passed: http.StatusNotFound},
+
+	"POST /mcp":   {may: forAskers, body: mcpHello},
+	"GET /mcp":    {may: forAskers},
+	"DELETE /mcp": {may: forAskers},
 }
 
 const mcpHello = `{"jsonrpc": "2.0", "id": 1, "method": "initialize",
@@ -59,7 +71,7 @@ const mcpHello = `{"jsonrpc": "2.0", "id": 1, "method": "initialize",
 
 // line returns the request's first line, for the run of that id.
 func (v probe) line(pattern, id string) string {
-	return strings.NewReplacer("{id}", id, "{$}", "", "{corpus}", "default").Replace(pattern + v.query)
+	return strings.NewReplacer("{id}", id, "{$}", "", "{corpus}", "default", "{file...}", "main.js").Replace(pattern + v.query)
 }
 
 // visitor sends requests with a token of its own.
@@ -131,7 +143,7 @@ func (v probe) status(pattern, caller string) int {
 	case allowed && (pattern == "GET /mcp" || pattern == "DELETE /mcp"):
 		return http.StatusBadRequest // they name no session
 	case allowed:
-		return http.StatusOK
+		return cmp.Or(v.passed, http.StatusOK)
 	case caller == "stranger":
 		return http.StatusUnauthorized
 	case strings.Contains(pattern, "{id}") && caller != "auditor":

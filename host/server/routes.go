@@ -31,8 +31,7 @@ type route struct {
 func (s *Server) routes() []route {
 	return []route{
 		{"GET /{$}", nil, public, page},
-		{"GET /page.css", nil, public, asset("text/css", pageStyle)},
-		{"GET /page.js", nil, public, asset("text/javascript", pageScript)},
+		{"GET /page/{file...}", nil, public, pageAsset},
 		{"GET /health", nil, public, health},
 		{"GET /metrics", auditors, private, s.metrics.serve},
 		{"GET /openapi.json", anyRole, private, describe},
@@ -51,6 +50,14 @@ func (s *Server) routes() []route {
 		{"GET /v1/runs/{id}/export", anyRole, gated, s.export},
 		{"POST /v1/runs/{id}/verify", anyRole, gated, s.verify},
 		{"POST /v1/runs/{id}/replay", anyRole, gated, s.replay},
+		{"GET /v1/runs/{id}/quotes", anyRole, gated, s.reviewing(showQuotes)},
+		{"GET /v1/runs/{id}/documents", anyRole, gated, s.inRun(showContents)},
+		{"GET /v1/runs/{id}/excerpt", anyRole, gated, s.inRun(showExcerpt)},
+		{"GET /v1/runs/{id}/original", anyRole, gated, s.inRun(showOriginal)},
+		{"GET /v1/corpora", auditors, private, s.listCorpora},
+		{"GET /v1/corpora/{corpus}/documents", admins, gated, s.inCorpus(showContents)},
+		{"GET /v1/corpora/{corpus}/excerpt", admins, gated, s.inCorpus(showExcerpt)},
+		{"GET /v1/corpora/{corpus}/original", admins, gated, s.inCorpus(showOriginal)},
 		{"POST /mcp", askers, gated, s.converse},
 		// A stream lasts as long as its session, of which there are only so many.
 		{"GET /mcp", askers, paced, s.converse},

@@ -77,3 +77,13 @@ func run(t testing.TB, command *exec.Cmd) string {
 	}
 	return strings.TrimSpace(string(out))
 }
+
+// File returns the content of the file that an environment variable names.
+func File(t testing.TB, variable string) string {
+	t.Helper()
+	content, err := os.ReadFile(os.Getenv(variable))
+	if err != nil {
+		missing(t, "the file that "+variable+" names")
+	}
+	return string(content)
+}

@@ -1,4 +1,4 @@
-// Package browser drives a real Chromium for tests.
+// Package browser drives a real Chromium or Firefox for tests.
 package browser
 
 import (
