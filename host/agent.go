@@ -38,7 +38,7 @@ func agentPlugin(agent Agent, move plugin.Handler) (*plugin.Resolved, error) {
 type Tool struct {
 	Ref record.Ref
 	abi.Function
-	// Outside means that its plugin is granted the network, or is Go code.
+	// Outside means that its plugin is granted the network, or is not sandboxed.
 	Outside bool
 }
 

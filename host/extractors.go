@@ -58,6 +58,9 @@ func (p *preset) extractor(ctx context.Context, extension string) (*plugin.Resol
 		return p.firstPartyExtractor(ctx, extension)
 	}
 	for _, name := range p.catalog.Declared() {
+		if _, isServer := p.project.Servers[name]; isServer {
+			continue
+		}
 		// A project may name a first-party plugin only to change its settings.
 		if builtin := p.project.Plugins[name].Source.Builtin; builtin == name || builtin != "" && plugin.FirstPartyExtractors()[builtin] == nil {
 			continue

@@ -21,16 +21,17 @@ type Locked struct {
 	// differences from that lock, whose values they have as Want.
 	First   bool                `json:"first"`
 	Changes []record.Difference `json:"changes"`
-	// Warnings name the plugins that see document text and can reach the network.
+	// Warnings name the plugins that see document text and can reach the network,
+	// and the MCP servers.
 	Warnings []string `json:"warnings"`
 }
 
 // Lock approves the project as it stands: it writes spanseal.lock with every
 // module's digest, each preset's plugins, config, grants and limits, and each
-// corpus's globs.
+// corpus's globs. It starts each MCP server of the project, to pin its tools.
 // A host that is open keeps to the lock that it first read.
 func (h *Host) Lock(ctx context.Context) (*Locked, error) {
-	catalog := h.catalog.Unpinned()
+	catalog := h.catalog.Approving()
 	locked, err := h.draftLock(ctx, catalog, h.presetNames(true), h.corpusFilters())
 	if err != nil {
 		return nil, err
@@ -84,6 +85,7 @@ func (h *Host) draftLock(ctx context.Context, catalog *plugin.Catalog, presets [
 	locked := &Locked{Path: h.project.LockPath(), First: earlier.Format == 0, Lock: record.Lock{
 		Format: record.LockFormat, Profile: sandbox.FirstProfile,
 		Plugins: map[string]record.LockedPlugin{}, Presets: map[string]record.LockedPreset{}, Corpora: corpora,
+		Servers: map[string]record.LockedServer{},
 	}}
 	for _, name := range presets {
 		if err := h.lockPreset(ctx, catalog, name, locked); err != nil {
@@ -126,6 +128,9 @@ func (h *Host) lockPreset(ctx context.Context, catalog *plugin.Catalog, name str
 	for _, resolved := range plugins {
 		if resolved.Kind == record.PluginModule {
 			locked.Lock.Plugins[resolved.Name] = record.LockPlugin(resolved.Source, resolved.Plugin)
+		}
+		if resolved.Server != nil {
+			locked.Lock.Servers[resolved.Name] = *resolved.Server
 		}
 		if warning := resolved.Exposure(approved.Workflow); warning != "" {
 			locked.Warnings = append(locked.Warnings, warning)

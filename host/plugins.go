@@ -16,7 +16,9 @@ type ListedPlugin struct {
 	Version string              `json:"version"`
 	Summary string              `json:"summary,omitzero"`
 	Source  record.PluginSource `json:"source,omitzero"`
-	// Module is empty for injected Go code.
+	// Server is set, and Source is not, for an outside MCP server.
+	Server record.Server `json:"mcp,omitzero"`
+	// Module is empty for that, and for injected Go code.
 	Module    record.Digest  `json:"module,omitzero"`
 	Pinned    bool           `json:"pinned"`
 	Functions []abi.Function `json:"functions"`
@@ -44,6 +46,9 @@ func (h *Host) Plugins(ctx context.Context, names ...string) ([]ListedPlugin, er
 		pin, pinned := lock.Plugins[name]
 		entry, _ := h.catalog.Entry(name) // injected code has none
 		listing := ListedPlugin{Name: name, Version: pin.Version, Source: entry.Source, Module: pin.Module, Pinned: pinned}
+		if server, isServer := h.project.Servers[name]; isServer {
+			listing.Server, listing.Pinned = server.Server, server.Equal(lock.Servers[name].Server)
+		}
 		resolved, err := h.catalog.Resolve(ctx, name)
 		if err == nil {
 			err = listing.describe(resolved)

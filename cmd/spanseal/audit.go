@@ -186,7 +186,7 @@ func (s *screen) assurance(audits []audit.Result, options audit.Options) {
 	say(len(options.Pins) > 0, "plugins, config, grants and limits are as in "+list(pins), "that the plugins are approved ones (unpinned: use --pin)")
 	say(len(options.Keys) > 0, "signed by "+list(signers), "who vouches for this (unsigned: use --key)")
 	say(effects == 0, "", "that the outside really sent the replies of "+count(effects, "recorded effect"))
-	say(outside == 0, "", "the results of "+count(outside, "call")+" to an agent or to Go code, which were not re-executed")
+	say(outside == 0, "", "the results of "+count(outside, "call")+" to an agent, an MCP server or Go code, which were not re-executed")
 	say(false, "", "that a source is true, or that nothing relevant was missed")
 
 	heading := "Shown"

@@ -19,7 +19,8 @@ func lockCommand(a *app) *cobra.Command {
 globs of its corpora, in spanseal.lock.
 
 A module that differs from its pin is then refused, and an auditor can hold runs
-to the lock with --pin.`,
+to the lock with --pin. Each MCP server of the project is started, outside the
+sandbox, to pin its tools; --check starts only those that the lock has.`,
 		Example: "  spanseal lock\n  spanseal lock --check\n  spanseal verify artifacts --pin spanseal.lock",
 	}
 	check := cmd.Flags().Bool("check", false, "write nothing; exit with status 2 unless the lock is up to date")
@@ -38,6 +39,10 @@ to the lock with --pin.`,
 			for _, name := range slices.Sorted(maps.Keys(locked.Lock.Plugins)) {
 				plugin := locked.Lock.Plugins[name]
 				rows = append(rows, []styled{compose("%s", name), compose("%s", plugin.Version), compose("%s", plugin.Module)})
+			}
+			for _, name := range slices.Sorted(maps.Keys(locked.Lock.Servers)) {
+				server := locked.Lock.Servers[name]
+				rows = append(rows, []styled{compose("%s", name), compose("MCP, %s", count(len(server.Tools), "tool")), compose("%s", server.Digest())})
 			}
 			s.table([]string{"PLUGIN", "VERSION", "SHA-256"}, rows)
 			s.lockChanges("changed", locked.Changes)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -19,8 +20,8 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// typeScriptSDK is the official client for Node.js.
-const typeScriptSDK = "@modelcontextprotocol/sdk@1.32.3"
+// nodePackages are the official client for Node.js, and a reference server.
+var nodePackages = []string{"@modelcontextprotocol/sdk@1.32.3", "@modelcontextprotocol/server-filesystem@2026.8.31"}
 
 // agentProject is a project with two tools beside the calculator: one that
 // traps, and one whose schemas have to be wrapped.
@@ -29,6 +30,8 @@ type agentProject struct {
 	dir string
 	// args start its server from any folder.
 	args []string
+	// nodeModules installs nodePackages, once for all projects.
+	nodeModules func() (string, error)
 }
 
 func newAgentProject(t *testing.T) *agentProject {
@@ -42,7 +45,7 @@ func newAgentProject(t *testing.T) *agentProject {
 		"spanseal.yaml": fmt.Sprintf("plugins: {trap: {path: %q}, echo: {path: %q, description: echo.json}}",
 			filepath.Join(modules, "trap.wasm"), filepath.Join(modules, "echo.wasm")),
 	} {
-		p.ok(os.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o600))
+		p.write(name, text)
 	}
 	p.args = []string{"mcp", "--project", p.dir, "--corpus", filepath.Join(root, "examples", "handbook"), "--artifacts-dir", filepath.Join(p.dir, "artifacts")}
 	return p
@@ -100,11 +103,18 @@ func (p *agentProject) call(session *sdk.ClientSession, tool string, arguments m
 // The subtests share a cache, so that each module is compiled once.
 func TestMCP(t *testing.T) {
 	t.Setenv("SPANSEAL_CACHE", t.TempDir())
+	installed := t.TempDir()
+	nodeModules := sync.OnceValues(func() (string, error) { return installNodePackages(installed) })
 	for name, test := range map[string]func(*agentProject){
 		"Go client": (*agentProject).goClient, "TypeScript client": (*agentProject).typeScriptClient,
 		"killed": (*agentProject).killed, "signalled": (*agentProject).signalled, "client dies": (*agentProject).clientDies,
+		"filesystem server": (*agentProject).filesystemServer, "killed with a server": (*agentProject).killedWithServer,
 	} {
-		t.Run(name, func(t *testing.T) { test(newAgentProject(t)) })
+		t.Run(name, func(t *testing.T) {
+			p := newAgentProject(t)
+			p.nodeModules = nodeModules
+			test(p)
+		})
 	}
 }
 
@@ -122,18 +132,39 @@ func (p *agentProject) goClient() {
 	}
 }
 
-func (p *agentProject) typeScriptClient() {
-	if _, err := exec.LookPath("npm"); err != nil && os.Getenv("CI") != "true" {
-		p.Skip("npm is not installed")
+func (p *agentProject) write(name, text string) {
+	p.ok(os.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o600))
+}
+
+// useNode gives the project the packages for Node.js.
+func (p *agentProject) useNode() {
+	modules, err := p.nodeModules()
+	if err != nil && os.Getenv("CI") != "true" {
+		p.Skip(err)
 	}
-	script, err := os.ReadFile("testdata/agent.mjs")
 	p.ok(err)
-	p.ok(os.WriteFile(filepath.Join(p.dir, "agent.mjs"), script, 0o600))
-	install := exec.CommandContext(p.Context(), "npm", "install", "--prefix", p.dir, "--no-save", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline", "--fetch-retries=0", typeScriptSDK)
-	if out, err := install.CombinedOutput(); err != nil && os.Getenv("CI") != "true" {
-		p.Skipf("%s cannot be installed: %v\n%s", typeScriptSDK, err, out)
+	p.ok(os.Symlink(modules, filepath.Join(p.dir, "node_modules")))
+}
+
+func installNodePackages(dir string) (string, error) {
+	arguments := []string{"install", "--prefix", dir, "--no-save", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline", "--fetch-retries=0"}
+	if out, err := exec.Command("npm", append(arguments, nodePackages...)...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%s cannot be installed: %w\n%s", nodePackages, err, out)
 	}
-	id := p.run("node", append([]string{"agent.mjs"}, p.args...)...)
+	return filepath.Join(dir, "node_modules"), nil
+}
+
+// runScript runs an agent from testdata, which starts the server itself.
+func (p *agentProject) runScript(name string) string {
+	script, err := os.ReadFile(filepath.Join("testdata", name))
+	p.ok(err)
+	p.write(name, string(script))
+	return p.run("node", append([]string{name}, p.args...)...)
+}
+
+func (p *agentProject) typeScriptClient() {
+	p.useNode()
+	id := p.runScript("agent.mjs")
 	if run := p.onlyRun(record.Answered); run.RunID != strings.TrimSpace(id) || run.Summary.Rejected != 1 {
 		p.Errorf("the agent was told of %s, and the run is %+v", id, run)
 	}

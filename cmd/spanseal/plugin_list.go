@@ -41,11 +41,15 @@ func (a *app) listPlugins(cmd *cobra.Command, h *host.Host, _ []string) error {
 			}
 			pin := s.dim("no")
 			if plugin.Pinned {
-				pin = compose("%s", short(plugin.Module))
+				pin = compose("%s", cmp.Or(short(plugin.Module), "yes"))
+			}
+			source, grants := sourceOf(plugin.Source), cmp.Or(strings.Join(record.Capabilities(plugin.Grants), ", "), "-")
+			if plugin.Server.URL != "" || plugin.Server.Command != nil {
+				source, grants = "MCP server", "no sandbox"
 			}
 			rows = append(rows, []styled{
-				compose("%s", plugin.Name), compose("%s", cmp.Or(plugin.Version, "-")), sourceOf(plugin.Source), pin,
-				compose("%s", cmp.Or(strings.Join(record.Capabilities(plugin.Grants), ", "), "-")), compose("%s", strings.Join(functions, ", ")),
+				compose("%s", plugin.Name), compose("%s", cmp.Or(plugin.Version, "-")), source, pin,
+				compose("%s", grants), compose("%s", strings.Join(functions, ", ")),
 			})
 		}
 		s.table([]string{"PLUGIN", "VERSION", "SOURCE", "PINNED", "GRANTS", "FUNCTIONS"}, rows)
@@ -96,5 +100,5 @@ func sourceOf(source record.PluginSource) styled {
 	if source.Builtin != "" {
 		return "first-party"
 	}
-	return compose("%s", source)
+	return compose("%s", cmp.Or(source.String(), "-"))
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,7 +21,13 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-func TestMain(m *testing.M) { testkit.RunWithCache(m) }
+func TestMain(m *testing.M) {
+	if slices.Equal(os.Args[1:], []string{"peer"}) {
+		runPeer()
+		return
+	}
+	testkit.RunWithCache(m)
+}
 
 // openHost opens a project with the plugin trap, those that are injected, and a
 // preset of two rounds.
@@ -55,7 +62,11 @@ type service struct {
 }
 
 func serve(t *testing.T, options mcp.Options, plugins ...host.Injected) *service {
-	s := &service{t: t, host: openHost(t, plugins...), sealed: make(chan *host.Result, 10)}
+	return serveHost(t, openHost(t, plugins...), options)
+}
+
+func serveHost(t *testing.T, h *host.Host, options mcp.Options) *service {
+	s := &service{t: t, host: h, sealed: make(chan *host.Result, 10)}
 	options.Run.Corpus = "../../examples/handbook"
 	options.Ended = func(result *host.Result, err error) {
 		if err != nil {

@@ -70,6 +70,7 @@ const (
 	PluginModule   PluginKind = "module"   // in the sandbox
 	PluginInjected PluginKind = "injected" // in the caller's Go program
 	PluginAgent    PluginKind = "agent"    // outside, in a conversation
+	PluginMCP      PluginKind = "mcp"      // outside, in an MCP server
 )
 
 // Link is a module that another imports by name.
@@ -103,7 +104,7 @@ func (d Descriptor) Check() error {
 		if i > 0 && d.Plugins[i-1].Name >= plugin.Name {
 			return fmt.Errorf("plugin %q is repeated or out of order", plugin.Name)
 		}
-		if outside := plugin.Kind == PluginInjected || plugin.Kind == PluginAgent; outside != (plugin.Module == "") || (!outside && plugin.Kind != PluginModule) {
+		if outside := slices.Contains([]PluginKind{PluginInjected, PluginAgent, PluginMCP}, plugin.Kind); outside != (plugin.Module == "") || (!outside && plugin.Kind != PluginModule) {
 			return fmt.Errorf("plugin %q is of kind %q, with the module %q", plugin.Name, plugin.Kind, plugin.Module)
 		}
 	}

@@ -20,6 +20,7 @@ type Lock struct {
 	// Profile is the highest version of the sandbox's rules that a run may have.
 	Profile int                     `json:"profile"`
 	Plugins map[string]LockedPlugin `json:"plugins"`
+	Servers map[string]LockedServer `json:"servers,omitempty"`
 	Presets map[string]LockedPreset `json:"presets"`
 	// Corpora has the globs of each. It is nil in a lock that does not pin them.
 	Corpora map[string]Filter `json:"corpora,omitzero"`

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -45,6 +46,9 @@ func (w *Workspace) commit(ctx context.Context, draft *project.Draft, earlier re
 		}
 	}
 	lock := replace(earlier, name, resolved, declared)
+	if earlier.Format == 0 && len(draft.Servers) > 0 {
+		return edited, hint.Wrap(errors.New("the project has an MCP server and no lock, and only you can approve that"), "run `spanseal lock` first")
+	}
 	if earlier.Format == 0 {
 		return edited, draft.Commit(func() (err error) {
 			edited.Warnings, err = w.firstLock(ctx, draft, lock)
@@ -101,7 +105,9 @@ func (w *Workspace) firstLock(ctx context.Context, draft *project.Draft, lock re
 // those to which it gives a part.
 func replace(lock record.Lock, name string, resolved *plugin.Resolved, declared bool) record.Lock {
 	lock.Plugins, lock.Presets = maps.Collect(maps.All(lock.Plugins)), maps.Clone(lock.Presets)
+	lock.Servers = maps.Clone(lock.Servers)
 	delete(lock.Plugins, name)
+	delete(lock.Servers, name)
 	if resolved != nil {
 		lock.Profile = max(lock.Profile, resolved.Profile)
 	}

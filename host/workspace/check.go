@@ -10,6 +10,7 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/fetch"
 	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/relay"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -49,9 +50,27 @@ func (w *Workspace) Check(ctx context.Context) ([]Checked, error) {
 	slices.Sort(names)
 	var all []Checked
 	for _, name := range slices.Compact(names) {
-		all = append(all, check(ctx, plugins, name, lock.Plugins[name]))
+		if _, isServer := p.Servers[name]; isServer {
+			all = append(all, checkServer(ctx, plugins, name, lock.Servers[name]))
+		} else {
+			all = append(all, check(ctx, plugins, name, lock.Plugins[name]))
+		}
 	}
 	return all, ctx.Err()
+}
+
+func checkServer(ctx context.Context, plugins *plugin.Catalog, name string, pin record.LockedServer) Checked {
+	resolved, err := plugins.Unpinned().Resolve(ctx, name)
+	if errors.Is(err, plugin.ErrPin) {
+		return Checked{Name: name, State: Unpinned, Detail: "pin it with `spanseal lock`"}
+	}
+	if err != nil {
+		return Checked{Name: name, State: Unknown, Detail: err.Error()}
+	}
+	if err := relay.Compare(pin.Tools, resolved.Server.Tools); err != nil {
+		return Checked{Name: name, State: Changed, Detail: err.Error()}
+	}
+	return Checked{Name: name, State: Current}
 }
 
 func check(ctx context.Context, plugins *plugin.Catalog, name string, pin record.LockedPlugin) Checked {

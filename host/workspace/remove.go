@@ -42,7 +42,8 @@ func (w *Workspace) Remove(ctx context.Context, name string) (edited Edited, err
 }
 
 func checkUnused(p *project.Project, name string) error {
-	if _, declared := p.Plugins[name]; !declared {
+	_, isServer := p.Servers[name]
+	if _, declared := p.Plugins[name]; !declared && !isServer {
 		return hint.Wrap(fmt.Errorf("%s has no plugin %.80q", project.FileName, name), "it has %q", slices.Sorted(maps.Keys(p.Plugins)))
 	}
 	for _, preset := range slices.Sorted(maps.Keys(p.Presets)) {

@@ -14,6 +14,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/internal/project"
+	"github.com/spanseal/spanseal/host/internal/relay"
 	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
@@ -42,13 +43,16 @@ type Catalog struct {
 	resolved *memo.Memo[string, *Resolved]
 	// unpinned lets a module differ from the lock, in order to make a new one.
 	unpinned bool
+	// approving also lets it start a server that the lock does not have.
+	approving bool
+	servers   *servers
 }
 
 // NewCatalog returns the catalog of a project, with plugins that run outside the
 // sandbox. It reads nothing yet.
 func NewCatalog(p *project.Project, artifactsDir, cacheDir string, outside ...*Resolved) *Catalog {
 	c := &Catalog{
-		private: []string{artifactsDir, cacheDir}, outside: map[string]*Resolved{},
+		private: []string{artifactsDir, cacheDir}, outside: map[string]*Resolved{}, servers: &servers{byPin: map[string]*relay.Server{}},
 		modules: blob.NewStore(filepath.Join(cacheDir, "modules")), stored: store.Open(artifactsDir).Blobs(),
 	}
 	for _, resolved := range outside {
@@ -57,8 +61,11 @@ func NewCatalog(p *project.Project, artifactsDir, cacheDir string, outside ...*R
 	return c.For(p)
 }
 
-// Close lets pruning have the modules that the catalog has read.
-func (c *Catalog) Close() error { return errors.Join(c.modules.Close(), c.stored.Close()) }
+// Close stops the catalog's servers, and lets pruning have the modules that it has read.
+func (c *Catalog) Close() error {
+	c.servers.close()
+	return errors.Join(c.modules.Close(), c.stored.Close())
+}
 
 // For returns the catalog of another project, or of the same one read afresh. It
 // shares this one's folders, and is closed with it.
@@ -84,6 +91,7 @@ func (c *Catalog) Lock() (record.Lock, error) {
 // Declared lists the plugins that the project or the caller names.
 func (c *Catalog) Declared() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(c.project.Plugins)), maps.Keys(c.outside))
+	names = slices.AppendSeq(names, maps.Keys(c.project.Servers))
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -94,6 +102,9 @@ func (c *Catalog) Resolve(ctx context.Context, name string) (*Resolved, error) {
 		return resolved, nil
 	}
 	return c.resolved.Get(ctx, name, func() (*Resolved, error) {
+		if _, isServer := c.project.Servers[name]; isServer {
+			return c.server(ctx, name)
+		}
 		entry, err := c.Entry(name)
 		if err != nil {
 			return nil, err
@@ -104,6 +115,9 @@ func (c *Catalog) Resolve(ctx context.Context, name string) (*Resolved, error) {
 
 // Entry returns a copy of a module's settings, which the caller may change.
 func (c *Catalog) Entry(name string) (project.Plugin, error) {
+	if _, isServer := c.project.Servers[name]; isServer {
+		return project.Plugin{}, fmt.Errorf("plugin %q is an MCP server, which has no module, config, grants or limits", name)
+	}
 	entry, declared := c.project.Plugins[name]
 	if !declared {
 		if builds.Named(name) == nil {

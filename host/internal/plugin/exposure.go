@@ -17,8 +17,11 @@ func Reads(function abi.Function) bool {
 }
 
 // Exposure warns if the plugin is granted the network, and sees document text
-// in a workflow. Otherwise it returns "".
+// in a workflow, or if it is an MCP server. Otherwise it returns "".
 func (r *Resolved) Exposure(workflow record.Workflow) string {
+	if r.Server != nil {
+		return r.serverExposure()
+	}
 	var hosts []string
 	for _, grant := range r.Grants.HTTP {
 		hosts = append(hosts, grant.Host)

@@ -25,6 +25,8 @@ type Resolved struct {
 	Profile int
 	// Handlers is set, by function, if it runs outside the sandbox.
 	Handlers map[string]Handler
+	// Server is set if it is an outside MCP server.
+	Server *record.LockedServer
 	// origins says where each of its files is.
 	origins map[string]origin
 }

@@ -101,6 +101,12 @@ func lockParts(lock, other record.Lock) map[string]any {
 			parts["/corpora/"+name] = filter
 		}
 	}
+	for name, pin := range lock.Servers {
+		parts["/servers/"+name] = pin.Server
+		for tool, described := range pin.Tools {
+			parts[string(jsontext.Pointer("/servers/"+name+"/tools").AppendToken(tool))] = described
+		}
+	}
 	for name, preset := range lock.Presets {
 		at := "/presets/" + name
 		parts[at+"/workflow"], parts[at+"/budget"] = preset.Workflow, preset.Budget
@@ -110,6 +116,9 @@ func lockParts(lock, other record.Lock) map[string]any {
 			continue
 		}
 		for _, plugin := range preset.Plugins {
+			if plugin.Kind == record.PluginMCP {
+				continue // it follows from its pin
+			}
 			at := at + "/plugins/" + plugin.Name
 			parts[at+"/config"], parts[at+"/limits"], parts[at+"/grants"] = plugin.Config, plugin.Limits, plugin.Grants
 			for file, digest := range plugin.Files {

@@ -40,9 +40,13 @@ func Parse(path string, data []byte) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Dir: filepath.Dir(file), File: file, Plugins: map[string]Plugin{}, Corpora: doc.Corpora, Presets: map[string]Preset{}}
+	p := &Project{Dir: filepath.Dir(file), File: file, Plugins: map[string]Plugin{}, Servers: map[string]Server{}, Corpora: doc.Corpora, Presets: map[string]Preset{}}
 	for _, name := range slices.Sorted(maps.Keys(doc.Plugins)) {
-		p.Plugins[name] = r.plugin(p, name, doc.Plugins[name])
+		if entry := doc.Plugins[name]; entry.MCP != nil {
+			p.Servers[name] = r.server(name, entry)
+		} else {
+			p.Plugins[name] = r.plugin(p, name, entry)
+		}
 	}
 	for name, corpus := range p.Corpora {
 		corpus.Path = p.Resolve(corpus.Path)
@@ -95,6 +99,8 @@ var examples = map[string]string{
 	"/plugins/*":               "rates: {path: rates.wasm}",
 	"/plugins/*/grants/http":   "http: [{host: api.example.com}]",
 	"/plugins/*/grants/http/*": "http: [{host: api.example.com}]",
+	"/plugins/*/mcp":           "mcp: {command: [PROGRAM, ARGUMENT]} or mcp: {url: URL}",
+	"/plugins/*/mcp/command":   "command: [PROGRAM, ARGUMENT]",
 	"/plugins/*/models/*":      "reranker: {name: OWNER/MODEL, revision: COMMIT}",
 	"/corpora":                 "corpora: {policies: {path: documents}}",
 	"/corpora/*":               "policies: {path: documents}",

@@ -21,6 +21,7 @@ import (
 
 type pluginEntry struct {
 	record.PluginSource
+	MCP         *serverEntry          `json:"mcp"`
 	Description string                `json:"description"`
 	Config      map[string]scalar     `json:"config"`
 	Public      []string              `json:"public"`
@@ -95,7 +96,7 @@ func (r *reading) source(at jsontext.Pointer, name string, source record.PluginS
 		source.Builtin = name
 	case len(given) == 0:
 		r.refuse(at, hint.Wrap(errors.New("it has no source"),
-			"add path, url, oci or manifest; the plugins that need none are %s", strings.Join(firstParty, ", ")))
+			"add path, url, oci, manifest or mcp; the plugins that need none are %s", strings.Join(firstParty, ", ")))
 	case source.Builtin != "" && !slices.Contains(firstParty, source.Builtin):
 		r.refuse(at+"/builtin", hint.Wrap(fmt.Errorf("there is no first-party plugin %.80q", source.Builtin),
 			"there are %s", strings.Join(firstParty, ", ")))

@@ -30,8 +30,10 @@ type Project struct {
 	// Dir holds the project file and the lock.
 	Dir string
 	// File is empty if there is no project file.
-	File    string
+	File string
+	// Plugins are modules, and Servers the other entries under "plugins".
 	Plugins map[string]Plugin
+	Servers map[string]Server
 	Corpora map[string]Corpus
 	Presets map[string]Preset
 	Host    Host
