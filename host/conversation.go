@@ -39,6 +39,8 @@ type Conversation struct {
 	seen  int
 	move  []byte
 	ended error
+	// questions are those on the record.
+	questions map[string]bool
 }
 
 // EndedError says that a conversation is over, and holds its sealed run.
@@ -60,7 +62,7 @@ func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*
 	if r.preset.workflow.Reasoner != AgentReasoner {
 		return nil, fmt.Errorf("a conversation needs the reasoner %q, not %q", AgentReasoner, r.preset.workflow.Reasoner)
 	}
-	c := &Conversation{runtime: r.host.runtime}
+	c := &Conversation{runtime: r.host.runtime, questions: map[string]bool{spec.Description: true}}
 	resolved, err := agentPlugin(agent, func(context.Context, []byte) ([]byte, error) { return c.move, nil })
 	if err != nil {
 		return nil, err
@@ -82,6 +84,31 @@ func (r *Runner) Converse(ctx context.Context, spec record.Spec, agent Agent) (*
 		return nil, err
 	}
 	return c, nil
+}
+
+// Restate records a question that the conversation was not opened with.
+// [Result.Question] then has it too. One that it has already takes no move.
+func (c *Conversation) Restate(ctx context.Context, question string) error {
+	spec, err := record.NewSpec(question, nil)
+	if err != nil {
+		return err
+	}
+	state, err := json.Marshal(answer.Restated{Question: spec.Description})
+	if err != nil {
+		return err
+	}
+	move, err := json.Marshal(abi.ReasonOutput{State: state, Again: true})
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.questions[spec.Description] {
+		return nil
+	}
+	c.questions[spec.Description] = true
+	_, err = c.play(ctx, move)
+	return err
 }
 
 // Search finds passages that claims may cite. A topK of zero is the preset's.
@@ -160,8 +187,13 @@ func (c *Conversation) request(ctx context.Context, tool string, input jsontext.
 	return reply, err
 }
 
-// Claim proposes a claim, and returns what the checks made of it, and why.
+// Claim proposes a claim, and returns what the checks made of it, and why. A
+// support may name a document, in which its quote is then found.
 func (c *Conversation) Claim(ctx context.Context, claim abi.Claim) (Claim, []record.Finding, error) {
+	claim, err := c.citeDocuments(ctx, claim)
+	if err != nil {
+		return Claim{}, nil, err
+	}
 	move, err := json.Marshal(abi.ReasonOutput{Claims: []abi.Claim{claim}, Again: true})
 	if err == nil {
 		err = c.admits(move)

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 
 	"github.com/spanseal/spanseal/host/internal/execute"
@@ -11,6 +12,9 @@ import (
 	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/record"
 )
+
+// maxPlugins keeps a run's entry in the log, which names each module, within its limit.
+const maxPlugins = 400
 
 // draft is a run whose plan has been checked, but whose corpus is not yet read.
 type draft struct {
@@ -37,6 +41,10 @@ func (r *Runner) draft(ctx context.Context, spec record.Spec, mode record.Mode, 
 	}
 	if d.plugins, err = r.preset.plugins(ctx, workflow); err != nil {
 		return d, err
+	}
+	if len(d.plugins) > maxPlugins {
+		return d, hint.Wrap(fmt.Errorf("the run would have %d plugins, over the limit of %d", len(d.plugins), maxPlugins),
+			"name the tools that it needs under presets.%s.tools in spanseal.yaml", r.preset.name)
 	}
 	d.Time = r.preset.time
 	d.Setup = rules.Setup{Format: rules.Latest, Spec: spec, Preset: r.preset.name, Seed: r.seed, Descriptor: record.Descriptor{

@@ -41,6 +41,9 @@ func (p *agentProject) filesystemServer() {
 		if !strings.Contains(text, "ran outside the sandbox, in an MCP server") {
 			p.Errorf("%s does not say where the calls ran", view)
 		}
+		if strings.Contains(text, "confidence 0") || strings.Contains(text, "confidence: 0") {
+			p.Errorf("%s speaks of a confidence, which the agent did not give", view)
+		}
 	}
 }
 

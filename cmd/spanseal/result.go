@@ -122,7 +122,11 @@ func (s *screen) claims(r *host.Result) {
 			s.support(lead, indent, support, numbers[support.ClaimID])
 			lead = indent
 		}
-		s.line("%s%s", indent, s.dim(fmt.Sprintf("%s%s, confidence %.2f", claim.Kind, bases[claim.Basis], claim.Confidence)))
+		about := string(claim.Kind) + bases[claim.Basis]
+		if claim.HasConfidence() {
+			about += fmt.Sprintf(", confidence %.2f", claim.Confidence)
+		}
+		s.line("%s%s", indent, s.dim(about))
 		for _, finding := range findings[claim.ID] {
 			s.finding(indent, finding)
 		}

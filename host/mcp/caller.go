@@ -9,7 +9,6 @@ import (
 )
 
 // nameCaller gives each message's context the caller of its own HTTP request.
-// Otherwise that would be the caller of the request that opened the session.
 func (s *Server) nameCaller(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		if extra := request.GetExtra(); extra != nil && s.options.Caller != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
@@ -201,15 +200,12 @@ func (s *service) overHTTP() func() (agent, error) {
 }
 
 func TestSessionsOverHTTP(t *testing.T) {
-	s := serve(t, mcp.Options{MaxSessions: 2})
+	s := serve(t, mcp.Options{})
 	dial := s.overHTTP()
 	first, err := dial()
 	must.OK(t, err)
 	second, err := dial()
 	must.OK(t, err)
-	if _, err := dial(); err == nil || !strings.Contains(err.Error(), http.StatusText(http.StatusServiceUnavailable)) {
-		t.Errorf("a third session gave %v", err)
-	}
 
 	id := get[found](first, "search", `{"query": "invoices"}`).Evidence[0].EvidenceID
 	if second.claim("observed", invoices, id, invoices).Status != record.Rejected || first.claim("observed", invoices, id, invoices).Status != record.Validated {

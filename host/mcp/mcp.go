@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -43,8 +42,9 @@ type Options struct {
 	// Conceal, if set, replaces each error that keeps a run from being opened or
 	// sealed, before the agent reads it. Those may name the host's files.
 	Conceal func(error) error
-	// MaxSessions bounds the sessions over HTTP, and IdleTimeout ends one that
-	// sends nothing for so long. They default to 64 and 30 minutes.
+	// MaxSessions bounds the sessions over HTTP: the one that has been idle longest
+	// makes way for a new one. IdleTimeout ends one that sends nothing for so long.
+	// They default to 64 and 30 minutes.
 	MaxSessions int
 	IdleTimeout time.Duration
 }
@@ -62,9 +62,7 @@ type Server struct {
 	reading sync.WaitGroup
 
 	mu       sync.Mutex
-	sessions map[*sdk.ServerSession]*session
-	// arriving counts the HTTP requests that may be about to open a session.
-	arriving int
+	sessions []*session
 }
 
 // New checks the preset, its tools and the corpus, of which a large one is
@@ -90,7 +88,7 @@ func New(ctx context.Context, h *host.Host, options Options) (*Server, error) {
 		return nil, err
 	}
 
-	s := &Server{runner: runner, options: options, sessions: map[*sdk.ServerSession]*session{}}
+	s := &Server{runner: runner, options: options}
 	s.protocol = sdk.NewServer(&sdk.Implementation{Name: "spanseal", Version: host.Version()}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
@@ -100,7 +98,7 @@ func New(ctx context.Context, h *host.Host, options Options) (*Server, error) {
 		return nil, err
 	}
 	s.http = sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s.protocol }, &sdk.StreamableHTTPOptions{
-		JSONResponse: true, SessionTimeout: options.IdleTimeout, MaxRequestBodyBytes: maxMessage,
+		JSONResponse: true, Stateless: true, MaxRequestBodyBytes: maxMessage,
 	})
 	s.life, s.stop = context.WithCancel(context.Background())
 	read := make(chan error, 1)
@@ -126,7 +124,7 @@ func NewRunner(ctx context.Context, h *host.Host, options host.RunOptions) (*hos
 
 // specOf returns the problem of a run, whose agent may not have stated one.
 func specOf(question string) (record.Spec, error) {
-	return record.NewSpec(cmp.Or(question, "An agent's conversation"), nil)
+	return record.NewSpec(cmp.Or(question, record.QuestionNotStated), nil)
 }
 
 // Serve holds one session on a stream, such as standard input and output,
@@ -134,11 +132,18 @@ func specOf(question string) (record.Spec, error) {
 // as interrupted.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	transport := &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}, MaxLineLength: maxMessage}
-	connection, err := s.protocol.Connect(context.WithoutCancel(ctx), transport, nil)
+	s.mu.Lock()
+	session := s.newSession()
+	s.mu.Unlock()
+	defer session.stop()
+	connection, err := s.protocol.Connect(session.attach(context.WithoutCancel(ctx)), transport, nil)
 	if err != nil {
 		return err
 	}
-	session := s.session(connection)
+	go func() {
+		_ = connection.Wait() // however it ends, the run is sealed
+		session.stop()
+	}()
 	defer context.AfterFunc(ctx, session.stop)()
 	<-session.ended
 	_ = connection.Close() // Wait has any error
@@ -149,52 +154,16 @@ type unclosed struct{ io.Writer }
 
 func (unclosed) Close() error { return nil }
 
-// ServeHTTP speaks streamable HTTP. It authenticates nobody: that is for the
-// handler in front of it.
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method == http.MethodPost && r.Header.Get("Mcp-Session-Id") == "" {
-		if !s.admit() {
-			w.Header().Set("Retry-After", "60")
-			http.Error(w, "there is no room for another MCP session", http.StatusServiceUnavailable)
-			return
-		}
-		defer func() {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.arriving--
-		}()
-	}
-	s.http.ServeHTTP(w, r)
-}
-
-func (s *Server) admit() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	open := s.arriving
-	for range s.protocol.Sessions() {
-		open++
-	}
-	if open >= s.options.MaxSessions || s.life.Err() != nil {
-		return false
-	}
-	s.arriving++
-	return true
-}
-
-// Close ends every session, and seals their open runs as interrupted. Call it
-// before [http.Server.Shutdown], which would wait for the sessions' streams.
+// Close ends every session, and seals their open runs as interrupted.
 func (s *Server) Close() (err error) {
 	s.stop()
 	s.reading.Wait()
 	s.mu.Lock()
-	ending := slices.Collect(maps.Values(s.sessions))
+	ending := slices.Clone(s.sessions)
 	s.mu.Unlock()
 	for _, session := range ending {
 		<-session.ended
 		err = errors.Join(err, session.err)
-	}
-	for connection := range s.protocol.Sessions() {
-		_ = connection.Close() // its run is sealed, and its client may be gone
 	}
 	return err
 }

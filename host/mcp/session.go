@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -22,6 +25,14 @@ type session struct {
 	ended chan struct{}
 	err   error
 
+	// Over HTTP, requests are under way and the last ended at used. The server's
+	// lock guards them.
+	overHTTP bool
+	key      sessionKey
+	requests int
+	used     time.Time
+	idle     *time.Timer
+
 	// turn is held for each move, and guards the rest.
 	turn         chan struct{}
 	agent        host.Agent
@@ -29,28 +40,32 @@ type session struct {
 	conversation *host.Conversation
 	// latest has, by a tool's name, the id of the last evidence that it gave.
 	latest map[string]string
+	// sealed is the id of the session's last run.
+	sealed string
 }
 
-func (s *Server) session(connection *sdk.ServerSession) *session {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if known := s.sessions[connection]; known != nil {
-		return known
-	}
+// newSession is called with s.mu held.
+func (s *Server) newSession() *session {
 	fresh := &session{server: s, ended: make(chan struct{}), turn: make(chan struct{}, 1)}
 	fresh.life, fresh.stop = context.WithCancel(s.life)
-	s.sessions[connection] = fresh
-	go func() {
-		_ = connection.Wait() // however it ends, the run is sealed
-		fresh.stop()
-	}()
+	s.sessions = append(s.sessions, fresh)
 	context.AfterFunc(fresh.life, func() {
 		fresh.abandon()
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(s.sessions, connection)
+		s.sessions = slices.DeleteFunc(s.sessions, func(other *session) bool { return other == fresh })
+		if fresh.overHTTP {
+			fresh.idle.Stop()
+		}
 	})
 	return fresh
+}
+
+type attached struct{}
+
+// attach returns a context under which the SDK's handlers find the session.
+func (s *session) attach(ctx context.Context) context.Context {
+	return context.WithValue(ctx, attached{}, s)
 }
 
 func (s *session) abandon() {
@@ -70,9 +85,12 @@ type move func(s *session, request *sdk.CallToolRequest) (*sdk.CallToolResult, e
 // stays on the record, and the conversation goes on.
 func (s *Server) handler(play move) sdk.ToolHandler {
 	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		session := s.session(request.Session)
+		session, found := ctx.Value(attached{}).(*session)
+		if !found {
+			return nil, errNoSession
+		}
 		defer context.AfterFunc(ctx, func() {
-			if errors.Is(context.Cause(ctx), io.EOF) {
+			if !session.overHTTP && errors.Is(context.Cause(ctx), io.EOF) {
 				session.stop() // the client has gone
 			}
 		})()
@@ -112,8 +130,12 @@ func (s *session) explain(err error) string {
 	return err.Error() + next
 }
 
-// open starts a run about question, unless one is under way.
+// open starts a run, unless one is under way, and keeps question if there is one.
 func (s *session) open(question string) error {
+	question = strings.TrimSpace(question)
+	if s.conversation != nil && question != "" {
+		return s.conversation.Restate(s.life, question)
+	}
 	if s.conversation != nil {
 		return nil
 	}
@@ -137,6 +159,9 @@ func (s *session) open(question string) error {
 func (s *session) finish() (*host.Result, error) {
 	result, err := s.conversation.Finish(s.life)
 	s.conversation = nil
+	if err == nil {
+		s.sealed = result.RunID
+	}
 	s.server.tell(result, err)
 	return result, s.server.conceal(err)
 }

@@ -53,6 +53,9 @@ const (
 	Rejected  Status = "rejected"
 )
 
+// ConfidenceNotStated is the method of a claim that has no confidence, and so has zero.
+const ConfidenceNotStated = "not stated"
+
 // Claim is a statement with the bytes that it rests on. The trace introduces
 // it as proposed, and a later [Disposition] says what became of it.
 type Claim struct {

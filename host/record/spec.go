@@ -24,6 +24,9 @@ const (
 // DefaultOutputType is the only type of output that reasoners give.
 const DefaultOutputType = "Claim"
 
+// QuestionNotStated is the description of a conversation that opened without one.
+const QuestionNotStated = "An agent's conversation"
+
 // Spec states a problem. Make one with [NewSpec] or [ParseSpec].
 type Spec struct {
 	// ID is the name that its author gave it, or else its content id.

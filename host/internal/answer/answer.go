@@ -20,9 +20,13 @@ import (
 func Of(verified verify.Result) (*Result, error) {
 	run, reader := verified.Run, Reader{verified.Ledger, verified.Materials}
 	ending := run.Trace.Ending()
+	asked, err := question(run, blob.Reader(verified.Materials.Blobs))
+	if err != nil {
+		return nil, err
+	}
 	result := &Result{
 		RunID: run.Meta.RunID, SpecID: run.Meta.SpecID, Mode: run.Meta.Descriptor.Mode, Preset: run.Meta.Preset,
-		Outcome: ending.Outcome, Question: run.Spec.Description,
+		Outcome: ending.Outcome, Question: asked,
 		Checks: verified.Checks, Findings: verified.Findings, VerifyFailures: verified.Count(record.Blocking), Summary: verified.Summary,
 	}
 	if ending.Answer != "" {
@@ -35,7 +39,6 @@ func Of(verified verify.Result) (*Result, error) {
 	slices.SortStableFunc(result.Claims, func(a, b Claim) int { return cmp.Compare(rank[a.Status], rank[b.Status]) })
 	reader.addGiven(result)
 
-	var err error
 	switch result.Mode {
 	case record.ModeCheck:
 		if len(verified.Ledger.Closest()) > 0 {

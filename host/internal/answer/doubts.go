@@ -49,7 +49,7 @@ func notice(r *Result, stop record.Stop) string {
 }
 
 func claimDoubts(r *Result) (doubts []Doubt) {
-	if r.Answer != nil && r.GivenAnswer == "" && r.Claims[0].Confidence < likely {
+	if r.Answer != nil && r.GivenAnswer == "" && r.Claims[0].HasConfidence() && r.Claims[0].Confidence < likely {
 		doubts = append(doubts, Doubt{"low_confidence", "Confidence is low: this may be near the question without answering it."})
 	}
 	for _, place := range r.Closest {

@@ -14,7 +14,7 @@ type Result struct {
 	SpecID  string         `json:"spec_id"`
 	Mode    record.Mode    `json:"mode"`
 	Outcome record.Outcome `json:"outcome"`
-	// Question is the spec's description.
+	// Question is the spec's description, with a line for each that an agent added.
 	Question string `json:"question"`
 	// Corpus is its name in the project, or that of its folder or file. A run does
 	// not keep that, so a review has none.
@@ -69,6 +69,9 @@ type Claim struct {
 	AnswerSpan *abi.Span `json:"answer_span,omitzero"`
 	Reason     string    `json:"reason,omitzero"`
 }
+
+// HasConfidence reports whether the reasoner gave one. Otherwise none is shown.
+func (c Claim) HasConfidence() bool { return c.ConfidenceMethod != record.ConfidenceNotStated }
 
 // Support is a quotation from evidence or from another claim.
 type Support struct {
