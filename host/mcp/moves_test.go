@@ -29,6 +29,33 @@ func TestFinishNeedsAnOpenRunAndKnownArguments(t *testing.T) {
 	}
 }
 
+func TestTheFinalAnswerIsCheckedAndSealed(t *testing.T) {
+	s := serve(t, mcp.Options{})
+	a := s.agent()
+	const leave = "Each parent may take 20 weeks of parental leave at full pay."
+	a.claim("observed", leave, "leave.md", leave)
+	a.refused("finish", fmt.Sprintf(`{"answer": %q}`, strings.Repeat("Too long. ", 7000)), "over the limit")
+
+	answer := invoices + " " + strings.Replace(leave, "20", "30", 1) + " Penguins cannot fly."
+	told := get[host.Result](a, "finish", fmt.Sprintf(`{"answer": %q, "question": "What are the rules?"}`, answer))
+	sealed := s.nextRun(record.Answered)
+	var statuses []record.Status
+	for _, claim := range sealed.Claims {
+		statuses = append(statuses, claim.Status)
+	}
+	if !slices.Equal(statuses, []record.Status{record.Validated, record.Rejected, record.Proposed, record.Validated}) || sealed.Claims[3].Statement != leave {
+		t.Errorf("the claims are %+v", sealed.Claims)
+	}
+	if told.RunID != sealed.RunID || told.GivenAnswer != answer || told.Verdict != "rejected" || told.Question != "What are the rules?" {
+		t.Errorf("finish gave %+v", told)
+	}
+	a.refused("finish", fmt.Sprintf(`{"answer": %q}`, answer), "nothing to finish")
+
+	if alone := get[host.Result](s.agent(), "finish", fmt.Sprintf(`{"answer": %q}`, invoices)); alone.Verdict != "validated" {
+		t.Errorf("an answer with no call before it gave %+v", alone)
+	}
+}
+
 func TestALaterQuestionIsKept(t *testing.T) {
 	s := serve(t, mcp.Options{})
 	a := s.agent()

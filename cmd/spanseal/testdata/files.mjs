@@ -21,7 +21,9 @@ const quote = 'The "Rent" is €900 a month.';
 const supports = [{ evidence_id: content[1].text.replace("evidence_id: ", ""), quote }];
 assert.equal((await call("claim", { statement: quote, kind: "observed", supports })).structuredContent.status, "validated");
 
-const run = (await call("finish")).structuredContent;
+const answer = `${quote} Pets are not allowed.`;
+const run = (await call("finish", { question: "What does the lease say?", answer })).structuredContent;
+assert.deepEqual([run.question, run.given_answer, run.verdict], ["What does the lease say?", answer, "validated"]);
 assert.ok(run.doubts.some((doubt) => doubt.code === "outside_sandbox"));
 await client.close();
 console.log(run.run_id);
