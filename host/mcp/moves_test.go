@@ -13,6 +13,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/mcp"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/runs"
 )
 
 func TestFinishNeedsAnOpenRunAndKnownArguments(t *testing.T) {
@@ -68,6 +69,11 @@ func TestALaterQuestionIsKept(t *testing.T) {
 	defer review.Close()
 	if review.Question != "How long are invoices kept?\nAnd receipts?" {
 		t.Errorf("the question is %q", review.Question)
+	}
+	listed, _, err := runs.List(t.Context(), s.host, runs.Query{Text: "receipts"})
+	must.OK(t, err)
+	if len(listed) != 1 || listed[0].Question != review.Question {
+		t.Errorf("the list has %+v", listed)
 	}
 }
 

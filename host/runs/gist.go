@@ -14,6 +14,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/answer"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -37,6 +39,7 @@ func readGist(folder fs.FS) (g gist, err error) {
 	}
 	var citations citations
 	trace, traceErr := scanTrace(folder, citations.read)
+	g.question = answer.Question(g.question, citations.moves)
 	g.answer, g.sources = citations.ending.Answer, citations.sources()
 	err = errors.Join(manifestErr, specErr, traceErr)
 	if err == nil && manifest.Files[record.SpecFile] == record.Sum(specText) && manifest.Files[record.TraceFile] == trace {
@@ -66,6 +69,8 @@ type citations struct {
 	evidence []*record.Evidence
 	claims   []*record.Claim
 	ending   record.Ending
+	// moves are those in which an agent may have given its question.
+	moves [][]byte
 }
 
 func (c *citations) read(line []byte) {
@@ -73,10 +78,13 @@ func (c *citations) read(line []byte) {
 	// of a trace, and are not worth parsing.
 	wanted := func(start string) bool { return bytes.HasPrefix(line, []byte(start)) }
 	var event record.Event
-	if !slices.ContainsFunc([]string{`{"evidence"`, `{"claim"`, `{"ending"`}, wanted) || json.Unmarshal(line, &event) != nil {
+	restates := bytes.Contains(line, []byte(`\"state\":{\"question\"`))
+	if !restates && !slices.ContainsFunc([]string{`{"evidence"`, `{"claim"`, `{"ending"`}, wanted) || json.Unmarshal(line, &event) != nil {
 		return
 	}
 	switch {
+	case event.Call != nil && event.Call.Function == host.AgentReasoner:
+		c.moves = append(c.moves, []byte(event.Call.Output.Text))
 	case event.Evidence != nil:
 		c.evidence = append(c.evidence, event.Evidence)
 	case event.Claim != nil:

@@ -20,7 +20,7 @@ import (
 func Of(verified verify.Result) (*Result, error) {
 	run, reader := verified.Run, Reader{verified.Ledger, verified.Materials}
 	ending := run.Trace.Ending()
-	asked, err := question(run, blob.Reader(verified.Materials.Blobs))
+	asked, err := questionOf(run, blob.Reader(verified.Materials.Blobs))
 	if err != nil {
 		return nil, err
 	}

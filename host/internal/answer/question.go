@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -14,31 +15,39 @@ type Restated struct {
 	Question string `json:"question"`
 }
 
-// question returns the spec's description, and a line for each other question that
-// an agent gave.
-func question(run *record.Run, blobs record.BlobReader) (string, error) {
+// Question returns a spec's description, and a line for each other question among
+// an agent's moves.
+func Question(description string, moves [][]byte) string {
+	questions := []string{description}
+	for _, text := range moves {
+		var move struct {
+			State Restated `json:"state"`
+		}
+		if json.Unmarshal(text, &move) == nil && move.State.Question != "" {
+			questions = append(questions, move.State.Question)
+		}
+	}
+	if len(questions) > 1 {
+		questions = slices.DeleteFunc(questions, func(question string) bool { return question == record.QuestionNotStated })
+	}
+	return strings.Join(questions, "\n")
+}
+
+func questionOf(run *record.Run, blobs record.BlobReader) (string, error) {
 	descriptor := run.Meta.Descriptor
 	if !descriptor.HasAgent() {
 		return run.Spec.Description, nil
 	}
-	questions := []string{run.Spec.Description}
+	var moves [][]byte
 	for call := range run.Trace.Calls() {
 		if call.Function != descriptor.Workflow.Reasoner {
 			continue
 		}
-		output, err := call.Output.Bytes(blobs, nil)
+		move, err := call.Output.Bytes(blobs, nil)
 		if err != nil {
 			return "", err
 		}
-		var move struct {
-			State Restated `json:"state"`
-		}
-		if json.Unmarshal(output, &move) == nil && move.State.Question != "" {
-			questions = append(questions, move.State.Question)
-		}
+		moves = append(moves, move)
 	}
-	if len(questions) > 1 && questions[0] == record.QuestionNotStated {
-		questions = questions[1:]
-	}
-	return strings.Join(questions, "\n"), nil
+	return Question(run.Spec.Description, moves), nil
 }

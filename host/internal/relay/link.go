@@ -176,8 +176,10 @@ func (l *link) takeLeave() {
 	}
 }
 
-// scrubbed returns err with no secret in its text.
-func (l *link) scrubbed(err error) error { return scrubbedError{err, l.secrets.Scrub(err.Error())} }
+// scrubbed returns err with a text that is short enough to record, and has no secret.
+func (l *link) scrubbed(err error) error {
+	return scrubbedError{err, fmt.Sprintf("%.4000s", l.secrets.Scrub(err.Error()))}
+}
 
 type scrubbedError struct {
 	cause error
