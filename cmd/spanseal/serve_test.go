@@ -7,7 +7,9 @@ import (
 	"bytes"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -33,9 +35,16 @@ type served struct {
 
 func startServe(t *testing.T, home, token string, args ...string) *served {
 	t.Helper()
+	return startServeAfter(t, ":", home, token, args...)
+}
+
+// startServeAfter runs a line of shell first, in the server's process.
+func startServeAfter(t *testing.T, shell, home, token string, args ...string) *served {
+	t.Helper()
 	handbook, _ := filepath.Abs("../../examples/handbook")
 	s := &served{t: t, client: http.DefaultClient}
-	s.process = exec.CommandContext(t.Context(), "spanseal", append([]string{"serve", "--json", "--addr", "127.0.0.1:0", "--corpus", handbook}, args...)...)
+	s.process = exec.CommandContext(t.Context(), "sh", "-c", shell+` && exec "$@"`, "sh", "spanseal", "serve", "--json", "--addr", "127.0.0.1:0", "--corpus", handbook)
+	s.process.Args = append(s.process.Args, args...)
 	s.process.Dir, s.process.Stderr = home, &s.log
 	s.process.Env = append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME=", "SPANSEAL_CACHE=cache", "SPANSEAL_TOKEN="+token)
 	out, err := s.process.StdoutPipe()
@@ -103,6 +112,27 @@ func TestServeKeepsItsTokenAndItsRuns(t *testing.T) {
 	third.expect(token, "GET", "", 401, "unauthorized")
 	third.expect("from-the-environment", "GET", "", 200, "answered")
 	third.stop("from-the-environment")
+}
+
+func TestDocumentsThatAreSentUseUpNoFilesAndNoCache(t *testing.T) {
+	const openFiles = 96
+	home := t.TempDir()
+	s := startServeAfter(t, fmt.Sprint("ulimit -n ", openFiles), home, "the-operators")
+	for i := range openFiles {
+		s.expect("the-operators", "POST", fmt.Sprintf(`{"spec": {"description": "How long are invoices kept?"},
+			"documents": [{"doc_id": "d", "text": "Invoices are kept for %d years."}]}`, i), 200, fmt.Sprintf("for %d years", i))
+	}
+	s.stop("the-operators")
+	files := 0
+	err := filepath.WalkDir(filepath.Join(home, "cache"), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files++
+		}
+		return err
+	})
+	if err != nil || files > openFiles/2 {
+		t.Errorf("the cache has %d files: %v", files, err)
+	}
 }
 
 func TestServeWithTLS(t *testing.T) {

@@ -35,6 +35,8 @@ func (u User) IsGroup() bool { return strings.HasPrefix(u.Name, GroupPrefix) }
 var (
 	holderName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.@+-]{0,127}$`)
 	groupName  = regexp.MustCompile(`^` + GroupPrefix + `[^\pC\s](\PC{0,126}[^\pC\s])?$`)
+	// rightName is that of a corpus or a plugin. It may be a folder's, but is no path.
+	rightName = regexp.MustCompile(`^[^\pC/\\]{1,128}$`)
 )
 
 func (u User) validate() error {
@@ -50,7 +52,7 @@ func (u User) validate() error {
 		return hint.Wrap(errors.New("only an asker can be held to some corpora or plugins"), "an %s reads every run, whatever its corpus", u.Role)
 	}
 	for _, name := range slices.Concat(u.Corpora, u.Plugins) {
-		if name == "" || strings.ContainsAny(name, `/\`) {
+		if !rightName.MatchString(name) {
 			return hint.Wrap(fmt.Errorf("%.140q is not the name of a corpus or a plugin", name),
 				"give its name in spanseal.yaml or, for a folder that is served by its path, the folder's own name")
 		}

@@ -95,6 +95,10 @@ func (u *Users) Add(ctx context.Context, user User) (token string, err error) {
 		if slices.ContainsFunc(users, func(other stored) bool { return strings.EqualFold(other.Name, user.Name) }) {
 			return hint.Wrap(fmt.Errorf("there is a user %q already", user.Name), "to change their token or rights, `spanseal users remove` them first; they keep their runs")
 		}
+		// Nobody has a right that the log does not show.
+		if err := u.logAdded(ctx, user); err != nil {
+			return err
+		}
 		return u.write(append(users, added))
 	})
 	if err != nil {
@@ -110,7 +114,14 @@ func (u *Users) Remove(ctx context.Context, name string) error {
 		if at < 0 {
 			return hint.Wrap(fmt.Errorf("%w: %.140q", ErrNoUser, name), "`spanseal users list` names them")
 		}
-		return u.write(slices.Delete(users, at, at+1))
+		// A log that cannot be written must not keep a token alive.
+		if err := u.write(slices.Delete(users, at, at+1)); err != nil {
+			return err
+		}
+		if err := u.log(ctx, name, map[string]string{"change": "removed"}); err != nil {
+			return fmt.Errorf("%s is removed, but the log does not say so: %w", name, err)
+		}
+		return nil
 	})
 }
 

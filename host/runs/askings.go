@@ -27,6 +27,8 @@ type run struct {
 	words atomic.Pointer[words]
 	// logged is set once an asking names the run.
 	logged bool
+	// askedAs has the facts of those askings, once each. It is only appended to.
+	askedAs []unique.Handle[facts]
 }
 
 // asking is one row of a listing.
@@ -215,6 +217,9 @@ func (h *history) apply(entry log.Entry) {
 	asking := newAsking(entry)
 	asking.run, run.logged = run, true
 	h.logged = append(h.logged, asking)
+	if !slices.Contains(run.askedAs, asking.facts) {
+		run.askedAs = append(run.askedAs, asking.facts)
+	}
 }
 
 func (h *history) run(id string) *run {

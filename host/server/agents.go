@@ -71,7 +71,7 @@ func (s *Server) deskOf(x *exchange) (key deskKey, _ *host.Runner, err error) {
 	if key.corpus, err = s.catalog.agentCorpus(x.who, query.Get("corpus")); err != nil {
 		return key, nil, err
 	}
-	errPreset := refuse(http.StatusForbidden, "forbidden", "there is no preset %.80q, or it has a plugin that you were not given", key.preset).
+	errPreset := refuse(http.StatusForbidden, "forbidden", "there is no such preset, or it has a plugin that you were not given").
 		advise("ask the operator for that plugin, or for a preset to name in /mcp?preset=NAME")
 	if _, exists := s.catalog.reaching[key.preset]; !exists && key.preset != host.AgentPreset {
 		return key, nil, errPreset

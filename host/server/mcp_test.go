@@ -29,7 +29,12 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // agent connects the official client, and returns a function that calls a tool.
 func (s *site) agent() func(tool string, arguments map[string]any) *sdk.CallToolResult {
-	transport := &sdk.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer{s.client.Transport, testToken}}, MaxRetries: -1}
+	return visitor{s, testToken}.agent("")
+}
+
+func (v visitor) agent(query string) func(tool string, arguments map[string]any) *sdk.CallToolResult {
+	s := v.site
+	transport := &sdk.StreamableClientTransport{Endpoint: s.url + "/mcp" + query, HTTPClient: &http.Client{Transport: bearer{s.client.Transport, v.token}}, MaxRetries: -1}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil).Connect(s.Context(), transport, nil)
 	s.ok(err)
 	s.Cleanup(func() { _ = session.Close() })

@@ -27,7 +27,7 @@ func (s *Server) listRuns(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	listed, next, err := s.runs.List(x.request.Context(), query)
+	listed, next, err := s.runs.List(x.request.Context(), s.own(x, query))
 	if errors.Is(err, runs.ErrQuery) {
 		return invalid("invalid_request", err)
 	} else if err != nil {
