@@ -40,7 +40,7 @@ const (
 var commands = []func(*app) *cobra.Command{
 	askCommand, checkCommand, runCommand, planCommand, searchCommand, callCommand, batchCommand, evalCommand,
 	showCommand, verifyCommand, replayCommand, reportCommand, diffCommand, runsCommand,
-	exportCommand, keygenCommand, signCommand, recoverCommand, pruneCommand, withdrawCommand,
+	logCommand, checkpointCommand, exportCommand, keygenCommand, signCommand, recoverCommand, pruneCommand, withdrawCommand,
 	initCommand, lockCommand, pluginCommand, modelsCommand,
 	serveCommand, usersCommand, mcpCommand, workerCommand,
 	versionCommand,

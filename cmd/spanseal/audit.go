@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,7 +16,7 @@ import (
 )
 
 const aboutRuns = `RUN is a run's folder, its id or the start of that, an export, or a whole
-artifacts folder. The exit status is 2 if a run fails, and 1 if one could not be
+artifacts folder. The exit status is 2 if a run or a log fails, and 1 if one could not be
 checked.`
 
 func verifyCommand(a *app) *cobra.Command {
@@ -24,7 +25,8 @@ func verifyCommand(a *app) *cobra.Command {
 		Short: "Check that runs are whole and that every citation matches its source",
 		Long:  "Check that runs are whole and that every citation matches its source.\nNone of their plugins is run.\n\n" + aboutRuns,
 		Example: `  spanseal verify 3f9a1c
-  spanseal verify runs.zip --pin spanseal.lock --key operator.pub`,
+  spanseal verify runs.zip --pin spanseal.lock --key operator.pub
+  spanseal verify february.zip --key operator.pub --checkpoint january.checkpoint`,
 	}
 	options := audit.Options{Depth: audit.Verify}
 	cmd.Flags().StringArrayVar(&options.Checks, "check", nil, "also apply the checks of this `plugin`, a name or a .wasm file (may repeat)")
@@ -59,21 +61,22 @@ func (a *app) auditing(cmd *cobra.Command, options *audit.Options) *cobra.Comman
 	addFailOnVerify(cmd, &failOnVerify)
 	cmd.Flags().StringArrayVar(&options.Pins, "pin", nil, "require the plugins, config, grants and limits of this `lock` (may repeat)")
 	cmd.Flags().StringArrayVar(&options.Keys, "key", nil, "require a signature by this public `key` (may repeat)")
+	cmd.Flags().StringArrayVar(&options.Checkpoints, "checkpoint", nil, "require that the log begins as it did at the checkpoint in this `file`, and has all its runs (may repeat)")
+	cmd.Flags().StringArrayVar(&options.TSACerts, "tsa-cert", nil, "require time stamps by an authority in this PEM `file`, or certified by one (may repeat)")
 	cmd.Args = needs("RUN...")
 	body := func(cmd *cobra.Command, h *host.Host, args []string) error {
-		audits, err := audit.Runs(cmd.Context(), h, args, *options)
+		report, err := audit.Inspect(cmd.Context(), h, args, *options)
 		if err != nil {
 			return err
 		}
 		var status error
-		for _, checked := range audits {
-			if checked.Verdict.Failed() || (failOnVerify && checked.VerifyFailures > 0) {
-				status = untrusted
-			} else if checked.Verdict == audit.CouldNotCheck && status == nil {
-				status = couldNot
-			}
+		blocked := slices.ContainsFunc(report.Runs, func(run audit.Result) bool { return run.VerifyFailures > 0 })
+		if slices.ContainsFunc(report.Verdicts(), audit.Verdict.Failed) || (failOnVerify && blocked) {
+			status = untrusted
+		} else if !report.Passed() {
+			status = couldNot
 		}
-		a.show(map[string]any{"ok": status == nil, "runs": audits}, func(s *screen) { s.audits(audits, *options) })
+		a.show(map[string]any{"ok": status == nil, "runs": report.Runs, "logs": report.Logs}, func(s *screen) { s.audits(report, *options) })
 		return status
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -87,7 +90,8 @@ func (a *app) auditing(cmd *cobra.Command, options *audit.Options) *cobra.Comman
 
 // audits prints what there is to say of each run, one table of them all, and
 // what that does and does not show.
-func (s *screen) audits(audits []audit.Result, options audit.Options) {
+func (s *screen) audits(report *audit.Report, options audit.Options) {
+	audits := report.Runs
 	var rows [][]styled
 	modules, verdicts := map[string]bool{}, map[audit.Verdict]int{}
 	for _, checked := range audits {
@@ -103,19 +107,45 @@ func (s *screen) audits(audits []audit.Result, options audit.Options) {
 			compose("%d", checked.VerifyFailures), compose("%s", strings.Join(names, " ")), abridged(checked.Question),
 		})
 	}
-	s.table([]string{"RUN", "VERDICT", "OUTCOME", "BLOCKING", "MODULES", "QUESTION"}, rows)
+	if len(rows) > 0 {
+		s.table([]string{"RUN", "VERDICT", "OUTCOME", "BLOCKING", "MODULES", "QUESTION"}, rows)
+	}
 	var tally []string
 	for _, verdict := range slices.Sorted(maps.Keys(verdicts)) {
 		tally = append(tally, fmt.Sprintf("%d %s", verdicts[verdict], strings.ReplaceAll(string(verdict), "_", " ")))
 	}
-	s.line("\n%s: %s", s.bold(count(len(audits), "run")), strings.Join(tally, ", "))
+	s.line("\n%s: %s", s.bold(count(len(audits), "run")), cmp.Or(strings.Join(tally, ", "), "none to check"))
 	for _, module := range slices.Sorted(maps.Keys(modules)) {
 		s.line("  %s", s.dim(module))
 	}
-	s.assurance(audits, options)
+	for _, log := range report.Logs {
+		s.logDetail(log)
+	}
+	s.assurance(report, options)
+}
+
+// logDetail prints the verdict on a log that is more than the folder's own.
+func (s *screen) logDetail(log audit.LogResult) {
+	if log.Verdict == audit.Passed && log.Until.IsZero() && log.Fixed+log.Signed == 0 {
+		return
+	}
+	s.line("\n%s: %s", s.bold("The log in "+nearby(log.Location)+period(log)), s.verdict(log.Verdict))
+	for _, reason := range log.Reasons {
+		s.paragraph("  "+s.bad("✗")+" ", inFlags(reason))
+	}
+	if log.Entries > 0 {
+		s.line("  %s", s.dim(fmt.Sprintf("%s, with %s and %s", count(log.Entries, "entry"), count(log.Askings, "asking"), count(log.Failures, "failure"))))
+	}
+	if len(log.Stamps) > 0 {
+		last := log.Stamps[len(log.Stamps)-1]
+		s.line("  %s", s.dim(fmt.Sprintf("%s, the last at %s by %s", count(len(log.Stamps), "time stamp"), last.Time.Format(time.RFC3339), last.Authority)))
+	}
 }
 
 func auditName(checked audit.Result) string {
+	if checked.Verdict == audit.Unfinished {
+		return fmt.Sprint("entry ", checked.Entries[0])
+	}
 	if checked.RunID == "" {
 		return nearby(checked.Location)
 	}
@@ -155,52 +185,3 @@ func (s *screen) auditDetail(checked audit.Result, alone bool) {
 	}
 	s.line("")
 }
-
-// assurance says what is known of the runs that passed, and what is not.
-func (s *screen) assurance(audits []audit.Result, options audit.Options) {
-	passed := slices.DeleteFunc(slices.Clone(audits), func(a audit.Result) bool { return a.Verdict != audit.Passed })
-	if len(passed) == 0 {
-		return
-	}
-	var effects, outside, withheld int
-	pins, signers := map[string]bool{}, map[string]bool{}
-	for _, checked := range passed {
-		effects, outside = effects+checked.Summary.Effects, outside+checked.NotReexecuted
-		pins[checked.Pin], signers[checked.Signer+" on "+checked.SignedAt.Format(time.DateOnly)] = true, true
-		if checked.CorpusWithheld {
-			withheld++
-		}
-	}
-	var shown, unshown []string
-	say := func(holds bool, yes, no string) {
-		if holds && yes != "" {
-			shown = append(shown, yes)
-		} else if !holds && no != "" {
-			unshown = append(unshown, no)
-		}
-	}
-	say(true, "the files are whole and agree with each other", "")
-	say(withheld == 0, "every citation matches its bytes and its source", "that the cited passages come from the corpus, which was left out of "+count(withheld, "run"))
-	say(options.Depth == audit.ReplayFrozen, "the recorded results, fed back, give the same trace", "")
-	say(options.Depth == audit.Replay, "the recorded modules give each of their results and its fuel again", "that the modules give these results (not re-executed: use replay)")
-	say(len(options.Pins) > 0, "plugins, config, grants and limits are as in "+list(pins), "that the plugins are approved ones (unpinned: use --pin)")
-	say(len(options.Keys) > 0, "signed by "+list(signers), "who vouches for this (unsigned: use --key)")
-	say(effects == 0, "", "that the outside really sent the replies of "+count(effects, "recorded effect"))
-	say(outside == 0, "", "the results of "+count(outside, "call")+" to an agent, an MCP server or Go code, which were not re-executed")
-	say(false, "", "that a source is true, or that nothing relevant was missed")
-
-	heading := "Shown"
-	if len(passed) < len(audits) {
-		heading += " only of the " + count(len(passed), "run") + " that passed"
-	}
-	s.line("\n%s", s.bold(heading))
-	for _, line := range shown {
-		s.paragraph("  "+s.good("✓")+" ", line)
-	}
-	s.line("%s", s.bold("Not shown"))
-	for _, line := range unshown {
-		s.paragraph("  "+s.dim("·")+" ", line)
-	}
-}
-
-func list(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ", ") }

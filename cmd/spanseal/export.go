@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,28 +12,45 @@ import (
 
 func exportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "export RUN... -o FILE (--with-corpus | --without-corpus)", GroupID: groupReview, Args: needs("RUN..."),
-		Short: "Pack runs and their signatures into one file for an auditor",
-		Long: `Verify runs, and pack them and their signatures into one reproducible zip file,
-which verify, replay, show and diff read in place.
+		Use: "export (RUN... | --key PRIVATE [--since T] [--until T]) -o FILE (--with-corpus | --without-corpus)", GroupID: groupReview,
+		Short: "Pack a period, or some runs, into one file for an auditor",
+		Long: `Verify runs, and pack them and their signatures into one zip file, which verify,
+replay, show and diff read in place.
+
+With --key it packs a period instead: every entry of the log with its proof, a new
+checkpoint, and every run that was asked for. Only that shows that none is left out.
 
 A corpus is confidential, so you must choose whether it goes too.`,
-		Example: `  spanseal export artifacts -o runs.zip --with-corpus
+		Example: `  spanseal export --since 2027-01-01 --until 2027-01-31 --key operator.key -o january.zip --with-corpus
   spanseal export 3f9a1c -o answer.zip --without-corpus`,
 	}
+	var period audit.Period
+	cmd.Flags().Func("since", "the period's first `date`, or RFC 3339 time (default: the log's start)", dateFlag(&period.Since, 0))
+	cmd.Flags().Func("until", "its last `date`, or the RFC 3339 time that it ends before (default: now)", dateFlag(&period.Until, 1))
+	notary := addNotaryFlags(cmd, "key", "the private `key` that signs the period's checkpoint")
+	cmd.Flags().StringArrayVar(&period.Checkpoints, "checkpoint", nil, "also prove that the log continues the old checkpoint in this `file` (may repeat)")
 	var options audit.ExportOptions
 	file := cmd.Flags().StringP("output", "o", "", "the `file` to write")
 	cmd.Flags().BoolVar(&options.WithCorpus, "with-corpus", false, "include every document, so that the runs can be replayed")
 	without := cmd.Flags().Bool("without-corpus", false, "include only the retrieved passages, so that the runs can only be verified")
 	cmd.Flags().BoolVar(&options.WithContext, "with-context", false, "without the corpus, allow the text around a passage where a check sent it to a model")
-	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) error {
+	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) (err error) {
+		ofPeriod := slices.ContainsFunc([]string{"since", "until", "key", "tsa", "checkpoint"}, cmd.Flags().Changed)
+		if ofPeriod == (len(args) > 0) {
+			return usageError(cmd, errors.New("name either runs, or a period with --key, --since and --until"))
+		}
 		if *file == "" {
 			return usageError(cmd, errors.New("-o FILE is missing"))
 		}
 		if options.WithCorpus == *without {
 			return usageError(cmd, errors.New("choose either --with-corpus, which hands over every document, or --without-corpus, which keeps only the retrieved passages"))
 		}
-		exported, err := audit.ExportFile(cmd.Context(), h, *file, args, options)
+		var exported *audit.Exported
+		if !ofPeriod {
+			exported, err = audit.ExportFile(cmd.Context(), h, *file, args, options)
+		} else if period.Notary, err = notary.notary(a, cmd); err == nil {
+			exported, err = audit.ExportPeriodFile(cmd.Context(), h, *file, period, options)
+		}
 		if err != nil {
 			return err
 		}
@@ -40,7 +58,11 @@ A corpus is confidential, so you must choose whether it goes too.`,
 			a.err.paragraph(a.err.careful("warning:")+" ", warning)
 		}
 		a.show(exported, func(s *screen) {
-			s.line("Exported %s and %s to %s", count(len(exported.Runs), "run"), count(exported.Signatures, "signature"), *file)
+			beside := count(exported.Signatures, "signature")
+			if ofPeriod {
+				beside = count(exported.Period.Entries, "entry") + " of the log"
+			}
+			s.line("Exported %s and %s to %s", count(len(exported.Runs), "run"), beside, *file)
 			if options.WithCorpus {
 				s.line("It holds every document of their corpora.")
 			} else {

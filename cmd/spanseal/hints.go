@@ -23,6 +23,7 @@ var flagOf = []string{
 	"Options.Keys", "--key",
 	"Options.MaxFuel", "--max-fuel",
 	"Options.MaxMemory", "--max-memory",
+	"Period.Checkpoints", "--checkpoint",
 	"PullOptions.From", "--from",
 	"Recording.Clock", "--allow-clock",
 	"Recording.Hosts", "--allow-host",

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"syscall"
 
@@ -22,6 +23,7 @@ type serveFlags struct {
 	server.Options
 	addr, tokenFile, certFile, keyFile string
 	body, activeBytes                  byteSize
+	notary                             *notaryFlags
 	level                              slog.Level
 }
 
@@ -52,6 +54,13 @@ that are under way, and then stops.`,
 
 		if err := f.findToken(); err != nil {
 			return err
+		}
+		if slices.ContainsFunc([]string{"checkpoint-key", "checkpoint-every", "tsa"}, cmd.Flags().Changed) {
+			notary, err := f.notary.notary(a, cmd)
+			if err != nil {
+				return err
+			}
+			f.Notary = &notary
 		}
 		var blocked atomic.Bool
 		f.Run, f.Log = f.RunOptions, f.logger(a.err.terminal)
@@ -90,6 +99,8 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 	flags.StringVar(&f.OIDC.NameClaim, "oidc-name-claim", "", "the `claim` that names a caller (default: sub)")
 	flags.StringVar(&f.OIDC.GroupsClaim, "oidc-groups-claim", "", "the `claim` that lists a caller's groups (default: groups)")
 	cmd.MarkFlagsRequiredTogether("oidc-issuer", "oidc-audience")
+	f.notary = addNotaryFlags(cmd, "checkpoint-key", "sign the log, and exports of periods, with this private `key`")
+	flags.DurationVar(&f.CheckpointEvery, "checkpoint-every", server.DefaultCheckpointEvery, "how often to sign the log, if it has grown")
 	flags.BoolVar(&f.ExportCorpus, "export-corpus", false, "let callers ask for exports that hold every document")
 	flags.DurationVar(&f.Refresh, "refresh", server.DefaultRefresh, "how often to look whether a corpus's files have changed")
 	flags.Var(&f.body, "max-body", "the largest request, such as 64MiB")

@@ -35,18 +35,22 @@ func signCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "sign RUN... --key PRIVATE", GroupID: groupReview, Args: needs("RUN..."),
 		Short: "Verify runs and vouch for them",
-		Long: `Verify runs and, if all are whole, vouch for them with one dated signature. It is
+		Long: `Verify runs and, if all are whole, vouch for them with one signature. It is
 kept beside the runs, and travels in their export.
 
 RUN is a run's folder, its id or the start of that, or a whole artifacts folder.`,
 		Example: "  spanseal sign artifacts --key ~/keys/operator.key",
 	}
-	key := cmd.Flags().String("key", "", "the private `key` that keygen made")
+	key := cmd.Flags().String("key", "", "the private `key` that signs")
 	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) error {
 		if *key == "" {
 			return usageError(cmd, errors.New("--key is missing"))
 		}
-		signatures, err := audit.Sign(cmd.Context(), h, *key, args)
+		private, err := a.loadKey(*key)
+		if err != nil {
+			return err
+		}
+		signatures, err := private.Sign(cmd.Context(), h, args)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 // Package audit is for whoever trusts neither a run's plugins nor its operator.
-// [Runs] verifies and replays sealed runs, and holds them to locks and keys.
-// [Sign] and [Export] prepare runs for that, and [Diff] says why two differ.
+// [Inspect] verifies and replays sealed runs, and holds them to their log, and to
+// locks, keys and checkpoints. A [Notary] and [ExportPeriod] prepare a whole period
+// for that, and [Sign] and [Export] chosen runs. [Diff] says why two runs differ.
 package audit
 
 import (
@@ -41,6 +42,12 @@ type Options struct {
 	Depth Depth
 	// Pins are lock files and Keys are public keys. A run must match one of each.
 	Pins, Keys []string
+	// Checkpoints are files that the auditor kept. Each log must begin as it did at
+	// every one of them, and all its runs must be there.
+	Checkpoints []string
+	// TSACerts are PEM files of time-stamping authorities, or of their issuers. Each
+	// log must have a time stamp, and its dates must agree with all that it has.
+	TSACerts []string
 	// Checks are plugins, by name or path, whose checks are applied to each
 	// run's claims. They get no effects, and change no run.
 	Checks []string
@@ -55,10 +62,24 @@ type Options struct {
 // remoteAudits is how many runs an audit keeps under way with workers.
 const remoteAudits = 64
 
-// Runs checks runs on all cores, and returns one result for each, in order. A
-// name is a run's folder, an id or its start, an export, or an artifacts
-// folder. Signed runs that are no longer there come last.
+// Runs is [Inspect] as one list, in which a log that did not pass comes last.
 func Runs(ctx context.Context, h *host.Host, names []string, options Options) ([]Result, error) {
+	report, err := Inspect(ctx, h, names, options)
+	if err != nil {
+		return nil, err
+	}
+	results := report.Runs
+	for _, log := range report.Logs {
+		if log.Verdict != Passed {
+			results = append(results, Result{Location: log.Location, Verdict: log.Verdict, Reasons: log.Reasons})
+		}
+	}
+	return results, nil
+}
+
+// Inspect checks runs on all cores, and the logs that came with them. A name is a
+// run's folder, an id or its start, an export, or an artifacts folder.
+func Inspect(ctx context.Context, h *host.Host, names []string, options Options) (*Report, error) {
 	if len(names) == 0 {
 		return nil, errors.New("no run is named, and an audit of none would seem to pass")
 	}
@@ -75,10 +96,9 @@ func Runs(ctx context.Context, h *host.Host, names []string, options Options) ([
 		found, err := locator.Find(name)
 		switch {
 		case errors.Is(err, host.ErrDamaged):
-			reason := strings.TrimSuffix(err.Error()+"; "+host.Hint(err), "; ")
-			unopened = append(unopened, Result{Location: name, Verdict: Damaged, Reasons: []string{reason}})
-		case errors.Is(err, locate.ErrEmpty) && len(options.Keys) > 0:
-			empty = err // its signatures may name the runs that it has lost
+			unopened = append(unopened, Result{Location: name, Verdict: Damaged, Reasons: []string{withHint(err)}})
+		case errors.Is(err, locate.ErrEmpty) && len(options.Keys)+len(options.Checkpoints) > 0:
+			empty = err // its signatures or its log may name the runs that it has lost
 		case err != nil:
 			return nil, err
 		}
@@ -105,12 +125,17 @@ func Runs(ctx context.Context, h *host.Host, names []string, options Options) ([
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	missing, err := auditor.trust.missing(audits)
-	if len(missing) == 0 {
+	logs, gaps := auditor.trust.finishLogs()
+	missing, err := auditor.trust.missing(slices.Concat(audits, gaps))
+	report := &Report{slices.Concat(audits, unopened, gaps, missing), logs}
+	if len(gaps)+len(missing) == 0 && !slices.ContainsFunc(logs, func(log LogResult) bool { return log.Verdict.Failed() }) {
 		err = cmp.Or(err, empty)
 	}
-	return slices.Concat(audits, unopened, missing), err
+	return report, err
 }
+
+// withHint words an error as a reason.
+func withHint(err error) string { return strings.TrimSuffix(err.Error()+"; "+host.Hint(err), "; ") }
 
 // checking returns the function to call as each of so many runs has been checked.
 func checking(h *host.Host, total int) func() {
@@ -133,7 +158,7 @@ func newAuditor(ctx context.Context, h *host.Host, options Options) (a *auditor,
 		return nil, fmt.Errorf("there is no depth %q", options.Depth)
 	}
 	a = &auditor{host: h, options: options}
-	if a.trust, err = readTrust(options.Pins, options.Keys); err != nil {
+	if a.trust, err = readTrust(options); err != nil {
 		return nil, err
 	}
 	for _, name := range options.Checks {

@@ -39,6 +39,8 @@ type Exported struct {
 	Runs       []string `json:"runs"`
 	WithCorpus bool     `json:"with_corpus"`
 	Signatures int      `json:"signatures"`
+	// Period is nil unless the export is of one.
+	Period *ExportedPeriod `json:"period,omitzero"`
 	// Warnings are what the sender should know before sending it.
 	Warnings []string `json:"warnings"`
 }
@@ -52,31 +54,48 @@ func Export(ctx context.Context, h *host.Host, w io.Writer, names []string, opti
 	if err != nil {
 		return nil, err
 	}
-	packed, subjects := make([]archive.Run, len(runs)), make([]sign.Subject, len(runs))
-	err = verifyEach(ctx, h, runs, func(i int, verified verify.Result) error {
+	packed, err := pack(ctx, h, runs, options)
+	if err != nil {
+		return nil, err
+	}
+	complete, partial, err := packed.chooseSignatures()
+	if err != nil {
+		return nil, err
+	}
+	exported := packed.Exported
+	exported.Signatures = len(complete) + len(partial)
+	for _, envelope := range partial {
+		exported.Warnings = append(exported.Warnings, fmt.Sprintf("the signature %.12s also names runs that are not in the export, which an auditor with the key will see as missing; "+
+			"sign just these runs, and export them again", envelope.FileName()))
+	}
+	if err := archive.Write(ctx, w, archive.Contents{Runs: packed.runs, Signatures: append(complete, partial...)}); err != nil {
+		return nil, err
+	}
+	return &exported, nil
+}
+
+// packing holds runs that have been verified for an export.
+type packing struct {
+	Exported
+	runs     []archive.Run
+	subjects []sign.Subject
+	shelves  []*locate.Shelf
+}
+
+func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOptions) (*packing, error) {
+	p := &packing{Exported{WithCorpus: options.WithCorpus}, make([]archive.Run, len(runs)), make([]sign.Subject, len(runs)), locate.ShelvesOf(runs)}
+	err := verifyEach(ctx, h, runs, func(i int, verified verify.Result) (err error) {
 		id := verified.Run.Meta.RunID
-		packed[i], subjects[i] = archive.Run{ID: id, FS: runs[i].FS}, sign.Subject{RunID: id, Manifest: verified.Manifest}
-		var err error
-		packed[i].Withheld, err = options.withhold(verified)
+		p.runs[i], p.subjects[i] = archive.Run{ID: id, FS: runs[i].FS}, sign.Subject{RunID: id, Manifest: verified.Manifest}
+		p.runs[i].Withheld, err = options.withhold(verified)
 		return err
 	})
-	if err != nil {
-		return nil, err
+	for _, run := range p.runs {
+		p.Runs = append(p.Runs, run.ID)
 	}
-	exported := &Exported{WithCorpus: options.WithCorpus}
-	for _, run := range packed {
-		exported.Runs = append(exported.Runs, run.ID)
-	}
-	slices.Sort(exported.Runs)
-	exported.Runs = slices.Compact(exported.Runs)
-	envelopes, err := exported.chooseSignatures(locate.ShelvesOf(runs), subjects)
-	if err == nil {
-		err = archive.Write(ctx, w, packed, envelopes)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return exported, nil
+	slices.Sort(p.Runs)
+	p.Runs = slices.Compact(p.Runs)
+	return p, err
 }
 
 // withhold returns the blobs of a run that stay out of the export.
@@ -100,32 +119,33 @@ func (o ExportOptions) withhold(verified verify.Result) ([]record.Digest, error)
 	return verified.Materials.Confidential(), nil
 }
 
-func (e *Exported) chooseSignatures(shelves []*locate.Shelf, runs []sign.Subject) ([]*sign.Envelope, error) {
+// chooseSignatures returns those that name only the packed runs, and those that
+// are needed although they name others too.
+func (p *packing) chooseSignatures() (complete, partial []*sign.Envelope, err error) {
 	var kept []*sign.Envelope
-	for _, shelf := range shelves {
+	for _, shelf := range p.shelves {
 		envelopes, err := shelf.Signatures()
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		kept = append(kept, envelopes...)
 	}
 	for _, envelope := range kept {
 		if envelope.Err != nil {
-			e.Warnings = append(e.Warnings, fmt.Sprintf("%s is unreadable, and was left out: %v", envelope.Name, envelope.Err))
+			p.Warnings = append(p.Warnings, fmt.Sprintf("%s is unreadable, and was left out: %v", envelope.Name, envelope.Err))
 		}
 	}
-	complete, partial := sign.Choose(kept, runs)
-	for _, envelope := range partial {
-		e.Warnings = append(e.Warnings, fmt.Sprintf("the signature %.12s also names runs that are not in the export, which an auditor with the key will see as missing; "+
-			"sign just these runs, and export them again", envelope.FileName()))
-	}
-	e.Signatures = len(complete) + len(partial)
-	return append(complete, partial...), nil
+	complete, partial = sign.Choose(kept, p.subjects)
+	return complete, partial, nil
 }
 
 // ExportFile is [Export] to a file that only its owner can read. The file
 // appears whole, or stays as it was. It replaces only a zip file or an empty one.
 func ExportFile(ctx context.Context, h *host.Host, path string, names []string, options ExportOptions) (*Exported, error) {
+	return toFile(path, func(w io.Writer) (*Exported, error) { return Export(ctx, h, w, names, options) })
+}
+
+func toFile(path string, export func(io.Writer) (*Exported, error)) (*Exported, error) {
 	if err := (locate.Format{Name: "a zip file", Example: "runs.zip", Magic: "PK"}).CheckOutput(path); err != nil {
 		return nil, err
 	}
@@ -135,7 +155,7 @@ func ExportFile(ctx context.Context, h *host.Host, path string, names []string, 
 		return nil, fmt.Errorf("%s cannot be written: %w", path, errors.Unwrap(err))
 	}
 	defer os.Remove(draft.Name())
-	exported, err := Export(ctx, h, draft, names, options)
+	exported, err := export(draft)
 	var syncer disk.Syncer
 	if err = cmp.Or(err, disk.Finish(draft)); err == nil {
 		err = syncer.Sync(draft.Name())

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"slices"
 	"time"
 
 	"github.com/spanseal/spanseal/host"
@@ -19,14 +20,42 @@ const (
 	NoSignature   Verdict = "no_signature"    // nobody has signed it
 	UnknownSigner Verdict = "unknown_signer"  // only untrusted keys have
 	BadSignature  Verdict = "bad_signature"   // its signature does not hold
-	Missing       Verdict = "missing"         // it was signed, and is gone
-	Removed       Verdict = "removed"         // the same, but the log, which anyone can write, explains it
+	Missing       Verdict = "missing"         // it was signed or logged, and is gone
+	Removed       Verdict = "removed"         // the same, but the log says who removed it
+	Unfinished    Verdict = "unfinished"      // it reached outside, and was never sealed
+	NotLogged     Verdict = "not_logged"      // the log names no such run
+	Rewritten     Verdict = "rewritten"       // a log does not begin as it did at a checkpoint
+	BadTime       Verdict = "bad_time"        // a log has no sound time stamp, or its dates contradict one
 	CouldNotCheck Verdict = "could_not_check" // nothing is known either way
 )
 
 // Failed reports whether the verdict speaks against the run. [CouldNotCheck]
 // does not, so to trust a run, compare with [Passed].
 func (v Verdict) Failed() bool { return v != Passed && v != CouldNotCheck }
+
+// Report is all that an audit found.
+type Report struct {
+	// Runs has those that were named, in order, and then those that should be there.
+	Runs []Result `json:"runs"`
+	// Logs has those that came with them.
+	Logs []LogResult `json:"logs"`
+}
+
+// Verdicts returns those of the runs and of the logs.
+func (r *Report) Verdicts() (verdicts []Verdict) {
+	for _, run := range r.Runs {
+		verdicts = append(verdicts, run.Verdict)
+	}
+	for _, log := range r.Logs {
+		verdicts = append(verdicts, log.Verdict)
+	}
+	return verdicts
+}
+
+// Passed reports whether every run and every log has.
+func (r *Report) Passed() bool {
+	return !slices.ContainsFunc(r.Verdicts(), func(v Verdict) bool { return v != Passed })
+}
 
 // Result is what is known of one run.
 type Result struct {
@@ -52,9 +81,14 @@ type Result struct {
 	NotReexecuted  int  `json:"not_reexecuted"`
 	CorpusWithheld bool `json:"corpus_withheld,omitzero"`
 	// Pin is the lock that approves the run, and Signer the key that vouches for it.
-	Pin      string    `json:"pin,omitzero"`
-	Signer   string    `json:"signer,omitzero"`
-	SignedAt time.Time `json:"signed_at,omitzero"`
+	Pin    string `json:"pin,omitzero"`
+	Signer string `json:"signer,omitzero"`
+	// SignedAt is only the signer's own word. StampedAt is an authority's, that
+	// the run existed by then.
+	SignedAt  time.Time `json:"signed_at,omitzero"`
+	StampedAt time.Time `json:"stamped_at,omitzero"`
+	// Entries are the indexes of its askings in the log.
+	Entries []int64 `json:"entries,omitempty"`
 }
 
 // rule gives a verdict, unless an earlier one speaks against the run.

@@ -22,7 +22,28 @@ func GenerateKey(privateFile, publicFile string) (signer string, err error) {
 	return key.ID(), err
 }
 
-// Signature is a key's dated word for runs, kept beside them in File.
+// Key is a private key, Ed25519 or P-256.
+type Key struct{ private sign.PrivateKey }
+
+// LoadKey reads one that keygen, OpenSSL or OpenSSH wrote. The passphrase of an
+// encrypted key is $SPANSEAL_KEY_PASSPHRASE, or else what ask gives, unless that is nil.
+func LoadKey(privateFile string, ask func() ([]byte, error)) (Key, error) {
+	private, err := sign.LoadPrivateKey(privateFile, ask)
+	return Key{private}, err
+}
+
+// Signer returns the name under which the key signs: its SHA-256 fingerprint.
+func (k Key) Signer() string { return k.private.Public.ID() }
+
+// String keeps the secret out of logs and messages.
+func (k Key) String() string { return k.private.String() }
+
+// NoteKey returns the public key in the form that other verifiers of a log's
+// checkpoints take.
+func (k Key) NoteKey(origin string) string { return k.private.Public.NoteKey(origin) }
+
+// Signature is a key's word for runs, kept beside them in File. SignedAt is only
+// the signer's own word.
 type Signature struct {
 	File     string    `json:"file"`
 	Signer   string    `json:"signer"`
@@ -30,13 +51,18 @@ type Signature struct {
 	Runs     []string  `json:"runs"`
 }
 
-// Sign vouches for runs, named as for [Runs], with one signature for each
-// artifacts folder that keeps any. If one is [host.ErrDamaged], it signs none.
-func Sign(ctx context.Context, h *host.Host, privateFile string, names []string) (signatures []Signature, err error) {
-	key, err := sign.LoadPrivateKey(privateFile)
+// Sign is [Key.Sign] with the key in a file.
+func Sign(ctx context.Context, h *host.Host, privateFile string, names []string) ([]Signature, error) {
+	key, err := LoadKey(privateFile, nil)
 	if err != nil {
 		return nil, err
 	}
+	return key.Sign(ctx, h, names)
+}
+
+// Sign vouches for runs, named as for [Runs], with one signature for each
+// artifacts folder that keeps any. If one is [host.ErrDamaged], it signs none.
+func (k Key) Sign(ctx context.Context, h *host.Host, names []string) (signatures []Signature, err error) {
 	locator := locate.New(h.Options().ArtifactsDir)
 	defer locator.Close()
 	runs, err := locator.All(names)
@@ -62,11 +88,11 @@ func Sign(ctx context.Context, h *host.Host, privateFile string, names []string)
 				kept = append(kept, subjects[i])
 			}
 		}
-		envelope, err := sign.Sign(key, kept, now)
+		envelope, err := sign.Sign(k.private, kept, now)
 		if err != nil {
 			return signatures, err
 		}
-		signature := Signature{Signer: key.Public.ID(), SignedAt: now}
+		signature := Signature{Signer: k.Signer(), SignedAt: now}
 		if signature.File, err = shelf.Store.AddSignature(envelope); err != nil {
 			return signatures, err
 		}

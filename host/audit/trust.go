@@ -8,32 +8,51 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/locate"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/sign"
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// trust is the locks and keys that an auditor brings.
+// trust is what an auditor brings, and what the shelves have to set against it.
 type trust struct {
-	pinFiles []string
-	pins     []record.Lock
-	keys     []sign.PublicKey
+	pinFiles    []string
+	pins        []record.Lock
+	keys        []sign.PublicKey
+	checkpoints []log.Checkpoint
+	// authorities is nil if the auditor names none.
+	authorities *sign.Authorities
+
+	logs map[*locate.Shelf]*auditedLog
 	// envelopes and checkers hold each shelf's signatures.
 	shelves   []*locate.Shelf
 	envelopes map[*locate.Shelf][]*sign.Envelope
 	checkers  map[*locate.Shelf]*sign.Checker
 }
 
-func readTrust(pinFiles, keyFiles []string) (*trust, error) {
-	t := &trust{pinFiles: pinFiles, envelopes: map[*locate.Shelf][]*sign.Envelope{}, checkers: map[*locate.Shelf]*sign.Checker{}}
-	for _, path := range pinFiles {
+func readTrust(options Options) (t *trust, err error) {
+	t = &trust{
+		pinFiles: options.Pins, logs: map[*locate.Shelf]*auditedLog{},
+		envelopes: map[*locate.Shelf][]*sign.Envelope{}, checkers: map[*locate.Shelf]*sign.Checker{},
+	}
+	if t.checkpoints, err = readCheckpoints(options.Checkpoints); err != nil {
+		return nil, err
+	}
+	if len(options.TSACerts) > 0 {
+		authorities, err := sign.LoadAuthorities(options.TSACerts)
+		if err != nil {
+			return nil, err
+		}
+		t.authorities = &authorities
+	}
+	for _, path := range options.Pins {
 		lock, err := project.ReadLock(path)
 		if err != nil {
 			return nil, err
 		}
 		t.pins = append(t.pins, lock)
 	}
-	for _, path := range keyFiles {
+	for _, path := range options.Keys {
 		key, err := sign.LoadPublicKey(path)
 		if err != nil {
 			return nil, err
@@ -43,13 +62,14 @@ func readTrust(pinFiles, keyFiles []string) (*trust, error) {
 	return t, nil
 }
 
-// gather reads the signatures that are kept on shelves.
+// gather reads the logs and the signatures that are kept on shelves.
 func (t *trust) gather(shelves []*locate.Shelf) (err error) {
-	if len(t.keys) == 0 {
-		return nil
-	}
 	t.shelves = shelves
 	for _, shelf := range shelves {
+		t.logs[shelf] = t.auditLog(shelf)
+		if len(t.keys) == 0 {
+			continue
+		}
 		if t.envelopes[shelf], err = shelf.Signatures(); err != nil {
 			return err
 		}
@@ -73,12 +93,18 @@ func (t *trust) check(audit *Result, shelf *locate.Shelf, review *host.Review) {
 	if len(t.pins) > 0 && audit.Pin == "" {
 		audit.rule(NotAsPinned, departures...)
 	}
+	log := t.logs[shelf]
+	logSigner := log.check(audit, review.Manifest)
 	if len(t.keys) == 0 {
 		return
 	}
 	switch signature, err := t.checkers[shelf].Check(meta.RunID, review.Manifest); {
 	case err == nil:
 		audit.Signer, audit.SignedAt = signature.Signer, signature.Date
+	case logSigner != "":
+		audit.Signer = logSigner
+	case errors.Is(err, sign.ErrNoSignature) && log != nil && log.Verdict == UnknownSigner:
+		audit.rule(UnknownSigner)
 	case errors.Is(err, sign.ErrNoSignature):
 		audit.rule(NoSignature, err.Error())
 	case errors.Is(err, sign.ErrUnknownSigner):
@@ -88,9 +114,23 @@ func (t *trust) check(audit *Result, shelf *locate.Shelf, review *host.Review) {
 	}
 }
 
+// finishLogs returns what is known of the logs, and the runs that they call for in vain.
+func (t *trust) finishLogs() (logs []LogResult, gaps []Result) {
+	for _, shelf := range t.shelves {
+		if log := t.logs[shelf]; log != nil {
+			gaps = append(gaps, log.finish()...)
+			logs = append(logs, log.LogResult)
+		}
+	}
+	return logs, gaps
+}
+
 // missing names the runs that a trusted key signed along with audited ones, or
 // on a shelf that was named whole, and that are no longer beside them.
 func (t *trust) missing(audits []Result) (missing []Result, err error) {
+	if len(t.keys) == 0 {
+		return nil, nil
+	}
 	audited := map[string]bool{}
 	for _, audit := range audits {
 		audited[audit.RunID] = true

@@ -100,13 +100,22 @@ func showReport(x *exchange, review *host.Review) error {
 	return report.Write(x, review)
 }
 
-func (s *Server) export(x *exchange) error {
-	var options audit.ExportOptions
-	if err := x.parameters(parameters{"with_corpus": truth(&options.WithCorpus), "with_context": truth(&options.WithContext)}); err != nil {
-		return err
+// exportOptions reads the parameters of every export, and any others that are known.
+func (s *Server) exportOptions(x *exchange, known parameters) (options audit.ExportOptions, err error) {
+	known["with_corpus"], known["with_context"] = truth(&options.WithCorpus), truth(&options.WithContext)
+	if err := x.parameters(known); err != nil {
+		return options, err
 	}
 	if options.WithCorpus && !s.options.ExportCorpus {
-		return refuse(http.StatusForbidden, "corpus_withheld", "this server does not hand out its corpora").advise("its operator may allow exports that hold the corpus")
+		return options, refuse(http.StatusForbidden, "corpus_withheld", "this server does not hand out its corpora").advise("its operator may allow exports that hold the corpus")
+	}
+	return options, nil
+}
+
+func (s *Server) export(x *exchange) error {
+	options, err := s.exportOptions(x, parameters{})
+	if err != nil {
+		return err
 	}
 	dir, err := s.locate(x)
 	if err != nil {

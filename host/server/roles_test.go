@@ -61,6 +61,10 @@ var probes = map[string]probe{
 	"GET /v1/corpora/{corpus}/excerpt":   {may: "admin", query: "?doc_id=records.md&around=999"},
 	"GET /v1/corpora/{corpus}/original":  {may: "admin", query: "?doc_id=records.md", passed: http.StatusNotFound},
 
+	"GET /v1/log":        {may: forAuditors},
+	"GET /v1/log/state":  {may: forAuditors},
+	"GET /v1/log/export": {may: forAuditors, passed: http.StatusConflict},
+
 	"POST /mcp":   {may: forAskers, body: mcpHello},
 	"GET /mcp":    {may: forAskers},
 	"DELETE /mcp": {may: forAskers},

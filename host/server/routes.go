@@ -58,6 +58,9 @@ func (s *Server) routes() []route {
 		{"GET /v1/corpora/{corpus}/documents", admins, gated, s.inCorpus(showContents)},
 		{"GET /v1/corpora/{corpus}/excerpt", admins, gated, s.inCorpus(showExcerpt)},
 		{"GET /v1/corpora/{corpus}/original", admins, gated, s.inCorpus(showOriginal)},
+		{"GET /v1/log", auditors, gated, s.listEntries},
+		{"GET /v1/log/state", auditors, gated, s.showLogState},
+		{"GET /v1/log/export", auditors, gated, s.exportPeriod},
 		{"POST /mcp", askers, gated, s.converse},
 		// A stream lasts as long as its session, of which there are only so many.
 		{"GET /mcp", askers, paced, s.converse},

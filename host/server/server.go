@@ -18,6 +18,7 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/access"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/runs"
 )
 
@@ -36,6 +37,10 @@ type Options struct {
 	Sealed func(*host.Result)
 	// ExportCorpus lets callers ask for exports that hold every document.
 	ExportCorpus bool
+	// Notary, if set, signs exports of periods, and signs the log at each
+	// CheckpointEvery (by default [DefaultCheckpointEvery]) and when the server stops.
+	Notary          *audit.Notary
+	CheckpointEvery time.Duration
 	// Limits replaces those of [DefaultLimits] that it sets.
 	Limits Limits
 	// Log gets a record of each request. The default is [slog.Default].
@@ -72,6 +77,10 @@ func New(ctx context.Context, h *host.Host, options Options) (s *Server, err err
 	options.Limits = options.Limits.orDefaults()
 	options.Run.Refresh = cmp.Or(options.Run.Refresh, DefaultRefresh)
 	options.Log = cmp.Or(options.Log, slog.Default())
+	options.CheckpointEvery = cmp.Or(options.CheckpointEvery, DefaultCheckpointEvery)
+	if options.CheckpointEvery < 0 {
+		return nil, errors.New("the time between checkpoints must be above zero")
+	}
 	s = &Server{host: h, options: options}
 	if s.token, err = newToken(options.Token); err != nil {
 		return nil, err
@@ -113,6 +122,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		ErrorLog:          slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
 	}
 	go s.desks.sweep(s.life)
+	lastCheckpoint := s.keepCheckpoints()
+	defer lastCheckpoint()
 	failed := make(chan error, 1)
 	go func() { failed <- front.Serve(listener) }()
 	s.options.Log.Info("serving", "address", listener.Addr().String(), "version", host.Version())

@@ -44,7 +44,7 @@ func newRun(name string, withheld ...record.Digest) Run {
 
 func export(envelopes []*sign.Envelope, runs ...Run) []byte {
 	var out bytes.Buffer
-	must.Do(Write(context.Background(), &out, runs, envelopes))
+	must.Do(Write(context.Background(), &out, Contents{Runs: runs, Signatures: envelopes}))
 	return out.Bytes()
 }
 
@@ -62,7 +62,7 @@ func signature(t testing.TB, run Run) *sign.Envelope {
 	path := filepath.Join(t.TempDir(), "key")
 	must.Get(sign.GenerateKey(path, path+".pub"))
 	subject := sign.Subject{RunID: run.ID, Manifest: record.Sum(must.Get(fs.ReadFile(run.FS, record.ManifestFile)))}
-	return must.Get(sign.Sign(must.Get(sign.LoadPrivateKey(path)), []sign.Subject{subject}, time.Now()))
+	return must.Get(sign.Sign(must.Get(sign.LoadPrivateKey(path, nil)), []sign.Subject{subject}, time.Now()))
 }
 
 func hashes(run fs.FS) []store.File {
@@ -128,7 +128,7 @@ func TestWithheld(t *testing.T) {
 func TestDamagedRunIsNotExported(t *testing.T) {
 	run := newRun("one")
 	run.FS.(fstest.MapFS)[record.SpecFile].Data = []byte("two")
-	if err := Write(t.Context(), io.Discard, []Run{run}, nil); !errors.Is(err, blob.ErrDamaged) {
+	if err := Write(t.Context(), io.Discard, Contents{Runs: []Run{run}}); !errors.Is(err, blob.ErrDamaged) {
 		t.Error(err)
 	}
 }
@@ -167,7 +167,7 @@ func repack(name string, data []byte, edit func(*zip.FileHeader)) []byte {
 func TestRefusals(t *testing.T) {
 	good, run := export(nil, newRun("one")), runsDir+newRun("one").ID+"/"
 	must.Get(openBytes(t, repack(run+record.SpecFile, []byte("content is for verification to judge"), nil)))
-	withholding := func(digest record.Digest) []byte { return must.Get(index{format, []record.Digest{digest}}.text()) }
+	withholding := func(digest record.Digest) []byte { return must.Get(index{runsFormat, []record.Digest{digest}}.text()) }
 	for name, c := range map[string]struct {
 		data []byte
 		want string
@@ -195,7 +195,7 @@ func TestRefusals(t *testing.T) {
 		"absurd listing":     {repack(run+record.ManifestFile, bytes.Repeat([]byte(","), 2*store.MaxFiles), nil), "over the limit"},
 		"withheld yet here":  {repack(indexFile, withholding(record.Sum(module)), nil), "wrongly withholds"},
 		"withheld from none": {repack(indexFile, withholding(record.Sum(nil)), nil), "in no manifest"},
-		"later format":       {repack(indexFile, []byte(`{"format":2}`), nil), "export format 2"},
+		"later format":       {repack(indexFile, []byte(`{"format":3}`), nil), "export format 3"},
 		"bad signature":      {repack(signaturesDir+string(record.Sum(nil))+sign.Suffix, nil, nil), "is damaged"},
 	} {
 		if _, err := openBytes(t, c.data); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/sign"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
@@ -35,6 +37,8 @@ type Archive struct {
 	IDs        []string
 	Withheld   []record.Digest
 	Signatures []*sign.Envelope
+	// Log is nil but in the export of a period. It has not been checked.
+	Log log.Excerpt
 
 	file    *os.File
 	entries []entry
@@ -74,10 +78,13 @@ func (a *Archive) load(size int64) (err error) {
 	if a.entries, err = scan(a.file, size, a.accept); err != nil {
 		return err
 	}
+	if err := a.loadLog(); err != nil {
+		return err
+	}
 	if err := a.loadIndex(); err != nil {
 		return err
 	}
-	if len(a.IDs) == 0 {
+	if len(a.IDs) == 0 && a.Log == nil {
 		return malformed("it holds no run")
 	}
 	if err := a.loadSignatures(); err != nil {
@@ -95,6 +102,9 @@ func (a *Archive) accept(e entry) error {
 			}
 			return nil
 		}
+	}
+	if name, ok := strings.CutPrefix(e.name, logDir); ok && log.InExcerpt(name) {
+		return nil
 	}
 	digest := strings.TrimSuffix(strings.TrimPrefix(e.name, signaturesDir), sign.Suffix)
 	isSignature := e.name == signaturesDir+digest+sign.Suffix && record.Digest(digest).Valid()
@@ -131,9 +141,12 @@ func (a *Archive) loadIndex() error {
 	if err := json.Unmarshal(text, &contents); err != nil {
 		return malformed("%s: %v", indexFile, err)
 	}
-	if contents.Format != format {
+	if contents.Format != runsFormat && contents.Format != periodFormat {
 		err := fmt.Errorf("export format %d: %w", contents.Format, errors.ErrUnsupported)
 		return hint.Wrap(err, "a later spanseal may read it")
+	}
+	if (contents.Format == periodFormat) != (a.Log != nil) {
+		return malformed("it has lost its log, or gained one")
 	}
 	for i, digest := range contents.Withheld {
 		if _, present := a.find(record.BlobPath(digest)); present || !digest.Valid() || (i > 0 && digest <= contents.Withheld[i-1]) {
@@ -153,6 +166,30 @@ func damage(err error) error {
 		return err
 	}
 	return malformed("%v", err)
+}
+
+func (a *Archive) loadLog() error {
+	first, _ := a.find(logDir)
+	room := int64(log.MaxExcerpt)
+	for _, e := range a.entries[first:] {
+		name, inLog := strings.CutPrefix(e.name, logDir)
+		if !inLog {
+			break
+		}
+		text, err := store.ReadFile(a.only(e.name, e.name), e.name, room)
+		if err != nil {
+			return damage(err)
+		}
+		// No manifest covers these, and a time stamp is read only on request.
+		if crc32.ChecksumIEEE(text) != e.crc {
+			return malformed("%s is damaged", e.name)
+		}
+		if a.Log == nil {
+			a.Log = log.Excerpt{}
+		}
+		a.Log[name], room = text, room-int64(len(text))
+	}
+	return nil
 }
 
 func (a *Archive) loadSignatures() error {
@@ -190,7 +227,7 @@ func (a *Archive) checkStrays() error {
 		}
 	}
 	for i, e := range a.entries {
-		if !listed[i] && e.name != indexFile && !strings.HasPrefix(e.name, signaturesDir) {
+		if !listed[i] && e.name != indexFile && !strings.HasPrefix(e.name, signaturesDir) && !strings.HasPrefix(e.name, logDir) {
 			return malformed("%s is in no manifest", e.name)
 		}
 	}

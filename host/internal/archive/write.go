@@ -17,6 +17,7 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/sign"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
@@ -25,6 +26,7 @@ import (
 // The layout of an export. Blobs are at [record.BlobPath], as in a run.
 const (
 	indexFile     = "export.json"
+	logDir        = "log/"
 	runsDir       = "runs/"
 	signaturesDir = "signatures/"
 )
@@ -36,7 +38,11 @@ const (
 	maxSignatureBytes = 128 << 20
 )
 
-const format = 1
+// The formats of an export. Only that of a period has a log, and it may have no run.
+const (
+	runsFormat   = 1
+	periodFormat = 2
+)
 
 type index struct {
 	Format   int             `json:"format"`
@@ -57,6 +63,14 @@ type Run struct {
 	Withheld []record.Digest
 }
 
+// Contents are what an export holds.
+type Contents struct {
+	Runs       []Run
+	Signatures []*sign.Envelope
+	// Log is nil but in the export of a period.
+	Log log.Excerpt
+}
+
 // item is an entry to be written, with the digest that it must have.
 type item struct {
 	open   func() (io.ReadCloser, error)
@@ -67,17 +81,17 @@ func itemOf(data []byte) item {
 	return item{func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }, record.Sum(data)}
 }
 
-// Write exports runs, with those of the envelopes that cover any of them. A
+// Write exports runs, with those of the signatures that cover any of them. A
 // blob that one run withholds is withheld from all. The bytes depend only on
 // the content, not on its order. A file that differs from its manifest is
 // [blob.ErrDamaged]; after any error, what was written is not an export.
-func Write(ctx context.Context, w io.Writer, runs []Run, envelopes []*sign.Envelope) error {
-	items, err := gather(runs)
+func Write(ctx context.Context, w io.Writer, contents Contents) error {
+	items, err := gather(contents.Runs, contents.Log)
 	if err != nil {
 		return err
 	}
 	signatureBytes := 0
-	for _, envelope := range envelopes {
+	for _, envelope := range contents.Signatures {
 		if slices.ContainsFunc(envelope.Subjects, func(s sign.Subject) bool { return items[manifestPath(s.RunID)].open != nil }) {
 			items[signaturesDir+envelope.FileName()] = itemOf(envelope.Bytes())
 			signatureBytes += len(envelope.Bytes())
@@ -114,9 +128,9 @@ func isBlob(name string) bool {
 	return ok && record.Digest(digest).Valid()
 }
 
-// gather returns the entries for the runs, and the index.
-func gather(runs []Run) (map[string]item, error) {
-	if len(runs) == 0 {
+// gather returns the entries for the runs, the log and the index.
+func gather(runs []Run, excerpt log.Excerpt) (map[string]item, error) {
+	if len(runs) == 0 && excerpt == nil {
 		return nil, errors.New("an export needs at least one run")
 	}
 	items := map[string]item{}
@@ -125,7 +139,10 @@ func gather(runs []Run) (map[string]item, error) {
 			return nil, fmt.Errorf("exporting %.80q: %w", run.ID, err)
 		}
 	}
-	contents := index{Format: format}
+	contents := index{Format: runsFormat}
+	for name, data := range excerpt {
+		contents.Format, items[logDir+name] = periodFormat, itemOf(data)
+	}
 	for _, run := range runs {
 		for _, digest := range run.Withheld {
 			if name := record.BlobPath(digest); items[name].open != nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/archive"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
@@ -25,7 +26,7 @@ import (
 var ErrEmpty = fmt.Errorf("%w in the folder", store.ErrNoRun)
 
 // ErrDamaged means that a run or an export is not whole.
-var ErrDamaged = errors.New("the record is damaged")
+var ErrDamaged = log.ErrDamaged
 
 // Run is a run that a user named, not yet trusted.
 type Run struct {
@@ -195,7 +196,7 @@ func strays(runsDir string) (renamed, links []string) {
 func (l *Locator) shelf(artifactsDir string) *Shelf {
 	key, _ := filepath.Abs(artifactsDir) // without a working folder, nothing opens anyway
 	if l.shelves[key] == nil {
-		l.shelves[key] = &Shelf{Store: store.Open(artifactsDir)}
+		l.shelves[key] = &Shelf{Where: artifactsDir, Store: store.Open(artifactsDir)}
 	}
 	return l.shelves[key]
 }
@@ -208,7 +209,7 @@ func (l *Locator) inExport(path string) (runs []Run, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		l.shelves[path] = &Shelf{archive: export, Whole: true}
+		l.shelves[path] = &Shelf{Where: path, archive: export, Whole: true}
 	}
 	shelf := l.shelves[path]
 	for _, id := range shelf.archive.IDs {

@@ -12,6 +12,8 @@ import (
 // Shelf is where runs are kept with their signatures: an artifacts folder or
 // an export.
 type Shelf struct {
+	// Where is the folder or the file.
+	Where string
 	// Store is nil for an export.
 	Store   *store.Store
 	archive *archive.Archive
@@ -32,6 +34,9 @@ func (s *Shelf) Holds(id string) bool {
 	if s.archive != nil {
 		_, found := slices.BinarySearch(s.archive.IDs, id)
 		return found
+	}
+	if !store.ValidID(id) {
+		return false
 	}
 	// A listing passes over a link or a file in a run's place.
 	_, dir, _ := s.Store.Find(id)

@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -37,8 +38,7 @@ const (
 	Correction Event = "correction" // a reader corrected an answer
 )
 
-// Events lists them all.
-var Events = []Event{Asked, Started, Failed, Removed, SetAside, Withdrawn, Locked, Users, Correction}
+var events = []Event{Asked, Started, Failed, Removed, SetAside, Withdrawn, Locked, Users, Correction}
 
 // Entry is one line of the log. It holds no text of a question or a document,
 // since it outlives both. The log sets Index, Time and Salt.
@@ -89,11 +89,11 @@ type Entry struct {
 // MaxLine bounds an entry with its line break.
 const MaxLine = 64 << 10
 
-// ErrDamaged means that a log, or an excerpt of one, is not as it was written.
-var ErrDamaged = errors.New("the log is damaged")
+// ErrDamaged means that a record, such as a log or a run, is not as it was written.
+var ErrDamaged = errors.New("the record is damaged")
 
 func damaged(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%w: in the log, %s", ErrDamaged, fmt.Sprintf(format, args...))
 }
 
 // By returns an entry that has the caller of ctx.
@@ -145,6 +145,14 @@ type Query struct {
 	Caller       string
 	Event        Event
 	RunID        string
+}
+
+// Validate refuses an event that there is not, which would select nothing.
+func (q Query) Validate() error {
+	if q.Event != "" && !slices.Contains(events, q.Event) {
+		return fmt.Errorf("there is no event %.40q, only %q", q.Event, events)
+	}
+	return nil
 }
 
 func (q Query) begun(e Entry) bool { return e.Index >= q.From && !e.Time.Before(q.Since) }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -148,21 +149,31 @@ type Head struct {
 	// Tree has their number and their root.
 	Tree tlog.Tree
 
-	log    *Log
+	// taken is later than every entry, and no entry that is still to come is earlier.
+	taken  time.Time
+	kept   []Kept
 	stored storedHashes
 	blocks map[int64]hashes
 }
 
 // Head returns the log as it stands, for signing. The caller closes it.
 func (l *Log) Head() (head *Head, err error) {
-	head = &Head{View: ViewOf(nil), log: l, blocks: map[int64]hashes{}}
+	head = &Head{View: ViewOf(nil), blocks: map[int64]hashes{}}
 	err = l.exclusively(func() error {
 		view, err := l.View()
 		if err != nil {
 			return err
 		}
 		head.View = view
-		if head.Tree.N, err = view.Len(); err != nil || head.Tree.N == 0 {
+		last, end, err := view.last()
+		if err != nil {
+			return err
+		}
+		head.SectionReader, head.Tree.N, head.taken = io.NewSectionReader(view, 0, end), last.Index+1, time.Now()
+		if !head.taken.After(last.Time) {
+			head.taken = last.Time.Add(time.Nanosecond)
+		}
+		if head.kept, err = l.Checkpoints(); err != nil || head.Tree.N == 0 {
 			return err
 		}
 		// What another process has written but not yet flushed must not be signed.
@@ -175,7 +186,7 @@ func (l *Log) Head() (head *Head, err error) {
 		head.stored.File, err = os.Open(l.path(treeFile))
 		return err
 	})
-	if err == nil {
+	if err == nil && head.Tree.N > 0 {
 		head.Tree.Hash, err = tlog.TreeHash(head.Tree.N, head)
 	}
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package sign vouches for runs with dated in-toto statements in DSSE
-// envelopes, and checks them against trusted Ed25519 keys.
+// Package sign vouches for runs with in-toto statements in DSSE envelopes, and for
+// logs with signed notes and time stamps, and checks them against trusted keys.
 package sign
 
 import (

@@ -3,11 +3,13 @@ package sign
 import (
 	"context"
 	"crypto"
+	"crypto/ecdsa"
 	"crypto/ed25519"
+	"crypto/elliptic"
+	"crypto/sha256"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,12 +23,13 @@ import (
 const (
 	privateBlock = "PRIVATE KEY"
 	publicBlock  = "PUBLIC KEY"
-	maxKeyFile   = 64 << 10
 )
 
 // PublicKey names a signer.
 type PublicKey struct {
-	key ed25519.PublicKey
+	// key is an Ed25519 or a P-256 key, and der its PKIX form.
+	key crypto.PublicKey
+	der []byte
 	id  string
 }
 
@@ -35,16 +38,40 @@ func (k PublicKey) ID() string { return k.id }
 
 // PrivateKey signs.
 type PrivateKey struct {
-	key    ed25519.PrivateKey
+	key    crypto.Signer
 	Public PublicKey
 }
 
 // String keeps the secret out of logs and messages.
 func (k PrivateKey) String() string { return "the private key of " + k.Public.id }
 
-func newPublicKey(key ed25519.PublicKey) (PublicKey, error) {
-	id, err := dsse.SHA256KeyID(key)
-	return PublicKey{key, id}, err
+var errKind = errors.New("it is neither an Ed25519 nor a P-256 key")
+
+func newPublicKey(key crypto.PublicKey) (PublicKey, error) {
+	_, edwards := key.(ed25519.PublicKey)
+	if curve, ok := key.(*ecdsa.PublicKey); !edwards && (!ok || curve.Curve != elliptic.P256()) {
+		return PublicKey{}, errKind
+	}
+	der, derErr := x509.MarshalPKIXPublicKey(key)
+	id, idErr := dsse.SHA256KeyID(key)
+	return PublicKey{key, der, id}, errors.Join(derErr, idErr)
+}
+
+func (k PrivateKey) sign(data []byte) ([]byte, error) {
+	if _, edwards := k.Public.key.(ed25519.PublicKey); edwards {
+		return k.key.Sign(nil, data, crypto.Hash(0))
+	}
+	// Without randomness, ECDSA signs as RFC 6979 says: the same way each time.
+	sum := sha256.Sum256(data)
+	return k.key.Sign(nil, sum[:], crypto.SHA256)
+}
+
+func (k PublicKey) verify(data, signature []byte) bool {
+	if key, edwards := k.key.(ed25519.PublicKey); edwards {
+		return ed25519.Verify(key, data, signature)
+	}
+	sum := sha256.Sum256(data)
+	return ecdsa.VerifyASN1(k.key.(*ecdsa.PublicKey), sum[:], signature)
 }
 
 // GenerateKey writes a new pair as PKCS #8 and PKIX PEM files, the private one
@@ -82,48 +109,6 @@ func writePEM(path, kind string, der []byte, mode fs.FileMode) error {
 	return new(disk.Syncer).Sync(path, filepath.Dir(path))
 }
 
-// LoadPrivateKey reads an Ed25519 key from a PKCS #8 PEM file.
-func LoadPrivateKey(path string) (PrivateKey, error) {
-	key, err := readPEM[ed25519.PrivateKey](path, privateBlock, x509.ParsePKCS8PrivateKey)
-	if err != nil {
-		return PrivateKey{}, hint.Wrap(err, "give the private file of a pair from `spanseal keygen`")
-	}
-	public, err := newPublicKey(key.Public().(ed25519.PublicKey))
-	return PrivateKey{key, public}, err
-}
-
-// LoadPublicKey reads an Ed25519 key from a PKIX PEM file.
-func LoadPublicKey(path string) (PublicKey, error) {
-	key, err := readPEM[ed25519.PublicKey](path, publicBlock, x509.ParsePKIXPublicKey)
-	if err != nil {
-		return PublicKey{}, hint.Wrap(err, "give the public file of a pair from `spanseal keygen`")
-	}
-	return newPublicKey(key)
-}
-
-func readPEM[Key any](path, kind string, parse func([]byte) (any, error)) (key Key, err error) {
-	text, err := disk.ReadHead(path, maxKeyFile)
-	if err != nil {
-		return key, err
-	}
-	block, _ := pem.Decode(text)
-	if block == nil {
-		return key, fmt.Errorf("%s is not a PEM file", path)
-	}
-	if block.Type != kind {
-		return key, fmt.Errorf("%s holds a %.40q, not a %q", path, block.Type, kind)
-	}
-	parsed, err := parse(block.Bytes)
-	if err != nil {
-		return key, fmt.Errorf("%s: %w", path, err)
-	}
-	key, ok := parsed.(Key)
-	if !ok {
-		return key, fmt.Errorf("%s is not an Ed25519 key", path)
-	}
-	return key, nil
-}
-
 // verifier and signer present keys to the DSSE library.
 type (
 	verifier struct{ PublicKey }
@@ -134,11 +119,14 @@ func (v verifier) KeyID() (string, error)   { return v.id, nil }
 func (v verifier) Public() crypto.PublicKey { return v.key }
 
 func (v verifier) Verify(_ context.Context, data, signature []byte) error {
-	return ed25519.VerifyWithOptions(v.key, data, signature, &ed25519.Options{})
+	if !v.verify(data, signature) {
+		return ErrBadSignature
+	}
+	return nil
 }
 
 func (s signer) KeyID() (string, error) { return s.Public.id, nil }
 
 func (s signer) Sign(_ context.Context, data []byte) ([]byte, error) {
-	return ed25519.Sign(s.key, data), nil
+	return s.sign(data)
 }

@@ -28,7 +28,7 @@ var date = time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)
 func newKey(t testing.TB) PrivateKey {
 	path := filepath.Join(t.TempDir(), "key")
 	must.Get(GenerateKey(path, path+".pub"))
-	return must.Get(LoadPrivateKey(path))
+	return must.Get(LoadPrivateKey(path, nil))
 }
 
 func subject(n int) Subject {
@@ -39,7 +39,7 @@ func TestKeyFiles(t *testing.T) {
 	private := filepath.Join(t.TempDir(), "key")
 	public := private + ".pub"
 	made := must.Get(GenerateKey(private, public))
-	key := must.Get(LoadPrivateKey(private))
+	key := must.Get(LoadPrivateKey(private, nil))
 	if made.ID() != must.Get(LoadPublicKey(public)).ID() || made.ID() != key.Public.ID() {
 		t.Error("the two files are not one pair")
 	}
@@ -54,7 +54,7 @@ func TestKeyFiles(t *testing.T) {
 			t.Errorf("%v: %v", paths, err)
 		}
 	}
-	if len(must.Get(os.ReadDir(filepath.Dir(private)))) != 2 || must.Get(LoadPrivateKey(private)).Public.ID() != made.ID() {
+	if len(must.Get(os.ReadDir(filepath.Dir(private)))) != 2 || must.Get(LoadPrivateKey(private, nil)).Public.ID() != made.ID() {
 		t.Error("a refused generation changed the folder")
 	}
 	if _, err := LoadPublicKey(private); err == nil || !strings.Contains(err.Error(), `holds a "PRIVATE KEY"`) {
@@ -64,17 +64,13 @@ func TestKeyFiles(t *testing.T) {
 
 func TestKeysWorkWithOpenSSL(t *testing.T) {
 	openssl, dir := testkit.Tool(t, "openssl"), t.TempDir()
-	ours, theirs, curve := filepath.Join(dir, "ours"), filepath.Join(dir, "theirs"), filepath.Join(dir, "curve")
+	ours, theirs := filepath.Join(dir, "ours"), filepath.Join(dir, "theirs")
 	must.Get(GenerateKey(ours, ours+".pub"))
 	if got := must.Get(exec.Command(openssl, "pkey", "-in", ours, "-pubout").Output()); !bytes.Equal(got, must.Get(os.ReadFile(ours+".pub"))) {
 		t.Errorf("OpenSSL derives %s", got)
 	}
 	must.Get(exec.Command(openssl, "genpkey", "-algorithm", "ed25519", "-out", theirs).Output())
-	must.Get(LoadPrivateKey(theirs))
-	must.Get(exec.Command(openssl, "genpkey", "-algorithm", "EC", "-pkeyopt", "ec_paramgen_curve:P-256", "-out", curve).Output())
-	if _, err := LoadPrivateKey(curve); err == nil || !strings.Contains(err.Error(), "not an Ed25519 key") {
-		t.Error(err)
-	}
+	must.Get(LoadPrivateKey(theirs, nil))
 }
 
 // The envelope is taken apart here as the DSSE and in-toto specifications say,
@@ -98,7 +94,7 @@ func TestEnvelopeIsStandard(t *testing.T) {
 	if envelope.Type != "application/vnd.in-toto+json" || string(envelope.Payload) != want {
 		t.Errorf("%s: %s", envelope.Type, envelope.Payload)
 	}
-	if !ed25519.Verify(key.Public.key, fmt.Appendf(nil, "DSSEv1 28 %s %d %s", envelope.Type, len(want), want), envelope.Signatures[0].Sig) {
+	if !ed25519.Verify(key.Public.key.(ed25519.PublicKey), fmt.Appendf(nil, "DSSEv1 28 %s %d %s", envelope.Type, len(want), want), envelope.Signatures[0].Sig) {
 		t.Error("the signature is not over the pre-authentication encoding")
 	}
 }

@@ -18,6 +18,12 @@ const (
 // Log returns the folder's log, ready to be written to.
 func (s *Store) Log() (*log.Log, error) { return s.log, s.Create() }
 
+// Checkpoints lists those that are kept with the log, smallest first.
+func (s *Store) Checkpoints() ([]log.Kept, error) { return s.log.Checkpoints() }
+
+// HasLog reports whether the folder has a log.
+func (s *Store) HasLog() bool { return exists(s.path(logFile)) || exists(s.path(oldLogFile)) }
+
 // Append adds entries to the log, and returns them once they are durable.
 func (s *Store) Append(entries ...log.Entry) ([]log.Entry, error) {
 	if err := s.Create(); err != nil {

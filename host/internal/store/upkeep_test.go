@@ -140,7 +140,7 @@ func TestRemove(t *testing.T) {
 	stray := must.Get(s.Blobs().Put([]byte("not this run's")))
 	id, key := idFor("withdrawn"), filepath.Join(t.TempDir(), "key")
 	must.Get(sign.GenerateKey(key, key+".pub"))
-	envelope := must.Get(sign.Sign(must.Get(sign.LoadPrivateKey(key)), []sign.Subject{{RunID: id, Manifest: stray}}, time.Now()))
+	envelope := must.Get(sign.Sign(must.Get(sign.LoadPrivateKey(key, nil)), []sign.Subject{{RunID: id, Manifest: stray}}, time.Now()))
 	signature := must.Get(s.AddSignature(envelope))
 	must.Do(s.Close())
 

@@ -201,7 +201,7 @@ func (f *forger) judge(forgery files, withhold bool, scratch string) (audit.Verd
 		return audit.Damaged, err
 	}
 	var export bytes.Buffer
-	must.Do(archive.Write(f.t.Context(), &export, []archive.Run{{ID: result.Run.Meta.RunID, FS: forgery.fs(), Withheld: stored.Withheld}}, nil))
+	must.Do(archive.Write(f.t.Context(), &export, archive.Contents{Runs: []archive.Run{{ID: result.Run.Meta.RunID, FS: forgery.fs(), Withheld: stored.Withheld}}}))
 	path := filepath.Join(scratch, "forgery.zip")
 	must.Do(os.WriteFile(path, export.Bytes(), 0o600))
 	verdict := f.audit(path, audit.Options{Depth: audit.Replay}).Verdict

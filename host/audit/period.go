@@ -1,0 +1,159 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/archive"
+	"github.com/spanseal/spanseal/host/internal/locate"
+	"github.com/spanseal/spanseal/host/internal/log"
+	"github.com/spanseal/spanseal/host/internal/sign"
+	"github.com/spanseal/spanseal/host/record"
+)
+
+// Period says which part of the log an export holds, and who vouches for it.
+type Period struct {
+	// Since is the earliest time, and Until the first that is too late. A zero
+	// Since is the log's start, and a zero Until is now.
+	Since, Until time.Time
+	Notary
+	// Checkpoints are files that the auditor holds. The export proves that the log
+	// continues them, as it does unasked for the kept checkpoints near the period.
+	Checkpoints []string
+}
+
+// ErrPeriod means that a period ends before it begins, or has too many entries.
+var ErrPeriod = log.ErrPeriod
+
+// ExportedPeriod is what an export says of the log.
+type ExportedPeriod struct {
+	Since      time.Time   `json:"since,omitzero"`
+	Until      time.Time   `json:"until"`
+	Entries    int         `json:"entries"`
+	Checkpoint *Checkpoint `json:"checkpoint"`
+}
+
+// ExportPeriod writes every entry of a period, with its proof, a new checkpoint,
+// and every run that was asked for. A run that has gone is a warning here, and is
+// named by any audit of the export.
+func ExportPeriod(ctx context.Context, h *host.Host, w io.Writer, period Period, options ExportOptions) (*Exported, error) {
+	earlier, err := readCheckpoints(period.Checkpoints)
+	if err != nil {
+		return nil, err
+	}
+	kept, head, err := headOf(h)
+	if err != nil {
+		return nil, err
+	}
+	defer head.Close()
+	cutting, err := head.Cut(log.Period{Since: period.Since, Until: period.Until})
+	if err != nil {
+		return nil, err
+	}
+	// The stamp must follow the head at once, or later entries would seem back-dated.
+	signed, err := period.sign(ctx, kept, head)
+	if err != nil {
+		return nil, err
+	}
+	locator := locate.New(h.Options().ArtifactsDir)
+	defer locator.Close()
+	account := newAccount()
+	for _, entry := range cutting.Entries {
+		account.add(entry, true)
+	}
+	runs, gone, err := locator.Stored(slices.Sorted(maps.Keys(account.runs)))
+	if err != nil {
+		return nil, err
+	}
+	packed, err := pack(ctx, h, runs, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := explain(cutting, account, packed.subjects, gone); err != nil {
+		return nil, err
+	}
+	excerpt, err := cutting.Finish(signed, period.Key.private, earlier)
+	if err != nil {
+		return nil, err
+	}
+	// A signature that also names runs of other periods would have those seem missing.
+	envelopes, _, err := packed.chooseSignatures()
+	if err != nil {
+		return nil, err
+	}
+	exported := packed.Exported
+	exported.Signatures = len(envelopes)
+	exported.Period = &ExportedPeriod{cutting.Period.Since.UTC(), cutting.Period.Until.UTC(), len(cutting.Entries), describeCheckpoint(signed)}
+	exported.Warnings = append(exported.Warnings, gapWarnings(account, gone)...)
+	return &exported, archive.Write(ctx, w, archive.Contents{Runs: packed.runs, Signatures: envelopes, Log: excerpt})
+}
+
+// explain adds the later entries that say what became of the period's askings: the
+// end of one that was under way, the removal of a run, or its being sealed afresh.
+func explain(cutting *log.Cutting, account *account, present []sign.Subject, gone []string) error {
+	// unexplained has the manifest of each such run, if it is there.
+	unexplained := map[string]record.Digest{}
+	for _, run := range present {
+		if _, logged := account.runs[run.RunID].first(run.Manifest); !logged {
+			unexplained[run.RunID] = run.Manifest
+		}
+	}
+	for _, id := range gone {
+		if account.runs[id].removal == nil {
+			unexplained[id] = ""
+		}
+	}
+	return cutting.Explain(func(entry log.Entry) bool {
+		manifest, open := unexplained[entry.RunID]
+		_, ends := account.unfinished[entry.Asking]
+		if !open && (!ends || entry.Event != log.Asked) {
+			return false
+		}
+		// A run that has gone may have been sealed and removed more than once.
+		if manifest != "" && entry.Manifest == manifest {
+			delete(unexplained, entry.RunID)
+		}
+		account.add(entry, false)
+		return true
+	}, func() bool { return len(unexplained)+len(account.unfinished) == 0 })
+}
+
+func gapWarnings(account *account, gone []string) (warnings []string) {
+	removed := 0
+	for _, id := range gone {
+		if account.runs[id].removal != nil {
+			removed++
+		}
+	}
+	if removed > 0 {
+		warnings = append(warnings, fmt.Sprintf("an auditor will see %d of the period's runs as removed", removed))
+	}
+	if lost := len(gone) - removed; lost > 0 {
+		warnings = append(warnings, fmt.Sprintf("an auditor will see %d of the period's runs as missing, since the folder has lost them", lost))
+	}
+	if n := len(account.unfinished); n > 0 {
+		warnings = append(warnings, fmt.Sprintf("an auditor will see %d of the period's askings as unfinished; let them end, or run `spanseal recover`, and export again", n))
+	}
+	return warnings
+}
+
+// ExportPeriodFile is [ExportPeriod] to a file, as [ExportFile] writes one.
+func ExportPeriodFile(ctx context.Context, h *host.Host, path string, period Period, options ExportOptions) (*Exported, error) {
+	return toFile(path, func(w io.Writer) (*Exported, error) { return ExportPeriod(ctx, h, w, period, options) })
+}
+
+func readCheckpoints(paths []string) (checkpoints []log.Checkpoint, err error) {
+	for _, path := range paths {
+		checkpoint, err := log.ReadCheckpoint(path)
+		if err != nil {
+			return nil, err
+		}
+		checkpoints = append(checkpoints, checkpoint)
+	}
+	return checkpoints, nil
+}
