@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,8 +43,9 @@ func relayedMCP(b *testing.B, command []string, parent string) mcpPeer {
 // BenchmarkOutsideServer gives the median time of reading a file through the
 // reference server, directly and on the record. The contenders take turns, a call
 // at a time. "relayed" keeps its journal in memory, and "sync" is what a disk adds.
+// "at best" compares the quickest calls, which a busy machine disturbs least.
 func BenchmarkOutsideServer(b *testing.B) {
-	t := newTable(b, "file\tdirect\trelayed\tadded (target 1ms)\tsync")
+	t := newTable(b, "file\tdirect\trelayed\tadded (target 1ms)\tadded at best\tsync")
 	if !t.has("npm") {
 		return
 	}
@@ -72,6 +74,6 @@ func BenchmarkOutsideServer(b *testing.B) {
 			}
 		}
 		direct, relayed := median(spent[0]), median(spent[1])
-		t.row("%d B\t%v\t%v\t%v\t%v", size, direct, relayed, relayed-direct, median(spent[2])-relayed)
+		t.row("%d B\t%v\t%v\t%v\t%v\t%v", size, direct, relayed, relayed-direct, slices.Min(spent[1])-slices.Min(spent[0]), median(spent[2])-relayed)
 	}
 }
