@@ -25,7 +25,9 @@ type Review struct {
 
 	verified verify.Result
 	runtime  *execute.Runtime
-	close    func()
+	// shelf is where the run was found, if it was found by name.
+	shelf *locate.Shelf
+	close func()
 }
 
 // Why a run, or a part of it, cannot be read.
@@ -65,7 +67,7 @@ func (h *Host) Review(ctx context.Context, name string) (review *Review, err err
 	if review, err = h.review(verified, run.FS); err != nil {
 		return nil, err
 	}
-	review.RunDir, review.close = run.Where, locator.Close
+	review.RunDir, review.shelf, review.close = run.Where, run.Shelf, locator.Close
 	return review, nil
 }
 
@@ -88,11 +90,26 @@ func (h *Host) review(verified verify.Result, files fs.FS) (*Review, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Review{result, verified.Run, files, verified.Manifest, verified, h.runtime, func() {}}, nil
+	return &Review{result, verified.Run, files, verified.Manifest, verified, h.runtime, nil, func() {}}, nil
 }
 
 // Close releases the export that the run may lie in.
 func (r *Review) Close() { r.close() }
+
+// Askings returns each time that the run was asked for, oldest first, by the log of
+// its artifacts folder or its export. Without a log there are none.
+func (r *Review) Askings() (askings []LogEntry, err error) {
+	if r.shelf == nil || !r.shelf.HasLog() {
+		return nil, nil
+	}
+	for entry, err := range r.shelf.Entries(LogQuery{Event: EventAsked, RunID: r.RunID}) {
+		if err != nil {
+			return nil, err
+		}
+		askings = append(askings, entry)
+	}
+	return askings, nil
+}
 
 // Withheld reports whether the run is without its corpus: an export left that out,
 // or it was erased because a document in it was withdrawn.

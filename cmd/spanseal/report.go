@@ -28,11 +28,15 @@ passages that the run cites.`,
 			return err
 		}
 		defer review.Close()
+		askings, err := review.Askings()
+		if err != nil {
+			return err
+		}
 		if *output == "-" || (*output == "" && !a.out.terminal && !a.json) {
-			return report.Write(a.out, review)
+			return report.Write(a.out, review, askings...)
 		}
 		path := cmp.Or(*output, "report-"+short(review.RunID)+".html")
-		if err := report.WriteFile(path, review); err != nil {
+		if err := report.WriteFile(path, review, askings...); err != nil {
 			return err
 		}
 		a.show(map[string]string{"run_id": review.RunID, "file": path}, func(s *screen) { s.line("Wrote %s", path) })

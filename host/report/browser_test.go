@@ -103,6 +103,8 @@ func TestLooks(t *testing.T) {
 	if papers[0] == papers[1] {
 		t.Errorf("light and dark are both %s; does the policy admit the style?", papers[0])
 	}
+	v.expect("the first screen has the answer, its quote, its source, the time and the verdict",
+		`["#claim-1 h3", "#claim-1 mark", "#claim-1 figcaption", "time", ".verdict"].every(part => document.querySelector(part).getBoundingClientRect().bottom < 800)`)
 	v.expect("each node is level with its step", `[...document.querySelectorAll(".graph circle")].every((node, i) => {
 		const middle = e => (box => box.top + box.height / 2)(e.getBoundingClientRect());
 		return Math.abs(middle(node) - middle(document.querySelectorAll(".graph li")[i])) < 2 })`)
@@ -112,7 +114,7 @@ func TestLooks(t *testing.T) {
 	const inputIsShown = `document.querySelector("details pre").checkVisibility()`
 	v.expect("a call starts folded", "!"+inputIsShown)
 	v.media("print", "dark")
-	v.expect("print unfolds it, on white paper", inputIsShown+` && getComputedStyle(document.body).backgroundColor == "rgb(255, 255, 255)"`)
+	v.expect("print is on white paper", `getComputedStyle(document.body).backgroundColor == "rgb(255, 255, 255)"`)
 	v.save(".pdf", browser.Get(v.Tab, chromedp.PrintToPDF()))
 	v.media("screen", "light")
 	for presses := 0; !browser.Eval[bool](v.Tab, `document.activeElement.matches("summary")`); presses++ {
@@ -133,12 +135,12 @@ func TestForeignTextStaysText(t *testing.T) {
 	const (
 		markup = `</title></style></pre>"'><img src="/x" onerror="window.ran=1"><script>window.ran=1</script>` + "\u202e\x1b[31m"
 		exact  = "é😀日本語 kept 7 years."
-		hebrew = "החשבוניות נשמרות 7 שנים."
+		hebrew = "SAP \u202bהחשבוניות נשמרות 7 שנים\u202c."
 	)
 	o := newOffice(t, markup)
 	options := host.RunOptions{Tools: []record.Ref{"log.run", "fail.run", "http.run"}, Documents: []host.Document{
 		{ID: "id " + markup[:len(markup)-5], Title: "title " + markup, Source: "javascript:window.ran=1", Text: "Text " + markup + ". Für 😀. " + exact + " Später."},
-		{ID: "מדיניות", Source: "test", Text: "זהו נוהל החברה. " + hebrew + " סוף (kept)."},
+		{ID: "מדיניות", Source: "test", Text: "HR זהו נוהל החברה. " + hebrew + " סוף (kept)."},
 	}}
 	v := show(t, o.report(o.reason("kept "+markup, options,
 		func(abi.ReasonInput) abi.ReasonOutput {
@@ -164,14 +166,14 @@ func TestForeignTextStaysText(t *testing.T) {
 	if strings.ContainsAny(browser.Eval[string](v.Tab, `document.documentElement.outerHTML`), "\u202e\x1b") {
 		t.Error("a control character reached the page")
 	}
-	if marked := browser.Eval[[]string](v.Tab, `[...document.querySelectorAll("blockquote mark")].map(m => m.textContent)`); !slices.Equal(marked, []string{hebrew, exact}) {
+	if marked := browser.Eval[[]string](v.Tab, `[...document.querySelectorAll("blockquote mark")].map(m => m.textContent)`); !slices.Equal(marked, []string{"SAP החשבוניות נשמרות 7 שנים.", exact}) {
 		t.Errorf("marked %q", marked)
 	}
-	v.expect("Hebrew runs from the right", `{
+	v.expect("Hebrew runs from the right, though it starts with a Latin word", `{
 		const text = document.querySelector("#claim-1 blockquote").firstChild, word = new Range();
 		word.setStart(text, 0); word.setEnd(text, 1);
 		word.getBoundingClientRect().left > document.querySelector("#claim-1 mark").getBoundingClientRect().right }`)
-	v.expect("so does the answer", `getComputedStyle(document.querySelector(".answer p")).direction == "rtl"`)
+	v.expect("so does the answer", `getComputedStyle(document.querySelector("#claim-1 h3")).direction == "rtl"`)
 
 	// Even markup that did get in could do nothing.
 	browser.Get(v.Tab, chromedp.Evaluate[bool](`new Promise(done => {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -16,11 +17,12 @@ import (
 const (
 	// mostCalls holds for each of three sorts: those that went wrong, those
 	// that reached outside, and the rest.
-	mostCalls   = 100
+	mostCalls   = 3000
 	mostEffects = 10
 	mostLogs    = 30
-	// A payload is shown up to mostPayload bytes, and only named if its blob
-	// is over largestRead or the page has shown mostPayloads of them all.
+	// A payload is shown up to mostPayload bytes, or mostStart once the page has
+	// shown mostPayloads of them all. It is only named if it is over largestRead.
+	mostStart    = 120
 	mostPayload  = 2000
 	mostPayloads = 1 << 20
 	largestRead  = 4 << 20
@@ -48,6 +50,11 @@ type payload struct {
 	Size   int
 	// Text is the start of it. Absent says why there is none.
 	Text, Absent string
+}
+
+// Start tells one call from the next.
+func (p *payload) Start() string {
+	return strings.ToValidUTF8(p.Text[:min(len(p.Text), mostStart)], "")
 }
 
 // callReader reads payloads within one allowance, and keeps the first error.
@@ -123,7 +130,7 @@ func (r *callReader) payload(recorded record.Payload) *payload {
 		return nil
 	}
 	p := &payload{SHA256: recorded.SHA256, Size: recorded.Size}
-	if recorded.Size > largestRead || r.shown > mostPayloads {
+	if recorded.Size > largestRead {
 		p.Absent = "left out for its size; the run holds it"
 		return p
 	}
@@ -144,7 +151,11 @@ func (r *callReader) payload(recorded record.Payload) *payload {
 		at := min(max(hole.At, from), len(stored))
 		text, from = fmt.Appendf(append(text, stored[from:at]...), "⟨bytes %d–%d of %s⟩", hole.Span[0], hole.Span[1], hole.DocID), at
 	}
-	p.Text = clip(string(append(text, stored[from:]...)), mostPayload)
+	room := mostPayload
+	if r.shown > mostPayloads {
+		room = mostStart
+	}
+	p.Text = clip(string(append(text, stored[from:]...)), room)
 	r.shown += len(p.Text)
 	return p
 }

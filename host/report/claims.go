@@ -2,7 +2,9 @@ package report
 
 import (
 	"strings"
+	"unicode"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -12,16 +14,7 @@ const (
 	// crowd out a rejected one.
 	mostClaims   = 100
 	mostSupports = 12
-	// mostSetAside is how many claims of a status stand beside the answer.
-	mostSetAside = 3
 )
-
-type claimGroup struct {
-	Status record.Status
-	some[claim]
-	// Leading are those that the top of the page shows.
-	Leading some[claim]
-}
 
 type claim struct {
 	host.Claim
@@ -34,44 +27,57 @@ type claim struct {
 type citation struct {
 	host.Support
 	Before, After string
+	// Ends means that After is all that the run retrieved, though the document may go on.
+	Ends bool
 	// Claim is the number of the claim that is cited, if the page shows that.
 	Claim int
 }
 
-// groupClaims also returns, by id, the numbers of the claims that are shown.
-func groupClaims(review *host.Review) ([]claimGroup, map[string]int) {
-	var groups []claimGroup
-	numbers, statements := map[string]int{}, map[string]string{}
+// listClaims also returns, by id, the numbers of the claims that are shown.
+func listClaims(review *host.Review) (claims some[claim], numbers map[string]int) {
+	numbers = map[string]int{}
+	statements, listed := map[string]string{}, map[record.Status]int{}
 	for i, made := range review.Claims {
-		if i == 0 || made.Status != review.Claims[i-1].Status {
-			groups = append(groups, claimGroup{Status: made.Status})
-		}
 		statements[made.ID] = made.Statement
-		groups[len(groups)-1].add(mostClaims, func() claim {
-			numbers[made.ID] = i + 1
-			return claim{Claim: made, Number: i + 1}
-		})
+		listed[made.Status]++
+		if listed[made.Status] > mostClaims {
+			claims.Left++
+			continue
+		}
+		numbers[made.ID] = i + 1
+		claims.Shown = append(claims.Shown, claim{Claim: made, Number: i + 1})
 	}
 	findings := map[string][]record.Finding{}
 	for _, f := range review.Findings {
 		findings[f.Subject] = append(findings[f.Subject], f)
 	}
-	for g := range groups {
-		group := &groups[g]
-		for i := range group.Shown {
-			c := &group.Shown[i]
-			c.Findings = findings[c.ID]
-			for _, support := range c.Claim.Supports {
-				c.Supports.add(mostSupports, func() citation { return cite(review, support, statements[support.ClaimID], numbers[support.ClaimID]) })
-			}
-		}
-		group.Leading = group.some
-		if group.Status != record.Validated {
-			group.Leading = first(mostSetAside, group.Shown)
-			group.Leading.Left += group.Left
+	for i := range claims.Shown {
+		c := &claims.Shown[i]
+		c.Findings = findings[c.ID]
+		for _, support := range c.Claim.Supports {
+			c.Supports.add(mostSupports, func() citation { return cite(review, support, statements[support.ClaimID], numbers[support.ClaimID]) })
 		}
 	}
-	return groups, numbers
+	return claims, numbers
+}
+
+// Grounds says what the claim's status rests on.
+func (c claim) Grounds() string {
+	switch {
+	case c.Status == record.Rejected:
+		return "not to be relied on"
+	case c.Status == record.Proposed:
+		return "may be true or false"
+	case c.Basis == abi.ByModel:
+		return "judged by a model to follow from its quotes, not proved"
+	case c.Basis == abi.ByWords:
+		return "proved by the words that it cites"
+	case c.Basis == abi.ByTool:
+		return "the result of a tool"
+	case c.Kind == abi.Observed:
+		return "an exact quotation"
+	}
+	return "an inference from what it cites"
 }
 
 // cite takes the statement and number of the claim that support cites, if it
@@ -81,7 +87,12 @@ func cite(review *host.Review, support host.Support, statement string, number in
 	if support.ClaimID != "" && support.SnippetSHA256 != "" {
 		before, after = statement[:support.Span[0]], statement[support.Span[1]:]
 	}
-	c := citation{support, leadIn(before), leadOut(after), number}
+	// The frame stands above the quote, and need not stand before it too.
+	for _, block := range support.Frame {
+		before = strings.TrimPrefix(strings.TrimLeftFunc(before, unicode.IsSpace), block.Quote)
+	}
+	c := citation{Support: support, Before: leadIn(before), After: leadOut(after), Claim: number}
+	c.Ends = support.DocSpan != nil && c.After == strings.TrimRightFunc(after, unicode.IsSpace)
 	if strings.Contains(c.Before+c.Quote+c.After, c.Sentence) {
 		c.Sentence = ""
 	}

@@ -11,16 +11,21 @@ import (
 const (
 	mostHits     = 200
 	mostFindings = 300
+	mostUnread   = 200
+	mostAskings  = 100
 )
 
 // page is all that the template shows.
 type page struct {
 	*host.Review
-	Verdict verdict
-	Graph   graph
-	Calls   some[call]
-	// Groups has the claims of each status that any has.
-	Groups   []claimGroup
+	Standing standing
+	Askings  some[host.LogEntry]
+	Claims   some[claim]
+	Unread   some[record.Unread]
+	Graph    graph
+	Calls    some[call]
+	// Fuel parts the run's total.
+	Fuel     struct{ Calls, Corpus uint64 }
 	Hits     some[host.Hit]
 	Findings some[finding]
 	// Output is what a run that is one call gave.
@@ -29,9 +34,6 @@ type page struct {
 	// Outside counts the calls that ran outside the sandbox.
 	Outside int
 }
-
-// verdict is the run's outcome in words. Tone is good, careful or bad.
-type verdict struct{ Tone, Title, Detail string }
 
 // finding has the number of the claim that it concerns, if the page shows that.
 type finding struct {
@@ -44,17 +46,19 @@ type plugin struct {
 	Settings string
 }
 
-func newPage(review *host.Review) (p *page, err error) {
-	p = &page{Review: review, Hits: first(mostHits, review.Hits)}
+func newPage(review *host.Review, askings []host.LogEntry) (p *page, err error) {
+	p = &page{Review: review, Askings: first(mostAskings, askings), Hits: first(mostHits, review.Hits)}
+	corpus, _ := review.Corpus()
+	p.Unread = first(mostUnread, corpus.Unread)
 	steps := numberSteps(review.Run.Plan)
 	p.Graph = newGraph(review.Run, steps)
 	if p.Calls, err = listCalls(review, steps); err != nil {
 		return nil, err
 	}
 	var numbers map[string]int
-	p.Groups, numbers = groupClaims(review)
+	p.Claims, numbers = listClaims(review)
 	p.Findings = listFindings(review.Findings, numbers)
-	p.Verdict = verdictOf(review, p.Findings.Shown)
+	p.Standing = standingOf(review, p.Findings.Shown)
 	if review.Call != nil && review.Call.OK && len(p.Calls.Shown) > 0 {
 		p.Output = p.Calls.Shown[0].Output
 	}
@@ -67,11 +71,21 @@ func newPage(review *host.Review) (p *page, err error) {
 		p.Plugins = append(p.Plugins, plugin{recorded, string(config)})
 	}
 	for call := range review.Run.Trace.Calls() {
+		p.Fuel.Calls += call.Fuel
 		if !descriptor.Sandboxed(call.Function) {
 			p.Outside++
 		}
 	}
+	p.Fuel.Corpus = review.Summary.Fuel - min(review.Summary.Fuel, p.Fuel.Calls)
 	return p, nil
+}
+
+// ClaimsTitle heads the claims.
+func (p *page) ClaimsTitle() string {
+	if p.Answer == nil && p.GivenAnswer == "" {
+		return "Claims"
+	}
+	return "Answer"
 }
 
 // listFindings puts the weightiest first, so that abridging drops the lightest.
@@ -83,29 +97,4 @@ func listFindings(findings []record.Finding, claims map[string]int) (listed some
 		listed.add(mostFindings, func() finding { return finding{f, claims[f.Subject]} })
 	}
 	return listed
-}
-
-// explainsFailure is false for findings that a run may have and still answer.
-func (f finding) explainsFailure() bool {
-	return f.Severity != record.Warning && f.Check != "claim_disposition" && f.Code != "not_reexecutable"
-}
-
-func verdictOf(review *host.Review, findings []finding) verdict {
-	switch review.Outcome {
-	case record.Failed:
-		detail := review.Notice
-		if at := slices.IndexFunc(findings, finding.explainsFailure); at >= 0 {
-			detail += " The record says: " + findings[at].Message
-		}
-		return verdict{"bad", "Failed", detail}
-	case record.Interrupted:
-		return verdict{"careful", "Interrupted", review.Notice}
-	case record.Insufficient:
-		return verdict{"careful", "Insufficient evidence", review.Notice}
-	}
-	titles := map[record.Mode]string{record.ModeAsk: "Answered", record.ModeSearch: "Searched", record.ModeCall: "Called", record.ModeCheck: "Checked"}
-	if len(review.Doubts) > 0 {
-		return verdict{"careful", titles[review.Mode], review.Notice}
-	}
-	return verdict{"good", titles[review.Mode], review.Notice}
 }

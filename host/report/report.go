@@ -1,12 +1,12 @@
 // Package report writes a sealed run as one HTML page, for a reader who will
-// not open a terminal. The page has no script and loads nothing, and the same
-// run always gives the same page.
+// not open a terminal. It leads with the answer, its sources and who asked when,
+// and has the machinery after that. The page has no script and loads nothing.
 package report
 
 import (
 	"bytes"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -21,8 +21,8 @@ import (
 )
 
 var (
-	//go:embed page.html
-	pageSource string
+	//go:embed page.html result.html machinery.html
+	pageSources embed.FS
 	//go:embed page.css
 	styleSource string
 )
@@ -32,15 +32,16 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 	style := strings.ReplaceAll(styleSource, "\r", "")
 	sum := sha256.Sum256([]byte(style))
 	policy := "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'; base-uri 'none'; form-action 'none'"
-	return template.Must(template.New("page").Funcs(wording).Funcs(template.FuncMap{
+	return template.Must(template.New("page.html").Funcs(wording).Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(style) },
 		"policy": func() string { return policy },
-	}).Parse(pageSource))
+	}).ParseFS(pageSources, "*.html"))
 })
 
-// Write writes the report of a run. It abridges a long run, and says where.
-func Write(w io.Writer, review *host.Review) error {
-	html, err := render(review)
+// Write writes the report of a run, with those of its [host.Review.Askings] that
+// the reader may see. It abridges a long run, and says where.
+func Write(w io.Writer, review *host.Review, askings ...host.LogEntry) error {
+	html, err := render(review, askings)
 	if err == nil {
 		_, err = w.Write(html)
 	}
@@ -49,19 +50,19 @@ func Write(w io.Writer, review *host.Review) error {
 
 // WriteFile writes the report to a file that only its owner can read, since it
 // quotes documents. It replaces only an HTML page or an empty file.
-func WriteFile(path string, review *host.Review) error {
+func WriteFile(path string, review *host.Review, askings ...host.LogEntry) error {
 	if err := (locate.Format{Name: "an HTML page", Example: "report.html", Magic: "<!doctype html>"}).CheckOutput(path); err != nil {
 		return err
 	}
-	html, err := render(review)
+	html, err := render(review, askings)
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(path, html, disk.PrivateFile)
 }
 
-func render(review *host.Review) ([]byte, error) {
-	p, err := newPage(review)
+func render(review *host.Review, askings []host.LogEntry) ([]byte, error) {
+	p, err := newPage(review, askings)
 	if err != nil {
 		return nil, err
 	}

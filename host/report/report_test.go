@@ -36,14 +36,20 @@ func TestEveryKindOfRun(t *testing.T) {
 		run  string
 		want []string
 	}{
-		"answered":     {o.handbookRun(), []string{">Answered<", "<mark>Invoices are kept for seven years", "claim rejected", "requested by the reasoner (3)", "2 calls outside the sandbox"}},
-		"insufficient": {o.folder(o.host.Ask(ctx, "Who won the cup?", docs)), []string{">Insufficient evidence<", "No claim was made."}},
-		"search":       {o.folder(o.runner(docs).Search(ctx, "parental leave", 1)), []string{"found 1 passage in 4 documents", "20 weeks of parental leave"}},
-		"call":         {call("echo", "19.90"), []string{">Called<", "19.90</pre>"}},
-		"binary call":  {call("echo", "\xff\xfe"), []string{"2 bytes, not text"}},
-		"large call":   {call("echo", strings.Repeat("é", 20_000)), []string{"é… [38,000 bytes more]"}},
-		"effect":       {call("http", `{"url":"`+o.url+`/a"}`), []string{"GET " + o.url + "/a", "status 200", "the reply", "http 127.0.0.1", "replies to 1 recorded effect"}},
-		"failed":       {call("fail", "no luck"), []string{">Failed<", "plugin error", "no luck"}},
+		"answered":     {o.handbookRun(), []string{">Answered<", "<mark>Invoices are kept for seven years", "claim rejected", "requested by the reasoner (3)", "2 calls outside the sandbox", "Reading and indexing the documents spent", "claim disposition: see above"}},
+		"insufficient": {o.folder(o.host.Ask(ctx, "Who won the cup?", docs)), []string{">Insufficient evidence<"}},
+		"near miss":    {o.folder(o.host.Ask(ctx, "Who may sign a lease?", docs)), []string{">Insufficient evidence<", "Closest passages"}},
+		"no hits":      {o.folder(o.runner(docs).Search(ctx, "zebra", 1)), []string{`verdict careful`, ">Nothing found<"}},
+		"check": {
+			o.folder(o.host.Check(ctx, host.Answer{Text: "Invoices are kept for ten years. Payroll records are kept for six years."}, docs)),
+			[]string{">Rejected<", `rejected" id="claim-1"`, `validated" id="claim-2"`},
+		},
+		"search":      {o.folder(o.runner(docs).Search(ctx, "parental leave", 1)), []string{"found 1 passage in 4 documents", "20 weeks of parental leave"}},
+		"call":        {call("echo", "19.90"), []string{">Called<", "19.90</pre>"}},
+		"binary call": {call("echo", "\xff\xfe"), []string{"2 bytes, not text"}},
+		"large call":  {call("echo", strings.Repeat("é", 20_000)), []string{"é… [38,000 bytes more]"}},
+		"effect":      {call("http", `{"url":"`+o.url+`/a"}`), []string{"GET " + o.url + "/a", "status 200", "the reply", "http 127.0.0.1", "replies to 1 recorded effect"}},
+		"failed":      {call("fail", "no luck"), []string{">Failed<", "plugin error", "no luck"}},
 		"failed request": {
 			o.reason("Any luck?", host.RunOptions{Tools: []record.Ref{"fail.run"}},
 				func(abi.ReasonInput) abi.ReasonOutput {
@@ -77,13 +83,41 @@ func TestExports(t *testing.T) {
 		o.ok(errors.Join(err, os.WriteFile(path, archive.Bytes(), 0o600)))
 		return path
 	}
-	if whole := o.report(export(audit.ExportOptions{WithCorpus: true})); whole != o.report(run) || strings.Contains(whole, "Corpus withheld") {
+	var undated strings.Builder
+	o.ok(report.Write(&undated, o.review(run)))
+	if whole := o.report(export(audit.ExportOptions{WithCorpus: true})); whole != undated.String() || strings.Contains(whole, "Corpus withheld") {
 		t.Error("a whole export has another report than its run")
 	}
+	wantText(t, undated.String(), "nothing says when or by whom")
 	partial := export(audit.ExportOptions{})
 	wantText(t, o.report(partial), "Corpus withheld", "--with-corpus", "<mark>Invoices are kept for seven years")
 	if err := report.WriteFile(partial, o.review(partial)); err == nil {
 		t.Error("the report replaced the export")
+	}
+}
+
+func TestWhoAskedAndWhen(t *testing.T) {
+	o, run := newOffice(t, ""), ""
+	for _, name := range []string{"payroll", "legal"} {
+		ctx := host.WithCaller(t.Context(), host.Caller{Name: name})
+		run = o.folder(o.host.Ask(ctx, "How long are invoices kept?", host.RunOptions{Corpus: handbook}))
+	}
+	top, rest, _ := strings.Cut(o.report(run), "</header>")
+	wantText(t, top, " UTC</time> by <bdi>payroll</bdi>", "corpus <bdi>handbook</bdi>", "asked 2 times")
+	wantText(t, rest, "by <bdi>legal</bdi>")
+}
+
+func TestTheEndOfWhatWasRetrievedIsMarked(t *testing.T) {
+	const rule = "Staff may work abroad."
+	o := newOffice(t, "")
+	for after, ends := range map[string]bool{"": true, strings.Repeat(" That needs a form.", 20): false} {
+		page := o.report(o.reason("May staff work abroad?", host.RunOptions{Documents: []host.Document{{ID: "abroad", Text: rule + after}}},
+			func(in abi.ReasonInput) abi.ReasonOutput {
+				return abi.ReasonOutput{Claims: []abi.Claim{claim(in, abi.Observed, rule, rule)}}
+			}))
+		if strings.Contains(page, "passage ends here") != ends || strings.Contains(page, "…</blockquote>") == ends {
+			t.Errorf("with %d bytes after the quote, the cut is not marked as it should be", len(after))
+		}
 	}
 }
 
@@ -109,7 +143,7 @@ func TestClaimsOfEveryStanding(t *testing.T) {
 			claim(in, abi.Assumed, "Nobody pays by card."), claim(in, abi.Observed, "Cards are burnt.", "Cards are burnt."),
 		}}
 	}))
-	top, _, _ := strings.Cut(page, `<section id="problem">`)
+	top, _, _ := strings.Cut(page, `<section id="assurance">`)
 	wantText(t, top, sentence, "(derived", "Nobody pays by card.", "Cards are burnt.")
 	wantText(t, page, "Card <mark>numbers are never stored</mark>.", "<b>Limit</b> <bdi>lexical.ground", "claim proposed", "not in the source")
 	if strings.Contains(page, "<mark>Cards are burnt") {
@@ -122,11 +156,14 @@ func TestLongRunIsAbridged(t *testing.T) {
 	review := o.review(o.longRun())
 	var page strings.Builder
 	o.ok(report.Write(&page, review))
-	if events := len(review.Run.Trace.Events); events < 100_000 || page.Len() > 1<<20 {
+	if events := len(review.Run.Trace.Events); events < 100_000 || page.Len() > 4<<20 {
 		t.Errorf("%d events gave a page of %d bytes", events, page.Len())
 	}
 	wantText(t, page.String(), "the last call", "The last claim.",
-		"Not drawn: 2,443 later steps", "Not listed: 2,403 later calls", "Not listed: 44,900 more proposed claims", "more findings, none weightier")
+		"Not drawn: 2,443 later steps", "Not listed: 44,900 more claims", "more findings, none weightier")
+	if listed := strings.Count(page.String(), `<code>echo.run</code> <bdi>again</bdi>`); listed != 2500 {
+		t.Errorf("%d calls are listed with their input", listed)
+	}
 }
 
 func BenchmarkLongRun(b *testing.B) {

@@ -97,8 +97,11 @@ func (o *office) review(run string) *host.Review {
 
 func (o *office) report(run string) string {
 	o.Helper()
+	review := o.review(run)
+	askings, err := review.Askings()
+	o.ok(err)
 	var page strings.Builder
-	o.ok(report.Write(&page, o.review(run)))
+	o.ok(report.Write(&page, review, askings...))
 	return page.String()
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+	"golang.org/x/text/unicode/bidi"
 
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -22,8 +23,9 @@ const (
 
 // wording is what the template may call.
 var wording = template.FuncMap{
-	"prose":  func(text any) string { return clip(fmt.Sprintf("%s", text), mostProse) },
-	"line":   func(text any) string { return clip(fmt.Sprintf("%s", text), mostLine) },
+	"prose":  func(text any) string { return clip(undirected(text), mostProse) },
+	"line":   func(text any) string { return clip(undirected(text), mostLine) },
+	"dir":    direction,
 	"words":  func(code any) string { return strings.ReplaceAll(fmt.Sprint(code), "_", " ") },
 	"number": func(n int) string { return humanize.Comma(int64(n)) },
 	"fuel":   func(n uint64) string { return humanize.Comma(int64(n)) },
@@ -31,6 +33,35 @@ var wording = template.FuncMap{
 	"count":  count,
 	"short":  short,
 	"grants": record.Capabilities,
+}
+
+// direction is that of most letters. A browser would go by the first, and so
+// scramble Arabic that starts with a Latin name.
+func direction(texts ...string) string {
+	balance := 0
+	for _, r := range strings.Join(texts, "") {
+		switch properties, _ := bidi.LookupRune(r); properties.Class() {
+		case bidi.L:
+			balance--
+		case bidi.R, bidi.AL:
+			balance++
+		}
+	}
+	if balance > 0 {
+		return "rtl"
+	}
+	return "ltr"
+}
+
+// undirected drops the marks with which editors set the direction of a text, as
+// the page sets that itself. Those that reverse letters stay, to be spelled out.
+func undirected(text any) string {
+	return strings.Map(func(r rune) rune {
+		if (0x202a <= r && r <= 0x202c) || (0x2066 <= r && r <= 0x2069) {
+			return -1
+		}
+		return r
+	}, fmt.Sprintf("%s", text))
 }
 
 // spellOutControls writes out each character that is invisible or would show
@@ -59,9 +90,8 @@ func clip(text string, size int) string {
 }
 
 // leadIn returns the last words before a quote, and leadOut the first after it.
-// Each stops at the end of the nearest paragraph that has any.
+// Each marks where it cuts.
 func leadIn(text string) string {
-	text = text[max(strings.LastIndex(strings.TrimRightFunc(text, unicode.IsSpace), "\n\n"), 0):]
 	if len(text) <= mostContext {
 		return strings.TrimLeftFunc(text, unicode.IsSpace)
 	}
@@ -70,10 +100,6 @@ func leadIn(text string) string {
 }
 
 func leadOut(text string) string {
-	words := strings.TrimLeftFunc(text, unicode.IsSpace)
-	if _, rest, found := strings.Cut(words, "\n\n"); found {
-		text = text[:len(text)-len(rest)]
-	}
 	if len(text) <= mostContext {
 		return strings.TrimRightFunc(text, unicode.IsSpace)
 	}
@@ -107,6 +133,9 @@ func (s *some[T]) add(most int, item func() T) {
 		s.Left++
 	}
 }
+
+// Total counts the whole list.
+func (s some[T]) Total() int { return len(s.Shown) + s.Left }
 
 func first[T any](most int, items []T) some[T] {
 	return some[T]{items[:min(most, len(items))], max(len(items)-most, 0)}

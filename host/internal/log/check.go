@@ -76,7 +76,7 @@ func (c *Checked) AgreesWithClock(checkpoint Checkpoint, stamped time.Time) erro
 func (v View) Check(kept []Kept, visit func(Entry)) (*Checked, error) {
 	var tree hashes
 	c := &Checked{rootAt: func(size int64) (tlog.Hash, error) { return tlog.TreeHash(size, tree) }}
-	for leaf, err := range v.leaves(0) {
+	for leaf, err := range v.leaves(0, nil) {
 		if err == nil {
 			err = tree.add(leaf.Index, leaf.text)
 		}

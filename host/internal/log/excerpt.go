@@ -98,7 +98,7 @@ func (h *Head) Cut(period Period) (c *Cutting, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for leaf, err := range h.leaves(c.offset) {
+	for leaf, err := range h.leaves(c.offset, nil) {
 		if err == nil {
 			err = c.take(leaf)
 		}
@@ -130,7 +130,7 @@ func (c *Cutting) Explain(wanted func(Entry) bool, done func() bool) error {
 	for _, taken := range c.after {
 		wanted(taken)
 	}
-	for leaf, err := range c.head.leaves(c.offset) {
+	for leaf, err := range c.head.leaves(c.offset, nil) {
 		if done() {
 			break
 		}

@@ -52,22 +52,27 @@ type leaf struct {
 	text []byte
 }
 
-// leaves yields the entries from an offset on, as far as they are in order.
-func (v View) leaves(offset int64) iter.Seq2[leaf, error] {
+// leaves yields the entries from an offset on, as far as they are in order. It
+// passes over the lines that lack some text, which is quicker than reading them.
+func (v View) leaves(offset int64, having []byte) iter.Seq2[leaf, error] {
 	return func(yield func(leaf, error) bool) {
-		previous := Entry{Index: -1}
+		previous, adjacent := Entry{Index: -1}, offset == 0
 		for line, err := range v.Lines(offset) {
+			if err == nil && !bytes.Contains(line, having) {
+				adjacent = false
+				continue
+			}
 			var entry Entry
 			if err == nil {
 				entry, err = Parse(line)
 			}
-			if err == nil && (offset == 0 || previous.Index >= 0) {
+			if err == nil && adjacent {
 				err = inOrder(previous, entry)
 			}
 			if !yield(leaf{entry, line}, err) || err != nil {
 				return
 			}
-			previous = entry
+			previous, adjacent = entry, true
 		}
 	}
 }
@@ -90,7 +95,7 @@ func (v View) Entries(query Query) iter.Seq2[Entry, error] {
 			yield(Entry{}, err)
 			return
 		}
-		for leaf, err := range v.leaves(offset) {
+		for leaf, err := range v.leaves(offset, []byte(query.RunID)) {
 			if err != nil {
 				yield(Entry{}, err)
 				return
