@@ -48,7 +48,8 @@ func checkCommand(a *app) *cobra.Command {
 			return a.out.failed
 		})
 		if summary.Jobs() > 1 {
-			a.err.line("%s: %d validated, %d rejected, %d unchecked", count(summary.Jobs(), "answer"), verdicts[host.Validated], verdicts[host.Rejected], verdicts[host.Unchecked])
+			a.err.line("%s: %d validated, %d rejected, %d unchecked, %d not run", count(summary.Jobs(), "answer"),
+				verdicts[host.Validated], verdicts[host.Rejected], verdicts[host.Unchecked], summary.NotRun)
 		}
 		if verdicts[host.Unchecked] > 0 && flags.Model.Name == "" && !a.json && h.LacksModels(flags.RunOptions) {
 			a.err.line("%s after `spanseal models pull`, a small model judges paraphrases", a.err.dim("hint:"))
@@ -69,14 +70,17 @@ func checkCommand(a *app) *cobra.Command {
 }
 
 func (a *app) showCheck(name string, job batch.Job, follows bool) {
-	if a.json || job.Err != nil {
+	switch {
+	case a.json:
 		a.showJob(name, job)
-		return
+	case job.Err != nil:
+		a.complain(fmt.Errorf("%s: line %d: %w", name, job.Line, job.Err))
+	default:
+		if follows {
+			a.out.line("\n%s", a.out.dim(fmt.Sprint("Line ", job.Line)))
+		}
+		a.out.result(job.Result)
 	}
-	if follows {
-		a.out.line("\n%s", a.out.dim(fmt.Sprint("Line ", job.Line)))
-	}
-	a.out.result(job.Result)
 }
 
 var verdictTitles = map[host.Verdict]string{host.Validated: "Validated", host.Rejected: "Rejected", host.Unchecked: "Not fully checked"}
@@ -111,7 +115,7 @@ func (s *screen) given(r *host.Result) {
 func (s *screen) framedQuote(support host.Support) {
 	const indent = "      "
 	for _, block := range support.Frame {
-		if block.Quote != support.Heading { // that one is in Where
+		if block.Quote != support.Heading && block.Quote != support.Title { // those are in Where
 			s.paragraph(indent+s.dim("›")+" ", cells(block.Quote))
 		}
 	}

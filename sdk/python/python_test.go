@@ -16,9 +16,9 @@ import (
 // of the checkout is within their reach.
 func TestInstalledWheel(t *testing.T) {
 	tools, err := exec.Command("python3", "-c",
-		"import setuptools, build, pip, pytest, venv, pathlib; print(pathlib.Path(pytest.__file__).parents[1])").Output()
+		"import langchain_core, setuptools, build, pip, pytest, venv, pathlib; print(pathlib.Path(pytest.__file__).parents[1])").Output()
 	if err != nil {
-		const lack = "needs a python3 with build, pip, pytest and setuptools"
+		const lack = "needs a python3 with build, langchain-core, pip, pytest and setuptools"
 		if os.Getenv("CI") == "true" {
 			t.Fatal(lack)
 		}
@@ -29,7 +29,7 @@ func TestInstalledWheel(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		python, binary = filepath.Join(dir, "env", "Scripts", "python.exe"), binary+".exe"
 	}
-	for from, to := range map[string]string{".": "source", "tests": "tests", "../../examples/handbook": "examples/handbook"} {
+	for from, to := range map[string]string{".": "source", "tests": "tests", "../../examples/handbook": "examples/handbook", "../../examples/langchain": "examples/langchain"} {
 		if err := os.CopyFS(filepath.Join(dir, to), os.DirFS(from)); err != nil {
 			t.Fatal(err)
 		}
@@ -53,6 +53,13 @@ func TestInstalledWheel(t *testing.T) {
 	// pytest is borrowed from the tools, whose folder comes after the environment's own.
 	t.Log(run(t, dir, python, "-I", "-c",
 		"import sys; sys.path.append(sys.argv[1]); import pytest; sys.exit(pytest.main(['-q', 'tests']))", strings.TrimSpace(string(tools))))
+
+	t.Setenv("LANGSMITH_TRACING", "false")
+	chain := run(t, dir, python, "-I", "-c",
+		"import runpy, sys; sys.path.append(sys.argv[1]); runpy.run_path('examples/langchain/rag.py', run_name='__main__')", strings.TrimSpace(string(tools)))
+	if !strings.HasPrefix(chain, "validated: According to") || !strings.Contains(chain, "rejected: Footage") {
+		t.Errorf("the LangChain example printed:\n%s", chain)
+	}
 
 	manual, err := os.ReadFile("../../docs/python.md")
 	if err != nil {

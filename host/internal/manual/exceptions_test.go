@@ -45,7 +45,7 @@ var checkedElsewhere = map[blockKind]string{
 // given are the commands that supply what a page says that its reader has: the
 // handbook, a release (whose program is a stub) or a checkout.
 var given = map[string]string{
-	"README.md": `mkdir examples; cp -R "$CHECKOUT/examples/handbook" examples`,
+	"README.md": `mkdir examples; cp -R "$CHECKOUT"/examples/{handbook,answer.json} examples`,
 	"docs/cli.md": `HOME=$PWD; mkdir spanseal_v1_linux_amd64
 		printf '#!/bin/sh\n' >spanseal_v1_linux_amd64/spanseal
 		tar -czf spanseal_v1_linux_amd64.tar.gz spanseal_v1_linux_amd64

@@ -51,7 +51,7 @@ func Reason(in abi.ReasonInput) (out abi.ReasonOutput, err error) {
 	for i := range in.Evidence {
 		sentences = append(sentences, grounding.Sentences(&in.Evidence[i])...)
 	}
-	c := citer{pool: NewPool(sentences), known: reader.ids, results: in.Results}
+	c := citer{pool: NewPool(sentences), known: reader.ids, results: in.Results, isSingle: len(in.Evidence) == 1}
 	for _, s := range statements {
 		out.Claims = append(out.Claims, c.claim(s))
 	}
@@ -76,6 +76,8 @@ type citer struct {
 	pool    *Pool
 	known   map[string]bool
 	results []abi.ToolResult
+	// isSingle means that there is only one passage.
+	isSingle bool
 	// previous is what the last statement repeated, if anything.
 	previous *Source
 	// elsewhere are places that suit a statement better than those that it names.
@@ -162,7 +164,7 @@ func (c *citer) lookElsewhere(said []grounding.Term, named func(*Source) bool) {
 
 // guess serves a statement that shares no word with any source, as one in another
 // language may. A language model can still judge it by the start of the passage
-// that it names, or that its search found.
+// that it names, that its search found, or that is the only one.
 func (c *citer) guess(s statement, named func(*Source) bool) (chosen []*Source) {
 	var found string
 	for _, result := range c.results {
@@ -171,7 +173,7 @@ func (c *citer) guess(s statement, named func(*Source) bool) (chosen []*Source) 
 		}
 	}
 	for _, source := range c.pool.Sources {
-		if len(chosen) < MaxSupports && named(source) && (found == "" || len(s.marked) > 0 || source.Evidence.ID == found) {
+		if len(chosen) < MaxSupports && named(source) && (c.isSingle || len(s.marked) > 0 || source.Evidence.ID == found) {
 			chosen = append(chosen, source)
 		}
 	}

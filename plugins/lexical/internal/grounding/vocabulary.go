@@ -33,7 +33,7 @@ var (
 // These hold spellings.
 var (
 	telltales = set(strings.Fields("the The and that with are were been this This these those from it It its have which " +
-		"their they They his she She you You We must should would shall can not"))
+		"their they They his she She you You We must should would shall can not after before each every within any only when your our than"))
 
 	// grammar says nothing of a sentence's subject.
 	grammar = set(strings.Fields("a an the this that these those of in on at to for from by with as into about and or if than then so " +
