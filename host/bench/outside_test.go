@@ -22,7 +22,7 @@ import (
 const filesystemServer = "@modelcontextprotocol/server-filesystem@2026.8.31"
 
 // relayedMCP puts a command behind spanseal, which keeps its runs under parent.
-func relayedMCP(b *testing.B, command []string, parent string) mcpPeer {
+func relayedMCP(b *testing.B, command []string, parent, cache string) mcpPeer {
 	dir, err := os.MkdirTemp(parent, "spanseal-bench")
 	if err != nil {
 		b.Skip(err)
@@ -30,14 +30,16 @@ func relayedMCP(b *testing.B, command []string, parent string) mcpPeer {
 	b.Cleanup(func() { os.RemoveAll(dir) })
 	project := fmt.Appendf(nil, "plugins: {files: {mcp: {command: %s}}}", must.Get(json.Marshal(command)))
 	must.OK(b, os.WriteFile(filepath.Join(dir, "spanseal.yaml"), project, 0o600))
-	options := host.Options{ProjectDir: dir, ArtifactsDir: filepath.Join(dir, "artifacts"), CacheDir: b.TempDir()}
+	options := host.Options{ProjectDir: dir, ArtifactsDir: filepath.Join(dir, "artifacts"), CacheDir: cache}
 	locker := must.Get(host.Open(options))
 	must.Get(locker.Lock(b.Context()))
 	must.OK(b, locker.Close())
 	h := must.Get(host.Open(options))
 	server := must.Get(mcp.New(b.Context(), h, mcp.Options{}))
 	b.Cleanup(func() { server.Close(); h.Close() })
-	return newMCPPeer(b, func(in, out *os.File) { _ = server.Serve(context.Background(), in, out) })
+	peer := newMCPPeer(b, func(in, out *os.File) { _ = server.Serve(context.Background(), in, out) })
+	peer.call("finish", []byte(`{"answer": "The checks are compiled before any call is timed."}`))
+	return peer
 }
 
 // BenchmarkOutsideServer gives the median time of reading a file through the
@@ -58,7 +60,8 @@ func BenchmarkOutsideServer(b *testing.B) {
 		Connect(b.Context(), &sdk.CommandTransport{Command: exec.Command(command[0], command[1:]...)}, nil)
 	must.OK(b, err)
 	defer session.Close()
-	peers := []mcpPeer{{session, b}, relayedMCP(b, command, "/dev/shm"), relayedMCP(b, command, "")}
+	cache := b.TempDir()
+	peers := []mcpPeer{{session, b}, relayedMCP(b, command, "/dev/shm", cache), relayedMCP(b, command, "", cache)}
 	tools := []string{"read_text_file", "files_read_text_file", "files_read_text_file"}
 	for _, size := range []int{64, 4 << 10, 64 << 10} {
 		text := strings.Repeat("Invoices are kept for 7 years.\r\n", size/32)
