@@ -34,7 +34,7 @@ func TestAModelJudgesOnlyWhatWordsLeaveOpen(t *testing.T) {
 				t.Errorf("judged %s, %q is %s by %q", verdict, claim.Statement, claim.Status, claim.Basis)
 			}
 		}
-		if asked := mock.Requests()[1].Messages[1].Content; !strings.Contains(asked, open) || strings.Count(asked, `"statement"`) != 1 {
+		if asked := mock.Requests()[1].Messages[1].Content; !strings.Contains(asked, open) || strings.Contains(asked, proved) || strings.Contains(asked, refuted) {
 			t.Errorf("the model was asked %s", asked)
 		}
 	}

@@ -132,8 +132,8 @@ func TestBatchWithAModel(t *testing.T) {
 		server := httptest.NewServer(babbler)
 		defer server.Close()
 		m.url = server.URL
-		// Each run asks twice before it gives up.
-		if _, messages := m.run(1, nil, "--max-tokens", fmt.Sprint(4*chatmock.Tokens)); len(babbler.Requests()) != 4 {
+		// Each run asks three times before it gives up.
+		if _, messages := m.run(1, nil, "--max-tokens", fmt.Sprint(6*chatmock.Tokens)); len(babbler.Requests()) != 6 {
 			t.Errorf("%d requests, and %s", len(babbler.Requests()), messages)
 		}
 	})

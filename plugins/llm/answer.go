@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,14 +9,18 @@ import (
 	"github.com/spanseal/spanseal/abi"
 )
 
-// answerSchema keeps to what strict mode accepts everywhere: every property
-// required, no others, and no bounds. Supports come first, so that a model
-// writes its statement after the quotes and not the quotes to fit.
-const answerSchema = `{"type":"object","additionalProperties":false,"required":["claims"],"properties":{` +
-	`"claims":{"type":"array","items":{"type":"object","additionalProperties":false,"required":["supports","statement","confidence"],"properties":{` +
-	`"supports":{"type":"array","items":{"type":"object","additionalProperties":false,"required":["source","quote"],"properties":{` +
-	`"source":{"type":"string"},"quote":{"type":"string"}}}},` +
-	`"statement":{"type":"string"},"confidence":{"type":"number"}}}}}}`
+// answerSchema keeps to strict mode: every property required, and no others.
+// Supports come first, so that a model writes its statement after the quotes and
+// not the quotes to fit. The lists are bounded, or a small model never ends them.
+func answerSchema(in abi.ReasonInput) string {
+	const mostByDefault = 16
+	most := `"maxItems":` + strconv.Itoa(max(cmp.Or(in.MaxCitations, mostByDefault), in.MinSupports))
+	return `{"type":"object","additionalProperties":false,"required":["claims"],"properties":{` +
+		`"claims":{"type":"array",` + most + `,"items":{"type":"object","additionalProperties":false,"required":["supports","statement","confidence"],"properties":{` +
+		`"supports":{"type":"array","minItems":1,` + most + `,"items":{"type":"object","additionalProperties":false,"required":["source","quote"],"properties":{` +
+		`"source":{"type":"string"},"quote":{"type":"string"}}}},` +
+		`"statement":{"type":"string"},"confidence":{"type":"number"}}}}}}`
+}
 
 // Labels stand in for ids, which a model would miscopy. Each counts from one.
 const (

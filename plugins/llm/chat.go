@@ -114,6 +114,11 @@ func (s *scalar) ReadJSON(r *codec.Reader) {
 	}
 }
 
+// unusable is the error for a reply that a model may have botched because the task was too hard.
+type unusable string
+
+func (u unusable) Error() string { return string(u) }
+
 // reply returns the model's message, unless it is incomplete or a refusal.
 // Neither may pass for an answer without claims.
 func (c choice) reply() (message, error) {
@@ -123,8 +128,7 @@ func (c choice) reply() (message, error) {
 	case c.FinishReason == "content_filter":
 		return message{}, errors.New("the endpoint's content filter withheld the reply")
 	case c.FinishReason == "length":
-		return message{}, errors.New("the model's reply was cut off at its token limit; " +
-			"enlarge its context or output limit, or lower top_k")
+		return message{}, unusable("the model's reply was cut off at its token limit; enlarge its context or output limit, or lower top_k")
 	case c.FinishReason == "error":
 		return message{}, errors.New("the endpoint failed while the model was writing")
 	}
@@ -170,7 +174,7 @@ func objectsIn(text string) (objects []string) {
 }
 
 func malformed(problem string, text content) error {
-	return errors.New("the model's reply is malformed (" + problem + "): " + excerpt(string(text)))
+	return unusable("the model's reply is malformed (" + problem + "): " + excerpt(string(text)))
 }
 
 // excerpt shortens outside text to one line of an error message.

@@ -403,6 +403,67 @@ func (v *dossier) WriteJSON(w *codec.Writer) {
 }
 
 // ReadJSON implements [codec.Readable].
+func (v *ballot) ReadJSON(r *codec.Reader) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "evidence":
+			if v.Evidence = nil; !r.Null() {
+				v.Evidence = []sentenceGroup{}
+				for r.Array(); r.Element(); {
+					v.Evidence = codec.Extend(v.Evidence)
+					v.Evidence[len(v.Evidence)-1].ReadJSON(r)
+				}
+			}
+		case "question":
+			v.Question = r.Text()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// WriteJSON implements [codec.Writable].
+func (v *ballot) WriteJSON(w *codec.Writer) {
+	w.Object()
+	w.QuotedKey(`"evidence":`)
+	w.Array()
+	for i0 := range v.Evidence {
+		v.Evidence[i0].WriteJSON(w)
+	}
+	w.EndArray()
+	w.QuotedKey(`"question":`)
+	w.Text(v.Question)
+	w.EndObject()
+}
+
+// ReadJSON implements [codec.Readable].
+func (v *picked) ReadJSON(r *codec.Reader) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "quote":
+			if v.Quote = nil; !r.Null() {
+				v.Quote = new(string)
+				(*v.Quote) = r.Text()
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// WriteJSON implements [codec.Writable].
+func (v *picked) WriteJSON(w *codec.Writer) {
+	w.Object()
+	w.QuotedKey(`"quote":`)
+	if v.Quote == nil {
+		w.Null()
+	} else {
+		w.Text((*v.Quote))
+	}
+	w.EndObject()
+}
+
+// ReadJSON implements [codec.Readable].
 func (v *message) ReadJSON(r *codec.Reader) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
@@ -917,6 +978,52 @@ func (v *inference) WriteJSON(w *codec.Writer) {
 }
 
 // ReadJSON implements [codec.Readable].
+func (v *sentenceGroup) ReadJSON(r *codec.Reader) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "under":
+			if v.Under = nil; !r.Null() {
+				v.Under = []string{}
+				for r.Array(); r.Element(); {
+					v.Under = codec.Extend(v.Under)
+					v.Under[len(v.Under)-1] = r.Text()
+				}
+			}
+		case "sentences":
+			if v.Sentences = nil; !r.Null() {
+				v.Sentences = []string{}
+				for r.Array(); r.Element(); {
+					v.Sentences = codec.Extend(v.Sentences)
+					v.Sentences[len(v.Sentences)-1] = r.Text()
+				}
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// WriteJSON implements [codec.Writable].
+func (v *sentenceGroup) WriteJSON(w *codec.Writer) {
+	w.Object()
+	if len(v.Under) > 0 {
+		w.QuotedKey(`"under":`)
+		w.Array()
+		for i0 := range v.Under {
+			w.Text(v.Under[i0])
+		}
+		w.EndArray()
+	}
+	w.QuotedKey(`"sentences":`)
+	w.Array()
+	for i0 := range v.Sentences {
+		w.Text(v.Sentences[i0])
+	}
+	w.EndArray()
+	w.EndObject()
+}
+
+// ReadJSON implements [codec.Readable].
 func (v *toolCall) ReadJSON(r *codec.Reader) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
@@ -1207,6 +1314,13 @@ func _() {
 		Claims []inference `json:"claims"`
 	} = dossier{}
 	var _ struct {
+		Evidence []sentenceGroup `json:"evidence"`
+		Question string          `json:"question"`
+	} = ballot{}
+	var _ struct {
+		Quote *string `json:"quote"`
+	} = picked{}
+	var _ struct {
 		Role             string     `json:"role"`
 		Content          content    `json:"content"`
 		Refusal          string     `json:"refusal,omitempty"`
@@ -1279,6 +1393,10 @@ func _() {
 		Premises  []premise `json:"premises"`
 		Statement string    `json:"statement"`
 	} = inference{}
+	var _ struct {
+		Under     []string `json:"under,omitempty"`
+		Sentences []string `json:"sentences"`
+	} = sentenceGroup{}
 	var _ struct {
 		ID           string       `json:"id"`
 		Type         string       `json:"type"`

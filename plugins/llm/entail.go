@@ -1,10 +1,13 @@
 package main
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/internal/passage"
+	"github.com/spanseal/spanseal/plugins/llm/internal/control"
+	"github.com/spanseal/spanseal/sdk/go/guest"
 )
 
 // contextBytes is how much of the source the judge sees on each side of a
@@ -23,9 +26,13 @@ Give each claim one verdict:
 Reply with one JSON object, with nothing before or after it. The reason is one sentence:
 {"judgements":[{"claim":"C1","reason":"...","verdict":"entailed"}]}`
 
-const judgementsSchema = `{"type":"object","additionalProperties":false,"required":["judgements"],"properties":{` +
-	`"judgements":{"type":"array","items":{"type":"object","additionalProperties":false,"required":["claim","reason","verdict"],"properties":{` +
-	`"claim":{"type":"string"},"reason":{"type":"string"},"verdict":{"type":"string","enum":["entailed","contradicted","unsupported"]}}}}}}`
+func judgementsSchema(claims int) string {
+	count := strconv.Itoa(claims)
+	return `{"type":"object","additionalProperties":false,"required":["judgements"],"properties":{` +
+		`"judgements":{"type":"array","minItems":` + count + `,"maxItems":` + count + `,` +
+		`"items":{"type":"object","additionalProperties":false,"required":["claim","reason","verdict"],"properties":{` +
+		`"claim":{"type":"string"},"reason":{"type":"string"},"verdict":{"type":"string","enum":["entailed","contradicted","unsupported"]}}}}}}`
+}
 
 type dossier struct {
 	Claims []inference `json:"claims"`
@@ -81,16 +88,41 @@ func entail(in abi.CheckInput) (out abi.CheckOutput, err error) {
 	if err != nil {
 		return out, err
 	}
+	out.Verdicts, err = judge(model, asked, out.Verdicts, in.MinSupports)
+	return out, err
+}
+
+// judge fills in a verdict for each claim of the dossier. A weak model finds
+// everything entailed, so the controls are judged along with them, and a model
+// that gets one wrong gives no verdicts.
+func judge(model *endpoint, asked dossier, verdicts []abi.Verdict, minSupports int) ([]abi.Verdict, error) {
 	instructions := entailInstructions
-	if in.MinSupports > 1 {
-		instructions += "\n\nA claim is unsupported unless at least " + strconv.Itoa(in.MinSupports) + " different documents or tools each establish all or part of it."
+	if minSupports > 1 {
+		instructions += "\n\nA claim is unsupported unless at least " + strconv.Itoa(minSupports) + " different documents or tools each establish all or part of it."
+	}
+	for _, c := range control.Claims {
+		step := inference{Claim: label(claimLabel, len(asked.Claims)), Statement: c.Statement}
+		for i := range max(minSupports, 1) {
+			step.Premises = append(step.Premises, premise{Document: label("notice-", i), Quote: c.Quote})
+		}
+		asked.Claims = append(asked.Claims, step)
 	}
 	said, err := model.askInFormat(withInstructions(instructions, []message{{Role: "user", Content: asData(&asked)}}),
-		strictFormat("judgements", judgementsSchema))
+		strictFormat("judgements", judgementsSchema(len(asked.Claims))))
 	if err != nil {
-		return out, err
+		return nil, err
 	}
-	return out, fillVerdicts(out.Verdicts, said.Content, model.model)
+	all := slices.Concat(verdicts, make([]abi.Verdict, len(control.Claims)))
+	if err := fillVerdicts(all, said.Content, model.model); err != nil {
+		return nil, err
+	}
+	for i, c := range control.Claims {
+		if passed := all[len(verdicts)+i].Ruling == abi.Pass; passed != c.Entailed {
+			guest.Warn("the model's verdicts do not count, since it misjudged the control claim: " + c.Statement)
+			return nil, nil
+		}
+	}
+	return all[:len(verdicts)], nil
 }
 
 func inContext(cited abi.Citation, sources map[string]*abi.Evidence) premise {

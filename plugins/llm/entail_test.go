@@ -1,10 +1,12 @@
 package main
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/llm/chatmock"
+	"github.com/spanseal/spanseal/plugins/llm/internal/control"
 )
 
 func claimsToCheck() abi.CheckInput {
@@ -19,9 +21,41 @@ func claimsToCheck() abi.CheckInput {
 	}
 }
 
+// judging replies with those verdicts, the last one first.
+func judging(entailed []bool) chatmock.Step {
+	var given judgements
+	for i, yes := range slices.Backward(entailed) {
+		j := judgement{label(claimLabel, i), "The source says not.", "contradicted"}
+		if yes {
+			j.Verdict = "entailed"
+		}
+		given.Judgements = append(given.Judgements, j)
+	}
+	return chatmock.Say(string(asData(&given)))
+}
+
+func rightOnControls() (entailed []bool) {
+	for _, c := range control.Claims {
+		entailed = append(entailed, c.Entailed)
+	}
+	return entailed
+}
+
+func TestOnlyAJudgeThatGetsEveryControlRightCounts(t *testing.T) {
+	for pattern := range 1 << len(control.Claims) {
+		entailed := []bool{true, true}
+		for i := range control.Claims {
+			entailed = append(entailed, pattern>>i&1 == 1)
+		}
+		host, _ := newHost(t, judging(entailed))
+		var out abi.CheckOutput
+		equal(t, host.CallJSON(exportEntail, claimsToCheck(), &out), nil)
+		equal(t, len(out.Verdicts) > 0, slices.Equal(entailed[2:], rightOnControls()))
+	}
+}
+
 func TestEntail(t *testing.T) {
-	host, mock := newHost(t, chatmock.Say(`{"judgements":[
-		{"claim":"C2","reason":"It follows.","verdict":"entailed"},{"claim":"C1","reason":"The source says not.","verdict":"contradicted"}]}`))
+	host, mock := newHost(t, judging(append([]bool{false, true}, rightOnControls()...)))
 	var out abi.CheckOutput
 	if err := host.CallJSON(exportEntail, claimsToCheck(), &out); err != nil {
 		t.Fatal(err)
@@ -35,7 +69,7 @@ func TestEntail(t *testing.T) {
 }
 
 func TestEntailShowsWhatAToolWasAsked(t *testing.T) {
-	host, mock := newHost(t, chatmock.Say(`{"judgements":[{"claim":"C1","verdict":"unsupported"}]}`))
+	host, mock := newHost(t, chatmock.Judge("unsupported"))
 	in := abi.CheckInput{
 		Evidence: []abi.Evidence{{ID: "sum", Text: "3", Asked: "1+2"}},
 		Claims:   []abi.CheckedClaim{{ID: "c", Kind: abi.Derived, Statement: "Logs last 3 years.", Supports: []abi.Citation{{Ref: "sum", Span: abi.Span{0, 1}, Quote: "3"}}}},
@@ -62,9 +96,13 @@ func TestEntailIsToldHowManyDocumentsAreNeeded(t *testing.T) {
 }
 
 func TestEntailFailsUnlessEachClaimIsJudged(t *testing.T) {
+	rest := ""
+	for i := range control.Claims {
+		rest += `,{"claim":"` + label(claimLabel, 2+i) + `","verdict":"unsupported"}`
+	}
 	const first = `{"claim":"C1","verdict":"unsupported"}`
-	for _, list := range []string{first, first + "," + first, first + `,{"claim":"C3","verdict":"entailed"}`, first + `,{"claim":"C2","verdict":"yes"}`} {
-		host, _ := newHost(t, chatmock.Say(`{"judgements":[`+list+`]}`))
+	for _, list := range []string{first, first + "," + first, first + `,{"claim":"C99","verdict":"entailed"}`, first + `,{"claim":"C2","verdict":"yes"}`} {
+		host, _ := newHost(t, chatmock.Say(`{"judgements":[`+list+rest+`]}`))
 		contains(t, failure(t, host, exportEntail, claimsToCheck()), "malformed")
 	}
 }

@@ -3,7 +3,7 @@
 // cites by quote, and the host finds the bytes or rejects the claim.
 package main
 
-//go:generate go run ../../sdk/go/codecgen request completion problem history answer brief toolReport feedback judgements dossier
+//go:generate go run ../../sdk/go/codecgen request completion problem history answer brief toolReport feedback judgements dossier ballot picked
 
 import "github.com/spanseal/spanseal/sdk/go/guest"
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/sdk/go/codec"
+	"github.com/spanseal/spanseal/sdk/go/guest"
 )
 
 // history is the state between rounds. It holds only what the model said; the
@@ -39,7 +40,11 @@ func progressOf(in abi.ReasonInput) progress {
 	return progress{len(in.Evidence), len(in.Results), len(in.Claims)}
 }
 
-func (t turn) answered() bool { return len(t.Said.ToolCalls) == 0 }
+func (t turn) calledTools() bool { return len(t.Said.ToolCalls) > 0 }
+func (t turn) answered() bool    { return !t.calledTools() }
+
+func validated(claim abi.PriorClaim) bool { return claim.Status == "validated" }
+func misquoted(claim abi.PriorClaim) bool { return slices.Contains(claim.Codes, "quote_not_found") }
 
 // mendable reports whether other words or quotes could get a claim validated.
 func mendable(claim abi.PriorClaim) bool {
@@ -61,20 +66,52 @@ func reason(in abi.ReasonInput) (out abi.ReasonOutput, err error) {
 		return out, err
 	}
 	model.quirks = past.Quirks
+	out, err = move(model, in, past)
+	if err == nil && model.cut && len(out.Claims) == 0 && out.State == nil {
+		err = errors.New("the model found no answer, but its context held only part of the evidence; raise OLLAMA_CONTEXT_LENGTH, or lower top_k")
+	}
+	return out, err
+}
+
+// move lets the model write, and falls back on [pick] if that proves too hard for it.
+func move(model *endpoint, in abi.ReasonInput, past history) (abi.ReasonOutput, error) {
+	if mode, _ := guest.Config("mode"); mode == "pick" {
+		return pick(model, in)
+	}
+	// One sentence cannot stand for several sources, or for work with tools.
+	mayPick := in.MinSupports <= 1 && !slices.ContainsFunc(past.Turns, turn.calledTools) && !slices.ContainsFunc(in.Claims, validated)
+	if mayPick && slices.ContainsFunc(in.Claims, misquoted) {
+		guest.Warn("the model misquoted, so it is asked to pick a sentence")
+		out, err := pick(model, in)
+		if _, botched := errors.AsType[unusable](err); botched {
+			return out, nil // the rejected claims tell what happened
+		}
+		return out, err
+	}
+	out, err := write(model, in, past)
+	if _, botched := errors.AsType[unusable](err); botched && mayPick {
+		guest.Warn("the model is asked to pick a sentence, since " + err.Error())
+		// An abstention will not do, or the failure would pass for a lack of evidence.
+		if easier, _ := pick(model, in); len(easier.Claims)+len(easier.Closest) > 0 {
+			return easier, nil
+		}
+	}
+	return out, err
+}
+
+// write has the model call tools, or make claims in its own words.
+func write(model *endpoint, in abi.ReasonInput, past history) (out abi.ReasonOutput, err error) {
 	tools := describeTools(in.Tools)
 	said, err := consult(model, in, past, tools)
 	if err != nil {
 		return out, err
 	}
 	now := turn{Said: said, Seen: progressOf(in)}
-	if !now.answered() {
+	if now.calledTools() {
 		out.Requests = now.toolRequests(tools, len(past.Turns))
 		out.Again = len(out.Requests) == 0 // the model has still to hear that its calls were broken
 	} else {
 		out.Claims, err = readClaims(said.Content, in)
-		if model.cut && len(out.Claims) == 0 {
-			err = errors.New("the model found no answer, but its context held only part of the evidence; raise OLLAMA_CONTEXT_LENGTH, or lower top_k")
-		}
 		// The model gets one second chance, so only its first answer waits for a verdict.
 		out.Again = len(out.Claims) > 0 && in.RoundsLeft > 0 && !slices.ContainsFunc(past.Turns, turn.answered)
 	}
@@ -97,7 +134,7 @@ func consult(model *endpoint, in abi.ReasonInput, past history, tools []tool) (m
 			return said, nil
 		}
 	}
-	said, err := model.askInFormat(withInstructions(reasonInstructions(in, false), transcript(in, past, false)), strictFormat("answer", answerSchema))
+	said, err := model.askInFormat(withInstructions(reasonInstructions(in, false), transcript(in, past, false)), strictFormat("answer", answerSchema(in)))
 	if err == nil && len(said.ToolCalls) > 0 {
 		err = malformed("it calls a tool, although none was offered", content(said.ToolCalls[0].Function.Name))
 	}

@@ -1,10 +1,14 @@
 package chatmock
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
+
+	"github.com/spanseal/spanseal/plugins/llm/internal/control"
 )
 
 // Tokens is what each completion says that it cost.
@@ -65,6 +69,10 @@ type Claim struct {
 // claim. Each quote cites the first evidence that holds it, or else E1.
 func Answer(claims ...Claim) Step {
 	return func(w http.ResponseWriter, r Request) {
+		if r.ResponseFormat != nil && r.ResponseFormat.JSONSchema.Name == "pick" {
+			pick(claims, r)(w, r)
+			return
+		}
 		list := []members{}
 		for _, claim := range claims {
 			supports := []members{}
@@ -78,22 +86,47 @@ func Answer(claims ...Claim) Step {
 	}
 }
 
+// pick replies to a request for one sentence with the first quote. It abstains
+// on the plugin's control question, as a capable model does.
+func pick(claims []Claim, r Request) Step {
+	quote := "none"
+	if len(claims) > 0 && len(claims[0].Quotes) > 0 && !strings.Contains(r.Messages[len(r.Messages)-1].Content, control.Question) {
+		quote = claims[0].Quotes[0]
+	}
+	text, _ := json.Marshal(members{"quote": quote}) // a string always encodes
+	return Say(string(text))
+}
+
 // Quote answers with one claim that is exactly its quote.
 func Quote(sentence string) Step { return Answer(Claim{sentence, []string{sentence}}) }
 
 // Judge replies as a model would to llm.entail, with one verdict for every
-// claim: "entailed", "contradicted" or "unsupported".
+// claim: "entailed", "contradicted" or "unsupported". It gets the plugin's
+// control claims right, as a capable model does.
 func Judge(verdict string) Step {
 	return func(w http.ResponseWriter, r Request) {
-		var asked struct{ Claims []struct{ Claim string } }
+		var asked struct {
+			Claims []struct{ Claim, Statement string }
+		}
 		_ = json.Unmarshal([]byte(r.Messages[len(r.Messages)-1].Content), &asked) // any other request gets no judgement
 		list := []members{}
 		for _, claim := range asked.Claims {
-			list = append(list, members{"claim": claim.Claim, "reason": "The script says so.", "verdict": verdict})
+			list = append(list, members{"claim": claim.Claim, "reason": "The script says so.", "verdict": cmp.Or(controlVerdict(claim.Statement), verdict)})
 		}
 		text, _ := json.Marshal(members{"judgements": list}) // strings always encode
 		Say(string(text))(w, r)
 	}
+}
+
+func controlVerdict(statement string) string {
+	at := slices.IndexFunc(control.Claims, func(c control.Claim) bool { return c.Statement == statement })
+	switch {
+	case at < 0:
+		return ""
+	case control.Claims[at].Entailed:
+		return "entailed"
+	}
+	return "unsupported"
 }
 
 func (r Request) sourceOf(quote string) string {
