@@ -25,7 +25,7 @@ var (
 // Library opens the documents as they were when the run was made.
 func (r *Review) Library() (*Library, error) {
 	if r.verified.Withheld {
-		return nil, ErrWithheld
+		return nil, r.whyWithheld()
 	}
 	if r.verified.Materials.Corpus == nil {
 		return nil, ErrNoDocument

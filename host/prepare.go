@@ -92,8 +92,7 @@ func (r *Runner) retrieval(ctx context.Context, spec record.Spec, offered []reco
 	return retrievers, source, nil
 }
 
-// prepare pins all that a run draws on. Reading the corpus overlaps with
-// compiling and storing the modules, since each takes about as long.
+// prepare makes a run ready to start, and logs a failure to.
 func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode, workflow record.Workflow) (draft, error) {
 	d, err := r.draft(ctx, spec, mode, workflow)
 	if err != nil {
@@ -102,10 +101,19 @@ func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode
 	if d.Asking, err = r.asking(ctx, d.corpus.name); err != nil {
 		return d, err
 	}
-	runtime := r.host.runtime
-	if err := runtime.Store.Create(); err != nil {
+	if err := r.host.runtime.Store.Create(); err != nil {
 		return d, err
 	}
+	if d, err = r.gather(ctx, d); err != nil {
+		return d, logFailure(r.host.runtime, d.Ready, err)
+	}
+	return d, nil
+}
+
+// gather pins all that a run draws on. Reading the corpus overlaps with
+// compiling and storing the modules, since each takes about as long.
+func (r *Runner) gather(ctx context.Context, d draft) (_ draft, err error) {
+	runtime := r.host.runtime
 	d.World = execute.WorldOf(d.plugins, r.pace)
 	plugins, stored := d.plugins, make(chan error, 1)
 	go func() {
@@ -121,10 +129,7 @@ func (r *Runner) prepare(ctx context.Context, spec record.Spec, mode record.Mode
 			d.addCorpus(pinned)
 		}
 	}
-	if err := cmp.Or(err, <-stored); err != nil {
-		return d, logFailure(runtime, d.Ready, err)
-	}
-	return d, nil
+	return d, cmp.Or(err, <-stored)
 }
 
 // addCorpus names a corpus in the run, with the extractors that read it. The

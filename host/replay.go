@@ -10,12 +10,6 @@ import (
 	"github.com/spanseal/spanseal/host/sandbox"
 )
 
-// erasedError is [ErrWithheld], for a run that says why.
-type erasedError struct{}
-
-func (erasedError) Error() string { return "its corpus was erased when a document in it was withdrawn" }
-func (erasedError) Unwrap() error { return ErrWithheld }
-
 // ReplayOptions say how a run is made again.
 type ReplayOptions struct {
 	// Frozen feeds back the recorded results, and runs no module.
@@ -30,11 +24,8 @@ type ReplayOptions struct {
 // Replay makes the run again, offline, and returns the first place where the two
 // differ, or nil if there is none. An error means that it could not be tried.
 func (r *Review) Replay(ctx context.Context, options ReplayOptions) (*record.Divergence, error) {
-	if r.verified.Erasure != nil {
-		return nil, fmt.Errorf("it verifies, but can no longer be replayed: %w", erasedError{})
-	}
 	if r.Withheld() {
-		return nil, fmt.Errorf("it verifies, but cannot be replayed: %w", ErrWithheld)
+		return nil, fmt.Errorf("it verifies, but cannot be replayed: %w", r.whyWithheld())
 	}
 	if !options.Frozen {
 		if err := options.affordable(r.Run.Meta.Descriptor); err != nil {

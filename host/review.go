@@ -34,7 +34,7 @@ type Review struct {
 var (
 	ErrNoRun    = store.ErrNoRun    // a name matches no run
 	ErrDamaged  = locate.ErrDamaged // a run or an export is not whole
-	ErrWithheld = errors.New("the corpus was left out of the export, or erased by a withdrawal")
+	ErrWithheld = errors.New("the corpus was left out of the export")
 )
 
 // DamagedError is [ErrDamaged], with all that verification found.
@@ -115,6 +115,19 @@ func (r *Review) Askings() (askings []LogEntry, err error) {
 // or it was erased because a document in it was withdrawn.
 func (r *Review) Withheld() bool { return r.verified.Withheld }
 
+func (r *Review) whyWithheld() error {
+	if r.verified.Erasure != nil {
+		return erasedError{}
+	}
+	return ErrWithheld
+}
+
+// erasedError is [ErrWithheld], in the words of a withdrawal.
+type erasedError struct{}
+
+func (erasedError) Error() string { return "its corpus was erased when a document in it was withdrawn" }
+func (erasedError) Unwrap() error { return ErrWithheld }
+
 // Corpus returns the listing of the run's corpus, if it has one.
 func (r *Review) Corpus() (record.Corpus, bool) {
 	if r.verified.Materials.Corpus == nil {
@@ -134,7 +147,7 @@ func (r *Review) Payload(payload record.Payload) ([]byte, error) {
 	var documents record.Cutter
 	if len(payload.Holes) > 0 {
 		if r.verified.Withheld {
-			return nil, ErrWithheld
+			return nil, r.whyWithheld()
 		}
 		documents = r.verified.Materials.Corpus
 	}

@@ -61,7 +61,7 @@ func (a *assurances) ofRuns(passed []audit.Result, options audit.Options) {
 		}
 	}
 	a.say(true, "the files are whole and agree with each other", "")
-	a.say(withheld == 0, "every citation matches its bytes and its source", "that the cited passages come from the corpus, which was left out of "+count(withheld, "run"))
+	a.say(withheld == 0, "every citation matches its bytes and its source", "that the cited passages come from the corpus, which was left out of, or erased from, "+count(withheld, "run"))
 	a.say(options.Depth == audit.ReplayFrozen, "the recorded results, fed back, give the same trace", "")
 	a.say(options.Depth == audit.Replay, "the recorded modules give each of their results and its fuel again", "that the modules give these results (not re-executed: use replay)")
 	a.say(len(options.Pins) > 0, "plugins, config, grants and limits are as in "+list(pins), "that the plugins are approved ones (unpinned: use --pin)")

@@ -25,6 +25,7 @@ var flagOf = []string{
 	"Options.MaxMemory", "--max-memory",
 	"Period.Checkpoints", "--checkpoint",
 	"PullOptions.From", "--from",
+	"RecheckOptions.Outside", "--outside",
 	"Recording.Clock", "--allow-clock",
 	"Recording.Hosts", "--allow-host",
 	"Recording.Secrets", "--allow-secret",

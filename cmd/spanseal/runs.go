@@ -18,12 +18,16 @@ const mostListed = 20
 
 func runsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "runs", GroupID: groupReview, Args: needs(),
+		Use: "runs [EXPORT]", GroupID: groupReview, Args: cobra.MaximumNArgs(1),
 		Short: "List and search past askings, newest first, or remove runs",
-		Long:  "List and search past askings, newest first. Times are local, and nothing is verified.",
+		Long: `List and search the past askings of the artifacts folder, or of an export, newest
+first. Times are local, and nothing is verified.
+
+--csv gives them all, oldest first, with each run's answer, sources and verdict.`,
 		Example: `  spanseal runs --since 2027-01-01 --outcome failed
   spanseal runs --search "parental leave" --caller ada
-  spanseal runs --cites contracts/acme.pdf`,
+  spanseal runs --cites contracts/acme.pdf
+  spanseal runs january.zip --csv > january.csv`,
 	}
 	var query runs.Query
 	flags := cmd.Flags()
@@ -31,8 +35,17 @@ func runsCommand(a *app) *cobra.Command {
 	flags.StringVar(&query.Corpus, "corpus", "", "only askings of the corpus with this `name`")
 	flags.IntVar(&query.Limit, "limit", 50, "list at most this many, or all if 0")
 	flags.StringVar(&query.After, "after", "", "go on from this `cursor` of an earlier page")
-	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, _ []string) error {
-		listed, next, err := runs.List(cmd.Context(), h, query)
+	csv := flags.Bool("csv", false, "verify the runs, and print CSV that a spreadsheet opens as text")
+	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, names []string) error {
+		if *csv {
+			return a.periodAsCSV(cmd, h, names, query)
+		}
+		lister, err := runs.OpenLister(h, names...)
+		if err != nil {
+			return err
+		}
+		defer lister.Close()
+		listed, next, err := lister.List(cmd.Context(), query)
 		if err != nil {
 			return err
 		}
@@ -86,8 +99,12 @@ func (s *screen) runs(listed []runs.Entry) {
 		if run.Damaged {
 			outcome = s.bad("damaged")
 		}
+		sealed := ""
+		if !run.SealedAt.IsZero() {
+			sealed = run.SealedAt.Local().Format(time.DateTime)
+		}
 		rows = append(rows, []styled{
-			compose("%s", short(run.RunID)), compose("%s", run.SealedAt.Local().Format(time.DateTime)),
+			compose("%s", short(run.RunID)), compose("%s", sealed),
 			compose("%s", run.Caller), compose("%s", run.Mode), outcome, abridged(run.Question),
 		})
 	}

@@ -87,11 +87,18 @@ func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOp
 	err := verifyEach(ctx, h, runs, func(i int, verified verify.Result) (err error) {
 		id := verified.Run.Meta.RunID
 		p.runs[i], p.subjects[i] = archive.Run{ID: id, FS: runs[i].FS}, sign.Subject{RunID: id, Manifest: verified.Manifest}
+		if verified.Erasure != nil {
+			p.runs[i].Erased = verified.Erasure.Blobs
+		}
 		p.runs[i].Withheld, err = options.withhold(verified)
 		return err
 	})
+	erased := 0
 	for _, run := range p.runs {
-		p.Runs = append(p.Runs, run.ID)
+		p.Runs, erased = append(p.Runs, run.ID), erased+min(len(run.Erased), 1)
+	}
+	if erased > 0 && options.WithCorpus {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("a withdrawal erased the corpus of %d of the runs, so those can be verified but not replayed", erased))
 	}
 	slices.Sort(p.Runs)
 	p.Runs = slices.Compact(p.Runs)
@@ -102,7 +109,7 @@ func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOp
 func (o ExportOptions) withhold(verified verify.Result) ([]record.Digest, error) {
 	id := verified.Run.Meta.RunID
 	switch {
-	case o.WithCorpus && verified.Withheld:
+	case o.WithCorpus && verified.Withheld && verified.Erasure == nil:
 		return nil, fmt.Errorf("%s: %w that it came in", id, host.ErrWithheld)
 	case o.WithCorpus:
 		return nil, nil

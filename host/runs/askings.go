@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -47,6 +48,8 @@ type facts struct {
 	corpus                     record.Digest
 	// modules has a space before each digest.
 	modules string
+	// supplied means that the documents came with the question, and so had no name.
+	supplied bool
 }
 
 func newAsking(entry log.Entry) *asking {
@@ -54,9 +57,10 @@ func newAsking(entry log.Entry) *asking {
 	for _, module := range entry.Modules {
 		modules.WriteString(" " + string(module))
 	}
+	supplied := entry.Corpus == "" && entry.CorpusDigest != "" && !entry.Imported
 	return &asking{
 		place: place{entry.Time, entry.Index, entry.RunID}, manifest: entry.Manifest,
-		facts: unique.Make(facts{entry.Caller, entry.Corpus, entry.Preset, entry.Mode, entry.Outcome, entry.CorpusDigest, modules.String()}),
+		facts: unique.Make(facts{entry.Caller, entry.Corpus, entry.Preset, entry.Mode, entry.Outcome, entry.CorpusDigest, modules.String(), supplied}),
 	}
 }
 
@@ -69,14 +73,16 @@ type place struct {
 
 const (
 	unlogged     = -1
-	cursorFormat = "%d.%d.%s"
+	cursorFormat = "%d.%d.%d.%s"
 )
 
 func (p place) compare(other place) int {
 	return cmp.Or(p.time.Compare(other.time), cmp.Compare(p.index, other.index), strings.Compare(p.id, other.id))
 }
 
-func (p place) cursor() string { return fmt.Sprintf(cursorFormat, p.time.UnixNano(), p.index, p.id) }
+func (p place) cursor() string {
+	return fmt.Sprintf(cursorFormat, p.time.Unix(), p.time.Nanosecond(), p.index, p.id)
+}
 
 // before returns the askings that are older than a cursor, whose own may have gone.
 func before(askings []*asking, cursor string) ([]*asking, error) {
@@ -84,11 +90,11 @@ func before(askings []*asking, cursor string) ([]*asking, error) {
 		return askings, nil
 	}
 	var at place
-	var nanos int64
-	if _, err := fmt.Sscanf(cursor, cursorFormat, &nanos, &at.index, &at.id); err != nil || !store.ValidID(at.id) {
+	var seconds, nanos int64
+	if _, err := fmt.Sscanf(cursor, cursorFormat, &seconds, &nanos, &at.index, &at.id); err != nil || !store.ValidID(at.id) {
 		return nil, fmt.Errorf("%w: %.100q is not a cursor from an earlier page", ErrQuery, cursor)
 	}
-	at.time = time.Unix(0, nanos)
+	at.time = time.Unix(seconds, nanos)
 	end, _ := slices.BinarySearchFunc(askings, at, func(a *asking, at place) int { return a.compare(at) })
 	return askings[:end], nil
 }
@@ -259,23 +265,23 @@ func (h *history) relist(s *store.Store, changed time.Time) error {
 			continue
 		}
 		if known[id] == nil {
-			known[id] = askingByHand(s, run)
+			stored, _ := openFolder(s.RunDir(id)) // a page leaves out one that has gone
+			known[id] = askingByHand(run, stored.FS, modified(s.RunDir(id)))
 		}
 		h.byHand = append(h.byHand, known[id])
 	}
 	return nil
 }
 
-// askingByHand stands for the asking of a run that the log lacks. It has the
-// time of the run's folder, and no caller.
-func askingByHand(s *store.Store, run *run) *asking {
-	dir := s.RunDir(run.id)
-	var entry log.Entry
-	if folder, err := store.OpenDir(dir); err == nil {
-		meta, _ := readMeta(folder) // what it does not say stays empty
-		entry = execute.Summarise(&record.Run{Meta: meta})
+// askingByHand stands for the asking of a run that the log lacks. It has no caller,
+// and what else the run's folder does not say stays empty.
+func askingByHand(run *run, folder fs.FS, when time.Time) *asking {
+	var meta record.Meta
+	if folder != nil {
+		meta, _ = readMeta(folder)
 	}
-	entry.RunID, entry.Index, entry.Time = run.id, unlogged, modified(dir)
+	entry := execute.Summarise(&record.Run{Meta: meta})
+	entry.RunID, entry.Index, entry.Time, entry.Imported = run.id, unlogged, when, true
 	asking := newAsking(entry)
 	asking.run = run
 	return asking

@@ -24,7 +24,9 @@ import (
 // the run.
 type gist struct {
 	question, answer string
-	sources          []string
+	// given is the answer that a check was given.
+	given   string
+	sources []string
 	// manifest is the digest of the manifest, if the files that were read match it.
 	manifest record.Digest
 }
@@ -35,7 +37,7 @@ func readGist(folder fs.FS) (g gist, err error) {
 	specText, specErr := store.ReadFile(folder, record.SpecFile, 2*record.MaxSpecBytes)
 	var spec record.Spec
 	if json.Unmarshal(specText, &spec) == nil {
-		g.question = spec.Description
+		g.question, g.given = spec.Description, spec.Answer
 	}
 	var citations citations
 	trace, traceErr := scanTrace(folder, citations.read)
@@ -124,11 +126,11 @@ func readMeta(folder fs.FS) (meta record.Meta, err error) {
 	return meta, err
 }
 
-// modified returns the start of 1970 for a folder that has gone.
+// modified returns the zero time for a folder that has gone.
 func modified(dir string) time.Time {
 	info, err := os.Lstat(dir)
 	if err != nil {
-		return time.Unix(0, 0)
+		return time.Time{}
 	}
 	return info.ModTime().UTC()
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/parallel"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
@@ -40,24 +41,31 @@ func List(ctx context.Context, h *host.Host, query Query) (page []Entry, next st
 // Lister is for a program that lists again and again: it reads only what is new,
 // whichever process made it. It is safe for concurrent use.
 type Lister struct {
-	// store is nil for an export.
-	store   *store.Store
-	open    func(id string) (fs.FS, error)
+	host *host.Host
+	// store is that of the artifacts folder, or else named has the runs by their ids.
+	store  *store.Store
+	named  map[string]locate.Run
+	close  func()
+	oneRun bool
+
 	history history
 	learner learner
 }
 
 // NewLister returns one for a host's artifacts folder.
-func NewLister(h *host.Host) *Lister { return listerOf(store.Open(h.Options().ArtifactsDir)) }
+func NewLister(h *host.Host) *Lister {
+	return &Lister{host: h, store: store.Open(h.Options().ArtifactsDir)}
+}
 
-func listerOf(s *store.Store) *Lister {
-	return &Lister{store: s, open: func(id string) (fs.FS, error) { return store.OpenDir(s.RunDir(id)) }}
+func openFolder(dir string) (stored verify.Stored, err error) {
+	stored.FS, err = store.OpenDir(dir)
+	return stored, err
 }
 
 // Mark records whether verification found a run damaged, for later listings to show.
 func (l *Lister) Mark(id string, damaged bool) {
 	if damaged {
-		_, _ = l.history.refresh(l.store) // the next listing meets the same error
+		_, _ = l.askings() // the next listing meets the same error
 	}
 	if run := l.history.find(id); run != nil {
 		run.damaged.Store(damaged)
@@ -66,16 +74,11 @@ func (l *Lister) Mark(id string, damaged bool) {
 
 // List is as the function [List].
 func (l *Lister) List(ctx context.Context, query Query) (page []Entry, next string, err error) {
-	askings, err := l.history.refresh(l.store)
-	if err != nil {
+	if query, err = query.checked(); err != nil {
 		return nil, "", err
 	}
-	return l.page(ctx, askings, query)
-}
-
-// page selects among askings, which are oldest first.
-func (l *Lister) page(ctx context.Context, askings []*asking, query Query) (page []Entry, next string, err error) {
-	if query, err = query.checked(); err != nil {
+	askings, err := l.askings()
+	if err != nil {
 		return nil, "", err
 	}
 	if askings, err = before(askings, query.After); err != nil {
@@ -163,15 +166,15 @@ func (s *selector) holdsDocument(a *asking) (bool, error) {
 }
 
 func (s *selector) corpusHolds(id string) (bool, error) {
-	folder, err := s.open(id)
-	if err != nil {
-		return false, nil // it has just gone
+	stored, err := s.open(id)
+	if err != nil || len(stored.Withheld) > 0 {
+		return false, nil // the run has gone, or an export left its corpus out
 	}
-	digest, err := corpusDigestIn(folder)
+	digest, err := corpusDigestIn(stored.FS)
 	if holds, known := s.holds[digest]; known || digest == "" {
 		return holds, err
 	}
-	snapshot, err := corpus.Open(digest, blob.FromRun(folder))
+	snapshot, err := corpus.Open(digest, blob.FromRun(stored.FS))
 	if err != nil {
 		return false, err
 	}
@@ -181,9 +184,9 @@ func (s *selector) corpusHolds(id string) (bool, error) {
 
 // read returns the gist of an asking's run, and whether that is as it was sealed.
 func (l *Lister) read(a *asking) (g gist, sound bool, err error) {
-	folder, err := l.open(a.id)
+	stored, err := l.open(a.id)
 	if err == nil {
-		g, err = readGist(folder)
+		g, err = readGist(stored.FS)
 	}
 	return g, g.manifest != "" && (a.manifest == "" || a.manifest == g.manifest), err
 }
@@ -193,7 +196,7 @@ func (l *Lister) entry(a *asking) Entry {
 	facts := a.facts.Value()
 	e := Entry{
 		RunID: a.id, SealedAt: a.time, Caller: facts.caller, Mode: facts.mode, Outcome: facts.outcome,
-		Corpus: facts.corpus, CorpusName: facts.corpusName, Preset: facts.preset,
+		Corpus: facts.corpus, CorpusName: facts.corpusName, Preset: facts.preset, supplied: facts.supplied,
 	}
 	if a.index != unlogged {
 		e.Index = new(a.index)
@@ -208,10 +211,8 @@ func (l *Lister) entry(a *asking) Entry {
 			return e
 		}
 	}
-	if l.store != nil {
-		e.RunDir = l.store.RunDir(a.id)
-	}
-	e.Question, e.Answer, e.Sources = g.question, g.answer, g.sources
+	e.RunDir = l.dir(a.id)
+	e.Question, e.Answer, e.GivenAnswer, e.Sources = g.question, g.answer, g.given, g.sources
 	e.Damaged = (!sound && !verify.Unavailable(err)) || a.run.damaged.Load()
 	return e
 }

@@ -46,13 +46,15 @@ type Entry struct {
 	RunDir string `json:"run_dir,omitzero"`
 	// Index is the asking's place in the log. A run that was copied in by hand has none.
 	Index *int64 `json:"entry,omitzero"`
-	// SealedAt is when this asking was given its run.
-	SealedAt time.Time      `json:"sealed_at"`
+	// SealedAt is when this asking was given its run. An export without a log does not say.
+	SealedAt time.Time      `json:"sealed_at,omitzero"`
 	Caller   string         `json:"caller,omitzero"`
 	Mode     record.Mode    `json:"mode"`
 	Outcome  record.Outcome `json:"outcome"`
 	Question string         `json:"question"`
 	Answer   string         `json:"answer,omitzero"`
+	// GivenAnswer is the one that a check was given. Answer has only what it validated.
+	GivenAnswer string `json:"given_answer,omitzero"`
 	// Sources are the documents that the answer cites, or that a search found.
 	Sources []string        `json:"sources"`
 	Modules []record.Digest `json:"modules"`
@@ -67,6 +69,9 @@ type Entry struct {
 	// Absent means that the run is no longer there, and Removed that the log says why.
 	Absent  bool `json:"absent,omitzero"`
 	Removed bool `json:"removed,omitzero"`
+
+	// supplied means that the documents came with the question.
+	supplied bool
 }
 
 // maxQueryText bounds [Query.Text], in bytes.

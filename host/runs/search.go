@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,7 +30,8 @@ type words struct {
 const maxSearched = 4000
 
 func wordsOf(g gist) *words {
-	return &words{fold(fmt.Sprintf("%.*s\n%.*s", maxSearched, g.question, maxSearched, g.answer)), g.sources}
+	text := fmt.Sprintf("%.*s\n%.*s", maxSearched, g.question, maxSearched, cmp.Or(g.given, g.answer))
+	return &words{fold(text), g.sources}
 }
 
 // fold drops the case, accents and ligatures that a searcher may type otherwise.

@@ -17,20 +17,27 @@ import (
 
 const defaultPage, maxPage = 50, 1000
 
-func (s *Server) listRuns(x *exchange) error {
-	query := runs.Query{Limit: defaultPage}
-	err := x.parameters(parameters{
+// listed returns the page of askings that a request selects.
+func (s *Server) listed(x *exchange, usual, most int) (listed []runs.Entry, next string, err error) {
+	query := runs.Query{Limit: usual}
+	err = x.parameters(parameters{
 		"after": text(&query.After), "outcome": text(&query.Outcome), "module": text(&query.Module), "document": text(&query.Document),
 		"q": text(&query.Text), "caller": text(&query.Caller), "corpus": text(&query.Corpus), "cites": text(&query.Cites),
-		"since": instant(&query.Since), "until": instant(&query.Until), "limit": count(&query.Limit, maxPage),
+		"since": instant(&query.Since), "until": instant(&query.Until), "limit": count(&query.Limit, most),
 	})
 	if err != nil {
-		return err
+		return nil, "", err
 	}
-	listed, next, err := s.runs.List(x.request.Context(), s.own(x, query))
+	listed, next, err = s.runs.List(x.request.Context(), s.own(x, query))
 	if errors.Is(err, runs.ErrQuery) {
-		return invalid("invalid_request", err)
-	} else if err != nil {
+		err = invalid("invalid_request", err)
+	}
+	return listed, next, err
+}
+
+func (s *Server) listRuns(x *exchange) error {
+	listed, next, err := s.listed(x, defaultPage, maxPage)
+	if err != nil {
 		return err
 	}
 	for i := range listed {

@@ -44,6 +44,7 @@ var probes = map[string]probe{
 	"POST /v1/calls":             {may: forAskers, body: `{"plugin": "echo", "function": "run"}`},
 	"GET /v1/plugins":            {may: forUsers},
 	"GET /v1/runs":               {may: forUsers},
+	"GET /v1/rechecks":           {may: forAuditors},
 	"GET /v1/runs/{id}":          {may: forReaders},
 	"GET /v1/runs/{id}/manifest": {may: forReaders},
 	"GET /v1/runs/{id}/trace":    {may: forReaders},

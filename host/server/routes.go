@@ -43,6 +43,7 @@ func (s *Server) routes() []route {
 		{"POST /v1/calls", askers, gated, s.call},
 		{"GET /v1/plugins", anyRole, gated, s.listPlugins},
 		{"GET /v1/runs", anyRole, gated, s.listRuns},
+		{"GET /v1/rechecks", auditors, gated, s.recheck},
 		{"GET /v1/runs/{id}", anyRole, gated, s.reviewing(showRun)},
 		{"GET /v1/runs/{id}/manifest", anyRole, gated, s.reviewing(showManifest)},
 		{"GET /v1/runs/{id}/trace", anyRole, gated, s.reviewing(showTrace)},

@@ -61,6 +61,8 @@ type Run struct {
 	FS fs.FS
 	// Withheld are blobs that its manifest lists and the export leaves out.
 	Withheld []record.Digest
+	// Erased are blobs that it lists and no longer has. Another run may bring them.
+	Erased []record.Digest
 }
 
 // Contents are what an export holds.
@@ -151,7 +153,15 @@ func gather(runs []Run, excerpt log.Excerpt) (map[string]item, error) {
 			}
 		}
 	}
+	for _, run := range runs {
+		for _, digest := range run.Erased {
+			if items[record.BlobPath(digest)].open == nil {
+				contents.Withheld = append(contents.Withheld, digest)
+			}
+		}
+	}
 	slices.Sort(contents.Withheld)
+	contents.Withheld = slices.Compact(contents.Withheld)
 	text, err := contents.text()
 	if err == nil && len(text) > maxIndex {
 		err = fmt.Errorf("the list of withheld blobs is %w of %d MiB", store.ErrLimit, maxIndex>>20)
@@ -169,6 +179,9 @@ func (r Run) addTo(items map[string]item) error {
 		return err
 	}
 	manifest.Files[record.ManifestFile] = record.Sum(text)
+	for _, digest := range r.Erased {
+		delete(manifest.Files, record.BlobPath(digest))
+	}
 	for name, digest := range manifest.Files {
 		entry := entryName(r.ID, name)
 		if isBlob(name) && name != record.BlobPath(digest) {

@@ -18,6 +18,7 @@ import (
 
 func init() {
 	children["small disk"] = smallDisk
+	children["filled disk"] = filledDisk
 	children["small files"] = smallFiles
 }
 
@@ -76,8 +77,29 @@ func smallDisk(outer *Store, _ string) {
 	expect(failures > 5 && successes > 0, failures, successes)
 }
 
-func TestFullDisk(t *testing.T) {
-	command := child("small disk", t.TempDir(), "")
+// filledDisk removes more runs than the reserve alone has room to log.
+func filledDisk(outer *Store, _ string) {
+	if err := syscall.Mount("tmpfs", outer.dir, "tmpfs", 0, "size=32m"); err != nil {
+		fmt.Print("cannot mount: ", err)
+		return
+	}
+	s := Open(filepath.Join(outer.dir, "artifacts"))
+	var ids []string
+	for i := range 5 * removedAtOnce {
+		ids = append(ids, filepath.Base(seal(s, strconv.Itoa(i))))
+	}
+	must.Do(s.Close())
+	err := os.WriteFile(filepath.Join(outer.dir, "filler"), make([]byte, 32<<20), 0o600)
+	expect(errors.Is(err, syscall.ENOSPC), err)
+	must.Get(s.Remove(context.Background(), ids, false))
+	expect(len(must.Get(s.Removed())) == len(ids) && exists(s.path(reserveFile)), "not all are gone, or there is no new reserve")
+}
+
+func TestFullDisk(t *testing.T)                  { onItsOwnDisk(t, "small disk") }
+func TestRunsAreRemovedOnAFullDisk(t *testing.T) { onItsOwnDisk(t, "filled disk") }
+
+func onItsOwnDisk(t *testing.T, name string) {
+	command := child(name, t.TempDir(), "")
 	// In namespaces of its own, the child may mount, and nobody else sees it.
 	command.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
