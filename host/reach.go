@@ -26,7 +26,7 @@ func (r *Runner) Reaching(ctx context.Context) (names []string, err error) {
 // do not count: neither the files of a first-party plugin, nor what llm talks to.
 func reaches(p *plugin.Resolved) bool {
 	if p.Kind != record.PluginModule {
-		return p.Name != AgentReasoner.Plugin() || p.Kind != record.PluginAgent
+		return p.Kind != record.PluginAgent // which is the caller's own
 	}
 	hasFiles := len(p.Files) > 0 && p.Source.Builtin == ""
 	hasNetwork := len(p.Grants.HTTP) > 0 && p.Source.Builtin != "llm"

@@ -34,8 +34,6 @@ type Options struct {
 	Run host.RunOptions
 	// Runner, if set, is one from [NewRunner] that several servers share, in place of Run.
 	Runner *host.Runner
-	// Caller, if set, says whom the log names for a request over HTTP.
-	Caller func(http.Header) host.Caller
 	// Ended, if set, is told of each run as it is sealed, or of why it could
 	// not be. It may be called from any goroutine.
 	Ended func(*host.Result, error)
@@ -92,7 +90,6 @@ func New(ctx context.Context, h *host.Host, options Options) (*Server, error) {
 	s.protocol = sdk.NewServer(&sdk.Implementation{Name: "spanseal", Version: host.Version()}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	s.protocol.AddReceivingMiddleware(s.nameCaller)
 	s.addMoves()
 	if err := s.addTools(tools); err != nil {
 		return nil, err

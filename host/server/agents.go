@@ -42,7 +42,7 @@ func (s *Server) converse(x *exchange) error {
 	// address, which is also what a proxy sends. A rebound page has no token.
 	request.Host = "localhost"
 	create := func() (*mcp.Server, error) {
-		agents, err := s.newAgents(s.life, runner, x.who)
+		agents, err := s.newAgents(s.life, runner)
 		if err != nil {
 			// If the corpus is the cause, that is what the caller is told.
 			return nil, cmp.Or(pin(s.life, runner), err)
@@ -115,14 +115,8 @@ func hasPlugins(who access.Identity, plugins []string) bool {
 	return !slices.ContainsFunc(plugins, func(plugin string) bool { return !who.HasPlugin(plugin) })
 }
 
-func (s *Server) newAgents(ctx context.Context, runner *host.Runner, who access.Identity) (*mcp.Server, error) {
-	return mcp.New(ctx, s.host, mcp.Options{
-		Runner: runner, Ended: s.conversationEnded, Conceal: s.conversationFailed,
-		Caller: func(header http.Header) host.Caller {
-			caller, _ := callerOf(header, who) // the request would have been refused
-			return caller
-		},
-	})
+func (s *Server) newAgents(ctx context.Context, runner *host.Runner) (*mcp.Server, error) {
+	return mcp.New(ctx, s.host, mcp.Options{Runner: runner, Ended: s.conversationEnded, Conceal: s.conversationFailed})
 }
 
 // checkAgents keeps a server from starting whose tools cannot be offered over MCP.
@@ -131,7 +125,7 @@ func (s *Server) checkAgents(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	agents, err := s.newAgents(ctx, runner.Runner, access.Operator())
+	agents, err := s.newAgents(ctx, runner.Runner)
 	if err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func (s *Server) routes() []route {
 		{"GET /v1/log/state", auditors, gated, s.showLogState},
 		{"GET /v1/log/export", auditors, gated, s.exportPeriod},
 		{"POST /mcp", askers, gated, s.converse},
-		// A stream lasts as long as its session, of which there are only so many.
+		// Ending a session makes room, so it does not wait for any.
 		{"GET /mcp", askers, paced, s.converse},
 		{"DELETE /mcp", askers, paced, s.converse},
 	}
