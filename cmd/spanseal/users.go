@@ -35,8 +35,8 @@ kept in the artifacts folder, and a running server knows of them at once.`,
 	var user access.User
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&user.Role), "role", "", "the user's `role`: asker, auditor or admin")
-	flags.StringArrayVar(&user.Corpora, "corpus", nil, "let an asker use the corpus of this `name`; may be repeated")
-	flags.StringArrayVar(&user.Plugins, "plugin", nil, "let an asker use the plugin of this `name`, which reaches files or the network; may be repeated")
+	flags.StringSliceVar(&user.Corpora, "corpus", nil, "let an asker use the corpus of this `name`; may be repeated")
+	flags.StringSliceVar(&user.Plugins, "plugin", nil, "let an asker use the plugin of this `name`, which reaches files or the network; may be repeated")
 	_ = cmd.MarkFlagRequired("role") // the flag exists
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) error {
 		user.Name = args[0]

@@ -181,14 +181,17 @@ func (c *catalog) defaultCorpus(who access.Identity) string {
 // corpus returns the one that a caller chose, or else their default. That is
 // empty only on a server that has no corpus at all.
 func (c *catalog) corpus(who access.Identity, chosen string) (string, error) {
-	if chosen != "" && !slices.Contains(c.corporaOf(who), chosen) {
+	usual := c.defaultCorpus(who)
+	switch {
+	case slices.Contains(c.corporaOf(who), chosen):
+		return chosen, nil
+	case chosen != "" && (usual == "" || chosen != filepath.Base(usual)):
 		return "", c.aboutCorpora(who, "no_such_corpus", "there is no corpus of that name")
-	}
-	corpus := cmp.Or(chosen, c.defaultCorpus(who))
-	if corpus == "" && (len(c.corpora) > 0 || c.defaults.Corpus != "") {
+	case usual == "" && (len(c.corpora) > 0 || c.defaults.Corpus != ""):
 		return "", c.aboutCorpora(who, "no_corpus", "you have no default corpus")
+	default:
+		return usual, nil
 	}
-	return corpus, nil
 }
 
 func (c *catalog) aboutCorpora(who access.Identity, code, detail string) problem {

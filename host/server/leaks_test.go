@@ -186,22 +186,28 @@ func TestWhatIsTakenAwayTakesItsRunsAlong(t *testing.T) {
 	}
 }
 
-func TestAnAskersDefaultCorpusIsOneOfTheirOwn(t *testing.T) {
+func TestAnAskersCorpusIsOneOfTheirOwn(t *testing.T) {
 	dir := t.TempDir()
 	for _, c := range []struct {
 		served string
 		given  []string
+		chosen string
 		want   string // empty if there is none
 	}{
-		{"", nil, ""},
-		{"", []string{"ships"}, "ships"},
-		{"", []string{"ships", "default"}, "default"},
-		{dir + "/manuals", []string{"manuals"}, dir + "/manuals"},
-		{dir + "/manuals", []string{"ships", "default"}, ""},
-		{dir + "/ships", []string{"ships"}, "ships"},
+		{"", nil, "", ""},
+		{"", nil, "default", ""},
+		{"", nil, ".", ""},
+		{"", []string{"ships"}, "", "ships"},
+		{"", []string{"ships", "default"}, "", "default"},
+		{dir + "/manuals", []string{"manuals"}, "", dir + "/manuals"},
+		{dir + "/manuals", []string{"manuals"}, "manuals", dir + "/manuals"},
+		{dir + "/manuals", []string{"manuals"}, dir + "/manuals", ""},
+		{dir + "/manuals", []string{"ships"}, "manuals", ""},
+		{dir + "/manuals", []string{"ships", "default"}, "", ""},
+		{dir + "/ships", []string{"ships"}, "", "ships"},
 	} {
 		catalog := &catalog{corpora: []string{"default", "ships"}, defaults: host.RunOptions{Corpus: cmp.Or(c.served, "default")}}
-		got, err := catalog.corpus(access.Identity{Roles: []access.Role{access.Asker}, Corpora: c.given}, "")
+		got, err := catalog.corpus(access.Identity{Roles: []access.Role{access.Asker}, Corpora: c.given}, c.chosen)
 		if got != c.want || (err == nil) != (c.want != "") {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -18,13 +17,13 @@ func TestTheTokenGuardsAllButHealthAndTheShell(t *testing.T) {
 	id := s.send("POST /v1/runs", invoices).result().RunID
 	lines := []string{"GET /elsewhere", "PUT /v1/runs"}
 	for _, route := range s.routes() {
-		lines = append(lines, strings.NewReplacer("{id}", id, "{$}", "").Replace(route.pattern))
+		lines = append(lines, probe{}.line(route.pattern, id))
 	}
 	for _, line := range lines {
 		for _, header := range []string{"", "Bearer", "Bearer " + testToken[1:], "Bearer " + testToken + "x", "Basic " + testToken, testToken} {
 			request := s.request(line+"?access_token="+testToken, nil)
 			request.Header.Set("Authorization", header)
-			if got := s.do(request); !slices.Contains([]string{"GET /health", "GET /", "GET /page.css", "GET /page.js"}, line) {
+			if got := s.do(request); !slices.Contains([]string{"GET /health", "GET /", "GET /page/main.js"}, line) {
 				got.refused(http.StatusUnauthorized, "unauthorized")
 			} else if got.StatusCode != http.StatusOK {
 				t.Errorf("%s: %s", line, got.Status)
