@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,10 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/host"
 )
 
 // busyOffice has a project whose every run makes two requests to a mock, one
@@ -62,15 +67,15 @@ func (o *office) wantWhole(audit string, reported []string) {
 	}
 }
 
-// killBatch kills one at a random moment, and returns the runs that it had reported.
-func (o *office) killBatch(seed int, r *rand.Rand) ([]string, error) {
+// killBatch kills one at a random moment, and returns what it had reported.
+func (o *office) killBatch(seed int, r *rand.Rand) (string, error) {
 	batch := o.command("spanseal", "batch", "specs.jsonl", "--json", "--concurrency", "3", "--seed", strconv.Itoa(seed))
 	pipe, err := batch.StdoutPipe()
 	if err == nil {
 		err = batch.Start()
 	}
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	// Waiting for lines puts most kills among seals, however slow the machine.
 	lines, out := bufio.NewReader(pipe), ""
@@ -84,7 +89,32 @@ func (o *office) killBatch(seed int, r *rand.Rand) ([]string, error) {
 	if _ = batch.Wait(); batch.ProcessState.Exited() && !batch.ProcessState.Success() && filepath.Separator == '/' {
 		err = fmt.Errorf("the batch failed by itself: %s%s", out, rest)
 	}
-	return runIDs(out + string(rest)), err
+	return out + string(rest) + "\n", err
+}
+
+// wantLogged requires an entry of its own for each result, and a log that passes.
+func (o *office) wantLogged(results string) {
+	o.t.Helper()
+	logged := map[int64]string{}
+	for line := range strings.Lines(o.spanseal(0, "log", "--json", "--event", "asked")) {
+		var entry host.LogEntry
+		o.ok(json.Unmarshal([]byte(line), &entry))
+		logged[entry.Index] = entry.RunID
+	}
+	given := regexp.MustCompile(`"run_id":"(\w+)","run_dir":"[^"]*","entry":(\d+),`).FindAllStringSubmatch(results, -1)
+	if len(given) == 0 {
+		o.t.Error("no result names its entry")
+	}
+	for _, result := range given {
+		index, err := strconv.ParseInt(result[2], 10, 64)
+		if err != nil || logged[index] != result[1] {
+			o.t.Errorf("%s was given as entry %d, which is %q", result[1], index, logged[index])
+		}
+		delete(logged, index)
+	}
+	o.spanseal(0, "keygen", "operator")
+	o.spanseal(0, "checkpoint", "--key", "operator.key", "-o", "kept")
+	o.wantAll(o.spanseal(0, "verify", "artifacts", "--key", "operator.pub", "--checkpoint", "kept"), "none is left out")
 }
 
 func TestKilledBatchesOnOneFolderLeaveEveryRunWholeOrAbsent(t *testing.T) {
@@ -94,24 +124,25 @@ func TestKilledBatchesOnOneFolderLeaveEveryRunWholeOrAbsent(t *testing.T) {
 		kills = 20
 	}
 	// Two at a time make the same runs, while others prune beside them.
-	var reported [2][]string
+	var reported [2]string
 	var workers sync.WaitGroup
 	for worker := range reported {
 		workers.Go(func() {
 			r := rand.New(rand.NewPCG(uint64(worker), 0))
 			for seed := range kills / 2 {
-				ids, err := o.killBatch(seed, r)
+				out, err := o.killBatch(seed, r)
 				if err == nil && seed%10 == 5 {
 					err = o.command("spanseal", "prune").Run()
 				}
-				if reported[worker] = append(reported[worker], ids...); err != nil {
+				reported[worker] += out
+				if err != nil {
 					t.Error(err)
 				}
 			}
 		})
 	}
 	workers.Wait()
-	all := slices.Concat(reported[:]...)
+	all := runIDs(reported[0] + reported[1])
 	if len(all) < kills/2 {
 		t.Fatalf("only %d runs were reported", len(all))
 	}
@@ -123,6 +154,7 @@ func TestKilledBatchesOnOneFolderLeaveEveryRunWholeOrAbsent(t *testing.T) {
 	}
 	o.spanseal(0, "prune")
 	o.wantWhole("replay", all)
+	o.wantLogged(reported[0] + reported[1])
 	t.Logf("%d runs were reported. %s", len(all), recovered[strings.LastIndex(recovered, "Recovered"):])
 }
 

@@ -92,9 +92,12 @@ func (s *screen) entries(entries iter.Seq2[host.LogEntry, error]) (failure error
 }
 
 func details(entry host.LogEntry) string {
-	parts := []string{string(entry.Outcome), entry.Corpus, entry.Subject}
-	if entry.Event == host.EventLocked {
+	parts := []string{string(entry.Outcome), entry.Corpus}
+	switch entry.Event {
+	case host.EventLocked:
 		parts = append(parts, short(entry.Lock))
+	case host.EventUsers:
+		parts = append(parts, entry.Subject)
 	}
 	if entry.Repeat {
 		parts = append(parts, "repeat")

@@ -27,6 +27,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	_ "github.com/spanseal/spanseal/host/internal/testkit/seeded"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/runs"
 )
 
 // office is an operator's folder and key. Its plugin "dice" gives another result
@@ -200,7 +201,7 @@ func TestEveryEditOfAnExportsRunsIsCaught(t *testing.T) {
 	}
 	o.expect(write(sound), o.signed, "passed passed, log passed")
 
-	rapid.Check(t, func(t *rapid.T) {
+	editOnce := func(t *rapid.T) {
 		edited, i := archive.Contents{Runs: slices.Clone(sound.Runs), Log: maps.Clone(sound.Log)}, rapid.IntRange(0, 1).Draw(t, "run")
 		switch rapid.SampledFrom([]string{"drop", "add", "swap", "change", "producer", "period"}).Draw(t, "edit") {
 		case "drop":
@@ -226,6 +227,11 @@ func TestEveryEditOfAnExportsRunsIsCaught(t *testing.T) {
 		if !slices.ContainsFunc(report.Verdicts(), audit.Verdict.Failed) {
 			t.Fatalf("%+v", report)
 		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		for range 10 {
+			editOnce(t)
+		}
 	})
 }
 
@@ -243,5 +249,25 @@ func TestEntriesOfAnExportAsCSV(t *testing.T) {
 	}
 	if err := audit.WriteCSV(io.Discard, audit.Entries(t.TempDir(), host.LogQuery{})); err == nil {
 		t.Error("a folder with no log has entries")
+	}
+}
+
+func TestAPeriodWithAWithdrawalIsExported(t *testing.T) {
+	o := newOffice(t)
+	ask := func(question string, texts ...string) {
+		must.Get(o.Ask(t.Context(), question, host.RunOptions{Preset: "lexical", Documents: desk.Texts(texts...)}))
+	}
+	const invoices, salary = "Invoices are kept for seven years.", "Ada earns a salary of ninety crowns."
+	ask("How long are invoices kept?", invoices, salary)
+	ask("What salary does Ada earn?", invoices, salary)
+	o.Put("spanseal.yaml", "")
+	o.Reopen()
+	must.Get(runs.Withdraw(t.Context(), o.Host, "b", false))
+	ask("How long are invoices kept?", invoices)
+	export := o.export(audit.Period{})
+	o.expect(export, audit.Options{Depth: audit.Replay}, "could_not_check passed removed, log passed")
+	o.expect(export, o.signed, "passed passed removed, log passed")
+	if strings.Contains(desk.ContentOf(t, export), "ninety crowns") {
+		t.Error("the export has the withdrawn text")
 	}
 }
