@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
@@ -41,14 +42,12 @@ func (h *Host) Lock(ctx context.Context) (*Locked, error) {
 			catalog.Keep(resolved)
 		}
 	}
+	before, _ := os.ReadFile(locked.Path) // any failure counts as a change
 	if err := project.WriteLock(locked.Path, locked.Lock); err != nil {
 		return nil, err
 	}
-	if !locked.First && len(locked.Changes) == 0 {
-		return locked, nil
-	}
 	digest, err := project.LockDigest(locked.Lock)
-	if err == nil {
+	if err == nil && digest != record.Sum(before) {
 		_, err = h.Log().Append(ctx, LogEntry{Event: EventLocked, Lock: digest})
 	}
 	return locked, err

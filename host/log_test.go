@@ -40,6 +40,9 @@ func TestEveryAskingIsAnEntry(t *testing.T) {
 	const trace = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
 	must.Get(d.Lock(t.Context()))
 	must.Get(d.Lock(t.Context()))
+	// An open host keeps to the lock that it first read.
+	d.OK(d.Close())
+	d.Host = must.Get(host.Open(d.Options()))
 	ctx := host.WithCaller(t.Context(), host.Caller{Name: "ada", Labels: map[string]string{"ticket": "7", "site": "hers"}, Traceparent: trace})
 	options := host.RunOptions{Corpus: d.Path("policies"), Preset: "lexical", Labels: map[string]string{"site": "ours"}}
 	first := must.Get(d.Ask(ctx, "How long are invoices kept?", options))
