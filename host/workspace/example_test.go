@@ -22,7 +22,7 @@ func Example() {
 	if _, err := workspace.Init(dir); err != nil {
 		log.Panic(err)
 	}
-	w, err := workspace.Open(host.Options{ProjectDir: dir, CacheDir: filepath.Join(dir, ".cache")})
+	w, err := workspace.Open(host.Options{ProjectDir: dir, ArtifactsDir: filepath.Join(dir, "artifacts"), CacheDir: filepath.Join(dir, ".cache")})
 	if err != nil {
 		log.Panic(err)
 	}
