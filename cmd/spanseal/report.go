@@ -27,9 +27,11 @@ page has a row for each asking: time, caller, question, answer, sources, verdict
 	output := cmd.Flags().StringP("output", "o", "", "the `file` to write; - is standard output")
 	period := addPeriodFlags(cmd)
 	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) error {
-		if wanted, err := period.wanted(cmd, h, args); err != nil {
+		many, err := period.wanted(cmd, h, args)
+		if err != nil {
 			return err
-		} else if wanted {
+		}
+		if many {
 			return a.periodAsPage(cmd, h, args, period.Query, *output)
 		}
 		review, err := h.Review(cmd.Context(), args[0])

@@ -47,6 +47,10 @@ func (s *screen) withdrawal(w *runs.Withdrawal) {
 	if len(w.Kept) > 0 {
 		s.line("%s %s that did not, without the corpus that held it. Such a run still verifies, but cannot be replayed.", keep, count(len(w.Kept), "run"))
 	}
+	if len(w.Copies) > 0 {
+		s.line("%s", s.careful("The same text has other ids, which you must withdraw too:"))
+		s.some(w.Copies)
+	}
 	if len(w.Journals) > 0 {
 		s.line("%s", s.careful("Unfinished runs hold it too:"))
 		s.some(w.Journals)

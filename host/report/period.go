@@ -3,9 +3,7 @@ package report
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	_ "embed"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
@@ -20,7 +18,6 @@ import (
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/disk"
-	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/sheet"
 	"github.com/spanseal/spanseal/host/runs"
 )
@@ -149,14 +146,9 @@ var (
 )
 
 var periodTemplate = sync.OnceValue(func() *template.Template {
-	// A browser hashes the style with its line ends normalised.
-	style := strings.ReplaceAll(periodStyle, "\r", "")
-	sum := sha256.Sum256([]byte(style))
-	return template.Must(template.New("period").Funcs(wording).Funcs(template.FuncMap{
-		"style": func() template.CSS { return template.CSS(style) },
-		"hash":  func() string { return base64.StdEncoding.EncodeToString(sum[:]) },
-		"when":  func(t time.Time) string { return t.UTC().Format(time.DateTime) },
-		"tone":  toneOf,
+	return template.Must(template.New("period").Funcs(wording).Funcs(styling(periodStyle)).Funcs(template.FuncMap{
+		"when": func(t time.Time) string { return t.UTC().Format(time.DateTime) },
+		"tone": toneOf,
 	}).Parse(periodSource))
 })
 
@@ -200,7 +192,7 @@ func (p *Period) WriteHTML(w io.Writer) error {
 
 // WriteFile writes the page as the function [WriteFile] does that of one run.
 func (p *Period) WriteFile(path string) error {
-	if err := (locate.Format{Name: "an HTML page", Example: "report.html", Magic: "<!doctype html>"}).CheckOutput(path); err != nil {
+	if err := pageFormat.CheckOutput(path); err != nil {
 		return err
 	}
 	var html bytes.Buffer

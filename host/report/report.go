@@ -28,15 +28,20 @@ var (
 )
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page.html").Funcs(wording).Funcs(styling(styleSource)).ParseFS(pageSources, "*.html"))
+})
+
+// styling gives a template its style, and the policy that allows nothing else.
+func styling(source string) template.FuncMap {
 	// A browser hashes the style with its line ends normalised.
-	style := strings.ReplaceAll(styleSource, "\r", "")
+	style := strings.ReplaceAll(source, "\r", "")
 	sum := sha256.Sum256([]byte(style))
 	policy := "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'; base-uri 'none'; form-action 'none'"
-	return template.Must(template.New("page.html").Funcs(wording).Funcs(template.FuncMap{
+	return template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(style) },
 		"policy": func() string { return policy },
-	}).ParseFS(pageSources, "*.html"))
-})
+	}
+}
 
 // Write writes the report of a run, with those of its [host.Review.Askings] that
 // the reader may see. It abridges a long run, and says where.
@@ -48,10 +53,12 @@ func Write(w io.Writer, review *host.Review, askings ...host.LogEntry) error {
 	return err
 }
 
+var pageFormat = locate.Format{Name: "an HTML page", Example: "report.html", Magic: "<!doctype html>"}
+
 // WriteFile writes the report to a file that only its owner can read, since it
 // quotes documents. It replaces only an HTML page or an empty file.
 func WriteFile(path string, review *host.Review, askings ...host.LogEntry) error {
-	if err := (locate.Format{Name: "an HTML page", Example: "report.html", Magic: "<!doctype html>"}).CheckOutput(path); err != nil {
+	if err := pageFormat.CheckOutput(path); err != nil {
 		return err
 	}
 	html, err := render(review, askings)

@@ -70,6 +70,16 @@ func (l *Lister) Recheck(ctx context.Context, entries []Entry, options RecheckOp
 	})
 	const mostRunners = 64
 	r := rechecker{l, options, memo.New[runnerKey, *host.Runner](mostRunners)}
+	// A mistake in the options is one error, and not a verdict on every run.
+	if run := options.Run; run.Corpus != "" || run.Preset != "" {
+		runner, err := l.host.Runner(ctx, run)
+		if err == nil {
+			err = runner.Pin(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	results := make([]Rechecked, len(entries))
 	var done atomic.Int64
 	err := parallel.Each(ctx, parallel.UpTo(len(entries)), func(i int) error {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/store"
@@ -22,6 +23,9 @@ import (
 type Withdrawal struct {
 	// Documents are the ids that were found: the one asked for, and its attachments.
 	Documents []string `json:"documents"`
+	// Copies are other ids that have the very same text, such as the file's earlier
+	// name. They are not erased until they are withdrawn too.
+	Copies []string `json:"copies"`
 	// Entry is the withdrawal's index in the log.
 	Entry *int64 `json:"entry,omitzero"`
 	// Removed are the runs that retrieved the document.
@@ -70,6 +74,9 @@ func Withdraw(ctx context.Context, h *host.Host, docID string, preview bool) (*W
 		Documents: survey.documents(), Removed: namesOf(s, found.retrieved),
 		Kept: namesOf(s, slices.Sorted(maps.Keys(found.holding))), Journals: found.journals,
 		Files: filesOf(h, docID), Pruned: Pruned{Preview: preview},
+	}
+	if w.Copies, err = copiesOf(ctx, s, w.Documents); err != nil {
+		return nil, err
 	}
 	if !preview {
 		if err := w.erase(ctx, h, s, docID, found); err != nil {
@@ -145,6 +152,28 @@ func (w *Withdrawal) confirm(ctx context.Context, survey *survey) error {
 		return hint.Wrap(fmt.Errorf("%w: a running spanseal keeps files that may hold it", ErrStillHeld), stop)
 	}
 	return nil
+}
+
+// copiesOf passes over a corpus that it cannot read, which is a set-aside run's.
+func copiesOf(ctx context.Context, s *store.Store, docIDs []string) (copies []string, err error) {
+	dirs, err := s.Folders()
+	if err != nil {
+		return nil, err
+	}
+	snapshots, texts := corporaOf(ctx, dirs).snapshots, map[corpus.Text]bool{}
+	for _, snapshot := range snapshots {
+		for _, id := range docIDs {
+			if text, err := snapshot.TextOf(id); err == nil {
+				texts[text] = true
+			}
+		}
+	}
+	for _, snapshot := range snapshots {
+		ids, _ := snapshot.Having(texts)
+		copies = append(copies, slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(docIDs, id) })...)
+	}
+	slices.Sort(copies)
+	return slices.Compact(copies), ctx.Err()
 }
 
 func saltedID(salt, docID string) record.Digest { return record.Sum([]byte(salt + docID)) }

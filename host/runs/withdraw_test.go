@@ -63,9 +63,14 @@ func hasCanary(data []byte, depth int) bool {
 // canaries lists the files with the canary in the artifacts folder and the cache.
 func canaries(d *desk.Desk) (paths []string) {
 	d.T.Helper()
+	var clean []fs.FileInfo // the many links to one module are read once
 	for _, root := range []string{d.Options().ArtifactsDir, d.Options().CacheDir} {
 		d.OK(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || !entry.Type().IsRegular() {
+				return err
+			}
+			info, err := entry.Info()
+			if err != nil || slices.ContainsFunc(clean, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }) {
 				return err
 			}
 			data, err := os.ReadFile(path)
@@ -75,6 +80,8 @@ func canaries(d *desk.Desk) (paths []string) {
 			}
 			if hasCanary(data, depth) {
 				paths = append(paths, strings.TrimPrefix(path, d.Dir))
+			} else {
+				clean = append(clean, info)
 			}
 			return err
 		}))
@@ -208,6 +215,20 @@ func TestWithdrawingCoversAttachments(t *testing.T) {
 		if done := withdraw(d, docID); !slices.Equal(done.Removed, []string{retrieved.RunID}) || len(done.Kept) != 1 {
 			t.Errorf("%s: %+v", docID, done)
 		}
+	}
+}
+
+func TestWithdrawingNamesTheSameTextUnderAnotherID(t *testing.T) {
+	d := office(t)
+	d.Put("docs/draft.md", secret)
+	d.Put("docs/alike.md", strings.Replace(secret, "March", "April", 1))
+	askAs(d, "ada", "", invoices)
+	d.OK(os.Rename(d.Path("docs/draft.md"), d.Path("docs/case.md")))
+	askAs(d, "ada", "", invoices)
+	preview, err := runs.Withdraw(t.Context(), d.Host, "case.md", true)
+	d.OK(err)
+	if !slices.Equal(preview.Copies, []string{"draft.md"}) {
+		t.Errorf("the copies are %q", preview.Copies)
 	}
 }
 

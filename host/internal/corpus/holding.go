@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/record"
 )
 
 // Within reports whether the document with one id is the other, or is attached to
@@ -38,4 +39,45 @@ func (s *Snapshot) Holding(id string) (ids []string, err error) {
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), err
+}
+
+// Text stands for the whole text of a document.
+type Text struct {
+	Size   int
+	Digest record.Digest
+}
+
+// TextOf is [ErrNoDocument] if the snapshot lacks the id.
+func (s *Snapshot) TextOf(id string) (Text, error) {
+	document, err := s.Document(id)
+	if err != nil {
+		return Text{}, err
+	}
+	digest, err := s.TextDigest(id)
+	return Text{document.Size, digest}, err
+}
+
+// Having returns the ids of the documents that have any of these texts. It reads
+// only those of the right size.
+func (s *Snapshot) Having(texts map[Text]bool) (ids []string, err error) {
+	sizes := map[int]bool{}
+	for text := range texts {
+		sizes[text.Size] = true
+	}
+	for _, listed := range s.text.Shards {
+		err := s.text.eachPart(listed.Slot, false, func(id string, part abi.ShardPart) error {
+			if part.Offset > 0 || !sizes[part.Size] {
+				return nil
+			}
+			text, err := s.TextOf(id)
+			if texts[text] {
+				ids = append(ids, id)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
 }
