@@ -243,7 +243,8 @@ func TestAWorkerUsesItsOwnSecretAndKeepsTheRunThatDid(t *testing.T) {
 	defer mock.Close()
 	project := fmt.Sprintf("plugins: {http: {path: http.wasm, grants: {http: [{host: 127.0.0.1, ports: [%s]}], secrets: [{name: key, host: 127.0.0.1, file: key}]}}}",
 		must(url.Parse(mock.URL))(t).Port())
-	runner := newMachine(t, project).runner(t, fleet.Delegate(y.client()))
+	submitter := newMachine(t, project)
+	runner := submitter.runner(t, fleet.Delegate(y.client()))
 	call := host.Call{Plugin: "http", Function: "run", Input: fmt.Appendf(nil, `{"url": %q, "headers": {"Key": "{{secret:key}}"}}`, mock.URL)}
 
 	stop := y.work(plainWorker(t))
@@ -263,6 +264,19 @@ func TestAWorkerUsesItsOwnSecretAndKeepsTheRunThatDid(t *testing.T) {
 	}
 	if runs := worker.runs(); len(runs) != 1 || runs[0].Name() != result.RunID {
 		t.Errorf("the worker keeps %v, want %s", runs, result.RunID)
+	}
+
+	// Both announce the run before its request, and log it as one asking.
+	logged := func(h *host.Host) (events, asking string) {
+		for entry, err := range h.Log().Entries(host.LogQuery{}) {
+			events, asking = events+string(must(entry, err)(t).Event)+" ", entry.Asking
+		}
+		return events, asking
+	}
+	here, ours := logged(submitter.Host)
+	there, theirs := logged(worker.Host)
+	if here != "failed started asked " || there != "locked started asked " || ours != theirs {
+		t.Errorf("the submitter logged %q as %s, and the worker %q as %s", here, ours, there, theirs)
 	}
 }
 
