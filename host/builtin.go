@@ -61,7 +61,11 @@ func (h *Host) baseOf(name string) (base, error) {
 	case h.replaces(weights.Plugin):
 		return base{}, hint.Wrap(fmt.Errorf("preset %q needs the first-party plugin %s, and the project has its own of that name", name, weights.Plugin), "rename that plugin")
 	}
-	return base{semanticWorkflow, weights.Sets[i]}, nil
+	workflow := semanticWorkflow
+	if name == weights.English.Preset { // no other set has a judge
+		workflow.Checks = append(slices.Clip(workflow.Checks), "semantic.judge")
+	}
+	return base{workflow, weights.Sets[i]}, nil
 }
 
 // usualBase names what the default and the agent's preset start from, unless the

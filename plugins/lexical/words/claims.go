@@ -12,6 +12,8 @@ type (
 	Term = grounding.Term
 	// Source is a sentence with its terms.
 	Source = cite.Source
+	// Pool finds the sentences that bear on a statement.
+	Pool = cite.Pool
 )
 
 // MaxSupports is as many sentences as a small model can hold against one claim.
@@ -25,5 +27,6 @@ var (
 	Ground    = grounding.Check
 	Sentences = grounding.Sentences
 	Terms     = grounding.Terms
+	Disowns   = grounding.Disowns
 	Turns     = grounding.Turns
 )

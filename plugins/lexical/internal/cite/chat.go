@@ -121,8 +121,13 @@ func announces(lead string) bool {
 
 // pointsAhead reports whether a lead-in has no claim apart from its list.
 func pointsAhead(lead string) bool {
+	return announces(lead) || isLabel(lead) || !hasDigit(lead) && namesList(lead)
+}
+
+// namesList finds "Key points" and "the following".
+func namesList(lead string) bool {
 	words := strings.Fields(strings.TrimSuffix(fold(lead), ":"))
-	return announces(lead) || isLabel(lead) || !hasDigit(lead) && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(pointers, word) })
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(pointers, word) })
 }
 
 func isBibliography(text string) bool {

@@ -85,10 +85,13 @@ type citer struct {
 }
 
 func (c *citer) claim(s statement) abi.Claim {
-	claim := abi.Claim{Kind: abi.Derived, Statement: s.text, ConfidenceMethod: method, Span: &s.span}
 	named := func(source *Source) bool {
 		return len(s.marked) == 0 || slices.Contains(s.marked, source.Evidence.DocID) || slices.Contains(s.marked, source.Evidence.ID)
 	}
+	if c.straysFromTopic(s, named) {
+		s.text, s.written = "For "+s.topic+": "+s.text, nil
+	}
+	claim := abi.Claim{Kind: abi.Derived, Statement: s.text, ConfidenceMethod: method, Span: &s.span}
 	for _, name := range s.marked {
 		if !c.known[name] {
 			claim.Supports = append(claim.Supports, abi.Support{Ref: name})
@@ -117,12 +120,23 @@ func (c *citer) claim(s statement) abi.Claim {
 	return claim
 }
 
+// straysFromTopic reports whether the sources speak of a statement's topic, but not
+// where they come closest to it. "Paris: The limit is 190." may be Oslo's rule.
+func (c *citer) straysFromTopic(s statement, named func(*Source) bool) bool {
+	topic, said := Content(grounding.Terms(s.topic)), grounding.Terms(s.text)
+	if namesList(s.topic) || len(c.pool.Ranked(topic, named)) == 0 {
+		return false
+	}
+	closest := c.pool.Ranked(Content(slices.Concat(said, topic)), named)[0]
+	return !slices.ContainsFunc(topic, func(term grounding.Term) bool { return closest.Has(term) || hasKey(said, term) })
+}
+
 // repeated returns the source that a statement is a copy of, if any. Its frame is
 // shown with it, but a reader of the answer sees none, so the statement must have
 // any part that turns its meaning.
 func (c *citer) repeated(s statement, named func(*Source) bool) *Source {
 	for _, written := range slices.Concat(s.written, []string{s.text}) {
-		ranked := c.pool.Ranked(Content(grounding.Terms(written)), named)
+		ranked := c.pool.Ranked(Content(grounding.Terms(written+". "+s.topic)), named)
 		for _, source := range ranked[:min(len(ranked), maxRepeats)] {
 			if s.leansBack && written != s.text && !c.follows(source) || !source.isQuotable() {
 				continue

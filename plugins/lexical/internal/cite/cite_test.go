@@ -1,6 +1,7 @@
 package cite_test
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -101,6 +102,10 @@ func TestWhatWordsMakeOfTheLastSentence(t *testing.T) {
 		{"Staff must not:\n* Accept gifts from suppliers", "pass", "accept gifts from suppliers"},
 		{"Staff may:\n* accept gifts from suppliers", open, "accept gifts from suppliers"},
 		{"Accept gifts from suppliers.", "", "accept gifts from suppliers"},
+		{"- **Holiday:** Employees get 25 days of holiday.", "pass", "Employees get 25 days of holiday."},
+		{"- **Storage:** Logs are kept three years.", "pass", "Logs are kept three years."},
+		{"- **Oslo:** Logs are kept three years.", open, "Logs are kept three years."},
+		{"## Gifts\nThe warranty lasts two years.", open, "The warranty lasts two years."},
 		{"Cash is always fine.", open, "Cash is always fine."},
 		{"The warranty lasts two years. It covers repairs.", "pass", "It covers repairs."},
 		{"The lease is short. It covers repairs.", open, "It covers repairs."},
@@ -127,24 +132,40 @@ func TestWithdrawnWordsAreNotCited(t *testing.T) {
 	}
 }
 
-func FuzzSpansLieInTheirTexts(f *testing.F) {
-	f.Add("A b [1]. It is c.\n\n| a |\n|-|\n|\n```\nx", "# H\n\nA b:\n- c\n  - d. E\n\n|a|b|\n|c")
-	f.Add("**T**\n[^1]: x\n【2】 They do.", `{"a": "b. C\n"}`)
-	f.Fuzz(func(t *testing.T, answer, source string) {
-		if !utf8.ValidString(answer) || !utf8.ValidString(source) || len(answer) > 1000 {
-			return
-		}
-		for _, outlined := range []bool{true, false} {
-			for _, claim := range claimsOf(t, given(answer, outlined, source)) {
-				if claim.Statement == "" || !utf8.ValidString(claim.Statement) || !utf8.ValidString(answer[claim.Span[0]:claim.Span[1]]) {
-					t.Fatalf("got %+v", claim)
-				}
-				for _, support := range claim.Supports {
-					if support.Span != nil && !utf8.ValidString(source[support.Span[0]:support.Span[1]]) {
-						t.Fatalf("got %+v", support)
-					}
+func spansLieInTheirTexts(t *testing.T, answer, source string) {
+	if !utf8.ValidString(answer) || !utf8.ValidString(source) || len(answer) > 1000 {
+		return
+	}
+	for _, outlined := range []bool{true, false} {
+		for _, claim := range claimsOf(t, given(answer, outlined, source)) {
+			if claim.Statement == "" || !utf8.ValidString(claim.Statement) || !utf8.ValidString(answer[claim.Span[0]:claim.Span[1]]) {
+				t.Fatalf("%q gave %+v", answer, claim)
+			}
+			for _, support := range claim.Supports {
+				if support.Span != nil && !utf8.ValidString(source[support.Span[0]:support.Span[1]]) {
+					t.Fatalf("%q gave %+v", source, support)
 				}
 			}
 		}
-	})
+	}
+}
+
+func TestAnyMixtureOfMarkupIsRead(t *testing.T) {
+	pieces := strings.Split("\n,\n,\n\n,\r\n, , ,. ,:,: ,- ,  - ,# ,|,|-|,**,```,~~,[,],[1],(,),【1】,é,It ,They get ,Fees are ,5 days,Yes,Sources,?,{\"a\":1}", ",")
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func() string {
+		var mixed strings.Builder
+		for range random.IntN(16) {
+			mixed.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		return mixed.String()
+	}
+	for range 2000 {
+		spansLieInTheirTexts(t, text(), text())
+	}
+}
+
+func FuzzSpansLieInTheirTexts(f *testing.F) {
+	f.Add("A b [1]. It is c.\n\n| a |\n|-|\n|\n```\nx", "# H\n\nA b:\n- c\n  - d. E\n\n|a|b|\n|c")
+	f.Fuzz(spansLieInTheirTexts)
 }

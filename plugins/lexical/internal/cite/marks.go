@@ -68,7 +68,7 @@ var labels = strings.Fields("sources source documents document docs doc passages
 // round brackets a number needs a label, since it could be an amount.
 func (r markReader) read(inside string, needsLabel bool) (names []string, isMark bool) {
 	inside, _, _ = strings.Cut(inside, "†")
-	if r.ids[inside] && !(needsLabel && isNumber(inside)) {
+	if r.ids[inside] && (!needsLabel || !isNumber(inside)) {
 		return []string{inside}, true
 	}
 	for part := range strings.FieldsFuncSeq(strings.ReplaceAll(inside, " and ", ","), func(r rune) bool { return r == ',' || r == ';' }) {
@@ -84,7 +84,7 @@ func (r markReader) read(inside string, needsLabel bool) (names []string, isMark
 		}
 		from, to := numberOf(first), numberOf(last)
 		switch {
-		case r.ids[part] && !(needsLabel && isNumber(part)):
+		case r.ids[part] && (!needsLabel || !isNumber(part)):
 			names = append(names, part)
 		case needsLabel || from == 0 || to < from:
 			return nil, false

@@ -18,6 +18,8 @@ type statement struct {
 	text    string
 	// leansBack means that what is written needs the statement before it.
 	leansBack bool
+	// topic is the label or the title that it stands under, and that text leaves out.
+	topic string
 	// marked are the sources that it names.
 	marked []string
 }
@@ -107,6 +109,11 @@ func (s *statement) word(read grounding.Sentence, next *grounding.Sentence) bool
 	leads := governs || next != nil && strings.HasSuffix(text, ":")
 	if isCourtesy(bare) || leads && pointsAhead(bare) || governs && needsLead(bare, next) {
 		return false
+	}
+	if label, _, _ := strings.Cut(bare, ":"); withoutLabel(bare) != bare {
+		s.topic = label
+	} else if len(read.Frame) > 0 && isLabel(read.Frame[len(read.Frame)-1]) {
+		s.topic = strings.TrimSuffix(read.Frame[len(read.Frame)-1], ":")
 	}
 	s.written = []string{text, bare, withoutOpening(withoutLabel(bare))}
 	for i, written := range s.written {

@@ -51,7 +51,12 @@ func (t Term) IsContent() bool { return t.IsFact || !grammar[t.Text] }
 // Turns reports whether a heading or a lead-in is seen to negate, limit or disown
 // what stands under it.
 func Turns(governor string) bool {
-	return slices.ContainsFunc(read(strings.TrimSuffix(governor, "?")), func(w word) bool { return w.turns() || disowning[w.key] })
+	return slices.ContainsFunc(read(strings.TrimSuffix(governor, "?")), func(w word) bool { return w.turns() || disowning[w.key] || doubtful[w.key] })
+}
+
+// Disowns reports whether a heading is seen to say that what stands under it does not hold.
+func Disowns(heading string) bool {
+	return slices.ContainsFunc(read(heading), func(w word) bool { return disowning[w.key] })
 }
 
 // Repeats reports whether a statement is those blocks of a frame and then a

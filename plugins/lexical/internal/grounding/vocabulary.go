@@ -20,8 +20,10 @@ var (
 		"than least most wenn falls si если 若 إذا ? ？ ؟ ~ < > ≤ ≥ ☐")
 
 	// disowning words in a heading or a lead-in say that what follows does not hold.
-	disowning = keys("superseded obsolete outdated deprecated withdrawn former formerly previous previously old draft proposed proposal " +
-		"rejected incorrect mistake rumour rumor fiction bad excluded exclusion exception")
+	disowning = keys("myth misconception untrue incorrect rumour rumor superseded obsolete outdated deprecated withdrawn draft proposed proposal")
+
+	// doubtful ones may do so.
+	doubtful = keys("former formerly previous previously old rejected mistake fiction bad excluded exclusion exception")
 
 	// fillers come and go as a sentence is negated or shortened.
 	fillers = keys("the a an do does did ne n")
@@ -38,7 +40,7 @@ var (
 	// grammar says nothing of a sentence's subject.
 	grammar = set(strings.Fields("a an the this that these those of in on at to for from by with as into about and or if than then so " +
 		"is are was were be been being am do does did has have had can could may might must shall should will would " +
-		"i me my we our you your he him his she her it its they them their there s any some also per " +
+		"i me my we our you your he him his she her it its they them their there s any some each every all also per " +
 		"which who whom whose where when while but after before during"))
 
 	// contractions are the verbs that change before "n't".

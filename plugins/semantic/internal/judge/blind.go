@@ -9,25 +9,27 @@ import (
 
 // The lists are English, as the model is.
 var (
-	// grammar says nothing of a claim's subject.
-	grammar = set("a an the this that these those of in on at to for from by with as into about and or if than then so " +
-		"is are was were be been being am do does did has have had can could may might must shall should will would " +
-		"i me my we our you your he him his she her it its they them their there s any some also per " +
-		"which who whom whose where when while but after before during")
-
 	// overlooked words change what a sentence means, and the model takes little
-	// notice when a claim brings one in.
-	overlooked = set("or either above below over under more less fewer before after because due led leads caused causes")
+	// notice when a claim brings one in. Bounds do so before a number.
+	overlooked = set("or either before after because due led leads caused causes always")
+	bounds     = set("above below over under more less fewer least most")
 
-	// qualifiers make a sentence conditional or uncertain, or disown it.
-	qualifiers = set("if unless except provided when may might could can perhaps possibly probably likely allegedly reportedly " +
-		"myth myths misconception misconceptions")
+	// qualifiers make a sentence conditional or uncertain.
+	qualifiers = set("if unless except provided when may could can")
+	exceptions = set("unless except excluding")
+	hedges     = set("might perhaps possibly probably likely allegedly reportedly")
 
 	// entitlements are the verbs before which "may" grants something, and is no hedge.
 	entitlements = set("take claim use request receive")
 
+	permissions = set("may can allowed permitted entitled")
+	obligations = set("must shall should required requires require need needs needed obliged mandatory")
+
 	// directions tell a change from a level: "by 5%", "to 5%".
 	directions = set("by to from")
+
+	pronouns = set("it its they their he his she her this these")
+	copulas  = set("is are was were be been being")
 )
 
 func set(list string) map[string]bool {
@@ -40,34 +42,38 @@ func set(list string) map[string]bool {
 
 // isBlind reports whether a claim is of a kind that the model accepts whether
 // or not it is true.
-func isBlind(said []words.Term, p premise) bool {
-	var shown []words.Term
-	for _, s := range p {
-		shown = append(shown, s.framed()...)
-	}
-	return !hasOwnWord(said, shown) || hasForeignFact(said, shown, p[0].Evidence.Title) ||
+func (c claim) isBlind() bool {
+	said, shown, closest := c.terms, c.premise.terms(), c.premise[:1].terms()
+	return slices.ContainsFunc(c.missing, func(term words.Term) bool { return term.IsFact }) ||
+		slices.ContainsFunc(c.premise, isDisowned) ||
 		addsOverlooked(said, shown) || redirectsNumber(said, shown) ||
 		movesAgent(said, shown) || movesAgent(shown, said) ||
-		isQualified(p[0].framed()) && !isQualified(said)
+		len(c.missing) <= 1 && swapsRoles(said, c.premise[0].Terms) ||
+		hasAny(closest, hedges) && !hasAny(said, hedges) && !isQualified(said)
 }
 
-// hasOwnWord is false for a claim that only rearranges or drops its source's words.
-func hasOwnWord(said, shown []words.Term) bool {
-	return slices.ContainsFunc(said, func(term words.Term) bool {
-		return !grammar[term.Text] && !term.IsFact && !slices.ContainsFunc(shown, func(other words.Term) bool {
-			return strings.TrimSuffix(other.Text, "s") == strings.TrimSuffix(term.Text, "s")
-		})
-	})
+// changesForce reports whether a claim is firmer than its rule, or makes a duty of
+// a right or a right of a duty.
+func (c claim) changesForce() bool {
+	said, rule := c.terms, c.premise[:1].terms()
+	return isQualified(rule) && !isQualified(said) && !hasAny(said, hedges) && !hasAny(said, permissions) ||
+		hasAny(rule, exceptions) && !hasAny(said, exceptions) ||
+		turnsInto(rule, said, permissions, obligations) || turnsInto(rule, said, obligations, permissions)
 }
 
-// hasForeignFact reports whether a claim has a name or number that its source lacks.
-func hasForeignFact(said, shown []words.Term, title string) bool {
-	known := slices.Concat(shown, words.Terms(title))
-	return slices.ContainsFunc(said, func(term words.Term) bool { return term.IsFact && !hasKey(known, term) })
+// isDisowned finds a sentence under a heading such as "Myths".
+func isDisowned(s *words.Source) bool {
+	return slices.ContainsFunc(s.Frame[:s.Headings], words.Disowns)
 }
 
 func addsOverlooked(said, shown []words.Term) bool {
-	return slices.ContainsFunc(said, func(term words.Term) bool { return overlooked[term.Text] && !hasKey(shown, term) })
+	for i, term := range said {
+		beforeNumber := slices.ContainsFunc(said[i:min(i+3, len(said))], func(next words.Term) bool { return next.IsNumber || next.Text == "once" })
+		if (overlooked[term.Text] || bounds[term.Text] && beforeNumber) && !hasKey(shown, term) {
+			return true
+		}
+	}
+	return false
 }
 
 // redirectsNumber reports whether a fact has one direction in the claim, and only
@@ -100,15 +106,44 @@ func movesAgent(passive, active []words.Term) bool {
 		}
 		verb := slices.IndexFunc(active, sharesKey(passive[i-1]))
 		agent := slices.IndexFunc(active, sharesKey(passive[i+1]))
-		if 0 <= verb && verb < agent && !hasKey(active[verb:agent], passive[i]) {
+		if 0 <= verb && verb < agent && !isNoun(active[verb]) && !hasKey(active[verb:agent], passive[i]) {
 			return true
 		}
 	}
 	return false
 }
 
+// isNoun finds "approval", which shares its key with "approved".
+func isNoun(term words.Term) bool {
+	return slices.ContainsFunc([]string{"al", "ion", "ment"}, func(ending string) bool { return strings.HasSuffix(term.Text, ending) })
+}
+
 func contentAndBy(terms []words.Term) []words.Term {
-	return slices.DeleteFunc(slices.Clone(terms), func(term words.Term) bool { return grammar[term.Text] && term.Text != "by" })
+	return slices.DeleteFunc(slices.Clone(terms), func(term words.Term) bool { return !term.IsContent() && term.Text != "by" })
+}
+
+// swapsRoles reports whether each text opens with what the other has further on,
+// with no change of voice to account for it.
+func swapsRoles(said, shown []words.Term) bool {
+	one, other := subjectOnwards(said), subjectOnwards(shown)
+	const subject = 2 // words, among which the order is free
+	return len(one) > subject && len(other) > subject && isPassive(said) == isPassive(shown) &&
+		hasKey(other[subject:], one[0]) && !hasKey(other[:subject], one[0]) &&
+		hasKey(one[subject:], other[0]) && !hasKey(one[:subject], other[0])
+}
+
+// subjectOnwards returns the content words, less numbers, which may stand anywhere.
+func subjectOnwards(terms []words.Term) []words.Term {
+	return slices.DeleteFunc(words.Content(terms), func(term words.Term) bool { return term.IsNumber })
+}
+
+func isPassive(terms []words.Term) bool {
+	for i := 1; i < len(terms); i++ {
+		if terms[i].Text == "by" || copulas[terms[i-1].Text] && isPastForm(terms[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 func isQualified(terms []words.Term) bool {
@@ -119,6 +154,26 @@ func isQualified(terms []words.Term) bool {
 		}
 	}
 	return false
+}
+
+// turnsInto reports whether a source has only one kind of modal, and a claim only
+// the other. A ban can be worded with either: "must not", "not allowed".
+func turnsInto(shown, said []words.Term, from, to map[string]bool) bool {
+	return hasAny(shown, from) && !hasAny(shown, to) && hasAny(said, to) && !hasAny(said, from) && (!bans(shown) || !bans(said))
+}
+
+func bans(terms []words.Term) bool {
+	for i := 1; i < len(terms); i++ {
+		first, second := terms[i-1].Text, terms[i].Text
+		if first == "not" && permissions[second] || second == "not" && first != "need" && (permissions[first] || obligations[first]) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasAny(terms []words.Term, list map[string]bool) bool {
+	return slices.ContainsFunc(terms, func(term words.Term) bool { return list[term.Text] && !term.IsFact })
 }
 
 func hasKey(terms []words.Term, wanted words.Term) bool {

@@ -9,102 +9,85 @@ import (
 	"github.com/spanseal/spanseal/plugins/lexical/words"
 )
 
-// maxSentences is as many as the model can hold against one claim.
-const maxSentences = 4
+// prose has the sentences of each passage, by its id. It leaves out tables, forms,
+// code and JSON, whose meaning lies in their layout.
+type prose map[string][]words.Sentence
 
-// sentence is a cited sentence with its terms, and those of its frame.
-type sentence struct {
-	words.Sentence
-	terms, frameTerms []words.Term
+func proseOf(evidence []abi.Evidence) prose {
+	p := prose{}
+	for i := range evidence {
+		p[evidence[i].ID] = slices.DeleteFunc(words.Sentences(&evidence[i]), func(s words.Sentence) bool {
+			return slices.Contains([]abi.BlockKind{abi.TableHead, abi.Row, abi.Field, abi.CodeBlock}, s.Kind)
+		})
+	}
+	return p
 }
 
-// premise is the sentences that bear on a claim, the closest first.
-type premise []sentence
-
-// citedProse leaves out tables, forms, code and JSON, whose meaning lies in their layout.
-func citedProse(claim abi.CheckedClaim, evidence []abi.Evidence) (cited []words.Sentence) {
-	for i := range evidence {
-		for _, s := range words.Sentences(&evidence[i]) {
-			isCited := slices.ContainsFunc(claim.Supports, func(support abi.Citation) bool {
-				return support.Ref == evidence[i].ID && passage.Overlap(support.Span, s.Span)
-			})
-			if isCited && !slices.Contains([]abi.BlockKind{abi.TableHead, abi.Row, abi.Field, abi.CodeBlock}, s.Kind) {
-				cited = append(cited, s)
+func (p prose) citedBy(claim abi.CheckedClaim) (cited []words.Sentence) {
+	seen := map[*words.Sentence]bool{}
+	for _, support := range claim.Supports {
+		for i := range p[support.Ref] {
+			if s := &p[support.Ref][i]; !seen[s] && passage.Overlap(support.Span, s.Span) {
+				cited, seen[s] = append(cited, *s), true
 			}
 		}
 	}
 	return cited
 }
 
-// choosePremise takes the sentence that has most of the claim's content words,
-// then the one with most of those that are left, and so on while any has one.
-func choosePremise(cited []words.Sentence, said []words.Term) (p premise) {
-	wanted := map[string]bool{}
-	for _, term := range said {
-		if !grammar[term.Text] {
-			wanted[term.Key] = true
-		}
-	}
-	var candidates []sentence
-	for _, s := range cited {
-		if !isQuestion(s.Text) {
-			s.Frame = slices.DeleteFunc(slices.Clone(s.Frame), isQuestion)
-			candidates = append(candidates, sentence{s, words.Terms(s.Text), words.Terms(strings.Join(s.Frame, ". "))})
-		}
-	}
-	for len(p) < maxSentences {
-		best, most := 0, 0
-		for i, s := range candidates {
-			if gain := s.gain(wanted); gain > most {
-				best, most = i, gain
-			}
-		}
-		if most == 0 {
-			break
-		}
-		p = append(p, candidates[best])
-		for _, term := range candidates[best].framed() {
-			delete(wanted, term.Key)
-		}
-	}
-	return p
+// claim is a statement with the sentences that bear on it.
+type claim struct {
+	text    string
+	terms   []words.Term
+	premise premise
+	// missing are its content words that those lack.
+	missing []words.Term
 }
 
-// isQuestion finds text that states nothing, though the model reads it as if it did.
-func isQuestion(text string) bool { return strings.HasSuffix(text, "?") }
-
-// gain counts 2 for each wanted key in the sentence, and 1 for each that only
-// its frame has.
-func (s sentence) gain(wanted map[string]bool) (gain int) {
-	counted := map[string]bool{}
-	count := func(terms []words.Term, worth int) {
-		for _, term := range terms {
-			if wanted[term.Key] && !counted[term.Key] {
-				counted[term.Key] = true
-				gain += worth
-			}
-		}
-	}
-	count(s.terms, 2)
-	count(s.frameTerms, 1)
-	return gain
+func newClaim(statement string, pool *words.Pool) claim {
+	c := claim{text: statement, terms: words.Terms(statement)}
+	c.premise, c.missing = pool.Cover(c.terms, words.MaxSupports, func(*words.Source) bool { return true })
+	return c
 }
 
-func (s sentence) framed() []words.Term { return slices.Concat(s.frameTerms, s.terms) }
+// needsHeadings reports whether the claim has a word from those over a sentence, or
+// they turn its meaning. Others are mostly a page's furniture, and distract the model.
+func (c claim) needsHeadings(s *words.Source) bool {
+	return slices.ContainsFunc(s.Frame, words.Turns) || slices.ContainsFunc(words.Content(c.terms), func(term words.Term) bool {
+		return hasKey(s.FrameTerms, term) && !hasKey(s.Terms, term)
+	})
+}
 
-// text puts each sentence after its frame. It repeats no heading that the
-// sentence before had too, but always a lead-in, which the sentence completes.
-func (p premise) text() string {
-	var parts, previous []string
+func everyHeading(*words.Source) bool { return true }
+
+// premise is sentences, the closest first.
+type premise []*words.Source
+
+// text puts each sentence after its lead-ins, and after its headings if those are
+// wanted and new. A question is left out, since the model reads it as a statement.
+func (p premise) text(wantsHeadings func(*words.Source) bool) string {
+	var parts []string
 	for _, s := range p {
-		for _, block := range s.Frame {
-			if strings.HasSuffix(block, ":") || !slices.Contains(previous, block) {
-				parts = append(parts, stopped(block))
+		for i, block := range s.Frame {
+			block = stopped(block)
+			wanted := i >= s.Headings || wantsHeadings(s) && !slices.Contains(parts, block)
+			if wanted && !strings.HasSuffix(block, "?") {
+				parts = append(parts, block)
 			}
 		}
-		parts, previous = append(parts, stopped(s.Text)), s.Frame
+		if last := len(parts) - 1; len(s.Frame) > s.Headings && last >= 0 && s.Text[0] >= 'a' {
+			parts[last] = strings.TrimSuffix(parts[last], ":") // the item goes on from it
+		}
+		parts = append(parts, stopped(s.Text))
 	}
 	return strings.Join(parts, " ")
+}
+
+func (p premise) terms() (terms []words.Term) {
+	for _, s := range p {
+		terms = slices.Concat(terms, s.FrameTerms, s.Terms)
+	}
+	return terms
 }
 
 func stopped(text string) string {
@@ -112,4 +95,10 @@ func stopped(text string) string {
 		return text + "."
 	}
 	return text
+}
+
+// leansOn reports whether a sentence opens with a pronoun, just after another.
+func leansOn(s, before *words.Source) bool {
+	gap := s.Span[0] - before.Span[1]
+	return len(s.Terms) > 0 && pronouns[s.Terms[0].Text] && s.Evidence == before.Evidence && 0 <= gap && gap <= len("\r\n")
 }
