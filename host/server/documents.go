@@ -43,9 +43,9 @@ func (s *Server) libraryOf(x *exchange, review *host.Review) (*host.Library, err
 // inCorpus opens the URL's corpus as it is now.
 func (s *Server) inCorpus(show browse) func(*exchange) error {
 	return func(x *exchange) error {
-		options, found := s.catalog.defaults, false
-		if options.Corpus, found = s.catalog.named()[x.request.PathValue("corpus")]; !found {
-			return refuse(http.StatusNotFound, "no_such_corpus", "there is no corpus of that name").advise("GET /v1/corpora lists them")
+		options, err := s.catalog.byName(x)
+		if err != nil {
+			return err
 		}
 		runner, err := s.catalog.shared(x.life, options)
 		if err != nil {
@@ -57,6 +57,16 @@ func (s *Server) inCorpus(show browse) func(*exchange) error {
 		}
 		return libraryProblem(show(x, documents))
 	}
+}
+
+// byName returns the options for the corpus that the URL names.
+func (c *catalog) byName(x *exchange) (host.RunOptions, error) {
+	options := c.defaults
+	options.Corpus = c.named()[x.request.PathValue("corpus")]
+	if options.Corpus == "" {
+		return options, refuse(http.StatusNotFound, "no_such_corpus", "there is no corpus of that name").advise("GET /v1/corpora lists them")
+	}
+	return options, nil
 }
 
 // named returns each corpus by the name that the log has for it.
@@ -133,7 +143,7 @@ func offset(into *int) parameter {
 	return func(value string) string {
 		n, err := strconv.ParseUint(value, 10, 31)
 		if err != nil {
-			return "a number of bytes"
+			return "a whole number from 0"
 		}
 		*into = int(n)
 		return ""

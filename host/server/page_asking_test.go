@@ -80,7 +80,7 @@ func askAndRead(v visit) {
 	v.use("Show later text")
 	v.sees(".sheet", "The end.")
 	v.press(kb.Escape)
-	v.await("the focus is back on the source", `focused(".source") && location.hash == "#/ask"`)
+	v.await("the focus is back on the source", `focused(".source") && !location.hash.includes("doc=")`)
 
 	v.use("Sealed record")
 	v.use("Verify")
@@ -122,12 +122,12 @@ func TestEachQuestionKeepsItsOwnAnswer(t *testing.T) {
 	v.press("Half a quest")
 	v.reload()
 	v.sees(".thread", "seven years", "at dawn", "No answer found")
-	v.await("the draft is kept", `$("[name=question]").value == "Half a quest" && $("[name=corpus]").value == "ships"`)
+	v.await("the draft is kept", `$("[name=question]").value.trim() == "Half a quest" && $("[name=corpus]").value == "ships"`)
 	v.goTo("#token=cut-short")
 	v.sees("[role=alert]", "not accepted")
 	v.await("nothing is left in view", `!top.innerText.includes("seven years")`)
 	v.press(testToken, kb.Enter)
-	v.await("a new token keeps the draft too", `$("[name=question]")?.value == "Half a quest"`)
+	v.await("a new token keeps the draft too", `$("[name=question]")?.value.trim() == "Half a quest"`)
 
 	s.stop()
 	s.ok(s.stopped())
@@ -135,7 +135,26 @@ func TestEachQuestionKeepsItsOwnAnswer(t *testing.T) {
 	v.sees(".answer:first-child", "Half a quest", "cannot be reached", "Try again")
 	v.inspect("stopped")
 	v.use("Sign out")
-	v.await("nothing is left", `focused("[name=token]") && !sessionStorage.draft && !sessionStorage.thread && !top.textContent.includes("seven years")`)
+	v.await("nothing is left", `focused("[name=token]") && !Object.values(sessionStorage).some(Boolean) && !/seven years|captain|Nothing in/.test(top.textContent)`)
+}
+
+func TestCheckingOnThePage(t *testing.T) {
+	v := newSite(t, Options{}).visit("#token=" + testToken)
+	v.use("Check")
+	v.await("it asks for the answer", `focused("[name=answer]")`)
+	v.press("Invoices are kept for seven years. Contracts are kept for six years.")
+	v.use("Check each sentence")
+	v.sees(".answer", "Do not rely on this answer", "1 of 2 sentences")
+	v.sees(".claim.validated .statement", "seven years")
+	v.sees(".claim.rejected", "six years", "Contracts are kept for ten years.")
+	v.inspect("check")
+
+	v.reach("Check against")
+	v.press("A text")
+	v.reach("The text that should support it")
+	v.press("Invoices are kept for seven years. Contracts are kept for six years.")
+	v.use("Check each sentence")
+	v.sees(".answer:first-child", "The documents support every sentence")
 }
 
 func TestThePageOpensAPDFAtItsPage(t *testing.T) {

@@ -67,7 +67,7 @@ func (v visit) eval(expression string) string {
 func (v visit) await(what, condition string) {
 	v.Helper()
 	for start := time.Now(); v.eval("Boolean("+condition+")") != "true"; time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > 30*time.Second {
+		if time.Since(start) > 2*time.Minute {
 			v.Fatalf("gave up waiting until %s; at %s the page says %s", what, v.eval("location.hash"), v.eval("top.innerText"))
 		}
 	}

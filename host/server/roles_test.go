@@ -62,6 +62,11 @@ var probes = map[string]probe{
 	"GET /v1/corpora/{corpus}/excerpt":   {may: "admin", query: "?doc_id=records.md&around=999"},
 	"GET /v1/corpora/{corpus}/original":  {may: "admin", query: "?doc_id=records.md", passed: http.StatusNotFound},
 
+	"GET /v1/runs/{id}/corrections":        {may: forReaders},
+	"POST /v1/runs/{id}/corrections":       {may: forReaders, body: `{"kind": "unanswerable"}`},
+	"GET /v1/corpora/{corpus}/corrections": {may: "admin"},
+	"GET /v1/corpora/{corpus}/suite":       {may: "admin"},
+
 	"GET /v1/log":        {may: forAuditors},
 	"GET /v1/log/state":  {may: forAuditors},
 	"GET /v1/log/export": {may: forAuditors, passed: http.StatusConflict},

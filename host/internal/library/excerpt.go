@@ -10,6 +10,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/answer"
 	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/corpus/formats"
+	"github.com/spanseal/spanseal/host/internal/rules"
 )
 
 const (
@@ -115,6 +116,17 @@ func (l *Library) Quotes(result *answer.Result) (quotes []*Excerpt, err error) {
 		quotes = append(quotes, quote)
 	}
 	return quotes, nil
+}
+
+// Text returns the bytes of a span, less any that are withdrawn.
+func (l *Library) Text(id string, span abi.Span) (string, error) {
+	if _, err := l.readable(id, span); err != nil {
+		return "", err
+	}
+	if text, err := l.corpus.Cut(id, span); text == "" {
+		return "", err
+	}
+	return rules.VisibleIn(l.corpus, id, span)
 }
 
 // readable returns as much around a span as may be read.

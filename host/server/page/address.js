@@ -20,8 +20,8 @@ const closed = { in: "", doc: "", at: "", point: "" };
 export function current() {
   const [, path, query] = /** @type {RegExpExecArray} */ (/^#?\/?([^?]*)\??(.*)$/.exec(location.hash));
   // A run's id, or the start of one, may stand alone.
-  const parts = /^(run_v1_)?[0-9a-f]{4,64}$/.test(path) ? ["runs", path] : path.split("/");
-  return { path: [parts[0] || "ask", ...parts.slice(1)], parameters: Object.fromEntries(new URLSearchParams(query)) };
+  const parts = /^(run_v1_)?[0-9a-f]{6,64}$/.test(path) ? ["runs", path] : path.split("/");
+  return { path: parts, parameters: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 /**

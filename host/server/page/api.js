@@ -57,13 +57,19 @@ export async function request(path, { query = {}, body, signal } = {}) {
 export const json = async (path, options) => (await request(path, options)).json();
 
 /**
+ * @param {string} name
+ * @param {Blob} content
+ */
+export function saveAs(name, content) {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+/**
  * Saves a reply as a file. A plain link could not bring the token.
  * @param {string} name
  * @param {string} path
  * @param {Options} [options]
  */
-export async function download(name, path, options) {
-  const href = URL.createObjectURL(await (await request(path, options)).blob());
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
+export const download = async (name, path, options) => saveAs(name, await (await request(path, options)).blob());

@@ -25,9 +25,12 @@ export function exportChoice() {
   return { choice, query };
 }
 
-/** @param {string} name of the file */
-export const saved = (name) =>
-  note("good", el("strong", {}, `Saved as ${name}`), el("p", {}, "Whoever gets it can check it with ", el("code", {}, `spanseal verify ${name}`), "."));
+/**
+ * @param {string} name of the file
+ * @param {string} flags that its check needs
+ */
+export const saved = (name, flags = "") =>
+  note("good", el("strong", {}, `Saved as ${name}`), el("p", {}, "Whoever gets it can check it with ", el("code", {}, `spanseal verify ${name}${flags}`), "."));
 
 /** @param {string} id */
 export function exportView(id) {

@@ -18,3 +18,12 @@ export const shortID = (runID) => runID.replace("run_v1_", "").slice(0, 12);
 
 /** @param {string} text */
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {number} bytes */
+export const size = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`);
+
+/**
+ * Shortens a sealed line for a list, where a link's target would crowd out its words.
+ * @param {string} line
+ */
+export const gist = (line) => line.replace(/\[([^[\]]+)\]\((?:[a-z]+:|[./#{])[^()]*\)/g, "$1");

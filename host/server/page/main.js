@@ -1,28 +1,41 @@
 // Shows the view that the address names, to whoever is signed in.
 
 import { current, link, viewChanged } from "./address.js";
-import { tokenEvents } from "./api.js";
+import { Problem, tokenEvents } from "./api.js";
 import { askView } from "./ask.js";
-import { byID, el, fill } from "./dom.js";
+import { auditView } from "./audit.js";
+import { checkView } from "./check.js";
+import { corporaView } from "./corpora.js";
+import { announce, byID, el, fill, words } from "./dom.js";
 import { historyView } from "./history.js";
 import { problemView } from "./problems.js";
 import { showReader } from "./reader.js";
 import { runView } from "./run.js";
-import { resume, setToken } from "./session.js";
+import { may, resume, session, setToken } from "./session.js";
 import { signInView } from "./signin.js";
-import { button, heading } from "./widgets.js";
+import { forgetThreads } from "./thread.js";
+import { button, heading, tabs } from "./widgets.js";
 
 /** @import { Address } from "./address.js" */
 /** @import { Content } from "./dom.js" */
 
-/** @type {Record<string, {title: string, show: (address: Address) => Content, under?: string}>} */
-const views = {
-  ask: { title: "Ask", show: askView },
-  history: { title: "History", show: historyView },
-  runs: { title: "Run", show: runView, under: "history" },
-};
+/**
+ * @typedef {object} View
+ * @property {string} title
+ * @property {import("./session.js").Right} needs
+ * @property {(address: Address) => Content} show
+ * @property {string} [under] the section that it belongs to, if it is not one itself
+ */
 
-const lost = { title: "Not found", under: "", show: () => heading("There is no such page", el("a", { href: link("ask") }, "Ask a question")) };
+/** @type {Map<string, View>} */
+const views = new Map([
+  ["ask", { title: "Ask", needs: "ask", show: askView }],
+  ["check", { title: "Check", needs: "ask", show: checkView }],
+  ["history", { title: "History", needs: "read", show: historyView }],
+  ["corpora", { title: "Corpora", needs: "operate", show: corporaView }],
+  ["audit", { title: "Audit", needs: "audit", show: auditView }],
+  ["runs", { title: "Run", needs: "read", show: runView, under: "history" }],
+]);
 
 /**
  * @param {string} title
@@ -36,18 +49,23 @@ function show(title, content) {
   /** @type {HTMLElement | null} */ (main.querySelector("[autofocus]") ?? main.querySelector("h1"))?.focus({ preventScroll: true });
 }
 
-/** @param {string} section */
-function showMasthead(section) {
-  const sections = Object.entries(views).filter(([, view]) => !view.under);
-  fill(byID("nav"), sections.map(([name, { title }]) => el("a", { href: link(name), ariaCurrent: name === section ? "page" : null }, title)));
-  fill(byID("caller"), button("Sign out", signOut, { look: "quiet" }));
+/** @param {Address} address */
+function showView(address) {
+  const sections = [...views].filter(([, { needs, under }]) => may(needs) && !under);
+  const name = address.path[0] || sections[0][0];
+  const view = views.get(name);
+  fill(byID("sections"), tabs("Sections", "tabs", sections.map(([section, { title }]) => [title, link(section), section === (view?.under ?? name)])));
+  fill(byID("caller"), el("span", { title: session().roles.join(", ") }, words(session().name)), button("Sign out", signOut, { look: "quiet" }));
+  if (!view) return show("Not found", heading("There is no such page", "Check the address, or choose a section above."));
+  show(view.title, may(view.needs) ? view.show(address) : [heading(view.title), problemView(new Problem({ code: "forbidden" }))]);
 }
 
 /** @param {boolean} refused */
 function askForToken(refused) {
   setToken("");
   showReader({});
-  fill(byID("nav"));
+  announce("");
+  fill(byID("sections"));
   fill(byID("caller"));
   show("Sign in", signInView(refused, (token) => {
     setToken(token);
@@ -55,10 +73,11 @@ function askForToken(refused) {
   }));
 }
 
-/** Loads the page anew, so that nothing of the session stays in its memory. */
 function signOut() {
+  forgetThreads();
   sessionStorage.clear();
-  location.replace(location.pathname);
+  history.replaceState(null, "", location.pathname);
+  askForToken(false);
 }
 
 /** Takes the token out of the link that `serve` prints, and reports whether there was one. */
@@ -81,12 +100,7 @@ async function route(afresh) {
     return show("Not available", el("div", "narrow stack", heading("Not available"), problemView(error, () => route(true))));
   }
   const address = current();
-  if (viewChanged() || afresh) {
-    const [name] = address.path;
-    const view = Object.hasOwn(views, name) ? views[name] : lost;
-    showMasthead(view.under ?? name);
-    show(view.title, view.show(address));
-  }
+  if (viewChanged() || afresh) showView(address);
   showReader(address.parameters);
 }
 

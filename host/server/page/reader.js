@@ -5,12 +5,16 @@ import { json, request } from "./api.js";
 import { blocksView } from "./blocks.js";
 import { byID, el, fill, words } from "./dom.js";
 import { action, loadInto, outcomeSlot } from "./loading.js";
+import { documentChooser, pointing } from "./point.js";
 import { button, byline, empty, note } from "./widgets.js";
 
 /** @import { Opened } from "./address.js" */
 /** @import { Excerpt } from "./types.js" */
 
 const dialog = /** @type {HTMLDialogElement} */ (byID("reader"));
+
+const close = () => dialog.close();
+const closeButton = () => button("Close", close, { symbol: "close", look: "quiet" });
 
 /** How many bytes on either side of the mark are shown at first, and at most. */
 const firstAround = 16 << 10;
@@ -36,12 +40,13 @@ async function openPDF(library, doc_id, page) {
 }
 
 /** @param {Opened} opened */
-function showDocument({ in: library = "", doc = "", at = "0-0" }) {
+function showDocument({ in: library = "", doc = "", at = "0-0", point }) {
   const [start, end] = at.split("-");
   const title = el("h2", { id: "reader-title" }, words(doc));
   const about = el("div");
   const tools = el("div", "row");
   const outcome = outcomeSlot();
+  const { pick, footer } = point ? pointing(library, doc, close) : {};
   const body = el("div", { className: "sheet", tabIndex: 0, autofocus: true, role: "region", ariaLabel: "Text of the document" });
 
   /** @param {Excerpt} excerpt */
@@ -66,7 +71,7 @@ function showDocument({ in: library = "", doc = "", at = "0-0" }) {
       const more = (label, from) => (around < mostAround
         ? button(label, () => load(around * 4, `[data-at="${from}"]`))
         : empty("The document goes on, beyond what the page can show."));
-      const text = el("div", "prose", blocksView(blocks, { pages: true }));
+      const text = el("div", "prose", blocksView(blocks, { pick, pages: true }));
       describe(excerpt);
       if (limited) return [text, note("plain", "Your role shows only the passage that the run retrieved.")];
       return [
@@ -79,9 +84,14 @@ function showDocument({ in: library = "", doc = "", at = "0-0" }) {
     body.focus({ preventScroll: true });
   }
 
-  const close = button("Close", () => dialog.close(), { symbol: "close", look: "quiet" });
-  fill(dialog, el("header", {}, el("div", {}, title, about), close, tools, outcome), body);
+  fill(dialog, el("header", {}, el("div", {}, title, about), closeButton(), tools, outcome), body, footer);
   load(firstAround, "mark");
+}
+
+/** @param {string} library */
+function showChooser(library) {
+  fill(dialog, el("header", {}, el("h2", { id: "reader-title" }, "Which document has the answer?"), closeButton()), documentChooser(library));
+  dialog.querySelector("input")?.focus();
 }
 
 /**
@@ -89,15 +99,17 @@ function showDocument({ in: library = "", doc = "", at = "0-0" }) {
  * @param {Opened} opened
  */
 export function showReader(opened) {
-  if (!/^(runs|corpora)\/[^/?#]+$/.test(opened.in ?? "")) {
-    dialog.close();
+  const { in: library = "", doc, point } = opened;
+  if (!/^(runs|corpora)\/[^/?#]+$/.test(library)) {
+    close();
     return fill(dialog);
   }
-  showDocument(opened);
+  if (point && !doc) showChooser(library);
+  else showDocument(opened);
   if (!dialog.open) dialog.showModal();
 }
 
-dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
+dialog.addEventListener("click", ({ target }) => target === dialog && close());
 dialog.addEventListener("close", () => {
   // If the address closed it, the reader is empty already.
   if (!dialog.open && dialog.hasChildNodes()) location.hash = withReader();

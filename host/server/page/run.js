@@ -2,17 +2,20 @@
 
 import { link } from "./address.js";
 import { answerView } from "./answer.js";
-import { json } from "./api.js";
-import { el } from "./dom.js";
+import { json, Problem } from "./api.js";
+import { el, words } from "./dom.js";
 import { exportView } from "./export.js";
-import { count, shortID } from "./format.js";
+import { count, shortID, time } from "./format.js";
 import { icon } from "./icons.js";
 import { action, later, outcomeSlot } from "./loading.js";
 import { problemView } from "./problems.js";
+import { recheckView } from "./recheck.js";
 import { reportView } from "./report.js";
-import { heading, note, panel } from "./widgets.js";
+import { may } from "./session.js";
+import { byline, facts, fold, heading, note, panel } from "./widgets.js";
 
 /** @import { Address } from "./address.js" */
+/** @import { Listed, Result } from "./types.js" */
 
 const passed = {
   verify: "The record is whole, and each quotation matches its source.",
@@ -37,29 +40,54 @@ async function audit(id, depth) {
     el("strong", {}, verdicts[verdict] ?? "It did not pass"), reasons.map((reason) => el("p", {}, reason)));
 }
 
+/** @param {Listed} asking */
+const askingView = ({ caller, sealed_at, corpus_name, entry }) =>
+  el("li", {}, words(caller ?? "Unknown"), byline(time(sealed_at), corpus_name && words(corpus_name), entry !== undefined && `log entry ${entry}`));
+
 /**
  * @param {string} id
- * @param {boolean} whole
+ * @param {Listed[]} askings
+ * @param {Result} [result] which a damaged run lacks
  */
-function recordView(id, whole) {
+function recordView(id, askings, result) {
   const outcome = outcomeSlot();
+  const findings = result?.findings ?? [];
   return panel("The record",
-    el("p", "small", el("code", {}, id)),
+    facts({ "Asked by": askings.length > 0 && el("ul", "files", askings.map(askingView)) }),
+    facts({ Id: el("code", {}, id) }),
     el("div", "row",
-      action(whole ? "Verify" : "Show what is wrong", outcome, () => audit(id, "verify"), "seal"),
-      whole && action("Replay", outcome, () => audit(id, "replay")),
-      whole && el("a", { className: "button", href: link(`runs/${id}/report`) }, icon("document"), "Full report")),
-    outcome);
+      action(result ? "Verify" : "Show what is wrong", outcome, () => audit(id, "verify"), "seal"),
+      result && action("Replay", outcome, () => audit(id, "replay")),
+      result?.mode === "ask" && may("audit") && action("Does it still hold?", outcome, () => recheckView(id)),
+      result && el("a", { className: "button", href: link(`runs/${id}/report`) }, icon("document"), "Full report")),
+    outcome,
+    el("div", "folds", fold(`Notes on the run (${findings.length})`, false, findings.map(({ message }) => el("p", "small", message)))));
 }
 
-/** @param {string} id */
-async function load(id) {
+/**
+ * Returns the whole id that some digits start, and the latest askings of that run.
+ * @param {string} given
+ */
+async function find(given) {
+  const start = `run_v1_${given.replace(/^run_v1_/, "")}`;
+  /** @type {{runs: Listed[]}} */
+  const { runs } = await json("runs", { query: { q: start } });
+  const askings = runs.filter(({ run_id }) => run_id.startsWith(start));
+  const ids = [...new Set(askings.map(({ run_id }) => run_id))];
+  if (ids.length > 1) throw new Problem({ code: "ambiguous_run" });
+  return { id: ids[0] ?? start, askings: askings.slice(0, 5) };
+}
+
+/** @param {string} given */
+async function load(given) {
+  const { id, askings } = await find(given);
   try {
-    const result = await json(`runs/${id}`);
-    return [el("article", "card answer", await answerView(result)), recordView(id, true), exportView(id)];
+    /** @type {Result} */
+    const result = { corpus: askings[0]?.corpus_name, ...await json(`runs/${id}`) };
+    return [el("article", "card answer", await answerView(result)), recordView(id, askings, result), exportView(id)];
   } catch (error) {
-    if (/** @type {{code?: string}} */ (error).code !== "damaged") throw error;
-    return [problemView(error), recordView(id, false)];
+    if (!(error instanceof Problem && error.code === "damaged")) throw error;
+    return [problemView(error), recordView(id, askings)];
   }
 }
 

@@ -9,7 +9,7 @@ import { field, form, heading, note, submit } from "./widgets.js";
 export function signInView(refused, signIn) {
   const token = el("input", { type: "password", name: "token", required: true, autofocus: true, autocomplete: "current-password" });
   return el("div", "narrow stack",
-    heading("Sign in", "Paste the token that you were given. It is kept in this tab only."),
+    heading("Sign in", "Paste your token. It is kept in this tab only."),
     refused && el("div", { role: "alert" }, note("bad",
       el("strong", {}, "That token was not accepted"),
       el("p", {}, "It may be cut short, expired or revoked. Ask whoever runs this server for a new one."))),

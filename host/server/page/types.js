@@ -25,6 +25,8 @@
  * @property {string} statement
  * @property {"quote" | "words" | "tool" | "model"} [basis]
  * @property {Support[]} supports
+ * @property {string} [sentence] of a given answer
+ * @property {string} [reason]
  */
 
 /**
@@ -35,7 +37,7 @@
  * @property {string} question
  * @property {string} [corpus]
  * @property {string} preset
- * @property {number} [entry]
+ * @property {string} [verdict]
  * @property {string | null} answer
  * @property {string} notice
  * @property {{code: string, message: string}[]} doubts
@@ -82,6 +84,25 @@
  * @property {string} mode
  * @property {string} outcome
  * @property {string} question
+ * @property {string} [answer]
+ * @property {string[]} sources
+ * @property {string} [caller]
+ * @property {string} [corpus_name]
+ * @property {number} [entry]
+ * @property {boolean} [damaged]
+ */
+
+/**
+ * @typedef {object} Correction
+ * @property {"wrong" | "unanswerable" | "passage"} kind
+ * @property {string} run_id
+ * @property {number} entry
+ * @property {string} time
+ * @property {string} caller
+ * @property {string} question
+ * @property {string} [doc_id]
+ * @property {Span} [doc_span]
+ * @property {string} [quote]
  */
 
 export {};

@@ -1,6 +1,6 @@
 // The small parts that every view is made of.
 
-import { el } from "./dom.js";
+import { el, words } from "./dom.js";
 import { icon } from "./icons.js";
 
 /** @import { Content } from "./dom.js" */
@@ -105,3 +105,11 @@ export const empty = (...content) => el("p", "empty", ...content);
  * @param {Content[]} items
  */
 export const fold = (summary, open, items) => items.length > 0 && el("details", { open }, el("summary", {}, summary), el("div", "stack", ...items));
+
+/**
+ * @param {string} label
+ * @param {"tabs" | "pills"} look
+ * @param {[title: string, href: string, isCurrent: boolean][]} links
+ */
+export const tabs = (label, look, links) => el("nav", { className: look, ariaLabel: label },
+  links.map(([title, href, isCurrent]) => el("a", { href, ariaCurrent: isCurrent ? "page" : null }, words(title))));
