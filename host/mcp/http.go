@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -23,6 +24,13 @@ const sessionlessVersion = "2026-07-28"
 
 const sessionHeader = "Mcp-Session-Id"
 
+const (
+	// arrivalTime is how long a client that has connected holds its name, until it
+	// opens a run. At most maxArrivals names are held so.
+	arrivalTime = 10 * time.Second
+	maxArrivals = 1000
+)
+
 // sessionKey is the id that a client was given. For one that sends none back, it is
 // all else that tells the client from others.
 type sessionKey struct {
@@ -36,6 +44,7 @@ var (
 	errNoSession = errors.New("the request names no session: send the " + sessionHeader + " that initialize gave")
 	errEnded     = errors.New("the session has ended")
 	errNoRoom    = errors.New("there is no room for another MCP session")
+	errNameInUse = errors.New("another client of this name is at work: use a version of MCP that has sessions, or give each client its own URL, as in ?conversation=7")
 )
 
 // ServeHTTP speaks streamable HTTP. It authenticates nobody: that is for the
@@ -67,6 +76,8 @@ func refuse(w http.ResponseWriter, err error) {
 		status = http.StatusRequestEntityTooLarge
 	case errors.Is(err, errEnded):
 		status = http.StatusNotFound
+	case errors.Is(err, errNameInUse):
+		status = http.StatusConflict
 	case errors.Is(err, errNoRoom):
 		status = http.StatusServiceUnavailable
 		w.Header().Set("Retry-After", "5")
@@ -84,6 +95,7 @@ func (s *Server) sessionOf(w http.ResponseWriter, r *http.Request) (*session, er
 		return nil, errNoSession
 	}
 	method, agent, err := peek(w, r)
+	named := sessionKey{caller: host.CallerOf(r.Context()).Name, conversation: r.URL.Query().Get("conversation"), agent: agent}
 	switch {
 	case err != nil:
 		return nil, err
@@ -97,11 +109,31 @@ func (s *Server) sessionOf(w http.ResponseWriter, r *http.Request) (*session, er
 	case method == "server/discover":
 		// Some clients send an id back in any version, which keeps them apart.
 		w.Header().Set(sessionHeader, rand.Text())
+		if named.conversation == "" {
+			return nil, s.arrive(named)
+		}
 	case method == "tools/call" && sessionless:
-		key := sessionKey{caller: host.CallerOf(r.Context()).Name, conversation: r.URL.Query().Get("conversation"), agent: agent}
-		return s.enter(key, agent, true)
+		return s.enter(named, agent, true)
 	}
 	return nil, nil
+}
+
+// arrive turns a client away if its calls could be taken for those of another that
+// is at work, or has just connected. Unless it is pinned to a version, it then falls
+// back on one with sessions.
+func (s *Server) arrive(key sessionKey) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.arrivals, func(_ sessionKey, at time.Time) bool { return time.Since(at) > arrivalTime })
+	_, justArrived := s.arrivals[key]
+	switch {
+	case justArrived, slices.ContainsFunc(s.sessions, func(other *session) bool { return other.key == key && other.running.Load() }):
+		return errNameInUse
+	case len(s.arrivals) >= maxArrivals:
+		return errNoRoom
+	}
+	s.arrivals[key] = time.Now()
+	return nil
 }
 
 // peek reads what a request is for and who sends it, and leaves its body to be read again.

@@ -74,13 +74,38 @@ func TestABusySessionDoesNotMakeWay(t *testing.T) {
 	}
 }
 
+func (s *service) sessionless(path, client, method, tool, arguments string) *httptest.ResponseRecorder {
+	params := fmt.Sprintf(`"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {},
+		"io.modelcontextprotocol/clientInfo": {"name": %q, "version": "1"}}`, client)
+	if tool != "" {
+		params += fmt.Sprintf(`, "name": %q, "arguments": %s`, tool, arguments)
+	}
+	return s.post(path, method, params, "Mcp-Protocol-Version", "2026-07-28", "Mcp-Method", method, "Mcp-Name", tool)
+}
+
+func TestAClientCannotJoinTheRunOfAnotherOfItsName(t *testing.T) {
+	s := serve(t, mcp.Options{})
+	connect := func(path, client string, want int) {
+		t.Helper()
+		if reply := s.sessionless(path, client, "server/discover", "", ""); reply.Code != want {
+			t.Errorf("%s at %s got %d %s", client, path, reply.Code, reply.Body)
+		}
+	}
+	connect("/", "twin", http.StatusOK)
+	connect("/", "twin", http.StatusConflict)
+	s.sessionless("/", "twin", "tools/call", "calc_calculate", `{"expression": "2"}`)
+	connect("/", "twin", http.StatusConflict)
+	connect("/", "other", http.StatusOK)
+	connect("/?conversation=2", "twin", http.StatusOK)
+	s.sessionless("/", "twin", "tools/call", "finish", `{}`)
+	s.nextRun(record.Insufficient)
+	connect("/", "twin", http.StatusOK)
+}
+
 func TestAClientWithoutSessions(t *testing.T) {
 	s := serve(t, mcp.Options{})
 	call := func(path, client, tool, arguments string) string {
-		meta := fmt.Sprintf(`"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {},
-			"io.modelcontextprotocol/clientInfo": {"name": %q, "version": "1"}}`, client)
-		return s.post(path, "tools/call", fmt.Sprintf(`%s, "name": %q, "arguments": %s`, meta, tool, arguments),
-			"Mcp-Protocol-Version", "2026-07-28", "Mcp-Method", "tools/call", "Mcp-Name", tool).Body.String()
+		return s.sessionless(path, client, "tools/call", tool, arguments).Body.String()
 	}
 	call("/", "new", "claim", fmt.Sprintf(`{"statement": %q, "kind": "observed", "supports": [{"doc_id": "records.md"}]}`, invoices))
 	for _, reply := range []string{call("/", "other", "finish", `{}`), call("/?conversation=2", "new", "finish", `{}`)} {

@@ -61,6 +61,8 @@ type Server struct {
 
 	mu       sync.Mutex
 	sessions []*session
+	// arrivals has when each client without a session connected, until it opens a run.
+	arrivals map[sessionKey]time.Time
 }
 
 // New checks the preset, its tools and the corpus, of which a large one is
@@ -86,7 +88,7 @@ func New(ctx context.Context, h *host.Host, options Options) (*Server, error) {
 		return nil, err
 	}
 
-	s := &Server{runner: runner, options: options}
+	s := &Server{runner: runner, options: options, arrivals: map[sessionKey]time.Time{}}
 	s.protocol = sdk.NewServer(&sdk.Implementation{Name: "spanseal", Version: host.Version()}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -24,6 +25,8 @@ type session struct {
 	// ended is closed once the last run is sealed, or err says why it is not.
 	ended chan struct{}
 	err   error
+	// running is set while a run is open.
+	running atomic.Bool
 
 	// Over HTTP, requests are under way and the last ended at used. The server's
 	// lock guards them.
@@ -145,6 +148,10 @@ func (s *session) open(question string) error {
 	}
 	s.latest = map[string]string{}
 	if s.conversation, err = s.server.runner.Converse(host.WithCaller(s.life, s.caller), spec, s.agent); err == nil {
+		s.running.Store(true)
+		s.server.mu.Lock()
+		defer s.server.mu.Unlock()
+		delete(s.server.arrivals, s.key)
 		return nil
 	}
 	if ended, ok := errors.AsType[*host.EndedError](err); ok {
@@ -159,6 +166,7 @@ func (s *session) open(question string) error {
 func (s *session) finish() (*host.Result, error) {
 	result, err := s.conversation.Finish(s.life)
 	s.conversation = nil
+	s.running.Store(false)
 	if err == nil {
 		s.sealed = result.RunID
 	}
