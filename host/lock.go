@@ -29,7 +29,8 @@ type Locked struct {
 
 // Lock approves the project as it stands: it writes spanseal.lock with every
 // module's digest, each preset's plugins, config, grants and limits, and each
-// corpus's globs. It starts each MCP server of the project, to pin its tools.
+// corpus's globs. It starts each MCP server of the project, to pin its tools,
+// and notes in the user's data folder that this folder may start it again.
 // A host that is open keeps to the lock that it first read.
 func (h *Host) Lock(ctx context.Context) (*Locked, error) {
 	catalog := h.catalog.Approving()
@@ -41,6 +42,9 @@ func (h *Host) Lock(ctx context.Context) (*Locked, error) {
 		if resolved, err := catalog.Resolve(ctx, name); err == nil {
 			catalog.Keep(resolved)
 		}
+	}
+	if err := catalog.Approve(locked.Lock); err != nil {
+		return nil, err
 	}
 	before, _ := os.ReadFile(locked.Path) // any failure counts as a change
 	if err := project.WriteLock(locked.Path, locked.Lock); err != nil {

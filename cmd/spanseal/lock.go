@@ -20,7 +20,7 @@ globs of its corpora, in spanseal.lock.
 
 A module that differs from its pin is then refused, and an auditor can hold runs
 to the lock with --pin. Each MCP server of the project is started, outside the
-sandbox, to pin its tools; --check starts only those that the lock has.`,
+sandbox, to pin its tools; --check starts only those that you have approved.`,
 		Example: "  spanseal lock\n  spanseal lock --check\n  spanseal verify artifacts --pin spanseal.lock",
 	}
 	check := cmd.Flags().Bool("check", false, "write nothing; exit with status 2 unless the lock is up to date")

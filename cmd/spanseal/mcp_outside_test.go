@@ -22,6 +22,7 @@ func (p *agentProject) withFiles(before string) {
 	p.write("papers/lease.txt", "The \"Rent\" is €900 a month.\r\nPets are not allowed.\r\n")
 	p.write("spanseal.yaml", fmt.Sprintf("presets: {agent: {}}\nplugins: {files: {mcp: {command: [%s node, %q, papers]}}}",
 		before, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"))
+	p.Setenv("XDG_DATA_HOME", p.TempDir())
 	p.run("spanseal", "lock")
 }
 

@@ -61,6 +61,7 @@ func BenchmarkOutsideServer(b *testing.B) {
 	must.OK(b, err)
 	defer session.Close()
 	cache := b.TempDir()
+	b.Setenv("XDG_DATA_HOME", b.TempDir())
 	peers := []mcpPeer{{session, b}, relayedMCP(b, command, "/dev/shm", cache), relayedMCP(b, command, "", cache)}
 	tools := []string{"read_text_file", "files_read_text_file", "files_read_text_file"}
 	for _, size := range []int{64, 4 << 10, 64 << 10} {

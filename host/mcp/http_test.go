@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/mcp"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -100,6 +103,20 @@ func TestAClientCannotJoinTheRunOfAnotherOfItsName(t *testing.T) {
 	s.sessionless("/", "twin", "tools/call", "finish", `{}`)
 	s.nextRun(record.Insufficient)
 	connect("/", "twin", http.StatusOK)
+}
+
+func TestAClientThatIsTurnedAwayFallsBackOnASession(t *testing.T) {
+	site := httptest.NewServer(serve(t, mcp.Options{}))
+	defer site.Close()
+	var versions []string
+	for range 2 {
+		session := must.Get(sdk.NewClient(&sdk.Implementation{Name: "twin"}, nil).Connect(t.Context(), &sdk.StreamableClientTransport{Endpoint: site.URL}, nil))
+		versions = append(versions, session.InitializeResult().ProtocolVersion)
+		must.OK(t, session.Close())
+	}
+	if versions[1] >= versions[0] {
+		t.Errorf("the versions are %q", versions)
+	}
 }
 
 func TestAClientWithoutSessions(t *testing.T) {

@@ -148,6 +148,17 @@ func TestOnlyALockedCommandIsStarted(t *testing.T) {
 	if warnings := p.lock().Warnings; len(warnings) != 1 || !strings.HasSuffix(warnings[0], " peer") {
 		t.Errorf("the operator is told %q", warnings)
 	}
+	original := p
+	p = outside{t, t.TempDir()}
+	must.OK(t, os.CopyFS(p.dir, os.DirFS(original.dir)))
+	relative := must.Get(filepath.Rel(must.Get(os.Getwd()), p.dir))
+	for _, trusted := range []string{"", relative, original.dir} {
+		t.Setenv("SPANSEAL_TRUST", trusted)
+		startsNothing() // the lock came with the project
+	}
+	t.Setenv("SPANSEAL_TRUST", p.dir)
+	serveHost(t, p.open(), mcp.Options{}).agent().readsLease()
+
 	p.set(peerCommand() + ", env: {NODE_OPTIONS: other}")
 	startsNothing()
 }

@@ -62,7 +62,7 @@ func (w *Workspace) Check(ctx context.Context) ([]Checked, error) {
 func checkServer(ctx context.Context, plugins *plugin.Catalog, name string, pin record.LockedServer) Checked {
 	resolved, err := plugins.Unpinned().Resolve(ctx, name)
 	if errors.Is(err, plugin.ErrPin) {
-		return Checked{Name: name, State: Unpinned, Detail: "pin it with `spanseal lock`"}
+		return Checked{Name: name, State: Unpinned, Detail: "approve it with `spanseal lock`"}
 	}
 	if err != nil {
 		return Checked{Name: name, State: Unknown, Detail: err.Error()}

@@ -43,7 +43,7 @@ type Catalog struct {
 	resolved *memo.Memo[string, *Resolved]
 	// unpinned lets a module differ from the lock, in order to make a new one.
 	unpinned bool
-	// approving also lets it start a server that the lock does not have.
+	// approving also lets it start a server that is not yet approved.
 	approving bool
 	servers   *servers
 }

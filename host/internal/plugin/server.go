@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -46,21 +47,34 @@ func (s *servers) close() {
 }
 
 // Approving is [Catalog.Unpinned] for an operator who is making a new lock. It
-// alone starts a server that the lock does not have.
+// alone starts a server that is not yet approved.
 func (c *Catalog) Approving() *Catalog {
 	other := c.Unpinned()
 	other.approving = true
 	return other
 }
 
-// unapprovedError is [ErrPin] for the server of that name.
+// unapprovedError is [ErrPin] for a server.
 type unapprovedError string
 
-func (name unapprovedError) Error() string {
-	return fmt.Sprintf("the MCP server %q, with these settings, is not in %s", string(name), project.LockName)
-}
+func (e unapprovedError) Error() string { return string(e) }
+func (unapprovedError) Unwrap() error   { return ErrPin }
 
-func (unapprovedError) Unwrap() error { return ErrPin }
+// admit refuses a server unless it is in the lock, and this user has approved it.
+func (c *Catalog) admit(name string, settings, pinned record.Server) error {
+	const ifTrusted = "if you trust it to run outside the sandbox, approve it with `spanseal lock`"
+	switch {
+	case c.approving:
+		return nil
+	case !settings.Equal(pinned):
+		return hint.Wrap(unapprovedError(fmt.Sprintf("the MCP server %q, with these settings, is not in %s", name, project.LockName)), ifTrusted)
+	case !isApproved(c.project.Dir, settings):
+		what := cmp.Or(settings.URL, strings.Join(settings.Command, " "))
+		return hint.Wrap(unapprovedError(fmt.Sprintf("you have not approved the MCP server %q in this folder: %q", name, what)),
+			ifTrusted+"; on a server or in CI, set %s=%s", trustVariable, c.project.Dir)
+	}
+	return nil
+}
 
 // serverPin returns a server with its tools: those of the lock, or in an unpinned
 // catalog those that it lists now.
@@ -70,9 +84,8 @@ func (c *Catalog) serverPin(ctx context.Context, name string) (record.LockedServ
 		return record.LockedServer{}, err
 	}
 	settings, pin := c.project.Servers[name].Server, lock.Servers[name]
-	if !c.approving && !settings.Equal(pin.Server) {
-		return pin, hint.Wrap(unapprovedError(name),
-			"if you trust it to run outside the sandbox, approve it with `spanseal lock`")
+	if err := c.admit(name, settings, pin.Server); err != nil {
+		return pin, err
 	}
 	if !c.unpinned {
 		return pin, nil

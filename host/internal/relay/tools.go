@@ -78,7 +78,7 @@ func Compare(pinned, listed map[string]record.ServerTool) error {
 		return nil
 	}
 	return hint.Wrap(fmt.Errorf("the server's tools differ from the lock: %.1000s", strings.Join(changes, ", ")),
-		"`spanseal lock --check` shows the change, and `spanseal lock` approves it")
+		"if the change is meant, approve it with `spanseal lock`, which shows it")
 }
 
 // outputOf returns a result as a reader would quote it: its text, or its structured

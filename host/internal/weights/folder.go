@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -39,31 +38,14 @@ const (
 // the user's data folder. It is empty if there is no such folder either.
 func FindFolder(dir string) (Folder, error) {
 	dir = cmp.Or(dir, os.Getenv("SPANSEAL_MODELS"))
-	if data := userData(); dir == "" && data != "" {
-		dir = filepath.Join(data, "spanseal", "models")
+	if data := disk.UserData(); dir == "" && data != "" {
+		dir = filepath.Join(data, "models")
 	}
 	if dir == "" {
 		return "", nil
 	}
 	dir, err := filepath.Abs(dir)
 	return Folder(dir), err
-}
-
-func userData() string {
-	if runtime.GOOS == "windows" {
-		return os.Getenv("LocalAppData")
-	}
-	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
-		return dir
-	}
-	home, err := os.UserHomeDir()
-	switch {
-	case err != nil:
-		return ""
-	case runtime.GOOS == "darwin":
-		return filepath.Join(home, "Library", "Application Support")
-	}
-	return filepath.Join(home, ".local", "share")
 }
 
 // Packed is what pulling a model has left.
