@@ -61,7 +61,7 @@ Invoices are kept for seven years.
 	ask := []string{"ask", "How much vacation do workers receive?", "--corpus", "rules.md"}
 	operator.types("spanseal models pull", append(ask, "--artifacts-dir", "before")...)
 
-	// Packing one model shows as much as packing four.
+	// Packing one model shows as much as packing all.
 	folder := weights.Folder(filepath.Join(operator.dir, "models"))
 	must.Do(os.CopyFS(string(folder), os.DirFS(pulled)))
 	must.Get(folder.Remove(weights.English.Models[:1]))

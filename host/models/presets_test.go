@@ -114,6 +114,26 @@ func TestTheDefaultFollowsTheEnglishSet(t *testing.T) {
 	m.wantPart("", "lexical.search")
 }
 
+func TestAnAgentsSearchFollowsTheEnglishSet(t *testing.T) {
+	m := newMachine(t, "")
+	search := func() []host.Hit {
+		documents := desk.Texts("Paper is shredded each quarter.", "Dogs and cats must stay outside.")
+		runner := must.Get(m.Runner(t.Context(), host.RunOptions{Preset: host.AgentPreset, Documents: documents}))
+		conversation := must.Get(runner.Converse(t.Context(), must.Get(record.NewSpec("Why?", nil)), host.Agent{}))
+		hits := must.Get(conversation.Search(t.Context(), "pets", 1))
+		must.Get(conversation.Abandon(t.Context()))
+		return hits
+	}
+	if hits := search(); len(hits) > 0 {
+		t.Fatalf("words alone find %+v", hits)
+	}
+	t.Setenv("SPANSEAL_MODELS", testkit.Models(t))
+	m.Reopen()
+	if hits := search(); len(hits) != 1 || hits[0].DocID != "b" {
+		t.Errorf("with models it finds %+v", hits)
+	}
+}
+
 func TestAProjectKeepsWhatItDefines(t *testing.T) {
 	for project, preset := range map[string]string{
 		"presets: {default: {top_k: 3}}":         "default",
@@ -138,7 +158,7 @@ func TestPullingLeavesALockAsItIs(t *testing.T) {
 	m.pretend("1", weights.English.Models...)
 	m.wantPart("", "lexical.search")
 	m.wantCurrentLock()
-	if lock := m.lock(); len(filesIn(lock, "semantic")) != 4 || lock.Presets["default"].Workflow.Reasoner != "lexical.reason" {
+	if lock := m.lock(); len(filesIn(lock, "semantic")) != 5 || lock.Presets["default"].Workflow.Reasoner != "lexical.reason" {
 		t.Errorf("locking again gives %+v", lock.Presets)
 	}
 }
@@ -148,7 +168,7 @@ func TestALockPinsTheModelsOfEachPreset(t *testing.T) {
 	m.pretend("1", slices.Concat(weights.English.Models, weights.Multilingual.Models)...)
 	lock := m.lock()
 	english, multilingual := filesIn(lock, "default"), filesIn(lock, "multilingual")
-	if len(english) != 4 || len(multilingual) != 2 || english["embedder"] == multilingual["embedder"] {
+	if len(english) != 5 || len(multilingual) != 2 || english["embedder"] == multilingual["embedder"] {
 		t.Fatalf("it pins %v and %v", english, multilingual)
 	}
 	// A colleague who has no models sees a current lock, and gets no answer by words.
@@ -170,7 +190,7 @@ func TestAProjectNamesAModel(t *testing.T) {
 	_, err := m.plan("")
 	wantError(t, err, "acme/ranker", "has not been pulled")
 	m.pretend("1", own)
-	if files := filesIn(m.lock(), "default"); len(files) != 4 || files["reranker"] != record.Sum([]byte("1acme/ranker")) {
+	if files := filesIn(m.lock(), "default"); len(files) != 5 || files["reranker"] != record.Sum([]byte("1acme/ranker")) {
 		t.Errorf("the lock pins %v", files)
 	}
 	m.pretend("2", own)
@@ -204,7 +224,7 @@ func TestADamagedModelIsRefusedWithItsCause(t *testing.T) {
 		must.Do(os.WriteFile(path, []byte(content), 0))
 		_, err := m.Ask(t.Context(), "Why?", host.RunOptions{Documents: desk.Texts("Text.")})
 		wantError(t, err, `"embedder"`, cause, "`spanseal models pull`")
-		if listed := must.Get(models.List(m.Host)); listed[0].State != models.Damaged || listed[1].State != models.Pulled || listed[4].State != models.Absent {
+		if listed := must.Get(models.List(m.Host)); listed[0].State != models.Damaged || listed[1].State != models.Pulled || listed[5].State != models.Absent {
 			t.Errorf("the list is %+v", listed)
 		}
 	}

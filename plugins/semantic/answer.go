@@ -62,23 +62,36 @@ func searchCorpus() int32 {
 //go:wasmexport reason
 func answerQuestion() int32 {
 	return guest.Reason(func(in abi.ReasonInput) (abi.ReasonOutput, error) {
-		reranker, err := open(model.Reranker)
+		models, err := openForReasoning()
 		if err != nil {
 			return abi.ReasonOutput{}, err
 		}
-		var reader reason.Reader
-		switch opened, err := model.Open(model.Reader); {
-		case err == nil:
-			reader = opened
-		case !errors.Is(err, model.ErrAbsent):
-			return abi.ReasonOutput{}, err
-		}
-		out, byWords := reason.Reason(in, reranker, reader)
+		out, byWords := reason.Reason(in, models)
 		if byWords {
 			guest.Warn(abi.DoubtLog + "The models do not know this language, so only words were compared.")
 		}
 		return out, nil
 	})
+}
+
+// openForReasoning opens the reranker, and the reader and the referee if the set has them.
+func openForReasoning() (models reason.Models, err error) {
+	if models.Reranker, err = open(model.Reranker); err != nil {
+		return models, err
+	}
+	switch reader, err := model.Open(model.Reader); {
+	case err == nil:
+		models.Reader = reader
+	case !errors.Is(err, model.ErrAbsent):
+		return models, err
+	}
+	switch referee, err := model.Open(model.Referee); {
+	case err == nil:
+		models.Referee = referee
+	case !errors.Is(err, model.ErrAbsent):
+		return models, err
+	}
+	return models, nil
 }
 
 // open returns a model that a function cannot do without.

@@ -48,6 +48,15 @@ var English = Set{Name: "english", Preset: "semantic", Models: []Model{
 		},
 	},
 	{
+		Role: Referee, Name: "cross-encoder/qnli-electra-base", Licence: "Apache-2.0",
+		Revision: "c7dea87c98b2269a935686c31336e97e837cbbeb",
+		Pins: [...]Pin{
+			{771, "a5589b5e14c631ac3536e122b5327dc1a1e559633e02ef1b10748d15be08484d"},
+			{711_396, "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66"},
+			{437_960_356, "40ad4b33060068ccbcf22706e43a50df4d4f3e669b676a1caab51de0a15c0085"},
+		},
+	},
+	{
 		Role: Judge, Name: "cross-encoder/nli-MiniLM2-L6-H768", Licence: "Apache-2.0",
 		Revision: "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
 		Pins: [...]Pin{
@@ -58,7 +67,7 @@ var English = Set{Name: "english", Preset: "semantic", Models: []Model{
 	},
 }}
 
-// Multilingual is for other languages too. It has neither reader nor judge.
+// Multilingual is for other languages too. It has no reader, referee or judge.
 var Multilingual = Set{Name: "multilingual", Preset: "multilingual", Models: []Model{
 	{
 		Role: Embedder, Name: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", Licence: "Apache-2.0",

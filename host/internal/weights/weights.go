@@ -21,6 +21,7 @@ const (
 	Embedder = "embedder"
 	Reranker = "reranker"
 	Reader   = "reader"
+	Referee  = "referee"
 	Judge    = "judge"
 )
 

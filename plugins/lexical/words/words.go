@@ -40,6 +40,7 @@ var (
 	NewPage   = layout.New
 	Running   = layout.Running
 	Governing = layout.Governing
+	FileName  = analysis.FileName
 	Plain     = analysis.Plain
 	Read      = answer.Read
 )

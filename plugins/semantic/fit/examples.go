@@ -3,12 +3,10 @@ package main
 import (
 	"cmp"
 	"errors"
-	"log"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/words/wordstest"
@@ -21,15 +19,14 @@ var (
 	policies    = []string{"contracts", "manual", "security", "staff"}
 	notices     = []string{"even notices", "odd notices"}
 	paraphrases = []string{"even paraphrases", "odd paraphrases"}
-	selqa       = []string{"selqa, even questions", "selqa, odd questions"}
 )
 
-const tuning, heldOut = "xquad, tuning half", "xquad, held-out half"
+const selqa, tuning, heldOut = "selqa", "xquad, tuning half", "xquad, held-out half"
 
 var languages = []string{"en", "de", "ru", "zh", "ar"}
 
-// How much an example counts beside one on a policy, which is more like what people ask.
-const noticeWeight, selqaWeight, xquadWeight = 0.3, 0.5, 1
+// noticeWeight is how much a notice counts beside a policy, which is more like what people ask.
+const noticeWeight = 0.3
 
 // example is one question, asked of one corpus.
 type example struct {
@@ -37,29 +34,25 @@ type example struct {
 	weight        float64
 	wordstest.Problem
 	wordstest.Asking
-	// study is nil if the question is left to words. unread is the same without a reader.
-	study, unread *reason.Study
+	// study is nil if the question is left to words.
+	study *reason.Study
 }
 
 // gatherer keeps its first error, and does nothing after it.
 type gatherer struct {
-	data string
-	// every is n, if one in every n of SelQA's and XQuAD's questions is asked.
-	every    int
+	data     string
 	models   *models
 	examples []example
-	saved    time.Time
 	err      error
 }
 
-// addEnglish asks the questions of the notices, the policies and SelQA.
-func (g *gatherer) addEnglish() {
+// addOwnWords asks the questions of the notices, and of some corpora of policies.
+func (g *gatherer) addOwnWords(corpora []string) {
 	g.addNotices("plugins/lexical/fit/notices", notices, noticeWeight)
 	g.addNotices("plugins/semantic/fit/paraphrases", paraphrases, 1)
-	for _, name := range policies {
+	for _, name := range corpora {
 		g.addPolicies(name)
 	}
-	g.addSelQA()
 }
 
 func (g *gatherer) addPolicies(name string) {
@@ -71,14 +64,16 @@ func (g *gatherer) addPolicies(name string) {
 	}
 }
 
+// addSelQA asks every other question.
 func (g *gatherer) addSelQA() {
 	corpus, problems := g.index(g.documents("selqa")...), g.problems("selqa")
-	for i := 0; i < len(problems); i += g.every {
-		g.add(example{set: selqa[i/g.every%2], weight: selqaWeight}, corpus, problems[i])
+	for i := 0; i < len(problems); i += 2 {
+		g.add(example{set: selqa}, corpus, problems[i])
 	}
 }
 
-// addXQuAD asks each question in one of the languages, in turn.
+// addXQuAD asks the questions in the languages by turns, and only every other one
+// of the tuning half.
 func (g *gatherer) addXQuAD() {
 	for turn, language := range languages {
 		corpus, problems, half := g.index(g.documents("xquad", language)...), g.problems("xquad", language), 0
@@ -87,8 +82,8 @@ func (g *gatherer) addXQuAD() {
 			if i > 0 && problems[i-1].Expected.Abstain && !problem.Expected.Abstain {
 				half = 1 - half
 			}
-			if i%g.every == 0 && i/g.every%len(languages) == turn {
-				g.add(example{set: [...]string{tuning, heldOut}[half], language: language, weight: xquadWeight}, corpus, problem)
+			if i%len(languages) == turn && (half == 1 || i%2 == 0) {
+				g.add(example{set: [...]string{tuning, heldOut}[half], language: language, weight: 1}, corpus, problem)
 			}
 		}
 	}
@@ -128,37 +123,21 @@ func (g *gatherer) problems(folder ...string) (problems []wordstest.Problem) {
 	return problems
 }
 
-// index returns nil if the corpus had to be in the cache, and is not.
 func (g *gatherer) index(documents ...wordstest.Document) (c *corpustest.Corpus) {
 	if g.err == nil {
-		g.models.missed = false
 		c, g.err = corpustest.New(g.models.embedder, documents)
-	}
-	if g.models.missed {
-		return nil
 	}
 	return c
 }
 
 func (g *gatherer) add(e example, c *corpustest.Corpus, problem wordstest.Problem) {
-	if g.err != nil || c == nil {
+	if g.err != nil {
 		return
 	}
-	g.models.missed = false
-	asking, err := c.Ask(problem.Question)
-	if g.models.missed {
-		return
-	}
-	e.Problem, e.Asking, g.err = problem, asking, err
-	e.study = reason.Examine(e.ReasonInput, g.models.reranker, g.models.reader)
-	e.unread = reason.Examine(e.ReasonInput, g.models.reranker, nil)
-	if !g.models.missed {
-		g.examples = append(g.examples, e)
-	}
-	if g.err == nil && time.Since(g.saved) > 20*time.Second {
-		g.err, g.saved = g.models.save(), time.Now()
-		log.Printf("%d questions asked, as far as %s", len(g.examples), e.set)
-	}
+	e.Problem = problem
+	e.Asking, g.err = c.Ask(problem.Question)
+	e.study = reason.Examine(e.ReasonInput, g.models.Models)
+	g.examples = append(g.examples, e)
 }
 
 func (e *example) answeredBy(evidence int, span abi.Span) bool {

@@ -7,11 +7,15 @@ import (
 	"github.com/spanseal/spanseal/plugins/semantic/internal/reason"
 )
 
+// trust scales the ranking's examples down against the penalty on large weights,
+// since they are few for so many features.
+const trust = 0.3
+
 // fit fits the ranking, then the confidence in what that picks, and then the
-// threshold. It sees nothing of the unseen sets, nor of XQuAD's held-out half.
+// threshold. It sees nothing of the unseen sets, SelQA or XQuAD's held-out half.
 func fit(examples []example, unseen ...string) *reason.Weights {
 	examples = slices.DeleteFunc(slices.Clone(examples), func(e example) bool {
-		return e.study == nil || e.set == heldOut || slices.Contains(unseen, e.set)
+		return e.study == nil || e.set == selqa || e.set == heldOut || slices.Contains(unseen, e.set)
 	})
 	w := new(reason.Weights)
 	var ranks, confidences []logistic.Choice
@@ -34,7 +38,7 @@ func fit(examples []example, unseen ...string) *reason.Weights {
 }
 
 func (e *example) amongOptions() logistic.Choice {
-	choice := logistic.Choice{Weight: e.weight}
+	choice := logistic.Choice{Weight: trust * e.weight}
 	for i := range e.study.Options {
 		o := &e.study.Options[i]
 		unit := &e.study.Units[o.Unit]
@@ -45,7 +49,7 @@ func (e *example) amongOptions() logistic.Choice {
 
 // The percentage of answers that must be right among the examples of a fit. Each
 // leaves a margin, above 85 and 90, for questions that it has not seen.
-const policyPrecision, xquadPrecision = 90, 92
+const policyPrecision, xquadPrecision = 87, 92
 
 // leastThreshold holds however well the examples fit, in hundredths.
 const leastThreshold = 75

@@ -12,67 +12,71 @@ import (
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
-	"time"
 
+	"github.com/spanseal/spanseal/plugins/semantic/internal/model"
 	"github.com/spanseal/spanseal/plugins/semantic/internal/reason"
 )
 
 var (
 	data         = flag.String("data", os.Getenv("SPANSEAL_TEST_DATA"), "the `folder` of public data")
-	english      = flag.String("english", "", "a `folder` with the packed English embedder, reranker and reader, under those names")
+	english      = flag.String("english", "", "a `folder` with the packed English embedder, reranker, reader and referee, under those names")
 	multilingual = flag.String("multilingual", "", "a `folder` with the packed multilingual embedder and reranker")
 	cache        = flag.String("cache", "", "a `folder` that keeps what these models have said")
-	cachedOnly   = flag.Bool("cached", false, "run no model, and leave out the questions that the cache lacks")
-	every        = flag.Int("every", 4, "ask one in every `n` of SelQA's and XQuAD's questions")
 	write        = flag.String("write", "", "also write the weights into this `folder`")
 )
+
+// set is a set of models, with the questions that its weights are fitted on.
+type set struct {
+	name, folder string
+	roles        []model.Role
+	policies     []string
+	ask          func(*gatherer)
+	// variable holds its weights in package reason.
+	variable string
+}
 
 func main() {
 	flag.Parse()
 	log.SetFlags(0)
-	if *data == "" || *english == "" || *multilingual == "" || *cache == "" || *every < 1 {
-		log.Fatal("name the folders -data, -english, -multilingual and -cache, and an -every of at least 1")
+	if *data == "" || *cache == "" || *english+*multilingual == "" {
+		log.Fatal("name the folders -data and -cache, and -english, -multilingual or both")
 	}
-	if err := run(); err != nil {
-		log.Fatal(err)
+	for _, s := range []set{
+		{
+			name: "english", folder: *english, variable: "allModels", policies: policies, ask: (*gatherer).addSelQA,
+			roles: []model.Role{model.Embedder, model.Reranker, model.Reader, model.Referee},
+		},
+		{
+			name: "multilingual", folder: *multilingual, variable: "rerankerOnly", policies: []string{"contracts", "security"}, ask: (*gatherer).addXQuAD,
+			roles: []model.Role{model.Embedder, model.Reranker},
+		},
+	} {
+		if s.folder == "" {
+			continue
+		}
+		if err := s.run(); err != nil {
+			log.Fatal(err)
+		}
 	}
 }
 
-func run() error {
-	read, err := gather(*english, "english", (*gatherer).addEnglish)
+func (s set) run() error {
+	models, err := openModels(s.folder, filepath.Join(*cache, s.name), s.roles...)
 	if err != nil {
 		return err
 	}
-	unread, err := gather(*multilingual, "multilingual", (*gatherer).addXQuAD)
-	if err != nil {
-		return err
+	g := gatherer{data: *data, models: models}
+	g.addOwnWords(s.policies)
+	s.ask(&g)
+	if g.err != nil {
+		return g.err
 	}
-	// XQuAD has no near misses, so the English questions count here too.
-	for _, e := range read {
-		e.study = e.unread
-		unread = append(unread, e)
-	}
-	withoutReader := fit(unread)
 	if *write != "" {
-		err = errors.Join(
-			save(fit(read), "withReader", filepath.Join(*write, "with_reader.go")),
-			save(withoutReader, "withoutReader", filepath.Join(*write, "without_reader.go")),
-		)
+		err = save(fit(g.examples), s.variable, filepath.Join(*write, s.name+".go"))
 	}
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	report(out, read, unread, withoutReader)
-	return errors.Join(err, out.Flush())
-}
-
-// gather asks some questions of the models in a folder.
-func gather(folder, name string, add func(*gatherer)) ([]example, error) {
-	models, err := openModels(folder, filepath.Join(*cache, name), *cachedOnly)
-	if err != nil {
-		return nil, err
-	}
-	g := gatherer{data: *data, every: *every, models: models, saved: time.Now()}
-	add(&g)
-	return g.examples, errors.Join(g.err, models.save())
+	report(out, s.name, g.examples)
+	return errors.Join(err, out.Flush(), models.save())
 }
 
 func save(w *reason.Weights, name, path string) error {

@@ -5,9 +5,11 @@ import (
 	"encoding/gob"
 	"errors"
 	"io/fs"
+	"log"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/spanseal/spanseal/plugins/semantic/internal/model"
 	"github.com/spanseal/spanseal/plugins/semantic/internal/reason"
@@ -17,12 +19,11 @@ import (
 // models is a set of models whose outputs are kept on disk, so that only the
 // first fit waits for them.
 type models struct {
-	embedder, reranker *remembering
-	reader             reason.Reader
-	path               string
-	memory             memory
-	// cachedOnly keeps the models from running. missed then says that one was needed.
-	cachedOnly, missed bool
+	reason.Models
+	embedder *remembering
+	path     string
+	memory   memory
+	saved    time.Time
 }
 
 // memory holds outputs by the digest of their inputs.
@@ -38,30 +39,31 @@ type forever struct{ testing.TB }
 func (forever) Cleanup(func()) {}
 
 // openModels opens the packed files of a folder, which are named by their roles.
-func openModels(folder, cache string, cachedOnly bool) (*models, error) {
-	m := &models{path: cache, cachedOnly: cachedOnly, memory: memory{
+func openModels(folder, cache string, roles ...model.Role) (*models, error) {
+	m := &models{path: cache, saved: time.Now(), memory: memory{
 		Vectors: map[[sha256.Size]byte][]float32{}, Scores: map[[sha256.Size]byte]float32{}, Answers: map[[sha256.Size]byte]model.Answer{},
 	}}
 	host := guesttest.New(forever{})
-	open := func(role model.Role) (r *remembering, err error) {
-		r = &remembering{set: m}
-		if host.Files[string(role)], err = os.ReadFile(filepath.Join(folder, string(role))); err == nil {
-			r.Model, err = model.Open(role)
+	for _, role := range roles {
+		r := &remembering{set: m}
+		packed, err := os.ReadFile(filepath.Join(folder, string(role)))
+		if err != nil {
+			return nil, err
 		}
-		return r, err
-	}
-	var err error
-	if m.embedder, err = open(model.Embedder); err != nil {
-		return nil, err
-	}
-	if m.reranker, err = open(model.Reranker); err != nil {
-		return nil, err
-	}
-	switch reader, err := open(model.Reader); {
-	case err == nil:
-		m.reader = reader
-	case !errors.Is(err, fs.ErrNotExist):
-		return nil, err
+		host.Files[string(role)] = packed
+		if r.Model, err = model.Open(role); err != nil {
+			return nil, err
+		}
+		switch role {
+		case model.Embedder:
+			m.embedder = r
+		case model.Reranker:
+			m.Reranker = r
+		case model.Reader:
+			m.Reader = r
+		default:
+			m.Referee, r.prefix = r, string(role)
+		}
 	}
 	file, err := os.Open(cache)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -75,9 +77,7 @@ func openModels(folder, cache string, cachedOnly bool) (*models, error) {
 
 // save writes what the models have said so far.
 func (m *models) save() error {
-	if m.cachedOnly {
-		return nil
-	}
+	m.saved = time.Now()
 	file, err := os.Create(m.path + ".new")
 	if err != nil {
 		return err
@@ -92,6 +92,8 @@ func (m *models) save() error {
 type remembering struct {
 	*model.Model
 	set *models
+	// prefix keeps its scores apart from the reranker's.
+	prefix string
 }
 
 func (r *remembering) Embed(texts []string) [][]float32 {
@@ -99,7 +101,7 @@ func (r *remembering) Embed(texts []string) [][]float32 {
 }
 
 func (r *remembering) Score(question string, texts []string) []float32 {
-	return recall(r.set, r.set.memory.Scores, question, texts, r.Model.Score)
+	return recall(r.set, r.set.memory.Scores, r.prefix+question, texts, func(_ string, texts []string) []float32 { return r.Model.Score(question, texts) })
 }
 
 func (r *remembering) Read(question string, texts []string) []model.Answer {
@@ -114,11 +116,15 @@ func recall[T any](set *models, known map[[sha256.Size]byte]T, question string, 
 			missing = append(missing, text)
 		}
 	}
-	if missing != nil && set.cachedOnly {
-		set.missed = true
-	} else if missing != nil {
+	if missing != nil {
 		for i, output := range compute(question, missing) {
 			known[key(missing[i])] = output
+		}
+	}
+	if time.Since(set.saved) > time.Minute {
+		log.Printf("%s holds %d scores", set.path, len(set.memory.Scores))
+		if err := set.save(); err != nil {
+			log.Fatal(err)
 		}
 	}
 	outputs := make([]T, len(texts))

@@ -56,18 +56,18 @@ func judge(w *reason.Weights, examples []example, language string, sets ...strin
 }
 
 // report prints figures that each come from a fit which never saw their questions.
-func report(out io.Writer, examples, unread []example, withoutReader *reason.Weights) {
+func report(out io.Writer, name string, examples []example) {
 	row := func(name string, t tally) {
 		if t.answerable > 0 {
 			fmt.Fprintf(out, "%s\t%.1f\t%.1f\t%.1f\t%.1f\t%.0f\t%.0f\n", name, 100*t.right/t.answerable, t.precision(),
 				100*t.found/t.answerable, 100*t.refused/t.unanswerable, t.answered, t.answerable+t.unanswerable)
 		}
 	}
-	fmt.Fprint(out, "left out of the fit\tright\tprecision\tfound\trefused\tanswered\tof\n")
+	fmt.Fprint(out, name+"\tright\tprecision\tfound\trefused\tanswered\tof\n")
 	for _, group := range []struct {
 		name string
 		sets []string
-	}{{"policies", policies}, {"notices", notices}, {"paraphrases", paraphrases}, {"selqa", selqa}} {
+	}{{"policies", policies}, {"notices", notices}, {"paraphrases", paraphrases}} {
 		var all tally
 		for _, set := range group.sets {
 			if !slices.ContainsFunc(examples, func(e example) bool { return e.set == set }) {
@@ -79,8 +79,10 @@ func report(out io.Writer, examples, unread []example, withoutReader *reason.Wei
 		}
 		row(group.name, all)
 	}
+	w := fit(examples)
+	row(selqa, judge(w, examples, "", selqa))
 	for _, language := range languages {
-		row("  "+language, judge(withoutReader, unread, language, heldOut))
+		row("  "+language, judge(w, examples, language, heldOut))
 	}
-	row(heldOut, judge(withoutReader, unread, "", heldOut))
+	row(heldOut, judge(w, examples, "", heldOut))
 }

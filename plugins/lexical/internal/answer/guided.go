@@ -35,7 +35,55 @@ func (g Guided) Best() (q Quote, differing []Quote, found bool) {
 		return Quote{}, nil, false
 	}
 	q, differing = g.amongDocuments(g.answer(g.beliefs), g.beliefs)
-	return q, differing, true
+	return g.widen(q), differing, true
+}
+
+// wideCost is what a widened quote of the greatest length loses of its worth.
+const wideCost = 0.25
+
+// widen takes in the sentences, items and rows around an answer, as far as the
+// belief in them is worth their length. A model often finds the right few lines
+// without knowing which of them answers.
+func (g Guided) widen(q Quote) Quote {
+	// Other documents would have to agree with all of a wider quote.
+	if !q.stands || g.in.MinSupports > 1 {
+		return q
+	}
+	own := g.quote(q.first, q.last, g.beliefs)
+	best := own
+	for first := q.first; first == q.first || g.reaches(first, q.last); first-- {
+		for last := q.last; ; last++ {
+			if wide := g.quote(first, last, g.beliefs); wide.worth(wideCost) > best.worth(wideCost) && g.Units[last].states() {
+				best = wide
+			}
+			if !g.hasRoom(first, last, g.beliefs) || g.Units[last+1].partial {
+				break
+			}
+		}
+	}
+	if best.first < q.first && g.leansBack(best.first, best.last) {
+		best = g.quote(best.first-1, best.last, g.beliefs)
+	}
+	for g.goesOn(best.first, best.last, g.beliefs) && g.turns(best.last+1) {
+		best = g.quote(best.first, best.last+1, g.beliefs)
+	}
+	// What copies and other documents gave to the quote stays with it.
+	q.belief += best.belief - own.belief
+	q.Span, q.first, q.last = best.Span, best.first, best.last
+	return q
+}
+
+// reaches reports whether a run of whole units can be quoted as one.
+func (g Guided) reaches(first, last int) bool {
+	if first < 0 || g.Units[first].partial {
+		return false
+	}
+	for next := first + 1; next <= last; next++ {
+		if !g.joins(first, next) {
+			return false
+		}
+	}
+	return true
 }
 
 // Cite returns the claim that a quote answers the question, without a confidence,

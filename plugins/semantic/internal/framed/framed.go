@@ -6,6 +6,8 @@ package framed
 
 import (
 	"hash/fnv"
+	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -81,10 +83,25 @@ func (s *Source) Frame(span abi.Span) string {
 			headings += " > " + text
 		}
 	}
+	if name := s.nameBeside(headings); name != "" {
+		headings = strings.TrimSuffix(name+" > "+headings, " > ")
+	}
 	if headings != "" {
 		headings += ": "
 	}
 	return headings + leads + separator(leads)
+}
+
+// nameBeside returns the words of the document's file name that its headings lack.
+// Often nothing else tells one party's contract from another's.
+func (s *Source) nameBeside(headings string) string {
+	const shortestWord, stemBytes = 3, 5
+	known := strings.ToLower(headings) + " readme index"
+	name := strings.FieldsFunc(path.Base(words.FileName(s.evidence.DocID)), func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.Join(slices.DeleteFunc(name, func(word string) bool {
+		word = strings.ToLower(word)
+		return len(word) < shortestWord || strings.Contains(known, word[:min(len(word), stemBytes)])
+	}), " ")
 }
 
 func (s *Source) governing(span abi.Span) []int {

@@ -33,3 +33,18 @@ func TestPassagesAreReadWithTheirFramesAndWithoutMarkup(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestAFrameHasWhatOnlyTheFileNameSays(t *testing.T) {
+	for _, c := range [][3]string{
+		{"offers/Canada.md", "Employment Agreement", "Canada > Employment Agreement: "},
+		{"07-systems_access_policy.md", "System Access Policy", "System Access Policy: "},
+		{"Acme terms v2.pdf", "", "Acme terms: "},
+		{"clustering/README.md", "Clusters", "Clusters: "},
+		{"doc-17", "", ""},
+	} {
+		source := New(&abi.Evidence{DocID: c[0], Title: c[1], Text: "Text."})
+		if got := source.Frame(abi.Span{0, len("Text.")}); got != c[2] {
+			t.Errorf("%s: got %q, want %q", c[0], got, c[2])
+		}
+	}
+}

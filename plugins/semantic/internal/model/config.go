@@ -36,8 +36,8 @@ func readConfig(file []byte) (*config, error) {
 		return nil, errors.New("it is damaged or cut short: " + err.Error())
 	}
 	switch {
-	case c.Type != "bert" && c.Type != "roberta" && c.Type != "xlm-roberta":
-		return nil, onlySupported("model_type", c.Type, "bert, roberta and xlm-roberta are")
+	case c.Type != "bert" && c.Type != "electra" && c.Type != "roberta" && c.Type != "xlm-roberta":
+		return nil, onlySupported("model_type", c.Type, "bert, electra, roberta and xlm-roberta are")
 	case c.Activation != "gelu":
 		return nil, onlySupported("hidden_act", c.Activation, "gelu is")
 	case c.PositionKind != "absolute":
@@ -57,18 +57,23 @@ func onlySupported(name, value, supported string) error {
 // firstPosition is the row of a sequence's first token among the positions.
 // RoBERTa's count from after its padding token.
 func (c *config) firstPosition() int {
-	if c.Type == "bert" {
+	if c.Type == "bert" || c.Type == "electra" {
 		return 0
 	}
 	return int(c.PadID) + 1
 }
 
 func (c *config) shape() shape {
+	pooling := byTanh
+	if c.Type == "electra" {
+		pooling = byGELU
+	}
 	return shape{
 		width: c.Width, inner: c.Inner, heads: c.Heads, layers: c.Layers, words: c.Words,
 		positions:   min(c.Positions-c.firstPosition(), maxPositions),
 		types:       min(c.Types, 2),
 		epsilonBits: int(math.Float32bits(float32(c.Epsilon))),
+		pooling:     pooling,
 	}
 }
 

@@ -64,14 +64,22 @@ func (m *Model) logits(first string, seconds []string) []float32 {
 	m.encode(len(seconds), m.pairs(first, seconds), firstToken, func(_ int, _ tokenizer.Sequence, row []float32) {
 		firstRows = append(firstRows, row...)
 	})
-	pooled := make([]float32, len(firstRows))
-	tensor.Linear(pooled, firstRows, m.pooler)
+	logits := make([]float32, len(seconds)*m.head.Outputs)
+	tensor.Linear(logits, m.pool(firstRows), m.head)
+	return logits
+}
+
+func (m *Model) pool(rows []float32) []float32 {
+	pooled := make([]float32, len(rows))
+	if m.pooling == byGELU {
+		tensor.LinearGELU(pooled, rows, m.pooler)
+		return pooled
+	}
+	tensor.Linear(pooled, rows, m.pooler)
 	for i, v := range pooled {
 		pooled[i] = float32(math.Tanh(float64(v)))
 	}
-	logits := make([]float32, len(seconds)*m.head.Outputs)
-	tensor.Linear(logits, pooled, m.head)
-	return logits
+	return pooled
 }
 
 // Score returns, as a logit, how well each passage answers the query.

@@ -37,10 +37,17 @@ type shape struct {
 	words, positions, types     int
 	epsilonBits                 int
 	tableBytes                  int // of the tokeniser
+	pooling                     int
 }
 
+// The functions that may follow a pooler.
+const (
+	byTanh = iota
+	byGELU
+)
+
 func (s *shape) fields() []*int {
-	return []*int{&s.role, &s.width, &s.inner, &s.heads, &s.layers, &s.words, &s.positions, &s.types, &s.epsilonBits, &s.tableBytes}
+	return []*int{&s.role, &s.width, &s.inner, &s.heads, &s.layers, &s.words, &s.positions, &s.types, &s.epsilonBits, &s.tableBytes, &s.pooling}
 }
 
 func (s *shape) header() []byte {
@@ -59,7 +66,7 @@ func readShape(file guest.Blob) (s shape, err error) {
 	for i, field := range s.fields() {
 		*field = int(binary.LittleEndian.Uint32(header[4*i:]))
 	}
-	if s.role >= len(roles) || s.check() != nil {
+	if s.role >= len(roles) || s.pooling > byGELU || s.check() != nil {
 		return s, errors.New("its header is damaged")
 	}
 	return s, nil
@@ -99,8 +106,8 @@ type layout struct {
 	positionRows int
 	inputNorm    tensor.Norm
 	stack        []layer
-	// A reranker and a judge put their first token through pooler, and then
-	// through head. A reader puts every token through head.
+	// A reader puts every token through head. The other roles that have one put
+	// their first token through pooler, and then through head.
 	pooler, head tensor.Matrix
 	tables       int
 }
@@ -141,7 +148,7 @@ func (s *shape) layOut(file guest.Blob) layout {
 		}
 	}
 	switch roles[s.role] {
-	case Reranker:
+	case Reranker, Referee:
 		l.pooler, l.head = matrix(s.width, s.width), matrix(s.width, 1)
 	case Judge:
 		l.pooler, l.head = matrix(s.width, s.width), matrix(s.width, len(relations))

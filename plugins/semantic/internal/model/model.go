@@ -1,4 +1,4 @@
-// Package model runs small text encoders: BERT, RoBERTa and XLM-RoBERTa.
+// Package model runs small text encoders: BERT, ELECTRA, RoBERTa and XLM-RoBERTa.
 //
 // [Pack] turns the files that a model's publisher gives into one file, with
 // 8-bit weights and the tokeniser's tables. [Open] reads only that file's header,
@@ -22,11 +22,12 @@ const (
 	Embedder Role = "embedder" // has [Model.Embed]
 	Reranker Role = "reranker" // has [Model.Score]
 	Reader   Role = "reader"   // has [Model.Read]
+	Referee  Role = "referee"  // has [Model.Score]
 	Judge    Role = "judge"    // has [Model.Classify]
 )
 
 // roles numbers them in a packed file.
-var roles = [...]Role{Embedder, Reranker, Reader, Judge}
+var roles = [...]Role{Embedder, Reranker, Reader, Judge, Referee}
 
 // ErrAbsent means that the plugin has no file for a role.
 var ErrAbsent = errors.New("the plugin has no model for this role")

@@ -31,7 +31,7 @@ type packer struct {
 func Pack(role Role, files Published) (guest.Blob, error) {
 	number := slices.Index(roles[:], role)
 	if number < 0 {
-		return 0, errors.New("the role " + strconv.Quote(string(role)) + " is none of embedder, reranker, reader and judge")
+		return 0, errors.New("the role " + strconv.Quote(string(role)) + " is none of embedder, reranker, reader, referee and judge")
 	}
 	p := &packer{}
 	headRows, err := p.readConfig(files.Config, role)
@@ -167,7 +167,7 @@ func (p *packer) writeHead(role Role, rows []int) {
 	switch role {
 	case Reader:
 		p.writeMatrix("qa_outputs", p.width, 2)
-	case Reranker, Judge:
+	case Reranker, Referee, Judge:
 		pooler, head := "pooler.dense", "classifier"
 		if p.weights.has("classifier.dense.weight") {
 			pooler, head = "classifier.dense", "classifier.out_proj"

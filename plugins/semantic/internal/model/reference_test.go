@@ -26,7 +26,7 @@ func numbers(m *model.Model, role model.Role, first, second string) []float32 {
 	switch role {
 	case model.Embedder:
 		return m.Embed([]string{second})[0][:16]
-	case model.Reranker:
+	case model.Reranker, model.Referee:
 		return m.Score(first, []string{second})
 	case model.Reader:
 		return []float32{m.Read(first, []string{second})[0].Margin}

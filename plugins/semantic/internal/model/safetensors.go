@@ -76,7 +76,9 @@ func cutShort(file guest.Blob, size int) error {
 
 // plainName gives a tensor one name, whichever class of model saved it.
 func plainName(name string) string {
-	name = strings.TrimPrefix(strings.TrimPrefix(name, "bert."), "roberta.")
+	for _, family := range [...]string{"bert.", "electra.", "roberta."} {
+		name = strings.TrimPrefix(name, family)
+	}
 	name = strings.Replace(name, "LayerNorm.gamma", "LayerNorm.weight", 1)
 	return strings.Replace(name, "LayerNorm.beta", "LayerNorm.bias", 1)
 }

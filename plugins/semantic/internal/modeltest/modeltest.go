@@ -21,6 +21,7 @@ var (
 		model.Embedder: "sentence-transformers/all-MiniLM-L6-v2",
 		model.Reranker: "cross-encoder/ms-marco-MiniLM-L6-v2",
 		model.Reader:   "deepset/tinyroberta-squad2",
+		model.Referee:  "cross-encoder/qnli-electra-base",
 		model.Judge:    "cross-encoder/nli-MiniLM2-L6-H768",
 	}
 	Multilingual = map[model.Role]string{

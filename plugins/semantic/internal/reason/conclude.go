@@ -9,16 +9,13 @@ import (
 )
 
 // method names how a claim's confidence comes about.
-const method = "semantic-logistic-v1"
+const method = "semantic-logistic-v2"
 
 // unknownLanguage follows lexical's method when the answer is left to words.
 const unknownLanguage = " (words alone: the models do not know this language)"
 
 // mostPlaces is how many of the closest places are named.
 const mostPlaces = 3
-
-// sharpness is below 1 so that a quote more often takes in a likely neighbour.
-const sharpness = 0.7
 
 // Weights are those of two logistic models, which the fit command finds.
 type Weights struct {
@@ -30,21 +27,25 @@ type Weights struct {
 	Threshold float64
 }
 
-// Reason answers a question from its evidence. The reader may be nil. byWords
-// says that the models were not asked, since they do not know the language.
-func Reason(in abi.ReasonInput, reranker Reranker, reader Reader) (out abi.ReasonOutput, byWords bool) {
-	study := Examine(in, reranker, reader)
-	switch {
-	case study == nil:
+// Reason answers a question from its evidence. byWords says that the models were
+// not asked, since they do not know the language.
+func Reason(in abi.ReasonInput, models Models) (out abi.ReasonOutput, byWords bool) {
+	study := Examine(in, models)
+	if study == nil {
 		out = words.Reason(in)
 		for i := range out.Claims {
 			out.Claims[i].ConfidenceMethod += unknownLanguage
 		}
 		return out, true
-	case reader == nil:
-		return withoutReader.Conclude(study), false
 	}
-	out = withReader.Conclude(study)
+	weights := rerankerOnly
+	if models.Reader != nil {
+		weights.Rank = allModels.Rank
+	}
+	if models.Referee != nil {
+		weights.Confidence, weights.Threshold = allModels.Confidence, allModels.Threshold
+	}
+	out = weights.Conclude(study)
 	for i := range out.Claims {
 		study.mark(&out.Claims[i])
 	}
@@ -58,9 +59,7 @@ func (w *Weights) Conclude(s *Study) (out abi.ReasonOutput) {
 	if !found {
 		return out
 	}
-	claim, stands := guided.Cite(best)
-	if sure := w.Sure(s, best); stands && sure >= w.Threshold {
-		claim.Confidence, claim.ConfidenceMethod = math.Round(sure*100)/100, method
+	if claim, sure := w.Claim(s, guided, best); sure >= w.Threshold {
 		out.Claims = []abi.Claim{claim}
 		guided.Show(best, false)
 	} else if differing != nil {
@@ -85,7 +84,7 @@ func (w *Weights) Guide(s *Study) words.Guided {
 	beliefs, sum := make([]float64, len(s.Units)), 0.0
 	for i := range s.Options {
 		o := &s.Options[i]
-		beliefs[o.Unit] = math.Exp(sharpness * logistic.Dot(w.Rank[:], o.Rank[:]))
+		beliefs[o.Unit] = math.Exp(logistic.Dot(w.Rank[:], o.Rank[:]))
 		sum += beliefs[o.Unit]
 	}
 	for i := range s.Options {
@@ -94,10 +93,16 @@ func (w *Weights) Guide(s *Study) words.Guided {
 	return s.Guide(beliefs)
 }
 
-// Sure returns the probability that a quote answers the question.
-func (w *Weights) Sure(s *Study, q words.Quote) float64 {
+// Claim cites a quote, and returns the probability that it answers the question.
+func (w *Weights) Claim(s *Study, guided words.Guided, q words.Quote) (claim abi.Claim, sure float64) {
+	claim, stands := guided.Cite(q)
+	if !stands {
+		return claim, 0
+	}
 	signs := s.Signs(q)
 	// Of two answers that differ, at most one is right.
 	own, against := q.Belief()
-	return own / (own + against) * sigmoid(logistic.Dot(w.Confidence[:], signs[:]))
+	sure = own / (own + against) * sigmoid(logistic.Dot(w.Confidence[:], signs[:]))
+	claim.Confidence, claim.ConfidenceMethod = math.Round(sure*100)/100, method
+	return claim, sure
 }

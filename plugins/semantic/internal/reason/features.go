@@ -24,6 +24,7 @@ const (
 	readerMargin         // the reader finds an answer in its passage
 	marked               // and in this unit
 	markedSurely         // and is sure of it
+	besideMarked         // or in the one before or after
 	unitCues
 	rankFeatures = unitCues + words.UnitCues
 )
@@ -42,6 +43,9 @@ func (s *Study) describeOptions() {
 		f[studied], f[readerMargin] = indicator(p.studied), p.margin/logitUnit
 		f[marked] = indicator(p.marked == o.Unit)
 		f[markedSurely] = f[marked] * sigmoid(p.margin/logitUnit)
+		f[besideMarked] = indicator(slices.ContainsFunc(s.passages, func(other *candidate) bool {
+			return other.evidence == p.evidence && other.marked >= 0 && (other.marked == o.Unit-1 || other.marked == o.Unit+1)
+		}))
 		cues := s.Units[o.Unit].Cues()
 		copy(f[unitCues:], cues[:])
 	}
@@ -67,9 +71,8 @@ const (
 	contextScore // and for its passage
 	scoreLead    // how far that is ahead of the others
 	quoteCosine  // its passage's embedding is like the question's
+	refereeScore // the referee finds that the quote answers
 	quoteMargin  // the reader finds an answer in its passage
-	quoteMarked  // and in the quote
-	quoteSure    // and is sure of it
 	quoteCues
 	confidenceFeatures = quoteCues + words.QuoteCues
 )
@@ -93,10 +96,8 @@ func (s *Study) Signs(q words.Quote) (f [confidenceFeatures]float64) {
 		}
 	}
 	f[scoreLead], f[quoteMargin] = lead/logitUnit, p.margin/logitUnit
-	if p.marked >= 0 {
-		at := s.Units[p.marked].Span
-		f[quoteMarked] = indicator(q.Span[0] <= at[0] && at[1] <= q.Span[1])
-		f[quoteSure] = f[quoteMarked] * sigmoid(p.margin/2)
+	if referee := s.models.Referee; referee != nil {
+		f[refereeScore] = float64(referee.Score(s.in.Question, []string{p.source.Text(q.Span)})[0]) / logitUnit
 	}
 	return f
 }

@@ -1,10 +1,10 @@
 // Package reason picks what in the evidence answers a question, with the help of
 // small neural models.
 //
-// The likeliest passages are reranked. The best few are read, and their sentences
-// and rows are reranked one by one. As in lexical, one logistic model then shares
-// out belief among those units, the likeliest grows into a quote, and a second
-// gives the probability that this is right.
+// The likeliest passages are reranked. The best few are read, or else their
+// sentences and rows are reranked one by one. As in lexical, one logistic model
+// then shares out belief among those units, and the likeliest grows into a quote.
+// A referee scores that, and a second model gives the probability that it is right.
 package reason
 
 import (
@@ -24,11 +24,25 @@ import (
 
 // What a question may cost: passages that are reranked, those of them that are
 // read, and their units that are reranked alone.
-const mostReranked, mostRead, mostUnits = 12, 2, 8
+const mostReranked, mostRead, mostUnits = 10, 2, 8
 
-// Reranker scores how well each passage answers a question, as a logit.
-type Reranker interface {
+// Models are what a question is put to. Reader and Referee may be nil.
+type Models struct {
+	Reranker Reranker
+	Reader   Reader
+	// Referee tells a text that answers from one that is only on the subject,
+	// which is all that a reranker asks of it.
+	Referee Scorer
+}
+
+// Scorer says how well each passage answers a question, as a logit.
+type Scorer interface {
 	Score(question string, passages []string) []float32
+}
+
+// Reranker orders passages, in the languages that it knows.
+type Reranker interface {
+	Scorer
 	language.Vocabulary
 }
 
@@ -44,6 +58,7 @@ type Study struct {
 	Options []Option
 
 	in       abi.ReasonInput
+	models   Models
 	passages []*candidate
 }
 
@@ -74,13 +89,14 @@ type Option struct {
 	score float64
 }
 
-// Examine studies the evidence. The reader may be nil. It returns nil if the
-// reranker does not know the language of the question or of the best passages.
-func Examine(in abi.ReasonInput, reranker Reranker, reader Reader) *Study {
+// Examine studies the evidence. It returns nil if the reranker does not know the
+// language of the question or of the best passages.
+func Examine(in abi.ReasonInput, models Models) *Study {
+	reranker := models.Reranker
 	if !language.KnownQuestion(reranker, in.Question) {
 		return nil
 	}
-	s := &Study{Reading: words.Read(in), in: in}
+	s := &Study{Reading: words.Read(in), in: in, models: models}
 	s.shortlist()
 	if len(s.passages) == 0 {
 		return s
@@ -96,15 +112,25 @@ func Examine(in abi.ReasonInput, reranker Reranker, reader Reader) *Study {
 	for _, p := range best {
 		p.studied = true
 	}
-	if reader != nil {
-		for i, answer := range reader.Read(in.Question, texts(best)) {
-			p := best[i]
-			p.marked, p.margin, p.answer = s.unitAt(p, answer.Span), float64(answer.Margin), p.text[answer.Span[0]:answer.Span[1]]
+	for _, p := range s.passages {
+		for _, unit := range p.units {
+			s.Options = append(s.Options, Option{Unit: unit, passage: p, score: p.score})
 		}
 	}
-	s.scoreUnits(reranker)
+	if models.Reader != nil {
+		s.read(best)
+	} else {
+		s.scoreUnits()
+	}
 	s.describeOptions()
 	return s
+}
+
+func (s *Study) read(passages []*candidate) {
+	for i, answer := range s.models.Reader.Read(s.in.Question, texts(passages)) {
+		p := passages[i]
+		p.marked, p.margin, p.answer = s.unitAt(p, answer.Span), float64(answer.Margin), p.text[answer.Span[0]:answer.Span[1]]
+	}
 }
 
 // promise orders the passages once they are reranked.
@@ -190,15 +216,12 @@ func (s *Study) unitAt(p *candidate, span abi.Span) int {
 	return -1
 }
 
-// scoreUnits makes the options, and reranks those of the best passages alone.
-func (s *Study) scoreUnits(reranker Reranker) {
+// scoreUnits reranks the units of the best passages alone.
+func (s *Study) scoreUnits() {
 	var alone []int
-	for _, p := range s.passages {
-		for _, unit := range p.units {
-			if p.studied && len(p.units) > 1 && len(alone) < mostUnits {
-				alone = append(alone, len(s.Options))
-			}
-			s.Options = append(s.Options, Option{Unit: unit, passage: p, score: p.score})
+	for i := range s.Options {
+		if p := s.Options[i].passage; p.studied && len(p.units) > 1 && len(alone) < mostUnits {
+			alone = append(alone, i)
 		}
 	}
 	unguided, quotes := s.Guide(make([]float64, len(s.Units))), make([]string, len(alone))
@@ -206,7 +229,7 @@ func (s *Study) scoreUnits(reranker Reranker) {
 		o := &s.Options[number]
 		quotes[i] = o.passage.source.Text(unguided.Least(o.Unit).Span)
 	}
-	for i, score := range reranker.Score(s.in.Question, quotes) {
+	for i, score := range s.models.Reranker.Score(s.in.Question, quotes) {
 		s.Options[alone[i]].score, s.Options[alone[i]].Rank[scoredAlone] = float64(score), 1
 	}
 }

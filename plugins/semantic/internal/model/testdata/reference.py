@@ -43,6 +43,7 @@ MODELS = [
     ("sentence-transformers/all-MiniLM-L6-v2", tf.AutoModel, embedder),
     ("cross-encoder/ms-marco-MiniLM-L6-v2", CLASSIFIER, reranker),
     ("deepset/tinyroberta-squad2", tf.AutoModelForQuestionAnswering, reader),
+    ("cross-encoder/qnli-electra-base", CLASSIFIER, reranker),
     ("cross-encoder/nli-MiniLM2-L6-H768", CLASSIFIER, judge),
     ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", tf.AutoModel, embedder),
     ("cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", CLASSIFIER, reranker),
