@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -39,14 +40,14 @@ Staff must not:
 
 // newOffice is a site whose default corpus also has a table, a long document, one
 // in Hebrew, and files that cannot be read.
-func newOffice(t *testing.T, options Options, inject ...host.Injected) *site {
+func newOffice(t *testing.T, options Options) *site {
 	files := maps.Clone(projectFiles)
 	files["policies/retention.md"] = retention + strings.Repeat("\nThis line only makes the document long enough to have a later part.\n", 300) + "\nThe end.\n"
 	files["policies/leave.md"] = "# חופשה\n\nכל עובד זכאי ל-22 ימי חופשה בשנה.\n"
 	for i := range 60 {
 		files[fmt.Sprintf("policies/scan-%02d.tiff", i)] = "II*"
 	}
-	return newSiteOf(t, files, options, inject...)
+	return newSiteOf(t, files, options)
 }
 
 func TestAskingOnThePage(t *testing.T) {
@@ -161,6 +162,7 @@ func TestThePageOpensAPDFAtItsPage(t *testing.T) {
 	original := string(must.Get(os.ReadFile("../../plugins/pdf/testdata/programs/paper-pdftex.pdf")))
 	files := maps.Clone(projectFiles)
 	files["policies/club.pdf"] = original
+	files["policies/redacted.pdf"] = string(must.Get(os.ReadFile("../../plugins/pdf/testdata/programs/lease-chromium.pdf")))
 	s := newSiteOf(t, files, Options{})
 	v := s.visit("#token=" + testToken)
 	v.ask("When are boats back?")
@@ -177,6 +179,7 @@ func TestThePageOpensAPDFAtItsPage(t *testing.T) {
 	if got := s.send("GET /v1/corpora/default/original?doc_id=club.pdf", ""); got.body != original {
 		t.Errorf("the original has %d bytes, not %d: %.100s", len(got.body), len(original), got.body)
 	}
+	s.send("GET /v1/corpora/default/original?doc_id=redacted.pdf", "").refused(http.StatusNotFound, "no_such_document")
 }
 
 func TestThePageKeepsTextAsText(t *testing.T) {

@@ -31,7 +31,7 @@ const endings = {
 /** @param {Result} result */
 function endingView({ outcome, notice, findings, closest }) {
   const [tone, title, advice] = endings[outcome];
-  const causes = findings.filter(({ severity }) => severity === "blocking" && outcome !== "insufficient");
+  const causes = findings.filter(({ severity }) => severity === "blocking" && outcome === "failed");
   return note(tone,
     el("strong", {}, title),
     el("p", {}, notice, " ", closest.length > 0 ? "The closest passages are below." : advice),

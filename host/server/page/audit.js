@@ -33,7 +33,8 @@ function entryTable(entries) {
   /** @param {Entry} entry */
   const cells = ({ index, time: when, event, caller, run_id, subject = "" }) => [
     String(index), time(when), capital(event.replaceAll("_", " ")), words(caller),
-    run_id ? el("a", { href: link(`runs/${run_id}`) }, el("code", {}, shortID(run_id))) : words(subject),
+    // A withdrawal names its document only by a salted digest.
+    run_id ? el("a", { href: link(`runs/${run_id}`) }, el("code", {}, shortID(run_id))) : words(event === "withdrawn" ? "a document" : subject),
   ];
   return el("div", { className: "table entries", tabIndex: 0, role: "group", ariaLabel: "Entries" }, el("table", {},
     el("thead", {}, el("tr", {}, ["Entry", "Time", "Event", "Caller", "About"].map((name) => el("th", {}, name)))),
@@ -60,7 +61,7 @@ async function logView(state) {
 /** @param {State} state */
 function periodExport({ exports }) {
   const title = "Export the period";
-  if (!exports) return panel(title, note("plain", "This server has no key to sign an export. Its operator can make one with ", el("code", {}, "spanseal export --since --until --key"), "."));
+  if (!exports) return panel(title, note("plain", "This server has no key to sign an export. Its operator can make one with ", el("code", {}, "spanseal export --key"), "."));
   const { choice, query } = exportChoice();
   const outcome = outcomeSlot();
   async function save() {

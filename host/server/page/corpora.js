@@ -26,7 +26,7 @@ function suiteView(corpus) {
     const name = `${corpus}-corrections.jsonl`;
     await download(name, `${pathOf(corpus)}/suite`);
     return note("good", el("strong", {}, `Saved as ${name}`),
-      el("p", {}, "Run it with ", el("code", {}, `spanseal eval ${name} --corpus ${session().server.corpora.includes(corpus) ? corpus : "PATH"}`), "."));
+      el("p", {}, "Run it with ", el("code", {}, `spanseal eval --suite ${name} --corpus ${session().server.corpora.includes(corpus) ? corpus : "PATH"}`), "."));
   }
   return el("div", "stack", el("div", "row spread",
     el("p", "small", "Each question whose right passage is known, or that has no answer, makes a case."),

@@ -4,7 +4,7 @@ import { withReader } from "./address.js";
 import { json } from "./api.js";
 import { correct } from "./correct.js";
 import { documentList } from "./documents.js";
-import { el } from "./dom.js";
+import { el, fill } from "./dom.js";
 import { loadInto, outcomeSlot } from "./loading.js";
 import { button, field } from "./widgets.js";
 
@@ -22,9 +22,14 @@ export function pointing(library, doc_id, done) {
   let chosen;
   const outcome = outcomeSlot();
 
+  /** @param {Span} span */
+  function choose(span) {
+    chosen = span;
+    fill(outcome);
+  }
   /** @type {import("./blocks.js").Pick} */
   const pick = (span, content) => el("label", "pick",
-    el("input", { type: "radio", name: "passage", className: "unseen", checked: `${span}` === `${chosen}`, onchange: () => (chosen = span) }), content);
+    el("input", { type: "radio", name: "passage", className: "unseen", checked: `${span}` === `${chosen}`, onchange: () => choose(span) }), content);
 
   async function save() {
     if (!chosen) return el("p", {}, "Choose a sentence or a row first.");
