@@ -41,7 +41,7 @@ func (g Guided) Best() (q Quote, differing []Quote, found bool) {
 // wideCost is what a widened quote of the greatest length loses of its worth.
 const wideCost = 0.25
 
-// widen takes in the sentences, items and rows around an answer, as far as the
+// widen takes in the sentences and items around an answer, as far as the
 // belief in them is worth their length. A model often finds the right few lines
 // without knowing which of them answers.
 func (g Guided) widen(q Quote) Quote {
@@ -53,7 +53,7 @@ func (g Guided) widen(q Quote) Quote {
 	best := own
 	for first := q.first; first == q.first || g.reaches(first, q.last); first-- {
 		for last := q.last; ; last++ {
-			if wide := g.quote(first, last, g.beliefs); wide.worth(wideCost) > best.worth(wideCost) && g.Units[last].states() {
+			if wide := g.quote(first, last, g.beliefs); wide.worth(wideCost) > best.worth(wideCost) && g.unambiguous(first, last) {
 				best = wide
 			}
 			if !g.hasRoom(first, last, g.beliefs) || g.Units[last+1].partial {
@@ -71,6 +71,21 @@ func (g Guided) widen(q Quote) Quote {
 	q.belief += best.belief - own.belief
 	q.Span, q.first, q.last = best.Span, best.first, best.last
 	return q
+}
+
+// unambiguous reports whether a run of units can be read as one answer. A second
+// row or list would give a rival answer, such as another city's limit.
+func (g Guided) unambiguous(first, last int) bool {
+	lists := 0
+	for i := first; i <= last; i++ {
+		if g.Units[i].kind == abi.Row {
+			return false
+		}
+		if g.Units[i].leads() {
+			lists++
+		}
+	}
+	return lists <= 1 && g.Units[last].states()
 }
 
 // reaches reports whether a run of whole units can be quoted as one.

@@ -22,6 +22,8 @@ func TestAGuidedQuoteGrowsAsFarAsBeliefIsSplit(t *testing.T) {
 		{"split", list, map[string]float64{"Badges": 0.6, "Doors": 0.4}, 1, "Badges are blue.\n- Doors are locked."},
 		{"agreement", list, map[string]float64{"Badges": 0.6, "Doors": 0.4}, 2, "Badges are blue."},
 		{"another section", list, map[string]float64{"Doors": 0.6, "Cars are": 0.4}, 1, "Doors are locked."},
+		{"rows", "Thing | Colour\n--|--\nBadges | blue\nDoors | red\n", map[string]float64{"Badges": 0.6, "Doors": 0.4}, 1, "Badges | blue"},
+		{"two lists", "Allowed:\n\n- Badges\n\nForbidden:\n\n- Cars\n", map[string]float64{"Allowed": 0.6, "Cars": 0.4}, 1, "Allowed:\n\n- Badges"},
 		{"too far", long, map[string]float64{"Badges": 0.6, "Cars": 0.4}, 1, "Badges are blue."},
 		{"withdrawn", "Badges are blue.\n\n~~Hats are red.~~\n\nCars are small.\n", map[string]float64{"Badges": 0.6, "Cars": 0.4}, 1, "Badges are blue."},
 	} {
