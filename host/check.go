@@ -73,7 +73,7 @@ func (a Answer) Spec() (spec record.Spec, documents []Document, err error) {
 		return spec, nil, err
 	}
 	if strings.TrimSpace(a.Question) == "" {
-		a.Question = "Do the sources support this answer?"
+		a.Question = "Which sentences of this answer do its sources support?"
 	}
 	if spec, err = record.NewSpec(a.Question, nil); err != nil {
 		return spec, nil, err

@@ -103,6 +103,9 @@ func (s *screen) given(r *host.Result) {
 			mark, how = s.good("✓"), "proved: these are the source's words"
 		}
 		s.paragraph("  "+mark+" ", claim.Sentence)
+		if claim.Status != record.Validated && len(claim.Statement) > len(claim.Sentence) {
+			s.paragraph("    ", "read as: "+claim.Statement)
+		}
 		s.paragraph("    ", how)
 		for _, support := range claim.Supports {
 			if support.SnippetSHA256 != "" {

@@ -57,7 +57,7 @@ func objects(r io.Reader) iter.Seq2[int, line] {
 		first = append(first, next...)
 	}
 	all := io.MultiReader(bytes.NewReader(first), text)
-	if opening := bytes.TrimSpace(first); bytes.HasSuffix(opening, []byte("}")) || len(opening) == 0 {
+	if _, err := jsontext.NewDecoder(bytes.NewReader(first)).ReadValue(); !errors.Is(err, io.ErrUnexpectedEOF) {
 		return lines(all, maxAnswerJSON, errLongAnswer)
 	}
 	return func(yield func(int, line) bool) {

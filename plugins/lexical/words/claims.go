@@ -21,12 +21,13 @@ const MaxSupports = cite.MaxSupports
 
 // Functions of the citer, and of the check that reads claims.
 var (
-	Cite      = cite.Reason
-	NewPool   = cite.NewPool
-	Content   = cite.Content
-	Ground    = grounding.Check
-	Sentences = grounding.Sentences
-	Terms     = grounding.Terms
-	Disowns   = grounding.Disowns
-	Turns     = grounding.Turns
+	Cite       = cite.Reason
+	NewPool    = cite.NewPool
+	Content    = cite.Content
+	Ground     = grounding.Check
+	Sentences  = grounding.Sentences
+	Terms      = grounding.Terms
+	Disowns    = grounding.Disowns
+	Turns      = grounding.Turns
+	HasContext = cite.HasContext
 )

@@ -37,7 +37,7 @@ func Reason(in abi.ReasonInput) (out abi.ReasonOutput, err error) {
 		reader.ids[evidence.ID], reader.ids[evidence.DocID] = true, true
 	}
 	delete(reader.ids, "")
-	statements := split(in.Answer.Text, reader)
+	statements := split(in.Answer.Text, in.Question, reader)
 	if len(statements) > maxStatements {
 		return out, errors.New("the answer has " + strconv.Itoa(len(statements)) + " sentences, over the limit of " + strconv.Itoa(maxStatements))
 	}
@@ -88,9 +88,6 @@ func (c *citer) claim(s statement) abi.Claim {
 	named := func(source *Source) bool {
 		return len(s.marked) == 0 || slices.Contains(s.marked, source.Evidence.DocID) || slices.Contains(s.marked, source.Evidence.ID)
 	}
-	if c.straysFromTopic(s, named) {
-		s.text, s.written = "For "+s.topic+": "+s.text, nil
-	}
 	claim := abi.Claim{Kind: abi.Derived, Statement: s.text, ConfidenceMethod: method, Span: &s.span}
 	for _, name := range s.marked {
 		if !c.known[name] {
@@ -98,13 +95,25 @@ func (c *citer) claim(s statement) abi.Claim {
 		}
 	}
 	c.previous = c.repeated(s, named)
-	if source := c.previous; source != nil && claim.Supports == nil {
-		claim.Kind, claim.Statement = abi.Observed, source.Evidence.Text[source.Span[0]:source.Span[1]]
-		claim.Confidence, claim.Supports = 1, source.supports()
+	if c.previous == nil && pleadsIgnorance(s.text) {
 		return claim
 	}
 	said := grounding.Terms(s.text)
 	chosen, missing := c.pool.Cover(said, MaxSupports, named)
+	closest := c.previous
+	if closest == nil && len(chosen) > 0 {
+		closest = c.pool.Ranked(Content(slices.Concat(said, s.topicTerms())), named)[0]
+	}
+	if context := s.unsupportedContext(closest); context != "" {
+		claim.Statement = inContext(context, s.text)
+	} else if source := c.previous; source != nil && claim.Supports == nil {
+		claim.Kind, claim.Statement = abi.Observed, source.Evidence.Text[source.Span[0]:source.Span[1]]
+		claim.Confidence, claim.Supports = 1, source.supports()
+		return claim
+	}
+	if closest != nil && len(s.topics) > 0 && !slices.Contains(chosen, closest) {
+		chosen = append(chosen, closest)
+	}
 	if wanted := len(Content(said)); wanted > 0 {
 		claim.Confidence = float64(wanted-len(missing)) / float64(wanted)
 	}
@@ -120,29 +129,18 @@ func (c *citer) claim(s statement) abi.Claim {
 	return claim
 }
 
-// straysFromTopic reports whether the sources speak of a statement's topic, but not
-// where they come closest to it. "Paris: The limit is 190." may be Oslo's rule.
-func (c *citer) straysFromTopic(s statement, named func(*Source) bool) bool {
-	topic, said := Content(grounding.Terms(s.topic)), grounding.Terms(s.text)
-	if namesList(s.topic) || len(c.pool.Ranked(topic, named)) == 0 {
-		return false
-	}
-	closest := c.pool.Ranked(Content(slices.Concat(said, topic)), named)[0]
-	return !slices.ContainsFunc(topic, func(term grounding.Term) bool { return closest.Has(term) || hasKey(said, term) })
-}
-
 // repeated returns the source that a statement is a copy of, if any. Its frame is
 // shown with it, but a reader of the answer sees none, so the statement must have
 // any part that turns its meaning.
 func (c *citer) repeated(s statement, named func(*Source) bool) *Source {
 	for _, written := range slices.Concat(s.written, []string{s.text}) {
-		ranked := c.pool.Ranked(Content(grounding.Terms(written+". "+s.topic)), named)
+		ranked := c.pool.Ranked(Content(slices.Concat(grounding.Terms(written), s.topicTerms())), named)
 		for _, source := range ranked[:min(len(ranked), maxRepeats)] {
 			if s.leansBack && written != s.text && !c.follows(source) || !source.isQuotable() {
 				continue
 			}
 			for omitted := range len(source.Frame) + 1 {
-				if omitted > 0 && grounding.Turns(source.Frame[omitted-1]) {
+				if omitted > 0 && source.needs(omitted-1) {
 					break
 				}
 				if grounding.Repeats(written, source.Frame[omitted:], source.Text) {
@@ -152,6 +150,17 @@ func (c *citer) repeated(s statement, named func(*Source) bool) *Source {
 		}
 	}
 	return nil
+}
+
+// needs reports whether a sentence could mean something else without a block of its
+// frame. Only in English can a lead-in be seen to be harmless.
+func (s *Source) needs(block int) bool {
+	governor := s.Frame[block]
+	if block < s.Headings || !strings.HasSuffix(governor, ":") {
+		return grounding.Turns(governor)
+	}
+	const sample = 1000
+	return needsLead(governor, &s.Sentence) || !grounding.IsEnglish(s.Evidence.Text[:min(len(s.Evidence.Text), sample)])
 }
 
 // follows reports whether a source comes just after the one that was last repeated,

@@ -1,6 +1,7 @@
 package cite_test
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -16,7 +17,7 @@ import (
 
 // given returns an answer with its sources, which are outlined or not.
 func given(answer string, outlined bool, sources ...string) abi.ReasonInput {
-	in := abi.ReasonInput{Answer: &abi.Answer{Text: answer}}
+	in := abi.ReasonInput{Question: "What are the rules?", Answer: &abi.Answer{Text: answer}}
 	for i, text := range sources {
 		id := "doc" + strconv.Itoa(i+1) + ".md"
 		evidence := abi.Evidence{ID: "ev-" + id, DocID: id, Text: text}
@@ -50,7 +51,7 @@ func TestEachSentenceBecomesAStatementThatStandsAlone(t *testing.T) {
 		"- Hotels\n  - 190 euros in Paris\n- Taxis are never paid for.":                             "Hotels: 190 euros in Paris|Taxis are never paid for.",
 		"## Leave\n\n**Holiday**\nStaff get 25 days.\n\n## What is not allowed\n\nStaff sell days.": "Staff get 25 days.|What is not allowed: Staff sell days.",
 		"# Staff get 40 days\n\nAsk for them.":                                                      "Staff get 40 days|Ask for them.",
-		"| City | Limit |\n|---|---|\n| Paris | 190 [1] |\n| Oslo | 210 |":                          "City: Paris; Limit: 190|City: Oslo; Limit: 210",
+		"| City | Limit |\n|---|---|\n| Paris | 190 [1] |\n| Oslo | 210 |":                          "City: Paris; limit: 190|City: Oslo; limit: 210",
 		"Run this:\n\n```sh\nmake a[1]\nmake b\n```\n\nDone it is.":                                 "make a[1]\nmake b|Done it is.",
 		"Contractors get 10 days. They can sell them. Their pay is fixed.":                          "Contractors get 10 days.|Contractors can sell them.|Contractors' pay is fixed.",
 		"Staff get 25 days. This applies to interns. It is rude to ask.":                            "Staff get 25 days.|Staff get 25 days. This applies to interns.|It is rude to ask.",
@@ -61,7 +62,8 @@ func TestEachSentenceBecomesAStatementThatStandsAlone(t *testing.T) {
 	} {
 		var got []string
 		for _, claim := range claimsOf(t, given(answer, true, "Nothing.", "More.")) {
-			got = append(got, claim.Statement)
+			_, text, _ := strings.Cut(claim.Statement, "”: ")
+			got = append(got, cmp.Or(text, claim.Statement))
 		}
 		if strings.Join(got, "|") != want {
 			t.Errorf("%q:\n got %q\nwant %q", answer, strings.Join(got, "|"), want)
@@ -121,6 +123,14 @@ func TestWhatWordsMakeOfTheLastSentence(t *testing.T) {
 				t.Errorf("%q, outlined %v: %s by %q", c.answer, outlined, ruling, quote)
 			}
 		}
+	}
+}
+
+func TestAMarkNamesEveryPassageOfItsDocument(t *testing.T) {
+	in := given("Logs are kept three years [doc1.md, p. 3].", true, "Records are kept seven years.", "Logs are kept three years.")
+	in.Evidence[1].DocID, in.Answer.Sources[1] = "doc1 (2).md", "doc1 (2).md"
+	if ruling, quote := outcome(in, claimsOf(t, in)[0]); ruling != "pass" {
+		t.Errorf("%s by %q", ruling, quote)
 	}
 }
 

@@ -69,7 +69,7 @@ var labels = strings.Fields("sources source documents document docs doc passages
 func (r markReader) read(inside string, needsLabel bool) (names []string, isMark bool) {
 	inside, _, _ = strings.Cut(inside, "†")
 	if r.ids[inside] && (!needsLabel || !isNumber(inside)) {
-		return []string{inside}, true
+		return r.withNamesakes(inside), true
 	}
 	for part := range strings.FieldsFuncSeq(strings.ReplaceAll(inside, " and ", ","), func(r rune) bool { return r == ',' || r == ';' }) {
 		part = strings.TrimSpace(part)
@@ -85,7 +85,8 @@ func (r markReader) read(inside string, needsLabel bool) (names []string, isMark
 		from, to := numberOf(first), numberOf(last)
 		switch {
 		case r.ids[part] && (!needsLabel || !isNumber(part)):
-			names = append(names, part)
+			names = append(names, r.withNamesakes(part)...)
+		case isMark && isPage(part):
 		case needsLabel || from == 0 || to < from:
 			return nil, false
 		default:
@@ -94,6 +95,23 @@ func (r markReader) read(inside string, needsLabel bool) (names []string, isMark
 		isMark = true
 	}
 	return names, isMark
+}
+
+// withNamesakes adds to an id those of the other passages of its document, which
+// the host has told apart by their places: "leave (2).md".
+func (r markReader) withNamesakes(id string) []string {
+	names := []string{id}
+	for i, other := range r.numbered {
+		if len(other) > len(id) && strings.Replace(other, " ("+strconv.Itoa(i+1)+")", "", 1) == id {
+			names = append(names, other)
+		}
+	}
+	return names
+}
+
+func isPage(text string) bool {
+	label, number, _ := strings.Cut(text, " ")
+	return slices.Contains([]string{"p.", "page"}, fold(label)) && isNumber(number)
 }
 
 // sources names those of some numbers. If no sources came with the answer, a

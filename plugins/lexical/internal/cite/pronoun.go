@@ -15,10 +15,11 @@ var (
 		"Its": {ending: "'s"}, "His": {ending: "'s"}, "Her": {ending: "'s"}, "Their": {true, "'"},
 	}
 
+	auxiliaries = strings.Fields("is are was were has have had can cannot could may might must shall should will would do does did")
+
 	// verbs are those after which a subject surely ends.
-	verbs = strings.Fields("is are was were has have had can cannot could may might must shall should will would do does did " +
-		"get gets receive receives need needs require requires include includes cover covers last lasts apply applies means " +
-		"provide provides offer offers allow allows take takes pay pays earn earns cost costs expire expires also only")
+	verbs = slices.Concat(auxiliaries, strings.Fields("get gets receive receives need needs require requires include includes cover covers last lasts apply applies means "+
+		"provide provides offer offers allow allows take takes pay pays earn earns cost costs expire expires also only"))
 )
 
 // leansBack reports whether a sentence opens with a word that stands for something

@@ -18,39 +18,123 @@ type statement struct {
 	text    string
 	// leansBack means that what is written needs the statement before it.
 	leansBack bool
-	// topic is the label or the title that it stands under, and that text leaves out.
-	topic string
+	// topics are the titles, lead-ins, labels and links that text leaves out.
+	topics, links []string
+	// reply is the "Yes" or "No" that it opens with, and question what that answers.
+	reply, question string
 	// marked are the sources that it names.
 	marked []string
 }
 
-// split returns the statements of an answer in plain text or Markdown.
-func split(answer string, reader markReader) (statements []statement) {
+// split returns the statements of an answer in plain text or Markdown. All of it that
+// could claim something is a statement, or the topic of one.
+func split(answer, question string, reader markReader) []statement {
 	text, marks := reader.cut(answer)
 	sentences := grounding.Sentences(&abi.Evidence{Text: boldAsHeadings(text)})
-	var before string
+	p := splitter{question: question, stated: map[string]bool{}}
 	for i, s := range sentences {
 		var next *grounding.Sentence
 		if i+1 < len(sentences) {
 			next = &sentences[i+1]
 		}
-		made := statement{span: s.Span}
+		made := statement{span: s.Span, links: linksIn(text[s.Span[0]:s.Span[1]])}
 		marks = made.takeMarks(answer, marks, next)
-		if listsSource(answer, s, made) || !made.word(s, next) {
-			continue
+		if !listsSource(answer, s, made) {
+			p.read(made, s, next)
 		}
-		own := made.text
-		made.leansBack = before != "" && leansBack(own)
-		if made.leansBack {
-			made.text = resolved(own, before)
-		}
-		// A chain of pronouns keeps its first antecedent, and does not grow.
-		if !made.leansBack || !strings.HasSuffix(made.text, own) {
-			before = made.text
-		}
-		statements = append(statements, made)
 	}
-	return statements
+	p.flush()
+	return p.statements
+}
+
+type splitter struct {
+	statements []statement
+	// question is the last one asked, and before the last statement that stands alone.
+	question, before string
+	// stated has the sentences that are statements, and so nobody's topic.
+	stated map[string]bool
+	// waiting are sentences that belong to the next statement.
+	waiting []statement
+}
+
+func (p *splitter) read(made statement, read grounding.Sentence, next *grounding.Sentence) {
+	text := tidy(read.Text)
+	bare, reply := cutOpenings(text)
+	made.text, made.reply, made.question = text, reply, p.question
+	governs := next != nil && len(next.Frame) > len(read.Frame) && read.Kind != abi.Heading
+	leads := governs || next != nil && strings.HasSuffix(text, ":")
+	switch {
+	case read.Kind == abi.CodeBlock:
+		made.text, made.reply, made.written = read.Text, "", []string{read.Text}
+		p.add(made, &read)
+	case read.Kind == abi.TableHead && next != nil && next.Kind == abi.Row: // each row has it
+	case bare == "" || isCourtesy(bare):
+		if reply != "" {
+			p.waiting = append(p.waiting, made)
+		}
+	case sentence.Asks(bare) || read.Kind == abi.Heading && next != nil && isTitle(bare) ||
+		leads && pointsAhead(bare) || governs && needsLead(bare, next):
+		if sentence.Asks(bare) {
+			p.question = bare
+		}
+		made.topics = []string{bare}
+		p.waiting = append(p.waiting, made)
+	default:
+		made.word(text, bare, &read)
+		p.standAlone(&made)
+		p.add(made, &read)
+	}
+}
+
+func (p *splitter) standAlone(made *statement) {
+	own := made.text
+	made.leansBack = p.before != "" && leansBack(own)
+	if made.leansBack {
+		made.text = resolved(own, p.before)
+	}
+	// A chain of pronouns keeps its first antecedent, and does not grow.
+	if !made.leansBack || !strings.HasSuffix(made.text, own) {
+		p.before = made.text
+	}
+}
+
+func (p *splitter) add(made statement, read *grounding.Sentence) {
+	var topics []string
+	for _, governor := range read.Frame {
+		if !p.stated[governor] {
+			topics = append(topics, withoutOpening(tidy(governor)))
+		}
+	}
+	for _, earlier := range p.waiting {
+		topics, made.links = append(topics, earlier.topics...), append(made.links, earlier.links...)
+		switch {
+		case earlier.reply == "":
+		case made.reply == "":
+			made.reply, made.question, made.span[0] = earlier.reply, earlier.question, earlier.span[0]
+		default: // two replies are too many for words to bear out
+			topics = append(topics, earlier.question, earlier.reply)
+		}
+	}
+	made.topics = append(topics, made.topics...)
+	p.statements, p.waiting, p.stated[read.Text] = append(p.statements, made), nil, true
+}
+
+// flush makes statements of what nothing followed.
+func (p *splitter) flush() {
+	for _, made := range p.waiting {
+		made.topics = nil
+		p.statements = append(p.statements, made)
+	}
+}
+
+// linksIn returns the targets of a text's Markdown links.
+func linksIn(text string) (links []string) {
+	for _, rest := range strings.Split(text, "](")[1:] {
+		if target, _, closed := strings.Cut(rest, ")"); closed {
+			links = append(links, target)
+		}
+	}
+	return links
 }
 
 // boldAsHeadings rewrites each line that is only a bold title, keeping its length.
@@ -89,45 +173,36 @@ func listsSource(answer string, s grounding.Sentence, made statement) bool {
 	label, rest, _ := strings.Cut(s.Text, ":")
 	underTitle := len(s.Frame) > 0 && isBibliography(s.Frame[len(s.Frame)-1])
 	defined := made.span[0] < s.Span[0] && (made.span[0] == 0 || answer[made.span[0]-1] == '\n') && strings.HasPrefix(s.Text, ":")
-	return isBibliography(label) && !isSentence(strings.TrimSpace(rest)) || underTitle && !isSentence(s.Text) || defined
+	return isBibliography(label) && !isClause(strings.TrimSpace(rest)) || (underTitle || defined) && !isClause(s.Text)
 }
 
-// word fills in what a sentence states, and reports whether it states anything.
-func (s *statement) word(read grounding.Sentence, next *grounding.Sentence) bool {
-	text := tidy(read.Text)
-	switch {
-	case read.Kind == abi.CodeBlock:
-		s.text, s.written = read.Text, []string{read.Text}
-		return true
-	case read.Kind == abi.TableHead && next != nil && next.Kind == abi.Row:
-		return false
-	case read.Kind == abi.Heading && next != nil && isTitle(text):
-		return false
+// word fills in what a sentence states. bare is its text without an opening.
+func (s *statement) word(text, bare string, read *grounding.Sentence) {
+	rest := withoutLabel(bare)
+	if rest != bare {
+		label, _, _ := strings.Cut(bare, ": ")
+		s.topics = []string{label}
 	}
-	bare := withoutOpening(text)
-	governs := next != nil && len(next.Frame) > len(read.Frame) && read.Kind != abi.Heading
-	leads := governs || next != nil && strings.HasSuffix(text, ":")
-	if isCourtesy(bare) || leads && pointsAhead(bare) || governs && needsLead(bare, next) {
-		return false
+	rest, reply := cutOpenings(rest)
+	if reply != "" {
+		s.reply = reply
 	}
-	if label, _, _ := strings.Cut(bare, ":"); withoutLabel(bare) != bare {
-		s.topic = label
-	} else if len(read.Frame) > 0 && isLabel(read.Frame[len(read.Frame)-1]) {
-		s.topic = strings.TrimSuffix(read.Frame[len(read.Frame)-1], ":")
-	}
-	s.written = []string{text, bare, withoutOpening(withoutLabel(bare))}
+	s.written = []string{text, bare, rest}
 	for i, written := range s.written {
-		s.written[i] = framed(written, &read)
+		s.written[i] = framed(written, read)
 	}
 	s.written = slices.Compact(s.written)
 	s.text = s.written[len(s.written)-1]
-	return true
+	if read.Kind == abi.Heading {
+		s.text = withoutTitleCase(s.text)
+	}
+	s.text = withPlainLabels(s.text)
 }
 
 // isTitle tells a heading that names a topic from one that makes a claim.
 func isTitle(heading string) bool {
-	heading = strings.TrimLeft(heading, "0123456789")
-	return !hasDigit(heading) && len(strings.Fields(heading)) <= 7
+	heading = strings.TrimLeft(heading, "0123456789. ")
+	return !hasDigit(heading) && (opensWith(heading, questionWords) || !hasWord(fold(heading), auxiliaries))
 }
 
 // needsLead reports whether a lead-in is part of what the sentence under it says.
@@ -143,6 +218,9 @@ func framed(text string, read *grounding.Sentence) string {
 	under := *read
 	for i, governor := range slices.Backward(read.Frame) {
 		governor = withoutOpening(tidy(governor))
+		if governor == "" {
+			continue
+		}
 		if i < read.Headings && grounding.Turns(governor) || i >= read.Headings && needsLead(governor, &under) {
 			if !sentence.Stopped(governor) {
 				governor += ":"

@@ -54,6 +54,9 @@ func Turns(governor string) bool {
 	return slices.ContainsFunc(read(strings.TrimSuffix(governor, "?")), func(w word) bool { return w.turns() || disowning[w.key] || doubtful[w.key] })
 }
 
+// IsEnglish reports whether a text is seen to be English.
+func IsEnglish(text string) bool { return isEnglish(read(text)) }
+
 // Disowns reports whether a heading is seen to say that what stands under it does not hold.
 func Disowns(heading string) bool {
 	return slices.ContainsFunc(read(heading), func(w word) bool { return disowning[w.key] })

@@ -126,6 +126,10 @@ func contentAndBy(terms []words.Term) []words.Term {
 // with no change of voice to account for it.
 func swapsRoles(said, shown []words.Term) bool {
 	one, other := subjectOnwards(said), subjectOnwards(shown)
+	// "You" is a subject, although it is no content word.
+	if len(one) > 0 && len(shown) > 0 && shown[0].Text == "you" && !hasKey(said, shown[0]) && !isPassive(said) && hasKey(shown, one[0]) {
+		return true
+	}
 	const subject = 2 // words, among which the order is free
 	return len(one) > subject && len(other) > subject && isPassive(said) == isPassive(shown) &&
 		hasKey(other[subject:], one[0]) && !hasKey(other[:subject], one[0]) &&

@@ -63,7 +63,8 @@ func isOpen(claim abi.CheckedClaim) bool { return claim.Kind == abi.Derived && !
 // isSupported asks, if several documents are required, that each entail the
 // claim by itself.
 func isSupported(m *model.Model, statement string, cited []words.Sentence, minSupports int) bool {
-	if !language.KnownQuestion(m, statement) {
+	// The model overlooks a title or a "No" before a sentence that it is shown.
+	if words.HasContext(statement) || !language.KnownQuestion(m, statement) {
 		return false
 	}
 	if minSupports <= 1 {
@@ -119,7 +120,8 @@ func (j judge) states(c claim) bool {
 	if len(others) > 0 && leansOn(closest, others[0]) {
 		shown, others = premise{others[0], closest}, others[1:]
 	}
-	if c.borrowsFrom(others) || c.changesForce() || j.relation(shown.text(everyHeading), c.text).Entailment < leastForRule {
+	// "At least" may have brought in another sentence, which the model is not shown.
+	if c.borrowsFrom(others) || addsOverlooked(c.terms, shown.terms()) || c.changesForce() || j.relation(shown.text(everyHeading), c.text).Entailment < leastForRule {
 		return false
 	}
 	// What looks like a lost condition may be there in other words.
