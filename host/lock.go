@@ -10,6 +10,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/rules"
+	"github.com/spanseal/spanseal/host/internal/weights"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 )
@@ -123,6 +124,9 @@ func (h *Host) lockPreset(ctx context.Context, catalog *plugin.Catalog, name str
 		return err
 	}
 	approved := record.LockedPreset{Workflow: preset.workflow, Budget: preset.budget, Plugins: plugins.Records()}
+	if preset.models.Name != weights.English.Name {
+		approved.Models = preset.models.Name
+	}
 	if _, err := rules.ContractsOf(record.Descriptor{Plugins: approved.Plugins, Workflow: approved.Workflow}, blob.Reader(plugins.Blobs())); err != nil {
 		return preset.blame(err)
 	}

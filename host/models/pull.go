@@ -3,6 +3,7 @@ package models
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -57,13 +58,31 @@ func Pull(ctx context.Context, h *host.Host, options PullOptions) (pulled []Mode
 	defer runtime.Close()
 	catalog := plugin.NewCatalog(p, own.ArtifactsDir, own.CacheDir)
 	defer catalog.Close()
-	packer, err := loadPacker(ctx, catalog, runtime.Loader)
+	lock, err := catalog.Lock()
 	if err != nil {
 		return nil, err
 	}
+	// The module that the lock pins, if any, is what will read the packed files.
+	pinned, err := loadPacker(ctx, catalog, runtime.Loader, lock.Plugins[weights.Plugin])
+	if err != nil {
+		return nil, err
+	}
+	pack := func(ctx context.Context, role string, paths []string) ([]byte, error) {
+		packed, err := pinned.pack(ctx, role, paths)
+		if err == nil || ctx.Err() != nil {
+			return packed, err
+		}
+		// A model that is newer than the pinned module is for the next lock, which
+		// will have this release's.
+		latest, loadErr := loadPacker(ctx, catalog, runtime.Loader, record.LockedPlugin{})
+		if loadErr != nil || latest.Record.Module == pinned.Record.Module {
+			return nil, errors.Join(err, loadErr)
+		}
+		return latest.pack(ctx, role, paths)
+	}
 	puller := weights.Puller{
 		Folder: folderOf(h), Hub: weights.HubFromEnvironment(), From: options.From,
-		Pack: packer.pack, Packer: packer.Record.Module, Progress: progress,
+		Pack: pack, Packer: pinned.Record.Module, Progress: progress,
 	}
 	for _, set := range sets {
 		for _, m := range set.Models {
@@ -84,16 +103,11 @@ func Pull(ctx context.Context, h *host.Host, options PullOptions) (pulled []Mode
 // packer is the semantic plugin, with room for a whole model.
 type packer struct{ *plugin.Plugin }
 
-// loadPacker takes the module that the lock pins, if it pins one, since that is
-// what will read the packed files.
-func loadPacker(ctx context.Context, catalog *plugin.Catalog, loader *plugin.Loader) (packer, error) {
-	lock, err := catalog.Lock()
-	if err != nil {
-		return packer{}, err
-	}
+// loadPacker takes the pinned module, or this release's if there is no pin.
+func loadPacker(ctx context.Context, catalog *plugin.Catalog, loader *plugin.Loader, pin record.LockedPlugin) (packer, error) {
 	entry := plugin.NewEntry(record.PluginSource{Builtin: weights.Plugin})
 	entry.Limits.Output, entry.Limits.Memory = store.MaxFileSize, math.MaxUint32+1
-	resolved, err := catalog.Describe(ctx, weights.Plugin, entry, lock.Plugins[weights.Plugin])
+	resolved, err := catalog.Describe(ctx, weights.Plugin, entry, pin)
 	if err != nil {
 		return packer{}, err
 	}

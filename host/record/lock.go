@@ -63,6 +63,9 @@ func (l LockedPlugin) Differences(p Plugin) []string {
 type LockedPreset struct {
 	Workflow Workflow `json:"workflow"`
 	Budget   Budget   `json:"budget,omitzero"`
+	// Models names the set that the semantic plugin's files are of, unless that
+	// is the English one.
+	Models string `json:"models,omitzero"`
 	// Plugins are sorted by name. Those to which the workflow gives no part, such
 	// as an extractor or a plugin for single calls, may take part but need not.
 	Plugins []Plugin `json:"plugins"`
