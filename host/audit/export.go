@@ -28,6 +28,9 @@ type ExportOptions struct {
 	// WithContext allows, without the corpus, a run in which a check repeated
 	// the text around a passage, as one does that puts it to a model.
 	WithContext bool
+	// Discreet leaves out the signatures that name other runs too, for a reader who
+	// must not learn of those.
+	Discreet bool
 }
 
 // ErrUnretrieved means that a run holds more of its corpus than an export
@@ -61,6 +64,9 @@ func Export(ctx context.Context, h *host.Host, w io.Writer, names []string, opti
 	complete, partial, err := packed.chooseSignatures()
 	if err != nil {
 		return nil, err
+	}
+	if options.Discreet {
+		partial = nil
 	}
 	exported := packed.Exported
 	exported.Signatures = len(complete) + len(partial)

@@ -7,12 +7,14 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/access"
+	"github.com/spanseal/spanseal/host/audit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
@@ -238,5 +240,24 @@ func TestACallerLabelsAndTraceReachTheLog(t *testing.T) {
 	}
 	if want := strings.Repeat("ada map[team:legal affairs ticket:T-17] "+trace+"\n", 4) + "admin map[] \n"; strings.Join(got, "") != want {
 		t.Errorf("the log has\n%s", strings.Join(got, ""))
+	}
+}
+
+func TestAnAskersExportHasNoSignatureOfAnothersRun(t *testing.T) {
+	s := newSiteOf(t, canaryFiles(), Options{})
+	ada, bo := s.addUser("ada", access.Asker, "default"), s.addUser("bo", access.Asker, "default")
+	ids := []string{
+		ada.send("POST /v1/runs", invoices).result().RunID,
+		bo.send("POST /v1/runs", `{"spec": {"description": "Is there a merger?"}}`).result().RunID,
+	}
+	key := filepath.Join(t.TempDir(), "key")
+	must.Get(audit.GenerateKey(key, key+".pub"))
+	must.Get(audit.Sign(t.Context(), s.host, key, ids))
+	line := "GET /v1/runs/" + ids[0] + "/export"
+	if got := ada.send(line, ""); got.StatusCode != http.StatusOK || strings.Contains(got.whole(), "signatures/") {
+		t.Errorf("an asker gets %s, or the signature", got.Status)
+	}
+	if !strings.Contains(s.addUser("cy", access.Auditor).send(line, "").whole(), "signatures/") {
+		t.Error("an auditor does not get the signature")
 	}
 }

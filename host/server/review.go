@@ -133,6 +133,8 @@ func (s *Server) export(x *exchange) error {
 	if err != nil {
 		return err
 	}
+	// Whoever has the id of another's run can find out what they asked, by asking.
+	options.Discreet = !x.who.ReadsAll()
 	x.Header().Set("Content-Type", "application/zip")
 	x.Header().Set("Content-Disposition", `attachment; filename="`+x.runID+`.zip"`)
 	_, err = audit.Export(x.request.Context(), s.host, x, []string{dir}, options)
