@@ -36,8 +36,9 @@ type ManifestOf func(runID string) record.Digest
 
 // Import makes the log's file if need be, moves the lines of any [OldFile] into it,
 // and deletes that. If it is interrupted, or an older program writes the old file
-// again, the next import goes on.
-func (l *Log) Import(manifestOf ManifestOf) error {
+// again, the next import goes on. While the folder is inUse the old file is only
+// emptied, since an older program fails if it goes just before it is flushed.
+func (l *Log) Import(manifestOf ManifestOf, inUse func() bool) error {
 	return l.exclusively(func() error {
 		entries, err := l.unimported(manifestOf)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -49,8 +50,20 @@ func (l *Log) Import(manifestOf ManifestOf) error {
 		if err := l.syncer.Sync(l.path(EntriesFile), l.dir); err != nil {
 			return err
 		}
-		return os.RemoveAll(l.path(OldFile))
+		switch {
+		case !inUse():
+			return os.RemoveAll(l.path(OldFile))
+		case l.HasOld():
+			return os.Truncate(l.path(OldFile), 0)
+		}
+		return nil
 	})
+}
+
+// HasOld reports whether there are lines to import.
+func (l *Log) HasOld() bool {
+	info, err := os.Stat(l.path(OldFile))
+	return err == nil && info.Size() > 0
 }
 
 // Preview returns the log as [Log.Import] would leave it, for a folder that is

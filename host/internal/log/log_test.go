@@ -209,7 +209,7 @@ func TestImport(t *testing.T) {
 	for range 2 {
 		must.Do(os.WriteFile(l.path(OldFile), []byte(old), 0o600))
 		expect(l.Preview(manifestOf))
-		must.Do(l.Import(manifestOf))
+		must.Do(l.Import(manifestOf, func() bool { return false }))
 		expect(l.View())
 		if _, err := os.Stat(l.path(OldFile)); err == nil {
 			t.Error("the old file stays")

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/log"
 )
 
@@ -20,10 +19,7 @@ func (s *Store) Adopt() error {
 	if err != nil || len(unlogged) == 0 {
 		return err
 	}
-	sealers, _, err := disk.Reap(s.path(buildingDir), true)
-	if err != nil {
-		return err
-	}
+	inUse := s.inUse()
 	for entry, err := range s.Entries(log.Query{Event: log.Asked}) {
 		if err != nil {
 			return err
@@ -33,7 +29,7 @@ func (s *Store) Adopt() error {
 	var entries []log.Entry
 	for _, id := range slices.Sorted(maps.Keys(unlogged)) {
 		info, err := os.Lstat(s.path(runsDir, id))
-		if err != nil || (len(sealers) > 0 && time.Since(info.ModTime()) < longestSeal) {
+		if err != nil || (inUse && time.Since(info.ModTime()) < longestSeal) {
 			continue
 		}
 		entries = append(entries, log.Entry{Event: log.Asked, Time: time.Now(), RunID: id, Manifest: s.manifestOf(id), Imported: true})

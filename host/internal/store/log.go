@@ -36,7 +36,7 @@ func (s *Store) Append(entries ...log.Entry) ([]log.Entry, error) {
 // ViewLog returns the log as it stands, which the caller closes. It writes
 // nothing, even to a folder of format 1.
 func (s *Store) ViewLog() (log.View, error) {
-	if exists(s.path(oldLogFile)) {
+	if s.log.HasOld() {
 		if view, err := s.log.Preview(s.manifestOf); !errors.Is(err, fs.ErrNotExist) {
 			return view, err
 		}

@@ -86,7 +86,7 @@ func (s *Store) path(parts ...string) string { return filepath.Join(s.dir, filep
 func (s *Store) Create() error {
 	// The log comes last, so it stands for all the rest.
 	absent := func(name string) bool { _, err := os.Stat(s.path(name)); return err != nil }
-	if !slices.ContainsFunc(folders, absent) && !absent(logFile) && absent(oldLogFile) {
+	if !slices.ContainsFunc(folders, absent) && !absent(logFile) && !s.log.HasOld() {
 		return nil
 	}
 	if err := s.create(); err != nil {
@@ -131,11 +131,17 @@ func (s *Store) create() error {
 			}
 		}
 	}
-	if err := s.log.Import(s.manifestOf); err != nil {
+	if err := s.log.Import(s.manifestOf, s.inUse); err != nil {
 		return err
 	}
 	s.keepReserve()
 	return s.syncer.Sync(made...)
+}
+
+// inUse reports whether any process may be sealing a run.
+func (s *Store) inUse() bool {
+	sealers, _, err := disk.Reap(s.path(buildingDir), true)
+	return len(sealers) > 0 || err != nil
 }
 
 func ignore(dir string) error {
