@@ -34,7 +34,7 @@ type Review struct {
 var (
 	ErrNoRun    = store.ErrNoRun    // a name matches no run
 	ErrDamaged  = locate.ErrDamaged // a run or an export is not whole
-	ErrWithheld = errors.New("the corpus was left out of the export")
+	ErrWithheld = errors.New("the corpus was left out of the export, or erased before it")
 )
 
 // DamagedError is [ErrDamaged], with all that verification found.

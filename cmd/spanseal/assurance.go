@@ -30,8 +30,8 @@ func (s *screen) assurance(report *audit.Report, options audit.Options) {
 	var a assurances
 	if len(passed) > 0 {
 		a.ofRuns(passed, options)
-		a.ofDates(passed)
 	}
+	a.ofDates(passed, options)
 	a.ofLogs(report)
 	a.say(false, "", "that nobody asked elsewhere, or that each question was put to the right corpus")
 	a.say(false, "", "that a source is true, or that nothing relevant was missed")
@@ -71,7 +71,10 @@ func (a *assurances) ofRuns(passed []audit.Result, options audit.Options) {
 }
 
 // ofDates ticks only a date that an authority gave.
-func (a *assurances) ofDates(passed []audit.Result) {
+func (a *assurances) ofDates(passed []audit.Result, options audit.Options) {
+	if len(passed) == 0 && len(options.TSACerts) > 0 {
+		return // the log's own lines give its time stamps
+	}
 	var stamped int
 	var latest time.Time
 	for _, checked := range passed {
@@ -105,6 +108,8 @@ func (a *assurances) ofLogs(report *audit.Report) {
 		switch {
 		case gaps > 0:
 			a.say(false, "", complete+": "+of+" has "+count(gaps, "asking")+" whose run is not here"+firstFew(log.Absent))
+		case len(log.Unlogged) > 0:
+			a.say(false, "", complete+": "+of+" lacks entries")
 		case log.Whole && log.Size > 0 && max(log.Signed, log.Fixed) == log.Size:
 			a.say(true, of+" has "+count(log.Askings, "asking")+period(log)+", and none is left out", "")
 		default:
@@ -112,6 +117,10 @@ func (a *assurances) ofLogs(report *audit.Report) {
 		}
 		a.say(len(log.Continues) > 0, fmt.Sprintf("%s begins with the %s of %s", of, count(int(log.Fixed), "entry"), strings.Join(log.Continues, ", ")),
 			"that "+of+" was not rewritten before you saw it (use --checkpoint with one that you kept)")
+		between := int(log.First - log.Fixed)
+		a.say(log.Fixed == 0 || between <= 0, "", "what was asked in the "+count(between, "entry")+" between that checkpoint and this period")
+		a.say(len(log.Unlogged) == 0, "", "who asked for "+count(len(log.Unlogged), "run")+" that no entry names"+firstFew(log.Unlogged))
+		a.say(log.Postdated == 0, "", "the times of "+count(log.Postdated, "entry")+" made after the clock had gone back")
 		a.say(log.Imported == 0, "", "who made "+count(log.Imported, "imported asking")+", or that none was lost before the import")
 		for _, runs := range log.Varied[:min(len(log.Varied), mostNamed)] {
 			a.say(false, "", fmt.Sprintf("which answer was used: one question gave %s%s", count(len(runs), "different run"), firstFew(runs)))

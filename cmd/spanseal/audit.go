@@ -61,7 +61,7 @@ func (a *app) auditing(cmd *cobra.Command, options *audit.Options) *cobra.Comman
 	addFailOnVerify(cmd, &failOnVerify)
 	cmd.Flags().StringArrayVar(&options.Pins, "pin", nil, "require the plugins, config, grants and limits of this `lock` (may repeat)")
 	cmd.Flags().StringArrayVar(&options.Keys, "key", nil, "require a signature by this public `key` (may repeat)")
-	cmd.Flags().StringArrayVar(&options.Checkpoints, "checkpoint", nil, "require that the log begins as it did at the checkpoint in this `file`, and has all its runs (may repeat)")
+	cmd.Flags().StringArrayVar(&options.Checkpoints, "checkpoint", nil, "require that the log begins as it did at the checkpoint or the earlier export in this `file`, and has all its runs (may repeat)")
 	cmd.Flags().StringArrayVar(&options.TSACerts, "tsa-cert", nil, "require time stamps by an authority in this PEM `file`, or certified by one (may repeat)")
 	cmd.Args = needs("RUN...")
 	body := func(cmd *cobra.Command, h *host.Host, args []string) error {

@@ -105,6 +105,9 @@ func details(entry host.LogEntry) string {
 	if entry.Imported {
 		parts = append(parts, "imported")
 	}
+	if !entry.Clock.IsZero() {
+		parts = append(parts, "the clock said "+entry.Clock.Local().Format(time.DateTime))
+	}
 	for _, name := range slices.Sorted(maps.Keys(entry.Labels)) {
 		parts = append(parts, fmt.Sprintf("%s=%s", name, entry.Labels[name]))
 	}

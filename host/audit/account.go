@@ -30,6 +30,9 @@ type Counts struct {
 	Failures int `json:"failures"`
 	// Imported askings have no caller, and were logged after the fact.
 	Imported int `json:"imported"`
+	// Postdated entries were made after the clock had gone back, and bear a later
+	// time than it gave.
+	Postdated int `json:"postdated"`
 }
 
 // deed is who made an entry, and when.
@@ -92,6 +95,9 @@ func (a *account) add(entry log.Entry, inPeriod bool) {
 // open notes what an entry of the period calls for.
 func (a *account) open(entry log.Entry, done deed) {
 	a.counts.Entries++
+	if !entry.Clock.IsZero() {
+		a.counts.Postdated++
+	}
 	switch entry.Event {
 	case log.Started:
 		a.unfinished[entry.Asking] = done

@@ -42,8 +42,9 @@ type Options struct {
 	Depth Depth
 	// Pins are lock files and Keys are public keys. A run must match one of each.
 	Pins, Keys []string
-	// Checkpoints are files that the auditor kept. Each log must begin as it did at
-	// every one of them, and all its runs must be there.
+	// Checkpoints are files that the auditor kept: checkpoints, or the exports of
+	// earlier periods. Each log must begin as it did at every one of them, and all
+	// its runs must be there.
 	Checkpoints []string
 	// TSACerts are PEM files of time-stamping authorities, or of their issuers. Each
 	// log must have a time stamp, and its dates must agree with all that it has.

@@ -116,7 +116,7 @@ func (o ExportOptions) withhold(verified verify.Result) ([]record.Digest, error)
 	id := verified.Run.Meta.RunID
 	switch {
 	case o.WithCorpus && verified.Withheld && verified.Erasure == nil:
-		return nil, fmt.Errorf("%s: %w that it came in", id, host.ErrWithheld)
+		return nil, fmt.Errorf("%s came in an export: %w", id, host.ErrWithheld)
 	case o.WithCorpus:
 		return nil, nil
 	case !o.WithContext:

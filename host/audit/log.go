@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/sign"
+	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -29,11 +32,15 @@ type LogResult struct {
 	// Since and Until bound the period of an export.
 	Since time.Time `json:"since,omitzero"`
 	Until time.Time `json:"until,omitzero"`
+	// First is the index at which that period begins.
+	First int64 `json:"first"`
 	Counts
 	// Absent names the runs that were asked for and are not there, and Unfinished
 	// counts the askings that reached outside and have no run.
 	Absent     []string `json:"absent"`
 	Unfinished int      `json:"unfinished"`
+	// Unlogged names the runs of a folder that no entry does.
+	Unlogged []string `json:"unlogged"`
 	// Varied lists the runs of each question that was asked again, unchanged, and
 	// gave another run. Whoever quotes one of them has chosen it.
 	Varied [][]string `json:"varied"`
@@ -81,8 +88,12 @@ func verdictOn(err error) Verdict {
 // auditedLog is the log of one shelf.
 type auditedLog struct {
 	LogResult
+	// account and checked are nil if the log cannot be read.
 	*account
-	shelf *locate.Shelf
+	checked *log.Checked
+	shelf   *locate.Shelf
+	// mu guards Unlogged, since runs are checked on all cores.
+	mu sync.Mutex
 	// binding means that the auditor was promised, or has asked for, all its runs.
 	// Otherwise it is the operator's own folder, from which runs may be deleted.
 	binding bool
@@ -94,7 +105,10 @@ func (t *trust) auditLog(shelf *locate.Shelf) *auditedLog {
 	if !asked && (!shelf.HasLog() || (!shelf.Whole && len(t.keys) == 0)) {
 		return nil
 	}
-	l := &auditedLog{LogResult{Location: shelf.Where, Verdict: Passed, Whole: shelf.Whole}, newAccount(), shelf, len(t.checkpoints) > 0 || shelf.Store == nil}
+	l := &auditedLog{
+		LogResult: LogResult{Location: shelf.Where, Verdict: Passed, Whole: shelf.Whole},
+		account:   newAccount(), shelf: shelf, binding: len(t.checkpoints) > 0 || shelf.Store == nil,
+	}
 	checked, err := shelf.CheckLog(l.add)
 	if err != nil {
 		l.rule(verdictOn(err), err)
@@ -102,7 +116,10 @@ func (t *trust) auditLog(shelf *locate.Shelf) *auditedLog {
 		return l
 	}
 	l.Origin, l.Size, l.Since, l.Until = checked.Origin, checked.Size, checked.Period.Since, checked.Period.Until
-	l.Counts, l.Varied = l.counts, l.varied()
+	l.checked, l.First, l.Counts, l.Varied = checked, checked.First, l.counts, l.varied()
+	if shelf.Store == nil {
+		t.exports = append(t.exports, checked)
+	}
 	known := slices.Clone(checked.Checkpoints)
 	for _, earlier := range t.checkpoints {
 		if err := checked.Continues(earlier); errors.Is(err, log.ErrUnproven) {
@@ -179,7 +196,12 @@ func (l *auditedLog) check(audit *Result, manifest record.Digest) (signer string
 	switch {
 	case run == nil && l.shelf.Store == nil:
 		audit.rule(NotLogged, "no entry of the period names it")
-	case run != nil && !logged && l.binding:
+	case run == nil:
+		// It may be a moment from its entry, or its process died before giving it out.
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.Unlogged = append(l.Unlogged, audit.RunID)
+	case !logged && l.binding:
 		audit.rule(NotLogged, fmt.Sprintf("its files are not those that were given to %s", run.asked))
 	}
 	if !logged {
@@ -197,9 +219,13 @@ func (l *auditedLog) check(audit *Result, manifest record.Digest) (signer string
 
 // finish notes the askings whose runs are not there, and returns those that speak
 // against the shelf.
-func (l *auditedLog) finish() (results []Result) {
+func (l *auditedLog) finish(exports []*log.Checked) (results []Result) {
 	if l.account == nil {
 		return nil
+	}
+	slices.Sort(l.Unlogged)
+	if l.shelf.Store == nil {
+		l.follow(exports)
 	}
 	for _, gap := range l.gaps(l.shelf.Holds) {
 		index := gap.Entries[0]
@@ -216,4 +242,16 @@ func (l *auditedLog) finish() (results []Result) {
 		}
 	}
 	return results
+}
+
+// OwnLog holds the log of the host's artifacts folder to the checkpoints that are
+// kept with it. It reads no run, and gives nothing for a folder without a log.
+func OwnLog(h *host.Host) []LogResult {
+	dir := h.Options().ArtifactsDir
+	l := new(trust).auditLog(&locate.Shelf{Where: dir, Store: store.Open(dir), Whole: true})
+	if l == nil {
+		return nil
+	}
+	l.finish(nil)
+	return []LogResult{l.LogResult}
 }

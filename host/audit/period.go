@@ -42,7 +42,7 @@ type ExportedPeriod struct {
 // and every run that was asked for. A run that has gone is a warning here, and is
 // named by any audit of the export.
 func ExportPeriod(ctx context.Context, h *host.Host, w io.Writer, period Period, options ExportOptions) (*Exported, error) {
-	earlier, err := readCheckpoints(period.Checkpoints)
+	earlier, _, err := readCheckpoints(period.Checkpoints)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +90,10 @@ func ExportPeriod(ctx context.Context, h *host.Host, w io.Writer, period Period,
 	exported.Signatures = len(envelopes)
 	exported.Period = &ExportedPeriod{cutting.Period.Since.UTC(), cutting.Period.Until.UTC(), len(cutting.Entries), describeCheckpoint(signed)}
 	exported.Warnings = append(exported.Warnings, gapWarnings(account, gone)...)
+	if until, ahead := head.Ahead(); ahead {
+		exported.Warnings = append(exported.Warnings, fmt.Sprintf("the clock has gone back, so every asking since is dated %s, and is in no earlier period; "+
+			"if that date is wrong, start a new artifacts folder", until.UTC().Format(time.RFC3339)))
+	}
 	return &exported, archive.Write(ctx, w, archive.Contents{Runs: packed.runs, Signatures: envelopes, Log: excerpt})
 }
 
@@ -145,15 +149,4 @@ func gapWarnings(account *account, gone []string) (warnings []string) {
 // ExportPeriodFile is [ExportPeriod] to a file, as [ExportFile] writes one.
 func ExportPeriodFile(ctx context.Context, h *host.Host, path string, period Period, options ExportOptions) (*Exported, error) {
 	return toFile(path, func(w io.Writer) (*Exported, error) { return ExportPeriod(ctx, h, w, period, options) })
-}
-
-func readCheckpoints(paths []string) (checkpoints []log.Checkpoint, err error) {
-	for _, path := range paths {
-		checkpoint, err := log.ReadCheckpoint(path)
-		if err != nil {
-			return nil, err
-		}
-		checkpoints = append(checkpoints, checkpoint)
-	}
-	return checkpoints, nil
 }

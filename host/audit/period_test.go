@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -269,5 +270,59 @@ func TestAPeriodWithAWithdrawalIsExported(t *testing.T) {
 	o.expect(export, o.signed, "passed passed removed, log passed")
 	if strings.Contains(desk.ContentOf(t, export), "ninety crowns") {
 		t.Error("the export has the withdrawn text")
+	}
+}
+
+func TestAnEntryThatIsDatedIntoAnExportedPeriodIsCaught(t *testing.T) {
+	o := newOffice(t)
+	o.call("first")
+	end := time.Now()
+	january := o.export(audit.Period{Until: end})
+	o.call("awkward")
+	o.call("second")
+	kept := audit.Options{Keys: o.signed.Keys, Checkpoints: []string{january}}
+	o.expect(o.export(audit.Period{Since: end}), kept, "passed passed, log passed")
+
+	// The operator's clock said that it was still January.
+	const entries = "artifacts/log/entries.jsonl"
+	lines := strings.SplitAfter(desk.ContentOf(t, o.Path(entries)), "\n")
+	when := regexp.MustCompile(`"time":"[^"]+"`)
+	lines[1] = when.ReplaceAllString(lines[1], when.FindString(lines[0]))
+	o.Put(entries, strings.Join(lines, ""))
+	must.Do(os.RemoveAll(o.Path("artifacts/log/checkpoints")))
+	february := o.export(audit.Period{Since: end, Checkpoints: []string{january}})
+	if first := o.expect(february, o.signed, "passed, log passed").Logs[0].First; first != 2 {
+		t.Errorf("the period begins at entry %d", first)
+	}
+	o.expect(february, kept, "passed, log bad_time")
+	if together := must.Get(audit.Inspect(t.Context(), o.Host, []string{january, february}, o.signed)); !slices.Contains(together.Verdicts(), audit.BadTime) {
+		t.Errorf("%+v", together)
+	}
+}
+
+func TestARunThatLostItsEntryIsNamed(t *testing.T) {
+	o := newOffice(t)
+	o.call("first")
+	kept := audit.Options{Checkpoints: []string{o.checkpoint()}}
+	const entries = "artifacts/log/entries.jsonl"
+	before := desk.ContentOf(t, o.Path(entries))
+	second := o.call("second")
+	o.Put(entries, before+`{"index":1,"ti`)
+	if unlogged := o.expect(o.Path("artifacts"), kept, "passed passed, log passed").Logs[0].Unlogged; !slices.Equal(unlogged, []string{second.RunID}) {
+		t.Errorf("unlogged are %q", unlogged)
+	}
+}
+
+func TestAClockThatWentBackIsShown(t *testing.T) {
+	o := newOffice(t)
+	must.Do(store.Open(o.Path("artifacts")).Create())
+	o.Put("artifacts/log/entries.jsonl", `{"index":0,"time":"2999-01-01T00:00:00Z","event":"failed","caller":"ada","salt":"x"}`+"\n")
+	o.call("after the clock was put right")
+	today := must.Get(audit.ExportPeriod(t.Context(), o.Host, io.Discard, audit.Period{Until: time.Now(), Notary: o.notary}, audit.ExportOptions{}))
+	if len(today.Runs) != 0 || len(today.Warnings) != 1 || !strings.Contains(today.Warnings[0], "dated 2999") {
+		t.Errorf("%+v", today)
+	}
+	if log := o.expect(o.export(audit.Period{}), o.signed, "passed, log passed").Logs[0]; log.Postdated != 1 {
+		t.Errorf("%+v", log)
 	}
 }

@@ -20,6 +20,8 @@ type trust struct {
 	pins        []record.Lock
 	keys        []sign.PublicKey
 	checkpoints []log.Checkpoint
+	// exports are the logs of all the periods at hand, kept or audited.
+	exports []*log.Checked
 	// authorities is nil if the auditor names none.
 	authorities *sign.Authorities
 
@@ -35,7 +37,7 @@ func readTrust(options Options) (t *trust, err error) {
 		pinFiles: options.Pins, logs: map[*locate.Shelf]*auditedLog{},
 		envelopes: map[*locate.Shelf][]*sign.Envelope{}, checkers: map[*locate.Shelf]*sign.Checker{},
 	}
-	if t.checkpoints, err = readCheckpoints(options.Checkpoints); err != nil {
+	if t.checkpoints, t.exports, err = readCheckpoints(options.Checkpoints); err != nil {
 		return nil, err
 	}
 	if len(options.TSACerts) > 0 {
@@ -118,7 +120,7 @@ func (t *trust) check(audit *Result, shelf *locate.Shelf, review *host.Review) {
 func (t *trust) finishLogs() (logs []LogResult, gaps []Result) {
 	for _, shelf := range t.shelves {
 		if log := t.logs[shelf]; log != nil {
-			gaps = append(gaps, log.finish()...)
+			gaps = append(gaps, log.finish(t.exports)...)
 			logs = append(logs, log.LogResult)
 		}
 	}

@@ -75,20 +75,25 @@ func NewPeriod(ctx context.Context, h *host.Host, names []string, query runs.Que
 	return p, nil
 }
 
-func auditsOf(ctx context.Context, h *host.Host, names []string, entries []runs.Entry) (*audit.Report, error) {
-	if len(names) == 0 {
-		dirs := map[string]bool{}
-		for _, entry := range entries {
-			if !entry.Absent {
-				dirs[entry.RunDir] = true
-			}
+// auditsOf checks the log too, since the rows' times and callers are its word.
+func auditsOf(ctx context.Context, h *host.Host, names []string, entries []runs.Entry) (audits *audit.Report, err error) {
+	if len(names) > 0 {
+		return audit.Inspect(ctx, h, names, audit.Options{})
+	}
+	dirs := map[string]bool{}
+	for _, entry := range entries {
+		if !entry.Absent {
+			dirs[entry.RunDir] = true
 		}
-		names = slices.Sorted(maps.Keys(dirs))
 	}
-	if len(names) == 0 {
-		return new(audit.Report), nil
+	audits = new(audit.Report)
+	if len(dirs) > 0 {
+		if audits, err = audit.Inspect(ctx, h, slices.Sorted(maps.Keys(dirs)), audit.Options{}); err != nil {
+			return nil, err
+		}
 	}
-	return audit.Inspect(ctx, h, names, audit.Options{})
+	audits.Logs = audit.OwnLog(h)
+	return audits, nil
 }
 
 // newRow is given no result for a run that the audit did not meet.

@@ -86,3 +86,22 @@ func TestAPeriodHasEveryAskingWithItsVerdict(t *testing.T) {
 		t.Errorf("the export gave %q", rows)
 	}
 }
+
+func TestAPeriodDoesNotPassOnALogThatWasEdited(t *testing.T) {
+	d := desk.New(t, map[string]string{"docs/records.md": "Invoices are kept for seven years.\n"})
+	_, err := d.Ask(host.WithCaller(t.Context(), host.Caller{Name: "ada"}), "How long are invoices kept?", host.RunOptions{Corpus: d.Path("docs")})
+	d.OK(err)
+	_, err = audit.GenerateKey(d.Path("key"), d.Path("key.pub"))
+	d.OK(err)
+	key, err := audit.LoadKey(d.Path("key"), nil)
+	d.OK(err)
+	_, err = audit.Notary{Key: key}.Checkpoint(t.Context(), d.Host)
+	d.OK(err)
+	const entries = "artifacts/log/entries.jsonl"
+	d.Put(entries, strings.Replace(desk.ContentOf(t, d.Path(entries)), `"ada"`, `"bo"`, 1))
+	period, err := report.NewPeriod(t.Context(), d.Host, nil, runs.Query{})
+	d.OK(err)
+	if verdicts := period.Verdicts(); !slices.Contains(verdicts, audit.Rewritten) {
+		t.Errorf("the verdicts are %q", verdicts)
+	}
+}

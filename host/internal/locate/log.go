@@ -74,7 +74,11 @@ func (s *Shelf) CheckLog(visit func(entry log.Entry, inPeriod bool)) (*log.Check
 		if !s.HasLog() {
 			return nil, s.noLog()
 		}
-		return s.archive.Log.Check(visit)
+		checked, err := s.archive.Log.Check(visit)
+		if err == nil {
+			checked.Checkpoints[0].Name = s.Where
+		}
+		return checked, err
 	}
 	// The checkpoints come first, so that none is newer than the entries.
 	kept, err := s.Store.Checkpoints()

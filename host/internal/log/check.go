@@ -25,6 +25,9 @@ type Checked struct {
 	// Period is that of an excerpt, and PeriodNote the signed word for it.
 	Period     Period
 	PeriodNote []byte
+	// First is the index at which an excerpt's period begins, and End that at which
+	// the next would.
+	First, End int64
 
 	rootAt func(size int64) (tlog.Hash, error)
 	dates  []date
@@ -51,7 +54,7 @@ func (c *Checked) Continues(earlier Checkpoint) error {
 	return err
 }
 
-// clockSlack is how far the log's clock may be from an authority's.
+// clockSlack is how far two clocks may be apart, and still agree.
 const clockSlack = 5 * time.Minute
 
 // AgreesWithClock holds the entries' times to that of a checkpoint's stamp: the
@@ -205,6 +208,12 @@ func (c *Checked) readPeriod(text []byte, proofs map[int64]Proof, visit func(Ent
 			return damaged("entry %d is out of order", entry.Index)
 		case entry.Index > previous.Index+1 && !whole && !begins:
 			return damaged("entry %d is left out", entry.Index-1)
+		}
+		if entry.Time.Before(c.Period.Since) {
+			c.First = entry.Index + 1
+		}
+		if entry.Time.Before(c.Period.Until) {
+			c.End = entry.Index + 1
 		}
 		whole = entry.Index == c.Size-1 || !entry.Time.Before(c.Period.Until)
 		previous, c.dates = entry, append(c.dates, date{entry.Index, entry.Time})

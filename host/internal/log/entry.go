@@ -41,10 +41,13 @@ const (
 var events = []Event{Asked, Started, Failed, Removed, SetAside, Withdrawn, Locked, Users, Correction}
 
 // Entry is one line of the log. It holds no text of a question or a document,
-// since it outlives both. The log sets Index, Time and Salt.
+// since it outlives both. The log sets Index, Time, Clock and Salt.
 type Entry struct {
 	Index int64     `json:"index"`
 	Time  time.Time `json:"time"`
+	// Clock is what the clock said, if that was well before Time. Times never go
+	// back, so after a clock that ran ahead they stand still until it is reached.
+	Clock time.Time `json:"clock,omitzero"`
 	Event Event     `json:"event"`
 	RunID string    `json:"run_id,omitzero"`
 	// Repeat means that the run was there already.
@@ -147,8 +150,11 @@ type Query struct {
 	RunID        string
 }
 
-// Validate refuses an event that there is not, which would select nothing.
+// Validate refuses a query that could select nothing.
 func (q Query) Validate() error {
+	if !q.Until.IsZero() && q.Until.Before(q.Since) {
+		return errors.New("the period ends before it starts")
+	}
 	if q.Event != "" && !slices.Contains(events, q.Event) {
 		return fmt.Errorf("there is no event %.40q, only %q", q.Event, events)
 	}

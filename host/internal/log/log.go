@@ -133,7 +133,10 @@ func extend(last Entry, entries []Entry) (text []byte, err error) {
 		if !entry.Imported || entry.Time.After(now) {
 			entry.Time = now
 		}
-		// A clock that is set back must not put the log out of order.
+		// A clock that is set back must not put the log out of order, or go unseen.
+		if last.Time.Sub(entry.Time) > clockSlack {
+			entry.Clock = entry.Time.UTC()
+		}
 		if entry.Time.Before(last.Time) {
 			entry.Time = last.Time
 		}

@@ -148,8 +148,8 @@ func TestTimeNeverGoesBack(t *testing.T) {
 	l := open(t.TempDir())
 	ahead := Entry{Event: Asked, Time: time.Now().Add(time.Hour).UTC()}
 	must.Do(os.WriteFile(l.path(EntriesFile), append(must.Get(ahead.line()), '\n'), 0o600))
-	if next := must.Get(l.Append(Entry{Event: Asked}))[0]; !next.Time.Equal(ahead.Time) {
-		t.Errorf("%v follows %v", next.Time, ahead.Time)
+	if next := must.Get(l.Append(Entry{Event: Asked}))[0]; !next.Time.Equal(ahead.Time) || time.Since(next.Clock) > time.Minute {
+		t.Errorf("%+v follows %v", next, ahead.Time)
 	}
 }
 

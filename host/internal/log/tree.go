@@ -195,6 +195,9 @@ func (l *Log) Head() (head *Head, err error) {
 	return head, nil
 }
 
+// Ahead returns the log's own time, if that is well ahead of the clock.
+func (h *Head) Ahead() (time.Time, bool) { return h.taken, time.Until(h.taken) > clockSlack }
+
 // Close releases the head's files.
 func (h *Head) Close() error {
 	if h.stored.File != nil {
