@@ -12,6 +12,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/store"
 )
 
 // Document is one that a caller supplies instead of a file.
@@ -133,6 +134,10 @@ func (c *corpora) read(ctx context.Context, source corpusSource) (pinned pinnedC
 	}
 	if err := cmp.Or(err, extractors.storing.Wait()); err != nil {
 		return pinned, err
+	}
+	if !source.supplied && source.declared == "" {
+		// Without the note, a recheck only has to be told the path.
+		_ = c.host.runtime.Store.NoteSource(source.name, pinned.Digest(), store.Source{Path: source.Path, Encoding: source.Encoding})
 	}
 	pinned.extractors, err = extractors.used(ctx, pinned.Snapshot)
 	return pinned, err

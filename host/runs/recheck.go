@@ -14,6 +14,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/internal/parallel"
+	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -100,7 +101,9 @@ type rechecker struct {
 }
 
 type runnerKey struct {
-	corpus, preset string
+	corpus, preset, encoding string
+	// include and exclude are globs, one to a line.
+	include, exclude string
 	// supplied means that the documents came with the question.
 	supplied bool
 }
@@ -151,6 +154,9 @@ func (r rechecker) ask(ctx context.Context, entry Entry) (*host.Recheck, error) 
 	}
 	key := runnerKey{corpus: cmp.Or(r.options.Run.Corpus, entry.CorpusName), preset: cmp.Or(r.options.Run.Preset, earlier.Preset)}
 	key.supplied = entry.supplied || len(earlier.Run.Spec.Sources) > 0
+	if r.options.Runner == nil {
+		r.asItWasRead(&key, entry, earlier.Run.Meta.Descriptor.Filter)
+	}
 	constraints, _ := earlier.Run.Spec.ParseConstraints() // verification has read them
 	unnamed := key.corpus == "" && !key.supplied && constraints.CorpusPath == "" && earlier.Run.Meta.Descriptor.Corpus != ""
 	if unnamed && len(r.host.Names().Corpora) > 1 {
@@ -169,11 +175,27 @@ func (r rechecker) ask(ctx context.Context, entry Entry) (*host.Recheck, error) 
 	return runner.Recheck(ctx, earlier, r.options.Outside)
 }
 
+// asItWasRead has a folder that was named by its path found again, and read in the
+// same way. Otherwise an answer would seem to change though no document had.
+func (r rechecker) asItWasRead(key *runnerKey, entry Entry, filter *record.Filter) {
+	if source, found := store.Open(r.host.Options().ArtifactsDir).Source(entry.CorpusName, entry.Corpus); found {
+		key.corpus, key.encoding = cmp.Or(r.options.Run.Corpus, source.Path), source.Encoding
+	}
+	if filter != nil && filter.Corpus == "" && !slices.Contains(r.host.Names().Corpora, key.corpus) {
+		key.include, key.exclude = strings.Join(filter.Include, "\n"), strings.Join(filter.Exclude, "\n")
+	}
+}
+
+func globsOf(lines string) []string {
+	return strings.FieldsFunc(lines, func(r rune) bool { return r == '\n' })
+}
+
 var errNoCorpus = errors.New("neither the project nor the working folder has its corpus")
 
 func (r rechecker) runner(ctx context.Context, key runnerKey) (*host.Runner, error) {
 	options := r.options.Run
-	options.Corpus, options.Preset = key.corpus, key.preset
+	options.Corpus, options.Preset, options.Encoding = key.corpus, key.preset, cmp.Or(options.Encoding, key.encoding)
+	options.Include, options.Exclude = slices.Concat(options.Include, globsOf(key.include)), slices.Concat(options.Exclude, globsOf(key.exclude))
 	if key.supplied {
 		options.Corpus, options.Documents, options.Transient = "", []host.Document{}, true
 	}

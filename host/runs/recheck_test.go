@@ -128,3 +128,17 @@ func TestRecheckSendsNothingUnlessAskedTo(t *testing.T) {
 	d.OK(os.Remove(d.Path("docs/invoices.txt")))
 	expect(runs.RecheckOptions{}, runs.Stale, 0)
 }
+
+func TestRecheckReadsAFolderAsItWasRead(t *testing.T) {
+	d := office(t)
+	// The project has another corpus of this name.
+	d.Put("old/house/records.md", "Invoices are kept for seven years, says the caf\xe9.\n")
+	d.Put("old/house/leave.md", "Each parent may take 20 weeks of parental leave.\n")
+	for _, question := range []string{invoices, leave} {
+		_, err := d.Ask(t.Context(), question, host.RunOptions{Corpus: d.Path("old/house"), Exclude: []string{"leave.md"}, Encoding: "windows-1252"})
+		d.OK(err)
+	}
+	expectVerdicts(t, recheck(d, runs.RecheckOptions{}), map[string]runs.Verdict{invoices: runs.Same, leave: runs.Same})
+	d.Put("old/house/records.md", "Invoices are kept for ten years.\n")
+	expectVerdicts(t, recheck(d, runs.RecheckOptions{}), map[string]runs.Verdict{invoices: runs.Stale, leave: runs.Same})
+}
