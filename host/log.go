@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -81,14 +80,11 @@ func (l Log) Append(ctx context.Context, entry LogEntry) (LogEntry, error) {
 // asking returns a new one by the caller of ctx. A caller whom the log would
 // refuse is refused now, before anything has run.
 func (r *Runner) asking(ctx context.Context, corpus string) (asking execute.Asking, err error) {
+	if len(r.labels) > 0 {
+		ctx = log.WithLabels(ctx, r.labels)
+	}
 	asking = execute.NewAsking(ctx)
 	asking.Corpus = strings.ToValidUTF8(corpus, "\ufffd")
-	if len(r.labels) > 0 {
-		labels := map[string]string{}
-		maps.Copy(labels, asking.Labels)
-		maps.Copy(labels, r.labels)
-		asking.Labels = labels
-	}
 	if asking.Lock, err = r.host.lockDigest(); err != nil {
 		return asking, err
 	}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +14,7 @@ import (
 
 func exportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "export (RUN... | --key PRIVATE [--since T] [--until T]) -o FILE (--with-corpus | --without-corpus)", GroupID: groupReview,
+		Use: "export (RUN... | --key PRIVATE [--since T] [--until T])", GroupID: groupReview,
 		Short: "Pack a period, or some runs, into one file for an auditor",
 		Long: `Verify runs, and pack them and their signatures into one zip file, which verify,
 replay, show and diff read in place.
@@ -20,7 +22,8 @@ replay, show and diff read in place.
 With --key it packs a period instead: every entry of the log with its proof, a new
 checkpoint, and every run that was asked for. Only that shows that none is left out.
 
-A corpus is confidential, so you must choose whether it goes too.`,
+A corpus is confidential. A period goes without it unless you add --with-corpus, and
+for chosen runs you must say which.`,
 		Example: `  spanseal export --since 2027-01-01 --until 2027-01-31 --key operator.key -o january.zip --with-corpus
   spanseal export 3f9a1c -o answer.zip --without-corpus`,
 	}
@@ -30,7 +33,7 @@ A corpus is confidential, so you must choose whether it goes too.`,
 	notary := addNotaryFlags(cmd, "key", "the private `key` that signs the period's checkpoint")
 	cmd.Flags().StringArrayVar(&period.Checkpoints, "checkpoint", nil, "also prove that the log continues the old checkpoint in this `file` (may repeat)")
 	var options audit.ExportOptions
-	file := cmd.Flags().StringP("output", "o", "", "the `file` to write")
+	file := cmd.Flags().StringP("output", "o", "", "the `file` to write (for a period, by default period-NOW.zip)")
 	cmd.Flags().BoolVar(&options.WithCorpus, "with-corpus", false, "include every document, so that the runs can be replayed")
 	without := cmd.Flags().Bool("without-corpus", false, "include only the retrieved passages, so that the runs can only be verified")
 	cmd.Flags().BoolVar(&options.WithContext, "with-context", false, "without the corpus, allow the text around a passage where a check sent it to a model")
@@ -38,6 +41,10 @@ A corpus is confidential, so you must choose whether it goes too.`,
 		ofPeriod := slices.ContainsFunc([]string{"since", "until", "key", "tsa", "checkpoint"}, cmd.Flags().Changed)
 		if ofPeriod == (len(args) > 0) {
 			return usageError(cmd, errors.New("name either runs, or a period with --key, --since and --until"))
+		}
+		if ofPeriod {
+			*file = cmp.Or(*file, time.Now().UTC().Format("period-20060102T150405Z.zip"))
+			*without = *without || !options.WithCorpus
 		}
 		if *file == "" {
 			return usageError(cmd, errors.New("-o FILE is missing"))

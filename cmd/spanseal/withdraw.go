@@ -1,9 +1,14 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/runs"
@@ -14,23 +19,51 @@ func withdrawCommand(a *app) *cobra.Command {
 		Use: "withdraw DOC_ID", GroupID: groupReview, Args: needs("DOC_ID"),
 		Short: "Erase a document's text, and remove only the runs that retrieved it",
 		Long: `Erase every version of a document, and its attachments, from the artifacts folder
-and the cache, and log that. Without --yes it only says what it would do.
+and the cache, and log that. At a terminal it says what it would do, and asks.
 
 The runs that retrieved it are removed. The other runs whose corpus held it lose
 their copy of that corpus: they still verify, but can no longer be replayed.
 
 First delete the document from its corpus, and stop any server that has read it.`,
-		Example: "  spanseal withdraw contracts/acme.pdf --yes",
+		Example: "  spanseal withdraw contracts/acme.pdf --dry-run",
 	}
-	yes := cmd.Flags().Bool("yes", false, "really erase")
+	yes := cmd.Flags().Bool("yes", false, "do not ask")
+	preview := cmd.Flags().Bool("dry-run", false, "only say what would be erased")
 	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) error {
-		withdrawal, err := runs.Withdraw(cmd.Context(), h, args[0], !*yes)
+		if !*yes && !*preview && term.IsTerminal(int(os.Stdin.Fd())) {
+			withdrawal, err := runs.Withdraw(cmd.Context(), h, args[0], true)
+			if err != nil {
+				return err
+			}
+			a.err.withdrawal(withdrawal)
+			if !a.confirmed(cmd.Context(), "This cannot be undone. Erase it?") {
+				return errors.New("nothing was erased")
+			}
+		}
+		withdrawal, err := runs.Withdraw(cmd.Context(), h, args[0], *preview)
 		if withdrawal != nil {
 			a.show(withdrawal, func(s *screen) { s.withdrawal(withdrawal) })
 		}
 		return err
 	})
 	return cmd
+}
+
+// confirmed reads a reply from the terminal. Ctrl-C is a no.
+func (a *app) confirmed(ctx context.Context, question string) bool {
+	a.err.line("%s (y/n)", question)
+	replies := make(chan string, 1)
+	go func() {
+		var reply string
+		_, _ = fmt.Scanln(&reply) // a failure leaves it empty
+		replies <- strings.ToLower(reply)
+	}()
+	select {
+	case reply := <-replies:
+		return reply == "y" || reply == "yes"
+	case <-ctx.Done():
+		return false
+	}
 }
 
 func (s *screen) withdrawal(w *runs.Withdrawal) {
@@ -56,7 +89,6 @@ func (s *screen) withdrawal(w *runs.Withdrawal) {
 		s.some(w.Journals)
 	}
 	if w.Preview {
-		s.line("Nothing was erased: add --yes.")
 		return
 	}
 	s.pruned(&w.Pruned)

@@ -2,9 +2,9 @@ package access
 
 import (
 	"context"
-	"maps"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/log"
 )
 
 // logAdded gives each right an entry of its own, since a label has room for only
@@ -27,9 +27,6 @@ func (u *Users) logAdded(ctx context.Context, user User) error {
 
 // log appends an entry about a user, whose labels say what changed.
 func (u *Users) log(ctx context.Context, name string, change map[string]string) error {
-	caller := host.CallerOf(ctx)
-	caller.Labels = maps.Collect(maps.All(caller.Labels))
-	maps.Copy(caller.Labels, change)
-	_, err := u.host.Log().Append(host.WithCaller(ctx, caller), host.LogEntry{Event: host.EventUsers, Subject: name})
+	_, err := u.host.Log().Append(log.WithLabels(ctx, change), host.LogEntry{Event: host.EventUsers, Subject: name})
 	return err
 }

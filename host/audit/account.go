@@ -54,6 +54,8 @@ type loggedRun struct {
 	manifests map[record.Digest]int64
 	// removal is nil if the run was asked for again since.
 	removal *deed
+	// withdrawn means that it was removed for having retrieved a withdrawn document.
+	withdrawn bool
 }
 
 // first returns the index of the first entry that names the run with this manifest.
@@ -83,7 +85,7 @@ func (a *account) add(entry log.Entry, inPeriod bool) {
 	switch {
 	case run == nil:
 	case entry.Event == log.Removed:
-		run.removal = &done
+		run.removal, run.withdrawn = &done, entry.Labels[log.WithdrawalLabel] != ""
 	case entry.Event == log.Asked:
 		run.removal = nil
 		if _, known := run.manifests[entry.Manifest]; !known {
@@ -137,6 +139,9 @@ func (a *account) gaps(there func(id string) bool) (gaps []Result) {
 		reason := fmt.Sprintf("it was asked for by %s, but is not there", run.asked)
 		if run.removal != nil {
 			gap.Verdict, reason = Removed, fmt.Sprintf("it was asked for by %s, and removed by %s", run.asked, run.removal)
+			if run.withdrawn {
+				reason += ", to withdraw a document"
+			}
 		}
 		gap.Reasons = []string{reason}
 		gaps = append(gaps, gap)

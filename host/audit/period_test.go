@@ -267,7 +267,9 @@ func TestAPeriodWithAWithdrawalIsExported(t *testing.T) {
 	ask("How long are invoices kept?", invoices)
 	export := o.export(audit.Period{})
 	o.expect(export, audit.Options{Depth: audit.Replay}, "could_not_check passed removed, log passed")
-	o.expect(export, o.signed, "passed passed removed, log passed")
+	if removed := o.expect(export, o.signed, "passed passed removed, log passed").Runs[2]; !strings.Contains(removed.Reasons[0], "to withdraw a document") {
+		t.Errorf("%+v", removed)
+	}
 	if strings.Contains(desk.ContentOf(t, export), "ninety crowns") {
 		t.Error("the export has the withdrawn text")
 	}

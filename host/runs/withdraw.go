@@ -9,10 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/corpus"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/log"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
@@ -118,6 +120,8 @@ func (w *Withdrawal) erase(ctx context.Context, h *host.Host, s *store.Store, do
 			return err
 		}
 		w.Entry = &entry.Index
+		// An auditor can then tell these removals from any others.
+		ctx = log.WithLabels(ctx, map[string]string{log.WithdrawalLabel: strconv.FormatInt(entry.Index, 10)})
 	}
 	if err := s.Delete(ctx, found.retrieved); err != nil {
 		return err

@@ -76,6 +76,17 @@ func WithCaller(ctx context.Context, caller Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
+// WithLabels returns a context whose caller has these labels too.
+func WithLabels(ctx context.Context, labels map[string]string) context.Context {
+	caller := CallerOf(ctx)
+	caller.Labels = maps.Collect(maps.All(caller.Labels))
+	maps.Copy(caller.Labels, labels)
+	return WithCaller(ctx, caller)
+}
+
+// WithdrawalLabel gives, on a removal, the index of the withdrawal that caused it.
+const WithdrawalLabel = "withdrawal"
+
 // CallerOf returns the caller that [WithCaller] set, if any.
 func CallerOf(ctx context.Context) Caller {
 	caller, _ := ctx.Value(callerKey{}).(Caller)
