@@ -25,6 +25,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/disk"
+	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/runs"
 )
@@ -72,7 +73,9 @@ type salted struct {
 	Salt string `json:"salt"`
 }
 
-func folder(h *host.Host) string { return filepath.Join(h.Options().ArtifactsDir, "corrections") }
+func folder(h *host.Host) string {
+	return filepath.Join(h.Options().ArtifactsDir, store.CorrectionsDir)
+}
 
 // Add logs a correction of a run under the caller of ctx. corpus is the name that
 // the run's corpus was asked by.
@@ -187,6 +190,9 @@ func (q Query) selects(c Logged) bool {
 // load returns nil unless the log's entry of that index has the file's digest.
 func load(h *host.Host, index int64, name string) (*Logged, error) {
 	content, err := os.ReadFile(filepath.Join(folder(h), name))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil // its document has just been withdrawn
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -126,6 +126,9 @@ func (w *Withdrawal) erase(ctx context.Context, h *host.Host, s *store.Store, do
 	if err := s.Delete(ctx, found.retrieved); err != nil {
 		return err
 	}
+	if err := s.EraseCorrections(func(id string) bool { return corpus.Within(id, docID) }); err != nil {
+		return err
+	}
 	erasures := maps.Clone(found.unfinished)
 	for dir, blobs := range found.holding {
 		erasures[dir] = record.Erasure{Entry: *w.Entry, Blobs: blobs}

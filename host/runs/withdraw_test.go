@@ -19,8 +19,10 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/audit"
+	"github.com/spanseal/spanseal/host/corrections"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/desk"
 	"github.com/spanseal/spanseal/host/record"
@@ -372,5 +374,23 @@ func TestAWithdrawalThatIsKilledDamagesNothingAndCanBeFinished(t *testing.T) {
 	}
 	if interrupted == 0 {
 		t.Error("every child had finished before it was killed")
+	}
+}
+
+func TestWithdrawingErasesTheCorrectionsThatNameTheDocument(t *testing.T) {
+	d := office(t)
+	review, err := d.Review(t.Context(), askAs(d, "ada", "", invoices).RunID)
+	d.OK(err)
+	defer review.Close()
+	for _, id := range []string{"leave.md", "records.md"} {
+		_, err = corrections.Add(t.Context(), d.Host, review, "default", corrections.Correction{Kind: corrections.Passage, DocID: id, Span: &abi.Span{0, 8}})
+		d.OK(err)
+	}
+	d.Reopen()
+	_, err = runs.Withdraw(t.Context(), d.Host, "leave.md", false)
+	d.OK(err)
+	left, err := corrections.List(d.Host, corrections.Query{})
+	if err != nil || len(left) != 1 || left[0].DocID != "records.md" {
+		t.Errorf("%+v, %v", left, err)
 	}
 }

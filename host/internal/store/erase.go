@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -96,6 +98,29 @@ func removeBlobs(dir string, digests []record.Digest) error {
 		}
 	}
 	return nil
+}
+
+// EraseCorrections deletes those that point into a document which is going. They
+// hold none of its text, but its id may name a person.
+func (s *Store) EraseCorrections(going func(docID string) bool) error {
+	files, err := disk.ReadDir(s.path(CorrectionsDir))
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	for _, file := range files {
+		path := s.path(CorrectionsDir, file.Name())
+		var correction struct {
+			DocID string `json:"doc_id"`
+		}
+		text, err := os.ReadFile(path)
+		if err == nil && json.Unmarshal(text, &correction) == nil && going(correction.DocID) {
+			err = os.Remove(path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.syncer.Sync(s.path(CorrectionsDir))
 }
 
 // Unerase gives a run its corpus back, once the store has all of that again.

@@ -37,6 +37,9 @@ const (
 	UsersFile = usersDir + "/users.json"
 )
 
+// CorrectionsDir is where package corrections keeps a JSON file for each.
+const CorrectionsDir = "corrections"
+
 var folders = []string{runsDir, blobsDir, logDir, journalsDir, signaturesDir, damagedDir, buildingDir, indexDir}
 
 const (
@@ -113,7 +116,7 @@ func (s *Store) create() error {
 	// A folder that holds other things is the user's: only our parts of it
 	// are made private and hidden from git.
 	shared := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return entry.Name() != ignoreFile && entry.Name() != usersDir && !slices.Contains(folders, entry.Name())
+		return !slices.Contains(append([]string{ignoreFile, usersDir, CorrectionsDir}, folders...), entry.Name())
 	})
 	if !shared {
 		_ = os.Chmod(s.dir, disk.PrivateDir) // a mounted volume may have another owner
