@@ -132,6 +132,7 @@ func TestRecheckSendsNothingUnlessAskedTo(t *testing.T) {
 func TestRecheckReadsAFolderAsItWasRead(t *testing.T) {
 	d := office(t)
 	// The project has another corpus of this name.
+	d.OK(os.MkdirAll(d.Path("old/house"), 0o700))
 	d.Put("old/house/records.md", "Invoices are kept for seven years, says the caf\xe9.\n")
 	d.Put("old/house/leave.md", "Each parent may take 20 weeks of parental leave.\n")
 	for _, question := range []string{invoices, leave} {
