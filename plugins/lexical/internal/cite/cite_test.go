@@ -177,5 +177,6 @@ func TestAnyMixtureOfMarkupIsRead(t *testing.T) {
 
 func FuzzSpansLieInTheirTexts(f *testing.F) {
 	f.Add("A b [1]. It is c.\n\n| a |\n|-|\n|\n```\nx", "# H\n\nA b:\n- c\n  - d. E\n\n|a|b|\n|c")
+	f.Add("Leave: According to the context.\n\n# Yes\n\nWhy? No, [a](b) if you ask.", "Leave is short.")
 	f.Fuzz(spansLieInTheirTexts)
 }

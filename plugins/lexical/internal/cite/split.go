@@ -1,6 +1,7 @@
 package cite
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -183,9 +184,8 @@ func (s *statement) word(text, bare string, read *grounding.Sentence) {
 		label, _, _ := strings.Cut(bare, ": ")
 		s.topics = []string{label}
 	}
-	rest, reply := cutOpenings(rest)
-	if reply != "" {
-		s.reply = reply
+	if opened, reply := cutOpenings(rest); opened != "" {
+		rest, s.reply = opened, cmp.Or(reply, s.reply)
 	}
 	s.written = []string{text, bare, rest}
 	for i, written := range s.written {
