@@ -39,7 +39,7 @@ const (
 
 var commands = []func(*app) *cobra.Command{
 	askCommand, checkCommand, runCommand, planCommand, searchCommand, callCommand, batchCommand, evalCommand,
-	showCommand, verifyCommand, replayCommand, reportCommand, diffCommand, runsCommand, recheckCommand,
+	showCommand, verifyCommand, replayCommand, debugCommand, reportCommand, diffCommand, runsCommand, recheckCommand,
 	logCommand, checkpointCommand, exportCommand, keygenCommand, signCommand, recoverCommand, pruneCommand, withdrawCommand,
 	initCommand, lockCommand, pluginCommand, modelsCommand,
 	serveCommand, usersCommand, mcpCommand, workerCommand,

@@ -43,8 +43,7 @@ func replayCommand(a *app) *cobra.Command {
 	}
 	options := audit.Options{Depth: audit.Replay}
 	frozen := cmd.Flags().Bool("frozen", false, "feed the recorded results back instead of running any plugin")
-	cmd.Flags().Var((*fuelAmount)(&options.MaxFuel), "max-fuel", "the highest recorded `fuel` limit to accept (default: 20 times a plugin's)")
-	cmd.Flags().Var((*byteSize)(&options.MaxMemory), "max-memory", "the highest recorded memory limit to accept (default: 4 times a plugin's)")
+	addCeilings(cmd, &options.MaxFuel, &options.MaxMemory)
 	cmd.PreRun = func(*cobra.Command, []string) {
 		if *frozen {
 			options.Depth = audit.ReplayFrozen
@@ -53,6 +52,11 @@ func replayCommand(a *app) *cobra.Command {
 	a.submitting(a.auditing(cmd, &options), &options.Workers)
 	cmd.MarkFlagsMutuallyExclusive("frozen", "nats")
 	return cmd
+}
+
+func addCeilings(cmd *cobra.Command, fuel, memory *uint64) {
+	cmd.Flags().Var((*fuelAmount)(fuel), "max-fuel", "the highest recorded `fuel` limit to accept (default: 20 times a plugin's)")
+	cmd.Flags().Var((*byteSize)(memory), "max-memory", "the highest recorded memory limit to accept (default: 4 times a plugin's)")
 }
 
 // auditing completes a command that audits runs.

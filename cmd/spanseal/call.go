@@ -3,12 +3,15 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // maxInput bounds what is read for --input, at a plugin's usual memory.
@@ -21,7 +24,7 @@ func callCommand(a *app) *cobra.Command {
 		Long: `Make one recorded call to a plugin, and print its output.
 
 PLUGIN is a plugin's name, or the path of a .wasm file or an Extism manifest.
-A WASI command has the one function _start.`,
+A WASI command has the one function _start. A call that crashes prints its stack.`,
 		Example: `  spanseal call count_vowels.wasm count_vowels --input "Hello, world"
   spanseal call web fetch --input '{"url": "https://example.org"}' --allow-host example.org`,
 	}
@@ -32,6 +35,7 @@ A WASI command has the one function _start.`,
 	cmd.Flags().StringArrayVar(&settings.AllowHosts, "allow-host", nil, "let the plugin reach this `host[:port]` (may repeat)")
 	cmd.Flags().Var((*fuelAmount)(&settings.Fuel), "fuel", "the call's whole budget of `fuel`")
 	cmd.Flags().Var((*byteSize)(&settings.Memory), "memory", "the call's limit of memory, such as 64MiB")
+	profile := addProfile(cmd)
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) (err error) {
 		call := host.CallOf(args[0])
 		call.Function, call.AllowHosts, call.Fuel, call.Memory = args[1], settings.AllowHosts, settings.Fuel, settings.Memory
@@ -49,13 +53,57 @@ A WASI command has the one function _start.`,
 		if err != nil {
 			return err
 		}
-		a.show(result, func(s *screen) {
-			s.output(result.Call, a.err)
+		if !a.json { // tracing can take a while, so this goes first
+			a.out.output(result.Call, a.err)
 			a.err.callNotes(result)
+		}
+		trace, err := a.traceCall(cmd, h, result, *profile)
+		a.show(tracedResult{result, trace}, func(*screen) {
+			if trace != nil {
+				a.err.stack("  ", trace.Stack)
+			}
+			if err == nil && trace != nil && *profile != "" {
+				a.err.usage(trace, result.Call.Fuel, *profile)
+			}
+			a.err.line("%s", a.err.dim(fmt.Sprintf("%s fuel, sealed in %s", fuel(result.Call.Fuel), nearby(result.RunDir))))
 		})
+		if err != nil {
+			return err
+		}
 		return flags.status(result)
 	})
 	return cmd
+}
+
+// tracedResult is what call prints as JSON.
+type tracedResult struct {
+	*host.Result
+	Trace *sandbox.Trace `json:"trace,omitzero"`
+}
+
+// traceCall returns nil unless the call crashed, or is to be profiled.
+func (a *app) traceCall(cmd *cobra.Command, h *host.Host, result *host.Result, profile string) (*sandbox.Trace, error) {
+	if result.Outcome == record.Interrupted || result.Call.OK && profile == "" {
+		return nil, nil
+	}
+	review, err := h.Review(cmd.Context(), result.RunDir)
+	if err != nil {
+		return nil, err
+	}
+	defer review.Close()
+	crashed := false
+	for call := range review.Run.Trace.Calls() {
+		crashed = sandbox.Crashed(call.Fault)
+	}
+	if !crashed && profile == "" {
+		return nil, nil
+	}
+	call, err := review.RecordedCall(1)
+	if err != nil {
+		return nil, err
+	}
+	// The limits are the user's own, so they need no ceiling.
+	return a.trace(cmd, call, host.TraceOptions{MaxFuel: math.MaxUint64, MaxMemory: math.MaxUint64}, profile)
 }
 
 func parseConfig(entries []string) (map[string]string, error) {
@@ -112,7 +160,7 @@ func (s *screen) lines(lead styled, text string) {
 // callFlags stand in for the project file, which a fault's message speaks of.
 var callFlags = map[abi.Code]string{abi.Denied: "--allow-host", abi.OutOfFuel: "--fuel", abi.OutOfMemory: "--memory"}
 
-// callNotes prints all that there is to say of a call beside its output.
+// callNotes prints a call's logs and findings.
 func (s *screen) callNotes(result *host.Result) {
 	for _, log := range result.Call.Logs {
 		s.lines(s.dim(log.Level+": "), log.Text)
@@ -127,5 +175,4 @@ func (s *screen) callNotes(result *host.Result) {
 			s.line("%s", s.dim(string(finding.Severity)+": "+finding.Message))
 		}
 	}
-	s.line("%s", s.dim(fmt.Sprintf("%s fuel, sealed in %s", fuel(result.Call.Fuel), nearby(result.RunDir))))
 }

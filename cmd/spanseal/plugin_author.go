@@ -52,7 +52,7 @@ no host could load is refused.`,
 		Example: "  spanseal plugin build words\n  spanseal plugin build words --portable",
 	}
 	var options author.BuildOptions
-	addPortable(cmd, &options)
+	addBuildFlags(cmd, &options)
 	addModuleOutput(cmd, &options.Output)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		module, err := a.building(func() (*author.Module, error) { return author.Build(cmd.Context(), args[0], options) })
@@ -64,7 +64,8 @@ no host could load is refused.`,
 	return cmd
 }
 
-func addPortable(cmd *cobra.Command, options *author.BuildOptions) {
+func addBuildFlags(cmd *cobra.Command, options *author.BuildOptions) {
+	cmd.Flags().BoolVar(&options.Debug, "debug", false, "keep the names and lines of Rust or C in the module, for stacks and profiles")
 	cmd.Flags().BoolVar(&options.Portable, "portable", false, "use only Extism's imports, so that the plugin runs on stock Extism too")
 }
 

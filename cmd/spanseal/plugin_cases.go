@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/spanseal/spanseal/abi"
@@ -15,8 +16,8 @@ func pluginTestCommand(a *app) *cobra.Command {
 		Use: "test DIR", Args: needs("DIR"),
 		Short: "Build a plugin, and run its cases in the sandbox",
 		Long: `Build a plugin, and run the cases in DIR/cases.yaml in the sandbox. A module
-that was built with --portable stays so, and one from another toolchain is used
-as plugin pack left it.
+that was built with --portable or --debug stays so, and one from another
+toolchain is used as plugin pack left it.
 
 Each case is also held to the schemas, repeated, run on a fresh instance and, if
 the plugin is portable, on stock Extism. Effects come from the case's mocks or
@@ -31,7 +32,8 @@ from DIR/recordings.json; nothing reaches the network without --record.`,
 		recording author.Recording
 		flags     = cmd.Flags()
 	)
-	addPortable(cmd, &build)
+	addBuildFlags(cmd, &build)
+	profile := addProfile(cmd)
 	built := flags.String("module", "", "test this .wasm `file`, and build nothing")
 	flags.StringVar(&options.Only, "run", "", "run only the cases with this `text` in their names")
 	record := flags.Bool("record", false, "perform effects for real, and keep them in recordings.json")
@@ -40,6 +42,7 @@ from DIR/recordings.json; nothing reaches the network without --record.`,
 	flags.BoolVar(&recording.Clock, "allow-clock", false, "while recording, let the plugin read the real time")
 	flags.BoolVar(&recording.Wait, "allow-wait", false, "while recording, let the plugin really sleep")
 	cmd.MarkFlagsMutuallyExclusive("module", "portable")
+	cmd.MarkFlagsMutuallyExclusive("module", "debug")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		for _, secret := range *secrets {
 			name, host, found := strings.Cut(secret, "@")
@@ -57,7 +60,7 @@ from DIR/recordings.json; nothing reaches the network without --record.`,
 			switch {
 			case *built != "":
 				return author.Inspect(cmd.Context(), *built)
-			case flags.Changed("portable"):
+			case flags.Changed("portable") || flags.Changed("debug"):
 				return author.Build(cmd.Context(), args[0], build)
 			}
 			return author.Rebuild(cmd.Context(), args[0])
@@ -65,11 +68,18 @@ from DIR/recordings.json; nothing reaches the network without --record.`,
 		if err != nil {
 			return err
 		}
+		options.Profile = *profile != ""
 		report, err := author.Test(cmd.Context(), args[0], module, options)
 		if err != nil {
 			return err
 		}
 		a.show(report, func(s *screen) { s.caseOutcomes(report) })
+		if options.Profile {
+			if err := writeProfile(*profile, report.Traces()); err != nil {
+				return err
+			}
+			a.err.line("Wrote the profile of the cases to %s.", *profile)
+		}
 		if report.Failed > 0 {
 			return couldNot
 		}
@@ -82,6 +92,9 @@ func (s *screen) caseOutcomes(report *author.Report) {
 	for _, outcome := range report.Cases {
 		if len(outcome.Problems) == 0 {
 			notes := fuel(outcome.Fuel) + " fuel"
+			if outcome.Trace != nil && outcome.Trace.PeakMemory > 0 {
+				notes += ", peak memory " + humanize.IBytes(outcome.Trace.PeakMemory)
+			}
 			if outcome.Recorded > 0 {
 				notes += ", " + count(outcome.Recorded, "effect") + " recorded"
 			}
@@ -97,6 +110,9 @@ func (s *screen) caseOutcomes(report *author.Report) {
 		}
 		for _, log := range outcome.Logs {
 			s.lines("      "+s.dim(log.Level+": "), log.Text)
+		}
+		if outcome.Trace != nil {
+			s.stack("        ", outcome.Trace.Stack)
 		}
 	}
 	s.line("%s: %d passed, %d failed.", count(len(report.Cases), "case"), len(report.Cases)-report.Failed, report.Failed)

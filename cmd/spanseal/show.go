@@ -49,11 +49,11 @@ func (s *screen) calls(trace record.Trace) {
 		} else if call.Output.SHA256 == "" {
 			ended = s.careful("abandoned")
 		}
-		rows = append(rows, []styled{compose("  %s", call.Function), ended, compose("%s", fuel(call.Fuel)), compose("%d", len(call.Effects))})
+		rows = append(rows, []styled{compose("  %d", len(rows)+1), compose("%s", call.Function), ended, compose("%s", fuel(call.Fuel)), compose("%d", len(call.Effects))})
 	}
 	if len(rows) > 0 {
 		s.line("\n%s", s.bold("Calls"))
-		s.table([]string{"  FUNCTION", "RESULT", "FUEL", "EFFECTS"}, rows)
+		s.table([]string{"  #", "FUNCTION", "RESULT", "FUEL", "EFFECTS"}, rows)
 	}
 }
 

@@ -20,6 +20,8 @@ import (
 type BuildOptions struct {
 	// Portable has the kit use only Extism's imports, which rules out blobs.
 	Portable bool
+	// Debug keeps the names and lines of Rust or C in the module. Go always has them.
+	Debug bool
 	// Output is where the module goes. The default is NAME.wasm in the plugin's folder.
 	Output string
 }
@@ -31,7 +33,7 @@ func Build(ctx context.Context, dir string, options BuildOptions) (*Module, erro
 	if err != nil {
 		return nil, err
 	}
-	compiler := toolchain.Detect(dir, options.Portable)
+	compiler := toolchain.Detect(dir, toolchain.Options{Portable: options.Portable, Debug: options.Debug})
 	if compiler == nil {
 		return nil, hint.Wrap(fmt.Errorf("%s has no Cargo.toml and no .go or .c file", dir),
 			"for another language, compile the module yourself, then use spanseal plugin pack")
@@ -47,19 +49,19 @@ func Build(ctx context.Context, dir string, options BuildOptions) (*Module, erro
 }
 
 // Rebuild brings the module of the plugin in dir up to date, the way that it was
-// last made: a portable one stays portable, and one from another toolchain is
-// only packed again.
+// last made: one that is portable or has lines stays so, and one from another
+// toolchain is only packed again.
 func Rebuild(ctx context.Context, dir string) (*Module, error) {
 	described, err := readDescription(filepath.Join(dir, toolchain.DescriptionFile))
 	if err != nil {
 		return nil, err
 	}
 	last, err := readModule(described.modulePath())
-	if err == nil && toolchain.Detect(dir, false) == nil {
+	if err == nil && toolchain.Detect(dir, toolchain.Options{}) == nil {
 		return described.pack(ctx, described.modulePath(), last, described.modulePath())
 	}
 	beyond, err := toolchain.BeyondExtism(last)
-	return Build(ctx, dir, BuildOptions{Portable: err == nil && len(beyond) == 0})
+	return Build(ctx, dir, BuildOptions{Portable: err == nil && len(beyond) == 0, Debug: wasm.HasLines(last)})
 }
 
 // missesBlobs reports whether a compiler complains of what a portable kit leaves out.

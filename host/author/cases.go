@@ -1,6 +1,9 @@
 package author
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -27,7 +30,7 @@ type testCase struct {
 	Function  string                    `json:"function"`
 	Input     jsontext.Value            `json:"input"`
 	Config    map[string]jsontext.Value `json:"config"`
-	Seed      uint64                    `json:"seed"`
+	Seed      jsontext.Value            `json:"seed"`
 	Documents map[string]string         `json:"documents"`
 	Effects   []mock                    `json:"effects"`
 
@@ -98,6 +101,14 @@ func (c *testCase) function(module *Module, terms *contract.Contract) (*contract
 		return nil, fmt.Errorf(`"documents" and "passages" are for a retriever, and %s is a %s`, name, function.Kind)
 	}
 	return function, nil
+}
+
+// seed returns the hash of a number, or the bytes that a recorded call had.
+func (c *testCase) seed() [32]byte {
+	if exact, err := hex.DecodeString(textOf(c.Seed)); err == nil && len(exact) == sha256.Size {
+		return [32]byte(exact)
+	}
+	return sha256.Sum256([]byte(cmp.Or(string(c.Seed), "0")))
 }
 
 func (c *testCase) config() map[string]string {

@@ -48,7 +48,7 @@ func newProbe(t testing.TB, language string, portable bool, config map[string]st
 		write(t, dir, "src/lib.rs", source)
 	}
 	var p probe
-	p.module, err = toolchain.Detect(dir, portable).Build(t.Context(), dir)
+	p.module, err = toolchain.Detect(dir, toolchain.Options{Portable: portable}).Build(t.Context(), dir)
 	must.OK(t, err)
 	engine := vm.NewEngine(vm.Options{})
 	t.Cleanup(engine.Close)

@@ -21,6 +21,8 @@ type TestOptions struct {
 	// Record, if set, first performs each case's effects for real, and keeps
 	// them in recordings.json.
 	Record *Recording
+	// Profile gives every outcome a trace, with where its fuel went.
+	Profile bool
 	// CacheDir keeps compiled code. The default is the host's.
 	CacheDir string
 }
@@ -44,6 +46,19 @@ type Outcome struct {
 	Recorded int `json:"recorded"`
 	// OnExtism says that stock Extism ran the case too.
 	OnExtism bool `json:"on_extism"`
+	// Trace is there with [TestOptions.Profile], or if the case failed by a crash.
+	Trace *sandbox.Trace `json:"trace,omitzero"`
+}
+
+// Traces returns those of the cases, by name, for [WriteProfile].
+func (r *Report) Traces() map[string]*sandbox.Trace {
+	traces := map[string]*sandbox.Trace{}
+	for _, outcome := range r.Cases {
+		if outcome.Trace != nil {
+			traces[outcome.Name] = outcome.Trace
+		}
+	}
+	return traces
 }
 
 // Test runs the cases in dir on a module that this package returned. Beside
@@ -103,14 +118,15 @@ type bench struct {
 	extism   stockExtism
 	recorded recordings
 	// live is nil unless effects are being recorded.
-	live *abi.Grants
+	live    *abi.Grants
+	profile bool
 }
 
 func newBench(ctx context.Context, dir string, module *Module, options TestOptions) (b *bench, err error) {
 	if module == nil || module.code == nil {
 		return nil, errors.New("the module must come from Build, Rebuild, Pack or Inspect")
 	}
-	b = &bench{module: module, extism: stockExtism{code: module.code}}
+	b = &bench{module: module, extism: stockExtism{code: module.code}, profile: options.Profile}
 	if b.recorded, err = readRecordings(dir); err != nil {
 		return nil, err
 	}

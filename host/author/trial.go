@@ -2,7 +2,6 @@ package author
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -56,6 +55,11 @@ func (b *bench) try(ctx context.Context, c testCase) (outcome Outcome, err error
 		return outcome, err
 	}
 	outcome.Problems = t.judge(result)
+	if b.profile || outcome.Problems != nil && sandbox.Crashed(result.Fault) {
+		if outcome.Trace, err = t.plugin.Trace(ctx, t.call, result, b.profile); err != nil {
+			return outcome, err
+		}
+	}
 	if outcome.Problems != nil {
 		return outcome, nil
 	}
@@ -91,7 +95,7 @@ func (b *bench) prepare(ctx context.Context, loader *plugin.Loader, c testCase, 
 	if t.function, err = c.function(b.module, t.plugin.Contract); err != nil {
 		return nil, err
 	}
-	t.call = sandbox.Call{Function: t.function.Name, Seed: sha256.Sum256(fmt.Append(nil, c.Seed))}
+	t.call = sandbox.Call{Function: t.function.Name, Seed: c.seed()}
 	// Otherwise the call may pass its ceiling, so that the author learns by how much.
 	if c.Fault == abi.OutOfFuel {
 		t.call.Fuel = uint64(c.MaxFuel)

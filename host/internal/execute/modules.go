@@ -63,11 +63,11 @@ func (m *Modules) Extractors() (extractors []*corpus.Extractor) {
 	return extractors
 }
 
-// Call runs one call.
-func (m *Modules) Call(ctx context.Context, request Request, effects sandbox.Effects) (abi.Result, error) {
+// callFor opens the blobs of a request.
+func (m *Modules) callFor(request Request) (sandbox.Call, error) {
 	call := sandbox.Call{
 		Function: request.Call.Function.Function(), Input: request.Input,
-		Seed: request.Seed, Fuel: request.Call.Budget, Effects: effects,
+		Seed: request.Seed, Fuel: request.Call.Budget,
 	}
 	for _, digest := range request.Call.Blobs {
 		if request.Index != nil && request.Index.Blobs[digest] != nil {
@@ -76,10 +76,20 @@ func (m *Modules) Call(ctx context.Context, request Request, effects sandbox.Eff
 		}
 		shard, err := m.materials.Blobs.Open(digest)
 		if err != nil {
-			return abi.Result{}, err
+			return call, err
 		}
 		call.Blobs = append(call.Blobs, shard)
 	}
+	return call, nil
+}
+
+// Call runs one call.
+func (m *Modules) Call(ctx context.Context, request Request, effects sandbox.Effects) (abi.Result, error) {
+	call, err := m.callFor(request)
+	if err != nil {
+		return abi.Result{}, err
+	}
+	call.Effects = effects
 	result, err := m.plugins[request.Call.Function.Plugin()].Call(ctx, call)
 	if err != nil && request.Index != nil && ctx.Err() == nil {
 		// The cache is disposable, so the index's files may be gone.

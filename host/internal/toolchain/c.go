@@ -21,7 +21,7 @@ const KitFolder = "kit"
 
 // cCompiler builds plugins without a C library, with clang or else zig cc. Its output
 // depends on the source and the compiler, and not on the folder or environment.
-type cCompiler struct{ portable bool }
+type cCompiler Options
 
 // cSettings are the variables by which a C compiler takes more flags or headers.
 var cSettings = []string{"CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "CCC_OVERRIDE_OPTIONS"}
@@ -58,16 +58,21 @@ func (c cCompiler) Build(ctx context.Context, dir string) ([]byte, error) {
 	}
 
 	compile := []string{
-		"-c", "-O2", "-g0", "-ffreestanding", "-nostdlibinc", "-mbulk-memory", "-I", kit, "-ffile-prefix-map=" + kit + "=" + KitFolder,
+		"-c", "-O2", "-ffreestanding", "-nostdlibinc", "-mbulk-memory", "-I", kit, "-ffile-prefix-map=" + kit + "=" + KitFolder,
 		"-Werror=date-time", "-Werror=implicit-function-declaration",
 	}
-	if c.portable {
+	if c.Portable {
 		compile = append(compile, "-DSP_PORTABLE")
 	}
 	// Linking is a step apart because clang, if told to optimise as it links,
 	// also runs wasm-opt on the machines that happen to have it.
 	module := filepath.Join(scratch, "plugin.wasm")
-	link := []string{"-nostdlib", "-Wl,--no-entry,--strip-all,-z,stack-size=262144", "-o", module}
+	link := []string{"-nostdlib", "-Wl,--no-entry,-z,stack-size=262144", "-o", module}
+	if c.Debug {
+		compile = append(compile, "-gline-tables-only", "-fdebug-compilation-dir=.")
+	} else {
+		compile, link = append(compile, "-g0"), append(link, "-Wl,--strip-all")
+	}
 	if program == "clang" {
 		// Overflowing the stack then traps, and cannot overwrite data. zig does this unasked.
 		link = append(link, "-Wl,--stack-first")

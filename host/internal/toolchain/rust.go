@@ -18,12 +18,15 @@ const rustTarget = "wasm32-unknown-unknown"
 
 // rustCompiler builds plugins with cargo, offline. Its output depends on the
 // source and the Rust version, and not on the folder or environment.
-type rustCompiler struct{ portable bool }
+type rustCompiler Options
 
 var rustProfile = []string{
 	"CARGO_INCREMENTAL=0", "CARGO_PROFILE_RELEASE_OPT_LEVEL=3", "CARGO_PROFILE_RELEASE_LTO=true",
 	"CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1", "CARGO_PROFILE_RELEASE_DEBUG=false", "CARGO_PROFILE_RELEASE_STRIP=true",
 }
+
+// rustDebugProfile overrides rustProfile. Less would leave inlined functions without their paths.
+var rustDebugProfile = []string{"CARGO_PROFILE_RELEASE_DEBUG=1", "CARGO_PROFILE_RELEASE_STRIP=false"}
 
 // Build compiles the cdylib in dir, and returns its module.
 //
@@ -37,9 +40,12 @@ func (r rustCompiler) Build(ctx context.Context, dir string) ([]byte, error) {
 	}
 	user, target := shell{dir, os.Environ()}, filepath.Join(whole, "target")
 	vendor := filepath.Join(target, "vendor")
-	environment, flags, err := rustSettings(ctx, user, vendor)
+	environment, flags, err := rustSettings(ctx, user, whole, vendor)
 	if err != nil {
 		return nil, err
+	}
+	if r.Debug {
+		environment = append(environment, rustDebugProfile...)
 	}
 	sources, err := user.run(ctx, "cargo", "vendor", "--offline", "--respect-source-config", "--versioned-dirs", vendor)
 	if err != nil {
@@ -64,7 +70,7 @@ func (r rustCompiler) Build(ctx context.Context, dir string) ([]byte, error) {
 	if own := filepath.Join(whole, ".cargo"); slices.Contains(filesIn(own, ".toml"), "config.toml") {
 		args = append(args, "--config", filepath.Join(own, "config.toml"))
 	}
-	if r.portable {
+	if r.Portable {
 		args = append(args, "--features=spanseal/portable")
 	}
 	alone := shell{filepath.VolumeName(whole) + string(filepath.Separator), append(environment, "CARGO_HOME="+scratch)}
@@ -94,7 +100,7 @@ func (r rustCompiler) Build(ctx context.Context, dir string) ([]byte, error) {
 
 // rustSettings checks that the target is installed. It returns an environment without
 // the user's settings, and a line of config that keeps this machine's paths out of panics.
-func rustSettings(ctx context.Context, sh shell, vendor string) (environment []string, flags string, err error) {
+func rustSettings(ctx context.Context, sh shell, dir, vendor string) (environment []string, flags string, err error) {
 	printed, err := sh.run(ctx, "rustc", "--print=sysroot", "--print=target-libdir", "--target", rustTarget)
 	if err != nil {
 		return nil, "", hint.Wrap(fmt.Errorf("looking for Rust: %w", err), "install it from https://rustup.rs, then run: rustup target add %s", rustTarget)
@@ -111,6 +117,8 @@ func rustSettings(ctx context.Context, sh shell, vendor string) (environment []s
 	commit, _, _ = strings.Cut(commit, "\n")
 	// A JSON list of strings is TOML too. Cargo joins it to the plugin's own for the target.
 	list, err := json.Marshal([]string{
+		// Of those that match a path, the last counts.
+		"--remap-path-prefix=" + dir + "=",
 		// The standard library has the second name only where its source is not installed.
 		"--remap-path-prefix=" + filepath.Join(sysroot, "lib", "rustlib", "src", "rust") + "=/rustc/" + commit,
 		"--remap-path-prefix=" + vendor + "=/vendor",

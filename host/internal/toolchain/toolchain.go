@@ -20,18 +20,26 @@ type Compiler interface {
 	Build(ctx context.Context, dir string) ([]byte, error)
 }
 
+// Options say how to build.
+type Options struct {
+	// Portable has the kit use only Extism's imports.
+	Portable bool
+	// Debug keeps names and lines in the module.
+	Debug bool
+}
+
 // Detect returns the compiler for the sources in dir, or nil if it has none in
-// Go, Rust or C. A portable build has the kit use only Extism's imports.
-func Detect(dir string, portable bool) Compiler {
+// Go, Rust or C.
+func Detect(dir string, options Options) Compiler {
 	switch {
 	case slices.Contains(filesIn(dir, ".toml"), "Cargo.toml"):
-		return rustCompiler{portable}
-	case filesIn(dir, ".go") != nil && portable:
+		return rustCompiler(options)
+	case filesIn(dir, ".go") != nil && options.Portable:
 		return Go{Tags: []string{"portable"}}
 	case filesIn(dir, ".go") != nil:
 		return Go{}
 	case filesIn(dir, ".c") != nil:
-		return cCompiler{portable}
+		return cCompiler(options)
 	}
 	return nil
 }

@@ -28,10 +28,10 @@ type call struct {
 	// until the next refill sets it.
 	deadline time.Time
 
-	// memory is the bytes that count against the limit, and refused says that
-	// the plugin has asked for more than there was.
-	memory  uint64
-	refused bool
+	// memory is the bytes that count against the limit, and peak the most that it
+	// has been. refused says that the plugin has asked for more than there was.
+	memory, peak uint64
+	refused      bool
 
 	vars     map[string][]byte
 	ownsVars bool // false while vars is the snapshot's map, which must not change
@@ -50,6 +50,8 @@ type call struct {
 	exited bool
 	fault  *abi.Fault
 	err    error
+	// returned says that the function came to its end.
+	returned bool
 }
 
 // errStopped unwinds a plugin. The reason is in the call.
@@ -102,6 +104,9 @@ func (c *call) refill() {
 	case time.Until(c.deadline) < 0:
 		c.Abort(hint.Wrap(errBackstop, "lower the plugin's fuel limit, or give it less to do in one call"))
 	}
+	if tracer := c.instance.pool.tracer; tracer != nil {
+		tracer.refilled(c)
+	}
 }
 
 func (c *call) spend(fuel uint64) {
@@ -141,6 +146,7 @@ func (c *call) Admit(bytes uint64) bool {
 		return false
 	}
 	c.memory += bytes
+	c.peak = max(c.peak, c.memory)
 	check(c.reserve())
 	return true
 }

@@ -28,6 +28,7 @@ type code struct {
 	runtime wazero.Runtime
 	cache   wazero.CompilationCache // nil without a folder
 	kernel  wazero.CompiledModule
+	tracer  wazero.CompiledModule // nil unless the modules are traced
 	// modules has the links, each after those that it imports, and then the main module.
 	modules []compiledModule
 }
@@ -53,6 +54,9 @@ func codeKey(modules []module, interpreter bool) string {
 			digest = fmt.Sprintf("%x", sha256.Sum256(m.whole()))
 		}
 		fmt.Fprintf(key, "%q %q\n", m.name, digest)
+		if m.traced {
+			key.Write(tracerModule)
+		}
 	}
 	return hex.EncodeToString(key.Sum(nil))
 }
@@ -105,7 +109,7 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 func makeCode(ctx context.Context, options Options, dir string, modules []module) (*code, error) {
 	rewritten := make([]rewrite.Module, len(modules))
 	for i, m := range modules {
-		r, err := rewrite.Rewrite(m.whole())
+		r, err := m.rewrite(i)
 		if err != nil {
 			return nil, m.blame(err)
 		}
@@ -117,6 +121,13 @@ func makeCode(ctx context.Context, options Options, dir string, modules []module
 		}
 	}
 	return compile(ctx, options, dir, modules, rewritten)
+}
+
+func (m module) rewrite(index int) (*rewrite.Module, error) {
+	if m.traced {
+		return rewrite.Traced(m.whole(), index)
+	}
+	return rewrite.Rewrite(m.whole())
 }
 
 func writeRewritten(dir string, rewritten []rewrite.Module) error {
@@ -183,6 +194,11 @@ func compile(ctx context.Context, options Options, dir string, modules []module,
 	}
 	if c.kernel, err = c.runtime.CompileModule(ctx, kernel.Module); err != nil {
 		return nil, fmt.Errorf("compile the kernel: %w", err)
+	}
+	if modules[0].traced {
+		if c.tracer, err = compileTracer(ctx, c.runtime); err != nil {
+			return nil, fmt.Errorf("compile the tracer: %w", err)
+		}
 	}
 	// With one worker, wazero would not look for cancellation.
 	ctx = experimental.WithCompilationWorkers(ctx, max(2, runtime.GOMAXPROCS(0)))

@@ -84,7 +84,7 @@ func (e *Engine) Load(ctx context.Context, plugin Plugin) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	shared, code, err := e.share(ctx, modules)
+	shared, code, err := e.share(ctx, e.options, modules)
 	if err != nil {
 		return nil, err
 	}
@@ -120,8 +120,8 @@ type sharedCode struct {
 
 // share returns the code for modules, compiling it if no pool has it. The
 // caller must unshare it.
-func (e *Engine) share(ctx context.Context, modules []module) (*sharedCode, *code, error) {
-	key := codeKey(modules, e.options.Interpreter)
+func (e *Engine) share(ctx context.Context, options Options, modules []module) (*sharedCode, *code, error) {
+	key := codeKey(modules, options.Interpreter)
 	e.mu.Lock()
 	shared := e.compiled[key]
 	if shared == nil {
@@ -131,7 +131,7 @@ func (e *Engine) share(ctx context.Context, modules []module) (*sharedCode, *cod
 	shared.users++
 	e.mu.Unlock()
 
-	compiled, err := shared.cell.Get(ctx, func() (*code, error) { return loadCode(ctx, e.options, key, modules) })
+	compiled, err := shared.cell.Get(ctx, func() (*code, error) { return loadCode(ctx, options, key, modules) })
 	if err != nil {
 		e.unshare(shared)
 		return nil, nil, err

@@ -58,6 +58,8 @@ type module struct {
 	Code
 	traits
 	imports []wasm.Import
+	// traced has the module compiled so that it tells a tracer where it is.
+	traced bool
 }
 
 // traits are the facts about a module that are needed to run it.

@@ -81,6 +81,11 @@ func newInstance(pool *Pool) (_ *instance, err error) {
 	if pool.engine.options.Interpreter {
 		in.meter.Slice = interpretedSlice
 	}
+	if pool.tracer != nil {
+		if named[rewrite.TracerModule], err = pool.tracer.attach(in); err != nil {
+			return nil, err
+		}
+	}
 
 	for _, g := range pool.code.modules {
 		module, err := in.add(ctx, g.compiled, g.traits, &in.call)
@@ -165,7 +170,7 @@ func (in *instance) begin(ctx context.Context, state *hostState, request Call) *
 	c := &in.call
 	*c = call{
 		Call: request, ctx: ctx, instance: in, limits: limits,
-		vars: state.vars, memory: state.memory, logs: logBook{room: limits.Logs},
+		vars: state.vars, memory: state.memory, peak: state.memory, logs: logBook{room: limits.Logs},
 	}
 	var stdin []byte
 	if request.Function == CommandFunction {
@@ -194,7 +199,7 @@ func (in *instance) run(ctx context.Context, state *hostState, request Call) (ab
 	if err == nil {
 		err = entry.CallWithStack(in.ctx, c.stack[:])
 		if err == nil {
-			c.status = uint32(c.stack[0])
+			c.status, c.returned = uint32(c.stack[0]), true
 		}
 	}
 	return c.result(err)

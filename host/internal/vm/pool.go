@@ -18,6 +18,8 @@ type Pool struct {
 	files  []file
 	code   *code
 	shared *sharedCode
+	// tracer is set in a pool that exists for one traced call.
+	tracer *tracer
 
 	// fault is set if initialisation failed, and snapshot if it succeeded. Both
 	// are nil if the modules cannot be reset, in which case each call

@@ -104,6 +104,7 @@ func (a answer) Perform(_ context.Context, kind abi.EffectKind, request abi.Mess
 func TestModulesMatchTheirSources(t *testing.T) {
 	testkit.CheckAssembled(t, "testdata")
 	testkit.CheckAssembled(t, "kernel")
+	testkit.CheckAssembled(t, ".")
 }
 
 // Stored runs replay only while this holds. A change that breaks it needs a

@@ -30,6 +30,8 @@ type functionWriter struct {
 
 	owed int64 // fuel used on the way here and not yet taken from the local
 	dead bool  // control cannot get here
+
+	moved bool // control may have come from elsewhere since the last mark
 }
 
 // findings is what some bodies were seen to do.
@@ -64,7 +66,7 @@ func (w *functionWriter) function(index int) error {
 	code, labels := w.code.Instructions, w.code.LabelCount
 	w.weight = weight(w.Module, w.body, code)
 	w.out, w.scratch, w.fuel = w.out[:0], w.scratch[:0], uint32(w.body.LocalCount)
-	w.depth, w.owed, w.dead = 0, entryCost(w.body), false
+	w.depth, w.owed, w.dead, w.moved = 0, entryCost(w.body), false, true
 	if d := findDispatch(&w.code); d != nil {
 		w.threaded, labels = d.thread(w.threaded[:0], &w.code)
 		code = w.threaded
@@ -72,14 +74,20 @@ func (w *functionWriter) function(index int) error {
 	if err := w.effort.admit(index, &w.code, code, int(labels)); err != nil {
 		return err
 	}
-	code, bases := w.bounds.share(&w.code, code, w.fuel+1)
-	w.scratch = append(w.scratch, slices.Repeat([]wasm.ValueType{wasm.I32}, bases)...)
+	if w.marks == nil { // a shared check would hide which access trapped
+		var bases int
+		code, bases = w.bounds.share(&w.code, code, w.fuel+1)
+		w.scratch = append(w.scratch, slices.Repeat([]wasm.ValueType{wasm.I32}, bases)...)
+	}
 	w.survey(code, int(labels))
 	exposed := w.nans.find(code)
 
 	w.enter()
 	w.openBody(w.Functions[w.ImportedFunctions+index])
 	for at := 1; at < len(code); at++ {
+		if w.marks != nil {
+			w.mark(code[at])
+		}
 		w.instruction(code[at])
 		if len(exposed) > 0 && exposed[0] == at {
 			w.canonicalise(code[at].Op, len(exposed) <= maxNaNBranches)

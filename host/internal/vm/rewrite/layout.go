@@ -25,6 +25,9 @@ type layout struct {
 	// Each gets a global to read instead: wazero's compiler allocates at every
 	// ref.func, and frees nothing until the instance ends.
 	references []uint32
+
+	// marks is nil unless the module is traced. It then imports one function more.
+	marks *marking
 }
 
 func newLayout(m *wasm.Module) *layout {
@@ -53,9 +56,17 @@ func newLayout(m *wasm.Module) *layout {
 
 func (l *layout) functionIndex(original uint32) uint32 {
 	if original >= l.refill {
-		return original + 1
+		return original + l.addedFunctions()
 	}
 	return original
+}
+
+// addedFunctions counts those that are imported beyond the module's own.
+func (l *layout) addedFunctions() uint32 {
+	if l.marks != nil {
+		return 2
+	}
+	return 1
 }
 
 func (l *layout) globalIndex(original uint32) uint32 {
@@ -80,9 +91,12 @@ func (l *layout) section(id wasm.SectionID) []byte {
 			a.out = signature.Append(a.out)
 		}
 	case wasm.SectionImport:
-		a.extend(l.Section(id), 2)
+		a.extend(l.Section(id), 1+int(l.addedFunctions()))
 		a.name(MeterModule).name(CounterImport).raw(byte(wasm.KindGlobal), byte(wasm.I64), 1)
 		a.name(MeterModule).name(RefillImport).raw(byte(wasm.KindFunction)).number(uint32(len(l.Types)))
+		if l.marks != nil {
+			a.name(TracerModule).name(markImport).raw(byte(wasm.KindFunction)).number(l.marks.signature)
+		}
 	case wasm.SectionFunction:
 		a.extend(l.Section(id), 1).number(uint32(len(l.Types) + 1))
 	case wasm.SectionGlobal:

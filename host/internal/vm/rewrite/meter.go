@@ -54,6 +54,11 @@ func (m *Meter) Start(budget uint64) {
 // Spent returns the fuel used since Start, which may be more than the budget.
 func (m *Meter) Spent() uint64 { return uint64(m.budget - m.left()) }
 
+// SpentAt is [Meter.Spent] for a counter that the running code has not yet written back.
+func (m *Meter) SpentAt(counter int64) uint64 {
+	return uint64(m.budget - m.reserve - counter>>FuelShift)
+}
+
 // Overspent reports whether more than the budget has been used.
 func (m *Meter) Overspent() bool { return m.left() < 0 }
 

@@ -14,7 +14,9 @@ import (
 )
 
 // Rewrite returns the deterministic form of a module.
-func Rewrite(original []byte) (*Module, error) {
+func Rewrite(original []byte) (*Module, error) { return rewriteWith(original, nil) }
+
+func rewriteWith(original []byte, marks *marking) (*Module, error) {
 	decoded, err := wasm.Decode(original)
 	if err != nil {
 		return nil, err
@@ -23,6 +25,9 @@ func Rewrite(original []byte) (*Module, error) {
 		return nil, err
 	}
 	l := newLayout(decoded)
+	if marks != nil {
+		l.addMarks(marks)
+	}
 	code, found, err := l.code()
 	if err != nil {
 		return nil, err

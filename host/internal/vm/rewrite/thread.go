@@ -120,7 +120,8 @@ func (t *threader) copySegment(i int) {
 func (t *threader) body(s segment) {
 	for at := s.start; at < s.end; at++ {
 		if target, ok := t.jumpAt(t.code[at:]); ok {
-			t.charge(jumpLength + dispatchLength).goTo(target)
+			t.out = append(t.out, t.code[at].Replace(toll, jumpLength+dispatchLength))
+			t.goTo(target)
 			at += jumpLength - 1
 		} else {
 			t.out = append(t.out, t.code[at])

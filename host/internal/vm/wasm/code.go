@@ -13,6 +13,9 @@ type Body struct {
 // Size returns the number of bytes in the body's instructions.
 func (b Body) Size() int { return b.end - b.start }
 
+// Start returns the offset of the body's first instruction in its module.
+func (b Body) Start() int { return b.start }
+
 // Locals is a run of locals of one type.
 type Locals struct {
 	Count uint32
@@ -31,6 +34,14 @@ type Instruction struct {
 	Arg uint32
 
 	start, end uint32
+}
+
+// Offset returns where the instruction lies in its module, or zero if nowhere.
+func (in Instruction) Offset() uint32 { return in.start }
+
+// Replace returns an instruction that has this one's offset, and no encoding.
+func (in Instruction) Replace(op Opcode, arg uint32) Instruction {
+	return Instruction{Op: op, Arg: arg, start: in.start, end: in.start}
 }
 
 // Code is the instructions of one function. The first is a block that stands

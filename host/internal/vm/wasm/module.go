@@ -64,6 +64,8 @@ type Module struct {
 	Elements []Element
 	Bodies   []Body // of the functions that are not imported
 	Data     []Data
+	// CodeStart is the offset of the code section's content.
+	CodeStart int
 
 	binary     []byte
 	sections   [sectionTag][]byte
@@ -153,6 +155,7 @@ func (d *decoder) section(id SectionID) {
 	case SectionDataCount:
 		d.dataCount = int(min(d.u32(), math.MaxInt32))
 	case SectionCode:
+		d.CodeStart = d.pos
 		d.bodies()
 	case SectionData:
 		d.Data = vector(r, MaxSegments, "data segments", d.dataSegment)

@@ -39,6 +39,7 @@ const (
 	I32Load8U  Opcode = 0x2d
 	I64Load32U Opcode = 0x35
 	I32Store   Opcode = 0x36
+	I64Store   Opcode = 0x37
 	I64Store32 Opcode = 0x3e
 	MemorySize Opcode = 0x3f
 	MemoryGrow Opcode = 0x40

@@ -117,6 +117,34 @@ func CustomSection(module []byte, name string) ([]byte, error) {
 	return content, nil
 }
 
+// FunctionNames returns the names in a module's name section, by function, as
+// far as they can be read.
+func FunctionNames(module []byte) map[uint32]string {
+	const functionNames = 1
+	content, _ := CustomSection(module, "name")
+	names := map[uint32]string{}
+	for r := (reader{data: content}); r.more(); {
+		kind := r.byte()
+		part := reader{data: r.bytes(r.u32())}
+		if kind != functionNames {
+			continue
+		}
+		for range part.count(MaxFunctions+MaxImports, "names") {
+			function := part.u32()
+			if name := part.name(); part.err == nil {
+				names[function] = name
+			}
+		}
+	}
+	return names
+}
+
+// HasLines reports whether a module has DWARF's table of source lines.
+func HasLines(module []byte) bool {
+	lines, _ := CustomSection(module, ".debug_line")
+	return lines != nil
+}
+
 // WithCustomSection returns a copy of module that ends in the given custom
 // section and has no other of that name.
 func WithCustomSection(module []byte, name string, data []byte) ([]byte, error) {

@@ -1,0 +1,86 @@
+package rewrite
+
+import (
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
+)
+
+// TracerModule is where a [Traced] module gets its one further import:
+//
+//	(import "spanseal:tracer" "mark" (func (param $counter i64) (param $place i64) (param $pointer i32)))
+//
+// A mark says that from this exact counter on, the function at the counter's depth
+// is at a [Place]. The pointer is the module's first global, in which compilers
+// keep their own stack pointer.
+const TracerModule = "spanseal:tracer"
+
+const markImport = "mark"
+
+// Place is an instruction of an original module. It is negative if the instruction
+// is a call of Extism's error_set, and zero for none.
+type Place int64
+
+// Offset returns where the instruction lies in its module.
+func (p Place) Offset() uint32 { return uint32(p) }
+
+// Weight returns the depth that its function takes up.
+func (p Place) Weight() int { return int(uint16(p >> 32)) }
+
+// Module returns the number that was given to [Traced].
+func (p Place) Module() int { return int(uint8(p >> 48)) }
+
+// Traced is [Rewrite] for a module that also says where it is, at the start of
+// each run of straight code and before each call. With a table of lines, it does
+// so before anything that can trap too. No result and no fuel changes.
+func Traced(original []byte, number int) (*Module, error) {
+	return rewriteWith(original, &marking{module: int64(number), hasLines: wasm.HasLines(original)})
+}
+
+// marking is what is needed to write marks.
+type marking struct {
+	module    int64
+	hasLines  bool
+	signature uint32
+	// errorSet has the indexes under which error_set is imported.
+	errorSet map[uint32]bool
+}
+
+func (l *layout) addMarks(marks *marking) {
+	l.marks = marks
+	l.topUp++
+	marks.signature = uint32(len(l.Types) + len(l.addedTypes))
+	l.addedTypes = append(l.addedTypes, wasm.Signature{Params: []wasm.ValueType{wasm.I64, wasm.I64, wasm.I32}})
+	marks.errorSet = map[uint32]bool{}
+	var function uint32
+	for _, entry := range l.Imports {
+		if entry.Kind == wasm.KindFunction {
+			marks.errorSet[function] = entry.Module == abi.ExtismModule && entry.Name == "error_set"
+			function++
+		}
+	}
+}
+
+// mark writes a mark if one belongs before the instruction.
+func (w *functionWriter) mark(in wasm.Instruction) {
+	calls := in.Op == wasm.Call || in.Op == wasm.CallIndirect
+	mayTrap := isAccess(in.Op) || !isQuiet(in.Op)
+	wanted := w.moved || calls || mayTrap && w.marks.hasLines
+	if wanted && !w.dead && in.Offset() != 0 && cost(in.Op) > 0 {
+		place := w.marks.module<<48 | w.weight<<32 | int64(in.Offset())
+		if in.Op == wasm.Call && w.marks.errorSet[in.Arg] {
+			place |= -1 << 63
+		}
+		w.fuelLess(w.owed << FuelShift).i64(place)
+		if len(w.Globals) > 0 && w.Globals[0].Type == wasm.I32 {
+			w.with(wasm.GlobalGet, w.globalIndex(0))
+		} else {
+			w.i32(0)
+		}
+		w.with(wasm.Call, w.refill+1)
+		w.moved = false
+	}
+	switch in.Op {
+	case wasm.Loop, wasm.If, wasm.Else, wasm.End, wasm.BrIf, wasm.Call, wasm.CallIndirect:
+		w.moved = true
+	}
+}
