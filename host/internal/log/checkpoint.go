@@ -23,7 +23,7 @@ import (
 const (
 	// OriginPrefix begins the name of every log, and so every checkpoint.
 	OriginPrefix = "spanseal/"
-	// StampSuffix, added to the name of a checkpoint's file, names its time stamp.
+	// StampSuffix is added to the name of a checkpoint's file, to name its time stamp.
 	StampSuffix = ".tsr"
 
 	keptSuffix = ".checkpoint"
