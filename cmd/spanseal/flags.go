@@ -14,7 +14,7 @@ type runFlags struct {
 
 func addRunFlags(cmd *cobra.Command) *runFlags {
 	f, flags := new(runFlags), cmd.Flags()
-	flags.StringVar(&f.Corpus, "corpus", "", "a folder, a document, a JSON Lines file, or the name of a corpus in spanseal.yaml")
+	flags.Var((*oneCorpus)(&f.Corpus), "corpus", "a folder, a document, a JSON Lines file, or the name of a corpus in spanseal.yaml")
 	flags.StringArrayVar(&f.Include, "include", nil, "read only the files that match this `glob` (may repeat)")
 	flags.StringVar(&f.Encoding, "encoding", "", "read text files that are not UTF-8 in the encoding of this `name`, such as windows-1252")
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "leave out the files that match this `glob` (may repeat)")

@@ -117,7 +117,7 @@ func (s *screen) models(listed []models.Model) {
 func modelsRemoveCommand(a *app) *cobra.Command {
 	return takesSet(&cobra.Command{
 		Use:     "remove [SET]",
-		Short:   "Delete a set of models, or all; sealed runs keep those that they used",
+		Short:   "Delete one set of models, or every set; sealed runs keep those that they used",
 		Example: "  spanseal models remove multilingual",
 		RunE: a.withHost(func(_ *cobra.Command, h *host.Host, args []string) error {
 			removed, err := models.Remove(h, strings.Join(args, ""))

@@ -91,3 +91,17 @@ func (l *labels) Set(text string) error {
 
 func (*labels) String() string { return "" }
 func (*labels) Type() string   { return "label" }
+
+// oneCorpus refuses a second value, which would silently replace the first.
+type oneCorpus string
+
+func (c *oneCorpus) Set(text string) error {
+	if *c != "" && string(*c) != text {
+		return errors.New("a run has one corpus; name a folder that holds both, and narrow it with --include")
+	}
+	*c = oneCorpus(text)
+	return nil
+}
+
+func (c *oneCorpus) String() string { return string(*c) }
+func (*oneCorpus) Type() string     { return "string" }

@@ -55,7 +55,11 @@ func searchCorpus() int32 {
 		if err != nil {
 			return abi.SearchOutput{}, err
 		}
-		return retrieve.Search(embedder, in, func(number int) words.Blob { return guest.Blob(number) })
+		out, foreign, err := retrieve.Search(embedder, in, func(number int) words.Blob { return guest.Blob(number) })
+		if foreign {
+			guest.Warn(abi.DoubtLog + "The models do not know the language of the question or of some documents, so those were searched by words alone.")
+		}
+		return out, err
 	})
 }
 

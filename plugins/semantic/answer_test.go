@@ -198,6 +198,20 @@ func TestSearchGoesByMeaningUnlessTheCorpusIsTooLarge(t *testing.T) {
 	}
 }
 
+func TestASearchSaysWhenItsLanguageLeftItToWords(t *testing.T) {
+	const inEnglish, inGerman = "Invoices are kept for seven years.", "Rechnungen werden sieben Jahre aufbewahrt."
+	for _, c := range []struct {
+		query, text string
+		doubts      int
+	}{{"How long are bills kept?", inEnglish, 0}, {"How long are bills kept?", inGerman, 1}, {"Wie lange müssen Belege aufgehoben werden?", inEnglish, 1}} {
+		d := newDesk(t, modeltest.English)
+		d.search(c.query, 1, c.text)
+		if len(d.host.Logs) != c.doubts {
+			t.Errorf("%q of %q: logged %v", c.query, c.text, d.host.Logs)
+		}
+	}
+}
+
 func TestAMissingModelIsNamed(t *testing.T) {
 	_, err := guesttest.New(t).Call(answerQuestion, `{"question": "Why?"}`)
 	if err == nil || !strings.Contains(err.Error(), "reranker") {

@@ -64,7 +64,7 @@ func New(embedder retrieve.Embedder, documents []wordstest.Document) (*Corpus, e
 // Ask gathers the evidence for a question.
 func (c *Corpus) Ask(question string) (wordstest.Asking, error) {
 	in := abi.SearchInput{Query: question, TopK: topK, Shards: []abi.ShardBlobs{{Text: 0, Index: new(1)}}}
-	out, err := retrieve.Search(c.embedder, in, func(number int) words.Blob { return c.blobs[number] })
+	out, _, err := retrieve.Search(c.embedder, in, func(number int) words.Blob { return c.blobs[number] })
 	a := wordstest.Asking{ReasonInput: abi.ReasonInput{Question: question, MinSupports: 1, MaxCitations: maxCitations, Notes: []abi.JSON{out.Notes}}}
 	for i, hit := range out.Hits {
 		evidence := c.chunks[chunkStart{hit.DocID, hit.Span[0]}]

@@ -17,6 +17,10 @@ import (
 // wordsWeight is what a full score of BM25 adds to a cosine.
 const wordsWeight = 0.4
 
+// muchOfCorpus is one passage in five. Any corpus has a few, such as code or lists
+// of names, that are in no language.
+const muchOfCorpus = 5
+
 // mostNoted is how many passages the notes rank.
 const mostNoted = 48
 
@@ -45,12 +49,13 @@ type shardIndex struct {
 func (x shardIndex) Load(dst []byte, offset int) { x.Blob.Load(dst, headerSize+offset) }
 
 // Search ranks the chunks of a corpus, each by its best passage and its words.
-func Search(embedder Embedder, in abi.SearchInput, open func(number int) words.Blob) (abi.SearchOutput, error) {
+// foreign means that the embedder's language kept it from much of the search.
+func Search(embedder Embedder, in abi.SearchInput, open func(number int) words.Blob) (out abi.SearchOutput, foreign bool, err error) {
 	s := searcher{indexes: make([]shardIndex, len(in.Shards))}
 	shardOf, passages := map[int]int{}, 0
 	for i, shard := range in.Shards {
 		if shard.Index == nil {
-			return abi.SearchOutput{}, errors.New("a shard has no index")
+			return out, false, errors.New("a shard has no index")
 		}
 		var header [headerSize]byte
 		blob := open(*shard.Index)
@@ -69,22 +74,23 @@ func Search(embedder Embedder, in abi.SearchInput, open func(number int) words.B
 		s.scale, s.query = quantise(embedder.Embed([]string{in.Query})[0])
 		join = s.join
 	}
-	out, err := words.Search(in, func(number int) words.Blob {
+	out, err = words.Search(in, func(number int) words.Blob {
 		if i, isIndex := shardOf[number]; isIndex {
 			return s.indexes[i]
 		}
 		return open(number)
 	}, join)
 	if err != nil {
-		return out, err
+		return out, false, err
 	}
 	s.keepBest()
 	own, err := codec.Marshal(&s.notes)
 	if err != nil {
-		return out, err
+		return out, false, err
 	}
 	out.Notes = slices.Concat(out.Notes[:len(out.Notes)-len("}")], abi.JSON(","), own[len("{"):])
-	return out, nil
+	// Where there are hits for a foreign query, the reasoner says so.
+	return out, s.unknown*muchOfCorpus > passages || (passages > 0 && join == nil && len(out.Hits) == 0), nil
 }
 
 type searcher struct {
@@ -92,6 +98,8 @@ type searcher struct {
 	query   []byte
 	scale   float32
 	notes   Notes
+	// unknown counts the passages in a language that the embedder does not know.
+	unknown int
 	// floor is the score that a passage must beat to be noted.
 	floor float64
 }
@@ -112,6 +120,7 @@ func (s *searcher) join(shard int, scores []float32) {
 		row, vector := rows[i*rowSize:], vectors[i%batch*size:][:size]
 		chunk, scale := int(order.Uint32(row)), math.Float32frombits(order.Uint32(vector))
 		if scale == 0 {
+			s.unknown++
 			continue
 		}
 		cosine := float64(scale*s.scale) * float64(dot(s.query, vector[scaleSize:]))
