@@ -96,27 +96,31 @@ func (h *Host) review(verified verify.Result, files fs.FS) (*Review, error) {
 // Close releases the export that the run may lie in.
 func (r *Review) Close() { r.close() }
 
-// Askings returns each time that the run was asked for, oldest first, by the log of
-// its artifacts folder or its export. Without a log there are none.
-func (r *Review) Askings() (askings []LogEntry, err error) {
+// Entries returns what the log of its artifacts folder or its export has of the run,
+// oldest first: each time that it was asked for, and each correction. Without a log
+// there are none.
+func (r *Review) Entries() (entries []LogEntry, err error) {
 	if r.shelf == nil || !r.shelf.HasLog() {
 		return nil, nil
 	}
-	for entry, err := range r.shelf.Entries(LogQuery{Event: EventAsked, RunID: r.RunID}) {
+	for entry, err := range r.shelf.Entries(LogQuery{RunID: r.RunID}) {
 		if err != nil {
 			return nil, err
 		}
-		askings = append(askings, entry)
+		entries = append(entries, entry)
 	}
-	return askings, nil
+	return entries, nil
 }
 
 // Withheld reports whether the run is without its corpus: an export left that out,
 // or it was erased because a document in it was withdrawn.
 func (r *Review) Withheld() bool { return r.verified.Withheld }
 
+// Erased reports whether the corpus is withheld for good, after a withdrawal.
+func (r *Review) Erased() bool { return r.verified.Erasure != nil }
+
 func (r *Review) whyWithheld() error {
-	if r.verified.Erasure != nil {
+	if r.Erased() {
 		return erasedError{}
 	}
 	return ErrWithheld

@@ -39,15 +39,15 @@ page has a row for each asking: time, caller, question, answer, sources, verdict
 			return err
 		}
 		defer review.Close()
-		askings, err := review.Askings()
+		entries, err := review.Entries()
 		if err != nil {
 			return err
 		}
 		if *output == "-" || (*output == "" && !a.out.terminal && !a.json) {
-			return report.Write(a.out, review, askings...)
+			return report.Write(a.out, review, entries...)
 		}
 		path := cmp.Or(*output, "report-"+short(review.RunID)+".html")
-		if err := report.WriteFile(path, review, askings...); err != nil {
+		if err := report.WriteFile(path, review, entries...); err != nil {
 			return err
 		}
 		a.show(map[string]string{"run_id": review.RunID, "file": path}, func(s *screen) { s.line("Wrote %s", path) })

@@ -17,6 +17,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/browser"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -76,17 +77,14 @@ func (v *view) save(suffix string, content []byte) {
 
 const fitsTheWidth = `document.documentElement.scrollWidth <= document.documentElement.clientWidth`
 
-// leastContrast is WCAG's ratio for the text that is hardest to read.
-const leastContrast = `{
-	const canvas = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
-	const light = colour => {
-		canvas.fillStyle = colour; canvas.fillRect(0, 0, 1, 1);
-		const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map(c => (c /= 255) <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4);
-		return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
-	};
-	const ground = e => (c => c == "rgba(0, 0, 0, 0)" ? ground(e.parentElement) : c)(getComputedStyle(e).backgroundColor);
-	Math.min(...[...document.querySelectorAll("body *:not(:empty, svg, svg *)")].map(e => light(getComputedStyle(e).color) / light(ground(e))).map(r => Math.max(r, 1 / r)));
-}`
+// accessible holds the page, as it is now, to the rules of axe-core.
+func (v *view) accessible(state string) {
+	v.Run("axe-core on "+state, func(t *testing.T) {
+		for _, fault := range v.Violations(testkit.File(t, "SPANSEAL_TEST_AXE")) {
+			t.Error(fault)
+		}
+	})
+}
 
 func TestLooks(t *testing.T) {
 	o := newOffice(t, "")
@@ -95,9 +93,7 @@ func TestLooks(t *testing.T) {
 	for _, scheme := range []string{"light", "dark"} {
 		v.media("screen", scheme)
 		papers = append(papers, browser.Eval[string](v.Tab, `getComputedStyle(document.body).backgroundColor`))
-		if contrast := browser.Eval[float64](v.Tab, leastContrast); contrast < 4.5 {
-			t.Errorf("%s has text with a contrast of %.2f", scheme, contrast)
-		}
+		v.accessible(scheme)
 		v.picture(scheme)
 	}
 	if papers[0] == papers[1] {
@@ -128,7 +124,30 @@ func TestLooks(t *testing.T) {
 
 	v.Do(chromedp.EmulateViewport(340, 700))
 	v.expect("a phone need not scroll sideways", fitsTheWidth)
+	v.accessible("a phone")
 	v.picture("narrow")
+}
+
+func TestARowIsShownInItsTable(t *testing.T) {
+	const (
+		paris = "| [Paris](https://example.org/paris) | **190** | 70 | 25 | 5 | <your name>"
+		rates = "# Rates\n\n| City | Hotel | Meals | Transport | Incidentals | Approver |\n|---|---|---|---|---|---|\n| Rome | 170 | 60 | 20 | 5 | Finance |\n" + paris + " |\n"
+	)
+	o, docs := newOffice(t, ""), t.TempDir()
+	o.ok(os.WriteFile(filepath.Join(docs, "rates.md"), []byte(rates), 0o600))
+	v := show(t, o.report(o.reason("What is the hotel rate for Paris?", host.RunOptions{Corpus: docs}, func(in abi.ReasonInput) abi.ReasonOutput {
+		return abi.ReasonOutput{Claims: []abi.Claim{claim(in, abi.Observed, paris, paris)}}
+	})))
+	cells := browser.Eval[[]string](v.Tab, `[...document.querySelectorAll("#claim-1 tr")].map(row => [...row.cells].map(cell => cell.innerText).join("|"))`)
+	if want := []string{"City|Hotel|Meals|Transport|Incidentals|Approver", "Paris|190|70|25|5|<your name>"}; !slices.Equal(cells, want) {
+		t.Errorf("the table has %q", cells)
+	}
+	v.expect("the quote is marked", `[...document.querySelectorAll("td mark")].some(mark => mark.innerText == "190")`)
+	v.expect("no markup is left", `!/example.org|[*|]/.test(document.querySelector("#claim-1").innerText)`)
+	v.picture("light")
+	v.Do(chromedp.EmulateViewport(340, 700))
+	v.expect("a phone need not scroll sideways", fitsTheWidth)
+	v.accessible("a phone")
 }
 
 func TestForeignTextStaysText(t *testing.T) {

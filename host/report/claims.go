@@ -1,11 +1,14 @@
 package report
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/answer"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -31,6 +34,8 @@ type citation struct {
 	Ends bool
 	// Claim is the number of the claim that is cited, if the page shows that.
 	Claim int
+	// Table, if the quote lies in one, is shown in place of its bytes.
+	Table *table
 }
 
 // listClaims also returns, by id, the numbers of the claims that are shown.
@@ -51,15 +56,33 @@ func listClaims(review *host.Review) (claims some[claim], numbers map[string]int
 	for _, f := range review.Findings {
 		findings[f.Subject] = append(findings[f.Subject], f)
 	}
+	passages, _ := review.Passages() // none without a corpus
 	for i := range claims.Shown {
 		c := &claims.Shown[i]
 		c.Findings = findings[c.ID]
 		for _, support := range c.Claim.Supports {
-			c.Supports.add(mostSupports, func() citation { return cite(review, support, statements[support.ClaimID], numbers[support.ClaimID]) })
+			c.Supports.add(mostSupports, func() citation {
+				if rows := tableOf(passages, support); rows != nil {
+					return citeTable(support, rows)
+				}
+				return cite(review, support, statements[support.ClaimID], numbers[support.ClaimID])
+			})
 		}
 	}
 	return claims, numbers
 }
+
+// Says is the claim in words. A quotation of a table needs none beside that table.
+func (c claim) Says() string {
+	isQuote := c.Status == record.Validated && c.Kind == abi.Observed && c.Sentence == ""
+	if isQuote && c.Supports.Total() == 1 && c.Supports.Shown[0].Table != nil {
+		return ""
+	}
+	return cmp.Or(c.Sentence, answer.WithoutLinks(c.Line), c.Statement)
+}
+
+// Judged reports whether the claim is validated only by a model's opinion.
+func (c claim) Judged() bool { return c.Status == record.Validated && c.Basis == abi.ByModel }
 
 // Grounds says what the claim's status rests on.
 func (c claim) Grounds() string {
@@ -68,7 +91,7 @@ func (c claim) Grounds() string {
 		return "not to be relied on"
 	case c.Status == record.Proposed:
 		return "may be true or false"
-	case c.Basis == abi.ByModel:
+	case c.Judged():
 		return "judged by a model to follow from its quotes, not proved"
 	case c.Basis == abi.ByWords:
 		return "proved by the words that it cites"
@@ -78,6 +101,12 @@ func (c claim) Grounds() string {
 		return "an exact quotation"
 	}
 	return "an inference from what it cites"
+}
+
+// citeTable leaves the table's head out of the frame, since the table has it.
+func citeTable(support host.Support, rows *table) citation {
+	support.Frame = slices.DeleteFunc(slices.Clone(support.Frame), func(block answer.FrameBlock) bool { return block.Kind == abi.TableHead })
+	return citation{Support: support, Table: rows}
 }
 
 // cite takes the statement and number of the claim that support cites, if it

@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	mostHits     = 200
-	mostFindings = 300
-	mostUnread   = 200
-	mostAskings  = 100
+	mostHits        = 200
+	mostFindings    = 300
+	mostUnread      = 200
+	mostAskings     = 100
+	mostCorrections = 5
 )
 
 // page is all that the template shows.
@@ -20,10 +21,12 @@ type page struct {
 	*host.Review
 	Standing standing
 	Askings  some[host.LogEntry]
-	Claims   some[claim]
-	Unread   some[record.Unread]
-	Graph    graph
-	Calls    some[call]
+	// Corrections are readers' words on the answer.
+	Corrections some[host.LogEntry]
+	Claims      some[claim]
+	Unread      some[record.Unread]
+	Graph       graph
+	Calls       some[call]
 	// Fuel parts the run's total.
 	Fuel     struct{ Calls, Corpus uint64 }
 	Hits     some[host.Hit]
@@ -46,8 +49,16 @@ type plugin struct {
 	Settings string
 }
 
-func newPage(review *host.Review, askings []host.LogEntry) (p *page, err error) {
-	p = &page{Review: review, Askings: first(mostAskings, askings), Hits: first(mostHits, review.Hits)}
+func newPage(review *host.Review, entries []host.LogEntry) (p *page, err error) {
+	p = &page{Review: review, Hits: first(mostHits, review.Hits)}
+	for _, entry := range entries {
+		switch entry.Event {
+		case host.EventAsked:
+			p.Askings.add(mostAskings, func() host.LogEntry { return entry })
+		case host.EventCorrection:
+			p.Corrections.add(mostCorrections, func() host.LogEntry { return entry })
+		}
+	}
 	corpus, _ := review.Corpus()
 	p.Unread = first(mostUnread, corpus.Unread)
 	steps := numberSteps(review.Run.Plan)
@@ -58,7 +69,7 @@ func newPage(review *host.Review, askings []host.LogEntry) (p *page, err error) 
 	var numbers map[string]int
 	p.Claims, numbers = listClaims(review)
 	p.Findings = listFindings(review.Findings, numbers)
-	p.Standing = standingOf(review, p.Findings.Shown)
+	p.Standing = standingOf(review, p.Findings.Shown, p.Corrections.Total())
 	if review.Call != nil && review.Call.OK && len(p.Calls.Shown) > 0 {
 		p.Output = p.Calls.Shown[0].Output
 	}

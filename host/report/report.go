@@ -43,10 +43,10 @@ func styling(source string) template.FuncMap {
 	}
 }
 
-// Write writes the report of a run, with those of its [host.Review.Askings] that
+// Write writes the report of a run, with those of its [host.Review.Entries] that
 // the reader may see. It abridges a long run, and says where.
-func Write(w io.Writer, review *host.Review, askings ...host.LogEntry) error {
-	html, err := render(review, askings)
+func Write(w io.Writer, review *host.Review, entries ...host.LogEntry) error {
+	html, err := render(review, entries)
 	if err == nil {
 		_, err = w.Write(html)
 	}
@@ -57,19 +57,19 @@ var pageFormat = locate.Format{Name: "an HTML page", Example: "report.html", Mag
 
 // WriteFile writes the report to a file that only its owner can read, since it
 // quotes documents. It replaces only an HTML page or an empty file.
-func WriteFile(path string, review *host.Review, askings ...host.LogEntry) error {
+func WriteFile(path string, review *host.Review, entries ...host.LogEntry) error {
 	if err := pageFormat.CheckOutput(path); err != nil {
 		return err
 	}
-	html, err := render(review, askings)
+	html, err := render(review, entries)
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(path, html, disk.PrivateFile)
 }
 
-func render(review *host.Review, askings []host.LogEntry) ([]byte, error) {
-	p, err := newPage(review, askings)
+func render(review *host.Review, entries []host.LogEntry) ([]byte, error) {
+	p, err := newPage(review, entries)
 	if err != nil {
 		return nil, err
 	}

@@ -13,8 +13,10 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/audit"
+	"github.com/spanseal/spanseal/host/corrections"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/report"
+	"github.com/spanseal/spanseal/host/runs"
 )
 
 func wantText(t *testing.T, page string, parts ...string) {
@@ -42,7 +44,7 @@ func TestEveryKindOfRun(t *testing.T) {
 		"no hits":      {o.folder(o.runner(docs).Search(ctx, "zebra", 1)), []string{`verdict careful`, ">Nothing found<"}},
 		"check": {
 			o.folder(o.host.Check(ctx, host.Answer{Text: "Invoices are kept for ten years. Payroll records are kept for six years."}, docs)),
-			[]string{">Rejected<", `rejected" id="claim-1"`, `validated" id="claim-2"`},
+			[]string{">Rejected<", `rejected" id="claim-1"`, `validated" id="claim-2"`, "The closest in the sources"},
 		},
 		"search":      {o.folder(o.runner(docs).Search(ctx, "parental leave", 1)), []string{"found 1 passage in 4 documents", "20 weeks of parental leave"}},
 		"call":        {call("echo", "19.90"), []string{">Called<", "19.90</pre>"}},
@@ -105,6 +107,45 @@ func TestWhoAskedAndWhen(t *testing.T) {
 	top, rest, _ := strings.Cut(o.report(run), "</header>")
 	wantText(t, top, " UTC</time> by <bdi>payroll</bdi>", "corpus <bdi>handbook</bdi>", "asked 2 times")
 	wantText(t, rest, "by <bdi>legal</bdi>")
+}
+
+func TestACorrectedAnswerIsNotGreen(t *testing.T) {
+	o := newOffice(t, "")
+	run := o.folder(o.host.Ask(t.Context(), "How long are invoices kept?", host.RunOptions{Corpus: handbook}))
+	wantText(t, o.report(run), "verdict good")
+	ctx := host.WithCaller(t.Context(), host.Caller{Name: "legal"})
+	_, err := corrections.Add(ctx, o.host, o.review(run), "handbook", corrections.Correction{Kind: corrections.Wrong})
+	o.ok(err)
+	top, _, _ := strings.Cut(o.report(run), "</header>")
+	wantText(t, top, "verdict careful", "<bdi>legal</bdi>, who marked the answer as wrong")
+	if strings.Contains(top, "asked 2 times") {
+		t.Error("the correction counts as an asking")
+	}
+}
+
+func TestAJudgedClaimIsNotGreen(t *testing.T) {
+	o := newOffice(t, "")
+	review := o.review(o.handbookRun())
+	review.Claims[0].Basis, review.Claims[0].Line = abi.ByModel, "See [the list](https://example.org)."
+	var page strings.Builder
+	o.ok(report.Write(&page, review))
+	wantText(t, page.String(), `claim careful" id="claim-1"`, "not proved", ">See the list.</h3>")
+}
+
+func TestAnErasedCorpusCannotBeAskedFor(t *testing.T) {
+	o, docs := newOffice(t, ""), t.TempDir()
+	o.ok(os.WriteFile(filepath.Join(docs, "invoices.md"), []byte("Invoices are kept for seven years."), 0o600))
+	o.ok(os.WriteFile(filepath.Join(docs, "private.md"), []byte("Salaries rose."), 0o600))
+	run := o.folder(o.host.Ask(t.Context(), "How long are invoices kept?", host.RunOptions{Corpus: docs}))
+	o.ok(os.Remove(filepath.Join(docs, "private.md")))
+	o.reopen()
+	_, err := runs.Withdraw(t.Context(), o.host, "private.md", false)
+	o.ok(err)
+	page := o.report(run)
+	wantText(t, page, "Corpus erased", "<mark>Invoices are kept for seven years")
+	if strings.Contains(page, "--with-corpus") {
+		t.Error("the reader is told to ask for what is gone")
+	}
 }
 
 func TestTheEndOfWhatWasRetrievedIsMarked(t *testing.T) {

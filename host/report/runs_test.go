@@ -62,6 +62,14 @@ func newOffice(t testing.TB, page string) *office {
 	return o
 }
 
+// reopen lets go of the documents that the host has read.
+func (o *office) reopen() {
+	o.ok(o.host.Close())
+	var err error
+	o.host, err = host.Open(o.host.Options())
+	o.ok(err)
+}
+
 func (o *office) ok(err error) {
 	o.Helper()
 	if err != nil {
@@ -98,10 +106,10 @@ func (o *office) review(run string) *host.Review {
 func (o *office) report(run string) string {
 	o.Helper()
 	review := o.review(run)
-	askings, err := review.Askings()
+	entries, err := review.Entries()
 	o.ok(err)
 	var page strings.Builder
-	o.ok(report.Write(&page, review, askings...))
+	o.ok(report.Write(&page, review, entries...))
 	return page.String()
 }
 

@@ -11,7 +11,7 @@ import (
 // standing is the run's outcome in words. Tone is good, careful or bad.
 type standing struct{ Tone, Title, Detail string }
 
-func standingOf(review *host.Review, findings []finding) standing {
+func standingOf(review *host.Review, findings []finding, corrections int) standing {
 	s := standing{"careful", "", review.Notice}
 	switch {
 	case review.Outcome == record.Failed:
@@ -31,7 +31,7 @@ func standingOf(review *host.Review, findings []finding) standing {
 		s.Title = "Insufficient evidence"
 	default:
 		s.Title = titles[review.Mode]
-		if len(review.Doubts) == 0 {
+		if len(review.Doubts) == 0 && corrections == 0 {
 			s.Tone = "good"
 		}
 	}

@@ -101,15 +101,15 @@ func showFile(x *exchange, review *host.Review, name, contentType string) error 
 }
 
 func showReport(x *exchange, review *host.Review) error {
-	askings, err := review.Askings()
+	entries, err := review.Entries()
 	if err != nil {
 		return err
 	}
-	askings = slices.DeleteFunc(askings, func(asking host.LogEntry) bool { return !x.who.ReadsAll() && asking.Caller != x.who.Name })
+	entries = slices.DeleteFunc(entries, func(entry host.LogEntry) bool { return !x.who.ReadsAll() && entry.Caller != x.who.Name })
 	x.Header().Set("Content-Type", "text/html; charset=utf-8")
 	// The report brings the rest of its policy with it.
 	x.Header().Set("Content-Security-Policy", "sandbox; frame-ancestors 'none'")
-	return report.Write(x, review, askings...)
+	return report.Write(x, review, entries...)
 }
 
 // exportOptions reads the parameters of every export, and any others that are known.

@@ -35,6 +35,9 @@ var link = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`!?\[([^][]+)\]\((?:[a-z]+:|[./#{])[^()]*\)`)
 })
 
+// WithoutLinks shows only the words of a line's links.
+func WithoutLinks(line string) string { return link().ReplaceAllString(line, "$1") }
+
 // closest returns the places that the reasoner named, or else the passages in the
 // order found. It leaves out what the answer already quotes.
 func (r Reader) closest(claims []Claim) (places []Place) {
@@ -59,7 +62,7 @@ func (r Reader) closest(claims []Claim) (places []Place) {
 		if span.Len() <= 0 {
 			continue
 		}
-		place := Place{origin(item, span), item.Visible(span), link().ReplaceAllString(item.Line(span), "$1"), candidate.Differs}
+		place := Place{origin(item, span), item.Visible(span), WithoutLinks(item.Line(span)), candidate.Differs}
 		if cut {
 			place.Line += " …"
 		}
