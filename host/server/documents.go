@@ -99,8 +99,8 @@ func libraryProblem(err error) error {
 	return err
 }
 
-func showQuotes(x *exchange, review *host.Review) error {
-	documents, err := review.Library()
+func (s *Server) showQuotes(x *exchange, review *host.Review) error {
+	documents, err := s.libraryOf(x, review)
 	if err != nil {
 		return libraryProblem(err)
 	}

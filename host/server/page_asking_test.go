@@ -155,7 +155,17 @@ func TestCheckingOnThePage(t *testing.T) {
 	v.reach("The text that should support it")
 	v.press("Invoices are kept for seven years. Contracts are kept for six years.")
 	v.use("Check each sentence")
-	v.sees(".answer:first-child", "The documents support every sentence")
+	v.sees(".answer:first-child .good", "The documents support every sentence")
+
+	// The same result, had a model judged it.
+	v.eval(`Promise.all([import("./page/api.js"), import("./page/answer.js"), import("./page/dom.js")]).then(async ([{json}, {answerView}, {fill}]) => {
+		const result = await json($(".seal").hash.slice(2));
+		result.claims[0].basis = "model";
+		fill($(".answer"), await answerView(result)) })`)
+	v.sees(".answer:first-child .note.careful", "not all are proved")
+
+	v.use("History")
+	v.sees(".list", "Given to check: Invoices are kept for seven years.")
 }
 
 func TestThePageOpensAPDFAtItsPage(t *testing.T) {
@@ -220,4 +230,11 @@ func TestThePageKeepsTextAsText(t *testing.T) {
 	v.use("History")
 	v.sees(".list", markup)
 	v.await("nor in the list", inert)
+
+	v.use("Check")
+	v.await("it asks for the answer", `focused("[name=answer]")`)
+	v.eval(`$("[name=answer]").value = "SAP \u202bיש לשמור חשבוניות שבע שנים\u202c."`)
+	v.use("Check each sentence")
+	v.await("Hebrew runs from the right after a Latin word, and its marks do not show",
+		`$(".statement")?.matches(":dir(rtl)") && $(".statement").innerText == "SAP יש לשמור חשבוניות שבע שנים."`)
 }

@@ -150,9 +150,6 @@ func (v visit) show(s screen) {
 }
 
 const (
-	// The frame of a report runs no script, so axe-core cannot look into it.
-	violations = `axe.run({iframes: false, preload: false, resultTypes: ["violations"]}).then(({violations}) => violations
-		.filter(({impact}) => impact != "minor").flatMap(({id, nodes}) => nodes.map(({html}) => id + ": " + html.slice(0, 120))))`
 	// A link in a list covers its row, and one in a sentence cannot be larger than its words.
 	smallTargets = `all("button, .button, select, summary, nav a, .source, .seal, .field input, .option, .list > li")
 		.filter((e) => e.checkVisibility() && e.getBoundingClientRect().height < 44).map((e) => e.outerHTML.slice(0, 120))`
@@ -166,15 +163,14 @@ func (v visit) inspect(state string) {
 	if v.tab == nil {
 		return
 	}
-	if v.axe != "" && v.eval(`"axe" in window`) == "false" {
-		browser.Eval[bool](v.tab, v.axe+"\n;true")
-	}
 	for _, screen := range []screen{phone, laptop} {
 		v.show(screen)
-		faults := map[string]string{"scrolls sideways": sideways}
 		if v.axe != "" {
-			faults["fails axe-core"] = violations
+			for _, fault := range v.tab.Violations(v.axe) {
+				v.Errorf("%s, on a %s, fails axe-core: %s", state, screen.name, fault)
+			}
 		}
+		faults := map[string]string{"scrolls sideways": sideways}
 		if screen == phone {
 			faults["is hard to tap"] = smallTargets
 		}

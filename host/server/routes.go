@@ -51,7 +51,7 @@ func (s *Server) routes() []route {
 		{"GET /v1/runs/{id}/export", anyRole, gated, s.export},
 		{"POST /v1/runs/{id}/verify", anyRole, gated, s.verify},
 		{"POST /v1/runs/{id}/replay", anyRole, gated, s.replay},
-		{"GET /v1/runs/{id}/quotes", anyRole, gated, s.reviewing(showQuotes)},
+		{"GET /v1/runs/{id}/quotes", anyRole, gated, s.reviewing(s.showQuotes)},
 		{"GET /v1/runs/{id}/documents", anyRole, gated, s.inRun(showContents)},
 		{"GET /v1/runs/{id}/excerpt", anyRole, gated, s.inRun(showExcerpt)},
 		{"GET /v1/runs/{id}/original", anyRole, gated, s.inRun(showOriginal)},

@@ -48,6 +48,7 @@ function sealView({ run_id, checks }) {
 /** @type {Record<string, [import("./widgets.js").Tone, string]>} */
 const verdicts = {
   validated: ["good", "The documents support every sentence"],
+  judged: ["careful", "Every sentence seems supported, though not all are proved"],
   rejected: ["bad", "Do not rely on this answer"],
   unchecked: ["careful", "Some of it could not be confirmed"],
 };
@@ -57,9 +58,10 @@ const verdicts = {
  * @param {Result} result
  */
 function leadView(result) {
-  const { verdict, outcome, notice } = result;
+  const { verdict, outcome, notice, claims } = result;
   if (!verdict || outcome === "failed" || outcome === "interrupted") return outcome !== "answered" && endingView(result);
-  const [tone, title] = verdicts[verdict];
+  const judged = verdict === "validated" && claims.some(({ basis }) => basis === "model");
+  const [tone, title] = verdicts[judged ? "judged" : verdict];
   return note(tone, el("strong", {}, title), el("p", {}, notice));
 }
 

@@ -3,13 +3,27 @@
 /** @typedef {Node | string | false | 0 | null | undefined} Leaf */
 /** @typedef {Leaf | Leaf[] | Leaf[][]} Content What is false or absent is left out. */
 
-const unseen = /[\0-\b\v\f\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+/** Editors set a text's direction with these, which the page does itself. */
+const directing = /[\u202a-\u202c\u2066-\u2069]/g;
+const unseen = /[\0-\b\v\f\x0e-\x1f\x7f-\x9f\u202d\u202e]/g;
+const rightToLeft = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/gu;
 
 /**
  * Writes out the characters that could hide or reorder text, as a report does.
  * @param {string} text
  */
-const visible = (text) => text.replace(unseen, (c) => `[U+${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}]`);
+const visible = (text) => text.replace(directing, "").replace(unseen, (c) => `[U+${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}]`);
+
+/**
+ * Returns the direction of most letters. A browser would go by the first, and so
+ * scramble Arabic that starts with a Latin name.
+ * @param {string} text
+ */
+function direction(text) {
+  const fromRight = text.match(rightToLeft)?.length ?? 0;
+  if (fromRight === 0) return "auto";
+  return 2 * fromRight > (text.match(/\p{L}/gu)?.length ?? 0) ? "rtl" : "ltr";
+}
 
 /**
  * Replaces what an element holds.
@@ -33,6 +47,7 @@ export function fill(element, ...content) {
 export function el(tag, properties = {}, ...content) {
   const element = Object.assign(document.createElement(tag), typeof properties === "string" ? { className: properties } : properties);
   fill(element, ...content);
+  if (element.dir === "auto") element.dir = direction(element.textContent);
   return element;
 }
 
@@ -40,7 +55,7 @@ export function el(tag, properties = {}, ...content) {
  * Sets somebody's words apart, so that their direction does not disturb the line.
  * @param {string} text
  */
-export const words = (text) => el("bdi", {}, text);
+export const words = (text) => el("bdi", { dir: "auto" }, text);
 
 /** @param {string} id of an element of index.html */
 export const byID = (id) => /** @type {HTMLElement} */ (document.getElementById(id));

@@ -25,7 +25,7 @@ function standing({ damaged, mode, outcome }) {
 
 /** @param {Listed} run */
 function runRow(run) {
-  const { run_id, mode, question, answer, sources, caller, corpus_name, sealed_at, damaged } = run;
+  const { run_id, mode, question, answer, given_answer, sources, caller, corpus_name, sealed_at, damaged } = run;
   // What a damaged run's files say may have been changed.
   const title = (!damaged && question.slice(0, 300)) || `Run ${shortID(run_id)}`;
   const cited = !damaged && sources.length > 0 && [words(sources[0]), sources.length > 1 && ` +${sources.length - 1}`];
@@ -33,6 +33,8 @@ function runRow(run) {
     el("div", {},
       el("a", { href: link(`runs/${run_id}`) }, words(title)),
       !damaged && mode === "ask" && answer && el("p", "gist", words(gist(answer))),
+      // Checks often have no question, so only what was checked tells them apart.
+      !damaged && mode === "check" && given_answer && el("p", "gist", "Given to check: ", words(given_answer)),
       byline(time(sealed_at), caller && words(caller), corpus_name && words(corpus_name), cited)),
     standing(run));
 }

@@ -85,6 +85,7 @@
  * @property {string} outcome
  * @property {string} question
  * @property {string} [answer]
+ * @property {string} [given_answer]
  * @property {string[]} sources
  * @property {string} [caller]
  * @property {string} [corpus_name]
