@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -58,6 +59,9 @@ func newModelBatch(t *testing.T, cache string) *modelBatch {
 	return m
 }
 
+// entryMember differs each time that a result is given, since each is logged.
+var entryMember = regexp.MustCompile(`"entry":\d+,`)
+
 // run runs the batch, and calls midway once three results have been printed.
 func (m *modelBatch) run(status int, midway func(*os.Process), args ...string) (results []string, messages string) {
 	m.Helper()
@@ -72,7 +76,8 @@ func (m *modelBatch) run(status int, midway func(*os.Process), args ...string) (
 		m.Fatal(err)
 	}
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if results = append(results, lines.Text()); len(results) == 3 && midway != nil {
+		results = append(results, entryMember.ReplaceAllString(lines.Text(), ""))
+		if len(results) == 3 && midway != nil {
 			midway(command.Process)
 		}
 	}

@@ -21,7 +21,7 @@ func TestItBringsNoRunsServerOrPlugins(t *testing.T) {
 	libraries := []string{
 		"github.com/agnivade/levenshtein", "github.com/go-json-experiment/json", "github.com/hashicorp/golang-lru/v2",
 		"github.com/santhosh-tekuri/jsonschema/v5", "github.com/tetratelabs/wazero", "golang.org/x/sync", "golang.org/x/sys",
-		"github.com/ianlancetaylor/demangle",
+		"github.com/ianlancetaylor/demangle", "golang.org/x/net", "golang.org/x/text",
 	}
 	ours := regexp.MustCompile(`^` + ourModule + `/(abi|schemas|sdk/go/tensor/(spec|native)|host/sandbox|host/internal/(canonical|contract|effects|hint|memo|schema|vm(/.*)?))$`)
 	for _, line := range goList("-f", "{{with .Module}}{{.Path}} {{$.ImportPath}}{{end}}", ".") {

@@ -23,6 +23,13 @@ type runPage struct {
 	Next string       `json:"next"`
 }
 
+func TestABuiltInPresetIsServedIfItIsAskedFor(t *testing.T) {
+	s := newSite(t, Options{Run: host.RunOptions{Preset: "lexical"}})
+	if got := s.send("POST /v1/runs", invoices).result(); got.Preset != "lexical" || got.Answer == nil {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestARunIsTheOneThatTheHostMakes(t *testing.T) {
 	s := newSite(t, Options{Run: host.RunOptions{Seed: 3}})
 	for request, options := range map[string]host.RunOptions{

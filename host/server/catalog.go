@@ -44,6 +44,10 @@ func newCatalog(ctx context.Context, h *host.Host, defaults host.RunOptions) (*c
 	c := &catalog{host: h, defaults: defaults, corpora: names.Corpora, reaching: map[string][]string{}}
 	c.defaults.Preset = cmp.Or(defaults.Preset, host.DefaultPreset)
 	c.defaults.Corpus = cmp.Or(defaults.Corpus, names.DefaultCorpus)
+	if !slices.Contains(names.Presets, c.defaults.Preset) {
+		// A built-in one that the project does not list is served if it is asked for.
+		names.Presets = append(names.Presets, c.defaults.Preset)
+	}
 	for _, name := range names.Presets {
 		if err := c.addPreset(ctx, name); err != nil {
 			return nil, err
