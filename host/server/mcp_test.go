@@ -83,9 +83,14 @@ func TestAnAgentLearnsNoPathFromAFault(t *testing.T) {
 	s := newSite(t, Options{Run: host.RunOptions{Refresh: time.Nanosecond}})
 	call := s.agent()
 	s.ok(os.Rename(s.path("policies"), s.path("elsewhere")))
-	if !call("search", map[string]any{"query": "invoices"}).IsError {
-		t.Error("a corpus that has gone is searched")
-	}
+	// The server rests between its looks at the files.
+	s.until("a corpus that has gone is not searched", func() bool {
+		failed := call("search", map[string]any{"query": "invoices"}).IsError
+		if !failed {
+			call("finish", nil)
+		}
+		return failed
+	})
 	s.ok(os.Rename(s.path("elsewhere"), s.path("policies")))
 	call("search", map[string]any{"query": "invoices"})
 	s.ok(os.RemoveAll(s.path("artifacts/runs")))

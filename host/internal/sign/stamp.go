@@ -71,7 +71,7 @@ func post(ctx context.Context, url string, query []byte) ([]byte, error) {
 func parseStamp(reply, data []byte) (*timestamp.Timestamp, error) {
 	stamp, err := timestamp.ParseResponse(reply)
 	if err != nil {
-		return nil, fmt.Errorf("it is not an RFC 3161 time stamp: %.120s", err)
+		return nil, fmt.Errorf("it is not an RFC 3161 time stamp: %.120s", err.Error())
 	}
 	if sum := sha256.Sum256(data); stamp.HashAlgorithm != crypto.SHA256 || !bytes.Equal(stamp.HashedMessage, sum[:]) {
 		return nil, errors.New("it dates something else")

@@ -64,7 +64,7 @@ func (o *outliner) addSentence(s Sentence, gap string) {
 		o.addRow(s.Span)
 	case s.Kind == Item:
 		o.govern(abi.Item, s.Span, itemDepth+indent)
-	case inItem && !(leads && indent == 0 && gap != " "):
+	case inItem && (!leads || indent > 0 || gap == " "):
 		o.govern(abi.Item, s.Span, o.open[len(o.open)-1].depth)
 	case leads:
 		o.govern(abi.LeadIn, s.Span, proseDepth)
