@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
 )
@@ -33,15 +34,15 @@ func (u User) IsGroup() bool { return strings.HasPrefix(u.Name, GroupPrefix) }
 // A holder's name has no colon, so that nobody passes in the log for a caller
 // from the identity provider or from the machine itself.
 var (
-	holderName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.@+-]{0,127}$`)
-	groupName  = regexp.MustCompile(`^` + GroupPrefix + `[^\pC\s](\PC{0,126}[^\pC\s])?$`)
+	holderName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.@+-]*$`)
+	groupName  = regexp.MustCompile(`^` + GroupPrefix + `[^\pC\s](\PC*[^\pC\s])?$`)
 	// rightName is that of a corpus or a plugin. It may be a folder's, but is no path.
-	rightName = regexp.MustCompile(`^[^\pC/\\]{1,128}$`)
+	rightName = regexp.MustCompile(`^[^\pC/\\]+$`)
 )
 
 func (u User) validate() error {
 	switch {
-	case !holderName.MatchString(u.Name) && !groupName.MatchString(u.Name):
+	case tooLong(strings.TrimPrefix(u.Name, GroupPrefix)), !holderName.MatchString(u.Name) && !groupName.MatchString(u.Name):
 		return hint.Wrap(fmt.Errorf("%.140q cannot be a user's name", u.Name),
 			"use up to 128 letters, digits and _.@+-, or %sNAME for a group of the identity provider", GroupPrefix)
 	case strings.EqualFold(u.Name, OperatorName):
@@ -52,10 +53,13 @@ func (u User) validate() error {
 		return hint.Wrap(errors.New("only an asker can be held to some corpora or plugins"), "an %s reads every run, whatever its corpus", u.Role)
 	}
 	for _, name := range slices.Concat(u.Corpora, u.Plugins) {
-		if !rightName.MatchString(name) {
+		if tooLong(name) || !rightName.MatchString(name) {
 			return hint.Wrap(fmt.Errorf("%.140q is not the name of a corpus or a plugin", name),
 				"give its name in spanseal.yaml or, for a folder that is served by its path, the folder's own name")
 		}
 	}
 	return nil
 }
+
+// tooLong counts apart from the patterns, in which a count would slow every start.
+func tooLong(name string) bool { return utf8.RuneCountInString(name) > 128 }
