@@ -40,6 +40,13 @@ func TestExportsAnswerFromALaterPartOfADocument(t *testing.T) {
 	if len(checked.Verdicts) != 1 || checked.Verdicts[0].Ruling != abi.Pass {
 		t.Errorf("verdicts %+v", checked.Verdicts)
 	}
+
+	in.Answer = &abi.Answer{Text: "Records are kept for 7 years."}
+	var cited abi.ReasonOutput
+	call(citeAnswer, in, &cited)
+	if len(cited.Claims) != 1 || len(cited.Claims[0].Supports) == 0 || cited.Claims[0].Supports[0].Ref != "e" {
+		t.Errorf("cited %+v", cited.Claims)
+	}
 }
 
 func toCheck(in abi.ReasonInput, claims []abi.Claim) abi.CheckInput {
