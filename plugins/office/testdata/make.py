@@ -35,7 +35,8 @@ def run(text):
 
 def form_field(code, state):
     return (
-        f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:name w:val="f"/><w:enabled/>{state}</w:ffData></w:fldChar></w:r>'
+        f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:name w:val="f"/><w:enabled/>'
+        f"{state}</w:ffData></w:fldChar></w:r>"
         f'<w:r><w:instrText> {code} </w:instrText></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>'
     )
 
@@ -44,10 +45,19 @@ def lease(path):
     d = docx.Document()
     levels = [("decimal", "Clause %1", 7), ("decimal", "%1.%2", 1), ("lowerLetter", "(%3)", 1)]
     numbering = d.part.numbering_part.element
-    numbering.insert(0, parse_xml(f'<w:abstractNum {NS} w:abstractNumId="90">' + "".join(
-        f'<w:lvl w:ilvl="{i}"><w:start w:val="{start}"/><w:numFmt w:val="{form}"/><w:lvlText w:val="{text}"/>'
-        f'<w:pPr><w:ind w:left="{720 * (i + 1)}" w:hanging="720"/></w:pPr></w:lvl>'
-        for i, (form, text, start) in enumerate(levels)) + "</w:abstractNum>"))
+    numbering.insert(
+        0,
+        parse_xml(
+            f'<w:abstractNum {NS} w:abstractNumId="90">'
+            + "".join(
+                f'<w:lvl w:ilvl="{i}"><w:start w:val="{start}"/><w:numFmt w:val="{form}"/>'
+                f'<w:lvlText w:val="{text}"/>'
+                f'<w:pPr><w:ind w:left="{720 * (i + 1)}" w:hanging="720"/></w:pPr></w:lvl>'
+                for i, (form, text, start) in enumerate(levels)
+            )
+            + "</w:abstractNum>"
+        ),
+    )
     numbering.append(parse_xml(f'<w:num {NS} w:numId="90"><w:abstractNumId w:val="90"/></w:num>'))
 
     def clause(level, text):
@@ -78,21 +88,29 @@ def lease(path):
     p.add_run("six ").font.color.rgb = RGBColor(255, 255, 255)
     blacked = p.add_run("seven ").font
     blacked.color.rgb, blacked.highlight_color = RGBColor(0, 0, 0), WD_COLOR_INDEX.BLACK
-    add_xml(p, '<w:del w:id="1" w:author="a"><w:r><w:delText>two </w:delText></w:r></w:del>'
-            f'<w:ins w:id="2" w:author="a">{run("three ")}</w:ins>{run("rents.")}')
+    add_xml(
+        p,
+        '<w:del w:id="1" w:author="a"><w:r><w:delText>two </w:delText></w:r></w:del>'
+        f'<w:ins w:id="2" w:author="a">{run("three ")}</w:ins>{run("rents.")}',
+    )
     p = d.add_paragraph("Each 10 m")
     p.add_run("2").font.superscript = True
     p.add_run(" may hold 50 ")
     p.add_run("m").font.name = "Symbol"
     p.add_run("g of SO")
     p.add_run("2").font.subscript = True
-    add_xml(d.add_paragraph("Notice is 1"),
-            "<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>"
-            + run(" months."))
-    add_xml(d.add_paragraph("Guests may use the sauna "),
-            '<w:r><w:pict><v:shape type="#_x0000_t202" style="position:absolute;margin-left:300pt;width:90pt;height:40pt">'
-            f'<v:textbox><w:txbxContent><w:p>{run("Ask at the desk.")}</w:p></w:txbxContent></v:textbox></v:shape></w:pict></w:r>'
-            + run("only with a tenant."))
+    add_xml(
+        d.add_paragraph("Notice is 1"),
+        "<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>"
+        + run(" months."),
+    )
+    add_xml(
+        d.add_paragraph("Guests may use the sauna "),
+        '<w:r><w:pict><v:shape type="#_x0000_t202" '
+        'style="position:absolute;margin-left:300pt;width:90pt;height:40pt">'
+        f"<v:textbox><w:txbxContent><w:p>{run('Ask at the desk.')}</w:p></w:txbxContent>"
+        "</v:textbox></v:shape></w:pict></w:r>" + run("only with a tenant."),
+    )
 
     d.add_heading("Choices", 1)
     d.add_paragraph("The tenant may:")
@@ -100,11 +118,18 @@ def lease(path):
         box = f'<w:checkBox><w:sizeAuto/><w:default w:val="0"/><w:checked w:val="{value}"/></w:checkBox>'
         add_xml(d.add_paragraph(), form_field("FORMCHECKBOX", box) + run(text))
     d.add_heading("Subletting", 2)
-    entries = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="always"/><w:listEntry w:val="not"/></w:ddList>'
+    entries = (
+        '<w:ddList><w:result w:val="1"/><w:listEntry w:val="always"/><w:listEntry w:val="not"/></w:ddList>'
+    )
     add_xml(d.add_paragraph("It is "), form_field("FORMDROPDOWN", entries) + run(" allowed."))
 
     d.add_heading("Fees", 1)
-    rows = [["Flat", "Fee", "", "Remark"], ["", "Summer", "Winter", ""], ["North", "10", "", "cold"], ["", "12", "14", ""]]
+    rows = [
+        ["Flat", "Fee", "", "Remark"],
+        ["", "Summer", "Winter", ""],
+        ["North", "10", "", "cold"],
+        ["", "12", "14", ""],
+    ]
     table = d.add_table(len(rows), 4)
     for a, b in (((0, 0), (1, 0)), ((0, 1), (0, 2)), ((0, 3), (1, 3)), ((2, 0), (3, 0))):
         table.cell(*a).merge(table.cell(*b))
@@ -122,12 +147,26 @@ def prices(path):
     book = openpyxl.Workbook()
     s = book.active
     s.title = "Prices"
-    for row in (["Price list"], ["All amounts without tax"], [], ["Item", "Cost", "Price", "Since", "Stocked"],
-                ["Rope", 3, 12.5, dt.date(2024, 3, 1), True], ["Old rope", 1, 2, dt.date(2020, 1, 1), False], [],
-                ["Oar", 9, 1240, None, False], ["Sail", 9, 99, dt.date(2023, 12, 31), True], [], [],
-                ["Delivery"], ["Zone", None, "Way", "Days"], ["Coast", None, "boat", 2], [None, None, "van", 1],
-                ["Hills", None, "van", CellRichText(TextBlock(InlineFont(strike=True), "3 "), "5 or more")], [],
-                ["Prices change in May."]):
+    for row in (
+        ["Price list"],
+        ["All amounts without tax"],
+        [],
+        ["Item", "Cost", "Price", "Since", "Stocked"],
+        ["Rope", 3, 12.5, dt.date(2024, 3, 1), True],
+        ["Old rope", 1, 2, dt.date(2020, 1, 1), False],
+        [],
+        ["Oar", 9, 1240, None, False],
+        ["Sail", 9, 99, dt.date(2023, 12, 31), True],
+        [],
+        [],
+        ["Delivery"],
+        ["Zone", None, "Way", "Days"],
+        ["Coast", None, "boat", 2],
+        [None, None, "van", 1],
+        ["Hills", None, "van", CellRichText(TextBlock(InlineFont(strike=True), "3 "), "5 or more")],
+        [],
+        ["Prices change in May."],
+    ):
         s.append(row)
     s.merge_cells("A1:E1")
     s.merge_cells("A14:A15")
@@ -141,24 +180,65 @@ def prices(path):
     book.create_sheet("Margins").append(["Margin", 0.7])
     book["Margins"].sheet_state = "hidden"
     s = book.create_sheet("Staff")
-    for row in (["Name", "Desk", None, "Room", "Seats"], ["Ada", 4, None, "Loft", 12], ["Bo", 7, None, "Cellar", 30]):
+    for row in (
+        ["Name", "Desk", None, "Room", "Seats"],
+        ["Ada", 4, None, "Loft", 12],
+        ["Bo", 7, None, "Cellar", 30],
+    ):
         s.append(row)
     book.save(path)
 
 
 NUMBERS = [0, 1, -1, 0.5, 1.005, -0.004, 12.345, 999.999, 1234.5, -1234567.891, 0.000123, 2 / 3, 123456789012]
 NUMBER_FORMATS = [
-    "General", "0", "0.00", "#,##0", "#,##0.00", "#.##", "0.0#", "000000", "0%", "0.00%", "0.00E+00", "##0.0E+0",
-    '"$"#,##0.00', "[$€-407] #,##0.00", "#,##0.00\\ [$kr-414]", "#,##0.00_);[Red](#,##0.00)", '0.0,," M"', '#,##0,"k"',
-    '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', '+0;-0;"nil"', "0;;", ";;;", '0.0" %"', '0" m2; net"',
-    '[>=1000]0.0,"k";[<0]"loss";0', "000-00-0000", 'General" kg"', "@",
+    "General",
+    "0",
+    "0.00",
+    "#,##0",
+    "#,##0.00",
+    "#.##",
+    "0.0#",
+    "000000",
+    "0%",
+    "0.00%",
+    "0.00E+00",
+    "##0.0E+0",
+    '"$"#,##0.00',
+    "[$€-407] #,##0.00",
+    "#,##0.00\\ [$kr-414]",
+    "#,##0.00_);[Red](#,##0.00)",
+    '0.0,," M"',
+    '#,##0,"k"',
+    '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)',
+    '+0;-0;"nil"',
+    "0;;",
+    ";;;",
+    '0.0" %"',
+    '0" m2; net"',
+    '[>=1000]0.0,"k";[<0]"loss";0',
+    "000-00-0000",
+    'General" kg"',
+    "@",
 ]
 FRACTIONS = [0, 0.5, 1.5, -2.25, 3, 3.14159, 0.99, 0.3]
 FRACTION_FORMATS = ["# ?/?", "# ??/??", "?/?", "# ?/8", '# #/#" in"']
 DATES = [61, 36526, 45351.5, 45657.75, 45000.0423611111, 2958465]
 DATE_FORMATS = [
-    "yyyy-mm-dd", "d/m/yy", "dd.mm.yyyy", "d-mmm-yy", "mmm-yy", "dddd, mmmm d, yyyy", "ddd d mmmmm", "h:mm", "h:mm:ss AM/PM",
-    "yyyy-mm-dd hh:mm:ss", "[h]:mm:ss", "[mm]:ss", "mm:ss.0", "[$-409]mmmm d\\, yyyy;@", 'yyyy"年"m"月"d"日"',
+    "yyyy-mm-dd",
+    "d/m/yy",
+    "dd.mm.yyyy",
+    "d-mmm-yy",
+    "mmm-yy",
+    "dddd, mmmm d, yyyy",
+    "ddd d mmmmm",
+    "h:mm",
+    "h:mm:ss AM/PM",
+    "yyyy-mm-dd hh:mm:ss",
+    "[h]:mm:ss",
+    "[mm]:ss",
+    "mm:ss.0",
+    "[$-409]mmmm d\\, yyyy;@",
+    'yyyy"年"m"月"d"日"',
 ]
 
 
@@ -166,7 +246,12 @@ def values(path, epoch=None):
     book = openpyxl.Workbook()
     s = book.active
     s.append(["Case", "Shown"])
-    kinds = [(NUMBER_FORMATS, NUMBERS), (FRACTION_FORMATS, FRACTIONS), (DATE_FORMATS, DATES), (['"No. "@', "0.00"], ["text"])]
+    kinds = [
+        (NUMBER_FORMATS, NUMBERS),
+        (FRACTION_FORMATS, FRACTIONS),
+        (DATE_FORMATS, DATES),
+        (['"No. "@', "0.00"], ["text"]),
+    ]
     if epoch:
         book.epoch, kinds = epoch, [(["yyyy-mm-dd hh:mm"], [0, 1.25, 43889])]
     for codes, numbers in kinds:
@@ -196,12 +281,12 @@ def deck(path):
 
     s = slide(1, "Safety")
     s.placeholders[1].text = "Never:\nrun\non wet decks\nWear a vest"
-    for paragraph, level in zip(s.placeholders[1].text_frame.paragraphs, (0, 1, 2, 0)):
+    for paragraph, level in zip(s.placeholders[1].text_frame.paragraphs, (0, 1, 2, 0), strict=False):
         paragraph.level = level
     s.notes_slide.notes_text_frame.text = "Vests are under the seats."
     slide(1, "Draft")._element.set("show", "0")
     s = slide(4, "Habits")
-    for index, text in zip((1, 2, 3, 4), ("Do", "coil ropes\nwave", "Do not", "shout\nspit")):
+    for index, text in zip((1, 2, 3, 4), ("Do", "coil ropes\nwave", "Do not", "shout\nspit"), strict=True):
         s.placeholders[index].text = text
     s = slide(5, "Fares")
     table = s.shapes.add_table(3, 3, Inches(1), Inches(2), Inches(6), Inches(2)).table
@@ -234,7 +319,9 @@ def deck(path):
 def convert(form, *paths):
     with tempfile.TemporaryDirectory() as folder:
         profile = "-env:UserInstallation=" + Path(tempfile.gettempdir(), "office-fixtures").as_uri()
-        subprocess.run(["soffice", profile, "--headless", "--convert-to", form, "--outdir", folder, *paths], check=True)
+        subprocess.run(
+            ["soffice", profile, "--headless", "--convert-to", form, "--outdir", folder, *paths], check=True
+        )
         for saved in Path(folder).iterdir():
             shutil.move(saved, f"made/{saved.stem}.libreoffice{saved.suffix}")
 
@@ -248,6 +335,10 @@ for form in ("docx", "odt"):
     convert(form, "made/lease.docx", "rules.fodt")
 for form in ("xlsx", "ods"):
     convert(form, "made/prices.xlsx", "made/values.xlsx", "made/values1904.xlsx")
-convert("csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true", "made/values.xlsx", "made/values1904.xlsx")
+convert(
+    "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true",
+    "made/values.xlsx",
+    "made/values1904.xlsx",
+)
 for form in ("pptx", "odp"):
     convert(form, "made/deck.pptx")
