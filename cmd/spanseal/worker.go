@@ -44,6 +44,7 @@ worker once its jobs are done.`,
 	flags.Var((*fuelAmount)(&allowance.Fuel), "max-fuel", "raise the highest `fuel` limit to accept")
 	flags.Var((*byteSize)(&allowance.Memory), "max-memory", "raise the highest memory limit to accept")
 	flags.Var((*byteSize)(&allowance.Disk), "max-disk", "raise the highest disk budget to accept")
+	flags.Var((*byteSize)(&allowance.Kept), "max-kept", "the most to keep of the modules, models and corpora that jobs bring (default 4GiB)")
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, _ []string) error {
 		if requests.interval > 0 {
 			allowance.Pace = batch.Pace(requests.interval)

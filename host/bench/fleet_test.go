@@ -8,9 +8,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
@@ -53,6 +58,62 @@ func BenchmarkFleet(b *testing.B) {
 	t.row("workers\t%v\t%.0f MB each, in all\t%.0f MiB", each(workersCPU), folderBytes(b, filepath.Join(p.dir, "first"))/1e6, peakMiB(b, workers[0]))
 	t.row("\nworkers send %.0f kB a run", (sent+written(b, workers))/1e3/runs)
 	t.row("%.0f runs/s against %.0f locally: %.0f%% (target 70%%)", runs/far.wall.Seconds(), runs/local.wall.Seconds(), median(shares))
+}
+
+// BenchmarkCluster has a cluster of three, with messages of at most 64 kB, lose
+// each node in turn in the middle of a batch. It fails unless the ids are the local ones.
+func BenchmarkCluster(b *testing.B) {
+	const jobs = 2000
+	t := newTable(b, "node lost\tjobs with the local id\ttime\tlongest pause")
+	corpus, queries := sciFact(b), readAbstracts(b, "queries.jsonl")
+	p, nodes := buildProcess(b), testkit.StartNATSCluster(b)
+	specs := writeJSONLines(b, func(add func(any) int) {
+		for i := range jobs {
+			add(map[string]string{"id": strconv.Itoa(i), "description": queries[i%len(queries)].Text})
+		}
+	})
+	url := nodes[0].URL + "," + nodes[1].URL + "," + nodes[2].URL
+	p.startWorker(b, url, "first")
+	p.startWorker(b, url, "second")
+	for i, node := range nodes {
+		args := []string{"batch", specs, "--corpus", corpus, "--json", p.freshSeed()}
+		start := time.Now()
+		far, pause := p.batchIDs(b, jobs/2, node.Kill, append(args, "--nats", url)...)
+		took := time.Since(start)
+		node.Start()
+		if local, _ := p.batchIDs(b, 0, nil, append(args, "--artifacts-dir", "local")...); len(far) != jobs || !slices.Equal(far, local) {
+			b.Fatalf("without node %d, the fleet's %d runs are not the %d local ones", i+1, len(far), len(local))
+		}
+		t.row("%d of 3\t%d of %d\t%v\t%v", i+1, len(far), jobs, took, pause)
+	}
+}
+
+// batchIDs runs a batch, and calls mishap after so many results. It returns their
+// ids, and the longest wait between two.
+func (p *process) batchIDs(b *testing.B, after int, mishap func(), args ...string) (ids []string, pause time.Duration) {
+	var messages strings.Builder
+	command := p.command(b, args...)
+	command.Stderr = &messages
+	out, err := command.StdoutPipe()
+	must.OK(b, err)
+	must.OK(b, command.Start())
+	var last time.Time
+	for results := jsontext.NewDecoder(out); results.PeekKind() != 0; last = time.Now() {
+		var result struct {
+			ID string `json:"run_id"`
+		}
+		must.OK(b, json.UnmarshalDecode(results, &result))
+		if len(ids) > 0 {
+			pause = max(pause, time.Since(last))
+		}
+		if ids = append(ids, result.ID); len(ids) == after {
+			mishap()
+		}
+	}
+	if err := command.Wait(); err != nil {
+		b.Fatalf("%s: %v\n%.3000s", command, err, &messages)
+	}
+	return ids, pause
 }
 
 // startWorker returns the process id of a worker that is ready for jobs.

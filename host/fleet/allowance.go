@@ -31,6 +31,9 @@ type Allowance struct {
 	ModelURL string
 	// Fuel and Memory raise the limits of a call, and Disk the budget of a run.
 	Fuel, Memory, Disk uint64
+	// Kept bounds the bytes of modules, models and corpora that the worker keeps
+	// between jobs. The default is 4 GiB.
+	Kept uint64
 	// Pace is as in [host.RunOptions].
 	Pace func(context.Context) error
 }

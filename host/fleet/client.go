@@ -23,9 +23,8 @@ import (
 const (
 	// lookAgain is how often a job without a reply is looked for on the server.
 	lookAgain = 5 * time.Second
-	// maxSends bounds how often a job that the server lost is queued, and
-	// maxErrors the errors in a row from a server that is there.
-	maxSends, maxErrors = 5, 5
+	// maxSends bounds how often a job that the server lost is queued.
+	maxSends = 5
 	// recheckShared is how long an object is taken to be still on the server.
 	recheckShared = time.Minute
 )
@@ -65,7 +64,6 @@ type ticket struct {
 
 // Connect reaches a fleet's server, and creates its streams if need be.
 func Connect(ctx context.Context, options Options) (*Client, error) {
-	options.Patience = cmp.Or(options.Patience, time.Minute)
 	link, err := dial(ctx, options, "spanseal submitter")
 	if err != nil {
 		return nil, err
@@ -141,7 +139,7 @@ func (c *Client) leave(t *ticket) attempt {
 // is here.
 func (c *Client) await(ctx context.Context, t *ticket, job remote.Job) (body []byte, failed bool, err error) {
 	var reply *nats.Msg
-	for errs := 0; ; {
+	for missed := (failures{}); ; {
 		session := c.link.session()
 		if reply == nil {
 			reply, err = c.tend(ctx, t, job)
@@ -157,10 +155,10 @@ func (c *Client) await(ctx context.Context, t *ticket, job remote.Job) (body []b
 		}
 		wait := lookAgain
 		if err == nil {
-			errs = 0
+			missed = failures{}
 		} else if c.link.conn.IsConnected() && session.ended.Err() == nil && ctx.Err() == nil {
-			wait, errs = pause, errs+1
-			if errs == maxErrors {
+			wait = pause
+			if c.link.giveUp(&missed, err) {
 				return nil, false, fmt.Errorf("NATS at %s: %w", c.link.servers, err)
 			}
 		}
@@ -275,10 +273,16 @@ func (c *Client) permit(msg *nats.Msg) {
 func (c *Client) watch(ctx context.Context) {
 	for rechecked := time.Now(); ; {
 		_, err := c.link.ask(ctx, rollCall, nil)
+		if err == nil {
+			// This costs nothing until an exchange has found a stream gone.
+			if unreached := c.link.reach(ctx); errors.Is(unreached, errOutage) {
+				err = unreached
+			}
+		}
 		if ctx.Err() != nil {
 			return
 		}
-		c.note(err == nil)
+		c.note(err)
 		if time.Since(rechecked) > recheckShared {
 			c.link.session().shared.Clear()
 			rechecked = time.Now()
@@ -289,24 +293,28 @@ func (c *Client) watch(ctx context.Context) {
 	}
 }
 
-// note records whether a worker answered the roll call.
-func (c *Client) note(answered bool) {
+// note records why the roll call failed, if it did.
+func (c *Client) note(err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch {
-	case answered:
+	if err == nil {
 		c.absence = nil
 		return
-	case c.absence == nil:
-		c.since = time.Now()
-		if c.link.conn.IsConnected() {
-			c.link.notify("no worker is connected to %s; waiting up to %s for one", c.link.servers, c.link.Patience)
-		}
 	}
-	if c.link.conn.IsConnected() {
-		c.absence = hint.Wrap(fmt.Errorf("%w: no worker has been connected to %s for %s", ErrNoWorker, c.link.servers, c.link.Patience), "start one with `spanseal worker`")
-	} else {
-		c.absence = hint.Wrap(fmt.Errorf("%w: the NATS server at %s has been out of reach for %s", ErrNoWorker, c.link.servers, c.link.Patience), "check that nats-server runs there")
+	began, servers, patience := c.absence == nil, c.link.servers, c.link.Patience
+	if began {
+		c.since = time.Now()
+	}
+	switch {
+	case !c.link.conn.IsConnected():
+		c.absence = hint.Wrap(fmt.Errorf("%w: the NATS server at %s has been out of reach for %s", ErrNoWorker, servers, patience), "check that nats-server runs there")
+	case errors.Is(err, errOutage):
+		c.absence = hint.Wrap(fmt.Errorf("%w: the streams at %s have been unavailable for %s", ErrNoWorker, servers, patience), "check that most nodes of the cluster are up")
+	default:
+		c.absence = hint.Wrap(fmt.Errorf("%w: no worker has been connected to %s for %s", ErrNoWorker, servers, patience), "start one with `spanseal worker`")
+		if began {
+			c.link.notify("no worker is connected to %s; waiting up to %s for one", servers, patience)
+		}
 	}
 }
 

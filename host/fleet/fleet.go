@@ -2,7 +2,8 @@
 // worker calls [Work], and a submitter gives a runner the client from [Connect].
 //
 // The server is only a way between them. A submitter keeps each job until it
-// has the reply, and sends again whatever the server has lost.
+// has the reply, and sends again whatever the server has lost. On a cluster the
+// streams are replicated, so work goes on when a node is lost.
 package fleet
 
 import (
@@ -38,7 +39,8 @@ type Options struct {
 	CA, Cert, Key string
 
 	// Patience is how long a submitter waits with no server or no worker before
-	// its jobs fail. The default is a minute.
+	// its jobs fail, and how long a worker holds on to a job without a server. The
+	// default is a minute.
 	Patience time.Duration
 	// Concurrency is the most jobs that a worker has under way. The default is
 	// several for each core.

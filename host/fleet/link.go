@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,12 +15,8 @@ import (
 	"github.com/spanseal/spanseal/host/internal/memo"
 )
 
-const (
-	// requestTime bounds one exchange with the server.
-	requestTime = 10 * time.Second
-	// pause is the wait before something that failed is tried again.
-	pause = 500 * time.Millisecond
-)
+// requestTime bounds one exchange with the server.
+const requestTime = 10 * time.Second
 
 // link is a connection that outlasts its server's restarts.
 type link struct {
@@ -27,6 +24,9 @@ type link struct {
 	servers string
 	conn    *nats.Conn
 	js      jetstream.JetStream
+
+	// unreplicated reports, once, that a cluster would not keep copies of a stream.
+	unreplicated sync.Once
 
 	mu      sync.Mutex
 	current *session
@@ -49,6 +49,7 @@ func newSession() *session {
 }
 
 func dial(ctx context.Context, options Options, name string) (l *link, err error) {
+	options.Patience = cmp.Or(options.Patience, time.Minute)
 	l = &link{Options: options, current: newSession()}
 	if l.servers, err = options.servers(); err != nil {
 		return nil, err
@@ -76,7 +77,11 @@ func dial(ctx context.Context, options Options, name string) (l *link, err error
 		return nil, hint.Wrap(fmt.Errorf("connecting to NATS at %s: %w", l.servers, err), "%s", advice)
 	}
 	if l.js, err = jetstream.New(l.conn); err == nil {
-		err = l.within(ctx, requestTime, func(context.Context, *layout) error { return nil })
+		err = l.reach(ctx)
+	}
+	if err != nil && l.js != nil && l.clustered() {
+		// It may be between leaders, or another process may be making the streams.
+		err = l.persist(ctx, func() error { return l.reach(ctx) })
 	}
 	if err != nil {
 		l.conn.Close()
@@ -118,24 +123,24 @@ func (l *link) within(ctx context.Context, limit time.Duration, exchange func(co
 	session := l.session()
 	ctx, cancel := session.bound(ctx, limit)
 	defer cancel()
-	layout, err := session.layout.Get(ctx, struct{}{}, func() (*layout, error) { return openLayout(ctx, l.js) })
-	if err != nil {
-		return err
+	layout, err := session.layout.Get(ctx, struct{}{}, func() (*layout, error) { return l.openLayout(ctx) })
+	if err == nil {
+		err = exchange(ctx, layout)
 	}
-	if err = exchange(ctx, layout); errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, nats.ErrNoResponders) {
+	if errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, nats.ErrNoResponders) {
 		// An operator may have deleted a stream.
 		session.layout.Clear()
 		session.shared.Clear()
 	}
+	if err != nil && (unanswered(err) || !l.conn.IsConnected()) {
+		return fmt.Errorf("%w: %w", errOutage, err)
+	}
 	return err
 }
 
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+// reach sees that the streams are there.
+func (l *link) reach(ctx context.Context) error {
+	return l.within(ctx, requestTime, func(context.Context, *layout) error { return nil })
 }
+
+func (l *link) clustered() bool { return l.conn.ConnectedClusterName() != "" }

@@ -18,6 +18,9 @@ import (
 const (
 	// headerRoom is the part of a message that is kept for its headers.
 	headerRoom = 1 << 10
+	maxChunk   = 128 << 10
+	// stallTime is how long a transfer may make no progress.
+	stallTime = 3 * requestTime
 	// maxBody bounds an order or a reply, in which bytes grow by a third.
 	maxBody = 2 * record.MaxRunBytes
 )
@@ -38,7 +41,7 @@ func (l *link) share(ctx context.Context, name string, open func(context.Context
 				return err
 			}
 			defer content.Close()
-			if _, err = layout.blobs.Put(ctx, jetstream.ObjectMeta{Name: name}, content); err != nil {
+			if err = l.upload(ctx, layout.blobs, name, content); err != nil {
 				return hint.Wrap(fmt.Errorf("storing %s: %w", name, err), "if the object store %s is full, raise its max_bytes", blobBucket)
 			}
 			return nil
@@ -46,6 +49,32 @@ func (l *link) share(ctx context.Context, name string, open func(context.Context
 	})
 	return err
 }
+
+// upload stores an object in chunks that fit a message. It gives up once it has
+// stalled, since a leader that is lost acknowledges none of those it was sent.
+func (l *link) upload(ctx context.Context, blobs jetstream.ObjectStore, name string, content io.Reader) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stalled := time.AfterFunc(stallTime, cancel)
+	defer stalled.Stop()
+	meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(min(maxChunk, l.room()))}}
+	_, err := blobs.Put(ctx, meta, watched{content, stalled})
+	return err
+}
+
+// watched is a reader that winds a timer back whenever it is read.
+type watched struct {
+	io.Reader
+	stalled *time.Timer
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	w.stalled.Reset(stallTime)
+	return w.Reader.Read(p)
+}
+
+// room returns the most bytes that the body of a message may have.
+func (l *link) room() int64 { return max(l.conn.MaxPayload()-headerRoom, 1) }
 
 // describe finds a whole object. An upload that fails, as in a full store, can
 // leave a description without its chunks, which a reader would wait for.
@@ -56,7 +85,7 @@ func (l *link) describe(ctx context.Context, layout *layout, name string) (*jets
 	if err != nil {
 		return nil, err
 	}
-	stream, err := l.js.Stream(ctx, "OBJ_"+blobBucket)
+	stream, err := l.js.Stream(ctx, blobStream)
 	if err != nil {
 		return nil, err
 	}
@@ -81,31 +110,30 @@ func (d download) Close() error {
 
 // open starts to read an object. The client ends a stalled read only at its
 // deadline, so that allows for a slow network and no more.
-func (l *link) open(ctx context.Context, name string) (io.ReadCloser, error) {
+func (l *link) open(ctx context.Context, name string) (content io.ReadCloser, err error) {
 	const slowest = 1 << 20 // bytes a second
-	var blobs jetstream.ObjectStore
-	var info *jetstream.ObjectInfo
-	err := l.within(ctx, requestTime, func(ctx context.Context, layout *layout) (err error) {
-		blobs = layout.blobs
-		info, err = l.describe(ctx, layout, name)
-		return err
+	err = l.within(ctx, requestTime, func(starting context.Context, layout *layout) error {
+		info, err := l.describe(starting, layout, name)
+		if err != nil {
+			return err
+		}
+		reading, cancel := context.WithTimeout(ctx, stallTime+time.Duration(min(info.Size, 1<<40)/slowest)*time.Second)
+		defer context.AfterFunc(starting, cancel)() // only the start is held to the time of a request
+		object, err := layout.blobs.Get(reading, name)
+		if err != nil {
+			cancel()
+			return err
+		}
+		content = download{object, cancel}
+		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, 3*requestTime+time.Duration(min(info.Size, 1<<40)/slowest)*time.Second)
-	content, err := blobs.Get(ctx, name)
-	if err != nil {
-		cancel()
-		return nil, err
-	}
-	return download{content, cancel}, nil
+	return content, err
 }
 
 // store returns once the server has stored a message, and says whether this is
 // the first with its subject. Storing one twice is therefore harmless.
 func (l *link) store(ctx context.Context, msg *nats.Msg) (first bool, err error) {
-	if body := msg.Data; int64(len(body)) > l.conn.MaxPayload()-headerRoom {
+	if body := msg.Data; int64(len(body)) > l.room() {
 		name := msg.Subject + "." + string(record.Sum(body))
 		if err := l.share(ctx, name, func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }); err != nil {
 			return false, err

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -34,8 +36,8 @@ const (
 	// fetchTime is how long a request for jobs stays open, and so how long an
 	// idle worker takes to stop.
 	fetchTime = time.Second
-	// outageTime is how long a worker holds on to a job without its server.
-	outageTime = time.Minute
+	// defaultKept is as much as the server's store of blobs holds.
+	defaultKept = maxBlobBytes
 )
 
 // Tally counts the jobs to which a worker has replied.
@@ -61,8 +63,8 @@ type worker struct {
 // Work takes jobs from the queue, and does those that are within an allowance,
 // in h's folders and under its project. Once ctx ends it finishes those under way, and returns.
 //
-// The host's artifacts folder keeps the blobs that it is sent, and of its runs
-// only those that may have reached outside.
+// The host's artifacts folder keeps the blobs that it is sent, up to
+// [Allowance.Kept], and of its runs only those that may have reached outside.
 func Work(ctx context.Context, h *host.Host, allowance Allowance, options Options) (Tally, error) {
 	do, runtime, err := allowance.worker(h.Options())
 	if err != nil {
@@ -93,7 +95,9 @@ func (a Allowance) worker(options host.Options) (_ remote.Delegate, _ *execute.R
 	if err != nil {
 		return nil, nil, err
 	}
-	do, err := remote.NewWorker(runtime, gate.admit)
+	// After an upgrade, the folder may have the only copy of a module that a lock pins.
+	runtime.Store.Spare(slices.Concat(project.PinnedNear(options.ProjectDir), project.PinnedNear(options.ArtifactsDir)))
+	do, err := remote.NewWorker(runtime, gate.admit, cmp.Or(a.Kept, defaultKept))
 	return do, runtime, err
 }
 
@@ -265,12 +269,20 @@ func (w *worker) try(ctx context.Context, msg jetstream.Msg, key string, deliver
 		return nil, true, hint.Wrap(fmt.Errorf("%d deliveries of the job ended with no reply", maxDeliveries),
 			"see the workers' logs: the job may be killing them, for instance by its use of memory")
 	}
-	order, err := w.body(ctx, msg.Headers(), msg.Data())
+	var order []byte
+	err = w.persist(ctx, func() (err error) {
+		order, err = w.body(ctx, msg.Headers(), msg.Data())
+		return err
+	})
 	if err == nil {
 		reply, err = w.do(ctx, remote.Job{
 			Order: order,
-			Open: func(ctx context.Context, digest record.Digest) (io.ReadCloser, error) {
-				return w.open(ctx, string(digest))
+			Open: func(ctx context.Context, digest record.Digest) (content io.ReadCloser, err error) {
+				err = w.persist(ctx, func() (err error) {
+					content, err = w.open(ctx, string(digest))
+					return err
+				})
+				return content, err
 			},
 			Begin: func(ctx context.Context) (err error) {
 				final, err = w.begin(ctx, key)
@@ -325,22 +337,9 @@ func (w *worker) reply(ctx context.Context, key string, body []byte, cause error
 		_, err := w.store(ctx, msg)
 		return err
 	})
-	if err != nil && cause == nil && w.conn.IsConnected() {
+	if err != nil && cause == nil && !errors.Is(err, errOutage) {
 		// There may be room for a few words where there is none for a run.
 		err = errors.Join(err, w.reply(ctx, key, nil, fmt.Errorf("the reply cannot be stored: %w", err)))
 	}
 	return err
-}
-
-// persist tries an exchange through an outage, and a few times otherwise.
-func (w *worker) persist(ctx context.Context, exchange func() error) error {
-	for start, errs := time.Now(), 0; ; {
-		err := exchange()
-		if w.conn.IsConnected() {
-			errs++
-		}
-		if err == nil || errs == maxErrors || time.Since(start) > outageTime || w.conn.IsClosed() || !sleep(ctx, pause) {
-			return err
-		}
-	}
 }

@@ -3,6 +3,7 @@ package blob
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,9 +20,24 @@ import (
 const (
 	pinsFile  = "pins"
 	sweepLock = "sweep.lock"
+	// unpinned, before a digest, takes it off the list.
+	unpinned = "-"
 )
 
-func (s *Store) pin(digest record.Digest) error {
+func (s *Store) pin(digest record.Digest) error { return s.addToPins(string(digest)) }
+
+// Unpin lets a sweep have a blob, until this store puts or opens it again.
+func (s *Store) Unpin(digest record.Digest) error {
+	return s.with(digest, func(e *entry) error {
+		if e.checked != nil {
+			e.checked.release()
+		}
+		e.checked = nil
+		return s.addToPins(unpinned + string(digest))
+	})
+}
+
+func (s *Store) addToPins(line string) error {
 	dir, err := s.work.Dir()
 	if err != nil {
 		return err
@@ -32,7 +48,7 @@ func (s *Store) pin(digest record.Digest) error {
 			return err
 		}
 		// The separator comes first, so that a torn write spoils no later one.
-		_, err = pins.WriteString("\n" + string(digest))
+		_, err = pins.WriteString("\n" + line)
 		return errors.Join(err, pins.Close())
 	})
 }
@@ -49,9 +65,15 @@ func (s *Store) pinned(preview bool) (map[record.Digest]bool, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		for digest := range strings.FieldsSeq(string(text)) {
-			pinned[record.Digest(digest)] = true
+		own := map[record.Digest]bool{}
+		for line := range strings.FieldsSeq(string(text)) {
+			if digest, dropped := strings.CutPrefix(line, unpinned); dropped {
+				delete(own, record.Digest(digest))
+			} else {
+				own[record.Digest(digest)] = true
+			}
 		}
+		maps.Copy(pinned, own)
 	}
 	return pinned, nil
 }
@@ -107,6 +129,18 @@ func (s *Store) free(digest record.Digest, preview bool, swept *Swept) error {
 		swept.Freed, swept.Bytes = append(swept.Freed, digest), swept.Bytes+info.Size()
 	}
 	return err
+}
+
+// Files describes the file of each blob, which it does not read.
+func (s *Store) Files() (map[record.Digest]fs.FileInfo, error) {
+	digests, err := List(s.path(""))
+	files := make(map[record.Digest]fs.FileInfo, len(digests))
+	for _, digest := range digests {
+		if info, err := os.Lstat(s.path(digest)); err == nil { // or it has just been swept
+			files[digest] = info
+		}
+	}
+	return files, err
 }
 
 // List returns, in order, the digests that name entries of a folder.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/internal/rules"
-	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/internal/verify"
 	"github.com/spanseal/spanseal/host/record"
 )
@@ -26,14 +24,17 @@ func refused(err error) error { return fmt.Errorf("%w: %w", ErrRefused, err) }
 type Gate func(descriptor record.Descriptor, replay bool) (execute.World, error)
 
 // NewWorker returns a delegate that does in a runtime the jobs that pass a gate.
-func NewWorker(runtime *execute.Runtime, gate Gate) (Delegate, error) {
-	w := &worker{Runtime: runtime, gate: gate, admitted: memo.New[admission, execute.Ready](64)}
-	return w.do, runtime.Store.Create()
+// It keeps about so many bytes of the blobs that they bring.
+func NewWorker(runtime *execute.Runtime, gate Gate, maxKept uint64) (Delegate, error) {
+	stock, err := openStock(runtime.Store, maxKept)
+	w := &worker{Runtime: runtime, gate: gate, stock: stock, admitted: memo.New[admission, execute.Ready](64)}
+	return w.do, err
 }
 
 type worker struct {
 	*execute.Runtime
-	gate Gate
+	gate  Gate
+	stock *stock
 	// admitted holds runs that lack only a spec, a preset, a seed and a time.
 	admitted *memo.Memo[admission, execute.Ready]
 }
@@ -48,8 +49,17 @@ func (w *worker) do(ctx context.Context, sent Job) (reply []byte, err error) {
 	if err := record.Unmarshal(sent.Order, &o); err != nil {
 		return nil, refused(fmt.Errorf("the job cannot be read: %w", err))
 	}
-	ready, err := w.admitted.Get(ctx, admission{string(o.Descriptor), o.Replay != nil}, func() (execute.Ready, error) { return w.admit(ctx, sent, o) })
+	blobs := &loan{stock: w.stock, job: sent}
+	defer blobs.end()
+	ready, err := w.admitted.Get(ctx, admission{string(o.Descriptor), o.Replay != nil}, func() (execute.Ready, error) { return w.admit(ctx, blobs, o) })
 	if err != nil {
+		return nil, err
+	}
+	// Since the descriptor was admitted, a blob may have been freed or damaged.
+	if err := borrow(ctx, blobs, o, ready); err != nil {
+		return nil, err
+	}
+	if err := blobs.trim(ctx); err != nil {
 		return nil, err
 	}
 	if err := o.Format.Check(); err != nil {
@@ -64,77 +74,38 @@ func (w *worker) do(ctx context.Context, sent Job) (reply []byte, err error) {
 	ready.Format, ready.Preset, ready.Seed, ready.Time = o.Format, o.Preset, o.Seed, time.Duration(o.Nanoseconds)
 	ready.Asking = o.Asking
 	if o.Replay != nil {
-		reply, err = w.replay(ctx, sent, o, ready)
-	} else {
-		reply, err = w.run(ctx, sent, o, ready)
+		return w.replay(ctx, blobs, o, ready)
 	}
-	if err != nil && !errors.Is(err, ErrRefused) {
-		// A blob may have been lost or damaged since it was fetched.
-		w.admitted.Clear()
-	}
-	return reply, err
+	return w.run(ctx, sent, o, ready)
 }
 
-// admit holds a descriptor to the gate, and only then fetches its blobs.
-func (w *worker) admit(ctx context.Context, sent Job, o order) (ready execute.Ready, err error) {
+// admit holds a descriptor to the gate, and only then fetches the blobs that it names.
+func (w *worker) admit(ctx context.Context, blobs *loan, o order) (ready execute.Ready, err error) {
 	if err := record.Unmarshal(o.Descriptor, &ready.Descriptor); err != nil {
 		return ready, refused(fmt.Errorf("the job's descriptor cannot be read: %w", err))
 	}
 	if ready.World, err = w.gate(ready.Descriptor, o.Replay != nil); err != nil {
 		return ready, refused(err)
 	}
-	for _, input := range o.Inputs {
-		if _, err := w.Store.Blobs().Put(input); err != nil {
-			return ready, err
-		}
-	}
-	if err := w.fetch(ctx, sent, append(ready.Descriptor.Blobs(), ready.Descriptor.Corpus)); err != nil {
+	if err := borrow(ctx, blobs, o, ready); err != nil {
 		return ready, err
 	}
 	if ready.Materials, err = rules.OpenMaterials(ready.Descriptor, w.Store.Blobs()); err != nil {
 		return ready, refused(err)
 	}
+	return ready, nil
+}
+
+// borrow takes the blobs of a descriptor, and those of its corpus if that is open.
+func borrow(ctx context.Context, blobs *loan, o order, ready execute.Ready) error {
+	if err := blobs.put(o.Inputs); err != nil {
+		return err
+	}
+	digests := append(ready.Descriptor.Blobs(), ready.Descriptor.Corpus)
 	if ready.Materials.Corpus != nil {
-		err = w.fetch(ctx, sent, ready.Materials.Corpus.Blobs())
+		digests = append(digests, ready.Materials.Corpus.Blobs()...)
 	}
-	return ready, err
-}
-
-// fetch brings into the store those blobs that it lacks.
-func (w *worker) fetch(ctx context.Context, sent Job, digests []record.Digest) error {
-	for _, digest := range digests {
-		if digest == "" || w.Store.Blobs().Has(digest) {
-			continue
-		}
-		if !digest.Valid() {
-			return refused(fmt.Errorf("%.80q is not a digest", digest))
-		}
-		if err := w.receive(ctx, sent, digest); err != nil {
-			return fmt.Errorf("fetching blob %s: %w", digest, err)
-		}
-	}
-	return nil
-}
-
-func (w *worker) receive(ctx context.Context, sent Job, digest record.Digest) error {
-	content, err := sent.Open(ctx, digest)
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	writer, err := w.Store.Blobs().Create()
-	if err != nil {
-		return err
-	}
-	defer writer.Close()
-	if _, err := io.Copy(writer, io.LimitReader(content, store.MaxFileSize)); err != nil {
-		return err
-	}
-	arrived, err := writer.Commit()
-	if err == nil && arrived != digest {
-		err = blob.ErrDamaged
-	}
-	return err
+	return blobs.fetch(ctx, digests)
 }
 
 // run leaves verifying and sealing to the submitter, who must do both anyway.
@@ -174,12 +145,12 @@ func (w *worker) run(ctx context.Context, sent Job, o order, ready execute.Ready
 	return json.Marshal(packed)
 }
 
-func (w *worker) replay(ctx context.Context, sent Job, o order, ready execute.Ready) ([]byte, error) {
+func (w *worker) replay(ctx context.Context, blobs *loan, o order, ready execute.Ready) ([]byte, error) {
 	run, own, err := o.Replay.unwrap(o, ready.Descriptor)
 	if err != nil {
 		return nil, refused(err)
 	}
-	if err := w.fetch(ctx, sent, provenances(run)); err != nil {
+	if err := blobs.fetch(ctx, provenances(run)); err != nil {
 		return nil, err
 	}
 	ready.Materials.Blobs = blob.Chain(blob.FromMap(own), ready.Materials.Blobs)

@@ -29,6 +29,16 @@ func (s *Store) Prune(ctx context.Context, preview bool) (Pruned, error) {
 	return pruned, failed("pruning", err)
 }
 
+// Free is [Store.Prune] for these blobs alone.
+func (s *Store) Free(ctx context.Context, digests []record.Digest) error {
+	digests = slices.Sorted(slices.Values(digests))
+	_, _, err := s.sweep(ctx, false, nil, func(digest record.Digest) bool {
+		_, wanted := slices.BinarySearch(digests, digest)
+		return wanted
+	})
+	return failed("freeing blobs", err)
+}
+
 // Spare makes pruning keep these blobs too. Call it before the store is used.
 func (s *Store) Spare(digests []record.Digest) { s.spared = digests }
 

@@ -3,8 +3,11 @@ package testkit
 import (
 	"bufio"
 	"io"
+	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -17,14 +20,53 @@ type NATS struct {
 
 	t            testing.TB
 	binary, port string
+	flags        []string
 	command      *exec.Cmd
 }
 
 // StartNATS builds the nats-server that go.mod pins, and starts it.
 func StartNATS(t testing.TB) *NATS {
 	t.Helper()
-	n := &NATS{t: t, Dir: t.TempDir(), binary: filepath.Join(t.TempDir(), "nats-server.exe"), port: "-1"}
-	run(t, exec.Command("go", "build", "-C", ModuleDir(t, "github.com/spanseal/spanseal"), "-o", n.binary, "github.com/nats-io/nats-server/v2"))
+	return startNATS(t, buildNATS(t))
+}
+
+// StartNATSCluster starts three nodes that take messages of up to 64 kB. Node i is
+// called "node-i". They may still be choosing a leader.
+func StartNATSCluster(t testing.TB) (nodes []*NATS) {
+	t.Helper()
+	binary, config := buildNATS(t), filepath.Join(t.TempDir(), "nats.conf")
+	if err := os.WriteFile(config, []byte("max_payload: 64KB"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	routes := freeURLs(t, 3)
+	for i, route := range routes {
+		nodes = append(nodes, startNATS(t, binary, "--config", config, "--name", "node-"+strconv.Itoa(i),
+			"--cluster_name", "fleet", "--cluster", route, "--routes", strings.Join(routes, ",")))
+	}
+	return nodes
+}
+
+// freeURLs finds ports for nodes that must know each other's before they start.
+func freeURLs(t testing.TB, n int) (urls []string) {
+	for range n {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer listener.Close()
+		urls = append(urls, "nats://"+listener.Addr().String())
+	}
+	return urls
+}
+
+func buildNATS(t testing.TB) string {
+	binary := filepath.Join(t.TempDir(), "nats-server.exe")
+	run(t, exec.Command("go", "build", "-C", ModuleDir(t, "github.com/spanseal/spanseal"), "-o", binary, "github.com/nats-io/nats-server/v2"))
+	return binary
+}
+
+func startNATS(t testing.TB, binary string, flags ...string) *NATS {
+	n := &NATS{t: t, Dir: t.TempDir(), binary: binary, port: "-1", flags: flags}
 	n.Start()
 	t.Cleanup(n.Kill)
 	return n
@@ -33,7 +75,7 @@ func StartNATS(t testing.TB) *NATS {
 // Start starts the server again, on its port and its streams.
 func (n *NATS) Start() {
 	n.t.Helper()
-	n.command = exec.Command(n.binary, "--jetstream", "--store_dir", n.Dir, "--addr", "127.0.0.1", "--port", n.port)
+	n.command = exec.Command(n.binary, append(n.flags, "--jetstream", "--store_dir", n.Dir, "--addr", "127.0.0.1", "--port", n.port)...)
 	log, err := n.command.StderrPipe()
 	if err == nil {
 		err = n.command.Start()
