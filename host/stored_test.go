@@ -86,7 +86,7 @@ func TestRunsReplayOnArm64(t *testing.T) {
 	}
 	cache := t.TempDir()
 	replay := exec.Command(qemu, binary, "replay", storedExport, freshLexicalRun(t), callPlugin(encoderDesk(t), "encoder").RunDir)
-	replay.Env = append(os.Environ(), "SPANSEAL_CACHE="+cache)
+	replay.Env = append(os.Environ(), "SPANSEAL_CACHE="+cache, "SPANSEAL_COMPILE=unbounded") // an emulated program cannot start itself
 	if out, err := replay.CombinedOutput(); err != nil || !strings.Contains(string(out), "3 runs: 3 passed") {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -42,7 +42,7 @@ func TestPackRefusesWhatNoHostCouldLoad(t *testing.T) {
 		"missing export": {good, `"name": "walk"`, `"walk", which the module does not export`, `exports "run"`},
 		"unknown import": {exporting(zero, true), `"name": "run"`, `"clock" from "env"`, "remove the import"},
 		"feature":        {exporting(tailCall, false), `"name": "run"`, "tail call", "hint: build"},
-		"ill typed":      {exporting(float, false), `"name": "run"`, "not valid WebAssembly", "build it again"},
+		"ill typed":      {exporting(float, false), `"name": "run"`, "invalid module", "build the module again"},
 		"no module":      {"MZ", `"name": "run"`, "not a WebAssembly module", "compiled .wasm"},
 		"unknown key":    {good, `"name": "run", "inptu": {}`, "plugin.json:2: functions.0.inptu", `"input"`},
 		"trailing comma": {good, `"name": "run",`, "plugin.json:2: not JSON", "not after the last"},

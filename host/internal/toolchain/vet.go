@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tetratelabs/wazero"
-
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/plugin"
-	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
+	"github.com/spanseal/spanseal/host/internal/vm/compiler"
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 	"github.com/spanseal/spanseal/host/sandbox"
 )
@@ -71,15 +69,8 @@ func BeyondExtism(module []byte) (names []string, err error) {
 
 var errNothingToCall = errors.New("the module exports no function that can be called")
 
-// vetCode has the rewriter find what is unsupported, and the engine what is ill typed.
+// vetCode finds what is unsupported or ill typed, and makes no machine code.
 func vetCode(ctx context.Context, module []byte) error {
-	if _, err := rewrite.Rewrite(module); err != nil {
-		return err
-	}
-	engine := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigInterpreter().WithDebugInfoEnabled(false))
-	defer engine.Close(ctx)
-	if _, err := engine.CompileModule(ctx, module); err != nil {
-		return hint.Wrap(fmt.Errorf("the module is not valid WebAssembly: %w", err), "build it again from its source")
-	}
-	return nil
+	_, err := compiler.Compile(ctx, compiler.Job{Sources: []compiler.Source{{Binary: module}}, Interpreter: true})
+	return err
 }

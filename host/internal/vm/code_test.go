@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -8,6 +9,9 @@ import (
 	"testing"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/vm/compiler"
+	"github.com/spanseal/spanseal/host/internal/vm/compiler/compilertest"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
@@ -82,8 +86,41 @@ func TestUnwritableCache(t *testing.T) {
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	pool, _ := loadCached(t, file, fixture(t, "counter"))
-	wantOutput(t, invoke(t, pool, Call{Function: "count"}), "\x01\x01\x01")
+	for _, temporary := range []string{t.TempDir(), file} {
+		t.Setenv("TMPDIR", temporary)
+		pool, _ := loadCached(t, file, fixture(t, "counter"))
+		wantOutput(t, invoke(t, pool, Call{Function: "count"}), "\x01\x01\x01")
+		left, _ := os.ReadDir(temporary)
+		wantEqual(t, "temporary files left", len(left), 0)
+	}
+}
+
+func TestARefusalLeavesNothingAndIsRemembered(t *testing.T) {
+	dir, attempts := t.TempDir(), 0
+	engine := start(t, Options{CacheDir: dir, OnCompile: func() func() { return func() { attempts++ } }})
+	for range 2 {
+		_, err := engine.Load(t.Context(), pluginOf(compilertest.WideCalls(24, 30)))
+		wantEqual(t, "refused", errors.Is(err, compiler.ErrTooComplex), true)
+	}
+	left, _ := os.ReadDir(dir)
+	wantEqual(t, "attempts, and files left", [2]int{attempts, len(left)}, [2]int{1, 0})
+}
+
+func TestModulesThatDifferOnlyInTheirBodiesKeepTheirOwnCode(t *testing.T) {
+	returning := func(status string) Code {
+		return Code{Bytes: []byte(wasm.Header + "\x01\x05\x01\x60\x00\x01\x7f" + "\x03\x02\x01\x00" + "\x07\x05\x01\x01f\x00\x00" +
+			"\x0a\x06\x01\x04\x00\x41" + status + "\x0b")}
+	}
+	plugin := Plugin{Module: returning("\x00"), Links: []Link{{"twin", returning("\x07")}}, Limits: DefaultLimits()}
+	pool, _ := loadCached(t, t.TempDir(), plugin)
+	in, err := newInstance(pool)
+	wantEqual(t, "error", err, nil)
+	defer in.close()
+	in.begin(t.Context(), &hostState{}, Call{Fuel: 100})
+	for i, want := range []uint64{7, 0} {
+		got, _ := in.modules[1+i].ExportedFunction("f").Call(in.ctx)
+		wantEqual(t, "status", got, []uint64{want})
+	}
 }
 
 func TestHostsShareACache(t *testing.T) {

@@ -9,7 +9,10 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/spanseal/spanseal/host/internal/memo"
+	"github.com/spanseal/spanseal/host/internal/vm/compiler"
 )
 
 // Options configure an [Engine]. None of them changes a result.
@@ -50,12 +53,18 @@ type Engine struct {
 	closed   bool
 	pools    map[*Pool]struct{}
 	compiled map[string]*sharedCode
+	// refused has why some code was too costly, so that finding out is paid for once.
+	refused *lru.Cache[string, error]
 }
+
+const maxRefused = 256
 
 // NewEngine returns an engine. It does no work until the first Load.
 func NewEngine(options Options) *Engine {
 	options.backstop = cmp.Or(options.backstop, defaultBackstop)
+	refused, _ := lru.New[string, error](maxRefused) // the size is positive
 	return &Engine{
+		refused:  refused,
 		options:  options,
 		capacity: newCapacity(options.MaxInstances, options.MaxMemory),
 		pools:    map[*Pool]struct{}{},
@@ -131,7 +140,16 @@ func (e *Engine) share(ctx context.Context, options Options, modules []module) (
 	shared.users++
 	e.mu.Unlock()
 
-	compiled, err := shared.cell.Get(ctx, func() (*code, error) { return loadCode(ctx, options, key, modules) })
+	compiled, err := shared.cell.Get(ctx, func() (*code, error) {
+		if err, found := e.refused.Get(key); found {
+			return nil, err
+		}
+		c, err := loadCode(ctx, options, key, modules)
+		if errors.Is(err, compiler.ErrTooComplex) {
+			e.refused.Add(key, err)
+		}
+		return c, err
+	})
 	if err != nil {
 		e.unshare(shared)
 		return nil, nil, err

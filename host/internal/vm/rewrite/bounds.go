@@ -222,3 +222,21 @@ func (s *boundsSharer) add(op wasm.Opcode, arg int64) *boundsSharer {
 	s.out = append(s.out, wasm.Instruction{Op: op, Arg: uint32(arg)})
 	return s
 }
+
+// stackChange is what an instruction adds to the operand stack, but for the
+// values in a signature. Most vector instructions count as taking one operand.
+func stackChange(op wasm.Opcode) int {
+	switch {
+	case op == wasm.LocalGet, op == wasm.GlobalGet, op == wasm.MemorySize, op == wasm.TableSize,
+		op.IsConst(), op == wasm.V128Const, op == wasm.RefNull, op == wasm.RefFunc:
+		return 1
+	case op == wasm.LocalSet, op == wasm.GlobalSet, op == wasm.Drop, op == wasm.If, op == wasm.BrIf, op == wasm.CallIndirect,
+		op.IsComparison(), op.IsIntegerArithmetic(), op.IsFloatArithmetic():
+		return -1
+	case op.IsStore(), op == wasm.V128Store, op == wasm.Select, op == wasm.SelectTyped:
+		return -2
+	case op == wasm.MemoryCopy, op == wasm.MemoryFill:
+		return -3
+	}
+	return 0
+}

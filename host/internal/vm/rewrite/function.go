@@ -19,7 +19,6 @@ type functionWriter struct {
 	added    [8]byte // for encodeAdded
 	bounds   boundsSharer
 	nans     nanFinder
-	effort   estimator
 	labels   []label
 	depth    uint32 // of the labels open in the output
 
@@ -70,9 +69,6 @@ func (w *functionWriter) function(index int) error {
 	if d := findDispatch(&w.code); d != nil {
 		w.threaded, labels = d.thread(w.threaded[:0], &w.code)
 		code = w.threaded
-	}
-	if err := w.effort.admit(index, &w.code, code, int(labels)); err != nil {
-		return err
 	}
 	if w.marks == nil { // a shared check would hide which access trapped
 		var bases int

@@ -16,8 +16,6 @@ type layout struct {
 	counter       uint32 // global
 	refill, topUp uint32 // functions
 
-	mutableGlobals int
-
 	addedTypes []wasm.Signature  // those of refill and topUp, then resultType's
 	resultType map[uint32]uint32 // for a type with several results, one that has only those
 
@@ -39,11 +37,6 @@ func newLayout(m *wasm.Module) *layout {
 		topUp:      uint32(len(m.Functions) + 1),
 		addedTypes: []wasm.Signature{{}, {Params: i64, Results: i64}},
 		resultType: map[uint32]uint32{},
-	}
-	for _, global := range m.Globals {
-		if global.Mutable {
-			l.mutableGlobals++
-		}
 	}
 	for index, signature := range m.Types {
 		if len(signature.Results) > 1 {

@@ -102,7 +102,7 @@ func (l *layout) code() (parts [][]byte, found findings, err error) {
 	var group sync.WaitGroup
 	for i, share := range shares {
 		group.Go(func() {
-			writers[i] = functionWriter{layout: l, effort: estimator{layout: l}, section: make([]byte, 0, share.size*7/4)}
+			writers[i] = functionWriter{layout: l, section: make([]byte, 0, share.size*7/4)}
 			for body := share.first; body < share.end && errs[i] == nil; body++ {
 				errs[i] = writers[i].function(body)
 			}
@@ -111,7 +111,6 @@ func (l *layout) code() (parts [][]byte, found findings, err error) {
 	group.Wait()
 
 	parts = [][]byte{binary.AppendUvarint(nil, uint64(len(l.Bodies)+1))}
-	var effort int64
 	for i := range writers {
 		if errs[i] != nil {
 			return nil, found, errs[i]
@@ -120,10 +119,6 @@ func (l *layout) code() (parts [][]byte, found findings, err error) {
 		found.changesTables = found.changesTables || writers[i].changesTables
 		found.grown |= writers[i].grown
 		found.referenced = append(found.referenced, writers[i].referenced...)
-		effort += writers[i].effort.total
-	}
-	if err := checkTotal(effort); err != nil {
-		return nil, found, err
 	}
 	if len(found.referenced) > 0 && l.references == nil {
 		// Few modules use ref.func, so only those pay for a second pass.
