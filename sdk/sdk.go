@@ -4,8 +4,9 @@ package sdk
 
 import "embed"
 
-// Kits has a folder for each language: go, rust and c.
+// Kits has a folder for each language: go, rust, c and ts.
 //
 //go:embed go/README.md go/codec go/codecgen/*.go go/guest go/guesttest go/outline go/tensor go/internal/hostcall
 //go:embed rust/README.md rust/Cargo.toml rust/src c
+//go:embed ts/README.md ts/package.json ts/src ts/build
 var Kits embed.FS

@@ -22,9 +22,9 @@ func pluginNewCommand(a *app) *cobra.Command {
 		Example: `  spanseal plugin new words
   spanseal plugin new policy --lang rust --kind check`,
 	}
-	language := cmd.Flags().String("lang", "go", "the `language`: go, rust or c")
+	language := cmd.Flags().String("lang", "go", "the `language`: go, rust, c, or ts for TypeScript and JavaScript")
 	kind := cmd.Flags().String("kind", "tool", "the `kind`: tool, retriever, reasoner or check")
-	for flag, choices := range map[string][]string{"lang": {"go", "rust", "c"}, "kind": {"tool", "retriever", "reasoner", "check"}} {
+	for flag, choices := range map[string][]string{"lang": {"go", "rust", "c", "ts"}, "kind": {"tool", "retriever", "reasoner", "check"}} {
 		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	}
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
@@ -45,7 +45,8 @@ func pluginBuildCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "build DIR", Args: needs("DIR"),
 		Short: "Compile a plugin reproducibly, and pack it as DIR/NAME.wasm",
-		Long: `Compile a plugin in Go, Rust or C, and pack it with its plugin.json as DIR/NAME.wasm.
+		Long: `Compile a plugin in Go, Rust, C or TypeScript, and pack it with its plugin.json as
+DIR/NAME.wasm.
 
 The same sources and compiler give the same digest in any folder. A module that
 no host could load is refused.`,

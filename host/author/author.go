@@ -18,17 +18,17 @@ import (
 )
 
 var (
-	languages = []string{"go", "rust", "c"}
+	languages = []string{"go", "rust", "c", "ts"}
 	kinds     = []abi.Kind{abi.KindTool, abi.KindRetriever, abi.KindReasoner, abi.KindCheck}
 )
 
-// New writes a working plugin of a kind, in "go", "rust" or "c", with its
-// description, cases and kit. The plugin is named after dir, which must be absent
+// New writes a working plugin of a kind, in "go", "rust", "c" or "ts", with
+// its description, cases and kit. The plugin is named after dir, which must be absent
 // or empty. New returns the names in that folder.
 func New(dir, language string, kind abi.Kind) ([]string, error) {
 	if !slices.Contains(languages, language) {
 		return nil, hint.Wrap(fmt.Errorf("there is no kit for the language %q", language),
-			"choose go, rust or c; for any other, use Extism's kit and spanseal plugin pack")
+			"choose go, rust, c or ts; for any other, use Extism's kit and spanseal plugin pack")
 	}
 	if !slices.Contains(kinds, kind) {
 		return nil, hint.Wrap(fmt.Errorf("there is no kind %q", kind), "choose tool, retriever, reasoner or check")

@@ -20,7 +20,7 @@ import (
 type BuildOptions struct {
 	// Portable has the kit use only Extism's imports, which rules out blobs.
 	Portable bool
-	// Debug keeps the names and lines of Rust or C in the module. Go always has them.
+	// Debug keeps the names and lines of Rust or C in the module. Go and TypeScript always have them.
 	Debug bool
 	// Output is where the module goes. The default is NAME.wasm in the plugin's folder.
 	Output string
@@ -35,7 +35,7 @@ func Build(ctx context.Context, dir string, options BuildOptions) (*Module, erro
 	}
 	compiler := toolchain.Detect(dir, toolchain.Options{Portable: options.Portable, Debug: options.Debug})
 	if compiler == nil {
-		return nil, hint.Wrap(fmt.Errorf("%s has no Cargo.toml and no .go or .c file", dir),
+		return nil, hint.Wrap(fmt.Errorf("%s has no Cargo.toml and no .go or .c file, nor the kit for TypeScript", dir),
 			"for another language, compile the module yourself, then use spanseal plugin pack")
 	}
 	code, err := compiler.Build(ctx, dir)

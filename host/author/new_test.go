@@ -80,7 +80,7 @@ func TestNewRefuses(t *testing.T) {
 	mentions(t, spanseal(t, dir, 1, "plugin", "new", "."), "not empty")
 	mentions(t, spanseal(t, dir, 1, "plugin", "new", "notes"), "notes")
 	mentions(t, spanseal(t, dir, 1, "plugin", "new", "a.b"), "a.b")
-	mentions(t, spanseal(t, dir, 1, "plugin", "new", "a", "--lang", "zig"), "hint: choose go, rust or c")
+	mentions(t, spanseal(t, dir, 1, "plugin", "new", "a", "--lang", "zig"), "hint: choose go, rust, c or ts")
 	mentions(t, spanseal(t, dir, 1, "plugin", "new", "a", "--kind", "judge"), "hint: choose tool")
 	mentions(t, spanseal(t, dir, 1, "plugin", "new", "web"), "first-party")
 	mentions(t, spanseal(t, dir, 1, "plugin", "nwe"), "unknown command")

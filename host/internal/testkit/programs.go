@@ -11,13 +11,18 @@ import (
 	"time"
 )
 
-// Compiler demands what builds plugins in "go", "rust" or "c".
+// Compiler demands what builds plugins in "go", "rust", "c" or "ts".
 func Compiler(t testing.TB, language string) {
 	t.Helper()
 	switch language {
 	case "c":
 		Tool(t, "clang")
 		Tool(t, "wasm-ld")
+	case "ts":
+		Tool(t, "node")
+		if exec.Command(Tool(t, "npm"), "cache", "add", "--prefer-offline", "--fetch-retries=0", "quickjs-wasi").Run() != nil {
+			missing(t, "npm's registry")
+		}
 	case "rust":
 		Tool(t, "cargo")
 		libraries := run(t, exec.Command(Tool(t, "rustc"), "--print=target-libdir", "--target=wasm32-unknown-unknown"))

@@ -29,9 +29,11 @@ type Options struct {
 }
 
 // Detect returns the compiler for the sources in dir, or nil if it has none in
-// Go, Rust or C.
+// Go, Rust, C or TypeScript.
 func Detect(dir string, options Options) Compiler {
 	switch {
+	case hasTSKit(dir):
+		return tsCompiler(options)
 	case slices.Contains(filesIn(dir, ".toml"), "Cargo.toml"):
 		return rustCompiler(options)
 	case filesIn(dir, ".go") != nil && options.Portable:

@@ -76,7 +76,8 @@ func (e *Engine) Trace(ctx context.Context, plugin Plugin, again Retrace) (*Trac
 		pool.tracer = &tracer{tables: tables, patience: patience}
 		return pool.trace(ctx, again)
 	}
-	if again.Result.Fuel < worthCompiling && !e.options.Interpreter {
+	// A script's libraries may take more than that to start, and its engine compiles soon.
+	if again.Result.Fuel < worthCompiling && !e.options.Interpreter && !tables[len(tables)-1].HasScript() {
 		trace, err := attempt(Options{Interpreter: true}, worthCompiling/interpretedSlice)
 		if !errors.Is(err, errImpatient) {
 			return trace, err
@@ -141,8 +142,10 @@ func sameEnding(got, recorded abi.Result) bool {
 
 func (t *tracer) finish(c *call, result abi.Result) *Trace {
 	trace := &Trace{PeakMemory: c.peak}
-	switch {
+	switch uncaught := t.uncaught(); {
 	case result.Fault == nil:
+	case uncaught != nil:
+		trace.Stack = uncaught
 	case result.Fault.Code == abi.PluginError && t.reported != nil:
 		trace.Stack = symbols.AtFault(framesOf(t.reported))
 	case !c.returned || result.Fault.Code == abi.OutOfFuel:
@@ -162,7 +165,8 @@ func Crashed(fault *abi.Fault) bool {
 		return false
 	}
 	if fault.Code == abi.PluginError {
-		return strings.HasPrefix(fault.Detail, "panic") || strings.HasPrefix(fault.Detail, "exit status")
+		begins := func(prefix string) bool { return strings.HasPrefix(fault.Detail, prefix) }
+		return slices.ContainsFunc([]string{"panic", "exit status", "Uncaught "}, begins)
 	}
 	return slices.Contains([]abi.Code{abi.Trap, abi.OutOfFuel, abi.OutOfMemory, abi.StackOverflow}, fault.Code)
 }

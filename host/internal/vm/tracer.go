@@ -120,6 +120,10 @@ func (t *tracer) countUpTo(spent uint64) {
 
 // stack returns where the call was at its last mark, innermost first.
 func (t *tracer) stack() (stack []*symbols.Location) {
+	main := len(t.tables) - 1
+	if running := t.tables[main].Running(t.memoryOf(main)); running != nil {
+		return running
+	}
 	var pointer uint32
 	for at := int(uint32(t.top.Get())); at > 0 && len(stack) < symbols.MaxStack; {
 		place := rewrite.Place(binary.LittleEndian.Uint64(t.slots[at:]))
@@ -135,6 +139,12 @@ func (t *tracer) stack() (stack []*symbols.Location) {
 		at -= place.Weight() * slotSize
 	}
 	return stack
+}
+
+// uncaught returns the stack of the error with which a script failed, if any.
+func (t *tracer) uncaught() []Frame {
+	main := len(t.tables) - 1
+	return t.tables[main].Uncaught(t.memoryOf(main))
 }
 
 func (t *tracer) memoryOf(module int) []byte {

@@ -1,6 +1,7 @@
 // Package symbols says which function, file and line an instruction of a module
-// came from. It reads the table that Go keeps in every program, DWARF, and the name
-// section. None of these is trusted, and one that is damaged is passed over.
+// came from. It reads the table that Go keeps in every program, DWARF, the name
+// section, and the lines of a script. None of these is trusted, and one that is
+// damaged is passed over.
 package symbols
 
 import (
@@ -56,8 +57,9 @@ type Table struct {
 	module  *wasm.Module
 	names   map[uint32]string // by function
 	exports map[uint32]string
-	golang  *goTable    // or nil
-	dwarf   *dwarfTable // or nil
+	golang  *goTable     // or nil
+	dwarf   *dwarfTable  // or nil
+	script  *scriptTable // or nil
 	known   map[uint32]*Location
 }
 
@@ -73,7 +75,7 @@ func Read(binary []byte) (*Table, error) {
 			t.exports[export.Index] = export.Name
 		}
 	}
-	t.golang, t.dwarf = readGo(module), readDWARF(binary, module)
+	t.golang, t.dwarf, t.script = readGo(module), readDWARF(binary, module), readScript(binary)
 	return t, nil
 }
 

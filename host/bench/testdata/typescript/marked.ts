@@ -1,0 +1,3 @@
+import { marked } from "marked";
+
+export const run = (markdown: string) => marked.parse(markdown);
