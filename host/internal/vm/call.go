@@ -38,6 +38,8 @@ type call struct {
 	reply    abi.HTTPReply
 	headers  abi.JSON // of reply, once asked for
 
+	exceptions rewrite.Exceptions
+
 	logs    logBook
 	stdout  []byte // of a command
 	effects []abi.Effect

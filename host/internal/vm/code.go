@@ -186,6 +186,9 @@ func openCode(ctx context.Context, options Options, dir string, modules []module
 	if err := defineHostModules(ctx, c.runtime.Runtime, modules); err != nil {
 		return nil, err
 	}
+	if err := c.defineExceptions(ctx); err != nil {
+		return nil, err
+	}
 	if c.kernel, err = c.runtime.CompileModule(ctx, kernel.Module); err != nil {
 		return nil, fmt.Errorf("compile the kernel: %w", err)
 	}

@@ -153,7 +153,7 @@ func (in *instance) initialise(ctx context.Context, main bool) (hostState, abi.R
 		for _, step := range steps {
 			if err == nil {
 				// hs_init takes argc and argv, both null.
-				err = in.modules[1+i].ExportedFunction(step).CallWithStack(in.ctx, make([]uint64, 2))
+				err = in.enter(in.modules[1+i].ExportedFunction(step), make([]uint64, 2))
 			}
 		}
 	}
@@ -161,7 +161,7 @@ func (in *instance) initialise(ctx context.Context, main bool) (hostState, abi.R
 		c.fault = c.exitFault()
 	}
 	fault, err := c.verdict(err)
-	return hostState{in.system.Save(), c.vars, c.memory}, abi.Result{Fault: fault, Logs: c.logs.finish()}, err
+	return hostState{in.system.Save(), c.vars, c.exceptions.Kept, c.memory}, abi.Result{Fault: fault, Logs: c.logs.finish()}, err
 }
 
 // begin readies the host's side for a call.
@@ -171,6 +171,7 @@ func (in *instance) begin(ctx context.Context, state *hostState, request Call) *
 	*c = call{
 		Call: request, ctx: ctx, instance: in, limits: limits,
 		vars: state.vars, memory: state.memory, peak: state.memory, logs: logBook{room: limits.Logs},
+		exceptions: rewrite.Exceptions{Kept: state.exceptions},
 	}
 	var stdin []byte
 	if request.Function == CommandFunction {
@@ -197,7 +198,7 @@ func (in *instance) run(ctx context.Context, state *hostState, request Call) (ab
 		err = in.kernel.SetInput(in.ctx, request.Input)
 	}
 	if err == nil {
-		err = entry.CallWithStack(in.ctx, c.stack[:])
+		err = in.enter(entry, c.stack[:])
 		if err == nil {
 			c.status, c.returned = uint32(c.stack[0]), true
 		}

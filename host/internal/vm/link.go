@@ -21,6 +21,8 @@ func checkImport(wanted wasm.Import, links []string) error {
 	offered, isHost := hostInterface()[wanted.Module]
 	signature, found := offered[wanted.Name]
 	switch {
+	case wanted.Kind == wasm.KindTag && !isHost && slices.Contains(links, wanted.Module):
+		return nil
 	case wanted.Kind != wasm.KindFunction:
 		return refuse("but only functions can be imported", "build it so that it defines its own %s", wanted.Kind)
 	case found && signature == spell(wanted.Signature), !isHost && slices.Contains(links, wanted.Module):

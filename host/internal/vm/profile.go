@@ -7,9 +7,10 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
-// A profile is a version of all that a plugin can observe: the cost table, the
-// kernel, the virtual WASI and the imports. The second only adds
-// [abi.TensorModule], so a module behaves alike under each that it can run in.
+// A profile is a version of all that a plugin can observe: the instructions and
+// their costs, the kernel, the virtual WASI and the imports. The second only adds
+// to the first, so a module behaves alike under each that it can run in. It adds
+// [abi.TensorModule], exceptions, tail calls and extended constant expressions.
 const (
 	FirstProfile = 1
 	// Profile is the latest.
@@ -25,6 +26,13 @@ func ProfileOf(modules ...[]byte) (int, error) {
 			return 0, err
 		}
 		profile = max(profile, profileFor(decoded.Imports))
+		usage, err := wasm.Survey(module)
+		if err != nil {
+			return 0, err
+		}
+		if usage.Any() {
+			profile = max(profile, 2)
+		}
 	}
 	return profile, nil
 }

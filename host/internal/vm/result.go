@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
 )
 
 // Details of [abi.Trap] that host functions give too.
@@ -25,6 +26,9 @@ var traps = map[string]string{
 	"integer divide by zero":        "divide_by_zero",
 	"integer overflow":              "integer_overflow",
 	"invalid conversion to integer": "invalid_conversion",
+
+	rewrite.ErrUncaught.Error():      "uncaught_exception",
+	rewrite.ErrNullReference.Error(): "null_reference",
 }
 
 // maxDetail is the most bytes of a plugin's error message that are kept.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/vm/kernel"
 	"github.com/spanseal/spanseal/host/internal/vm/memory"
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
 	"github.com/spanseal/spanseal/host/internal/vm/wasi"
 )
 
@@ -12,6 +13,8 @@ import (
 type hostState struct {
 	system wasi.State
 	vars   map[string][]byte
+	// exceptions are those to which a global or a table may refer.
+	exceptions []rewrite.Exception
 	// memory is the bytes that count against the limit.
 	memory uint64
 }

@@ -19,10 +19,12 @@ import (
 	"io/fs"
 	"os"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
 // Job is the modules of one plugin.
@@ -91,8 +93,10 @@ func (job Job) run(ctx context.Context) ([]Module, error) {
 	}
 	defer r.Close()
 	modules := make([]Module, len(job.Sources))
+	unwinds := slices.ContainsFunc(job.Sources, Source.hasTags)
 	for i, source := range job.Sources {
-		if modules[i], err = r.build(ctx, source, i); err != nil {
+		options := rewrite.Options{Number: i, Traced: source.Traced, Unwinds: unwinds}
+		if modules[i], err = r.build(ctx, source, options); err != nil {
 			return nil, source.blame(err)
 		}
 	}
@@ -104,16 +108,16 @@ func (job Job) run(ctx context.Context) ([]Module, error) {
 	return modules, nil
 }
 
-// build rewrites and compiles the source with that number.
-func (r *Runtime) build(ctx context.Context, source Source, number int) (Module, error) {
-	rewritten, err := source.rewrite(number)
+// build rewrites and compiles a source.
+func (r *Runtime) build(ctx context.Context, source Source, options rewrite.Options) (Module, error) {
+	rewritten, err := options.Rewrite(source.Binary)
 	switch {
 	case err != nil:
 		return Module{}, err
 	case r.dir == "" || !r.canLoadStubs():
 		return Module{Module: *rewritten}, r.compile(ctx, rewritten.Binary)
 	}
-	rewritten.Binary, err = r.compileBehindStub(ctx, rewritten.Binary, number)
+	rewritten.Binary, err = r.compileBehindStub(ctx, rewritten.Binary, options.Number)
 	return Module{Module: *rewritten, Stub: true}, err
 }
 
@@ -133,11 +137,10 @@ func (r *Runtime) compile(ctx context.Context, binary []byte) error {
 	return hint.Wrap(fmt.Errorf("invalid module: %w", err), "build the module again")
 }
 
-func (s Source) rewrite(number int) (*rewrite.Module, error) {
-	if s.Traced {
-		return rewrite.Traced(s.Binary, number)
-	}
-	return rewrite.Rewrite(s.Binary)
+// hasTags reports whether exceptions can start in a module.
+func (s Source) hasTags() bool {
+	m, err := wasm.Interface(s.Binary)
+	return err == nil && len(m.Tags) > 0 // the rewriter reports an error
 }
 
 func (s Source) blame(err error) error {

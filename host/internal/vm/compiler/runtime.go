@@ -5,12 +5,16 @@ import (
 	"runtime"
 
 	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 )
 
 // maxWorkers bounds the functions that are compiled at once, since each worker
 // keeps the memory that its largest one took.
 const maxWorkers = 8
+
+// features are all that the rewriter leaves in a module.
+const features = api.CoreFeaturesV2 | experimental.CoreFeaturesExtendedConst
 
 // Runtime is wazero, with the machine code in one folder.
 type Runtime struct {
@@ -32,7 +36,7 @@ func NewRuntime(ctx context.Context, interpreter bool, dir string) (_ *Runtime, 
 		}
 		config = config.WithCompilationCache(r.cache)
 	}
-	r.Runtime = wazero.NewRuntimeWithConfig(ctx, config.WithDebugInfoEnabled(false))
+	r.Runtime = wazero.NewRuntimeWithConfig(ctx, config.WithCoreFeatures(features).WithDebugInfoEnabled(false))
 	return r, nil
 }
 

@@ -46,6 +46,23 @@ func (a *assembler) with(op wasm.Opcode, index uint32) *assembler { return a.op(
 func (a *assembler) i32(n int32) *assembler { return a.op(wasm.I32Const).signed(int64(n)) }
 func (a *assembler) i64(n int64) *assembler { return a.op(wasm.I64Const).signed(n) }
 
+// zero gives a value of a type.
+func (a *assembler) zero(t wasm.ValueType) *assembler {
+	switch t {
+	case wasm.I32:
+		return a.i32(0)
+	case wasm.I64:
+		return a.i64(0)
+	case wasm.F32:
+		return a.op(wasm.F32Const).raw(make([]byte, 4)...)
+	case wasm.F64:
+		return a.op(wasm.F64Const).raw(make([]byte, 8)...)
+	case wasm.V128:
+		return a.op(wasm.V128Const).raw(make([]byte, 16)...)
+	}
+	return a.op(wasm.RefNull).raw(byte(t))
+}
+
 // open begins a block, loop or if that has no parameters or results.
 func (a *assembler) open(op wasm.Opcode) *assembler { return a.op(op).raw(wasm.EmptyBlock) }
 
@@ -59,7 +76,7 @@ func encodeAdded(buffer []byte, in wasm.Instruction) []byte {
 	a := assembler{buffer}
 	switch in.Op {
 	case toll:
-	case wasm.Block, wasm.Loop:
+	case wasm.Block, wasm.Loop, wasm.If:
 		a.open(in.Op)
 	case wasm.I32Const:
 		a.i32(int32(in.Arg))

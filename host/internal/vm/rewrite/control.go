@@ -12,7 +12,11 @@ const owedAtTable = 3
 func (w *functionWriter) control(in wasm.Instruction, encoding []byte) {
 	switch in.Op {
 	case wasm.Block:
-		w.raw(encoding...)
+		if blockType := w.lowered.blockTypes[in.Arg]; blockType != nil {
+			w.op(in.Op).raw(blockType...)
+		} else {
+			w.raw(encoding...)
+		}
 		w.push(in.Arg)
 	case wasm.Loop:
 		w.openLoop(in, encoding)

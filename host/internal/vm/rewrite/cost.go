@@ -2,6 +2,10 @@ package rewrite
 
 import "github.com/spanseal/spanseal/host/internal/vm/wasm"
 
+// exceptionCost is the fuel for a throw, for trying a clause that names a tag, and
+// for each value that is thrown or caught. Each of them is a call of the host.
+const exceptionCost = 100
+
 // cost returns the fuel that an instruction takes whatever its operands.
 func cost(op wasm.Opcode) int64 {
 	switch op {
@@ -10,6 +14,8 @@ func cost(op wasm.Opcode) int64 {
 	case wasm.MemoryCopy, wasm.MemoryFill, wasm.MemoryInit, wasm.MemoryGrow,
 		wasm.TableCopy, wasm.TableFill, wasm.TableInit, wasm.TableGrow, wasm.RefFunc:
 		return 8
+	case wasm.Throw, wasm.ThrowRef:
+		return exceptionCost
 	}
 	return 1
 }
@@ -34,20 +40,27 @@ func sizeShift(op wasm.Opcode) int64 {
 // a stack of MaxDepth stays below the 50 MB at which wazero's compiler gives up.
 const valuesPerWeight = 1024
 
-// weight returns the depth that a call of a function takes up. A compiler may
+// weightOf returns the depth that a call of a function takes up. A compiler may
 // keep any value in the frame, so each one that the code computes is counted.
-func weight(m *wasm.Module, body wasm.Body, code []wasm.Instruction) int64 {
-	values := body.LocalCount
-	for _, in := range code {
+func (l *layout) weightOf(body wasm.Body, code *wasm.Code) int64 {
+	values, trampoline := body.LocalCount, int64(0)
+	for _, in := range code.Instructions {
 		switch op := in.Op; {
 		case op == wasm.Call:
-			values += len(m.Signature(in.Arg).Results)
+			values += len(l.Signature(in.Arg).Results)
 		case op == wasm.CallIndirect:
-			values += len(m.Types[in.Arg].Results)
+			values += len(l.Types[in.Arg].Results)
+		case op.IsTailCall():
+			values += len(l.Types[l.TailCall(code.Encoding(in)).Type].Results)
+			trampoline = l.chains.weight
+		case op == wasm.TryTable:
+			for _, catch := range code.Catches[in.Arg] {
+				values += catchValues(l.Module, catch)
+			}
 		case op == wasm.Select, op == wasm.SelectTyped, op == wasm.GlobalGet, op == wasm.TableGet,
 			op.IsLoad(), op == wasm.MemorySize, op == wasm.MemoryGrow, op >= wasm.I32Eqz:
 			values++
 		}
 	}
-	return int64(min(1+values/valuesPerWeight, MaxDepth+1))
+	return min(int64(1+values/valuesPerWeight)+trampoline, MaxDepth+1)
 }

@@ -17,6 +17,7 @@ type functionWriter struct {
 	code     wasm.Code
 	threaded []wasm.Instruction
 	added    [8]byte // for encodeAdded
+	lowered  lowerer
 	bounds   boundsSharer
 	nans     nanFinder
 	labels   []label
@@ -63,12 +64,20 @@ func (w *functionWriter) function(index int) error {
 		return err
 	}
 	code, labels := w.code.Instructions, w.code.LabelCount
-	w.weight = weight(w.Module, w.body, code)
+	w.weight = w.weightOf(w.body, &w.code)
 	w.out, w.scratch, w.fuel = w.out[:0], w.scratch[:0], uint32(w.body.LocalCount)
 	w.depth, w.owed, w.dead, w.moved = 0, entryCost(w.body), false, true
-	if d := findDispatch(&w.code); d != nil {
+	if d := findDispatch(&w.code); d != nil && !slices.ContainsFunc(code, isLater) {
 		w.threaded, labels = d.thread(w.threaded[:0], &w.code)
 		code = w.threaded
+	}
+	signature := w.Functions[w.ImportedFunctions+index]
+	w.lowered.blockTypes = nil
+	if (w.exceptions != nil || w.chains != nil) && slices.ContainsFunc(code, w.leavesEarly) {
+		var err error
+		if code, labels, err = w.lower(code, labels, signature); err != nil {
+			return err
+		}
 	}
 	if w.marks == nil { // a shared check would hide which access trapped
 		var bases int
@@ -79,7 +88,10 @@ func (w *functionWriter) function(index int) error {
 	exposed := w.nans.find(code)
 
 	w.enter()
-	w.openBody(w.Functions[w.ImportedFunctions+index])
+	// A block takes the place of the function's own label, so that a branch to it
+	// still passes through leave.
+	w.op(wasm.Block).raw(w.resultsOnly(signature)...)
+	w.push(0)
 	for at := 1; at < len(code); at++ {
 		if w.marks != nil {
 			w.mark(code[at])
@@ -116,20 +128,6 @@ func (w *functionWriter) survey(code []wasm.Instruction, labels int) {
 			}
 		}
 	}
-}
-
-// openBody puts a block in the place of the function's own label, so that a
-// branch to it still passes through leave.
-func (w *functionWriter) openBody(signature uint32) {
-	switch results := w.Types[signature].Results; len(results) {
-	case 0:
-		w.open(wasm.Block)
-	case 1:
-		w.op(wasm.Block).raw(byte(results[0]))
-	default:
-		w.op(wasm.Block).signed(int64(w.resultType[signature]))
-	}
-	w.push(0)
 }
 
 func (w *functionWriter) declareLocals() {
@@ -179,6 +177,14 @@ func (w *functionWriter) instruction(in wasm.Instruction) {
 		w.publish(0)
 		w.raw(encoding...)
 		w.reload()
+	case wasm.ReturnCall, wasm.ReturnCallIndirect, isChained, runChain:
+		w.chain(in, encoding)
+	case wasm.Throw, wasm.ThrowRef, isUnwinding, hasTag, getPayload, getExnRef, caught:
+		w.exception(in)
+	case zeros:
+		for _, t := range w.Types[in.Arg].Results {
+			w.zero(t)
+		}
 	case wasm.RefFunc:
 		w.referenced = append(w.referenced, in.Arg)
 		w.with(wasm.GlobalGet, w.referenceGlobal(in.Arg))

@@ -16,8 +16,8 @@ import (
 // and leave a module valid or invalid as it was.
 func FuzzRewrite(f *testing.F) {
 	draw := rand.New(rand.NewPCG(2, 2)).IntN
-	for range 30 {
-		f.Add(generate(draw).encode())
+	for i := range 30 {
+		f.Add(generateWith(draw, i%2 == 1).encode())
 	}
 	f.Add(floatProgram(0xa0))
 	f.Add(floatProgram(0xfde4))
@@ -37,7 +37,7 @@ func FuzzRewrite(f *testing.F) {
 func TestTypeErrorsSurvive(t *testing.T) {
 	for seed := range uint64(3000) {
 		draw := rand.New(rand.NewPCG(seed, 3)).IntN
-		p := generate(draw)
+		p := generateWith(draw, seed%3 == 0)
 		var places []*[]*node
 		var collect func(*[]*node)
 		collect = func(code *[]*node) {
@@ -66,7 +66,7 @@ func checkValidity(t *testing.T, original []byte) {
 	if _, err := wasm.Interface(original); err != nil {
 		t.Fatalf("the interface alone is refused: %v", err)
 	}
-	runtime := wazero.NewRuntimeWithConfig(t.Context(), engines["interpreter"])
+	runtime := wazero.NewRuntimeWithConfig(t.Context(), engines["interpreter"].WithCoreFeatures(allFeatures))
 	defer runtime.Close(t.Context())
 	_, before := runtime.CompileModule(t.Context(), withoutCustomSections(original))
 	_, after := runtime.CompileModule(t.Context(), rewritten.Binary)

@@ -5,7 +5,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
-// TracerModule is where a [Traced] module gets its one further import:
+// TracerModule is where a traced module gets a further import:
 //
 //	(import "spanseal:tracer" "mark" (func (param $counter i64) (param $place i64) (param $pointer i32)))
 //
@@ -26,30 +26,21 @@ func (p Place) Offset() uint32 { return uint32(p) }
 // Weight returns the depth that its function takes up.
 func (p Place) Weight() int { return int(uint16(p >> 32)) }
 
-// Module returns the number that was given to [Traced].
+// Module returns the number that was given as [Options.Number].
 func (p Place) Module() int { return int(uint8(p >> 48)) }
-
-// Traced is [Rewrite] for a module that also says where it is, at the start of
-// each run of straight code and before each call. With a table of lines, it does
-// so before anything that can trap too. No result and no fuel changes.
-func Traced(original []byte, number int) (*Module, error) {
-	return rewriteWith(original, &marking{module: int64(number), hasLines: wasm.HasLines(original)})
-}
 
 // marking is what is needed to write marks.
 type marking struct {
-	module    int64
-	hasLines  bool
-	signature uint32
+	module   int64
+	hasLines bool
+	function uint32
 	// errorSet has the indexes under which error_set is imported.
 	errorSet map[uint32]bool
 }
 
 func (l *layout) addMarks(marks *marking) {
 	l.marks = marks
-	l.topUp++
-	marks.signature = uint32(len(l.Types) + len(l.addedTypes))
-	l.addedTypes = append(l.addedTypes, wasm.Signature{Params: []wasm.ValueType{wasm.I64, wasm.I64, wasm.I32}})
+	marks.function = l.addImport(TracerModule, markImport, wasm.Signature{Params: []wasm.ValueType{wasm.I64, wasm.I64, wasm.I32}})
 	marks.errorSet = map[uint32]bool{}
 	var function uint32
 	for _, entry := range l.Imports {
@@ -62,7 +53,7 @@ func (l *layout) addMarks(marks *marking) {
 
 // mark writes a mark if one belongs before the instruction.
 func (w *functionWriter) mark(in wasm.Instruction) {
-	calls := in.Op == wasm.Call || in.Op == wasm.CallIndirect
+	calls := in.Op == wasm.Call || in.Op == wasm.CallIndirect || isLater(in)
 	mayTrap := isAccess(in.Op) || !isQuiet(in.Op)
 	wanted := w.moved || calls || mayTrap && w.marks.hasLines
 	if wanted && !w.dead && in.Offset() != 0 && cost(in.Op) > 0 {
@@ -76,7 +67,7 @@ func (w *functionWriter) mark(in wasm.Instruction) {
 		} else {
 			w.i32(0)
 		}
-		w.with(wasm.Call, w.refill+1)
+		w.with(wasm.Call, w.marks.function)
 		w.moved = false
 	}
 	switch in.Op {

@@ -24,14 +24,14 @@ func TestMarksChangeNoResult(t *testing.T) {
 		must.OK(t, err)
 		for seed := range uint64(100) {
 			draw := rand.New(rand.NewPCG(seed, 0)).IntN
-			original := generate(draw).encode()
+			original := generateWith(draw, seed%4 > 1).encode()
 			if seed%2 == 0 {
 				original, err = wasm.WithCustomSection(original, ".debug_line", []byte{0})
 				must.OK(t, err)
 			}
 			_, plain, err := m.compile(original)
 			must.OK(t, err)
-			rewritten, err := rewrite.Traced(original, 0)
+			rewritten, err := rewrite.Options{Traced: true}.Rewrite(original)
 			must.OK(t, err)
 			traced, err := m.runtime.CompileModule(t.Context(), rewritten.Binary)
 			must.OK(t, err)

@@ -17,6 +17,9 @@ const (
 	overflowBit = 1 << (FuelShift - 1)
 	emptyStack  = overflowBit - 1 - MaxDepth
 	depthMask   = 1<<FuelShift - 1
+	// calmBit is set in every depth that is allowed. It is cleared while an
+	// exception unwinds the stack, when no function is entered.
+	calmBit = overflowBit >> 1
 
 	defaultSlice = 1 << 17
 	maxBudget    = math.MaxInt64 / 4
@@ -61,6 +64,9 @@ func (m *Meter) SpentAt(counter int64) uint64 {
 
 // Overspent reports whether more than the budget has been used.
 func (m *Meter) Overspent() bool { return m.left() < 0 }
+
+// Uncaught reports whether a function that returned was ended by an exception.
+func (m *Meter) Uncaught() bool { return m.Counter.Get()&calmBit == 0 }
 
 // Charge spends fuel for work that the host is about to do, and returns
 // [ErrOutOfFuel] if the budget does not cover it. It never deals a new slice:

@@ -11,6 +11,7 @@ type verdict string
 const (
 	returned      verdict = "returned"
 	trapped       verdict = "trapped"
+	uncaught      verdict = "uncaught"
 	outOfFuel     verdict = "out of fuel"
 	stackOverflow verdict = "stack overflow"
 )
@@ -32,24 +33,42 @@ type oracle struct {
 	global        uint32
 	memory        []byte
 	stack         []uint32
+
+	// thrown has every exception so far. An exnref is a place in it, from one, and so is flying.
+	thrown []exception
+	flying uint32
+	callee uint32 // of a tail call
+	// These count what happened.
+	catches, replaced int
 }
+
+// frame is the locals of a function.
+type frame [programLocals + 1]uint32
 
 const (
 	pageSize = 65536
 	// Besides these, run gives the depth of a label to branch to.
-	fellOut, returning = -1, -2
+	fellOut, returning, throwing, tailCalling = -1, -2, -3, -4
 )
 
 // predict returns the outcome of main(arg), and the fuel used however it ended.
 func predict(p program, arg uint32, budget uint64) (out outcome, spent uint64) {
-	o := oracle{program: p, budget: budget, memory: make([]byte, pageSize)}
+	return newOracle(p, budget).main(arg)
+}
+
+func newOracle(p program, budget uint64) *oracle {
+	return &oracle{program: p, budget: budget, memory: make([]byte, pageSize)}
+}
+
+func (o *oracle) main(arg uint32) (out outcome, spent uint64) {
 	defer func() {
 		if stopped := recover(); stopped != nil {
 			out, spent = outcome{verdict: stopped.(verdict)}, o.spent
 		}
 	}()
-	result := o.call(0, arg)
-	return outcome{returned, result, o.global, o.spent, [96]byte(o.memory)}, o.spent
+	o.push(arg)
+	o.require(o.call(0, true) != throwing, uncaught)
+	return outcome{returned, o.pop(), o.global, o.spent, [96]byte(o.memory)}, o.spent
 }
 
 func (o *oracle) require(holds bool, otherwise verdict) {
@@ -73,20 +92,36 @@ func (o *oracle) bytes(address, size uint32) []byte {
 	return o.memory[address:][:size]
 }
 
-func (o *oracle) call(function, arg uint32) uint32 {
+// call takes an argument from the stack, and leaves the result unless it is throwing.
+// The first function of a chain of tail calls keeps its frame.
+func (o *oracle) call(function uint32, first bool) int {
+	weight := 1
+	if hasTailCall(o.functions[function]) {
+		weight++
+	}
 	o.checkpoint()
-	o.depth++
+	o.depth += weight
 	o.require(o.depth <= 1900, stackOverflow)
+	locals := &frame{o.pop()}
 	height := len(o.stack)
-	o.run(o.functions[function], &[programLocals]uint32{arg})
+	end := o.run(o.functions[function], locals)
 	o.checkpoint()
-	o.depth--
-	result := o.pop()
-	o.stack = o.stack[:height]
-	return result
+	if end != throwing {
+		o.stack = append(o.stack[:height], o.pop())
+	}
+	for first && end == tailCalling {
+		if end = o.call(o.callee, false); end == tailCalling {
+			o.replaced++
+		}
+	}
+	o.depth -= weight
+	if end == throwing || end == tailCalling {
+		return end
+	}
+	return fellOut
 }
 
-func (o *oracle) structure(n *node, locals *[programLocals]uint32) int {
+func (o *oracle) structure(n *node, locals *frame) int {
 	body := n.body
 	if n.op == wasm.If && o.pop() == 0 {
 		body = n.otherwise
@@ -101,7 +136,11 @@ func (o *oracle) structure(n *node, locals *[programLocals]uint32) int {
 				o.checkpoint()
 			}
 		}
-		switch to := o.run(body, locals); {
+		to := o.run(body, locals)
+		if to == throwing {
+			return o.catch(n.catches)
+		}
+		switch {
 		case to < 0:
 			return to
 		case to > 0:
@@ -114,16 +153,26 @@ func (o *oracle) structure(n *node, locals *[programLocals]uint32) int {
 	}
 }
 
-func (o *oracle) run(code []*node, locals *[programLocals]uint32) int {
+func (o *oracle) run(code []*node, locals *frame) int {
 	for _, n := range code {
 		if n.op != wasm.Nop && n.op != wasm.Block && n.op != wasm.Loop {
 			o.spent++
 		}
 		switch n.op {
-		case wasm.Block, wasm.Loop, wasm.If:
+		case wasm.Block, wasm.Loop, wasm.If, wasm.TryTable:
 			if to := o.structure(n, locals); to != fellOut {
 				return to
 			}
+		case wasm.Call, wasm.CallIndirect:
+			if o.call(o.calleeOf(n), true) == throwing {
+				return throwing
+			}
+		case wasm.ReturnCall, wasm.ReturnCallIndirect:
+			o.callee = o.calleeOf(n)
+			return tailCalling
+		case wasm.Throw, wasm.ThrowRef:
+			o.throw(n)
+			return throwing
 		case wasm.Br:
 			return int(n.arg)
 		case wasm.BrIf:
@@ -147,15 +196,18 @@ func (o *oracle) run(code []*node, locals *[programLocals]uint32) int {
 	return fellOut
 }
 
+func (o *oracle) calleeOf(call *node) uint32 {
+	if call.op == wasm.Call || call.op == wasm.ReturnCall {
+		return call.arg
+	}
+	return o.pop()
+}
+
 func (o *oracle) step(n *node) {
 	switch n.op {
 	case wasm.Unreachable:
 		o.checkpoint()
 		panic(trapped)
-	case wasm.Call:
-		o.push(o.call(n.arg, o.pop()))
-	case wasm.CallIndirect:
-		o.push(o.call(o.pop(), o.pop()))
 	case wasm.Drop:
 		o.pop()
 	case wasm.I32Const:
@@ -166,7 +218,7 @@ func (o *oracle) step(n *node) {
 		o.global = o.pop()
 	case wasm.I32Add:
 		o.push(o.pop() + o.pop())
-	case i32Mul:
+	case wasm.I32Mul:
 		o.push(o.pop() * o.pop())
 	case i32LtU:
 		right, left := o.pop(), o.pop()

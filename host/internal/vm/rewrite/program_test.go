@@ -13,8 +13,10 @@ type node struct {
 	arg             uint32   // an index, a constant or a label's depth
 	labels          []uint32 // of a br_table
 	params, results int      // of a block, loop or if
+	givesRef        bool     // its result is an exnref
 	body, otherwise []*node
 	targeted        bool
+	catches         []wasm.Catch // of a try_table, with a depth for each label
 }
 
 // program is functions of type (i32) -> i32, with a memory, a global and a table
@@ -23,13 +25,15 @@ type program struct {
 	functions [][]*node
 	// dispatches says that some function has Go's shape, or nearly so.
 	dispatches bool
+	// later gives it two tags: the first has no payload, and the second an i32. The
+	// last local of each function is then an exnref.
+	later bool
 }
 
 const (
 	programLocals = 4 // with the parameter
 	programPages  = 3 // at most
 
-	i32Mul  wasm.Opcode = 0x6c
 	i32RemU wasm.Opcode = 0x70
 	i32LtU  wasm.Opcode = 0x49
 )
@@ -42,16 +46,22 @@ type generator struct {
 	local     int     // the first local that may be used
 	dispatch  *node
 	pcs       int
+	later     bool // with exceptions and tail calls
 }
 
-func generate(draw func(n int) int) program {
-	g := generator{draw: draw, functions: 1 + draw(3)}
-	var p program
+func generate(draw func(n int) int) program { return generateWith(draw, false) }
+
+func generateWith(draw func(n int) int, later bool) program {
+	g := generator{draw: draw, functions: 1 + draw(3), later: later}
+	p := program{later: later}
 	for range g.functions {
 		g.open, g.local, g.dispatch = []*node{{op: wasm.Block, results: 1}}, 0, nil
 		var body []*node
-		if draw(2) == 1 {
+		if draw(2) == 1 && (!later || draw(3) == 0) {
 			body, p.dispatches = []*node{g.goShape()}, true
+		}
+		if later && body == nil {
+			body = g.guarded(1)
 		}
 		p.functions = append(p.functions, slices.Concat(body, g.statements(3), g.value(2)))
 	}
@@ -85,7 +95,7 @@ func (g *generator) value(depth int) []*node {
 	case 1:
 		return leaf(wasm.GlobalGet, 0)
 	case 3, 4, 5:
-		return slices.Concat(g.value(depth-1), g.value(depth-1), leaf([]wasm.Opcode{wasm.I32Add, i32Mul, wasm.I32Add, i32RemU}[g.draw(4)], 0))
+		return slices.Concat(g.value(depth-1), g.value(depth-1), leaf([]wasm.Opcode{wasm.I32Add, wasm.I32Mul, wasm.I32Add, i32RemU}[g.draw(4)], 0))
 	case 6:
 		return slices.Concat(g.value(depth-1), leaf(wasm.I32Load, 0))
 	case 7:
@@ -103,6 +113,9 @@ func (g *generator) value(depth int) []*node {
 // structure gives a block, loop or if, with its operands.
 func (g *generator) structure(depth, params, results int) []*node {
 	n := &node{op: []wasm.Opcode{wasm.Block, wasm.Loop, wasm.If}[g.draw(3)], params: params, results: results}
+	if g.later && g.draw(2) == 0 {
+		n.op, n.catches = wasm.TryTable, g.catches()
+	}
 	var before []*node
 	if params > 0 {
 		before = g.value(0)
@@ -159,11 +172,14 @@ func (g *generator) statements(depth int) (code []*node) {
 }
 
 func (g *generator) statement(depth int) []*node {
+	if g.later && g.draw(3) == 0 {
+		return g.laterStatement(depth)
+	}
 	switch kind := g.draw(24); {
 	case kind < 2:
 		return slices.Concat(g.value(depth), leaf(wasm.LocalSet, g.anyLocal()))
 	case kind < 5: // leaves a trace of the path taken
-		return slices.Concat(leaf(wasm.GlobalGet, 0), leaf(wasm.I32Const, 31), leaf(i32Mul, 0), g.value(0), leaf(wasm.I32Add, 0), leaf(wasm.GlobalSet, 0))
+		return slices.Concat(leaf(wasm.GlobalGet, 0), leaf(wasm.I32Const, 31), leaf(wasm.I32Mul, 0), g.value(0), leaf(wasm.I32Add, 0), leaf(wasm.GlobalSet, 0))
 	case kind == 5:
 		return slices.Concat(g.small(64), g.value(depth), leaf(wasm.I32Store, 0))
 	case kind == 6:
@@ -249,25 +265,47 @@ func (p program) encode() []byte {
 	count := byte(len(p.functions))
 	elements, code := []byte{1, 0, byte(wasm.I32Const), 0, byte(wasm.End), count}, []byte{count}
 	for i, function := range p.functions {
-		body := append(encodeNodes([]byte{1, programLocals - 1, i32}, function), byte(wasm.End))
+		locals := []byte{1, programLocals - 1, i32}
+		if p.later {
+			locals = []byte{2, programLocals - 1, i32, 1, byte(wasm.ExnRef)}
+		}
+		body := append(encodeNodes(locals, function), byte(wasm.End))
 		elements, code = append(elements, byte(i)), append(binary.AppendUvarint(code, uint64(len(body))), body...)
 	}
-	m := wasm.AppendSection([]byte(wasm.Header), wasm.SectionType, []byte{2, 0x60, 1, i32, 1, i32, 0x60, 1, i32, 0})
+	types := []byte{2, 0x60, 1, i32, 1, i32, 0x60, 1, i32, 0}
+	if p.later {
+		types = append(types, 0x60, 0, 0)
+		types[0] = 3
+	}
+	m := wasm.AppendSection([]byte(wasm.Header), wasm.SectionType, types)
 	m = wasm.AppendSection(m, wasm.SectionFunction, []byte{count}, make([]byte, count))
 	m = wasm.AppendSection(m, wasm.SectionTable, []byte{1, byte(wasm.FuncRef), 0, count})
 	m = wasm.AppendSection(m, wasm.SectionMemory, []byte{1, 1, 1, programPages})
+	if p.later {
+		m = wasm.AppendSection(m, wasm.SectionTag, []byte{2, 0, 2, 0, 1})
+	}
 	m = wasm.AppendSection(m, wasm.SectionGlobal, []byte{1, i32, 1, byte(wasm.I32Const), 0, byte(wasm.End)})
 	m = wasm.AppendSection(m, wasm.SectionExport, []byte("\x02\x04main\x00\x00\x05trace\x03\x00"))
 	m = wasm.AppendSection(m, wasm.SectionElement, elements)
 	return wasm.AppendSection(m, wasm.SectionCode, code)
 }
 
+func (n *node) blockType() byte {
+	if n.givesRef {
+		return byte(wasm.ExnRef)
+	}
+	return [2][2]byte{{wasm.EmptyBlock, byte(wasm.I32)}, {1, 0}}[n.params][n.results]
+}
+
 func encodeNodes(out []byte, nodes []*node) []byte {
 	for _, n := range nodes {
 		out = n.op.Append(out)
 		switch n.op {
-		case wasm.Block, wasm.Loop, wasm.If:
-			out = append(out, [2][2]byte{{wasm.EmptyBlock, byte(wasm.I32)}, {1, 0}}[n.params][n.results])
+		case wasm.Block, wasm.Loop, wasm.If, wasm.TryTable:
+			out = append(out, n.blockType())
+			if n.op == wasm.TryTable {
+				out = encodeCatches(out, n.catches)
+			}
 			out = encodeNodes(out, n.body)
 			if n.otherwise != nil {
 				out = encodeNodes(append(out, byte(wasm.Else)), n.otherwise)
@@ -280,10 +318,10 @@ func encodeNodes(out []byte, nodes []*node) []byte {
 			}
 		case wasm.I32Const:
 			out = wasm.AppendSigned(out, int64(n.arg))
-		case wasm.I32Load, wasm.I32Store, wasm.CallIndirect:
+		case wasm.I32Load, wasm.I32Store, wasm.CallIndirect, wasm.ReturnCallIndirect:
 			out = append(out, 0, 0)
 		case wasm.Br, wasm.BrIf, wasm.Call, wasm.LocalGet, wasm.LocalSet, wasm.LocalTee,
-			wasm.GlobalGet, wasm.GlobalSet, wasm.MemoryGrow, wasm.MemoryFill:
+			wasm.GlobalGet, wasm.GlobalSet, wasm.MemoryGrow, wasm.MemoryFill, wasm.Throw, wasm.ReturnCall:
 			out = append(out, byte(n.arg))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
@@ -22,6 +23,8 @@ func (m *machine) judge(err error) verdict {
 		return outOfFuel
 	case errors.Is(err, rewrite.ErrStackOverflow):
 		return stackOverflow
+	case errors.Is(err, rewrite.ErrUncaught):
+		return uncaught
 	case err != nil:
 		return trapped
 	}
@@ -36,8 +39,7 @@ func (m *machine) runMain(t rapid.TB, compiled wazero.CompiledModule, arg uint32
 		t.Fatal(err)
 	}
 	defer module.Close(ctx)
-	m.meter.Start(budget)
-	results, err := module.ExportedFunction("main").Call(ctx, uint64(arg))
+	results, err := m.invoke(module.ExportedFunction("main"), budget, uint64(arg))
 	out := outcome{verdict: m.judge(err)}
 	if out.verdict == returned {
 		memory, _ := module.Memory().Read(0, uint32(len(out.memory)))
@@ -90,15 +92,19 @@ func checkProgram(t rapid.TB, machines []*machine, p program, draw func(int) int
 	return full.verdict
 }
 
+// allFeatures are those that an original module may need.
+const allFeatures = api.CoreFeaturesV2 | experimental.CoreFeaturesExtendedConst |
+	experimental.CoreFeaturesExceptionHandling | experimental.CoreFeaturesTailCall
+
 func bothEngines(t testing.TB) []*machine {
-	return []*machine{newMachine(t, engines["interpreter"]), newMachine(t, engines["compiler"])}
+	return []*machine{newMachine(t, engines["interpreter"].WithCoreFeatures(allFeatures)), newMachine(t, engines["compiler"])}
 }
 
 func TestFuelIsAPlainCount(t *testing.T) {
 	machines := bothEngines(t)
 	rapid.Check(t, func(t *rapid.T) {
 		draw := func(n int) int { return rapid.IntRange(0, n-1).Draw(t, "") }
-		checkProgram(t, machines, generate(draw), draw)
+		checkProgram(t, machines, generateWith(draw, draw(2) == 1), draw)
 	})
 }
 
@@ -115,12 +121,29 @@ func TestFuelIsAPlainCountOnLargePrograms(t *testing.T) {
 	}
 }
 
+func TestFuelIsAPlainCountWithExceptionsAndTailCalls(t *testing.T) {
+	machines, seen := bothEngines(t), map[verdict]int{}
+	var caught, chained int
+	for seed := range uint64(300) {
+		draw := rand.New(rand.NewPCG(seed, 4)).IntN
+		p := generateWith(draw, true)
+		seen[checkProgram(t, machines, p, draw)]++
+		o := newOracle(p, 60_000)
+		o.main(0)
+		caught, chained = caught+min(o.catches, 1), chained+min(o.replaced, 1)
+	}
+	t.Log(seen, caught, chained)
+	if len(seen) < 5 || caught < 40 || chained < 20 {
+		t.Errorf("the programs are too tame: %v, %d that catch, %d that replace a frame", seen, caught, chained)
+	}
+}
+
 // A cache that is keyed by the version would otherwise serve stale code.
 func TestVersionFollowsOutput(t *testing.T) {
 	hash, draw := sha256.New(), rand.New(rand.NewPCG(1, 1)).IntN
 	originals := [][]byte{floatProgram(0xa0), floatProgram(0xfde4)}
-	for range 200 {
-		originals = append(originals, generate(draw).encode())
+	for i := range 300 {
+		originals = append(originals, generateWith(draw, i >= 200).encode())
 	}
 	for _, original := range originals {
 		rewritten, err := rewrite.Rewrite(original)
@@ -129,7 +152,7 @@ func TestVersionFollowsOutput(t *testing.T) {
 		}
 		hash.Write(rewritten.Binary)
 	}
-	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "8 fc7ace1e980238f2"; got != want {
+	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "8 dee9474a81107626"; got != want {
 		t.Errorf("version and output are %q, and were %q: raise Version if the rewriter changed", got, want)
 	}
 }

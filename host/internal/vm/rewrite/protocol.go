@@ -5,8 +5,11 @@
 // function gains code that counts its work and its call depth, and that makes
 // NaNs canonical. docs/fuel.md has the rules.
 //
-// [Rewrite] depends on the module alone, so its result may be cached under the
-// module's digest and [Version].
+// Exceptions and tail calls are written in terms of WebAssembly 2.0. Beyond that,
+// an engine needs only extended constant expressions.
+//
+// The result depends on the module and the [Options] alone, so it may be cached
+// under those and [Version].
 //
 // # Imports
 //
@@ -36,7 +39,8 @@
 //
 //  1. [Meter.Overspent]: out of fuel, even if the plugin returned or trapped.
 //  2. Refill gave [ErrStackOverflow]: stack overflow.
-//  3. The plugin trapped. [Meter.Spent] means nothing then.
+//  3. The plugin trapped, or returned with [Meter.Uncaught]. [Meter.Spent] means
+//     nothing then, and [Module.Globals] must be restored before another call.
 //  4. The plugin returned, or a host function ended it, having used [Meter.Spent].
 //
 // The verdict depends on neither the engine nor the slice. If the engine itself
@@ -59,8 +63,22 @@ const (
 	RefillImport  = "refill"
 
 	StartExport  = exportPrefix + "start"
+	ChainExport  = exportPrefix + "chain"
 	exportPrefix = "spanseal:meter/"
 )
+
+// Options say how a module is to be rewritten.
+type Options struct {
+	// Number tells the module from those that it is linked with.
+	Number int
+	// Traced has the module say where it is, at the start of each run of straight
+	// code and before each call. With a table of lines, it does so before anything
+	// that can trap too. No result and no fuel changes.
+	Traced bool
+	// Unwinds has the module pass on exceptions though it has none of its own. It
+	// must be set if any module that it is linked with has tags.
+	Unwinds bool
+}
 
 // Module is a rewritten module.
 type Module struct {
@@ -68,7 +86,10 @@ type Module struct {
 	Binary []byte
 	// HasStart reports whether Binary exports [StartExport].
 	HasStart bool
-	// Globals names the exports of the mutable globals that the module defines.
+	// Unwinds reports whether Binary imports from [ExceptionModule].
+	Unwinds bool
+	// Globals names the exports of the mutable globals that the module defines,
+	// and of any other that outlasts a call.
 	Globals []string
 	// Resettable reports whether restoring memory and Globals undoes any call.
 	// It is false if the code can change a table or drop a segment, or if a

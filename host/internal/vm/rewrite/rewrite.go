@@ -13,11 +13,16 @@ import (
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
-// Rewrite returns the deterministic form of a module.
-func Rewrite(original []byte) (*Module, error) { return rewriteWith(original, nil) }
+// Rewrite returns the deterministic form of a module that is linked with no other.
+func Rewrite(original []byte) (*Module, error) { return Options{}.Rewrite(original) }
 
-func rewriteWith(original []byte, marks *marking) (*Module, error) {
-	decoded, err := wasm.Decode(original)
+// Rewrite returns the deterministic form of a module.
+func (o Options) Rewrite(original []byte) (*Module, error) {
+	usage, err := wasm.Survey(original)
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := wasm.Decode(usage.WithoutExnRefs(original))
 	if err != nil {
 		return nil, err
 	}
@@ -25,14 +30,18 @@ func rewriteWith(original []byte, marks *marking) (*Module, error) {
 		return nil, err
 	}
 	l := newLayout(decoded)
-	if marks != nil {
-		l.addMarks(marks)
+	if o.Traced {
+		l.addMarks(&marking{module: int64(o.Number), hasLines: wasm.HasLines(original)})
 	}
+	if o.Unwinds || usage.Exceptions {
+		l.importExceptions()
+	}
+	l.define(usage, o.Number)
 	code, found, err := l.code()
 	if err != nil {
 		return nil, err
 	}
-	result := &Module{HasStart: l.HasStart, Resettable: !found.changesTables}
+	result := &Module{HasStart: l.HasStart, Unwinds: l.exceptions != nil, Resettable: !found.changesTables}
 	for index, table := range l.Tables {
 		if found.grown>>index&1 != 0 {
 			most := uint32(wasm.MaxTableSize)
@@ -47,6 +56,9 @@ func rewriteWith(original []byte, marks *marking) (*Module, error) {
 			result.Globals = append(result.Globals, globalExport(index))
 			result.Resettable = result.Resettable && global.Type != wasm.V128
 		}
+	}
+	if l.chains != nil {
+		result.Globals = append(result.Globals, ChainExport)
 	}
 
 	result.Binary = l.assemble(code)
@@ -82,7 +94,7 @@ func globalExport(index int) string { return exportPrefix + "global/" + strconv.
 func checkNames(m *wasm.Module) error {
 	const advice = "rename it; if the module has been rewritten already, give the original"
 	for _, entry := range m.Imports {
-		if entry.Module == MeterModule {
+		if entry.Module == MeterModule || entry.Module == ExceptionModule {
 			return hint.Wrap(fmt.Errorf("the module imports from %q, which is reserved", entry.Module), advice)
 		}
 	}
@@ -110,7 +122,7 @@ func (l *layout) code() (parts [][]byte, found findings, err error) {
 	}
 	group.Wait()
 
-	parts = [][]byte{binary.AppendUvarint(nil, uint64(len(l.Bodies)+1))}
+	parts = [][]byte{binary.AppendUvarint(nil, uint64(len(l.Bodies)+len(l.helpers)))}
 	for i := range writers {
 		if errs[i] != nil {
 			return nil, found, errs[i]
@@ -126,7 +138,7 @@ func (l *layout) code() (parts [][]byte, found findings, err error) {
 		l.references = slices.Compact(found.referenced)
 		return l.code()
 	}
-	return append(parts, l.topUpBody()), found, nil
+	return append(parts, l.helperBodies()), found, nil
 }
 
 // share is a run of bodies that one core rewrites.

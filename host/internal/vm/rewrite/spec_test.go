@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
@@ -52,6 +53,12 @@ func (v specValue) words() []uint64 {
 			return map[string]uint64{"f32": 0x7fc00000, "f64": 0x7ff8000000000000}[kind]
 		}
 		n, _ := strconv.ParseUint(text, 10, 64) // null is 0
+		if signed, err := strconv.ParseInt(text, 10, 64); err == nil && signed < 0 {
+			n = uint64(signed)
+			if kind == "i32" {
+				n &= math.MaxUint32
+			}
+		}
 		if kind == "externref" && text != "null" {
 			n++
 		}
@@ -77,6 +84,10 @@ func TestSpecification(t *testing.T) {
 	for version, features := range map[string]api.CoreFeatures{
 		"v1": api.CoreFeaturesV1,
 		"v2": api.CoreFeaturesV2,
+		// The engine is given neither exceptions nor tail calls.
+		"exception-handling": api.CoreFeaturesV2,
+		"tail-call":          api.CoreFeaturesV2,
+		"extended-const":     api.CoreFeaturesV2 | experimental.CoreFeaturesExtendedConst,
 	} {
 		dir := filepath.Join(root, version, "testdata")
 		scripts, _ := filepath.Glob(filepath.Join(dir, "*.json"))
@@ -113,10 +124,26 @@ type specScript struct {
 	modules map[string]api.Module // the latest is under ""
 }
 
+// otherFeatures has the lines of each script whose modules need a feature that is refused.
+var otherFeatures = map[string]struct {
+	from, to int
+	feature  string
+}{
+	"exception-handling/tag":       {30, 59, "garbage collection"},
+	"exception-handling/try_table": {420, 495, "typed function references"},
+}
+
 func (s specScript) run(name string, commands []specCommand, tally map[string]int) {
 	for i, c := range commands {
 		place := fmt.Sprintf("%s:%d", name, c.Line)
-		switch {
+		switch lines, listed := otherFeatures[name]; {
+		case listed && lines.from <= c.Line && c.Line <= lines.to:
+			tally["other feature"]++
+			if c.Filename != "" {
+				if _, _, err := s.compile(readFile(s.t, filepath.Join(s.dir, c.Filename))); !strings.Contains(fmt.Sprint(err), lines.feature) {
+					s.t.Errorf("%s: got %v, want a refusal of %s", place, err, lines.feature)
+				}
+			}
 		case c.ModuleType == "text":
 			tally["text format"]++
 		case c.Type == "assert_uninstantiable" && c.Text == "out of bounds table access":
@@ -172,6 +199,11 @@ func (s specScript) command(c specCommand, as string) error {
 			return fmt.Errorf("got %v, want the meter's stack overflow", fmt.Sprint(err))
 		}
 		return nil
+	case "assert_exception":
+		if !errors.Is(err, rewrite.ErrUncaught) {
+			return fmt.Errorf("got %v, want an uncaught exception", fmt.Sprint(err))
+		}
+		return nil
 	case "assert_trap":
 		if want := trapMessage(c.Text); err == nil || !strings.Contains(err.Error(), want) {
 			return fmt.Errorf("got %v, want %s", fmt.Sprint(err), want)
@@ -201,8 +233,10 @@ func (s specScript) act(c specCommand) ([]uint64, error) {
 	for _, arg := range c.Action.Args {
 		args = append(args, arg.words()...)
 	}
-	s.meter.Start(math.MaxUint64)
-	return module.ExportedFunction(c.Action.Field).Call(s.t.Context(), args...)
+	if chain, ok := module.ExportedGlobal(rewrite.ChainExport).(api.MutableGlobal); ok {
+		chain.Set(0) // a trap may have ended the last call
+	}
+	return s.invoke(module.ExportedFunction(c.Action.Field), math.MaxUint64, args...)
 }
 
 func compareResults(got []uint64, expected []specValue) error {

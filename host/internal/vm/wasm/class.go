@@ -6,6 +6,9 @@ package wasm
 // Within reports whether op lies between two opcodes, both included.
 func (op Opcode) Within(first, last Opcode) bool { return first <= op && op <= last }
 
+// IsTailCall reports whether op is a call that takes the place of its caller.
+func (op Opcode) IsTailCall() bool { return op == ReturnCall || op == ReturnCallIndirect }
+
 // IsLoad reports whether op loads a number, as opposed to a vector.
 func (op Opcode) IsLoad() bool { return op.Within(I32Load, I64Load32U) }
 

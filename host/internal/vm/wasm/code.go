@@ -26,11 +26,11 @@ type Locals struct {
 type Instruction struct {
 	Op Opcode
 	// Arg is the index that the instruction names, the offset of a load or a
-	// store, or the low 32 bits of an integer constant. For call_indirect it is
-	// the type.
+	// store, or the low 32 bits of an integer constant. For an indirect call it
+	// is the type.
 	//
 	// A function's labels are numbered in the order in which they open, and that
-	// number is the Arg of block, loop, if, else, end, br and br_if.
+	// number is the Arg of block, loop, if, try_table, else, end, br and br_if.
 	Arg uint32
 
 	start, end uint32
@@ -49,10 +49,20 @@ func (in Instruction) Replace(op Opcode, arg uint32) Instruction {
 type Code struct {
 	Instructions []Instruction
 	LabelCount   uint32
+	// Catches has the clauses of each try_table, by its label. They are no part of
+	// its encoding.
+	Catches map[uint32][]Catch
 
 	module *Module
 	labels []uint32 // for each br_table, a count and then that many labels
 	open   []openLabel
+}
+
+// Catch is a clause of a try_table. It takes the exceptions of one Tag, with their
+// payload, or else All, and branches to Label. With Ref it gives an exnref too.
+type Catch struct {
+	Tag, Label uint32
+	All, Ref   bool
 }
 
 type openLabel struct {
@@ -66,7 +76,7 @@ func (c *Code) Encoding(in Instruction) []byte { return c.module.binary[in.start
 // Labels returns the labels of a br_table, the default last.
 func (c *Code) Labels(in Instruction) []uint32 { return c.labels[in.Arg+1:][:c.labels[in.Arg]] }
 
-// BlockArity returns how many values the block, loop or if with the given
+// BlockArity returns how many values the block, loop, if or try_table with the given
 // encoding takes from the stack, and how many it leaves.
 func (m *Module) BlockArity(encoding []byte) (params, results int) {
 	r := reader{data: encoding, pos: 1}
@@ -77,6 +87,12 @@ func (m *Module) BlockArity(encoding []byte) (params, results int) {
 		return 0, 0
 	}
 	return 0, 1
+}
+
+// BlockType returns the index of the type of a block that has parameters.
+func BlockType(encoding []byte) uint32 {
+	r := reader{data: encoding, pos: 1}
+	return uint32(r.signed(33))
 }
 
 // EmptyBlock is the type of a block with no parameters or results.
@@ -96,7 +112,7 @@ func (d *decoder) bodies() {
 
 func (d *decoder) body(params int) Body {
 	size := len(d.bytes(d.u32()))
-	r := reader{data: d.data[:d.pos], pos: d.pos - size}
+	r := reader{data: d.data[:d.pos], pos: d.pos - size, usage: d.usage}
 	r.limit(uint64(size), MaxFunctionSize, "bytes in a function")
 	count := uint64(params)
 	locals := vector(&r, MaxLocals, "locals in a function", func() Locals {
@@ -120,6 +136,7 @@ func (m *Module) Instructions(body Body, code *Code) error {
 	list := append(code.Instructions[:0], Instruction{Op: Block})
 	open := append(code.open[:0], openLabel{})
 	code.module, code.labels, code.LabelCount = m, code.labels[:0], 1
+	code.Catches = nil
 	label := func() uint32 { return open[len(open)-1-int(d.index(len(open), "label"))].number }
 
 	for len(open) > 0 && d.err == nil {
@@ -133,6 +150,17 @@ func (m *Module) Instructions(body Body, code *Code) error {
 			d.limit(uint64(len(open)), MaxNesting, "nested blocks")
 			in.Arg, open = code.LabelCount, append(open, openLabel{code.LabelCount, in.Op == If})
 			code.LabelCount++
+		case TryTable:
+			d.blockType()
+			d.limit(uint64(len(open)), MaxNesting, "nested blocks")
+			in.Arg, in.end = code.LabelCount, uint32(d.pos)
+			if code.Catches == nil {
+				code.Catches = map[uint32][]Catch{}
+			}
+			code.Catches[in.Arg] = d.catches(label)
+			list, open = append(list, in), append(open, openLabel{number: in.Arg})
+			code.LabelCount++
+			continue
 		case Else:
 			innermost := &open[len(open)-1]
 			if !innermost.acceptsElse {
@@ -161,6 +189,23 @@ func (m *Module) Instructions(body Body, code *Code) error {
 	}
 	code.Instructions, code.open = list, open
 	return d.err
+}
+
+func (d *decoder) catches(label func() uint32) (catches []Catch) {
+	const ref, all = 1, 2
+	for range d.count(MaxFunctionSize, "catch clauses") {
+		kind := d.byte()
+		if kind > ref|all {
+			d.invalid("unknown kind of catch %#x", kind)
+		}
+		catch := Catch{All: kind&all != 0, Ref: kind&ref != 0}
+		if !catch.All {
+			catch.Tag = d.index(len(d.Tags), "tag")
+		}
+		catch.Label = label()
+		catches = append(catches, catch)
+	}
+	return catches
 }
 
 func (d *decoder) blockType() {

@@ -50,12 +50,14 @@ func (d *decoder) immediates(op Opcode) uint32 {
 
 func (d *decoder) rareImmediates(op Opcode) uint32 {
 	switch op {
-	case Unreachable, Nop, Return, Drop, Select, RefIsNull:
+	case Unreachable, Nop, Return, Drop, Select, RefIsNull, ThrowRef:
 	case GlobalGet, GlobalSet:
 		return d.index(len(d.Globals), "global")
-	case Call:
+	case Throw:
+		return d.index(len(d.Tags), "tag")
+	case Call, ReturnCall:
 		return d.index(len(d.Functions), "function")
-	case CallIndirect:
+	case CallIndirect, ReturnCallIndirect:
 		signature := d.typeIndex()
 		d.index(len(d.Tables), "table")
 		return signature
@@ -118,20 +120,13 @@ func (r *reader) memoryArgument() (offset uint32) {
 	return r.u32()
 }
 
-// laterInstructions gives the feature of each instruction from after WebAssembly 2.0.
+// legacyInstructions are try, catch, rethrow, delegate and catch_all.
+var legacyInstructions = []Opcode{0x06, 0x07, 0x09, 0x18, 0x19}
+
+// laterInstructions gives the feature of each other instruction that is not supported.
 var laterInstructions = map[Opcode]string{
-	0x06:   exceptions,     // try
-	0x07:   exceptions,     // catch
-	0x08:   exceptions,     // throw
-	0x09:   exceptions,     // rethrow
-	0x0a:   exceptions,     // throw_ref
-	0x12:   tailCalls,      // return_call
-	0x13:   tailCalls,      // return_call_indirect
 	0x14:   functionRefs,   // call_ref
 	0x15:   functionRefs,   // return_call_ref
-	0x18:   exceptions,     // delegate
-	0x19:   exceptions,     // catch_all
-	0x1f:   exceptions,     // try_table
 	0xd3:   gc,             // ref.eq
 	0xd4:   functionRefs,   // ref.as_non_null
 	0xd5:   functionRefs,   // br_on_null
@@ -148,6 +143,8 @@ var laterInstructions = map[Opcode]string{
 func (r *reader) refuse(op Opcode, place string) {
 	if feature, known := laterInstructions[op]; known {
 		r.unsupported(feature)
+	} else if slices.Contains(legacyInstructions, op) {
+		r.legacyExceptions()
 	} else {
 		r.invalid("instruction %#x is not part of %s", uint16(op), place)
 	}

@@ -15,6 +15,7 @@ const (
 	MaxTotalLocals  = 5_000_000 // of all functions together
 	MaxNesting      = 100_000   // blocks open at once
 	MaxElements     = 1 << 20   // in all segments together, which every instance copies
+	MaxTags         = 1_000
 	MaxTables       = 16
 	MaxTableSize    = 1 << 20 // elements
 )

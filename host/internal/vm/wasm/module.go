@@ -1,6 +1,9 @@
 package wasm
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Kind says what is imported or exported.
 type Kind byte
@@ -11,16 +14,18 @@ const (
 	KindTable
 	KindMemory
 	KindGlobal
-	kindTag
+	KindTag
 )
 
-func (k Kind) String() string { return [...]string{"function", "table", "memory", "global"}[k] }
+func (k Kind) String() string { return [...]string{"function", "table", "memory", "global", "tag"}[k] }
 
 // Import is something that a module needs.
 type Import struct {
 	Module, Name string
 	Kind         Kind
-	Signature    Signature // of a function
+	Signature    Signature // of a function or a tag
+	// Encoded is the whole entry.
+	Encoded []byte
 }
 
 // Export is something that a module offers.
@@ -28,7 +33,7 @@ type Export struct {
 	Name      string
 	Kind      Kind
 	Index     uint32
-	Signature Signature // of a function
+	Signature Signature // of a function or a tag
 }
 
 // Limits are the sizes that a memory, in pages, or a table may have.
@@ -44,18 +49,19 @@ type Global struct {
 	Init    Constant // unless it is imported
 }
 
-// Module is a decoded module. Imported functions, tables, memories and globals
-// come first in their lists, as they do in their index spaces.
+// Module is a decoded module. Imported functions, tables, memories, tags and
+// globals come first in their lists, as they do in their index spaces.
 type Module struct {
 	Types     []Signature
 	Imports   []Import
 	Functions []uint32 // the type of each
 	Tables    []Limits
 	Memories  []Limits
+	Tags      []uint32 // the type of each kind of exception
 	Globals   []Global
 	Exports   []Export
 
-	ImportedFunctions, ImportedGlobals int
+	ImportedFunctions, ImportedTags, ImportedGlobals int
 
 	// [Interface] leaves the rest empty.
 
@@ -68,7 +74,7 @@ type Module struct {
 	CodeStart int
 
 	binary     []byte
-	sections   [sectionTag][]byte
+	sections   [SectionTag + 1][]byte
 	referenced map[uint32]bool // the functions that code may take a reference to
 	dataCount  int             // as the data count section has it
 	locals     uint64
@@ -76,12 +82,12 @@ type Module struct {
 }
 
 // Interface reads a module as far as its exports, which is quick at any size.
-func Interface(module []byte) (*Module, error) { return decode(module, SectionExport) }
+func Interface(module []byte) (*Module, error) { return decode(module, SectionExport, nil) }
 
 // Decode reads all of a module but the instructions in its bodies, which
 // [Module.Instructions] reads.
 func Decode(module []byte) (*Module, error) {
-	m, err := decode(module, SectionDataCount)
+	m, err := decode(module, SectionData, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -104,14 +110,18 @@ func (m *Module) Section(id SectionID) []byte { return m.sections[id] }
 // Signature returns the type of a function.
 func (m *Module) Signature(function uint32) Signature { return m.Types[m.Functions[function]] }
 
-func decode(module []byte, last SectionID) (*Module, error) {
+// Payload returns the types of the values that an exception with a tag carries.
+func (m *Module) Payload(tag uint32) []ValueType { return m.Types[m.Tags[tag]].Params }
+
+func decode(module []byte, last SectionID, usage *Usage) (*Module, error) {
+	wanted := SectionOrder[:slices.Index(SectionOrder, last)+1]
 	m := &Module{binary: module, referenced: map[uint32]bool{}}
 	err := eachSection(module, func(s section) error {
-		if s.id == SectionCustom || s.id > last {
+		if !slices.Contains(wanted, s.id) {
 			return nil
 		}
 		m.sections[s.id] = module[s.content:s.end:s.end]
-		d := decoder{reader{data: module[:s.end], pos: s.content}, m}
+		d := decoder{reader{data: module[:s.end], pos: s.content, usage: usage}, m}
 		d.section(s.id)
 		if d.more() {
 			d.invalid("section %d is longer than its content", s.id)
@@ -137,13 +147,15 @@ func (d *decoder) section(id SectionID) {
 		d.Types = vector(r, MaxTypes, "types", d.signature)
 	case SectionImport:
 		d.Imports = vector(r, MaxImports, "imports", d.importEntry)
-		d.ImportedFunctions, d.ImportedGlobals = len(d.Functions), len(d.Globals)
+		d.ImportedFunctions, d.ImportedTags, d.ImportedGlobals = len(d.Functions), len(d.Tags), len(d.Globals)
 	case SectionFunction:
 		d.Functions = append(d.Functions, vector(r, MaxFunctions, "functions", d.typeIndex)...)
 	case SectionTable:
 		d.Tables = append(d.Tables, vector(r, MaxTables, "tables", d.table)...)
 	case SectionMemory:
 		d.Memories = append(d.Memories, vector(r, MaxImports, "memories", d.limits)...)
+	case SectionTag:
+		d.Tags = append(d.Tags, vector(r, MaxTags, "tags", d.tag)...)
 	case SectionGlobal:
 		d.Globals = append(d.Globals, vector(r, MaxGlobals, "globals", d.global)...)
 	case SectionExport:
@@ -161,6 +173,7 @@ func (d *decoder) section(id SectionID) {
 		d.Data = vector(r, MaxSegments, "data segments", d.dataSegment)
 	}
 	d.limit(uint64(len(d.Tables)), MaxTables, "tables")
+	d.limit(uint64(len(d.Tags)), MaxTags, "tags")
 	d.limit(uint64(len(d.Globals)), MaxGlobals, "globals")
 	if len(d.Memories) > 1 {
 		d.unsupported(multiMemory)
@@ -179,15 +192,14 @@ func (d *decoder) reference() uint32 {
 
 func (d *decoder) kind() Kind {
 	kind := Kind(d.byte())
-	if kind == kindTag {
-		d.unsupported(exceptions)
-	} else if kind > kindTag {
+	if kind > KindTag {
 		d.invalid("unknown kind of import or export %#x", byte(kind))
 	}
 	return kind
 }
 
 func (d *decoder) importEntry() Import {
+	start := d.pos
 	entry := Import{Module: d.name(), Name: d.name(), Kind: d.kind()}
 	switch entry.Kind {
 	case KindFunction:
@@ -201,7 +213,13 @@ func (d *decoder) importEntry() Import {
 		d.Memories = append(d.Memories, d.limits())
 	case KindGlobal:
 		d.Globals = append(d.Globals, d.globalType())
+	case KindTag:
+		if index := d.tag(); d.err == nil {
+			d.Tags = append(d.Tags, index)
+			entry.Signature = d.Types[index]
+		}
 	}
+	entry.Encoded = d.data[start:d.pos]
 	return entry
 }
 
@@ -219,8 +237,29 @@ func (d *decoder) export() Export {
 		entry.Index = d.index(len(d.Memories), "memory")
 	case KindGlobal:
 		entry.Index = d.index(len(d.Globals), "global")
+	case KindTag:
+		entry.Index = d.index(len(d.Tags), "tag")
+		if d.err == nil {
+			entry.Signature = d.Types[d.Tags[entry.Index]]
+		}
 	}
 	return entry
+}
+
+// tag reads the declaration of a tag, and returns its type.
+func (d *decoder) tag() uint32 {
+	if attribute := d.byte(); attribute != 0 {
+		d.invalid("unknown kind of tag %#x", attribute)
+	}
+	index := d.typeIndex()
+	switch {
+	case d.err != nil:
+	case len(d.Types[index].Results) > 0:
+		d.invalid("a tag has results")
+	case slices.Contains(d.Types[index].Params, FuncRef):
+		d.unsupported("exceptions that carry a funcref")
+	}
+	return index
 }
 
 func (d *decoder) limits() Limits {

@@ -22,6 +22,13 @@ const (
 	Call         Opcode = 0x10
 	CallIndirect Opcode = 0x11
 
+	// Tail calls and exceptions.
+	Throw              Opcode = 0x08
+	ThrowRef           Opcode = 0x0a
+	ReturnCall         Opcode = 0x12
+	ReturnCallIndirect Opcode = 0x13
+	TryTable           Opcode = 0x1f
+
 	// The stack, variables and tables.
 	Drop        Opcode = 0x1a
 	Select      Opcode = 0x1b
@@ -64,15 +71,19 @@ const (
 	// Arithmetic.
 	I32Add      Opcode = 0x6a
 	I32Sub      Opcode = 0x6b
+	I32Mul      Opcode = 0x6c
 	I32DivS     Opcode = 0x6d
 	I32RemU     Opcode = 0x70
+	I32And      Opcode = 0x71
 	I32Or       Opcode = 0x72
 	I32Rotr     Opcode = 0x78
 	I64Add      Opcode = 0x7c
 	I64Sub      Opcode = 0x7d
+	I64Mul      Opcode = 0x7e
 	I64DivS     Opcode = 0x7f
 	I64RemU     Opcode = 0x82
 	I64And      Opcode = 0x83
+	I64Xor      Opcode = 0x85
 	I64Shl      Opcode = 0x86
 	I64ShrU     Opcode = 0x88
 	I64Rotr     Opcode = 0x8a
@@ -101,6 +112,10 @@ const (
 	F64ConvertI32S Opcode = 0xb7
 	F64ConvertI64U Opcode = 0xba
 	F64Promote     Opcode = 0xbb
+	I32FromF32Bits Opcode = 0xbc
+	I64FromF64Bits Opcode = 0xbd
+	F32FromBits    Opcode = 0xbe
+	F64FromBits    Opcode = 0xbf
 	I64Extend32S   Opcode = 0xc4
 
 	// References.
@@ -128,7 +143,10 @@ const (
 	V128Store         Opcode = 0xfd0b
 	V128Const         Opcode = 0xfd0c
 	I8x16Shuffle      Opcode = 0xfd0d
+	I64x2Splat        Opcode = 0xfd12
 	I8x16ExtractLaneS Opcode = 0xfd15
+	I64x2ExtractLane  Opcode = 0xfd1d
+	I64x2ReplaceLane  Opcode = 0xfd1e
 	F64x2ReplaceLane  Opcode = 0xfd22
 	F32x4Eq           Opcode = 0xfd41
 	F64x2Eq           Opcode = 0xfd47

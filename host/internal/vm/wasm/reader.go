@@ -13,6 +13,8 @@ type reader struct {
 	data []byte // the module up to the end of the part being read
 	pos  int
 	err  error
+	// usage, if set, is told of what is beyond WebAssembly 2.0.
+	usage *Usage
 }
 
 func (r *reader) more() bool { return r.pos < len(r.data) }
@@ -33,7 +35,14 @@ func (r *reader) invalid(format string, args ...any) {
 
 func (r *reader) unsupported(feature string) {
 	r.stop(hint.Wrap(fmt.Errorf("unsupported WebAssembly feature at byte %d: %s", r.pos, feature),
-		"build a core WebAssembly 2.0 module, without %s", feature))
+		"build a core module, without %s", feature))
+}
+
+// legacyExceptions refuses the form of exception handling that did not become the standard.
+func (r *reader) legacyExceptions() {
+	r.stop(hint.Wrap(fmt.Errorf("unsupported WebAssembly feature at byte %d: exception handling in its legacy form, with try and catch", r.pos),
+		"convert it with Binaryen's `wasm-opt --translate-to-exnref --enable-reference-types --enable-multivalue`, "+
+			"or build it with clang 20 or later and `-mllvm -wasm-use-legacy-eh=false`"))
 }
 
 // limit refuses a number of things that is above most.

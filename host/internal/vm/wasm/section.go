@@ -1,9 +1,10 @@
-// Package wasm reads the binary format of WebAssembly 2.0, in which a module is
+// Package wasm reads the binary format of WebAssembly, in which a module is
 // a header and then sections: its types, imports, exports, code and so on.
 // [Interface] reads what a module needs and offers, and [Decode] reads the rest
-// for the rewriter.
+// for the rewriter. It knows version 2.0 and the three later features that
+// [Survey] looks for.
 //
-// It refuses what is malformed, too large or from a later standard, and any
+// It refuses what is malformed, too large or of another feature, and any
 // index that points outside its space. Checking types is left to the engine.
 // Results share memory with the module that they were read from.
 package wasm
@@ -38,12 +39,12 @@ const (
 	SectionCode
 	SectionData
 	SectionDataCount
-	sectionTag
+	SectionTag
 )
 
 // SectionOrder lists all but custom sections in the order that a module has them.
 var SectionOrder = []SectionID{
-	SectionType, SectionImport, SectionFunction, SectionTable, SectionMemory, SectionGlobal,
+	SectionType, SectionImport, SectionFunction, SectionTable, SectionMemory, SectionTag, SectionGlobal,
 	SectionExport, SectionStart, SectionElement, SectionDataCount, SectionCode, SectionData,
 }
 
@@ -79,8 +80,6 @@ func eachSection(module []byte, visit func(section) error) error {
 			if inner.err != nil {
 				r.stop(inner.err)
 			}
-		case s.id == sectionTag:
-			r.unsupported(exceptions)
 		case place <= last:
 			r.invalid("section %d is unknown, repeated or out of order", s.id)
 		default:

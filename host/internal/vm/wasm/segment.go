@@ -1,7 +1,7 @@
 package wasm
 
-// Constant is a constant expression: one instruction and an end. The only
-// global that it can name is an imported one.
+// Constant is a constant expression. The only global that it can name is an
+// imported one.
 type Constant struct {
 	// Encoded is the whole expression. It is nil for a reference to Function.
 	Encoded  []byte
@@ -21,7 +21,7 @@ type Element struct {
 // Data is a data segment.
 type Data struct {
 	// At is the address to which Bytes are copied, or negative unless that is a
-	// constant below 2 GiB.
+	// plain number below 2 GiB.
 	At    int64
 	Bytes []byte
 }
@@ -31,31 +31,37 @@ func (d Data) End() int64 { return d.At + int64(len(d.Bytes)) }
 
 func (d *decoder) constant() Constant {
 	start := d.pos
-	var constant Constant
 	op := d.opcode()
+	if op == RefFunc {
+		constant := Constant{Function: d.reference()}
+		if d.opcode() != End {
+			d.invalid("a constant expression goes on after ref.func")
+		}
+		return constant
+	}
+	for {
+		d.constantStep(op)
+		if op = d.opcode(); op == End || d.err != nil {
+			return Constant{Encoded: d.data[start:d.pos]}
+		}
+		if d.usage != nil {
+			d.usage.ExtendedConstants = true
+		}
+	}
+}
+
+func (d *decoder) constantStep(op Opcode) {
 	switch op {
-	case RefFunc:
-		constant.Function = d.reference()
 	case GlobalGet:
 		if global := d.index(d.ImportedGlobals, "imported global"); d.err == nil && d.Globals[global].Mutable {
 			d.invalid("a constant expression reads a mutable global")
 		}
 	case I32Const, I64Const, F32Const, F64Const, V128Const, RefNull:
 		d.immediates(op)
+	case I32Add, I32Sub, I32Mul, I64Add, I64Sub, I64Mul:
 	default:
 		d.refuse(op, "a constant expression")
 	}
-	switch next := d.opcode(); next {
-	case End:
-	case I32Const, I64Const, GlobalGet:
-		d.unsupported(extendedConst)
-	default:
-		d.refuse(next, "a constant expression")
-	}
-	if op != RefFunc {
-		constant.Encoded = d.data[start:d.pos]
-	}
-	return constant
 }
 
 func (d *decoder) element() Element {
@@ -96,7 +102,9 @@ func (d *decoder) offset() int64 {
 		d.invalid("an offset is a function")
 	}
 	if r := (reader{data: encoded}); d.err == nil && r.opcode() == I32Const {
-		return r.signed(32)
+		if at := r.signed(32); r.opcode() == End {
+			return at
+		}
 	}
 	return -1
 }

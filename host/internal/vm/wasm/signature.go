@@ -7,15 +7,12 @@ import (
 
 // Features from after WebAssembly 2.0, as refusals name them.
 const (
-	exceptions     = "exception handling"
-	extendedConst  = "extended constant expressions"
 	functionRefs   = "typed function references"
 	gc             = "garbage collection"
 	memory64       = "memory64"
 	multiMemory    = "multi-memory"
 	customPages    = "custom page sizes"
 	relaxedSIMD    = "relaxed SIMD"
-	tailCalls      = "tail calls"
 	threads        = "threads"
 	wideArithmetic = "wide arithmetic"
 )
@@ -32,11 +29,14 @@ const (
 	V128      ValueType = 0x7b
 	FuncRef   ValueType = 0x70
 	ExternRef ValueType = 0x6f
+	ExnRef    ValueType = 0x69
+
+	nullExnRef ValueType = 0x74 // read as an ExnRef
 )
 
 func (t ValueType) String() string {
 	return map[ValueType]string{
-		I32: "i32", I64: "i64", F32: "f32", F64: "f64", V128: "v128", FuncRef: "funcref", ExternRef: "externref",
+		I32: "i32", I64: "i64", F32: "f32", F64: "f64", V128: "v128", FuncRef: "funcref", ExternRef: "externref", ExnRef: "exnref",
 	}[t]
 }
 
@@ -85,11 +85,18 @@ func (r *reader) signature() Signature {
 func (r *reader) valueType() ValueType {
 	t := ValueType(r.byte())
 	switch {
-	case V128 <= t && t <= I32, t == FuncRef, t == ExternRef:
+	case V128 <= t && t <= I32, t == FuncRef:
+	case t == ExternRef:
+		if r.usage != nil {
+			r.usage.externRefs = true
+		}
 	case t == 0x63, t == 0x64: // ref null, ref
 		r.unsupported(functionRefs)
-	case t == 0x69, t == 0x74: // exnref, nullexnref
-		r.unsupported(exceptions)
+	case t == ExnRef, t == nullExnRef:
+		if r.usage != nil {
+			r.usage.Exceptions, r.usage.exnRefs = true, append(r.usage.exnRefs, r.pos-1)
+		}
+		return ExnRef
 	case 0x6a <= t && t <= 0x73: // from arrayref to nullfuncref
 		r.unsupported(gc)
 	default:
@@ -99,7 +106,7 @@ func (r *reader) valueType() ValueType {
 }
 
 func (r *reader) referenceType() {
-	if t := r.valueType(); t != FuncRef && t != ExternRef {
+	if t := r.valueType(); t != FuncRef && t != ExternRef && t != ExnRef {
 		r.invalid("%s is not a reference type", t)
 	}
 }

@@ -35,6 +35,9 @@ func functions(n int, body string) string {
 func code(instructions string) string { return functions(1, "\x00"+instructions) }
 
 func decodeAll(binary []byte) error {
+	if _, err := wasm.Survey(binary); err != nil {
+		return err
+	}
 	m, err := wasm.Decode(binary)
 	if err != nil {
 		return err
@@ -54,14 +57,14 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"the component model":      {"\x00asm\x0d\x00\x01\x00"},
 		"threads":                  {module(wasm.SectionMemory, "\x01\x03\x01\x01"), code("\xfe\x03\x00")},
 		"relaxed SIMD":             {code("\xfd\x80\x02"), code("\xfd\x93\x02")},
-		"tail calls":               {code("\x12\x00"), code("\x13\x00\x00")},
-		"exception handling":       {module(13, "\x00"), code("\x1f\x40\x00\x0b"), code("\x06\x40\x0b"), module(wasm.SectionImport, "\x01\x00\x00\x04\x00\x00")},
+		"in its legacy form":       {code("\x06\x40\x0b"), code("\x09\x00")},
+		"carry a funcref":          {module(wasm.SectionType, "\x01\x60\x01\x70\x00") + section(wasm.SectionTag, "\x01\x00\x00")},
+		"externref together with":  {functions(1, "\x01\x01\x6f\x0a")},
 		"garbage collection":       {module(wasm.SectionType, "\x01\x5f\x00"), code("\xfb\x1c"), functions(1, "\x01\x01\x6e")},
 		"typed function refer":     {code("\x14\x00"), functions(1, "\x01\x01\x63\x00"), module(wasm.SectionTable, "\x01\x40\x00")},
 		"multi-memory":             {module(wasm.SectionMemory, "\x02\x00\x01\x00\x01"), code("\x3f\x01"), code("\x28\x42\x01\x00")},
 		"memory64":                 {module(wasm.SectionMemory, "\x01\x04\x01")},
 		"custom page sizes":        {module(wasm.SectionMemory, "\x01\x08\x01\x00")},
-		"extended constant":        {module(wasm.SectionGlobal, "\x01\x7f\x00\x41\x01\x41\x01\x6a\x0b")},
 		"wide arithmetic":          {code("\xfc\x13")},
 		"not part of WebAssembly":  {code("\xff"), code("\xfd\x9a\x01"), code("\xfc\x12")},
 		"else without if":          {code("\x05"), code("\x04\x40\x05\x05\x0b")},
@@ -87,6 +90,25 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	copy(huge, wasm.Header)
 	if err := decodeAll(huge); err == nil || !strings.Contains(err.Error(), "module too large") {
 		t.Errorf("a huge module: got %v", err)
+	}
+}
+
+func TestSurveyFindsEachFeature(t *testing.T) {
+	for binary, want := range map[string]bool{
+		code("\x12\x00"):             true,
+		code("\x1f\x40\x00\x0b"):     true,
+		code("\x0a"):                 true,
+		code("\xd0\x69\x1a"):         true,
+		functions(1, "\x01\x01\x69"): true,
+		module(wasm.SectionType, "\x01\x60\x00\x00") + section(wasm.SectionTag, "\x01\x00\x00"):                        true,
+		module(wasm.SectionGlobal, "\x01\x7f\x00\x41\x01\x41\x01\x6a\x0b"):                                             true,
+		module(wasm.SectionMemory, "\x01\x00\x01") + section(wasm.SectionData, "\x01\x00\x41\x01\x41\x01\x6a\x0b\x00"): true,
+		// The same bytes, as operands.
+		code("\x41\x12\x42\x80\x13\x28\x00\x1f\x43\x08\x0a\x12\x69\x0e\x01\x12\x13"): false,
+	} {
+		if usage, err := wasm.Survey([]byte(binary)); err != nil || usage.Any() != want {
+			t.Errorf("%x: got %+v, %v", binary, usage, err)
+		}
 	}
 }
 
