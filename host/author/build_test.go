@@ -36,12 +36,12 @@ func exporting(instructions string, imports bool) string {
 }
 
 func TestPackRefusesWhatNoHostCouldLoad(t *testing.T) {
-	const zero, tailCall, float = "\x41\x00", "\x12\x00", "\x43\x00\x00\x00\x00"
+	const zero, fence, float = "\x41\x00", "\xfe\x03\x00", "\x43\x00\x00\x00\x00"
 	good := exporting(zero, false)
 	for name, c := range map[string]struct{ module, function, cause, fix string }{
 		"missing export": {good, `"name": "walk"`, `"walk", which the module does not export`, `exports "run"`},
 		"unknown import": {exporting(zero, true), `"name": "run"`, `"clock" from "env"`, "remove the import"},
-		"feature":        {exporting(tailCall, false), `"name": "run"`, "tail call", "hint: build"},
+		"feature":        {exporting(fence, false), `"name": "run"`, "threads", "hint: build"},
 		"ill typed":      {exporting(float, false), `"name": "run"`, "invalid module", "build the module again"},
 		"no module":      {"MZ", `"name": "run"`, "not a WebAssembly module", "compiled .wasm"},
 		"unknown key":    {good, `"name": "run", "inptu": {}`, "plugin.json:2: functions.0.inptu", `"input"`},
