@@ -17,6 +17,7 @@ var flagOf = []string{
 	"fleet.Options.Cert", "--nats-cert",
 	"fleet.Options.Credentials", "--nats-creds",
 	"fleet.Options.Key", "--nats-key",
+	"ForcePush", "--force",
 	"Model.Name", "--model NAME",
 	"Model.URL", "--model-url URL",
 	"Options.ArtifactsDir", "--artifacts-dir",

@@ -159,7 +159,7 @@ func TestRegistryWithALogin(t *testing.T) {
 			}
 			address, _ := startRegistry(t)
 			d, docker, module := newDesk(t), newDocker(t, address), described(t, "echo", "rates", "1.0.0", runTool)
-			rates := workspace.Addition{Source: address + "/rates:1"}
+			rates := workspace.Addition{Source: address + "/rates:1.0.0"}
 			_, err := workspace.Push(t.Context(), d.write("rates.wasm", module), rates.Source)
 			fails(t, err, "docker login "+address)
 			docker.login(password)

@@ -23,8 +23,18 @@ type Pushed struct {
 }
 
 // Push vets the module in a file and publishes it in an OCI registry, with the
-// credentials that Docker keeps.
+// credentials that Docker keeps. The tag must be the plugin's version, which is
+// also the default, and must not name anything else yet.
 func Push(ctx context.Context, file, reference string) (*Pushed, error) {
+	return push(ctx, file, reference, false)
+}
+
+// ForcePush is [Push] to any tag, whatever that names now.
+func ForcePush(ctx context.Context, file, reference string) (*Pushed, error) {
+	return push(ctx, file, reference, true)
+}
+
+func push(ctx context.Context, file, reference string, force bool) (*Pushed, error) {
 	reference = strings.TrimPrefix(reference, ociScheme)
 	if err := project.RefuseLogin(record.PluginSource{OCI: reference}); err != nil {
 		return nil, err
@@ -37,8 +47,12 @@ func Push(ctx context.Context, file, reference string) (*Pushed, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	pushed := &Pushed{Reference: reference, Module: record.Sum(module)}
-	if pushed.Exact, err = oci.Push(ctx, reference, module, vetted.Contract.Description); err != nil {
+	artifact := oci.Artifact{Module: module}
+	if vetted.Contract.Described() {
+		artifact.Description = vetted.Contract.Description
+	}
+	pushed := &Pushed{Module: record.Sum(module)}
+	if pushed.Reference, pushed.Exact, err = artifact.Push(ctx, reference, force); err != nil {
 		return nil, err
 	}
 	return pushed, nil

@@ -30,7 +30,8 @@ func TestPullRefusesAFaultyRegistry(t *testing.T) {
 		"the module has changed":     manifest(layer(digest, 6)),
 		"module is over the limit":   manifest(layer(digest, fetch.MaxBytes+1)),
 		"is not a SHA-256":           manifest(layer("no colon", 6)),
-		"it has 2 layers":            manifest(layer(digest, 6), layer(digest, 6)),
+		"it holds 2 modules":         manifest(layer(digest, 6), layer("sha256:"+string(record.Sum(nil)), 6)),
+		"lists more than 16":         `{"manifests": [{}` + strings.Repeat(",{}", maxListed) + `]}`,
 		"manifest is malformed":      `{"layers": 5}`,
 		"manifest is over the limit": manifest() + strings.Repeat(" ", maxManifest),
 	} {
