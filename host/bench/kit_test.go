@@ -3,10 +3,12 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"testing"
 	"time"
 
 	"github.com/spanseal/spanseal/abi"
+	_ "github.com/spanseal/spanseal/host/bench/testdata/kit/easy/messages" // so that go.mod keeps easyjson
 	"github.com/spanseal/spanseal/host/bench/testdata/kit/orders"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
@@ -37,7 +39,7 @@ func loadKitGuest(t testing.TB, module []byte, config map[string]string) func(sa
 }
 
 // kitOrder returns the shortest order of at least so many bytes, and its invoice.
-func kitOrder(size int) (input, output []byte) {
+func kitOrder(size int) (input []byte, invoice orders.Invoice) {
 	order := orders.Order{Customer: "Müller and Daughters"}
 	for i := 0; len(input) < size; i++ {
 		for range 1 + i/8 {
@@ -49,39 +51,65 @@ func kitOrder(size int) (input, output []byte) {
 		}
 		input, _ = json.Marshal(order)
 	}
-	invoice, _ := orders.Bill(order)
-	output, _ = json.Marshal(invoice)
-	return input, output
+	return input, must.Get(orders.Bill(order))
 }
 
-// BenchmarkKit runs one handler behind the kit and behind encoding/json, taking
-// turns so that both meet the same machine. Each call includes its reset.
+// faultyOrders are not JSON, or do not fit an order.
+var faultyOrders = []string{
+	"{\"customer\":\"\xff\"}", `{"customer":"\ud83d"}`, "{\"customer\":\"a\nb\"}", `{"customer":"a"} x`, `{"customer":"a","customer":"b"}`,
+	`{"other":[1,,2]}`, `{"other":"\x"}`, `{"lines":[{"quantity":01}]}`, `{"lines":[{"price":1.}]}`, `{"lines":[{"quantity":9223372036854775808}]}`,
+}
+
+// BenchmarkKit runs one handler behind each codec, taking turns so that all meet the
+// same machine. Each call includes its reset. All but the last two copy their messages
+// as the kit does, and the libraries have studied the types before the first call.
 func BenchmarkKit(b *testing.B) {
-	contenders := []struct {
-		name string
-		call func(sandbox.Call) abi.Result
-	}{
-		{"plain", loadKitGuest(b, buildKitGuest(b, "plain"), nil)},
-		{"portable", loadKitGuest(b, buildKitGuest(b, "fast", "portable"), nil)},
-		{"kit", loadKitGuest(b, buildKitGuest(b, "fast"), nil)},
+	type contender struct {
+		name, guest, tag string
+
+		size    int
+		call    func(sandbox.Call) abi.Result
+		fuel    []uint64
+		spent   []time.Duration
+		refused int
 	}
-	t := newTable(b, "input\tencoding/json\tkit, portable\tkit\tratio\tratio of fuel\ttarget")
-	for _, size := range []struct {
-		bytes, turns int
-		target       string
-	}{{64, 1000, ""}, {4 << 10, 500, "4"}, {1 << 20, 3, ""}} {
-		input, want := kitOrder(size.bytes)
-		spent, fuel := make([][]time.Duration, len(contenders)), make([]float64, len(contenders))
-		for range size.turns {
-			for i, contender := range contenders {
-				var result abi.Result
-				spent[i] = append(spent[i], timed(func() { result = contender.call(sandbox.Call{Function: "bill", Input: input}) }))
-				if fuel[i] = float64(result.Fuel); string(result.Output) != string(want) {
-					b.Fatalf("%s gave %.200s, %v", contender.name, result.Output, result.Fault)
-				}
+	contenders := []*contender{
+		{name: "the kit", guest: "fast"},
+		{name: "easyjson", guest: "easy"},
+		{name: "go-json-experiment/json", guest: "experiment"},
+		{name: "the kit, portable", guest: "fast", tag: "portable"},
+		{name: "encoding/json, portable", guest: "plain"},
+	}
+	bill := func(c *contender, input []byte) abi.Result {
+		return c.call(sandbox.Call{Function: "bill", Input: input})
+	}
+	for _, c := range contenders {
+		module := buildKitGuest(b, c.guest, c.tag)
+		c.size, c.call = len(module), loadKitGuest(b, module, nil)
+		for _, size := range []int{64, 4 << 10, 1 << 20} {
+			input, want := kitOrder(size)
+			result := bill(c, input)
+			var got orders.Invoice
+			if err := json.Unmarshal(result.Output, &got); err != nil || !reflect.DeepEqual(got, want) {
+				b.Fatalf("%s gave %.200s, %v", c.name, result.Output, result.Fault)
+			}
+			c.fuel = append(c.fuel, result.Fuel/uint64(len(input)))
+		}
+		for _, order := range faultyOrders {
+			if bill(c, []byte(order)).Fault != nil {
+				c.refused++
 			}
 		}
-		plain, kit := median(spent[0]), median(spent[2])
-		t.row("%d B\t%v\t%v\t%v\t%.1f\t%.1f\t%s", len(input), plain, median(spent[1]), kit, ratio(plain, kit), fuel[0]/fuel[2], size.target)
+	}
+	input, _ := kitOrder(4 << 10)
+	for range 500 {
+		for _, c := range contenders {
+			c.spent = append(c.spent, timed(func() { bill(c, input) }))
+		}
+	}
+	t := newTable(b, "codec\tmodule\tfuel a byte: 200 B\t4 kB\t1 MB\ttime: 4 kB\tover the kit's\tfaulty inputs refused")
+	for _, c := range contenders {
+		t.row("%s\t%.2f MB\t%d\t%d\t%d\t%v\t%.1f\t%d of %d", c.name, float64(c.size)/1e6, c.fuel[0], c.fuel[1], c.fuel[2],
+			median(c.spent), ratio(median(c.spent), median(contenders[0].spent)), c.refused, len(faultyOrders))
 	}
 }

@@ -46,3 +46,11 @@ func Bill(order Order) (Invoice, error) {
 	}
 	return invoice, nil
 }
+
+// WarmUp has a library study the types and fill its pools while the module
+// initialises. It would otherwise do so in every call, which would flatter the kit.
+func WarmUp(handle func([]byte) ([]byte, error)) {
+	if _, err := handle([]byte(`{"customer":"a","lines":[{"quantity":1,"price":1.5,"tags":["a"]}]}`)); err != nil {
+		panic(err)
+	}
+}

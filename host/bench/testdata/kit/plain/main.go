@@ -30,13 +30,7 @@ func storeWord(at, value uint64)
 //go:wasmimport extism:host/env output_set
 func outputSet(block, size uint64)
 
-// Without this, encoding/json would study the types again in every call, which
-// would flatter the kit.
-func init() {
-	if _, err := handle([]byte(`{"customer":"a","lines":[{"quantity":1,"price":1.5,"tags":["a"]}]}`)); err != nil {
-		panic(err)
-	}
-}
+func init() { orders.WarmUp(handle) }
 
 func handle(input []byte) ([]byte, error) {
 	var order orders.Order
