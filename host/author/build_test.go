@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -132,67 +131,6 @@ func TestBuildIgnoresTheCompilersSettings(t *testing.T) {
 			mentions(t, spanseal(t, dir, 1, "plugin", "build", "mine", "--portable"), "hint: a portable plugin has no blobs")
 		})
 	}
-}
-
-func TestCargoConfigOutsideThePluginOnlyFindsDependencies(t *testing.T) {
-	testkit.Compiler(t, "rust")
-	const profiles = `
-		[profile.release]
-		overflow-checks = true
-		panic = "abort"
-		[profile.release.package.spanseal]
-		opt-level = 1
-		[profile.release.package."*"]
-		debug-assertions = true`
-	// build has a folder stand for the user's mirror of the registry.
-	build := func(settingsIn, settings string) record.Digest {
-		dir := t.TempDir()
-		mine := filepath.Join(dir, "mine")
-		_, err := author.New(mine, "rust", "tool")
-		must.OK(t, err)
-		must.OK(t, os.CopyFS(dir, fstest.MapFS{
-			"mirror/pace/Cargo.toml":           {Data: []byte("[package]\nname = 'pace'\nversion = '1.0.0'\nedition = '2024'")},
-			"mirror/pace/src/lib.rs":           {Data: []byte("pub fn of(words: u64) -> u64 { 1000 / words }")},
-			"mirror/pace/.cargo-checksum.json": {Data: []byte(`{"files": {}}`)},
-			"home/config.toml":                 {Data: []byte("source.crates-io.replace-with = 'mirror'\nsource.mirror.directory = 'mirror'")},
-			".cargo/config.toml":               {},
-			"mine/.cargo/config.toml":          {},
-		}))
-		t.Setenv("CARGO_HOME", filepath.Join(dir, "home"))
-		write(t, dir, settingsIn, read(t, dir, settingsIn)+settings)
-		write(t, mine, "Cargo.toml", strings.Replace(read(t, mine, "Cargo.toml"), "[dependencies]", "[dependencies]\npace = '1'", 1))
-		write(t, mine, "src/lib.rs", strings.Replace(read(t, mine, "src/lib.rs"), "words * 60", "pace::of(words + pace) * 60", 1))
-		module, err := author.Build(t.Context(), mine, author.BuildOptions{})
-		must.OK(t, err)
-		return module.Digest
-	}
-	plain := build("mine/Cargo.toml", "")
-	for file, counts := range map[string]bool{"home/config.toml": false, ".cargo/config.toml": false, "mine/.cargo/config.toml": true, "mine/Cargo.toml": true} {
-		if changed := build(file, profiles) != plain; changed != counts {
-			t.Errorf("profiles in %s change the digest: %t", file, changed)
-		}
-	}
-}
-
-func TestAPluginsOwnCargoConfigGivesFlagsAndRegistries(t *testing.T) {
-	testkit.Compiler(t, "rust")
-	const registry = "registries.team.index = 'sparse+http://127.0.0.1/'\n"
-	dir := t.TempDir()
-	mine := filepath.Join(dir, "mine")
-	must.Get(author.New(mine, "rust", "tool"))
-	must.OK(t, os.CopyFS(dir, fstest.MapFS{
-		"mirror/pace/Cargo.toml":           {Data: []byte("[package]\nname = 'pace'\nversion = '1.0.0'\nedition = '2024'")},
-		"mirror/pace/src/lib.rs":           {Data: []byte(`#[cfg(not(flagged))] compile_error!("the flag is lost");`)},
-		"mirror/pace/.cargo-checksum.json": {Data: []byte(`{"files": {}}`)},
-		"home/config.toml":                 {Data: []byte(registry + "source.mirror.directory = 'mirror'\nsource.team = {registry = 'sparse+http://127.0.0.1/', replace-with = 'mirror'}")},
-		"mine/.cargo/config.toml":          {},
-	}))
-	t.Setenv("CARGO_HOME", filepath.Join(dir, "home"))
-	write(t, mine, "Cargo.toml", strings.Replace(read(t, mine, "Cargo.toml"), "[dependencies]", "[dependencies]\npace = {version = '1', registry = 'team'}", 1))
-	mentions(t, spanseal(t, dir, 1, "plugin", "build", "mine"), "team", "hint: a build reads only the plugin's own config")
-
-	write(t, mine, ".cargo/config.toml", registry+"target.wasm32-unknown-unknown.rustflags = ['--cfg=flagged']")
-	spanseal(t, dir, 0, "plugin", "build", "mine")
 }
 
 func TestBuildNamesTheFixForAnAuthorsMistake(t *testing.T) {

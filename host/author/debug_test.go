@@ -58,8 +58,12 @@ func TestAFaultIsTracedToItsLine(t *testing.T) {
 				}
 			}
 
+			if c.language != "go" {
+				mentions(t, spanseal(t, dir, 1, "plugin", "test", "words", "--run", "pace"), "no lines", "plugin build --debug")
+			}
 			printed := spanseal(t, dir, 1, "plugin", "test", "words", "--debug", "--run", "pace")
 			wantFrame(printed)
+			wantNoPaths(t, read(t, dir, "words", "words.wasm"), dir)
 			printed = spanseal(t, dir, 1, "call", "words/words.wasm", "count", "--input", `{"text": "a b c"}`)
 			wantFrame(printed)
 			run := regexp.MustCompile(`sealed in (\S+)`).FindStringSubmatch(printed)[1]

@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	testkit.WithoutModels()
+	testkit.ShareCargoTarget()
 	m.Run()
 }
 

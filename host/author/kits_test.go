@@ -117,6 +117,9 @@ func (p probe) checkJSON(t *testing.T) {
 		text[at] = rapid.SampledFrom([]byte("\"\\,:[]{}0-e. u\x80")).Example(seed)
 		must.OK(t, p.rewrites(t, text))
 	}
+}
+
+func (p probe) checkNumbers(t *testing.T) {
 	for _, numbers := range []string{`[0,-0.0625,true]`, `[-9223372036854775808,1234.5678,false]`, `[9223372036854775807,0.0001,true]`} {
 		mentions(t, string(p.call(t, vm.Call{Function: "numbers", Input: []byte(numbers)}).Output), numbers)
 	}
@@ -141,7 +144,12 @@ func TestKitsInRustAndC(t *testing.T) {
 		for _, portable := range []bool{false, true} {
 			t.Run(fmt.Sprint(language, "/portable=", portable), func(t *testing.T) {
 				p := newProbe(t, language, portable, config)
-				p.checkJSON(t)
+				p.checkNumbers(t)
+				if language == "c" {
+					p.checkJSON(t)
+				} else if !portable {
+					p.checkMessages(t)
+				}
 				live := effects.NewLive(grants, vm.DefaultLimits(), effects.Secrets{})
 				result := p.call(t, vm.Call{Function: "relay", Input: []byte(input), Effects: live})
 				mentions(t, fmt.Sprintf("%s %v %v", result.Output, result.Logs, result.Fault), fmt.Sprintf(relayed, 10), "{warn asking}")
@@ -179,28 +187,12 @@ func TestTheCKitTrapsWhereItWouldCorruptMemory(t *testing.T) {
 	}
 }
 
-func TestTheRustKitNamesTheKeyThatItCannotRead(t *testing.T) {
-	p := newProbe(t, "rust", false, nil)
-	for input, want := range map[string]string{
-		`{"order": {"currency": "EUR"}}`: "EUR <nil>",
-		`{"order": {"currency": 978}}`:   `"order": "currency": expected a string, found a number`,
-		`{"order": {"curency": "EUR"}}`:  `"order": "currency": expected a string, found nothing`,
-	} {
-		result := p.call(t, vm.Call{Function: "member", Input: []byte(input)})
-		mentions(t, fmt.Sprintf("%s %v", result.Output, result.Fault), want)
-	}
-}
-
-func FuzzKitsJSON(f *testing.F) {
-	probes := []probe{newProbe(f, "c", false, nil), newProbe(f, "rust", false, nil)}
+func FuzzTheCKitsJSON(f *testing.F) {
+	p := newProbe(f, "c", false, nil)
 	for _, text := range awkwardJSON[:len(awkwardJSON)-1] {
 		f.Add([]byte(text))
 	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		for _, p := range probes {
-			must.OK(t, p.rewrites(t, text))
-		}
-	})
+	f.Fuzz(func(t *testing.T, text []byte) { must.OK(t, p.rewrites(t, text)) })
 }
 
 func TestTheKitsGuidesCompile(t *testing.T) {

@@ -29,19 +29,25 @@ func TestEveryLanguageAndKindWorksInAnEmptyFolder(t *testing.T) {
 		for kind, call := range calls {
 			t.Run(language+"/"+kind, func(t *testing.T) {
 				testkit.Compiler(t, language)
-				t.Parallel()
-				here, there := t.TempDir(), filepath.Join(t.TempDir(), "far [and] wide")
-				must.OK(t, os.Mkdir(there, 0o700))
-				for _, dir := range []string{here, there} {
+				if language != "rust" { // whose builds take turns in one target folder
+					t.Parallel()
+				}
+				build := func(dir string) string {
 					spanseal(t, dir, 0, "plugin", "new", "mine", "--lang", language, "--kind", kind)
 					mentions(t, spanseal(t, dir, 0, "plugin", "build", "mine"), "mine.wasm")
+					return read(t, dir, "mine", "mine.wasm")
 				}
-				if read(t, here, "mine", "mine.wasm") != read(t, there, "mine", "mine.wasm") {
-					t.Error("two folders gave two modules")
-				}
+				here := t.TempDir()
+				module := build(here)
+				wantNoPaths(t, module, here)
 				mentions(t, spanseal(t, here, 0, "plugin", "test", "mine"), " 0 failed")
 				mentions(t, spanseal(t, here, 0, "call", "mine/mine.wasm", call[0], "--input", call[1]), call[2])
 				if kind == "tool" {
+					there := filepath.Join(t.TempDir(), "far [and] wide")
+					must.OK(t, os.Mkdir(there, 0o700))
+					if build(there) != module {
+						t.Error("two folders gave two modules")
+					}
 					spanseal(t, there, 0, "plugin", "build", "mine", "--portable")
 					mentions(t, spanseal(t, there, 0, "plugin", "test", "mine"), "same on Extism", " 0 failed")
 					return

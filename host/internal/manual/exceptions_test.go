@@ -59,7 +59,7 @@ var given = map[string]string{
 var tools = regexp.MustCompile(`\b(curl|jq|npm|openssl|sha256sum|unzip)\b`)
 
 // compilers are the languages of the plugins that are not in Go, by the command that builds one.
-var compilers = map[string]string{"plugin test iban": "c", "plugin test personal-data": "rust"}
+var compilers = map[string]string{"plugin test iban": "c", "plugin test personal-data": "rust", "plugin test holidays": "rust"}
 
 // standIns start when a page first has their text, and return pairs of a text and
 // what replaces it.

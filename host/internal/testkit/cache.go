@@ -17,5 +17,14 @@ func RunWithCache(m *testing.M) {
 	os.Setenv("SPANSEAL_CACHE", cache)
 	os.Setenv("XDG_DATA_HOME", filepath.Join(cache, "data"))
 	WithoutModels()
+	ShareCargoTarget()
 	m.Run()
+}
+
+// ShareCargoTarget has the Rust plugins of all tests build in one folder, so that
+// serde compiles once.
+func ShareCargoTarget() {
+	if cache, err := os.UserCacheDir(); err == nil {
+		os.Setenv("CARGO_TARGET_DIR", filepath.Join(cache, "spanseal-tests"))
+	}
 }

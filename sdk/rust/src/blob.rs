@@ -1,18 +1,8 @@
 //! Blobs, and the shards of a corpus.
 
-use crate::{Json, Result, imports};
-
-/// Bytes that the host holds, by the number that a message gives them. An
-/// unknown number or a range out of bounds traps.
-#[derive(Clone, Copy, Debug)]
-pub struct Blob(pub u32);
+use crate::{Blob, Result, imports};
 
 impl Blob {
-    /// Returns the blob whose number is a value of the input.
-    pub fn of(number: &Json) -> Result<Self> {
-        number.number().map(Self)
-    }
-
     /// Creates an empty blob. Only such a blob can be written.
     pub fn create() -> Self {
         Self(imports::blob_create())

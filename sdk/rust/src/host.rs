@@ -1,7 +1,12 @@
 //! Config, vars, logs and HTTP.
 
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Result;
 use crate::imports::{self, give, take};
-use crate::{Json, Result, object};
 
 /// Returns a value from the plugin's config. As in Extism, an empty one counts as unset.
 pub fn config(key: &str) -> Option<String> {
@@ -46,21 +51,22 @@ pub fn secret(name: &str) -> String {
 }
 
 /// An HTTP request, which the host records with its reply.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Request {
     method: String,
     url: String,
-    headers: Vec<(String, Json)>,
+    headers: BTreeMap<String, String>,
+    #[serde(skip)]
     body: Vec<u8>,
 }
 
 impl Request {
     pub fn new(method: &str, url: &str) -> Self {
-        Self { method: method.into(), url: url.into(), headers: Vec::new(), body: Vec::new() }
+        Self { method: method.into(), url: url.into(), headers: BTreeMap::new(), body: Vec::new() }
     }
 
     pub fn header(mut self, name: &str, value: &str) -> Self {
-        self.headers.push((name.into(), value.into()));
+        self.headers.insert(name.into(), value.into());
         self
     }
 
@@ -69,15 +75,19 @@ impl Request {
         self
     }
 
+    /// Makes a value the body, as JSON.
+    pub fn json(self, value: &impl Serialize) -> Result<Self> {
+        Ok(self.header("Content-Type", "application/json").body(serde_json::to_vec(value)?))
+    }
+
     /// Sends the request. Any status comes back. If the request is not granted
     /// or gets no reply, the host ends the call and this does not return.
     pub fn send(self) -> Result<Response> {
-        let headers = Json::Object(self.headers.into_iter().collect());
-        let head = object! { "method": self.method, "url": self.url, "headers": headers };
-        let body = take(imports::http_request(give(head.to_string().as_bytes()), give(&self.body)));
+        let body = take(imports::http_request(give(&serde_json::to_vec(&self)?), give(&self.body)));
+        let headers = take(imports::http_headers()).map(|text| serde_json::from_slice(&text)).transpose()?;
         Ok(Response {
             status: imports::http_status_code() as u16,
-            headers: take(imports::http_headers()).map_or(Ok(Json::Null), Json::parse)?,
+            headers: headers.unwrap_or_default(),
             body: body.unwrap_or_default(),
         })
     }
@@ -88,12 +98,17 @@ impl Request {
 pub struct Response {
     pub status: u16,
     pub body: Vec<u8>,
-    headers: Json,
+    headers: BTreeMap<String, String>,
 }
 
 impl Response {
     /// Returns a header, whose name may be in any case.
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers[name.to_ascii_lowercase().as_str()].text().ok()
+        self.headers.get(&name.to_ascii_lowercase()).map(String::as_str)
+    }
+
+    /// Reads the body as JSON.
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_slice(&self.body).map_err(|error| format!("reading the reply: {error}").into())
     }
 }

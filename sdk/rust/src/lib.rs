@@ -1,29 +1,36 @@
 //! The kit for writing a spanseal plugin in Rust.
 //!
 //! ```
-//! use spanseal::{Json, Result, object};
+//! use serde::Deserialize;
+//! use serde_json::{Value, json};
+//!
+//! #[derive(Deserialize)]
+//! struct Request {
+//!     text: String,
+//! }
 //!
 //! spanseal::export!(count);
 //!
-//! fn count(input: Json) -> Result<Json> {
-//!     Ok(object! { "words": input.get("text", Json::text)?.split_whitespace().count() })
+//! fn count(input: Request) -> spanseal::Result<Value> {
+//!     Ok(json!({ "words": input.text.split_whitespace().count() }))
 //! }
 //! ```
 //!
 //! Build a `cdylib` for `wasm32-unknown-unknown`. With the feature `portable`
-//! the kit uses only Extism's imports, which leaves out blobs.
+//! the kit uses only Extism's imports, which leaves out the use of blobs.
 
+pub mod abi;
 #[cfg(not(feature = "portable"))]
 mod blob;
 mod host;
 mod imports;
-mod json;
-mod parse;
+mod message;
 
+pub use abi::Blob;
 #[cfg(not(feature = "portable"))]
-pub use blob::{Blob, Part, Shard};
+pub use blob::{Part, Shard};
 pub use host::{Level, Request, Response, config, log, secret, set_var, var};
-pub use json::Json;
+pub use message::{Bytes, Input, Output, Text};
 
 /// Any error, or a string: `Err("no such currency".into())`.
 pub type Error = Box<dyn std::error::Error>;
@@ -31,8 +38,8 @@ pub type Error = Box<dyn std::error::Error>;
 /// What a handler returns. An error fails the call as `plugin_error`, with its text.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Exports each handler under its own name. A handler takes a [`Message`] and
-/// returns a [`Result`] of one.
+/// Exports each handler under its own name. A handler takes an [`Input`] and
+/// returns a [`Result`] of an [`Output`].
 #[macro_export]
 macro_rules! export {
     ($($handler:ident),+ $(,)?) => {$(
@@ -65,47 +72,14 @@ pub const fn is_reserved(name: &str) -> bool {
     )
 }
 
-/// What a handler takes or gives: [`Json`], `String` or `Vec<u8>`.
-pub trait Message: Sized {
-    fn decode(bytes: Vec<u8>) -> Result<Self>;
-    fn encode(self) -> Vec<u8>;
-}
-
-impl Message for Vec<u8> {
-    fn decode(bytes: Vec<u8>) -> Result<Self> {
-        Ok(bytes)
-    }
-    fn encode(self) -> Vec<u8> {
-        self
-    }
-}
-
-impl Message for String {
-    fn decode(bytes: Vec<u8>) -> Result<Self> {
-        Ok(String::from_utf8(bytes)?)
-    }
-    fn encode(self) -> Vec<u8> {
-        self.into_bytes()
-    }
-}
-
-impl Message for Json {
-    fn decode(bytes: Vec<u8>) -> Result<Self> {
-        Json::parse(bytes)
-    }
-    fn encode(self) -> Vec<u8> {
-        self.to_string().into_bytes()
-    }
-}
-
 /// Runs a handler as the body of an export, and returns the call's status.
 #[doc(hidden)]
-pub fn serve<In: Message, Out: Message>(handler: impl FnOnce(In) -> Result<Out>) -> i32 {
+pub fn serve<In: Input, Out: Output>(handler: impl FnOnce(In) -> Result<Out>) -> i32 {
     // A panic cannot be caught on this target. It traps, and the log says why.
     std::panic::set_hook(Box::new(|panic| log(Level::Error, &panic.to_string())));
-    match In::decode(imports::input()).and_then(handler) {
+    match In::decode(imports::input()).and_then(handler).and_then(Out::encode) {
         Ok(output) => {
-            imports::output(&output.encode());
+            imports::output(&output);
             0
         }
         Err(error) => {

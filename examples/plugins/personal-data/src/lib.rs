@@ -1,31 +1,23 @@
 //! A check that rejects claims which hold personal data: an e-mail address, a
 //! card number or a telephone number. It knows nothing of names or addresses.
 
-use spanseal::{Json, Result, object};
+use spanseal::Result;
+use spanseal::abi::{CheckInput, CheckOutput, CheckedClaim, Verdict};
 
 spanseal::export!(check);
 
-fn check(input: Json) -> Result<Json> {
-    let verdicts = input.get("claims", Json::items)?.iter().map(judge).collect::<Result<Json>>()?;
-    Ok(object! { "verdicts": verdicts })
+fn check(input: CheckInput) -> Result<CheckOutput> {
+    Ok(CheckOutput { verdicts: input.claims.iter().map(judge).collect() })
 }
 
-fn judge(claim: &Json) -> Result<Json> {
+fn judge(claim: &CheckedClaim) -> Verdict {
     // An answer shows the quotes beside the statement, so they count too.
-    let mut found = personal_data(claim.get("statement", Json::text)?);
-    for support in claim.get("supports", Json::items)? {
-        found = found.or(personal_data(support.get("quote", Json::text)?));
-    }
-    Ok(match found {
-        None => object! { "claim": &claim["id"], "ruling": "pass" },
+    let quotes = claim.supports.iter().map(|support| &support.quote);
+    match std::iter::once(&claim.statement).chain(quotes).find_map(|text| personal_data(text)) {
+        None => Verdict::pass(claim),
         // The message names the kind of data, so as not to repeat the data itself.
-        Some(kind) => object! {
-            "claim": &claim["id"],
-            "ruling": "reject",
-            "code": "personal_data",
-            "message": format!("it holds {kind}"),
-        },
-    })
+        Some(kind) => Verdict::reject(claim, "personal_data", format!("it holds {kind}")),
+    }
 }
 
 fn personal_data(text: &str) -> Option<&'static str> {

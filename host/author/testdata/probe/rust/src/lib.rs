@@ -1,43 +1,53 @@
 //! Calls all that the kit offers. The probe in C does the same.
 
-use spanseal::{Json, Level, Request, Result, config, log, object, secret, set_var, var};
+use serde_json::{Value, json};
+use spanseal::{Bytes, Level, Request, Result, Text, config, log, secret, set_var, var};
 
-spanseal::export!(rewrite, numbers, relay);
+spanseal::export!(numbers, relay);
 
-fn rewrite(input: Json) -> Result<Json> {
+fn numbers(input: (i64, f64, bool)) -> Result<(i64, f64, bool)> {
     Ok(input)
 }
 
-fn numbers(input: Json) -> Result<Json> {
-    Ok([Json::from(input[0].number::<i64>()?), input[1].number::<f64>()?.into(), input[2].boolean()?.into()].into())
-}
-
-fn relay(input: String) -> Result<Json> {
+fn relay(Text(input): Text) -> Result<Value> {
     set_var("kept", input.as_bytes());
     log(Level::Warn, "asking");
     let request = Request::new("POST", &config("url").ok_or("no url")?).header("X-Key", &secret("probe"));
     let response = request.body(var("kept").unwrap_or_default()).send()?;
-    Ok(object! {
+    Ok(json!({
         "body": std::str::from_utf8(&response.body)?,
         "header": response.header("X-Reply"),
         "status": response.status,
         "unset": config("unset").is_none() && var("unset").is_none(),
-    })
+    }))
 }
 
 // The test cuts the file here for a portable build.
-spanseal::export!(blobs, member);
+spanseal::export!(blobs, retype);
 
-fn member(input: Json) -> Result<String> {
-    input.get("order", |order| order.get("currency", Json::text)).map(String::from)
+/// Reads a message as the kit's type of that name, and writes it again.
+fn retype((name, message): (String, String)) -> Result<Bytes> {
+    fn through<T: serde::de::DeserializeOwned + serde::Serialize>(message: &str) -> Result<Bytes> {
+        Ok(Bytes(serde_json::to_vec(&serde_json::from_str::<T>(message)?)?))
+    }
+    macro_rules! any_of {
+        ($($type:ident)*) => {
+            match name.as_str() {
+                $(stringify!($type) => through::<spanseal::abi::$type>(&message),)*
+                _ => Err("no such type".into()),
+            }
+        };
+    }
+    any_of!(SearchInput SearchOutput IndexInput IndexOutput ReasonInput ReasonOutput
+        CheckInput CheckOutput ExtractInput ExtractOutput)
 }
 
-fn blobs(_: Vec<u8>) -> Result<Vec<u8>> {
+fn blobs(_: Bytes) -> Result<Bytes> {
     let made = spanseal::Blob::create();
     for part in spanseal::Shard::open(spanseal::Blob(0))?.parts() {
         let part = part?;
         made.append(format!("{}{}{}{}", part.id, part.title, part.text, part.offset).as_bytes());
     }
     made.write(0, b"#");
-    Ok(Vec::new())
+    Ok(Bytes(Vec::new()))
 }

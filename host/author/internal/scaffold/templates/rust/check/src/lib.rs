@@ -1,24 +1,20 @@
 //! A spanseal check that rejects claims which hold a forbidden phrase.
 
-use spanseal::{Json, Result, config, object};
+use spanseal::abi::{CheckInput, CheckOutput, Verdict};
+use spanseal::{Result, config};
 
 spanseal::export!(check);
 
-fn check(input: Json) -> Result<Json> {
+fn check(input: CheckInput) -> Result<CheckOutput> {
     let phrases = config("phrases").unwrap_or("confidential".into()).to_lowercase();
     let phrases: Vec<_> = phrases.split(',').map(str::trim).filter(|phrase| !phrase.is_empty()).collect();
     let mut verdicts = Vec::new();
-    for claim in input.get("claims", Json::items)? {
-        let statement = claim.get("statement", Json::text)?.to_lowercase();
+    for claim in &input.claims {
+        let statement = claim.statement.to_lowercase();
         verdicts.push(match phrases.iter().find(|phrase| statement.contains(*phrase)) {
-            None => object! { "claim": &claim["id"], "ruling": "pass" },
-            Some(phrase) => object! {
-                "claim": &claim["id"],
-                "ruling": "reject",
-                "code": "forbidden_phrase",
-                "message": format!("it says: {phrase}"),
-            },
+            None => Verdict::pass(claim),
+            Some(phrase) => Verdict::reject(claim, "forbidden_phrase", format!("it says: {phrase}")),
         });
     }
-    Ok(object! { "verdicts": verdicts })
+    Ok(CheckOutput { verdicts })
 }

@@ -1,28 +1,30 @@
 //! A spanseal reasoner that answers with the sentence most like the question.
 
-use spanseal::{Json, Result, object};
+use spanseal::Result;
+use spanseal::abi::{Claim, ClaimKind, ReasonInput, ReasonOutput, Support};
 
 spanseal::export!(reason);
 
-fn reason(input: Json) -> Result<Json> {
-    let words = keywords(input.get("question", Json::text)?);
+fn reason(input: ReasonInput) -> Result<ReasonOutput> {
+    let words = keywords(&input.question);
     // A sentence must hold more than half of the words. To make no claim is to abstain.
-    let (mut best, mut output) = (words.len() / 2, object! {});
-    for evidence in input.get("evidence", Json::items)? {
-        let mut rest = evidence.get("text", Json::text)?;
+    let (mut best, mut output) = (words.len() / 2, ReasonOutput::default());
+    for evidence in &input.evidence {
+        let mut rest = evidence.text.as_str();
         while !rest.is_empty() {
             let end = sentence_end(rest);
             let sentence = rest[..end].trim();
             let found = matches(sentence, &words);
             if found > best {
-                let claim = object! {
-                    "kind": "observed",
-                    "statement": sentence,
-                    "confidence": found as f64 / words.len() as f64,
-                    "confidence_method": "share of the question's words",
-                    "supports": [object! { "ref": &evidence["id"], "quote": sentence }],
-                };
-                (best, output) = (found, object! { "claims": [claim] });
+                best = found;
+                output.claims = vec![Claim {
+                    kind: ClaimKind::Observed,
+                    statement: sentence.into(),
+                    confidence: found as f64 / words.len() as f64,
+                    confidence_method: "share of the question's words".into(),
+                    supports: vec![Support { r#ref: evidence.id.clone(), quote: sentence.into(), span: None }],
+                    ..Default::default()
+                }];
             }
             rest = &rest[end..];
         }

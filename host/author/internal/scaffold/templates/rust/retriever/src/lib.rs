@@ -1,31 +1,30 @@
 //! A spanseal retriever that ranks paragraphs by the words of the query.
 
-use std::cmp::Reverse;
-
-use spanseal::{Blob, Json, Result, Shard, object};
+use spanseal::abi::{Hit, SearchInput, SearchOutput};
+use spanseal::{Result, Shard};
 
 spanseal::export!(search);
 
-fn search(input: Json) -> Result<Json> {
-    let words = keywords(input.get("query", Json::text)?);
+fn search(input: SearchInput) -> Result<SearchOutput> {
+    let words = keywords(&input.query);
     let mut hits = Vec::new();
-    for blobs in input.get("shards", Json::items)? {
-        for part in Shard::open(blobs.get("text", Blob::of)?)?.parts() {
+    for blobs in &input.shards {
+        for part in Shard::open(blobs.text)?.parts() {
             let part = part?;
             // A hit is only a span of the document. The host cuts the text.
             let mut start = part.offset;
             for paragraph in part.text.split("\n\n") {
-                let (score, span) = (matches(paragraph, &words), [start, start + paragraph.len()]);
-                if score > 0 {
-                    hits.push((score, object! { "doc_id": part.id, "span": span, "score": score }));
+                let (score, span) = (matches(paragraph, &words) as f64, [start, start + paragraph.len()]);
+                if score > 0.0 {
+                    hits.push(Hit { doc_id: part.id.into(), span: Some(span), score, ..Default::default() });
                 }
                 start += paragraph.len() + "\n\n".len();
             }
         }
     }
-    hits.sort_by_key(|(score, _)| Reverse(*score));
-    hits.truncate(input.get("top_k", Json::number)?);
-    Ok(object! { "hits": Json::from_iter(hits.into_iter().map(|(_, hit)| hit)) })
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+    hits.truncate(input.top_k);
+    Ok(SearchOutput { hits, ..Default::default() })
 }
 
 /// Returns the words of a text that are long enough to tell, in lower case.
