@@ -3,6 +3,7 @@ package author_test
 import (
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -28,11 +29,12 @@ func TestNetHTTPIsRecordedAndReplays(t *testing.T) {
 	write(t, dir, "main.go", read(t, "testdata/client/main.go"))
 	write(t, dir, "plugin.json", describing(`"name": "run", "input_format": "text", "output_format": "text"`))
 	spanseal(t, dir, 0, "plugin", "build", ".")
+	mentions(t, spanseal(t, dir, 1, "call", "mine.wasm", "run", "--input", server.URL), "denied")
 
-	call := []string{"call", "mine.wasm", "run", "--input", server.URL}
-	mentions(t, spanseal(t, dir, 0, append(call, "--allow-host", server.Listener.Addr().String(), "--allow-secret", "key")...),
+	write(t, dir, "spanseal.yaml", fmt.Sprintf(`plugins: {mine: {path: mine.wasm, grants: {
+  http: [{host: 127.0.0.1, ports: [%d], methods: [GET, POST]}], secrets: [{name: key, host: 127.0.0.1}]}}}`, server.Listener.Addr().(*net.TCPAddr).Port))
+	mentions(t, spanseal(t, dir, 0, "call", "mine", "run", "--input", server.URL),
 		"200 OK, POST / with a key of 10, a question; 200 OK, GET /here with a key of 0, ;")
-	mentions(t, spanseal(t, dir, 1, call...), "denied")
 	server.Close()
 	spanseal(t, dir, 0, "replay", "artifacts")
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -34,8 +35,8 @@ func TestArchive(t *testing.T) {
 	name := strings.Join([]string{"spanseal", testVersion, runtime.GOOS, runtime.GOARCH}, "_")
 	output(t, out, sha256sum, "-c", "SHA256SUMS")
 	output(t, out, tar, "-xzf", name+".tar.gz")
-	output(t, filepath.Join(out, name), "ls", "schemas/project.schema.json", "sdk/go/README.md") // the pages link to these
-	doMainJob(t, filepath.Join(out, name, "spanseal"), filepath.Join(out, name, "examples", "handbook"))
+	output(t, filepath.Join(out, name), "ls", "schemas/project.schema.json", "sdk/go/README.md", "examples/answer.json") // the pages name these
+	doMainJob(t, filepath.Join(out, name, "spanseal"), filepath.Join(out, name))
 }
 
 func TestWheelHasTheReleasesVersion(t *testing.T) {
@@ -75,22 +76,24 @@ func TestGoInstall(t *testing.T) {
 		output(t, root, git, append([]string{"--git-dir", repository, "--work-tree", root}, args...)...)
 	}
 	output(t, dir, "go", "install", module+"/cmd/spanseal@"+testVersion)
-
-	corpus := filepath.Join(dir, "records.md")
-	if err := os.WriteFile(corpus, []byte("Invoices are kept for seven years.\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	doMainJob(t, filepath.Join(dir, "spanseal"), corpus)
+	source := strings.TrimSpace(output(t, dir, "go", "list", "-m", "-f", "{{.Dir}}", module+"@"+testVersion))
+	doMainJob(t, filepath.Join(dir, "spanseal"), source)
 }
 
-// doMainJob asks and replays in an empty folder.
-func doMainJob(t *testing.T, binary, corpus string) {
+// doMainJob runs the first question of the README in a release's folder, and replays it.
+// It works in an empty folder, and takes the examples from that release.
+func doMainJob(t *testing.T, binary, release string) {
 	t.Helper()
 	dir := t.TempDir()
+	readme := output(t, release, "cat", "README.md")
+	asked := regexp.MustCompile(`spanseal ask "(.+)" --corpus (\S+)`).FindStringSubmatch(readme)
+	if asked == nil {
+		t.Fatal("the README asks no question")
+	}
 	if got := output(t, dir, binary, "version"); !strings.HasPrefix(got, "spanseal "+testVersion+" ") {
 		t.Errorf("version printed %q", got)
 	}
-	if got := output(t, dir, binary, "ask", "How long are invoices kept?", "--corpus", corpus); !strings.Contains(got, "seven years") {
+	if got := output(t, dir, binary, "ask", asked[1], "--corpus", filepath.Join(release, asked[2])); !strings.Contains(got, "seven years") {
 		t.Errorf("ask printed:\n%s", got)
 	}
 	output(t, dir, binary, "replay", "artifacts")

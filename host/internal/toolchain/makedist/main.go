@@ -8,11 +8,13 @@ import (
 	"crypto/sha256"
 	"flag"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -69,8 +71,13 @@ func (r release) addArchive(work, system, arch string) error {
 	if system == "windows" {
 		binary, extension, pack = "spanseal.exe", ".zip", tree.zip
 	}
-	files, err := gather(os.DirFS(r.root), name, "README.md", "CHANGELOG.md", "LICENSE", "docs", "examples/handbook",
-		"schemas", "sdk/go/README.md", "sdk/rust/README.md", "sdk/c/README.md", "sdk/c/spanseal.h")
+	// The manual, what it links to, and what the README's commands read.
+	source := os.DirFS(r.root)
+	kits, _ := fs.Glob(source, "sdk/*/README.md") // the patterns are well formed
+	plugins, _ := fs.Glob(source, "plugins/*/README.md")
+	files, err := gather(source, name, slices.Concat(kits, plugins, []string{
+		"README.md", "CHANGELOG.md", "LICENSE", "docs", "schemas", "sdk/c/spanseal.h", "examples/handbook", "examples/answer.json",
+	})...)
 	if err != nil {
 		return err
 	}
