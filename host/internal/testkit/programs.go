@@ -29,6 +29,12 @@ func Compiler(t testing.TB, language string) {
 		if _, err := os.Stat(libraries); err != nil {
 			missing(t, "Rust's target wasm32-unknown-unknown")
 		}
+		// This example's lock has the kit's crates too.
+		fetch := exec.Command("cargo", "fetch", "--locked")
+		fetch.Dir = filepath.Join(ModuleDir(t, "github.com/spanseal/spanseal"), "examples", "plugins", "holidays")
+		if printed, err := fetch.CombinedOutput(); err != nil {
+			missing(t, "crates from their registry: "+string(printed))
+		}
 	}
 }
 

@@ -57,6 +57,9 @@ pub struct Block {
     pub level: usize,
     /// What of a governing block lies before the evidence.
     pub text: String,
+    /// The block is too long for `text` to have it whole.
+    #[serde(skip_serializing_if = "unset")]
+    pub clipped: bool,
 }
 
 /// How a claim relates to its supports.

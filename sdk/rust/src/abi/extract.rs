@@ -12,6 +12,9 @@ pub struct ExtractInput {
     /// Counts from one. A format without pages has a single page.
     pub first_page: usize,
     pub max_pages: usize,
+    /// Those of an earlier output's `links` that the corpus has.
+    #[serde(skip_serializing_if = "unset")]
+    pub links: Vec<Attachment>,
 }
 
 /// The text of a range of pages, in blobs that the call created.
@@ -32,6 +35,9 @@ pub struct ExtractOutput {
     pub unread: Vec<usize>,
     #[serde(skip_serializing_if = "unset")]
     pub parts: Vec<Attachment>,
+    /// The paths of style sheets that the file refers to. The host calls again with them.
+    #[serde(skip_serializing_if = "unset")]
+    pub links: Vec<String>,
 }
 
 /// Where in its file the text from `start` up to the next section stands.
@@ -52,7 +58,7 @@ pub struct Section {
     pub heading: String,
 }
 
-/// A file within another, which the host reads as a document of its own.
+/// A file within another, or one that another links to.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Attachment {
