@@ -57,6 +57,9 @@ type Function struct {
 	// Piece, beside Index, names the export that does the costly part of
 	// indexing: see [IndexOutput.Pieces]. It takes and gives any bytes.
 	Piece string `json:"piece,omitzero"`
+	// PieceFiles names the plugin's files that Piece can open. Its results stay
+	// cached when any other file changes.
+	PieceFiles []string `json:"piece_files,omitzero"`
 	// Outline, on a retriever, a reasoner or a check, asks for the structure of
 	// documents beside their text: see [ShardBlobs] and [Evidence].
 	Outline bool `json:"outline,omitzero"`

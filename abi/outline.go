@@ -45,6 +45,21 @@ type Block struct {
 	Level int `json:"level,omitzero"`
 	// Text is set only in [Evidence], to what of a governing block lies before the passage.
 	Text string `json:"text,omitzero"`
+	// Clipped, beside Text, says that the block is too long to be given whole. Span
+	// and Text then lack its start, if it is a lead-in or the passage begins within
+	// it, and otherwise its end.
+	Clipped bool `json:"clipped,omitzero"`
+}
+
+// Marked returns the block's text with an ellipsis where the block is clipped.
+func (b Block) Marked(text string) string {
+	switch {
+	case !b.Clipped:
+		return text
+	case b.Kind == LeadIn || b.Span[1] > 0:
+		return "… " + text
+	}
+	return text + " …"
 }
 
 // Outline is the blocks of a document, in the order of their starts, with each

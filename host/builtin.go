@@ -78,7 +78,8 @@ func (h *Host) usualBase() string {
 	if approved, locked := h.approvedPresets()[DefaultPreset]; locked {
 		semantic = approved.Workflow.Reasoner == semanticWorkflow.Reasoner
 	} else {
-		semantic = h.models().Has(weights.English)
+		// With part of the set, the error names what is missing. Words alone would hide it.
+		semantic = h.models().HasAny(weights.English)
 	}
 	if semantic && !h.replaces(weights.Plugin, "lexical") {
 		return weights.English.Preset
@@ -123,5 +124,5 @@ func (h *Host) presetNames(pulled bool) []string {
 func (h *Host) LacksModels(options RunOptions) bool {
 	_, defined := h.project.Presets[DefaultPreset]
 	chosen := options.Preset != "" || defined || len(h.approvedPresets()) > 0 || h.replaces(weights.Plugin, "lexical")
-	return !chosen && !h.models().Has(weights.English)
+	return !chosen && !h.models().HasAny(weights.English)
 }

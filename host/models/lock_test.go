@@ -60,7 +60,7 @@ func TestALockHoldsWhenASetsRolesChange(t *testing.T) {
 	wantEarlier()
 
 	reader := slices.IndexFunc(weights.English.Models, func(m weights.Model) bool { return m.Role == weights.Reader })
-	must.Get(m.folder.Remove(weights.English.Models[reader : reader+1]))
+	must.Get(m.folder.Remove(weights.Set{Name: "one", Models: weights.English.Models[reader : reader+1]}))
 	m.Reopen()
 	wantEarlier()
 	m.wantCurrentLock()

@@ -75,21 +75,20 @@ func List(h *host.Host) ([]Model, error) {
 	return listed, nil
 }
 
-// Remove deletes the models of a set, or with "" those of every set and of the
-// project, and any unfinished download. It returns how many bytes they had.
+// Remove deletes the models of a set, with its earlier revisions, or with "" every
+// model. Unfinished downloads go too. It returns how many bytes they all had.
 func Remove(h *host.Host, set string) (int64, error) {
-	_, sets, err := setsOf(h)
-	if err == nil && set != "" {
-		sets, err = only(sets, set)
+	if set == "" {
+		return folderOf(h).RemoveAll()
 	}
+	_, sets, err := setsOf(h)
 	if err != nil {
 		return 0, err
 	}
-	var models []weights.Model
-	for _, set := range sets {
-		models = append(models, set.Models...)
+	if sets, err = only(sets, set); err != nil {
+		return 0, err
 	}
-	return folderOf(h).Remove(models)
+	return folderOf(h).Remove(sets[0])
 }
 
 func folderOf(h *host.Host) weights.Folder { return weights.Folder(h.Options().ModelsDir) }
@@ -102,7 +101,7 @@ func setsOf(h *host.Host) (p *project.Project, sets []weights.Set, err error) {
 			return nil, nil, err
 		}
 	}
-	return p, append(slices.Clip(weights.Sets), weights.Set{Name: Project, Models: p.Models()}), nil
+	return p, append(slices.Clip(weights.Sets), weights.Set{Name: Project, Models: p.Models(), Project: p.Dir}), nil
 }
 
 // only returns the sets with any of these names, of which the first is the user's.

@@ -64,7 +64,7 @@ Invoices are kept for seven years.
 	// Packing one model shows as much as packing all.
 	folder := weights.Folder(filepath.Join(operator.dir, "models"))
 	must.Do(os.CopyFS(string(folder), os.DirFS(pulled)))
-	must.Get(folder.Remove(weights.English.Models[:1]))
+	must.Get(folder.Remove(weights.Set{Name: "one", Models: weights.English.Models[:1]}))
 	operator.types("Pulled embedder", "models", "pull")
 
 	operator.types("semantic", "lock")

@@ -42,10 +42,20 @@ func (m machine) pretend(content string, models ...weights.Model) {
 			model.Pins[i] = weights.Pin{}
 			must.Do(os.WriteFile(filepath.Join(dir, part), nil, 0o600))
 		}
+		p.Set = setWith(model.Name)
 		p.Pack = func(context.Context, string, []string) ([]byte, error) { return []byte(content + model.Name), nil }
 		must.Get(p.Pull(m.T.Context(), model))
 	}
 	m.Reopen()
+}
+
+func setWith(name string) string {
+	for _, set := range weights.Sets {
+		if slices.ContainsFunc(set.Models, func(model weights.Model) bool { return model.Name == name }) {
+			return set.ID()
+		}
+	}
+	return "another project"
 }
 
 func (m machine) plan(preset string) (record.Plan, error) {
@@ -112,6 +122,30 @@ func TestTheDefaultFollowsTheEnglishSet(t *testing.T) {
 	}
 	must.Get(models.Remove(m.Host, ""))
 	m.wantPart("", "lexical.search")
+}
+
+func TestPartOfASetIsNotTakenForNone(t *testing.T) {
+	m := newMachine(t, "")
+	m.pretend("1", weights.English.Models[:4]...)
+	_, err := m.Check(t.Context(), host.Answer{Text: "Text.", Sources: desk.Texts("Text.")}, host.RunOptions{})
+	wantError(t, err, weights.English.Models[4].Name, "`spanseal models pull`")
+	m.wantPart("lexical", "lexical.search")
+}
+
+func TestRemovingTakesEarlierRevisions(t *testing.T) {
+	m := newMachine(t, "")
+	earlier, other := weights.English.Models[0], weights.Model{Role: weights.Reader, Name: "acme/reader"}
+	earlier.Revision = "earlier"
+	m.pretend("1", earlier, other, weights.Multilingual.Models[0])
+	for _, c := range []struct {
+		set  string
+		left int
+	}{{models.Project, 3}, {models.English, 2}, {"", 0}} {
+		must.Get(models.Remove(m.Host, c.set))
+		if left := must.Get(os.ReadDir(m.folder.Path(""))); len(left) != c.left {
+			t.Errorf("removing %q leaves %d files, not %d", c.set, len(left), c.left)
+		}
+	}
 }
 
 func TestAnAgentsSearchFollowsTheEnglishSet(t *testing.T) {

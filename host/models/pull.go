@@ -85,6 +85,7 @@ func Pull(ctx context.Context, h *host.Host, options PullOptions) (pulled []Mode
 		Pack: pack, Packer: pinned.Record.Module, Progress: progress,
 	}
 	for _, set := range sets {
+		puller.Set = set.ID()
 		for _, m := range set.Models {
 			fresh, err := puller.Pull(ctx, m)
 			if err != nil {

@@ -36,8 +36,8 @@ func frameOf(evidence *abi.Evidence, span abi.Span) (frame []string) {
 	}
 	slices.Sort(numbers)
 	for _, number := range slices.Compact(numbers) {
-		if evidence.Outline[number].Span[1] <= span[0] {
-			frame = append(frame, withGaps(passage.Block(evidence, number, hidden)))
+		if block := evidence.Outline[number]; block.Span[1] <= span[0] {
+			frame = append(frame, block.Marked(withGaps(passage.Block(evidence, number, hidden))))
 		}
 	}
 	return frame

@@ -42,7 +42,8 @@ type Origin struct {
 type FrameBlock struct {
 	Kind    abi.BlockKind `json:"kind"`
 	DocSpan abi.Span      `json:"doc_span"`
-	// Quote is the text there, less any that is withdrawn.
+	// Quote is the text there, less any that is withdrawn. It has an ellipsis where
+	// a very long block is clipped.
 	Quote string `json:"quote"`
 }
 

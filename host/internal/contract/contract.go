@@ -10,6 +10,7 @@ package contract
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -101,6 +102,8 @@ func (c *Contract) add(described abi.Function) (err error) {
 		return errors.New(`only a retriever has an "index"`)
 	case f.Piece != "" && f.Index == "":
 		return errors.New(`only a retriever with an "index" has a "piece"`)
+	case f.PieceFiles != nil && f.Piece == "":
+		return errors.New(`only a retriever with a "piece" has "piece_files"`)
 	case f.Extracts != nil && f.Kind != abi.KindTool:
 		return errors.New(`only a tool has "extracts"`)
 	case f.message() != "" && (f.InputFormat == abi.FormatText || f.OutputFormat == abi.FormatText):
@@ -120,10 +123,10 @@ func (c *Contract) add(described abi.Function) (err error) {
 		return nil
 	}
 	// Retrievers may share an index.
-	if other := c.functions[f.Index]; other != nil && (other.Kind != KindIndex || other.Piece != f.Piece) {
+	if other := c.functions[f.Index]; other != nil && (other.Kind != KindIndex || other.Piece != f.Piece || !slices.Equal(other.PieceFiles, f.PieceFiles)) {
 		return fmt.Errorf("its index %q is also the name of a function", f.Index)
 	}
-	c.functions[f.Index] = newFunction(abi.Function{Name: f.Index, Kind: KindIndex, Piece: f.Piece})
+	c.functions[f.Index] = newFunction(abi.Function{Name: f.Index, Kind: KindIndex, Piece: f.Piece, PieceFiles: f.PieceFiles})
 	if f.Piece == "" {
 		return nil
 	}

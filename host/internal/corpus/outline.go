@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -12,17 +13,21 @@ import (
 // These decide what a run records, so they change only with its format.
 const (
 	// maxGoverning is the most bytes that are given of a block before a passage.
-	maxGoverning = 600
+	// Any word of a lead-in may be its "not", so this is more than a page.
+	maxGoverning = 4096
 	// maxAncestors is how far a chain of parents is followed beyond a passage.
 	maxAncestors = 32
 	// maxEarlier bounds what is listed of a block's inside, before a passage
 	// that starts within it. No clipped table head has more columns.
 	maxEarlier = maxGoverning
+	// A block is clipped at one of spaces, if there is one within longestWord bytes.
+	spaces, longestWord = " \t\r\n", 100
 )
 
 // Outline returns the blocks around a span, as [abi.Evidence] describes them, or
 // nil if the document has no outline. If the span starts within a row, the row's
-// earlier cells are listed too, so that columns can be counted.
+// earlier cells are listed too, so that columns can be counted. A block that
+// governs another has as much of its text as lies before the span.
 func (s *Snapshot) Outline(id string, span abi.Span) ([]abi.Block, error) {
 	found, err := s.locate(id)
 	if err != nil {
@@ -38,6 +43,7 @@ func (s *Snapshot) Outline(id string, span abi.Span) ([]abi.Block, error) {
 	e := excerpt{rows: rows{id: id, outline: outline, textSize: found.size()}, text: found.parts, chosen: map[int]abi.Block{}}
 	for _, number := range e.chooseOverlapping(span) {
 		e.chooseAncestors(number)
+		e.completeParent(number, span[0])
 	}
 	if e.err != nil {
 		return nil, e.err
@@ -97,11 +103,30 @@ func (e *excerpt) chooseAncestors(number int) {
 	}
 }
 
+// completeParent gives a block's parent its text before the passage, if the passage
+// starts within that parent.
+func (e *excerpt) completeParent(number, start int) {
+	child := e.chosen[number]
+	parent, known := e.chosen[child.Parent]
+	if !known || child.Kind.Inner() || parent.Text != "" || parent.Span[0] >= start || parent.Span[1] <= start {
+		return
+	}
+	before := abi.Span{parent.Span[0], start}
+	kept, text := e.readEnd(before)
+	parent.Span[0], parent.Text, parent.Clipped = kept[0], text, kept != before
+	e.chosen[child.Parent] = parent
+}
+
 // chooseGoverning adds a block that lies before the passage, with its text and
-// the blocks within it.
+// the blocks within it. Of one that is too long it keeps what matters most to
+// the blocks under it: the end of a lead-in, and the start of any other.
 func (e *excerpt) chooseGoverning(number int) {
-	block := e.block(number)
-	block.Span, block.Text = e.clip(block)
+	block, read := e.block(number), e.readStart
+	if block.Kind == abi.LeadIn {
+		read = e.readEnd
+	}
+	kept, text := read(block.Span)
+	block.Span, block.Text, block.Clipped = kept, text, kept != block.Span
 	e.chosen[number] = block
 	for i := number + 1; i < e.len() && holderOf(e.block, i) == number; i++ {
 		inner := e.block(i)
@@ -115,30 +140,47 @@ func (e *excerpt) chooseGoverning(number int) {
 	}
 }
 
-// clip returns the part of a block that matters most to what it governs: the
-// end of a lead-in, and the start of any other.
-func (e *excerpt) clip(block abi.Block) (abi.Span, string) {
-	span := block.Span
-	if block.Kind == abi.LeadIn {
-		span[0] = max(span[0], span[1]-maxGoverning)
-	} else {
-		span[1] = min(span[1], span[0]+maxGoverning+1) // one more shows where a character ends
-	}
-	text, err := e.text.read(span)
-	for len(text) > 0 && span[0] > block.Span[0] && !utf8.RuneStart(text[0]) {
-		text, span[0] = text[1:], span[0]+1
-	}
-	if end := maxGoverning; len(text) > end {
+// readStart returns a span with its text. If it is too long, it ends after a word,
+// or in a script without spaces after a character.
+func (e *excerpt) readStart(span abi.Span) (abi.Span, string) {
+	text := e.read(abi.Span{span[0], min(span[1], span[0]+maxGoverning+1)})
+	if len(text) > maxGoverning {
+		end := bytes.LastIndexAny(text, spaces)
+		if end < maxGoverning-longestWord {
+			end = maxGoverning
+		}
 		for end > 0 && !utf8.RuneStart(text[end]) {
 			end--
 		}
-		text, span[1] = text[:end], span[0]+end
+		text = text[:end]
 	}
-	if err == nil && !utf8.Valid(text) {
-		err = badOutline(e.id)
+	return abi.Span{span[0], span[0] + len(text)}, e.valid(text)
+}
+
+// readEnd is like readStart, but keeps the end.
+func (e *excerpt) readEnd(span abi.Span) (abi.Span, string) {
+	text := e.read(abi.Span{max(span[0], span[1]-maxGoverning-1), span[1]})
+	if len(text) > maxGoverning {
+		text = text[1+max(bytes.IndexAny(text[:longestWord], spaces), 0):]
+		for len(text) > 0 && !utf8.RuneStart(text[0]) {
+			text = text[1:]
+		}
 	}
+	return abi.Span{span[1] - len(text), span[1]}, e.valid(text)
+}
+
+func (e *excerpt) read(span abi.Span) []byte {
+	text, err := e.text.read(span)
 	e.err = cmp.Or(e.err, err)
-	return span, string(text)
+	return text
+}
+
+// valid refuses the text of a block that starts or ends within a character.
+func (e *excerpt) valid(text []byte) string {
+	if !utf8.Valid(text) {
+		e.err = cmp.Or(e.err, badOutline(e.id))
+	}
+	return string(text)
 }
 
 // list returns the chosen blocks in order, with spans that count from start.

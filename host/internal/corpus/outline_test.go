@@ -37,7 +37,8 @@ func around(t *testing.T, s *Snapshot, id, quote string) string {
 	var lines []string
 	for _, block := range must.Get(s.Outline(id, abi.Span{at, at + len(quote)})) {
 		words := text[at+block.Span[0] : at+block.Span[1]]
-		if before := block.Span[1] <= 0 && !block.Kind.Inner(); before != (block.Text != "") || before && block.Text != words {
+		before := text[at+min(block.Span[0], 0) : at+min(block.Span[1], 0)]
+		if given := block.Text != "" || block.Span[1] <= 0 && !block.Kind.Inner(); given && block.Text != before {
 			t.Errorf("the block of %q has the text %q", words, block.Text)
 		}
 		lines = append(lines, fmt.Sprintf("%s(%s)%d", block.Kind, words, block.Parent))
@@ -73,19 +74,51 @@ func TestOutlineListsWhatGovernsAPassage(t *testing.T) {
 	}
 }
 
-func TestGoverningBlocksAreClipped(t *testing.T) {
-	long := "a" + strings.Repeat("日", 300)
-	text := long + "\n" + long + "::\nrow"
+func TestAGoverningBlockIsWholeOrClippedBetweenWords(t *testing.T) {
+	words := func(n int) string { return strings.TrimSpace(strings.Repeat("overnight ", n)) }
+	for _, c := range []struct {
+		kind       abi.BlockKind
+		text, want string
+	}{
+		{abi.LeadIn, "Never, " + words(400) + ":", "Never, " + words(400) + ":"},
+		{abi.LeadIn, words(500) + ":", "… " + words(409) + ":"},
+		{abi.Heading, words(500), words(409) + " …"},
+		{abi.LeadIn, strings.Repeat("日", 2000) + "::", "… " + strings.Repeat("日", 1364) + "::"},
+		{abi.Heading, strings.Repeat("日", 2000), strings.Repeat("日", 1365) + " …"},
+	} {
+		var w outline.Text
+		write(&w, c.kind, 0, c.text)
+		write(&w, abi.Item, 1, "smoke")
+		d := written(&w)
+		at := strings.Index(d.Text, "smoke")
+		block := must.Get(pinDocuments(t, d).Outline("d", abi.Span{at, at + 1}))[0]
+		if got := block.Marked(block.Text); got != c.want || block.Text != d.Text[at+block.Span[0]:at+block.Span[1]] {
+			t.Errorf("a %s of %d bytes is given as %q", c.kind, len(c.text), got)
+		}
+	}
+}
+
+func TestAPassageWithinALeadInHasItsStart(t *testing.T) {
+	for filler, clipped := range map[int]bool{100: false, 1000: true} {
+		var w outline.Text
+		write(&w, abi.LeadIn, 0, "Never, "+strings.Repeat("ever, ", filler)+"do this:")
+		write(&w, abi.Item, 1, "smoke")
+		d := written(&w)
+		block := must.Get(pinDocuments(t, d).Outline("d", abi.Span{strings.Index(d.Text, "do this"), len(d.Text)}))[0]
+		if want := map[bool]string{false: "Never, ever", true: "… ever, ever"}[clipped]; !strings.HasPrefix(block.Marked(block.Text), want) {
+			t.Errorf("it starts %.20q, not %q", block.Marked(block.Text), want)
+		}
+	}
+}
+
+func TestWithdrawnTextIsClippedWithItsBlock(t *testing.T) {
 	var b outline.Builder
-	b.Add(abi.Heading, abi.Span{0, 901}, 1)
-	b.Add(abi.Withdrawn, abi.Span{595, 700}, 0)
-	b.Add(abi.Withdrawn, abi.Span{703, 706}, 0)
-	b.Add(abi.LeadIn, abi.Span{902, 1805}, 0)
-	b.Add(abi.Withdrawn, abi.Span{902, 1209}, 0)
-	b.Add(abi.Item, abi.Span{1806, 1809}, 1)
-	s := pinDocuments(t, Document{ID: "d", Text: text, Outline: b.Outline()})
-	want := fmt.Sprintf("heading(%s)-1 withdrawn(日)0 lead_in(%s::)0 withdrawn(日)2 item(row)2", long[:598], long[304:])
-	if got := around(t, s, "d", "row"); got != want {
+	b.Add(abi.Heading, abi.Span{0, 5000}, 1)
+	b.Add(abi.Withdrawn, abi.Span{maxGoverning - 2, 4200}, 0)
+	b.Add(abi.Withdrawn, abi.Span{4300, 4400}, 0)
+	b.Add(abi.Item, abi.Span{5001, 5004}, 1)
+	s := pinDocuments(t, Document{ID: "d", Text: strings.Repeat("a", 5000) + "\nrow", Outline: b.Outline()})
+	if got := around(t, s, "d", "row"); !strings.HasSuffix(got, "a)-1 withdrawn(aa)0 item(row)0") {
 		t.Errorf("got %s", got)
 	}
 }
@@ -122,7 +155,7 @@ func TestOutlineAgreesWithAScan(t *testing.T) {
 		}
 		blocks := must.Get(must.Get(PinDocuments(t.Context(), []Document{d}, Options{Blobs: store})).Outline("d", span))
 		for i, block := range blocks {
-			if !block.Kind.Inner() && block.Text == "" {
+			if !block.Kind.Inner() && block.Span[1] > 0 {
 				for ; i != abi.NoParent; i = blocks[i].Parent {
 					got = append(got, blocks[i].Span.Shift(start))
 				}

@@ -3,7 +3,10 @@ package plugin
 import (
 	"bytes"
 	"context"
+	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
@@ -37,12 +40,35 @@ func (p *Plugin) Index(ctx context.Context, function string, input []byte, blobs
 		if !ok {
 			return failed(result, &abi.Fault{Code: abi.InvalidOutput, Detail: "/pieces"}), nil
 		}
-		pieces, err := p.derivePieces(ctx, described.Piece, inputs, progress)
+		narrowed, err := p.withOnlyFiles(described.PieceFiles)
+		if err != nil {
+			return abi.Result{}, err
+		}
+		pieces, err := narrowed.derivePieces(ctx, described.Piece, inputs, progress)
 		if err != nil {
 			return abi.Result{}, err
 		}
 		return p.complete(result, index, pieces), nil
 	})
+}
+
+// withOnlyFiles returns the plugin without its other files. It cannot read those,
+// so what it derives is cached whatever they are. The two share their code.
+func (p *Plugin) withOnlyFiles(names []string) (*Plugin, error) {
+	narrowed := &Plugin{
+		Record: p.Record, Contract: p.Contract, Profile: p.Profile,
+		loader: p.loader, key: fmt.Sprintf("%s %q", p.key, names), module: p.module, config: p.config, files: p.files,
+	}
+	narrowed.Record.Files, narrowed.config.Files = only(p.Record.Files, names), only(p.config.Files, names)
+	var err error
+	narrowed.identity, err = identityOf(narrowed.Record, p.Profile)
+	return narrowed, err
+}
+
+func only[V any](files map[string]V, names []string) map[string]V {
+	kept := maps.Clone(files)
+	maps.DeleteFunc(kept, func(name string, _ V) bool { return !slices.Contains(names, name) })
+	return kept
 }
 
 func failed(result abi.Result, fault *abi.Fault) abi.Result {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/testkit/must"
+	"github.com/spanseal/spanseal/host/record"
 )
 
 //go:embed testdata/pieces.wasm
@@ -88,5 +90,25 @@ func TestAnIndexFailsWithItsFirstBadPiece(t *testing.T) {
 	}
 	if fault := mustIndex(t, "", []byte("no shard")).Call.Fault; fault == nil || fault.Code != abi.InvalidOutput {
 		t.Errorf("pieces that are no shard gave %v", fault)
+	}
+}
+
+func TestOnlyItsOwnFilesCostAPiece(t *testing.T) {
+	dir := t.TempDir()
+	index := func(embedder, judge string) (added int) {
+		recorded, blobs, err := Describe("p", Source{Module: piecesModule, Description: []byte(`{"abi": 1, "name": "p", "version": "1", "functions":
+			[{"name": "search", "kind": "retriever", "index": "index", "piece": "piece", "piece_files": ["embedder"]}]}`)})
+		must.Do(err)
+		recorded.Files = map[string]record.Digest{"embedder": blobs.Add([]byte(embedder)), "judge": blobs.Add([]byte(judge))}
+		loader, _ := newLoader(t, dir)
+		p, before := must.Get(loader.LoadDescribed(t.Context(), recorded, blobs)), cachedCalls(dir)
+		if seen := must.Get(p.withOnlyFiles([]string{"embedder"})).config.Files; len(seen) != 1 || len(p.config.Files) != 2 {
+			t.Errorf("a piece can open %q", seen)
+		}
+		must.Get(p.Index(t.Context(), "index", []byte(`{"shard":0,"chunking":{}}`), []blob.Blob{blob.Of(shardOf("a", "b"))}, func(int, int) {}))
+		return cachedCalls(dir) - before
+	}
+	if first, judge, embedder := index("e1", "j1"), index("e1", "j2"), index("e2", "j2"); first != 3 || judge != 1 || embedder != 3 {
+		t.Errorf("%d calls at first, %d with another judge, and %d with another embedder", first, judge, embedder)
 	}
 }

@@ -15,7 +15,7 @@ import (
 func (item *Item) Frame(span abi.Span) (frame []abi.Block) {
 	for _, number := range item.governing(span) {
 		block := item.blocks[number]
-		block.Text = item.Visible(block.Span)
+		block.Text = block.Marked(item.Visible(block.Span))
 		frame = append(frame, block)
 	}
 	return frame

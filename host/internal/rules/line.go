@@ -125,8 +125,9 @@ func (item *Item) body(span abi.Span) string {
 const (
 	// maxOtherCell is the size up to which a cell is shown with a quote from its row.
 	maxOtherCell = 100
-	// maxHeads bounds the rows of a table's head, which are repeated for every row.
-	maxHeads = 8
+	// maxHeads bounds the rows of a table's head, and maxLabel the bytes of its
+	// cells, since those are repeated for every row.
+	maxHeads, maxLabel = 8, 600
 )
 
 // row words a row as "City: Paris; Limit: 190". Beside the cells in span it has
@@ -147,7 +148,7 @@ func (item *Item) row(number int, span abi.Span) string {
 		var labels []string
 		for _, head := range heads {
 			if column < len(head) {
-				labels = append(labels, item.Visible(overlap(head[column], abi.Span{0, maxCutBlock}.Shift(head[column][0]))))
+				labels = append(labels, item.Visible(overlap(head[column], abi.Span{0, maxLabel}.Shift(head[column][0]))))
 			}
 		}
 		label, value := squeeze(strings.Join(distinct(labels), " ")), squeeze(item.Visible(cell))

@@ -54,7 +54,7 @@ func (p pinned) Passage(docID string, span abi.Span, hashDocument bool) (*Item, 
 	for i := max(after-1, 0); i < len(sections) && sections[i].Start < span[1]; i++ {
 		evidence.Sections = append(evidence.Sections, sections[i])
 	}
-	if evidence.Outline, err = p.outline(docID, span); err != nil {
+	if evidence.Outline, err = p.Outline(docID, span); err != nil {
 		return nil, err
 	}
 	if hashDocument {
@@ -62,31 +62,6 @@ func (p pinned) Passage(docID string, span abi.Span, hashDocument bool) (*Item, 
 	}
 	return &Item{Evidence: evidence, Text: text}, err
 }
-
-// outline returns the blocks around a passage. One that the passage starts within
-// gets the text before that too, if it governs another.
-func (p pinned) outline(docID string, span abi.Span) ([]abi.Block, error) {
-	blocks, err := p.Outline(docID, span)
-	for _, block := range blocks {
-		if block.Kind.Inner() || block.Parent == abi.NoParent {
-			continue
-		}
-		if parent := &blocks[block.Parent]; parent.Span[0] < 0 && parent.Span[1] > 0 && parent.Text == "" {
-			before, _, err := p.Around(docID, span, min(-parent.Span[0], maxCutBlock))
-			if err != nil {
-				return nil, err
-			}
-			parent.Span[0] = -before.Len()
-			if parent.Text, err = p.Cut(docID, before); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return blocks, err
-}
-
-// maxCutBlock is the most bytes that a frame takes of one block.
-const maxCutBlock = 600
 
 // VisibleIn returns the text of a span of a document, less what is withdrawn.
 func VisibleIn(documents *corpus.Snapshot, docID string, span abi.Span) (string, error) {

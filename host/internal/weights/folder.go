@@ -56,6 +56,9 @@ type Packed struct {
 	Packer record.Digest `json:"packer"`
 	// Source is the state that the model's own folder was in, if it has one.
 	Source string `json:"source,omitzero"`
+	// Set is the [Set.ID] of the set that it was pulled for. That set may have
+	// another model, or another revision, by now.
+	Set string `json:"set,omitzero"`
 }
 
 func (m Model) key() string {
@@ -109,6 +112,31 @@ func (f Folder) Has(set Set) bool {
 	})
 }
 
+// HasAny reports whether any model has been pulled for a set, as it is now or as it
+// once was.
+func (f Folder) HasAny(set Set) bool {
+	entries, _ := f.entries() // a folder that cannot be read has no models
+	for _, packed := range entries {
+		if packed.Set == set.ID() {
+			return true
+		}
+	}
+	return f.Has(set)
+}
+
+// entries returns what has been pulled, by its keys.
+func (f Folder) entries() (map[string]Packed, error) {
+	if f == "" {
+		return nil, nil
+	}
+	keys, err := blob.List(f.path(pulledDir))
+	entries := map[string]Packed{}
+	for _, key := range keys {
+		entries[string(key)], _ = f.entry(string(key))
+	}
+	return entries, err
+}
+
 // Intact reads a packed file, and reports whether it has its digest.
 func (f Folder) Intact(packed Packed) bool {
 	digest, err := sumFile(f.Path(packed.Digest))
@@ -150,34 +178,45 @@ func (f Folder) write(path string, data []byte, mode fs.FileMode) error {
 	return disk.Replace(temp.Name(), path)
 }
 
-// Remove forgets models. It then deletes every packed file that no pulled model
-// has, and all unfinished downloads, and returns how many bytes those had.
-func (f Folder) Remove(models []Model) (freed int64, err error) {
+// Remove forgets a set's models, with those that it once had. It then deletes every
+// packed file that no pulled model has, and all unfinished downloads, and returns
+// how many bytes those had.
+func (f Folder) Remove(set Set) (freed int64, err error) {
+	return f.remove(func(key string, packed Packed) bool {
+		return packed.Set == set.ID() || slices.ContainsFunc(set.Models, func(m Model) bool { return m.key() == key })
+	})
+}
+
+// RemoveAll is [Folder.Remove] for every model.
+func (f Folder) RemoveAll() (freed int64, err error) {
+	return f.remove(func(string, Packed) bool { return true })
+}
+
+func (f Folder) remove(unwanted func(key string, packed Packed) bool) (freed int64, err error) {
 	if _, err := os.Stat(f.path(pulledDir)); f == "" || errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
 	}
 	err = disk.Exclusively(f.path(lockFile), func() error {
-		for _, m := range models {
-			if err := os.RemoveAll(f.path(pulledDir, m.key())); err != nil {
+		entries, err := f.entries()
+		if err != nil {
+			return err
+		}
+		wanted := map[string]bool{}
+		for key, packed := range entries {
+			if !unwanted(key, packed) {
+				wanted[string(packed.Digest)] = true
+			} else if err := os.RemoveAll(f.path(pulledDir, key)); err != nil {
 				return err
 			}
 		}
-		freed, err = f.sweep()
+		freed, err = f.sweep(wanted)
 		return err
 	})
 	return freed, err
 }
 
-func (f Folder) sweep() (freed int64, err error) {
-	keys, err := blob.List(f.path(pulledDir))
-	if err != nil {
-		return 0, err
-	}
-	wanted := map[string]bool{}
-	for _, key := range keys {
-		packed, _ := f.entry(string(key))
-		wanted[string(packed.Digest)] = true
-	}
+// sweep deletes the downloads, and the packed files whose digests are not wanted.
+func (f Folder) sweep(wanted map[string]bool) (freed int64, err error) {
 	for _, dir := range []string{packedDir, downloadsDir} {
 		files, err := disk.ReadDir(f.path(dir))
 		if err != nil {

@@ -19,6 +19,8 @@ import (
 type Puller struct {
 	Folder Folder
 	Hub    Hub
+	// Set is the [Set.ID] of the set that the models are pulled for.
+	Set string
 	// From, if set, is a folder that stands in for the hub. It has each model under
 	// its name, or is a cache of Hugging Face's tools.
 	From string
@@ -70,7 +72,7 @@ func (p Puller) pull(ctx context.Context, m Model) error {
 	defer p.Progress(task, 1, 1)
 	data, err := p.Pack(ctx, m.Role, paths)
 	if err == nil {
-		err = p.Folder.keep(m, Packed{record.Sum(data), int64(len(data)), p.Packer, source}, data)
+		err = p.Folder.keep(m, Packed{record.Sum(data), int64(len(data)), p.Packer, source, p.Set}, data)
 	}
 	if ctx.Err() == nil { // an interrupted pull goes on from its downloads
 		for _, part := range Parts {

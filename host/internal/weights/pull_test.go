@@ -215,10 +215,10 @@ func TestRemovingKeepsWhatOthersUse(t *testing.T) {
 	first, second := Model{Role: Reader, Dir: dir}, Model{Role: Judge, Dir: dir}
 	packed := wantPull(t, p, first, true)
 	wantPull(t, p, second, true)
-	if freed := must.Get(p.Folder.Remove([]Model{first})); freed != 0 || !p.Folder.Intact(packed) {
+	if freed := must.Get(p.Folder.Remove(Set{Name: "a", Models: []Model{first}})); freed != 0 || !p.Folder.Intact(packed) {
 		t.Errorf("it freed %d bytes of a file in use", freed)
 	}
-	if freed := must.Get(p.Folder.Remove([]Model{second})); freed != packed.Size || p.Folder.Intact(packed) {
+	if freed := must.Get(p.Folder.Remove(Set{Name: "b", Models: []Model{second}})); freed != packed.Size || p.Folder.Intact(packed) {
 		t.Errorf("it freed %d bytes of %d", freed, packed.Size)
 	}
 }

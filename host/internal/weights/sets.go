@@ -1,11 +1,18 @@
 package weights
 
+import "cmp"
+
 // Set is models that work together, at most one for each role.
 type Set struct {
 	// Name is what people pull it by, and Preset what they ask with.
 	Name, Preset string
 	Models       []Model
+	// Project is the folder of the project whose file names the models, if one does.
+	Project string
 }
+
+// ID stays the same when the set's models change.
+func (s Set) ID() string { return cmp.Or(s.Project, s.Name) }
 
 // Command returns the one that pulls the set.
 func (s Set) Command() string {

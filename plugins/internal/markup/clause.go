@@ -130,7 +130,10 @@ func (d *document) nest(c clause, floor int) int {
 	if depth < len(d.open) && !d.open[depth].numbered && c.value == 1 {
 		d.blocks.StartList(depth + 1)
 	}
-	d.open = append(d.open[:depth], c)
+	if c.follows(d.latest[depth]) {
+		d.blocks.ResumeList(depth + 1)
+	}
+	d.open, d.latest[depth] = append(d.open[:depth], c), c
 	return len(d.open)
 }
 

@@ -26,6 +26,8 @@ type document struct {
 	withdrawn []abi.Span
 	// open is the items and terms that the next block may lie under.
 	open []clause
+	// latest holds the last item at each depth, even after it is closed.
+	latest [maxDepth]clause
 	// linesEndBlocks means that a paragraph may end without a blank line.
 	linesEndBlocks bool
 	// scan, if set, looks for withdrawn text in a block before it is added.

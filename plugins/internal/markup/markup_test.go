@@ -43,6 +43,11 @@ item 1. Sign.
 lead_in Never:
   item 1. run
   item 1. shout`},
+	{"a list that counts on after a paragraph keeps its lead-in", "Never:\n\n1. run\n\nFloors are wet.\n\n2. shout", "", `
+lead_in Never:
+  item 1. run
+paragraph Floors are wet.
+  item 2. shout`},
 	{"a sublist indented too little", "1. One\n2. Steps:\n  1. ask\n  2. wait\n3. Three", "", `
 item 1. One
 item 2. Steps:

@@ -1375,6 +1375,8 @@ func readAbiBlock(r *codec.Reader, v *abi.Block) {
 			v.Level = int(r.Int(64))
 		case "text":
 			v.Text = r.Text()
+		case "clipped":
+			v.Clipped = r.Bool()
 		default:
 			r.Skip()
 		}
@@ -1400,6 +1402,10 @@ func writeAbiBlock(w *codec.Writer, v *abi.Block) {
 	if v.Text != "" {
 		w.QuotedKey(`"text":`)
 		w.Text(v.Text)
+	}
+	if v.Clipped {
+		w.QuotedKey(`"clipped":`)
+		w.Bool(v.Clipped)
 	}
 	w.EndObject()
 }

@@ -9,7 +9,11 @@
 // Here the paragraph becomes the item's lead-in, and the heading governs both.
 package outline
 
-import "github.com/spanseal/spanseal/abi"
+import (
+	"slices"
+
+	"github.com/spanseal/spanseal/abi"
+)
 
 // Builder is an outline in the making. The zero value is empty.
 type Builder struct {
@@ -19,6 +23,8 @@ type Builder struct {
 	headings, nest []int
 	// lists holds, for each level, what governs the list that is open there.
 	lists []int
+	// broken is what lists held just before one of them last ended.
+	broken []int
 	// last is one more than the number of the latest block of the running text.
 	last int
 	// holder is one more than that of the latest block that can hold others.
@@ -64,7 +70,7 @@ func (b *Builder) EndTable() { b.inTable = false }
 // EndSection closes the headings of that level and below, with any list or
 // table, so that they govern nothing more. Level 1 closes all.
 func (b *Builder) EndSection(level int) {
-	b.headings, b.nest, b.lists = b.above(b.headings, level), nil, nil
+	b.closeSection(level)
 	b.last, b.inTable = 0, false
 }
 
@@ -75,6 +81,16 @@ func (b *Builder) EndList() { b.closeBelow(0) }
 // lead-in of the list before it does not govern.
 func (b *Builder) StartList(level int) { b.closeBelow(max(level, 1) - 1) }
 
+// ResumeList says that the next item at a level goes on with the latest list there,
+// as its number shows. If a paragraph has interrupted that list, the item keeps the
+// list's lead-in. A block that was added as a lead-in still starts a new list.
+func (b *Builder) ResumeList(level int) {
+	level = max(level, 1)
+	if len(b.lists) == level-1 && len(b.broken) >= level && slices.Equal(b.lists, b.broken[:level-1]) && !b.leading {
+		b.lists = append(b.lists, b.broken[level-1])
+	}
+}
+
 // place returns the parent of a block of the running text, and opens and closes
 // what the block does.
 func (b *Builder) place(kind abi.BlockKind, level, number int) (parent int) {
@@ -82,7 +98,7 @@ func (b *Builder) place(kind abi.BlockKind, level, number int) (parent int) {
 	b.inTable = false
 	switch kind {
 	case abi.Heading:
-		b.headings, b.nest, b.lists = b.above(b.headings, level), nil, nil
+		b.closeSection(level)
 		parent = top(b.headings)
 		b.headings = append(b.headings, number)
 	case abi.Item, abi.Term:
@@ -126,9 +142,17 @@ func (b *Builder) place(kind abi.BlockKind, level, number int) (parent int) {
 	return parent
 }
 
+// closeSection ends the headings of a level and below, and every list.
+func (b *Builder) closeSection(level int) {
+	b.headings, b.nest, b.lists, b.broken = b.above(b.headings, level), nil, nil, nil
+}
+
 // closeBelow ends the lists that lie deeper than a level.
 func (b *Builder) closeBelow(level int) {
-	b.nest, b.lists = b.above(b.nest, level+1), b.lists[:min(len(b.lists), level)]
+	b.nest = b.above(b.nest, level+1)
+	if len(b.lists) > level {
+		b.broken, b.lists = append(b.broken[:0], b.lists...), b.lists[:level]
+	}
 }
 
 // introducer returns what governs the next block at a level: a lead-in just

@@ -57,7 +57,11 @@ func TestAnyOrderOfBlocksGivesAValidOutline(t *testing.T) {
 		var b outline.Builder
 		for i := range 30 {
 			kind := kinds[random.IntN(len(kinds))]
-			b.Add(kind, abi.Span{4 * i, 4*i + 3}, random.IntN(4))
+			level := random.IntN(4)
+			if kind == abi.Item && random.IntN(2) == 0 {
+				b.ResumeList(level)
+			}
+			b.Add(kind, abi.Span{4 * i, 4*i + 3}, level)
 			if kind == abi.Row {
 				b.Add(abi.Cell, abi.Span{4*i + 1, 4*i + 3}, 0)
 			}

@@ -3,6 +3,7 @@ package outline
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,6 +18,8 @@ type Text struct {
 	data     []byte
 	blocks   Builder
 	sections []abi.Section
+	// numbers holds that of the latest item at each level.
+	numbers map[int]int
 
 	// The open block began at start. Its cells end where cells says.
 	kind         abi.BlockKind
@@ -143,8 +146,8 @@ func (t *Text) addBlock() {
 	if kind == abi.Paragraph && t.data[len(t.data)-1] == ':' {
 		kind = abi.LeadIn
 	}
-	if kind == abi.Item && t.countsAnew() {
-		t.blocks.StartList(t.level)
+	if kind == abi.Item {
+		t.count()
 	}
 	t.blocks.Add(kind, abi.Span{t.start, len(t.data)}, t.level)
 	if !t.inRow() {
@@ -157,12 +160,30 @@ func (t *Text) addBlock() {
 	}
 }
 
-// countsAnew reports whether the open block has the number 1, and so cannot go
-// on with an earlier list, unless a colon says that it lies under that.
-func (t *Text) countsAnew() bool {
-	before, words := t.data[:t.start], t.data[t.start:]
-	isFirst := bytes.HasPrefix(words, []byte("1. ")) || bytes.HasPrefix(words, []byte("1) "))
-	return isFirst && !bytes.HasSuffix(before, []byte(":\n\n"))
+// count tells from the open item's number which list it is in. The number 1 starts
+// a list, unless a colon says that it lies under the one before.
+func (t *Text) count() {
+	number := itemNumber(t.data[t.start:])
+	switch {
+	case number == 1 && !bytes.HasSuffix(t.data[:t.start], []byte(":\n\n")):
+		t.blocks.StartList(t.level)
+	case number > 1 && number == t.numbers[t.level]+1:
+		t.blocks.ResumeList(t.level)
+	}
+	if t.numbers == nil {
+		t.numbers = map[int]int{}
+	}
+	t.numbers[t.level] = number
+}
+
+// itemNumber returns the 3 of "3. Sign" or "3) Sign", or zero.
+func itemNumber(words []byte) int {
+	rest := bytes.TrimLeft(words, "0123456789")
+	if !bytes.HasPrefix(rest, []byte(". ")) && !bytes.HasPrefix(rest, []byte(") ")) {
+		return 0
+	}
+	number, _ := strconv.Atoi(string(words[:len(words)-len(rest)]))
+	return number
 }
 
 // Finish ends the open block, and returns all that was written.

@@ -88,3 +88,24 @@ func TestAListThatCountsAnewLeavesTheEarlierLeadIn(t *testing.T) {
 		}
 	}
 }
+
+func TestAListThatCountsOnKeepsItsLeadIn(t *testing.T) {
+	for _, c := range []struct {
+		between, item string
+		parent        int
+	}{
+		{"That includes vapes.", "2. Drink.", 0},
+		{"Always:", "2. Wash.", 2},
+		{"Do wash.", "1. Use soap.", 2},
+		{"Do wash.", "Use soap.", 2},
+	} {
+		var text outline.Text
+		for i, words := range []string{"Never:", "1. Smoke.", c.between, c.item} {
+			text.Start([]abi.BlockKind{abi.Paragraph, abi.Item}[i%2], i%2)
+			text.Write(words)
+		}
+		if _, blocks, _ := text.Finish(); blocks.Block(3).Parent != c.parent {
+			t.Errorf("%q after %q is under block %d, want %d", c.item, c.between, blocks.Block(3).Parent, c.parent)
+		}
+	}
+}

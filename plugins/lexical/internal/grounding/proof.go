@@ -54,10 +54,8 @@ func (s *source) frameIsKnown(number int) bool {
 		return false
 	}
 	if len(s.Outline) > 0 {
-		// The host cuts a long block short.
-		const longest = 400
 		return !slices.ContainsFunc(passage.Frame(s.Outline, s.sentences[number].block), func(governor int) bool {
-			return s.Outline[governor].Span.Len() > longest
+			return s.Outline[governor].Clipped
 		})
 	}
 	for line := range strings.Lines(s.text[:start]) {
