@@ -123,12 +123,39 @@ func TestASentenceComesWithTheOneThatItRefersTo(t *testing.T) {
 }
 
 func TestASentenceComesWithTheOneThatLimitsIt(t *testing.T) {
-	for _, turn := range []string{"However, interns must ask first.", "This does not apply to interns."} {
-		want := "Staff may borrow the van. " + turn
+	for _, qualifier := range []string{
+		" However, interns must ask first.", " This does not apply to interns.", " Interns are not eligible.",
+		" Keys are at the desk. This rule was withdrawn in 2024.", "\n\nThat no longer applies.",
+	} {
+		want := "Staff may borrow the van." + qualifier
 		said := statements(gather(t, markdown("Visitors sign in. "+want+" Parking is free."), "May staff borrow the van?"))
 		if !slices.Equal(said, []string{want}) {
 			t.Errorf("got %q", said)
 		}
+	}
+}
+
+func TestARuleIsNoAnswerWithoutItsRevocation(t *testing.T) {
+	text := "Staff may borrow the van. Keys are" + strings.Repeat(" very", 110) + " small. This rule was withdrawn in the spring of 2024."
+	expect(t, markdown(text), "May staff borrow the van?", "")
+}
+
+func TestARowWithoutTheCellIsNoAnswer(t *testing.T) {
+	limits := markdown(`| City | Hotel limit | Meal limit | Note |
+|---|---|---|---|
+| Paris | 190 euros | | |
+| Oslo | 210 euros | 60 euros | |
+| Rome | - | 45 euros | Book early |
+| Bern | 220 euros | 70 euros | |
+| Riga | 90 euros | 30 euros | |
+| Kyiv | | | |
+`)
+	for question, want := range map[string]string{
+		"What is the hotel limit in Paris?": "190", "What is the meal limit in Oslo?": "60", "What is the meal limit in Rome?": "45",
+		"What is the meal limit in Paris?": "", "What is the hotel limit in Rome?": "", "What is the limit in Kyiv?": "",
+		"How much is the food limit in Paris?": "", "What is the note for Oslo?": "",
+	} {
+		expect(t, limits, question, want)
 	}
 }
 

@@ -25,7 +25,6 @@ func indexShard() int32 {
 		}
 		out := abi.IndexOutput{Index: int(guest.BlobOf(index))}
 		if !embed {
-			guest.Info("the corpus is too large to embed, so it is searched by its words")
 			return out, nil
 		}
 		entries := make([]abi.ShardEntry, len(pieces))
@@ -55,9 +54,9 @@ func searchCorpus() int32 {
 		if err != nil {
 			return abi.SearchOutput{}, err
 		}
-		out, foreign, err := retrieve.Search(embedder, in, func(number int) words.Blob { return guest.Blob(number) })
-		if foreign {
-			guest.Warn(abi.DoubtLog + "The models do not know the language of the question or of some documents, so those were searched by words alone.")
+		out, doubt, err := retrieve.Search(embedder, in, func(number int) words.Blob { return guest.Blob(number) })
+		if doubt != "" {
+			guest.Warn(abi.DoubtLog + doubt)
 		}
 		return out, err
 	})

@@ -191,6 +191,9 @@ func TestSearchGoesByMeaningUnlessTheCorpusIsTooLarge(t *testing.T) {
 		{"paper", 2 * retrieve.MaxEmbedded, texts[1:2], true},
 	} {
 		found := d.search(c.query, c.corpusBytes, texts...)
+		if doubted := slices.ContainsFunc(d.host.Logs, func(l abi.Log) bool { return strings.Contains(l.Text, "8 MiB") }); doubted != c.wordsOnly {
+			t.Errorf("%s in %d bytes: logged %v", c.query, c.corpusBytes, d.host.Logs)
+		}
 		right := slices.EqualFunc(found.Hits, c.want, func(hit abi.Hit, id string) bool { return hit.DocID == id })
 		if !right || bytes.Contains(found.Notes, []byte("semantic_words_only")) != c.wordsOnly {
 			t.Errorf("%s in %d bytes: got %+v, %s", c.query, c.corpusBytes, found.Hits, found.Notes)

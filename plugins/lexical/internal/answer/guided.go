@@ -64,9 +64,11 @@ func (g Guided) widen(q Quote) Quote {
 	if best.first < q.first && g.leansBack(best.first, best.last) {
 		best = g.quote(best.first-1, best.last, g.beliefs)
 	}
-	for g.goesOn(best.first, best.last, g.beliefs) && g.turns(best.last+1) {
-		best = g.quote(best.first, best.last+1, g.beliefs)
+	last, stands := g.withQualifiers(best.first, best.last, g.beliefs)
+	if !stands {
+		return q
 	}
+	best = g.quote(best.first, last, g.beliefs)
 	// What copies and other documents gave to the quote stays with it.
 	q.belief += best.belief - own.belief
 	q.Span, q.first, q.last = best.Span, best.first, best.last

@@ -23,12 +23,12 @@ func (r *Reading) place(beliefs []float64) (Quote, bool) {
 	if r.leansBack(first, last) && beliefs[first-1] != shown {
 		first--
 	}
-	end := last
+	end, _ := r.withQualifiers(first, last, beliefs)
 	if r.Units[last].leads() {
 		end, _ = r.endOfList(last, beliefs)
 	}
 	// One option of a blank form would pass for the one that was chosen.
-	for r.hasRoom(first, last, beliefs) && (last < end || r.Units[last].loose() && r.Units[last+1].loose() || r.turns(last+1)) {
+	for r.hasRoom(first, last, beliefs) && (last < end || r.Units[last].loose() && r.Units[last+1].loose()) {
 		last++
 	}
 	return r.quote(first, last, beliefs), true

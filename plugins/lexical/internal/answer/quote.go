@@ -1,12 +1,9 @@
 package answer
 
 import (
-	"strings"
-
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/analysis"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/layout"
-	"github.com/spanseal/spanseal/plugins/lexical/internal/question"
+	"github.com/spanseal/spanseal/plugins/lexical/internal/sentence"
 )
 
 // Quote is a run of units in one passage.
@@ -26,7 +23,7 @@ type Quote struct {
 // tight, while a place to read on from may as well have its surroundings.
 const answerCost, placeCost = 0.5, 0.1
 
-// mostSentences is how many an answer has, but for a list or a turn.
+// mostSentences is how many an answer has, not counting a list or its qualifiers.
 const mostSentences = 3
 
 func (r *Reading) quote(first, last int, beliefs []float64) Quote {
@@ -117,10 +114,9 @@ func (r *Reading) answerAt(unit int, beliefs []float64) Quote {
 			break
 		}
 	}
-	for r.goesOn(best.first, best.last, beliefs) && r.turns(best.last+1) {
-		best = r.quote(best.first, best.last+1, beliefs)
-	}
-	best.stands = true
+	last, stands := r.withQualifiers(best.first, best.last, beliefs)
+	best = r.quote(best.first, last, beliefs)
+	best.stands = stands && !r.lacksCell(&r.Units[best.best])
 	return best
 }
 
@@ -129,12 +125,23 @@ func (r *Reading) goesOn(first, last int, beliefs []float64) bool {
 	return !r.Units[last].closes && r.hasRoom(first, last, beliefs) && r.Units[last+1].states()
 }
 
-// turns reports whether a unit limits the one before it, as "However, ..." and
-// "This does not apply to ..." do.
-func (r *Reading) turns(unit int) bool {
-	u := &r.Units[unit]
-	word := u.text[:max(strings.IndexAny(u.text, " ,:"), 0)]
-	return !u.opens && (question.SignOf(analysis.Hash(word)).Turns || strings.Contains(u.text, " not apply") && r.refersBack(u.text))
+// withQualifiers returns the last unit of a run that takes in the sentences which
+// qualify it, as far as there is room. The check has the rest shown beside an
+// answer, but a quote that is revoked without saying so cannot stand as one.
+func (r *Reading) withQualifiers(first, last int, beliefs []float64) (end int, stands bool) {
+	var sequels []sentence.Sequel
+	for i := last + 1; i < r.passages[r.Units[last].Evidence].end && len(sequels) < sentence.MaxSequels; i++ {
+		u := &r.Units[i]
+		if !u.Prose() || u.titles() {
+			break
+		}
+		sequels = append(sequels, sentence.Sequel{Text: u.text, Opens: u.opens})
+	}
+	count, revoked := sentence.Qualifiers(sequels)
+	for end = last; end < last+count && r.hasRoom(first, end, beliefs) && r.Units[end+1].states(); {
+		end++
+	}
+	return end, !revoked || end == last+count
 }
 
 // endOfList returns the last unit of what a lead-in introduces, as far as that

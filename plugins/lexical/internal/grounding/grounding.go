@@ -5,7 +5,11 @@
 // "convicted" is as close to "acquitted" as "retained" is to "kept".
 package grounding
 
-import "github.com/spanseal/spanseal/abi"
+import (
+	"slices"
+
+	"github.com/spanseal/spanseal/abi"
+)
 
 // Codes of the reasons to reject a claim.
 const (
@@ -62,6 +66,10 @@ func judge(claim abi.CheckedClaim, sources map[string]*source, input *abi.CheckI
 		verdict = judgeObserved(cited)
 	} else {
 		verdict = judgeDerived(claim.Statement, cited, input)
+	}
+	// A program may read the statement alone, and so miss that it no longer holds.
+	if verdict.Ruling == abi.Pass && slices.ContainsFunc(cited, func(c citation) bool { return c.isRevoked }) {
+		verdict = abstain
 	}
 	verdict.Sentences = shown
 	return verdict

@@ -1,6 +1,7 @@
 package grounding
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
@@ -34,6 +35,7 @@ func refute(said []word, cited []citation, question string) abi.Verdict {
 		first := f.words[0]
 		other, replaced := places[f.place]
 		switch {
+		case slices.ContainsFunc(sentences, first.isConvertedIn):
 		// One thing may have two names, but not two values.
 		case replaced && first.kind != name && stated[first.key] == nil:
 			return f.reject("stands where the cited text has " + quoted(other.text()))

@@ -23,6 +23,15 @@ type Sentence struct {
 	Headings int
 	// Text has each cell of a row after the head of its column.
 	Text string
+
+	source *source
+	number int
+}
+
+// IsRevoked reports whether a later sentence says that this one does not hold.
+func (s *Sentence) IsRevoked() bool {
+	_, revoked := s.source.qualifiers(s.number + 1)
+	return revoked
 }
 
 // Document is the same for the sentences of one document.
@@ -42,7 +51,7 @@ func Sentences(evidence *abi.Evidence) []Sentence {
 	}
 	var sentences []Sentence
 	last := abi.NoParent
-	for _, at := range s.sentences {
+	for number, at := range s.sentences {
 		at, isBlock := r.widen(at)
 		span := at.span.Shift(-start)
 		held := passage.Clip(span, abi.Span{0, len(evidence.Text)})
@@ -52,6 +61,7 @@ func Sentences(evidence *abi.Evidence) []Sentence {
 		last = at.block
 		read := r.read(at)
 		read.Evidence, read.Span, read.IsWhole = evidence, held, held == span
+		read.source, read.number = s, number
 		if read.Text != "" {
 			sentences = append(sentences, read)
 		}

@@ -97,6 +97,9 @@ type citation struct {
 	// both them and the quote.
 	first, end int
 	whole      abi.Span
+	// qualified is where the sentences that qualify those end, if there are any.
+	qualified int
+	isRevoked bool
 }
 
 // cite takes a span of the passage.
@@ -108,15 +111,16 @@ func (s *source) cite(span abi.Span) citation {
 	for _, touched := range c.touched() {
 		c.whole = cover(c.whole, touched.span)
 	}
+	c.qualified, c.isRevoked = s.qualifiers(c.end)
 	return c
 }
 
 func (c citation) touched() []sentenceAt { return c.sentences[c.first:c.end] }
 
 // shown returns the span of the passage in which a reader must see the quote:
-// its whole sentences, and the row of a cell.
+// its whole sentences with their qualifiers, and the row of a cell.
 func (c citation) shown() abi.Span {
-	shown := c.whole.Shift(-len(c.Before))
+	shown := abi.Span{c.whole[0], max(c.whole[1], c.qualified)}.Shift(-len(c.Before))
 	for _, touched := range c.touched() {
 		if touched.block != abi.NoParent && c.Outline[touched.block].Kind == abi.Cell {
 			row := c.Outline[c.Outline[touched.block].Parent]

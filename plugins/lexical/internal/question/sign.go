@@ -12,8 +12,6 @@ type Sign struct {
 	// Gives holds the kinds of answer that it is a sign of.
 	Gives            Want
 	Grammar, Numeral bool
-	// Turns is whether a sentence that opens with it limits the one before.
-	Turns bool
 }
 
 // signs is a hash table of words, in lower case and with a capital. Most words of
@@ -36,13 +34,12 @@ func init() {
 		for _, word := range strings.Fields(list) {
 			for _, spelling := range [...]string{word, string(rune(word[0]-'a'+'A')) + word[1:]} {
 				s := signSlot(analysis.Hash(spelling))
-				*s = Sign{analysis.Hash(spelling), s.Gives | sign.Gives, s.Grammar || sign.Grammar, s.Numeral || sign.Numeral, s.Turns || sign.Turns}
+				*s = Sign{analysis.Hash(spelling), s.Gives | sign.Gives, s.Grammar || sign.Grammar, s.Numeral || sign.Numeral}
 			}
 		}
 	}
 	learn(spaced[0][0], Sign{Grammar: true})
 	learn(englishNumerals, Sign{Numeral: true})
-	learn("however but except unless otherwise exception exceptions nevertheless", Sign{Turns: true})
 	for _, g := range giving {
 		learn(g.words, Sign{Gives: g.kind})
 	}

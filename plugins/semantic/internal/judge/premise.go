@@ -23,11 +23,12 @@ func proseOf(evidence []abi.Evidence) prose {
 	return p
 }
 
+// citedBy leaves out what is revoked, since the model would not be shown that.
 func (p prose) citedBy(claim abi.CheckedClaim) (cited []words.Sentence) {
 	seen := map[*words.Sentence]bool{}
 	for _, support := range claim.Supports {
 		for i := range p[support.Ref] {
-			if s := &p[support.Ref][i]; !seen[s] && passage.Overlap(support.Span, s.Span) {
+			if s := &p[support.Ref][i]; !seen[s] && passage.Overlap(support.Span, s.Span) && !s.IsRevoked() {
 				cited, seen[s] = append(cited, *s), true
 			}
 		}

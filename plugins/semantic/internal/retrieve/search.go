@@ -49,13 +49,13 @@ type shardIndex struct {
 func (x shardIndex) Load(dst []byte, offset int) { x.Blob.Load(dst, headerSize+offset) }
 
 // Search ranks the chunks of a corpus, each by its best passage and its words.
-// foreign means that the embedder's language kept it from much of the search.
-func Search(embedder Embedder, in abi.SearchInput, open func(number int) words.Blob) (out abi.SearchOutput, foreign bool, err error) {
+// doubt says why much of the search went by words alone, if it did.
+func Search(embedder Embedder, in abi.SearchInput, open func(number int) words.Blob) (out abi.SearchOutput, doubt string, err error) {
 	s := searcher{indexes: make([]shardIndex, len(in.Shards))}
 	shardOf, passages := map[int]int{}, 0
 	for i, shard := range in.Shards {
 		if shard.Index == nil {
-			return out, false, errors.New("a shard has no index")
+			return out, "", errors.New("a shard has no index")
 		}
 		var header [headerSize]byte
 		blob := open(*shard.Index)
@@ -81,16 +81,22 @@ func Search(embedder Embedder, in abi.SearchInput, open func(number int) words.B
 		return open(number)
 	}, join)
 	if err != nil {
-		return out, false, err
+		return out, "", err
 	}
 	s.keepBest()
 	own, err := codec.Marshal(&s.notes)
 	if err != nil {
-		return out, false, err
+		return out, "", err
 	}
 	out.Notes = slices.Concat(out.Notes[:len(out.Notes)-len("}")], abi.JSON(","), own[len("{"):])
+	switch {
+	case passages == 0 && len(in.Shards) > 0:
+		doubt = "The corpus was searched by words alone: none of it is embedded, as happens past 8 MiB of text."
 	// Where there are hits for a foreign query, the reasoner says so.
-	return out, s.unknown*muchOfCorpus > passages || (passages > 0 && join == nil && len(out.Hits) == 0), nil
+	case s.unknown*muchOfCorpus > passages, passages > 0 && join == nil && len(out.Hits) == 0:
+		doubt = "The models do not know the language of the question or of some documents, so those were searched by words alone."
+	}
+	return out, doubt, nil
 }
 
 type searcher struct {
