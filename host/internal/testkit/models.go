@@ -1,11 +1,12 @@
 package testkit
 
 import (
-	"cmp"
 	"crypto/rand"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/spanseal/spanseal/plugins/needs"
 )
 
 // WithoutModels keeps a package's tests from the models of whoever runs them,
@@ -29,9 +30,7 @@ func Models(t testing.TB) string {
 // Published returns the folder of a model's files in the cache of Hugging Face's tools.
 func Published(t testing.TB, model interface{ InCache(cache string) string }) string {
 	t.Helper()
-	home, _ := os.UserHomeDir()
-	root := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(home, ".cache", "huggingface"))
-	dir := model.InCache(cmp.Or(os.Getenv("HF_HUB_CACHE"), filepath.Join(root, "hub")))
+	dir := model.InCache(needs.HubCache())
 	if _, err := os.Stat(dir); err != nil {
 		missing(t, dir)
 	}

@@ -7,21 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/spanseal/spanseal/plugins/needs"
 )
 
-// Data returns the path of a public data set. It lies under SPANSEAL_TEST_DATA,
-// or else under shared/data beside the checkout.
+// Data is [needs.Data].
 func Data(t testing.TB, name string) string {
 	t.Helper()
-	root := os.Getenv("SPANSEAL_TEST_DATA")
-	if root == "" {
-		root = filepath.Join(ModuleDir(t, "github.com/spanseal/spanseal"), "..", "shared", "data")
-	}
-	path := filepath.Join(root, name)
-	if _, err := os.Stat(path); err != nil {
-		missing(t, "the public data set "+name+" (set SPANSEAL_TEST_DATA)")
-	}
-	return path
+	return needs.Data(t, name)
 }
 
 // Tool returns the path of an outside program.
@@ -34,13 +27,7 @@ func Tool(t testing.TB, name string) string {
 	return path
 }
 
-func missing(t testing.TB, what string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatalf("needs %s", what)
-	}
-	t.Skipf("needs %s", what)
-}
+var missing = needs.Missing
 
 // ModuleDir returns the folder of a Go module that the build uses.
 func ModuleDir(t testing.TB, module string) string {

@@ -1,29 +1,14 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/answer"
 	"github.com/spanseal/spanseal/plugins/lexical/internal/suite"
+	"github.com/spanseal/spanseal/plugins/needs"
 )
-
-// publicData returns SPANSEAL_TEST_DATA, or else shared/data beside the checkout.
-func publicData(t *testing.T) string {
-	root := os.Getenv("SPANSEAL_TEST_DATA")
-	if root == "" {
-		root = filepath.Join("..", "..", "..", "..", "shared", "data")
-	}
-	if _, err := os.Stat(root); err != nil {
-		if os.Getenv("CI") == "true" {
-			t.Fatal(err)
-		}
-		t.Skip("needs the public data (set SPANSEAL_TEST_DATA)")
-	}
-	return root
-}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -33,7 +18,7 @@ func must[T any](value T, err error) T {
 }
 
 func TestQuestionsThatTheFitHasNotSeen(t *testing.T) {
-	examples := must(gather(publicData(t)))
+	examples := must(gather(needs.Data(t, "")))
 	var outcomes []outcome
 	for _, set := range policies {
 		outcomes = append(outcomes, judge(fit(examples, set), examples, set, whole, "")...)
@@ -47,7 +32,7 @@ func TestQuestionsThatTheFitHasNotSeen(t *testing.T) {
 }
 
 func TestSciFact(t *testing.T) {
-	data := publicData(t)
+	data := needs.Data(t, "")
 	documents := must(suite.ReadDocuments(filepath.Join(data, "scifact", "corpus.jsonl")))
 	corpus := must(suite.NewCorpus(documents, 2000, abi.Chunking{}))
 	ndcg, _, err := corpus.Retrieval(must(suite.ReadQueries(filepath.Join(data, "scifact"), "test")), nil)

@@ -264,8 +264,8 @@ func FuzzCheck(f *testing.F) {
 	})
 }
 
-func TestTheManualsExamples(t *testing.T) {
-	manual, err := os.ReadFile("../../../../docs/grounding.md")
+func TestTheExamplesInTheREADME(t *testing.T) {
+	manual, err := os.ReadFile("../../README.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/lexical/words"
-	"github.com/spanseal/spanseal/plugins/semantic/internal/modeltest"
+	"github.com/spanseal/spanseal/plugins/needs"
 )
 
 type labelled struct {
@@ -36,7 +36,7 @@ func readClaims(t *testing.T, path string, first, step int) (claims []labelled) 
 			t.Fatal(err)
 		}
 		if claim.Policy != "" {
-			text, err := os.ReadFile(filepath.Join(modeltest.Data(t, "policies"), claim.Policy))
+			text, err := os.ReadFile(filepath.Join(needs.Data(t, "policies"), claim.Policy))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -81,10 +81,10 @@ func asAnswer(t *testing.T, claim labelled) bool {
 	})
 }
 
-// The figures of docs/grounding.md. All but WiCE's claims are model-labelled.
+// The figures of the plugin's README. All but WiCE's claims are model-labelled.
 func TestFigures(t *testing.T) {
 	useModel(t)
-	wice := filepath.Join(modeltest.Data(t, "wice"), "claims.jsonl")
+	wice := filepath.Join(needs.Data(t, "wice"), "claims.jsonl")
 	for _, set := range []struct {
 		name   string
 		claims []labelled

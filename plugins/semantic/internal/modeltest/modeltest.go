@@ -3,13 +3,12 @@
 package modeltest
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/spanseal/spanseal/plugins/needs"
 	"github.com/spanseal/spanseal/plugins/semantic/internal/model"
 	"github.com/spanseal/spanseal/sdk/go/guest"
 	"github.com/spanseal/spanseal/sdk/go/guesttest"
@@ -33,12 +32,9 @@ var (
 // Path returns where the Hugging Face cache has a file of a model.
 func Path(t testing.TB, name, file string) string {
 	t.Helper()
-	home, _ := os.UserHomeDir()
-	root := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(home, ".cache", "huggingface"))
-	cache := cmp.Or(os.Getenv("HF_HUB_CACHE"), filepath.Join(root, "hub"))
-	paths, _ := filepath.Glob(filepath.Join(cache, "models--"+strings.ReplaceAll(name, "/", "--"), "snapshots", "*", file))
+	paths, _ := filepath.Glob(filepath.Join(needs.HubCache(), "models--"+strings.ReplaceAll(name, "/", "--"), "snapshots", "*", file))
 	if len(paths) == 0 {
-		Missing(t, file+" of "+name+" in the Hugging Face cache")
+		needs.Missing(t, file+" of "+name+" in the Hugging Face cache")
 	}
 	return paths[0]
 }
@@ -64,26 +60,4 @@ func Add(t testing.TB, host *guesttest.Host, role model.Role, name string) {
 		t.Fatal(err)
 	}
 	host.Files[string(role)] = host.Blob(int(packed))
-}
-
-// Missing skips a test for want of something, or fails it in CI.
-func Missing(t testing.TB, what string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatalf("needs %s", what)
-	}
-	t.Skipf("needs %s", what)
-}
-
-// Data returns the path of a public data set. It lies under SPANSEAL_TEST_DATA,
-// or else under shared/data beside the checkout.
-func Data(t testing.TB, name string) string {
-	t.Helper()
-	_, source, _, _ := runtime.Caller(0)
-	beside := filepath.Join(filepath.Dir(source), "../../../../../shared/data")
-	path := filepath.Join(cmp.Or(os.Getenv("SPANSEAL_TEST_DATA"), beside), name)
-	if _, err := os.Stat(path); err != nil {
-		Missing(t, "the public data set "+name+" (set SPANSEAL_TEST_DATA)")
-	}
-	return path
 }

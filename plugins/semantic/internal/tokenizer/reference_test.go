@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spanseal/spanseal/plugins/needs"
 	"github.com/spanseal/spanseal/plugins/semantic/internal/model"
 	"github.com/spanseal/spanseal/plugins/semantic/internal/modeltest"
 )
@@ -33,7 +34,7 @@ var oddities = []string{
 
 // paragraphs returns those of XQuAD in a language.
 func paragraphs(t *testing.T, language string) (texts []string) {
-	file, err := os.Open(filepath.Join(modeltest.Data(t, "xquad"), language, "corpus.jsonl"))
+	file, err := os.Open(filepath.Join(needs.Data(t, "xquad"), language, "corpus.jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +51,7 @@ func paragraphs(t *testing.T, language string) (texts []string) {
 
 func TestIDsAreThoseOfTheTokenizersLibrary(t *testing.T) {
 	if exec.Command("python3", "-c", "import tokenizers").Run() != nil {
-		modeltest.Missing(t, "Python with the package tokenizers")
+		needs.Missing(t, "Python with the package tokenizers")
 	}
 	var inputs [][]string
 	for _, language := range []string{"en", "de", "ru", "ar", "zh"} {
