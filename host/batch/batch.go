@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"iter"
 	"runtime"
+	"sync"
 
 	"github.com/spanseal/spanseal/host"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -43,8 +45,8 @@ type Func func(context.Context, record.Spec) (*host.Result, error)
 
 // Options cap a batch. [Pace] caps its rate.
 type Options struct {
-	// Concurrency is the most runs under way. The default is several for each
-	// core, because runs that are sealed together share their flushes.
+	// Concurrency is the most runs under way. The default is several for each core.
+	// A run that only waits for the disk does not count, so that many share a flush.
 	Concurrency int
 	// MaxTokens, if positive, stops the batch once its runs have spent so many.
 	// A run's cost is known only at its end, so the last may go over.
@@ -82,6 +84,8 @@ var (
 
 const (
 	runsPerCore = 8
+	// maxSealing is how many runs may wait for the disk before no other starts.
+	maxSealing = 64
 	// lookAhead is how many finished jobs may wait for a slow one before them.
 	lookAhead = 256
 )
@@ -100,9 +104,11 @@ func Run(ctx context.Context, jobs iter.Seq[Job], run Func, options Options, rep
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	d := dispatcher{Options: options, run: run, ended: make(chan *host.Result)}
+	options.Concurrency = min(options.Concurrency, 1<<16)
+	queue := options.Concurrency + lookAhead
+	d := dispatcher{Options: options, run: run, ended: make(chan *host.Result), worked: make(chan struct{}, queue)}
 	var stopped error
-	order := make(chan chan Job, min(options.Concurrency, 1<<16)+lookAhead)
+	order := make(chan chan Job, queue)
 	go func() {
 		defer close(order)
 		stopped = d.dispatch(ctx, feed(ctx, jobs), order)
@@ -146,8 +152,11 @@ type dispatcher struct {
 	Options
 	run   Func
 	ended chan *host.Result
+	// worked hears from each run as it begins to be sealed, or ends without that.
+	worked chan struct{}
 
-	running int
+	// running counts the runs that have not ended, and working those not yet heard from.
+	running, working int
 	// spent is the tokens of all ended runs, and dearest those of one.
 	spent, dearest int
 }
@@ -156,7 +165,7 @@ type dispatcher struct {
 func (d *dispatcher) dispatch(ctx context.Context, jobs <-chan Job, order chan<- chan Job) error {
 	defer func() {
 		for d.running > 0 {
-			d.end(<-d.ended)
+			d.await()
 		}
 	}()
 	for {
@@ -179,7 +188,7 @@ func (d *dispatcher) dispatch(ctx context.Context, jobs <-chan Job, order chan<-
 		if err := d.admit(ctx); err != nil {
 			return fmt.Errorf("stopped before line %d: %w", job.Line, err)
 		}
-		d.running++
+		d.running, d.working = d.running+1, d.working+1
 		go d.perform(ctx, job, pending)
 		order <- pending
 	}
@@ -187,8 +196,8 @@ func (d *dispatcher) dispatch(ctx context.Context, jobs <-chan Job, order chan<-
 
 // admit waits until another run may start.
 func (d *dispatcher) admit(ctx context.Context) error {
-	for d.running >= d.Concurrency || (d.running > 0 && d.mayOverspend()) {
-		d.end(<-d.ended)
+	for d.working >= d.Concurrency || d.running-d.working >= maxSealing || (d.running > 0 && d.mayOverspend()) {
+		d.await()
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -210,19 +219,27 @@ func (d *dispatcher) perform(ctx context.Context, job Job, pending chan<- Job) {
 	if job.run != nil {
 		run = job.run
 	}
-	if job.Result, job.Err = run(ctx, job.Spec); job.Err != nil {
+	worked := sync.OnceFunc(func() { d.worked <- struct{}{} })
+	if job.Result, job.Err = run(execute.WhenSealing(ctx, worked), job.Spec); job.Err != nil {
 		job.Result = nil
 		if ctx.Err() != nil && (errors.Is(job.Err, ctx.Err()) || errors.Is(job.Err, context.Cause(ctx))) {
 			job.Err = ErrInterrupted
 		}
 	}
 	pending <- job
+	worked()
 	d.ended <- job.Result
 }
 
-func (d *dispatcher) end(result *host.Result) {
-	d.running--
-	d.spent, d.dearest = d.spent+cost(result), max(d.dearest, cost(result))
+// await takes the next news of a run.
+func (d *dispatcher) await() {
+	select {
+	case <-d.worked:
+		d.working--
+	case result := <-d.ended:
+		d.running--
+		d.spent, d.dearest = d.spent+cost(result), max(d.dearest, cost(result))
+	}
 }
 
 func cost(result *host.Result) int {

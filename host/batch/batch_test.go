@@ -14,6 +14,7 @@ import (
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/batch"
+	"github.com/spanseal/spanseal/host/internal/execute"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -186,6 +187,20 @@ func TestPaceSpacesRequests(t *testing.T) {
 		// Those that gave up have used no turn.
 		if err := pace(t.Context()); err != nil || passed.Load() != 5 || time.Since(start) != 5*time.Second {
 			t.Errorf("%d passed, and the next after %v with %v", passed.Load(), time.Since(start), err)
+		}
+	})
+}
+
+func TestRunsThatWaitForTheDiskMakeWayForAFewMore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		working, sealing := &fleet{takes: func(int) time.Duration { return time.Millisecond }}, &fleet{takes: func(int) time.Duration { return time.Hour }}
+		summary, err := batch.Run(t.Context(), numbered(500), func(ctx context.Context, spec record.Spec) (*host.Result, error) {
+			_, _ = working.run(ctx, spec)
+			execute.Sealing(ctx)
+			return sealing.run(ctx, spec)
+		}, batch.Options{Concurrency: 2}, nil)
+		if err != nil || summary.Answered != 500 || working.peak != 2 || sealing.peak < 64 || sealing.peak > 66 {
+			t.Errorf("%d worked and %d were sealed at once: %+v %v", working.peak, sealing.peak, summary, err)
 		}
 	})
 }

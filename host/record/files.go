@@ -9,6 +9,8 @@ const (
 	FingerprintFile = "fingerprint.txt"
 	MetaFile        = "run_meta.json"
 	ManifestFile    = "manifest.json"
+	// TextsFile has the text of each piece of evidence by its digest, if there is any.
+	TextsFile = "evidence.json"
 
 	EvidenceDir = "evidence"
 	BlobDir     = "blobs/sha256"
@@ -17,7 +19,7 @@ const (
 // BlobPath returns where a run keeps a blob.
 func BlobPath(digest Digest) string { return BlobDir + "/" + string(digest) }
 
-// EvidencePath returns where a run keeps the evidence text with that digest.
+// EvidencePath returns where a run of format 1 keeps the evidence text with that digest.
 func EvidencePath(digest Digest) string { return EvidenceDir + "/" + string(digest) + ".txt" }
 
 // Manifest lists every other file of a run by its relative path.

@@ -123,35 +123,6 @@ func (r *runReader) events(b block) ([]Event, error) {
 	return events, nil
 }
 
-// texts reads the evidence that the trace names.
-func (r *runReader) texts() error {
-	const filesAtOnce = 64
-	var digests []Digest
-	for _, event := range r.run.Trace.Events {
-		if event.Evidence != nil && event.Evidence.SHA256.Valid() {
-			digests = append(digests, event.Evidence.SHA256)
-		}
-	}
-	slices.Sort(digests)
-	digests = slices.Compact(digests)
-	parts, err := parallel.Map(slices.Chunk(digests, filesAtOnce), func(digests []Digest) (texts []string, err error) {
-		for _, digest := range digests {
-			err := r.read(EvidencePath(digest), func(text []byte) error {
-				texts = append(texts, string(text))
-				return nil
-			})
-			if err != nil {
-				return nil, err
-			}
-		}
-		return texts, nil
-	})
-	for i, text := range slices.Concat(parts...) {
-		r.run.Texts[digests[i]] = text
-	}
-	return err
-}
-
 func (r *runReader) read(path string, use func(text []byte) error) error {
 	return r.open(path, func(file io.Reader, size int64) error {
 		text := make([]byte, size)

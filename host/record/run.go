@@ -67,19 +67,16 @@ func (r *Run) Files() (map[string][]byte, error) {
 	if r.traceText == nil {
 		files[TraceFile] = encodeTrace(r.Trace)
 	}
+	if err := r.addTexts(files); err != nil {
+		return nil, err
+	}
 	var size int64
 	for _, data := range files {
 		size += int64(len(data))
 	}
-	for _, text := range r.Texts {
-		size += int64(len(text))
-	}
 	if size > MaxRunBytes {
 		return nil, hint.Wrap(fmt.Errorf("the run has %d bytes without its blobs, over the limit of %d MiB", size, MaxRunBytes>>20),
 			"split the work into several runs, or lower the budget of disk so that a run stops sooner")
-	}
-	for digest, text := range r.Texts {
-		files[EvidencePath(digest)] = []byte(text)
 	}
 	return files, nil
 }

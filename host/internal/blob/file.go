@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"sync/atomic"
 
+	"github.com/edsrzf/mmap-go"
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/spanseal/spanseal/host/internal/disk"
@@ -34,8 +36,10 @@ type file struct {
 	// checked says that it is a store's, which hands out none that it has not hashed.
 	checked bool
 
+	reads  atomic.Uint32
 	mu     sync.RWMutex
-	handle handle // nil while closed
+	handle handle    // nil while closed
+	hot    mmap.MMap // nil unless it is open and much read
 }
 
 type handle interface {
@@ -58,6 +62,11 @@ func (f *file) Size() int64           { return f.info.Size() }
 func (f *file) Digest() record.Digest { return f.digest }
 
 func (f *file) ReadAt(p []byte, offset int64) (int, error) {
+	if f.checked && len(p) <= maxHotRead && f.reads.Add(1)%hotReads == 0 {
+		f.heat() // this read then keeps a mapped file's place in the list
+	} else if f.readHot(p, offset) {
+		return len(p), nil
+	}
 	// The list is touched last, with no lock held, as that may release any file.
 	defer openFiles().Add(f, struct{}{})
 	f.mu.RLock()
@@ -103,6 +112,7 @@ func (f *file) open() error {
 func (f *file) release() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.cool()
 	if f.handle != nil {
 		f.handle.Close()
 		f.handle = nil

@@ -44,6 +44,16 @@ func copyTo(from Blob, path string) error {
 	return to.Sync()
 }
 
+// Durable reports whether the file that was last checked has been flushed. Just
+// after [Store.Link], it says that the blob needs no [Store.Sync].
+func (s *Store) Durable(digest record.Digest) (durable bool) {
+	_ = s.with(digest, func(e *entry) error { // a malformed digest is not
+		durable = e.checked != nil && e.durable == e.checked && e.pinErr == nil
+		return nil
+	})
+	return durable
+}
+
 // Sync makes blobs durable, and in the same flush other paths on their disk.
 func (s *Store) Sync(digests []record.Digest, paths ...string) error {
 	flushed := map[*entry]*file{}

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -49,8 +50,11 @@ func flushAll(paths map[string]error, limit int64) bool {
 // oneDevice returns any of the paths, if all exist on one file system.
 func oneDevice(paths map[string]error) (path string, ok bool) {
 	var first, info unix.Stat_t
-	for path = range paths {
-		if unix.Stat(path, &info) != nil || (ok && info.Dev != first.Dev) {
+	for next := range paths {
+		if _, inListed := paths[filepath.Dir(next)]; inListed && next != filepath.Dir(next) {
+			continue // its folder answers for it
+		}
+		if path = next; unix.Stat(path, &info) != nil || (ok && info.Dev != first.Dev) {
 			return "", false
 		}
 		first, ok = info, true

@@ -184,7 +184,7 @@ func (m *Machine) apply(s *step) {
 func (m *Machine) admit(node record.Node, items []*rules.Item) (ids []string) {
 	for _, item := range items {
 		if m.ledger.Admit(item) {
-			m.spent.Disk += record.FileFootprint(len(item.Text))
+			m.spent.Disk += record.TextFootprint(int(m.Format), item.Text)
 			m.emit(node, record.Event{Type: record.EvidenceFound, Evidence: &item.Evidence})
 		}
 		ids = append(ids, item.ID)

@@ -20,6 +20,21 @@ type Sealed struct {
 	store.Sealed
 }
 
+type sealingKey struct{}
+
+// WhenSealing returns a context under which notify is called as a run has done its
+// work, and has only to wait for the disk.
+func WhenSealing(ctx context.Context, notify func()) context.Context {
+	return context.WithValue(ctx, sealingKey{}, notify)
+}
+
+// Sealing tells whoever asked through [WhenSealing].
+func Sealing(ctx context.Context) {
+	if notify, ok := ctx.Value(sealingKey{}).(func()); ok {
+		notify()
+	}
+}
+
 // Seal verifies a run that is done and makes it durable. made holds the blobs
 // that the run itself made. It heeds no cancellation, since an interrupted run is
 // sealed too.
@@ -38,6 +53,7 @@ func (r *Runtime) Seal(ctx context.Context, ready Ready, run *record.Run, made r
 	}
 	files.Entry = ready.Entry(log.Asked)
 	files.Entry.Outcome = run.Meta.Outcome
+	Sealing(ctx)
 	sealed, err := r.Store.Seal(ctx, files, func(existing fs.FS) bool {
 		earlier, err := r.Verifier.Verify(ctx, verify.Stored{FS: existing, ID: files.ID})
 		if err == nil && !earlier.Damaged() && earlier.Erasure != nil {

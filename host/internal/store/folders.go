@@ -45,7 +45,7 @@ func foldersIn(parent string) (dirs []string, err error) {
 		has := func(name string) bool { return exists(filepath.Join(dir, name)) }
 		switch {
 		case !entry.IsDir():
-		case ValidID(entry.Name()) || has(record.MetaFile) || has(record.TraceFile) || has(record.EvidenceDir):
+		case ValidID(entry.Name()) || has(record.MetaFile) || has(record.TraceFile) || has(record.TextsFile) || has(record.EvidenceDir):
 			dirs = append(dirs, dir)
 		default:
 			within, err := foldersIn(dir)

@@ -77,8 +77,11 @@ func (s *Store) LogAsking(id string, entry log.Entry) (Sealed, error) {
 
 // seal puts a run in place, unless an intact one is there and is kept.
 func (s *Store) seal(ctx context.Context, run Run, intact func(fs.FS) bool) (kept bool, err error) {
-	if err := s.Create(); err != nil {
-		return false, err
+	// The workspace makes the folder, unless only a part of that has been deleted.
+	if !exists(s.path(runsDir)) || !exists(s.path(logFile)) {
+		if err := s.Create(); err != nil {
+			return false, err
+		}
 	}
 	temp, err := s.work.Temp()
 	if err != nil {
@@ -151,7 +154,7 @@ func (s *Store) build(run Run, dir string) error {
 		}
 		b.manifest.Files[name] = digest
 	}
-	var linked []record.Digest
+	var unflushed []record.Digest
 	for _, digest := range run.Blobs {
 		name := record.BlobPath(digest)
 		if _, listed := b.manifest.Files[name]; listed {
@@ -160,7 +163,10 @@ func (s *Store) build(run Run, dir string) error {
 		if err := b.add(name, func(path string) (int64, error) { return s.blobs.Link(digest, path) }); err != nil {
 			return err
 		}
-		b.manifest.Files[name], linked = digest, append(linked, digest)
+		b.manifest.Files[name] = digest
+		if !s.blobs.Durable(digest) {
+			unflushed = append(unflushed, digest)
+		}
 	}
 	manifest, err := record.Marshal(b.manifest)
 	if err != nil {
@@ -169,7 +175,7 @@ func (s *Store) build(run Run, dir string) error {
 	if err := b.write(record.ManifestFile, append(manifest, '\n')); err != nil {
 		return err
 	}
-	return s.blobs.Sync(linked, slices.Concat(b.written, b.dirs)...)
+	return s.blobs.Sync(unflushed, slices.Concat(b.written, b.dirs)...)
 }
 
 // builder fills a folder, within the limits that its readers will apply.

@@ -92,7 +92,7 @@ func (a *audit) checkEvidence(s *step, found []*rules.Item) bool {
 		if !a.expect(s, provenance, item.ID, record.Event{Type: record.EvidenceFound, Evidence: &want}) {
 			return false
 		}
-		if path := record.EvidencePath(item.SHA256); a.run.Texts[item.SHA256] != item.Text {
+		if path := a.run.TextPath(item.SHA256); a.run.Texts[item.SHA256] != item.Text {
 			return a.damage(evidencePaths, "evidence_differs", path, "%s does not hold the %d bytes at its origin", path, len(item.Text))
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -191,7 +190,7 @@ func checkOfFile(path string) string {
 		return traceTopology
 	case path == record.SpecFile, path == record.PlanFile:
 		return planShape
-	case strings.HasPrefix(path, record.EvidenceDir):
+	case path == record.TextsFile, isEvidence(path):
 		return evidencePaths
 	case path == record.VerifyFile:
 		return manifest
@@ -205,7 +204,7 @@ func (f *findings) checkListed(listed record.Manifest, result Result) {
 	extra := maps.Clone(listed.Files)
 	wanted := []string{record.SpecFile, record.PlanFile, record.TraceFile, record.VerifyFile, record.FingerprintFile, record.MetaFile}
 	for digest := range result.Run.Texts {
-		wanted = append(wanted, record.EvidencePath(digest))
+		wanted = append(wanted, result.Run.TextPath(digest))
 	}
 	for _, digest := range result.Materials.RunBlobs(result.Run) {
 		wanted = append(wanted, record.BlobPath(digest))

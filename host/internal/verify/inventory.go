@@ -68,15 +68,14 @@ func (in *inventory) checkOwn(ctx context.Context) error {
 	return in.hash(ctx, in.take(func(path string) bool { return !isBlob(path) && !isEvidence(path) }))
 }
 
-// checkEvidence hashes the evidence files. Opening one costs more than all else
+// checkEvidence hashes format 1's files of evidence. Opening one costs more than all else
 // that is done with it, so those that have been read are hashed from memory.
 func (in *inventory) checkEvidence(ctx context.Context, texts map[record.Digest]string) error {
-	sound := make(map[string]bool, len(texts))
-	for digest, text := range texts {
-		path := record.EvidencePath(digest)
-		sound[path] = in.listed.Files[path] == digest && record.Sum([]byte(text)) == digest
-	}
-	files := slices.DeleteFunc(in.take(isEvidence), func(file store.File) bool { return sound[file.Path] })
+	files := slices.DeleteFunc(in.take(isEvidence), func(file store.File) bool {
+		digest := in.listed.Files[file.Path]
+		text, read := texts[digest]
+		return read && file.Path == record.EvidencePath(digest) && record.Sum([]byte(text)) == digest
+	})
 	return in.hash(ctx, files)
 }
 
@@ -122,7 +121,7 @@ func (in *inventory) hash(ctx context.Context, files []store.File) (unread error
 		case file.Digest != want:
 			in.damage(manifest, "changed_file", file.Path, "%s has the SHA-256 %s, expected %s", file.Path, file.Digest, want)
 		case strings.HasPrefix(file.Path, record.BlobDir) && file.Path != record.BlobPath(want),
-			strings.HasPrefix(file.Path, record.EvidenceDir) && file.Path != record.EvidencePath(want):
+			isEvidence(file.Path) && file.Path != record.EvidencePath(want):
 			in.damage(contentHashes, "changed_file", file.Path, "%s has the SHA-256 %s, not the one in its name", file.Path, want)
 		}
 	}
