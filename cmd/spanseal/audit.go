@@ -67,6 +67,7 @@ func (a *app) auditing(cmd *cobra.Command, options *audit.Options) *cobra.Comman
 	cmd.Flags().StringArrayVar(&options.Keys, "key", nil, "require a signature by this public `key` (may repeat)")
 	cmd.Flags().StringArrayVar(&options.Checkpoints, "checkpoint", nil, "require that the log begins as it did at the checkpoint or the earlier export in this `file`, and has all its runs (may repeat)")
 	cmd.Flags().StringArrayVar(&options.TSACerts, "tsa-cert", nil, "require time stamps by an authority in this PEM `file`, or certified by one (may repeat)")
+	cmd.Flags().BoolVar(&options.AllowRemoved, "allow-removed", false, "pass although runs are gone, if the log says who removed them")
 	cmd.Args = needs("RUN...")
 	body := func(cmd *cobra.Command, h *host.Host, args []string) error {
 		report, err := audit.Inspect(cmd.Context(), h, args, *options)

@@ -79,7 +79,7 @@ func (a *app) periodAsCSV(cmd *cobra.Command, h *host.Host, names []string, quer
 // explains is part of the period, and no failure.
 func (a *app) periodStatus(period *report.Period) (status error) {
 	for _, verdict := range period.Verdicts() {
-		if verdict.Failed() && verdict != audit.Removed {
+		if verdict.Failed() {
 			status = untrusted
 		} else if verdict == audit.CouldNotCheck && status == nil {
 			status = couldNot

@@ -20,6 +20,8 @@ type account struct {
 	// jobs has the runs that each job gave.
 	jobs   map[record.Digest][]string
 	counts Counts
+	// withdrawals has the index of the entry that last erased each corpus.
+	withdrawals map[record.Digest]*int64
 }
 
 // Counts say what a log, or its period, holds.
@@ -68,7 +70,10 @@ func (r *loggedRun) first(manifest record.Digest) (index int64, logged bool) {
 }
 
 func newAccount() *account {
-	return &account{runs: map[string]*loggedRun{}, unfinished: map[string]deed{}, jobs: map[record.Digest][]string{}}
+	return &account{
+		runs: map[string]*loggedRun{}, unfinished: map[string]deed{},
+		jobs: map[record.Digest][]string{}, withdrawals: map[record.Digest]*int64{},
+	}
 }
 
 // add takes the next entry. One from outside the period only says what became of
@@ -80,6 +85,11 @@ func (a *account) add(entry log.Entry, inPeriod bool) {
 	}
 	if entry.Event == log.Asked {
 		delete(a.unfinished, entry.Asking)
+	}
+	if entry.Event == log.Withdrawn {
+		for _, corpus := range entry.Corpora {
+			a.withdrawals[corpus] = new(entry.Index)
+		}
 	}
 	run := a.runs[entry.RunID]
 	switch {

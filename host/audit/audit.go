@@ -49,6 +49,9 @@ type Options struct {
 	// TSACerts are PEM files of time-stamping authorities, or of their issuers. Each
 	// log must have a time stamp, and its dates must agree with all that it has.
 	TSACerts []string
+	// AllowRemoved leaves the runs that would be [Removed] out of the report's own,
+	// so that it may pass. Its logs still name them as absent.
+	AllowRemoved bool
 	// Checks are plugins, by name or path, whose checks are applied to each
 	// run's claims. They get no effects, and change no run.
 	Checks []string
@@ -129,6 +132,9 @@ func Inspect(ctx context.Context, h *host.Host, names []string, options Options)
 	logs, gaps := auditor.trust.finishLogs()
 	missing, err := auditor.trust.missing(slices.Concat(audits, gaps))
 	report := &Report{slices.Concat(audits, unopened, gaps, missing), logs}
+	if options.AllowRemoved {
+		report.Runs = slices.DeleteFunc(report.Runs, func(run Result) bool { return run.Verdict == Removed })
+	}
 	if len(gaps)+len(missing) == 0 && !slices.ContainsFunc(logs, func(log LogResult) bool { return log.Verdict.Failed() }) {
 		err = cmp.Or(err, empty)
 	}
@@ -214,6 +220,9 @@ func (a *auditor) examine(ctx context.Context, audit *Result, review *host.Revie
 		Frozen: a.options.Depth == ReplayFrozen, MaxFuel: a.options.MaxFuel, MaxMemory: a.options.MaxMemory, Workers: a.options.Workers,
 	})
 	switch {
+	case errors.Is(err, host.ErrWithheld) && audit.Withdrawal != nil:
+		audit.rule(CouldNotCheck, fmt.Sprintf("its corpus was erased when a document in it was withdrawn (entry %d of the log), "+
+			"so it can be verified, but never replayed", *audit.Withdrawal))
 	case err != nil:
 		audit.rule(CouldNotCheck, err.Error())
 	case audit.Divergence != nil:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/archive"
@@ -57,7 +58,7 @@ func Export(ctx context.Context, h *host.Host, w io.Writer, names []string, opti
 	if err != nil {
 		return nil, err
 	}
-	packed, err := pack(ctx, h, runs, options)
+	packed, err := pack(ctx, h, runs, options, false)
 	if err != nil {
 		return nil, err
 	}
@@ -86,19 +87,38 @@ type packing struct {
 	runs     []archive.Run
 	subjects []sign.Subject
 	shelves  []*locate.Shelf
+	// damaged are the ids of the runs that were left out, and erased the corpora
+	// that some of the others have lost.
+	damaged []string
+	erased  map[record.Digest]bool
 }
 
-func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOptions) (*packing, error) {
-	p := &packing{Exported{WithCorpus: options.WithCorpus}, make([]archive.Run, len(runs)), make([]sign.Subject, len(runs)), locate.ShelvesOf(runs)}
-	err := verifyEach(ctx, h, runs, func(i int, verified verify.Result) (err error) {
-		id := verified.Run.Meta.RunID
-		p.runs[i], p.subjects[i] = archive.Run{ID: id, FS: runs[i].FS}, sign.Subject{RunID: id, Manifest: verified.Manifest}
-		if verified.Erasure != nil {
-			p.runs[i].Erased = verified.Erasure.Blobs
+// pack fails at a damaged run, unless it is to leave those out.
+func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOptions, leaveOutDamaged bool) (*packing, error) {
+	p := &packing{Exported: Exported{WithCorpus: options.WithCorpus}, shelves: locate.ShelvesOf(runs), erased: map[record.Digest]bool{}}
+	var mu sync.Mutex
+	err := verifyEach(ctx, h, runs, func(i int, verified verify.Result, err error) error {
+		run := archive.Run{ID: runs[i].ID, FS: runs[i].FS}
+		if err == nil {
+			run.ID = verified.Run.Meta.RunID
+			run.Withheld, err = options.withhold(verified)
 		}
-		p.runs[i].Withheld, err = options.withhold(verified)
-		return err
+		mu.Lock()
+		defer mu.Unlock()
+		if leaveOutDamaged && errors.Is(err, host.ErrDamaged) {
+			p.damaged = append(p.damaged, run.ID)
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if verified.Erasure != nil {
+			run.Erased, p.erased[verified.Run.Meta.Descriptor.Corpus] = verified.Erasure.Blobs, true
+		}
+		p.runs, p.subjects = append(p.runs, run), append(p.subjects, sign.Subject{RunID: run.ID, Manifest: verified.Manifest})
+		return nil
 	})
+	slices.Sort(p.damaged)
+	slices.SortFunc(p.subjects, func(a, b sign.Subject) int { return cmp.Compare(a.RunID, b.RunID) })
 	erased := 0
 	for _, run := range p.runs {
 		p.Runs, erased = append(p.Runs, run.ID), erased+min(len(run.Erased), 1)

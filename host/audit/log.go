@@ -97,6 +97,23 @@ type auditedLog struct {
 	// binding means that the auditor was promised, or has asked for, all its runs.
 	// Otherwise it is the operator's own folder, from which runs may be deleted.
 	binding bool
+	// keyed means that the auditor takes only the word of a trusted key.
+	keyed bool
+}
+
+// confirmRemoval says what to do about an entry that lacks that word.
+const confirmRemoval = "the key's owner confirms it with `spanseal checkpoint`"
+
+// vouches reports whether an entry may excuse a loss. Anyone who can delete a file
+// can also add a line to the log.
+func (l *auditedLog) vouches(index int64) bool { return !l.keyed || index < l.Signed }
+
+// excuses reports whether the log has a run's removal, and vouches for that.
+func (l *auditedLog) excuses(id string) bool {
+	if l == nil || l.account == nil || l.runs[id] == nil || l.runs[id].removal == nil {
+		return false
+	}
+	return l.vouches(l.runs[id].removal.index)
 }
 
 // auditLog returns nil if the shelf has no log, or if nothing calls for reading it.
@@ -107,7 +124,7 @@ func (t *trust) auditLog(shelf *locate.Shelf) *auditedLog {
 	}
 	l := &auditedLog{
 		LogResult: LogResult{Location: shelf.Where, Verdict: Passed, Whole: shelf.Whole},
-		account:   newAccount(), shelf: shelf, binding: len(t.checkpoints) > 0 || shelf.Store == nil,
+		account:   newAccount(), shelf: shelf, binding: len(t.checkpoints) > 0 || shelf.Store == nil, keyed: len(t.keys) > 0,
 	}
 	checked, err := shelf.CheckLog(l.add)
 	if err != nil {
@@ -228,6 +245,9 @@ func (l *auditedLog) finish(exports []*log.Checked) (results []Result) {
 		l.follow(exports)
 	}
 	for _, gap := range l.gaps(l.shelf.Holds) {
+		if gap.Verdict == Removed && !l.excuses(gap.RunID) {
+			gap.Verdict, gap.Reasons = Missing, append(gap.Reasons, "no signed checkpoint has that removal; "+confirmRemoval)
+		}
 		index := gap.Entries[0]
 		counts := l.binding || (gap.Verdict == Missing && index < l.Signed)
 		if gap.Verdict == Unfinished {

@@ -12,7 +12,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/archive"
 	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/log"
-	"github.com/spanseal/spanseal/host/internal/sign"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -39,8 +38,8 @@ type ExportedPeriod struct {
 }
 
 // ExportPeriod writes every entry of a period, with its proof, a new checkpoint,
-// and every run that was asked for. A run that has gone is a warning here, and is
-// named by any audit of the export.
+// and every run that was asked for. A run that has gone, or is damaged, is a warning
+// here, and is named by any audit of the export.
 func ExportPeriod(ctx context.Context, h *host.Host, w io.Writer, period Period, options ExportOptions) (*Exported, error) {
 	earlier, _, err := readCheckpoints(period.Checkpoints)
 	if err != nil {
@@ -70,11 +69,11 @@ func ExportPeriod(ctx context.Context, h *host.Host, w io.Writer, period Period,
 	if err != nil {
 		return nil, err
 	}
-	packed, err := pack(ctx, h, runs, options)
+	packed, err := pack(ctx, h, runs, options, true)
 	if err != nil {
 		return nil, err
 	}
-	if err := explain(cutting, account, packed.subjects, gone); err != nil {
+	if err := explain(cutting, account, packed, gone); err != nil {
 		return nil, err
 	}
 	excerpt, err := cutting.Finish(signed, period.Key.private, earlier)
@@ -90,6 +89,10 @@ func ExportPeriod(ctx context.Context, h *host.Host, w io.Writer, period Period,
 	exported.Signatures = len(envelopes)
 	exported.Period = &ExportedPeriod{cutting.Period.Since.UTC(), cutting.Period.Until.UTC(), len(cutting.Entries), describeCheckpoint(signed)}
 	exported.Warnings = append(exported.Warnings, gapWarnings(account, gone)...)
+	if n := len(packed.damaged); n > 0 {
+		exported.Warnings = append(exported.Warnings, fmt.Sprintf("an auditor will see %d of the period's runs as missing, since they are damaged and were left out, such as %s; "+
+			"`spanseal verify` says what is wrong, and `spanseal recover` may mend it", n, packed.damaged[0]))
+	}
 	if until, ahead := head.Ahead(); ahead {
 		exported.Warnings = append(exported.Warnings, fmt.Sprintf("the clock has gone back, so every asking since is dated %s, and is in no earlier period; "+
 			"if that date is wrong, start a new artifacts folder", until.UTC().Format(time.RFC3339)))
@@ -98,11 +101,12 @@ func ExportPeriod(ctx context.Context, h *host.Host, w io.Writer, period Period,
 }
 
 // explain adds the later entries that say what became of the period's askings: the
-// end of one that was under way, the removal of a run, or its being sealed afresh.
-func explain(cutting *log.Cutting, account *account, present []sign.Subject, gone []string) error {
+// end of one that was under way, the removal of a run, its being sealed afresh, or
+// the withdrawal that took its corpus.
+func explain(cutting *log.Cutting, account *account, packed *packing, gone []string) error {
 	// unexplained has the manifest of each such run, if it is there.
 	unexplained := map[string]record.Digest{}
-	for _, run := range present {
+	for _, run := range packed.subjects {
 		if _, logged := account.runs[run.RunID].first(run.Manifest); !logged {
 			unexplained[run.RunID] = run.Manifest
 		}
@@ -112,10 +116,16 @@ func explain(cutting *log.Cutting, account *account, present []sign.Subject, gon
 			unexplained[id] = ""
 		}
 	}
+	erased := maps.Clone(packed.erased)
+	maps.DeleteFunc(erased, func(corpus record.Digest, _ bool) bool { return account.withdrawals[corpus] != nil })
 	return cutting.Explain(func(entry log.Entry) bool {
+		sought := len(erased)
+		for _, corpus := range entry.Corpora {
+			delete(erased, corpus)
+		}
 		manifest, open := unexplained[entry.RunID]
 		_, ends := account.unfinished[entry.Asking]
-		if !open && (!ends || entry.Event != log.Asked) {
+		if !open && len(erased) == sought && (!ends || entry.Event != log.Asked) {
 			return false
 		}
 		// A run that has gone may have been sealed and removed more than once.
@@ -124,7 +134,7 @@ func explain(cutting *log.Cutting, account *account, present []sign.Subject, gon
 		}
 		account.add(entry, false)
 		return true
-	}, func() bool { return len(unexplained)+len(account.unfinished) == 0 })
+	}, func() bool { return len(unexplained)+len(account.unfinished)+len(erased) == 0 })
 }
 
 func gapWarnings(account *account, gone []string) (warnings []string) {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -260,19 +261,86 @@ func TestAPeriodWithAWithdrawalIsExported(t *testing.T) {
 	}
 	const invoices, salary = "Invoices are kept for seven years.", "Ada earns a salary of ninety crowns."
 	ask("How long are invoices kept?", invoices, salary)
+	end := time.Now()
 	ask("What salary does Ada earn?", invoices, salary)
 	o.Put("spanseal.yaml", "")
 	o.Reopen()
 	must.Get(runs.Withdraw(t.Context(), o.Host, "b", false))
 	ask("How long are invoices kept?", invoices)
 	export := o.export(audit.Period{})
-	o.expect(export, audit.Options{Depth: audit.Replay}, "could_not_check passed removed, log passed")
+	for _, run := range o.expect(export, audit.Options{Depth: audit.Replay}, "could_not_check passed removed, log passed").Runs {
+		if run.Verdict.Failed() || (run.Verdict == audit.CouldNotCheck) != (run.Withdrawal != nil) {
+			t.Errorf("%+v", run)
+		}
+	}
+	// A period that ended before the withdrawal still has its entry.
+	if kept := o.expect(o.export(audit.Period{Until: end}), o.signed, "passed, log passed").Runs[0]; kept.Withdrawal == nil {
+		t.Errorf("%+v", kept)
+	}
+	if !o.expect(export, audit.Options{Keys: o.signed.Keys, AllowRemoved: true}, "passed passed, log passed").Passed() {
+		t.Error("the period does not pass")
+	}
 	if removed := o.expect(export, o.signed, "passed passed removed, log passed").Runs[2]; !strings.Contains(removed.Reasons[0], "to withdraw a document") {
 		t.Errorf("%+v", removed)
 	}
 	if strings.Contains(desk.ContentOf(t, export), "ninety crowns") {
 		t.Error("the export has the withdrawn text")
 	}
+}
+
+func TestAnErasureNeedsItsWithdrawal(t *testing.T) {
+	o := newOffice(t)
+	ask := func(texts ...string) *host.Result {
+		return must.Get(o.Ask(t.Context(), "How long are invoices kept?", host.RunOptions{Preset: "lexical", Documents: desk.Texts(texts...)}))
+	}
+	kept, other := ask("Invoices are kept for seven years.", "Ada earns ninety crowns."), ask("Invoices are kept for ten years.")
+	o.checkpoint()
+	o.Put("spanseal.yaml", "")
+	o.Reopen()
+	withdrawal := *must.Get(runs.Withdraw(t.Context(), o.Host, "b", false)).Entry
+	o.expect(kept.RunDir, audit.Options{}, "passed")
+	o.expect(kept.RunDir, o.signed, "not_logged, log passed")
+	o.checkpoint()
+	o.expect(kept.RunDir, o.signed, "passed, log passed")
+
+	review := must.Get(o.Review(t.Context(), other.RunDir))
+	listing, _ := review.Corpus()
+	review.Close()
+	for _, entry := range []int64{withdrawal, 0, 1000, -1} {
+		_ = os.Remove(filepath.Join(other.RunDir, record.ErasureFile))
+		must.Do(store.Open(o.Path("artifacts")).Erase(map[string]record.Erasure{other.RunDir: {Entry: entry, Blobs: []record.Digest{listing.Text.Shards[0].Blob}}}))
+		o.expect(other.RunDir, audit.Options{}, "not_logged")
+	}
+	must.Do(os.RemoveAll(o.Path("artifacts/log")))
+	o.expect(kept.RunDir, audit.Options{}, "could_not_check")
+}
+
+func TestARemovalCountsOnceItIsSigned(t *testing.T) {
+	o := newOffice(t)
+	gone := o.call("first")
+	o.call("second")
+	options := audit.Options{Keys: o.signed.Keys, Checkpoints: []string{o.checkpoint()}, AllowRemoved: true}
+	must.Get(store.Open(o.Path("artifacts")).Remove(t.Context(), []string{gone.RunID}, false))
+	o.expect(o.Path("artifacts"), options, "missing passed, log passed")
+	o.expect(o.Path("artifacts"), o.signed, "missing passed, log passed")
+	o.checkpoint()
+	o.expect(o.Path("artifacts"), options, "passed, log passed")
+	options.AllowRemoved = false
+	if report := o.expect(o.Path("artifacts"), options, "passed removed, log passed"); report.Passed() || slices.ContainsFunc(report.Verdicts(), audit.Verdict.Failed) {
+		t.Error("a removal is neither a pass nor a failure")
+	}
+}
+
+func TestADamagedRunIsLeftOutOfItsPeriod(t *testing.T) {
+	o := newOffice(t)
+	damaged := o.call("first")
+	o.call("second")
+	must.Do(os.Remove(filepath.Join(damaged.RunDir, record.PlanFile)))
+	exported := must.Get(audit.ExportPeriodFile(t.Context(), o.Host, o.Path("period.zip"), audit.Period{Notary: o.notary}, audit.ExportOptions{}))
+	if len(exported.Runs) != 1 || len(exported.Warnings) != 1 || !strings.Contains(exported.Warnings[0], damaged.RunID) {
+		t.Errorf("%+v", exported)
+	}
+	o.expect(o.Path("period.zip"), o.signed, "missing passed, log passed")
 }
 
 func TestAnEntryThatIsDatedIntoAnExportedPeriodIsCaught(t *testing.T) {

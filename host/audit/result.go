@@ -21,7 +21,7 @@ const (
 	UnknownSigner Verdict = "unknown_signer"  // only untrusted keys have
 	BadSignature  Verdict = "bad_signature"   // its signature does not hold
 	Missing       Verdict = "missing"         // it was signed or logged, and is gone
-	Removed       Verdict = "removed"         // the same, but the log says who removed it
+	Removed       Verdict = "removed"         // the same, but the log says who removed it, under a trusted signature if any is asked for
 	Unfinished    Verdict = "unfinished"      // it reached outside, and was never sealed
 	NotLogged     Verdict = "not_logged"      // the log names no such run
 	Rewritten     Verdict = "rewritten"       // a log does not begin as it did at a checkpoint
@@ -30,8 +30,8 @@ const (
 )
 
 // Failed reports whether the verdict speaks against the run. [CouldNotCheck]
-// does not, so to trust a run, compare with [Passed].
-func (v Verdict) Failed() bool { return v != Passed && v != CouldNotCheck }
+// and [Removed] do not, so to trust a run, compare with [Passed].
+func (v Verdict) Failed() bool { return v != Passed && v != CouldNotCheck && v != Removed }
 
 // Report is all that an audit found.
 type Report struct {
@@ -80,6 +80,8 @@ type Result struct {
 	// NotReexecuted counts the calls that ran outside the sandbox.
 	NotReexecuted  int  `json:"not_reexecuted"`
 	CorpusWithheld bool `json:"corpus_withheld,omitzero"`
+	// Withdrawal is the index of the log's entry for which the corpus was erased.
+	Withdrawal *int64 `json:"withdrawal,omitzero"`
 	// Pin is the lock that approves the run, and Signer the key that vouches for it.
 	Pin    string `json:"pin,omitzero"`
 	Signer string `json:"signer,omitzero"`

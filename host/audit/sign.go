@@ -70,7 +70,10 @@ func (k Key) Sign(ctx context.Context, h *host.Host, names []string) (signatures
 		return nil, err
 	}
 	subjects := make([]sign.Subject, len(runs))
-	err = verifyEach(ctx, h, runs, func(i int, verified verify.Result) error {
+	err = verifyEach(ctx, h, runs, func(i int, verified verify.Result, err error) error {
+		if err != nil {
+			return err
+		}
 		if runs[i].Shelf.Store == nil {
 			return hint.Wrap(fmt.Errorf("%s is an export, which cannot take a signature", runs[i].Where), "sign the runs in their artifacts folder, then export them")
 		}
@@ -104,9 +107,9 @@ func (k Key) Sign(ctx context.Context, h *host.Host, names []string) (signatures
 	return signatures, nil
 }
 
-// verifyEach verifies runs on all cores and hands each to use, until one is
-// damaged.
-func verifyEach(ctx context.Context, h *host.Host, runs []locate.Run, use func(int, verify.Result) error) error {
+// verifyEach verifies runs on all cores and hands each to use, or else why it is
+// not intact, until that fails.
+func verifyEach(ctx context.Context, h *host.Host, runs []locate.Run, use func(int, verify.Result, error) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	verifier, checked := verify.NewVerifier(), checking(h, len(runs))
@@ -117,10 +120,7 @@ func verifyEach(ctx context.Context, h *host.Host, runs []locate.Run, use func(i
 				return err
 			}
 			verified, err := run.Intact(ctx, verifier)
-			if err != nil {
-				return err
-			}
-			return use(i, verified)
+			return use(i, verified, err)
 		})
 	}
 	return group.Wait()

@@ -97,6 +97,7 @@ func (t *trust) check(audit *Result, shelf *locate.Shelf, review *host.Review) {
 	}
 	log := t.logs[shelf]
 	logSigner := log.check(audit, review.Manifest)
+	checkErasure(audit, shelf, log, review)
 	if len(t.keys) == 0 {
 		return
 	}
@@ -152,9 +153,10 @@ func (t *trust) missing(audits []Result) (missing []Result, err error) {
 				continue
 			}
 			audit := Result{RunID: id, Verdict: Missing, Reasons: []string{"it was signed, but is not there"}}
-			if when, logged := removed[id]; logged {
-				audit.Verdict, audit.Reasons = Removed, []string{fmt.Sprintf("it was signed, and only the unsigned log says that it was removed, on %s; "+
-					"to confirm that, the signer signs the remaining runs again and deletes the old signature", when.Format(time.DateOnly))}
+			if log := t.logs[shelf]; log.excuses(id) {
+				audit.Verdict, audit.Reasons = Removed, []string{fmt.Sprintf("it was signed, and removed by %s", log.runs[id].removal)}
+			} else if when, logged := removed[id]; logged {
+				audit.Reasons = []string{fmt.Sprintf("it was signed, and only the unsigned log says that it was removed, on %s; %s", when.Format(time.DateOnly), confirmRemoval)}
 			}
 			audited[id], missing = true, append(missing, audit)
 		}

@@ -42,11 +42,17 @@ type survey struct {
 type findings struct {
 	// retrieved are the runs that have its text in their own files.
 	retrieved []string
-	// holding have it only in their corpus, which is these blobs.
-	holding map[string][]record.Digest
+	// holding have it only in their corpus, which is to be erased.
+	holding map[string]*heldCorpus
 	// unfinished still have blobs that an earlier withdrawal was to erase.
 	unfinished map[string]record.Erasure
 	journals   []string
+}
+
+// heldCorpus is the digest of a corpus's listing, and the blobs that have its text.
+type heldCorpus struct {
+	digest record.Digest
+	blobs  []record.Digest
 }
 
 func (f findings) empty() bool { return len(f.retrieved)+len(f.holding)+len(f.journals) == 0 }
@@ -63,7 +69,7 @@ func (v *survey) documents() []string { return slices.Sorted(maps.Keys(v.ids)) }
 // take goes the way that a run does, from journal to folder, so one that moves
 // meanwhile is seen at least once.
 func (v *survey) take(ctx context.Context) (findings, error) {
-	found := findings{holding: map[string][]record.Digest{}, unfinished: map[string]record.Erasure{}}
+	found := findings{holding: map[string]*heldCorpus{}, unfinished: map[string]record.Erasure{}}
 	var err error
 	if found.journals, err = v.journals(); err != nil {
 		return found, err
@@ -104,7 +110,7 @@ func (v *survey) take(ctx context.Context) (findings, error) {
 // fate is what one folder has of the document.
 type fate struct {
 	retrieved bool
-	holding   []record.Digest
+	holding   *heldCorpus
 	erasure   *record.Erasure
 }
 
@@ -139,7 +145,7 @@ func (v *survey) examine(ctx context.Context, dir string) (f fate, err error) {
 	if damage, damaged := verified.FirstDamage(); damaged {
 		return f, fmt.Errorf("%w: %s", host.ErrDamaged, damage.Message)
 	}
-	f.holding = verified.Materials.Confidential()
+	f.holding = &heldCorpus{meta.Descriptor.Corpus, verified.Materials.Confidential()}
 	return f, nil
 }
 

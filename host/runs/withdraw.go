@@ -111,17 +111,14 @@ func recoverFor(ctx context.Context, h *host.Host, survey *survey) error {
 }
 
 func (w *Withdrawal) erase(ctx context.Context, h *host.Host, s *store.Store, docID string, found findings) error {
+	var entries map[record.Digest]int64
 	if len(found.retrieved)+len(found.holding) > 0 {
-		// An id may name a person, and the log is for ever. With the salt, whoever
-		// knows the id can show that this entry is about it.
-		salt := rand.Text()
-		entry, err := h.Log().Append(ctx, host.LogEntry{Event: host.EventWithdrawn, Subject: salt, Digest: saltedID(salt, docID)})
-		if err != nil {
+		var err error
+		if entries, err = w.log(ctx, s, docID, found); err != nil {
 			return err
 		}
-		w.Entry = &entry.Index
 		// An auditor can then tell these removals from any others.
-		ctx = log.WithLabels(ctx, map[string]string{log.WithdrawalLabel: strconv.FormatInt(entry.Index, 10)})
+		ctx = log.WithLabels(ctx, map[string]string{log.WithdrawalLabel: strconv.FormatInt(*w.Entry, 10)})
 	}
 	if err := s.Delete(ctx, found.retrieved); err != nil {
 		return err
@@ -130,8 +127,8 @@ func (w *Withdrawal) erase(ctx context.Context, h *host.Host, s *store.Store, do
 		return err
 	}
 	erasures := maps.Clone(found.unfinished)
-	for dir, blobs := range found.holding {
-		erasures[dir] = record.Erasure{Entry: *w.Entry, Blobs: blobs}
+	for dir, held := range found.holding {
+		erasures[dir] = record.Erasure{Entry: entries[held.digest], Blobs: held.blobs}
 	}
 	if err := s.Erase(erasures); err != nil {
 		return err
@@ -141,6 +138,36 @@ func (w *Withdrawal) erase(ctx context.Context, h *host.Host, s *store.Store, do
 		return err
 	}
 	return prune(ctx, h, s, &w.Pruned, corporaOf(ctx, dirs), true)
+}
+
+// log records the withdrawal, with the corpora that it erases, so that it excuses
+// the loss of no other. It returns the index of the entry that names each.
+func (w *Withdrawal) log(ctx context.Context, s *store.Store, docID string, found findings) (map[record.Digest]int64, error) {
+	const corporaInEntry = 256
+	indexes := map[record.Digest]int64{}
+	for _, held := range found.holding {
+		indexes[held.digest] = 0
+	}
+	// An id may name a person, and the log is for ever. With the salt, whoever
+	// knows the id can show that this entry is about it.
+	entry, salt := log.By(ctx).As(log.Withdrawn), rand.Text()
+	entry.Subject, entry.Digest = salt, saltedID(salt, docID)
+	var entries []log.Entry
+	for rest := slices.Sorted(maps.Keys(indexes)); len(rest) > 0 || entries == nil; rest = rest[len(entry.Corpora):] {
+		entry.Corpora = rest[:min(len(rest), corporaInEntry)]
+		entries = append(entries, entry)
+	}
+	entries, err := s.Append(entries...)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		for _, corpus := range entry.Corpora {
+			indexes[corpus] = entry.Index
+		}
+	}
+	w.Entry = &entries[0].Index
+	return indexes, nil
 }
 
 // confirm looks again, since another process may have sealed a run meanwhile.

@@ -83,6 +83,8 @@ type Entry struct {
 	Subject string `json:"subject,omitzero"`
 	// Digest stands for text that is kept elsewhere. Whoever keeps it salts it.
 	Digest record.Digest `json:"sha256,omitzero"`
+	// Corpora are those that a withdrawal erases, by the digests of their listings.
+	Corpora []record.Digest `json:"corpora,omitempty"`
 
 	// Salt keeps the entry from being guessed from its hash, which is in the
 	// proofs of other entries.

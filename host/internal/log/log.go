@@ -51,7 +51,9 @@ func (l *Log) View() (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	return viewOfFile(file)
+	view, err := viewOfFile(file)
+	view.index = l.path(indexFile)
+	return view, err
 }
 
 func viewOfFile(file *os.File) (View, error) {
@@ -59,7 +61,7 @@ func viewOfFile(file *os.File) (View, error) {
 	if err != nil {
 		return View{}, errors.Join(err, file.Close())
 	}
-	return View{io.NewSectionReader(file, 0, size), file.Close}, nil
+	return View{SectionReader: io.NewSectionReader(file, 0, size), close: file.Close}, nil
 }
 
 // Append adds entries, and returns them once they would survive a power cut. The
@@ -74,8 +76,10 @@ func (l *Log) Append(entries ...Entry) ([]Entry, error) {
 	}
 	for _, entry := range slices.Backward(entries) {
 		if size := entry.Index + 1; size%blockSize == 0 {
-			// The tree only saves time. A checkpoint completes it, and reports any failure.
-			_ = l.exclusively(func() error { return l.growTree(size/blockSize, entries[0].Index/blockSize) })
+			// These only save time. A checkpoint completes the tree, and reports any failure.
+			_ = l.exclusively(func() error {
+				return errors.Join(l.growTree(size/blockSize, entries[0].Index/blockSize), l.growIndex())
+			})
 			break
 		}
 	}

@@ -13,11 +13,13 @@ import (
 type View struct {
 	*io.SectionReader
 	close func() error
+	// index is the path of the log's index file, if it may have one.
+	index string
 }
 
 // ViewOf returns a view of lines in memory.
 func ViewOf(text []byte) View {
-	return View{io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))), func() error { return nil }}
+	return View{SectionReader: io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))), close: func() error { return nil }}
 }
 
 // Close releases the view's file.
@@ -95,13 +97,16 @@ func (v View) Entries(query Query) iter.Seq2[Entry, error] {
 			yield(Entry{}, err)
 			return
 		}
-		for leaf, err := range v.leaves(offset, []byte(query.RunID)) {
-			if err != nil {
-				yield(Entry{}, err)
-				return
-			}
-			if query.over(leaf.Entry) || (query.Selects(leaf.Entry) && !yield(leaf.Entry, nil)) {
-				return
+		for _, lines := range v.stretchesOf(query.RunID) {
+			part := View{SectionReader: io.NewSectionReader(v, 0, lines.end)}
+			for leaf, err := range part.leaves(min(max(offset, lines.start), lines.end), []byte(query.RunID)) {
+				if err != nil {
+					yield(Entry{}, err)
+					return
+				}
+				if query.over(leaf.Entry) || (query.Selects(leaf.Entry) && !yield(leaf.Entry, nil)) {
+					return
+				}
 			}
 		}
 	}
