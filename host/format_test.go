@@ -29,6 +29,9 @@ func TestEveryFileOfARunHasItsSchema(t *testing.T) {
 			record.SpecFile: "spec", record.PlanFile: "run/plan", record.TraceFile: "run/trace",
 			record.VerifyFile: "run/verify", record.MetaFile: "run/meta", record.ManifestFile: "run/manifest",
 		}
+		if len(review.Run.Texts) > 0 {
+			files[record.TextsFile] = "run/evidence"
+		}
 		if corpus := review.Run.Meta.Descriptor.Corpus; corpus != "" {
 			files[record.BlobPath(corpus)] = "run/corpus"
 		}

@@ -120,6 +120,9 @@ func (s *screen) audits(report *audit.Report, options audit.Options) {
 		tally = append(tally, fmt.Sprintf("%d %s", verdicts[verdict], strings.ReplaceAll(string(verdict), "_", " ")))
 	}
 	s.line("\n%s: %s", s.bold(count(len(audits), "run")), cmp.Or(strings.Join(tally, ", "), "none to check"))
+	if verdicts[audit.Removed] > 0 {
+		s.line("  %s", s.dim("A removed run cannot be checked. If you accept the reasons above, add --allow-removed."))
+	}
 	for _, module := range slices.Sorted(maps.Keys(modules)) {
 		s.line("  %s", s.dim(module))
 	}
