@@ -52,7 +52,8 @@ func codeKey(modules []module, interpreter bool) string {
 			digest = fmt.Sprintf("%x", sha256.Sum256(m.whole()))
 		}
 		fmt.Fprintf(key, "%q %q\n", m.name, digest)
-		if m.traced {
+		if m.marks != rewrite.NoMarks {
+			fmt.Fprintln(key, m.marks)
 			key.Write(tracerModule)
 		}
 	}
@@ -105,7 +106,7 @@ func loadCode(ctx context.Context, options Options, key string, modules []module
 func makeCode(ctx context.Context, options Options, dir string, modules []module) (*code, error) {
 	job := compiler.Job{Own: [][]byte{kernel.Module}, Interpreter: options.Interpreter, Dir: dir}
 	for _, m := range modules {
-		job.Sources = append(job.Sources, compiler.Source{Binary: m.whole(), Link: m.name, Traced: m.traced})
+		job.Sources = append(job.Sources, compiler.Source{Binary: m.whole(), Link: m.name, Marks: m.marks})
 	}
 	built, err := compiler.Compile(ctx, job)
 	if err != nil {
@@ -192,7 +193,7 @@ func openCode(ctx context.Context, options Options, dir string, modules []module
 	if c.kernel, err = c.runtime.CompileModule(ctx, kernel.Module); err != nil {
 		return nil, fmt.Errorf("compile the kernel: %w", err)
 	}
-	if modules[0].traced {
+	if modules[0].marks != rewrite.NoMarks {
 		if c.tracer, err = compileTracer(ctx, c.runtime.Runtime); err != nil {
 			return nil, fmt.Errorf("compile the tracer: %w", err)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/vm/memory"
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
@@ -58,8 +59,7 @@ type module struct {
 	Code
 	traits
 	imports []wasm.Import
-	// traced has the module compiled so that it tells a tracer where it is.
-	traced bool
+	marks   rewrite.Marks
 }
 
 // traits are the facts about a module that are needed to run it.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
 	"github.com/spanseal/spanseal/host/internal/vm/symbols"
 )
 
@@ -46,6 +47,14 @@ type Retrace struct {
 // are interpreted sooner than a large module compiles.
 const worthCompiling = 50_000_000
 
+// marks returns the fewest that serve.
+func (r Retrace) marks() rewrite.Marks {
+	if !r.Profile && r.Result.Fault != nil && r.Result.Fault.Code == abi.OutOfFuel {
+		return rewrite.FewMarks
+	}
+	return rewrite.AllMarks
+}
+
 // Trace makes a call again, on code that is compiled for the purpose, so that
 // ordinary calls pay nothing for it. It fails unless the result is the same.
 func (e *Engine) Trace(ctx context.Context, plugin Plugin, again Retrace) (*Trace, error) {
@@ -56,12 +65,8 @@ func (e *Engine) Trace(ctx context.Context, plugin Plugin, again Retrace) (*Trac
 	if err != nil {
 		return nil, err
 	}
-	tables := make([]*symbols.Table, len(modules))
-	for i, m := range modules {
-		modules[i].traced = true
-		if tables[i], err = symbols.Read(m.whole()); err != nil {
-			return nil, m.blame(err)
-		}
+	for i := range modules {
+		modules[i].marks = again.marks()
 	}
 	attempt := func(options Options, patience int) (*Trace, error) {
 		shared, code, err := e.share(ctx, options, modules)
@@ -73,11 +78,17 @@ func (e *Engine) Trace(ctx context.Context, plugin Plugin, again Retrace) (*Trac
 		if err := e.register(pool); err != nil {
 			return nil, err
 		}
-		pool.tracer = &tracer{tables: tables, patience: patience}
+		// Only now are the symbols known to be affordable: the compiler has read them.
+		pool.tracer = &tracer{tables: make([]*symbols.Table, len(modules)), patience: patience}
+		for i, m := range modules {
+			if pool.tracer.tables[i], err = symbols.Read(m.whole()); err != nil {
+				return nil, m.blame(err)
+			}
+		}
 		return pool.trace(ctx, again)
 	}
 	// A script's libraries may take more than that to start, and its engine compiles soon.
-	if again.Result.Fuel < worthCompiling && !e.options.Interpreter && !tables[len(tables)-1].HasScript() {
+	if again.Result.Fuel < worthCompiling && !e.options.Interpreter && !symbols.HasScript(plugin.Module.whole()) {
 		trace, err := attempt(Options{Interpreter: true}, worthCompiling/interpretedSlice)
 		if !errors.Is(err, errImpatient) {
 			return trace, err

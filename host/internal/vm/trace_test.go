@@ -9,6 +9,7 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/vm/memory"
+	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
 // profile traces a call that has no effects, and holds its total to its fuel.
@@ -71,6 +72,26 @@ func TestEachFaultIsTraced(t *testing.T) {
 	}
 }
 
+// Go's reader would ask for a terabyte, which no recover survives.
+func TestHostileSymbolsDoNotEndTheHost(t *testing.T) {
+	withLength := func(content string) string { return packed(uint32(len(content))) + content }
+	module := testkit.Module(t, "trap")
+	for name, content := range map[string]string{
+		".debug_abbrev": "\x01\x11\x00\x10\x17\x00\x00\x00", // a unit with a table of lines
+		".debug_info":   withLength("\x05\x00\x01\x04\x00\x00\x00\x00" + "\x01\x00\x00\x00\x00"),
+		".debug_line":   withLength("\x05\x00\x04\x00" + withLength("\x01\x01\x01\x00\x01\x01\x00"+"\x80\x80\x80\x80\x80\x02")), // 2^36 folders
+	} {
+		module = must(wasm.WithCustomSection(module, name, []byte(content)))
+	}
+	engine, plugin, request := start(t, Options{}), pluginOf(module), Call{Function: "run"}
+	result := invoke(t, load(t, engine, plugin), request)
+	_, err := engine.Trace(t.Context(), plugin, Retrace{request, result, func() Effects { return nil }, false})
+	if err == nil {
+		t.Error("the symbols were read")
+	}
+	t.Log(err)
+}
+
 func TestTraceCrossesLinks(t *testing.T) {
 	plugin := fixture(t, "borrower")
 	plugin.Links = []Link{{Name: "faults", Code: fixture(t, "faults").Module}}
@@ -112,7 +133,12 @@ func TestGoIsTracedToItsLines(t *testing.T) {
 		"aside":   "dereference bottom aside",
 	} {
 		request := Call{Function: function, Fuel: 1_000_000}
-		stack := profile(t, engine, plugin, request, invoke(t, pool, request)).Stack
+		result := invoke(t, pool, request)
+		stack := profile(t, engine, plugin, request, result).Stack
+		if function == "endless" {
+			quick := must(engine.Trace(t.Context(), plugin, Retrace{request, result, func() Effects { return nil }, false}))
+			wantEqual(t, "the stack from few marks", quick.Stack, stack)
+		}
 		var comments []string
 		for _, frame := range stack {
 			if strings.HasPrefix(frame.Function, "main.") && path.Base(frame.File) == "main.go" {

@@ -24,6 +24,7 @@ import (
 
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
+	"github.com/spanseal/spanseal/host/internal/vm/symbols"
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
@@ -41,8 +42,8 @@ type Job struct {
 type Source struct {
 	Binary []byte
 	// Link is its name, unless it is the main module.
-	Link   string
-	Traced bool
+	Link  string
+	Marks rewrite.Marks
 }
 
 // Module is what [Runtime.Load] takes.
@@ -95,7 +96,7 @@ func (job Job) run(ctx context.Context) ([]Module, error) {
 	modules := make([]Module, len(job.Sources))
 	unwinds := slices.ContainsFunc(job.Sources, Source.hasTags)
 	for i, source := range job.Sources {
-		options := rewrite.Options{Number: i, Traced: source.Traced, Unwinds: unwinds}
+		options := rewrite.Options{Number: i, Marks: source.Marks, Unwinds: unwinds}
 		if modules[i], err = r.build(ctx, source, options); err != nil {
 			return nil, source.blame(err)
 		}
@@ -110,6 +111,12 @@ func (job Job) run(ctx context.Context) ([]Module, error) {
 
 // build rewrites and compiles a source.
 func (r *Runtime) build(ctx context.Context, source Source, options rewrite.Options) (Module, error) {
+	if source.Marks != rewrite.NoMarks {
+		// A trial too: Go's reader of DWARF allocates whatever a module asks it to.
+		if _, err := symbols.Read(source.Binary); err != nil {
+			return Module{}, err
+		}
+	}
 	rewritten, err := options.Rewrite(source.Binary)
 	switch {
 	case err != nil:

@@ -94,6 +94,7 @@ func (w *functionWriter) test() {
 }
 
 func (w *functionWriter) refillOwing(owed int64) {
+	w.markRefill(owed)
 	w.fuelLess(owed<<FuelShift).with(wasm.Call, w.topUp)
 	if owed != 0 {
 		w.i64(owed << FuelShift).op(wasm.I64Add)

@@ -88,6 +88,7 @@ func (w *functionWriter) function(index int) error {
 	exposed := w.nans.find(code)
 
 	w.enter()
+	w.markStart()
 	// A block takes the place of the function's own label, so that a branch to it
 	// still passes through leave.
 	w.op(wasm.Block).raw(w.resultsOnly(signature)...)

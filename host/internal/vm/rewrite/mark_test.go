@@ -31,7 +31,7 @@ func TestMarksChangeNoResult(t *testing.T) {
 			}
 			_, plain, err := m.compile(original)
 			must.OK(t, err)
-			rewritten, err := rewrite.Options{Traced: true}.Rewrite(original)
+			rewritten, err := rewrite.Options{Marks: []rewrite.Marks{rewrite.AllMarks, rewrite.AllMarks, rewrite.FewMarks}[seed%3]}.Rewrite(original)
 			must.OK(t, err)
 			traced, err := m.runtime.CompileModule(t.Context(), rewritten.Binary)
 			must.OK(t, err)

@@ -71,10 +71,7 @@ const (
 type Options struct {
 	// Number tells the module from those that it is linked with.
 	Number int
-	// Traced has the module say where it is, at the start of each run of straight
-	// code and before each call. With a table of lines, it does so before anything
-	// that can trap too. No result and no fuel changes.
-	Traced bool
+	Marks  Marks
 	// Unwinds has the module pass on exceptions though it has none of its own. It
 	// must be set if any module that it is linked with has tags.
 	Unwinds bool

@@ -30,8 +30,8 @@ func (o Options) Rewrite(original []byte) (*Module, error) {
 		return nil, err
 	}
 	l := newLayout(decoded)
-	if o.Traced {
-		l.addMarks(&marking{module: int64(o.Number), hasLines: wasm.HasLines(original)})
+	if o.Marks != NoMarks {
+		l.addMarks(&marking{few: o.Marks == FewMarks, module: int64(o.Number), hasLines: wasm.HasLines(original)})
 	}
 	if o.Unwinds || usage.Exceptions {
 		l.importExceptions()

@@ -23,8 +23,15 @@ type dwarfTable struct {
 	module *wasm.Module
 	rows   []row // in order
 	// scopes has those of each body, each before those that it contains.
-	scopes  map[int][]scope
-	records int
+	scopes    map[int][]scope
+	functions map[dwarf.Offset]function
+	records   int
+}
+
+// function is an entry that has a name, or else the offset of one that may.
+type function struct {
+	name   string
+	origin dwarf.Offset
 }
 
 type span struct{ from, to uint64 }
@@ -67,7 +74,7 @@ func readDWARF(binary []byte, module *wasm.Module) (table *dwarfTable) {
 			return nil
 		}
 	}
-	d := &dwarfTable{data: data, module: module, scopes: map[int][]scope{}}
+	d := &dwarfTable{data: data, module: module, scopes: map[int][]scope{}, functions: map[dwarf.Offset]function{}}
 	if d.read(len(section("info"))) != nil {
 		return nil
 	}
@@ -75,7 +82,7 @@ func readDWARF(binary []byte, module *wasm.Module) (table *dwarfTable) {
 	return d
 }
 
-// ignorePanic is deferred around debug/dwarf, which may panic on what is malformed.
+// ignorePanic is deferred around a library that may panic on what is malformed.
 func ignorePanic() { _ = recover() }
 
 // read takes the size of the entries. Each has a byte at least, and the reader gives
@@ -140,6 +147,9 @@ func (d *dwarfTable) readScope(entry *dwarf.Entry, files []*dwarf.LineFile) erro
 	if err != nil {
 		return err
 	}
+	name, _ := cmp.Or(entry.Val(dwarf.AttrLinkageName), entry.Val(dwarf.AttrName)).(string)
+	origin, _ := cmp.Or(entry.Val(dwarf.AttrAbstractOrigin), entry.Val(dwarf.AttrSpecification)).(dwarf.Offset)
+	d.functions[entry.Offset] = function{name, origin}
 	s := scope{entry: entry.Offset, inlined: entry.Tag == dwarf.TagInlinedSubroutine}
 	if file, ok := entry.Val(dwarf.AttrCallFile).(int64); ok && uint64(file) < uint64(len(files)) && files[file] != nil {
 		line, _ := entry.Val(dwarf.AttrCallLine).(int64)
@@ -176,22 +186,13 @@ func (d *dwarfTable) frames(body int, offset uint64) (frames []Frame) {
 
 // name returns that of a function, which its entry may leave to another.
 func (d *dwarfTable) name(offset dwarf.Offset) string {
-	defer ignorePanic()
 	const mostSteps = 4
-	entries := d.data.Reader()
 	for range mostSteps {
-		entries.Seek(offset)
-		entry, err := entries.Next()
-		if entry == nil || err != nil {
-			break
+		function := d.functions[offset]
+		if function.name != "" {
+			return readable(function.name)
 		}
-		if name, ok := cmp.Or(entry.Val(dwarf.AttrLinkageName), entry.Val(dwarf.AttrName)).(string); ok {
-			return readable(name)
-		}
-		var ok bool
-		if offset, ok = cmp.Or(entry.Val(dwarf.AttrAbstractOrigin), entry.Val(dwarf.AttrSpecification)).(dwarf.Offset); !ok {
-			break
-		}
+		offset = function.origin
 	}
 	return ""
 }

@@ -1,7 +1,6 @@
 package symbols
 
 import (
-	"debug/gosym"
 	"slices"
 	"sort"
 	"strings"
@@ -33,11 +32,11 @@ var outermost = []string{"runtime.goexit", "runtime.mstart", "runtime.mcall", "r
 
 // goTable locates the code of a module that Go compiled.
 type goTable struct {
-	module            *wasm.Module
-	lines, frameSizes *gosym.Table
-	exported          map[int]bool // by body
-	steps             map[int][]step
-	known             map[uint64]*Location // by counter
+	module   *wasm.Module
+	table    *pclntab
+	exported map[int]bool // by body
+	steps    map[int][]step
+	known    map[uint64]*Location // by counter
 }
 
 // step is the low bits of the program counter, from an offset on.
@@ -49,11 +48,11 @@ type step struct {
 }
 
 func readGo(module *wasm.Module) *goTable {
-	lines, frameSizes := readPclntab(findPclntab(module))
-	if lines == nil || frameSizes == nil {
+	table := readPclntab(findPclntab(module))
+	if table == nil {
 		return nil
 	}
-	g := &goTable{module, lines, frameSizes, map[int]bool{}, map[int][]step{}, map[uint64]*Location{}}
+	g := &goTable{module, table, map[int]bool{}, map[int][]step{}, map[uint64]*Location{}}
 	for _, export := range module.Exports {
 		if export.Kind == wasm.KindFunction {
 			g.exported[int(export.Index)-module.ImportedFunctions] = true
@@ -67,15 +66,14 @@ func (g *goTable) at(pc uint64) *Location {
 	if location := g.known[pc]; location != nil {
 		return location
 	}
-	file, line, function := g.lines.PCToLine(pc)
-	if function == nil {
+	frame, frameSize, found := g.table.find(pc)
+	if !found {
 		return nil
 	}
-	_, frameSize, _ := g.frameSizes.PCToLine(pc)
-	location := &Location{[]Frame{newFrame(withoutTypes(function.Name), file, line)}, goPlace{
+	location := &Location{[]Frame{frame}, goPlace{
 		frameSize: frameSize,
-		resumes:   strings.HasPrefix(function.Name, "wasm_pc_f_loop"),
-		outermost: frameSize < 0 || g.exported[int(pc>>pcShift)-firstGoFunction] || slices.Contains(outermost, function.Name),
+		resumes:   strings.HasPrefix(frame.Function, "wasm_pc_f_loop"),
+		outermost: frameSize < 0 || g.exported[int(pc>>pcShift)-firstGoFunction] || slices.Contains(outermost, frame.Function),
 	}}
 	g.known[pc] = location
 	return location

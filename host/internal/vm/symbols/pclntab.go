@@ -2,9 +2,8 @@ package symbols
 
 import (
 	"bytes"
-	"debug/gosym"
 	"encoding/binary"
-	"slices"
+	"sort"
 
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
@@ -22,17 +21,19 @@ const (
 
 	// The words of the header.
 	functionCountWord = 1
-	fileCountWord     = 2
 	namesWord         = 4
+	unitsWord         = 5
+	filesWord         = 6
+	valuesWord        = 7
 	functionsWord     = 8
 	headerSize        = 9 * 8
 
 	// The offsets in the record of a function, as far as they are needed.
-	entryField      = 0
 	nameField       = 4
 	frameSizesField = 16
+	filesField      = 20
 	linesField      = 24
-	functionSize    = 28
+	unitField       = 32
 )
 
 var le = binary.LittleEndian
@@ -63,58 +64,83 @@ func findPclntab(module *wasm.Module) []byte {
 	return nil
 }
 
-// readPclntab returns two tables: one of lines, and one whose "lines" are the sizes
-// of frames, which have the same encoding but which gosym does not offer. Both are
-// nil if the table is damaged. It changes its argument.
-func readPclntab(table []byte) (lines, frameSizes *gosym.Table) {
-	functions := functionsOf(table)
-	if functions == nil {
-		return nil, nil
-	}
-	read := func(table []byte) *gosym.Table {
-		parsed, _ := gosym.NewTable(nil, gosym.NewLineTable(table, 0))
-		return parsed
-	}
-	lines = read(slices.Clone(table))
-	for _, function := range functions {
-		copy(function[linesField:functionSize], function[frameSizesField:])
-	}
-	return lines, read(table)
+// pclntab reads the table in place. What lies outside it reads as zeros, and each
+// look takes a bounded time, neither of which debug/gosym promises.
+type pclntab struct {
+	names, units, files, values, functions heap
+	count                                  int
+	// shift turns an entry into a counter. Since Go 1.26 it is the function's number.
+	shift int
 }
 
-// functionsOf checks a table, and returns the record of each function. Since Go 1.26
-// an entry is a function's number, which it turns into the counter that gosym expects.
-func functionsOf(table []byte) (functions [][]byte) {
+// readPclntab returns nil unless the table has a header that makes sense.
+func readPclntab(table []byte) *pclntab {
 	if len(table) < headerSize {
 		return nil
 	}
 	word := func(i int) uint64 { return min(le.Uint64(table[8*i:]), uint64(len(table))) }
-	count, list := word(functionCountWord), table[word(functionsWord):]
-	if count == 0 || firstGoFunction+count >= 1<<(32-pcShift) || uint64(len(list)) < 8*count+4 || word(fileCountWord) > wasm.MaxFunctions {
+	p := &pclntab{
+		names: table[word(namesWord):], units: table[word(unitsWord):], files: table[word(filesWord):],
+		values: table[word(valuesWord):], functions: table[word(functionsWord):], count: int(word(functionCountWord)),
+	}
+	if p.count == 0 || firstGoFunction+p.count >= 1<<(32-pcShift) || len(p.functions) < 8*p.count+4 {
 		return nil
 	}
-	shift := 0
-	if le.Uint32(list) < 1<<pcShift {
-		shift = pcShift
+	if p.entry(0) < 1<<pcShift {
+		p.shift = pcShift
 	}
-	// gosym copies every name, and functions can share one.
-	names, room := table[word(namesWord):], len(table)
-	for i := range count {
-		at := uint64(le.Uint32(list[8*i+4:]))
-		if at+functionSize > uint64(len(list)) {
-			return nil
-		}
-		name := names[min(uint64(le.Uint32(list[at+nameField:])), uint64(len(names))):]
-		length := bytes.IndexByte(name, 0)
-		room -= length
-		if length < 0 || room < 0 {
-			return nil
-		}
-		entry := le.Uint32(list[8*i:]) << shift
-		le.PutUint32(list[8*i:], entry)
-		le.PutUint32(list[at+entryField:], entry)
-		functions = append(functions, list[at:])
+	return p
+}
+
+// entry returns the first counter of a function, or the end of the last.
+func (p *pclntab) entry(function int) uint64 {
+	return uint64(p.functions.word(uint32(8*function))) << p.shift
+}
+
+// find returns the frame at a counter and its size, which is negative if unknown.
+func (p *pclntab) find(pc uint64) (frame Frame, size int, found bool) {
+	function := sort.Search(p.count+1, func(i int) bool { return p.entry(i) > pc }) - 1
+	if function < 0 || function == p.count {
+		return Frame{}, 0, false
 	}
-	le.PutUint32(list[8*count:], le.Uint32(list[8*count:])<<shift)
-	return functions
+	record := p.functions.word(uint32(8*function + 4))
+	field := func(offset uint32) uint32 { return p.functions.word(record + offset) }
+	value := func(offset uint32) int { return p.value(field(offset), pc-p.entry(function)) }
+	var file string
+	if number := value(filesField); number >= 0 {
+		file = stringAt(p.files, p.units.word(4*(field(unitField)+uint32(number))))
+	}
+	return newFrame(withoutTypes(stringAt(p.names, field(nameField))), file, value(linesField)), value(frameSizesField), true
+}
+
+// value returns what a function's list has for a counter so far into it, or -1.
+// The list is pairs of a change in the value, and for how many counters that holds.
+func (p *pclntab) value(list uint32, distance uint64) int {
+	if list == 0 || uint64(list) >= uint64(len(p.values)) {
+		return -1
+	}
+	rest, value, end := p.values[list:], int32(-1), uint64(0)
+	for step := range 1 << pcShift {
+		change, size := binary.Uvarint(rest)
+		if size <= 0 || change == 0 && step > 0 {
+			break
+		}
+		length, more := binary.Uvarint(rest[size:])
+		if more <= 0 {
+			break
+		}
+		rest, value, end = rest[size+more:], value+(int32(change>>1)^-int32(change&1)), end+length
+		if distance < end {
+			return int(value)
+		}
+	}
+	return -1
+}
+
+// stringAt returns the start of a string that ends in a zero.
+func stringAt(strings []byte, at uint32) string {
+	const longest = 16 << 10 // the types in a generic function's name can run to that
+	rest := strings[min(uint64(at), uint64(len(strings))):]
+	text, _, _ := bytes.Cut(rest[:min(len(rest), longest)], []byte{0})
+	return string(text)
 }

@@ -60,8 +60,11 @@ func (s *scriptTable) frame(function, file string, line, column int) Frame {
 	return newFrame(function, s.Files[source], sourceLine)
 }
 
-// HasScript reports whether the module is an engine with a script.
-func (t *Table) HasScript() bool { return t.script != nil }
+// HasScript reports whether a module is an engine with a script.
+func HasScript(binary []byte) bool {
+	section, _ := wasm.CustomSection(binary, scriptSection)
+	return section != nil
+}
 
 // Running returns the stack of the module's script, innermost first. It is nil if
 // the module has no script, or that is not running.

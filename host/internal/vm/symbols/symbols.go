@@ -39,9 +39,11 @@ func newFrame(function, file string, line int) Frame {
 func tidy(name string) string { return strings.ToValidUTF8(name[:min(len(name), maxName)], "\uFFFD") }
 
 // readable undoes the mangling of a name from Rust or C++.
-func readable(name string) string {
+func readable(name string) (plain string) {
 	const longest = 9 // as a power of two
-	return demangle.Filter(tidy(name), demangle.NoParams, demangle.MaxLength(longest))
+	defer ignorePanic()
+	plain = tidy(name)
+	return demangle.Filter(plain, demangle.NoParams, demangle.MaxLength(longest))
 }
 
 // Location is a place in the code.
@@ -63,7 +65,9 @@ type Table struct {
 	known   map[uint32]*Location
 }
 
-// Read returns the table of a module.
+// Read returns the table of a module. Nothing bounds the time and memory that
+// hostile DWARF makes it take, so it must be tried under limits first. Looking up
+// is then cheap.
 func Read(binary []byte) (*Table, error) {
 	module, err := wasm.Decode(binary)
 	if err != nil {

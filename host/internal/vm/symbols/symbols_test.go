@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"bytes"
+	"debug/gosym"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -73,10 +74,40 @@ func TestDamagedTablesStillGiveAFunction(t *testing.T) {
 	}
 }
 
+func TestGosTableReadsAsGoReadsIt(t *testing.T) {
+	data := findPclntab(must.Get(wasm.Decode(testkit.BuildGuest(t, "../testdata/crasher"))))
+	ours := readPclntab(data)
+	// gosym expects each entry to be a counter.
+	shifted := slices.Clone(data)
+	functions := shifted[len(data)-len(ours.functions):]
+	for i := range ours.count + 1 {
+		le.PutUint32(functions[8*i:], uint32(ours.entry(i)))
+		if i < ours.count {
+			le.PutUint32(functions[le.Uint32(functions[8*i+4:]):], uint32(ours.entry(i)))
+		}
+	}
+	theirs, compared := must.Get(gosym.NewTable(nil, gosym.NewLineTable(shifted, 0))), 0
+	for i := range ours.count {
+		for pc := ours.entry(i); pc < ours.entry(i)+20; pc++ {
+			if file, line, function := theirs.PCToLine(pc); line > 0 {
+				compared++
+				if got, _, _ := ours.find(pc); got != newFrame(withoutTypes(function.Name), file, line) {
+					t.Fatalf("%#x: got %v, want %s at %s:%d", pc, got, function.Name, file, line)
+				}
+			}
+		}
+	}
+	if compared < ours.count {
+		t.Errorf("only %d counters have a line", compared)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(buildC(f, "-g"))
 	f.Fuzz(func(_ *testing.T, module []byte) {
 		locateSome(module)
-		readPclntab(slices.Clone(module))
+		if table := readPclntab(module); table != nil {
+			table.find(table.entry(0) + 1)
+		}
 	})
 }
