@@ -54,8 +54,8 @@ func (s script) gives(t *testing.T, name string, call vm.Call, want string) abi.
 }
 
 // fails demands a fault, with a stack that starts at the line which is marked with
-// the case's name.
-func (s script) fails(t *testing.T, name string, want abi.Fault) {
+// the case's name, if any is. It returns the function there.
+func (s script) fails(t *testing.T, name string, want abi.Fault) (function string) {
 	t.Helper()
 	call, result := s.run(t, name, vm.Call{})
 	if result.Fault == nil || *result.Fault != want || !vm.Crashed(result.Fault) {
@@ -63,18 +63,19 @@ func (s script) fails(t *testing.T, name string, want abi.Fault) {
 	}
 	before, _, isMarked := strings.Cut(s.source, "// "+name+"\n")
 	if !isMarked {
-		return
+		return ""
 	}
 	trace := must.Get(s.engine.Trace(t.Context(), s.plugin, vm.Retrace{Call: call, Result: result, Replay: func() vm.Effects { return nil }}))
 	stack := slices.DeleteFunc(trace.Stack, func(frame vm.Frame) bool { return frame.File == "" }) // built-in functions
 	if line := strings.Count(before, "\n") + 1; len(stack) == 0 || stack[0].File != "src/main.ts" || stack[0].Line != line {
-		t.Errorf("%s failed at %v, not at line %d", name, stack, line)
+		t.Fatalf("%s failed at %v, not at line %d", name, stack, line)
 	}
+	return stack[0].Function
 }
 
 func testScriptCalls(t *testing.T, start newScript) {
 	dir := filepath.Join(start(t, abi.KindTool), "mine")
-	s := script{engine: vm.NewEngine(vm.Options{CacheDir: t.TempDir() /* for the traced code */}), source: read(t, "testdata/probe/ts/main.ts")}
+	s := script{engine: vm.NewEngine(vm.Options{CacheDir: t.TempDir()}), source: read(t, "testdata/probe/ts/main.ts")}
 	t.Cleanup(s.engine.Close)
 	write(t, dir, "src/main.ts", s.source)
 	write(t, dir, "plugin.json", describing(`"name": "run"}, {"name": "echo", "kind": "tool", "input_format": "text", "output_format": "text"`))
@@ -87,7 +88,7 @@ func testScriptCalls(t *testing.T, start newScript) {
 	}
 	s.gives(t, "deep", vm.Call{}, "300")
 	s.gives(t, "caught", vm.Call{}, `"caught"`)
-	s.gives(t, "timers", vm.Call{}, "[[5,20,60000],60]")
+	s.gives(t, "timers", vm.Call{}, "[[5,20,60000,1,1],60]")
 	s.gives(t, "globals", vm.Call{}, `["https://example.com/a/%C3%A9?q=a%20b","né😀","a","2030-01-31T00:00:00.000Z"]`)
 	_, drawn := s.run(t, "random", vm.Call{Seed: [32]byte{1}})
 	s.gives(t, "random", vm.Call{Seed: [32]byte{1}}, string(drawn.Output))
@@ -107,11 +108,11 @@ func testScriptCalls(t *testing.T, start newScript) {
 	s.relays(t)
 
 	uncaught := func(text string) abi.Fault { return abi.Fault{Code: abi.PluginError, Detail: "Uncaught " + text} }
-	s.fails(t, "loop", abi.Fault{Code: abi.OutOfFuel})
-	s.fails(t, "recursion", abi.Fault{Code: abi.StackOverflow})
+	mentions(t, s.fails(t, "loop", abi.Fault{Code: abi.OutOfFuel}), "loop")
+	mentions(t, s.fails(t, "recursion", abi.Fault{Code: abi.StackOverflow}), "nest")
 	s.fails(t, "allocation", abi.Fault{Code: abi.OutOfMemory})
 	s.fails(t, "late", abi.Fault{Code: abi.OutOfMemory})
-	s.fails(t, "rejection", uncaught("Error: né"))
+	mentions(t, s.fails(t, "rejection", uncaught("Error: né")), "rejection")
 	s.fails(t, "lost", uncaught("Error: nobody waits"))
 	s.fails(t, "stuck", uncaught("Error: a promise is awaited that nothing can settle"))
 	s.fails(t, "mistyped", uncaught("TypeError: cannot read property 'member' of undefined"))

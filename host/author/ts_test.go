@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/author"
 	"github.com/spanseal/spanseal/host/internal/testkit"
@@ -73,6 +75,7 @@ func testScriptWithALibrary(t *testing.T, start newScript) {
 	if total := fuelIn(t, here, "fuel.pprof"); profiled != plain || total != plain.Fuel {
 		t.Errorf("the call gave %v, and with a profile of %d fuel %v", plain, total, profiled)
 	}
+	mentions(t, must.Get(profile.ParseData([]byte(read(t, here, "fuel.pprof")))), "count src/main.ts:", "node_modules/yaml/")
 	before, _, _ := strings.Cut(source, "throw new")
 	mentions(t, spanseal(t, here, 1, "call", "mine", "count", "--input", `{"text": "# none"}`),
 		"Uncaught Error: the text has no words", fmt.Sprintf("at count (src/main.ts:%d)", strings.Count(before, "\n")+1))

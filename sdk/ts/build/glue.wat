@@ -156,10 +156,13 @@
     (select (call $exception) (i64.extend_i32_u (local.get $result)) (i32.eq (local.get $result) (i32.const -1))))
 
   ;; word returns the address of a Uint8Array's bytes, or else a number.
-  (func $word (param $value i64) (result i32)
+  (func $word (param $value i64) (result i32) (local $address i32)
     (if (i64.eq (local.get $value) (call $undefined)) (then (return (i32.const 0))))
     (if (i64.eq (i64.shr_s (local.get $value) (i64.const 32)) (i64.const -1 (; an object ;)))
-      (then (return (call $JS_GetUint8Array (call $context) (call $at (i32.const 12)) (local.get $value)))))
+      (then
+        (local.set $address (call $JS_GetUint8Array (call $context) (call $at (i32.const 12)) (local.get $value)))
+        (call $must (i32.eqz (local.get $address)))
+        (return (local.get $address))))
     (call $must (call $JS_ToInt32 (call $context) (call $at (i32.const 12)) (local.get $value)))
     (i32.load offset=12 (global.get $data)))
 

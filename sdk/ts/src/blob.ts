@@ -1,4 +1,4 @@
-import { Op, decode } from "./native";
+import { Op, decode, encode } from "./native";
 
 /** A document, or as much of a large one as its shard holds. */
 export interface Part {
@@ -33,7 +33,8 @@ export class Blob {
     return decode(this.bytes(start, end));
   }
 
-  append(bytes: Uint8Array): void {
+  append(content: string | Uint8Array): void {
+    const bytes = typeof content === "string" ? encode(content) : content;
     __spanseal(Op.BlobWrite, this.number, this.size, bytes, bytes.length);
   }
 
@@ -41,12 +42,13 @@ export class Blob {
   *parts(): Generator<Part> {
     const magic = "spshard1", header = magic.length + 4, row = 6 * 4;
     if (this.size < header || this.text(0, magic.length) !== magic) throw new Error("malformed shard");
-    const numbers = (start: number, end: number) => new Uint32Array(this.bytes(start, end).buffer);
-    const [count] = numbers(magic.length, header);
-    for (let at = header; at < header + count * row; at += row) {
+    const count = new DataView(this.bytes(magic.length, header).buffer).getUint32(0, true);
+    const table = new DataView(this.bytes(header, header + (count + 1) * row).buffer);
+    for (let at = 0; at < count * row; at += row) {
+      const column = (i: number) => table.getUint32(at + 4 * i, true);
       // A field ends where the next one starts, and a text where the next row's does.
-      const [id, title, extra, text, offset, , , , , end] = numbers(at, at + 2 * row);
-      yield { id: this.text(id, title), title: this.text(title, extra), text: this.text(text, end), offset };
+      const field = (from: number, to: number) => this.text(column(from), column(to));
+      yield { id: field(0, 1), title: field(1, 2), text: field(3, 9), offset: column(4) };
     }
   }
 }

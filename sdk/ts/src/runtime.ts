@@ -5,7 +5,7 @@ import { console, show } from "./console";
 import { Request, Response, fetch } from "./fetch";
 import { Op, decode, encode, input, put } from "./native";
 import { crypto, random, reseed } from "./random";
-import { clearTimeout, runTimer, setInterval, setTimeout } from "./timers";
+import { clearTimeout, dropTimers, runTimer, setInterval, setTimeout } from "./timers";
 
 type Format = "json" | "text" | "bytes";
 type Entry = [handler: (input: unknown) => unknown, input: Format, output: Format];
@@ -44,7 +44,10 @@ function start(evaluation: Promise<unknown>): void {
 function call(number: number): number {
   try {
     if (failedStart) throw failedStart.error;
+    // Nothing is left over from the top level, nor on stock Extism from an earlier call.
     reseed();
+    dropTimers();
+    unhandled.clear();
     const [handler, takes, gives] = entries[number];
     const output = write(settle(handler(read(input(), takes))), gives);
     __spanseal(Op.Output, put(output), output.length);
@@ -73,7 +76,7 @@ function write(value: unknown, format: Format): Uint8Array {
   return encode(value);
 }
 
-/** Runs promises' jobs and timers until a value is there, and returns it. Later timers are dropped. */
+/** Runs promises' jobs and timers until a value is there, and returns it. */
 function settle(value: unknown): unknown {
   let outcome: (() => unknown) | undefined;
   if (typeof (value as PromiseLike<unknown> | undefined)?.then === "function") {

@@ -14,7 +14,7 @@ const quickJSVersion = "quickjs-wasi 3.11.1"
 const (
 	runtimeAtoms, runtimeFrame                = 568, 660
 	frameCaller, frameFunction, frameCounter  = 0, 8, 28
-	objectClass, objectValues, objectBytecode = 10, 20, 24
+	objectClass, objectValues, objectBytecode = 10, 16, 24
 	stringLength, stringCharacters            = 0, 24
 
 	bytecodeStart, bytecodeSize                = 12, 16

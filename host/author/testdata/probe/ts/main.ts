@@ -31,7 +31,7 @@ const cases: Record<string, () => unknown> = {
     const order: number[] = [], start = Date.now();
     clearTimeout(setTimeout(() => order.push(0), 1));
     await Promise.all([60_000, 5, 20].map((wait) => sleep(wait).then(() => order.push(wait))));
-    setInterval(() => {}, 1);
+    await new Promise((resolve) => setInterval(() => order.push(1) === 5 && resolve(0), 1));
     return [order, Math.floor((Date.now() - start) / 1000)];
   },
   random: () => [Math.random(), crypto.randomUUID()],
@@ -48,7 +48,7 @@ const cases: Record<string, () => unknown> = {
   },
   blobs() {
     const made = Blob.create();
-    for (const { id, title, text, offset } of new Blob(0).parts()) made.append(new TextEncoder().encode(id + title + text + offset));
+    for (const { id, title, text, offset } of new Blob(0).parts()) made.append(id + title + text + offset);
     return made.number;
   },
 };
