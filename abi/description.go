@@ -12,12 +12,18 @@ type Description struct {
 	License   string     `json:"license,omitzero"`
 	Summary   string     `json:"summary,omitzero"`
 	Functions []Function `json:"functions"`
+	// Interface is [HyperMCP] if the functions are not exports, but tools that the
+	// module serves as hyper-mcp expects.
+	Interface string `json:"interface,omitzero"`
 	// Config is a JSON Schema for the object of config strings.
 	Config JSON `json:"config,omitzero"`
 	// Wants is a request to the operator, never a grant. The host "*" asks for
 	// whichever hosts the operator chooses.
 	Wants Grants `json:"wants,omitzero"`
 }
+
+// HyperMCP is a value of [Description.Interface]. It needs sandbox profile 2.
+const HyperMCP = "hyper-mcp"
 
 // Kind is the part that a function plays in a run.
 type Kind string

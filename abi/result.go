@@ -13,6 +13,9 @@ type Result struct {
 	Effects []Effect
 	// Blobs are those that the call created, in order; none after a fault.
 	Blobs [][]byte
+	// NeedsClock says that the call was not granted the time of day, and would have
+	// ended otherwise on another day. It is found out only on request.
+	NeedsClock bool
 }
 
 // Fault is why a call failed.

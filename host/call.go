@@ -3,13 +3,18 @@ package host
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // Call is one call of a plugin's function.
@@ -19,6 +24,12 @@ type Call struct {
 	Plugin, File string
 	Function     string
 	Input        []byte
+	// Invocation, in place of Function and Input, runs the plugin as a WASI command,
+	// with Env added to its variables. See [CompletionOf].
+	Invocation *sandbox.Invocation
+	Env        map[string]string
+	// Links adds to the plugin's: the paths of modules, by the names that it imports from.
+	Links map[string]string
 
 	// Config adds to the plugin's, and AllowHosts ("host" or "host:port") to
 	// its grants.
@@ -39,6 +50,13 @@ func CallOf(plugin string) Call {
 
 // Call makes one recorded call. The result has its [CallResult].
 func (r *Runner) Call(ctx context.Context, call Call) (*Result, error) {
+	if call.Invocation != nil {
+		input, err := json.Marshal(call.Invocation, json.Deterministic(true))
+		if err != nil {
+			return nil, fmt.Errorf("arguments and names of files must be UTF-8: %w", err)
+		}
+		call.Function, call.Input = abi.RunFunction, input
+	}
 	resolved, err := r.host.callee(ctx, call)
 	if err != nil {
 		return nil, err
@@ -59,7 +77,7 @@ func (h *Host) callee(ctx context.Context, call Call) (*plugin.Resolved, error) 
 	if call.File != "" {
 		return h.catalog.InFile(ctx, call.File, call.adjust)
 	}
-	if len(call.Config)+len(call.AllowHosts) == 0 && call.Fuel == 0 && call.Memory == 0 {
+	if len(call.Config)+len(call.AllowHosts)+len(call.Links) == 0 && call.Invocation == nil && call.Fuel == 0 && call.Memory == 0 {
 		return h.catalog.Resolve(ctx, call.Plugin)
 	}
 	entry, err := h.catalog.Entry(call.Plugin)
@@ -74,6 +92,10 @@ func (h *Host) callee(ctx context.Context, call Call) (*plugin.Resolved, error) 
 
 func (c Call) adjust(entry *project.Plugin) error {
 	maps.Copy(entry.Config, c.Config)
+	maps.Copy(entry.Links, c.Links)
+	if c.Invocation != nil {
+		entry.Command = project.WithEnv(entry.Command, c.Env)
+	}
 	for _, host := range c.AllowHosts {
 		grant, err := effects.ParseHost(host)
 		if err != nil {

@@ -139,6 +139,8 @@ type Reply struct {
 	// Evidence is how the output can be cited; empty if it is not text.
 	Evidence []Hit
 	Error    *CallError
+	// Doubts belong wherever the output is shown.
+	Doubts []Doubt
 }
 
 // Call calls one of the runner's tools. input is JSON; for a tool that takes
@@ -176,6 +178,7 @@ func (c *Conversation) request(ctx context.Context, tool string, input jsontext.
 	for _, event := range events {
 		call = cmp.Or(event.Call, call)
 	}
+	reply.Doubts = answer.ClockDoubts(call)
 	result, err := call.Result(c.run.Made())
 	if err != nil || result.Fault == nil {
 		reply.Output = result.Output

@@ -19,14 +19,18 @@ const maxInput = 1 << 30
 
 func callCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "call PLUGIN FUNCTION", GroupID: groupRun, Args: needs("PLUGIN", "FUNCTION"),
+		Use: "call PLUGIN FUNCTION", GroupID: groupRun, Args: callWords,
 		Short: "Make one recorded call to a plugin",
 		Long: `Make one recorded call to a plugin, and print its output.
 
 PLUGIN is a plugin's name, or the path of a .wasm file or an Extism manifest.
-A WASI command has the one function _start. A call that crashes prints its stack.`,
+A call that crashes prints its stack.
+
+To run a WASI command, put -- and its arguments in place of FUNCTION. It works in
+a scratch folder in memory, and --input is its standard input.`,
 		Example: `  spanseal call count_vowels.wasm count_vowels --input "Hello, world"
-  spanseal call web fetch --input '{"url": "https://example.org"}' --allow-host example.org`,
+  spanseal call web fetch --input '{"url": "https://example.org"}' --allow-host example.org
+  spanseal call esbuild.wasm --file app.ts --out dist -- app.ts --outfile=app.js`,
 	}
 	var settings host.Call
 	flags := addRunFlags(cmd)
@@ -35,14 +39,18 @@ A WASI command has the one function _start. A call that crashes prints its stack
 	cmd.Flags().StringArrayVar(&settings.AllowHosts, "allow-host", nil, "let the plugin reach this `host[:port]` (may repeat)")
 	cmd.Flags().Var((*fuelAmount)(&settings.Fuel), "fuel", "the call's whole budget of `fuel`")
 	cmd.Flags().Var((*byteSize)(&settings.Memory), "memory", "the call's limit of memory, such as 64MiB")
-	profile := addProfile(cmd)
+	addLinkFlag(cmd, &settings.Links)
+	command, profile := addCommandFlags(cmd), addProfile(cmd)
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) (err error) {
 		call := host.CallOf(args[0])
-		call.Function, call.AllowHosts, call.Fuel, call.Memory = args[1], settings.AllowHosts, settings.Fuel, settings.Memory
+		call.Links, call.AllowHosts, call.Fuel, call.Memory = settings.Links, settings.AllowHosts, settings.Fuel, settings.Memory
 		if call.Config, err = parseConfig(*config); err != nil {
 			return usageError(cmd, err)
 		}
 		if call.Input, err = readInput(*input); err != nil {
+			return err
+		}
+		if err := command.aim(cmd, &call, args); err != nil {
 			return err
 		}
 		runner, err := h.Runner(cmd.Context(), flags.RunOptions)
@@ -53,9 +61,16 @@ A WASI command has the one function _start. A call that crashes prints its stack
 		if err != nil {
 			return err
 		}
+		shown, written := result.Call, ""
+		if call.Invocation != nil {
+			if shown, written, err = command.deliver(result.Call); err != nil {
+				return err
+			}
+		}
 		if !a.json { // tracing can take a while, so this goes first
-			a.out.output(result.Call, a.err)
+			a.out.output(shown, a.err)
 			a.err.callNotes(result)
+			a.err.lines("", written)
 		}
 		trace, err := a.traceCall(cmd, h, result, *profile)
 		a.show(tracedResult{result, trace}, func(*screen) {
@@ -73,6 +88,10 @@ A WASI command has the one function _start. A call that crashes prints its stack
 		return flags.status(result)
 	})
 	return cmd
+}
+
+func addLinkFlag(cmd *cobra.Command, links *map[string]string) {
+	cmd.Flags().Var((*labels)(links), "link", "a module that the plugin imports from, as `NAME=FILE` (may repeat)")
 }
 
 // tracedResult is what call prints as JSON.
@@ -160,7 +179,7 @@ func (s *screen) lines(lead styled, text string) {
 // callFlags stand in for the project file, which a fault's message speaks of.
 var callFlags = map[abi.Code]string{abi.Denied: "--allow-host", abi.OutOfFuel: "--fuel", abi.OutOfMemory: "--memory"}
 
-// callNotes prints a call's logs and findings.
+// callNotes prints a call's logs, findings and doubts.
 func (s *screen) callNotes(result *host.Result) {
 	for _, log := range result.Call.Logs {
 		s.lines(s.dim(log.Level+": "), log.Text)
@@ -175,4 +194,5 @@ func (s *screen) callNotes(result *host.Result) {
 			s.line("%s", s.dim(string(finding.Severity)+": "+finding.Message))
 		}
 	}
+	s.doubts("", result.Doubts)
 }

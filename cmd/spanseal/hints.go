@@ -5,6 +5,7 @@ import "strings"
 // flagOf pairs each Go option that the library's advice may name with the flag
 // that sets it here.
 var flagOf = []string{
+	"Addition.Command", "--command",
 	"Addition.Config", "--config KEY=VALUE",
 	"Addition.Description", "--description",
 	"Addition.Name", "--name",
@@ -12,6 +13,7 @@ var flagOf = []string{
 	"Allowance.Disk", "--max-disk",
 	"Allowance.Pace", "`spanseal worker --rate`",
 	"BuildOptions.Portable", "--portable",
+	"Config.Links", "--link NAME=FILE",
 	"ExportOptions.WithContext", "--with-context",
 	"fleet.Options.CA", "--nats-ca",
 	"fleet.Options.Cert", "--nats-cert",

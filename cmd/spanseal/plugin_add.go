@@ -20,8 +20,8 @@ func pluginAddCommand(a *app) *cobra.Command {
 		Long: `Add a plugin to spanseal.yaml and pin it in spanseal.lock.
 
 SOURCE is a .wasm file, an Extism manifest (.json), an https URL, an OCI
-reference, or the name of a plugin. The module is checked and never run, and is
-granted nothing.`,
+reference, or the name of a plugin. The module is checked, and is granted
+nothing. It is not run, except that a hyper-mcp plugin is asked for its tools.`,
 		Example: `  spanseal plugin add rates.wasm
   spanseal plugin add registry.example.com/team/rates:1.2
   spanseal plugin add registry.example.com/team/rates:2.0 --name rates2
@@ -30,6 +30,8 @@ granted nothing.`,
 	var addition workspace.Addition
 	cmd.Flags().StringVar(&addition.Name, "name", "", "the plugin's `name` in this project (default: its own)")
 	cmd.Flags().StringVar(&addition.Description, "description", "", "a JSON `file` that describes a module which carries no description")
+	cmd.Flags().BoolVar(&addition.Command, "command", false, "run a WASI command with arguments, variables and a scratch folder")
+	addLinkFlag(cmd, &addition.Links)
 	cmd.Flags().BoolVar(&addition.Upgrade, "upgrade", false, "replace a plugin with what SOURCE gives now, and show what changes")
 	config := cmd.Flags().StringArray("config", nil, "a config entry, as `KEY=VALUE` (may repeat)")
 	cmd.RunE = a.withWorkspace(func(cmd *cobra.Command, w *workspace.Workspace, args []string) (err error) {

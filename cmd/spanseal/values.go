@@ -77,7 +77,7 @@ type labels map[string]string
 func (l *labels) Set(text string) error {
 	name, value, found := strings.Cut(text, "=")
 	if !found {
-		return errors.New("it must be NAME=VALUE, such as ticket=HR-1042")
+		return errors.New("it must be NAME=VALUE")
 	}
 	if _, repeated := (*l)[name]; repeated {
 		return errors.New("that name has a value already")

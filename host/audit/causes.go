@@ -51,6 +51,7 @@ func (c *changes) plugins(a, b *host.Review) (err error) {
 		c.compare("module", name, code(first), code(second))
 		c.compare("module", name+" files", first.Files, second.Files)
 		c.compare("config", name, legible(firstConfig), legible(secondConfig))
+		c.compare("config", name+" command", first.Command, second.Command)
 		c.compare("grants", name, first.Grants, second.Grants)
 		c.compare("limits", name, first.Limits, second.Limits)
 	})

@@ -30,6 +30,7 @@ type testCase struct {
 	Function  string                    `json:"function"`
 	Input     jsontext.Value            `json:"input"`
 	Config    map[string]jsontext.Value `json:"config"`
+	Command   *abi.Command              `json:"command"`
 	Seed      jsontext.Value            `json:"seed"`
 	Documents map[string]string         `json:"documents"`
 	Effects   []mock                    `json:"effects"`
@@ -86,6 +87,9 @@ func (c *testCase) function(module *Module, terms *contract.Contract) (*contract
 		}
 	}
 	name := c.Function
+	if name == "" && c.Command != nil && slices.Contains(names, abi.RunFunction) {
+		name = abi.RunFunction
+	}
 	if name == "" && len(names) == 1 {
 		name = names[0]
 	}
@@ -120,7 +124,13 @@ func (c *testCase) config() map[string]string {
 }
 
 // configKeys lets every key through: a test stores no run that could leak one.
-func (c *testCase) configKeys() []string { return slices.Collect(maps.Keys(c.Config)) }
+func (c *testCase) configKeys() []string {
+	keys := slices.Collect(maps.Keys(c.Config))
+	if c.Command != nil {
+		keys = slices.AppendSeq(keys, maps.Keys(c.Command.Env))
+	}
+	return keys
+}
 
 // textOf returns a string's text, and any other value as it is written.
 func textOf(value jsontext.Value) string {

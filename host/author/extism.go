@@ -26,7 +26,7 @@ type stockExtism struct {
 // suitsExtism reports whether stock Extism can be held to a result. It would make
 // requests for real, knows no schemas or limits, and gives a command no input.
 func (t *trial) suitsExtism(result abi.Result) bool {
-	return (t.Extism == nil || *t.Extism) && len(result.Effects) == 0 && t.call.Function != sandbox.CommandFunction &&
+	return (t.Extism == nil || *t.Extism) && len(result.Effects) == 0 && t.call.Function != sandbox.CommandFunction && t.Command == nil &&
 		(result.Fault == nil || result.Fault.Code == abi.PluginError)
 }
 

@@ -39,6 +39,9 @@ func CaseOf(call *host.RecordedCall) (string, error) {
 	if len(call.Config) > 0 {
 		members = append(members, member{"config", call.Config})
 	}
+	if call.Plugin.Command != nil {
+		members = append(members, member{"command", call.Plugin.Command})
+	}
 	var mocks []mock
 	for i, effect := range call.Result.Effects {
 		switch fault := effect.Reply.Fault; {

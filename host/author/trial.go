@@ -84,7 +84,7 @@ func (b *bench) try(ctx context.Context, c testCase) (outcome Outcome, err error
 }
 
 func (b *bench) prepare(ctx context.Context, loader *plugin.Loader, c testCase, grants abi.Grants) (*trial, error) {
-	participant, blobs, err := plugin.Describe("", plugin.Source{Module: b.module.code, Config: c.config(), Public: c.configKeys(), Grants: grants})
+	participant, blobs, err := plugin.Describe("", plugin.Source{Module: b.module.code, Command: c.Command, Config: c.config(), Public: c.configKeys(), Grants: grants})
 	if err != nil {
 		return nil, err
 	}

@@ -120,10 +120,15 @@ func (t *tool) call(s *session, request *sdk.CallToolRequest) (*sdk.CallToolResu
 	if err != nil {
 		return nil, err
 	}
+	var doubts []string
+	for _, doubt := range reply.Doubts {
+		doubts = append(doubts, "doubt: "+doubt.Message)
+	}
 	if reply.Error != nil {
-		return nil, fmt.Errorf("%s: %s", reply.Error.Code, reply.Error.Message)
+		return nil, fmt.Errorf("%s: %s", reply.Error.Code, strings.Join(append([]string{reply.Error.Message}, doubts...), "\n"))
 	}
 	result := t.result(reply.Output)
+	result.Content = append(result.Content, texts(doubts...)...)
 	for _, evidence := range reply.Evidence {
 		s.latest[t.name] = evidence.EvidenceID
 		result.Content = append(result.Content, texts("evidence_id: "+evidence.EvidenceID)...)

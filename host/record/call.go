@@ -25,6 +25,8 @@ type Call struct {
 	ID       string     `json:"id"`
 	Input    Payload    `json:"input"`
 	Logs     []abi.Log  `json:"logs,omitempty"`
+	// NeedsClock says that the result depends on a time of day that was virtual.
+	NeedsClock bool `json:"needs_clock,omitzero"`
 	// Output is absent only from a call that was abandoned.
 	Output Payload `json:"output,omitzero"`
 }
@@ -67,7 +69,7 @@ type callKey struct {
 // created blobs go into blobs.
 func (c Call) WithResult(result abi.Result, blobs Blobs) Call {
 	c.Output = blobs.Payload(result.Output)
-	c.Fuel, c.Fault, c.Logs = result.Fuel, result.Fault, result.Logs
+	c.Fuel, c.Fault, c.Logs, c.NeedsClock = result.Fuel, result.Fault, result.Logs, result.NeedsClock
 	c.Created = nil
 	for _, data := range result.Blobs {
 		c.Created = append(c.Created, blobs.Add(data))
@@ -98,7 +100,7 @@ func (c Call) Result(blobs BlobReader) (abi.Result, error) {
 	if err != nil {
 		return abi.Result{}, fmt.Errorf("output: %w", err)
 	}
-	result := abi.Result{Output: output, Fuel: c.Fuel, Fault: c.Fault, Logs: c.Logs}
+	result := abi.Result{Output: output, Fuel: c.Fuel, Fault: c.Fault, Logs: c.Logs, NeedsClock: c.NeedsClock}
 	for _, digest := range c.Created {
 		data, err := blobs.ReadBlob(digest)
 		if err != nil {

@@ -56,6 +56,8 @@ type Plugin struct {
 	// Files are the blobs that the module reads in place, such as a model's
 	// weights, by the names that it knows them by.
 	Files map[string]Digest `json:"files,omitempty"`
+	// Command is set if the module runs with arguments and a scratch folder.
+	Command *abi.Command `json:"command,omitzero"`
 	// Config is the blob that holds the canonical object of config strings.
 	Config Digest     `json:"config"`
 	Grants abi.Grants `json:"grants"`

@@ -28,6 +28,9 @@ type Call struct {
 	// Pure withholds every effect from this call, whatever was granted, so that
 	// its result can be cached.
 	Pure bool
+	// ProbeClock sets [Result.NeedsClock]. If the plugin reads the time of day without
+	// the grant, the call is made once more, on another date and with no effect repeated.
+	ProbeClock bool
 }
 
 // Blob is bytes that can be read by range, such as a [bytes.Reader].
@@ -61,7 +64,7 @@ func (p *Plugin) Do(ctx context.Context, call Call) (Result, error) {
 	}
 	request := vm.Call{Function: call.Function, Input: call.Input, Blobs: call.Blobs, Seed: call.Seed, Fuel: call.Fuel}
 	if !call.Pure {
-		request.Grants, request.Effects = &p.grants, p.live
+		request.Grants, request.Effects, request.ProbeClock = &p.grants, p.live, call.ProbeClock
 		if call.Effects != nil {
 			request.Effects = call.Effects
 		}

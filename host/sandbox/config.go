@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/vm"
@@ -20,6 +21,10 @@ type Config struct {
 	// Description is the JSON of an [abi.Description], for a module that carries
 	// none. Its schemas are checked on Values, and on each input and output.
 	Description []byte
+
+	// Command, if set, gives a WASI command its arguments and variables, and each
+	// call a scratch folder at /, in memory. See [Plugin.Run].
+	Command *abi.Command
 
 	// Limits bound each call. A limit that is zero has its default, unless
 	// ExactLimits is set.
@@ -54,12 +59,26 @@ type Link struct {
 // DefaultLimits returns the limits of a plugin that sets none.
 func DefaultLimits() abi.Limits { return vm.DefaultLimits() }
 
+func (c Config) contract(module vm.Code) (*contract.Contract, error) {
+	description, err := vm.DescriptionOf(module.Bytes, c.Description)
+	if err != nil {
+		return nil, err
+	}
+	return contract.Of(description, c.Command)
+}
+
 // forVM checks the config, and returns it in the form that is run.
-func (c Config) forVM(module vm.Code) (vm.Plugin, error) {
+func (c Config) forVM(module vm.Code, terms *contract.Contract) (vm.Plugin, error) {
 	if len(c.Grants.Folders) > 0 {
 		return vm.Plugin{}, hint.Wrap(errors.New("a folder is granted without its files"), "put it in Config.Folders instead")
 	}
-	plugin := vm.Plugin{Module: module, Config: c.Values, Limits: c.Limits, Files: c.Files}
+	if err := vm.CheckCommand(c.Command); err != nil {
+		return vm.Plugin{}, err
+	}
+	plugin := vm.Plugin{
+		Module: module, Config: c.Values, Limits: c.Limits, Files: c.Files,
+		Command: c.Command, HyperMCP: terms.Description.Interface == abi.HyperMCP,
+	}
 	if !c.ExactLimits {
 		plugin.Limits = vm.WithDefaults(c.Limits)
 	}

@@ -45,18 +45,15 @@ func (e *Engine) LoadPacked(ctx context.Context, module Packed, config Config) (
 }
 
 func (e *Engine) load(ctx context.Context, module vm.Code, config Config) (*Plugin, error) {
-	runnable, err := config.forVM(module)
+	terms, err := config.contract(module)
 	if err != nil {
 		return nil, err
 	}
-	description, err := vm.DescriptionOf(module.Bytes, config.Description)
+	runnable, err := config.forVM(module, terms)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plugin{grants: config.Grants}
-	if p.contract, err = contract.For(description); err != nil {
-		return nil, err
-	}
+	p := &Plugin{contract: terms, grants: config.Grants}
 	if err := p.contract.CheckConfig(config.Values); err != nil {
 		return nil, err
 	}

@@ -207,7 +207,7 @@ func TestReplayDemandsTheRecordedRequests(t *testing.T) {
 }
 
 func TestTheClockIsRealOnlyIfGranted(t *testing.T) {
-	wasm, call := readFile("testdata/clock.wasm"), sandbox.Call{Function: sandbox.CommandFunction}
+	wasm, call := testModule("clock"), sandbox.Call{Function: sandbox.CommandFunction}
 	timeIn := func(result sandbox.Result, err error) time.Time {
 		must.OK(t, err)
 		return time.Unix(0, int64(binary.LittleEndian.Uint64(result.Output))).UTC()

@@ -30,7 +30,12 @@ func (e *Engine) Trace(ctx context.Context, wasm []byte, config Config, call Cal
 	if result.Fault != nil && result.Fault.Code == abi.InvalidInput {
 		return &Trace{}, nil // the plugin never ran
 	}
-	runnable, err := config.forVM(vm.Code{Bytes: wasm})
+	module := vm.Code{Bytes: wasm}
+	terms, err := config.contract(module)
+	if err != nil {
+		return nil, err
+	}
+	runnable, err := config.forVM(module, terms)
 	if err != nil {
 		return nil, err
 	}

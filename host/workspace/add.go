@@ -17,6 +17,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
@@ -30,6 +31,10 @@ type Addition struct {
 	// Description is a file that describes a module which carries no description.
 	Description string
 	Config      map[string]string
+	// Links are the paths of modules, by the names that the plugin imports from.
+	Links map[string]string
+	// Command gives a WASI command arguments, variables and a scratch folder.
+	Command bool
 	// Upgrade replaces the code of a plugin that the project has. Its grants stay.
 	Upgrade bool
 }
@@ -67,16 +72,13 @@ func (w *Workspace) add(ctx context.Context, draft *project.Draft, lock record.L
 		return nil, err
 	}
 	name := cmp.Or(addition.Name, addition.target(before, settings.Source))
-	description := before.Resolve(settings.Description)
-	if addition.Upgrade {
-		description = cmp.Or(description, before.Plugins[name].Description)
-	}
+	wanted := addition.entry(before, name, settings)
 	// Giving settings to a first-party plugin does not move its pin.
 	var pin record.LockedPlugin
 	if held := lock.Plugins[settings.Source.Builtin]; !addition.Upgrade && held.Source == settings.Source {
 		pin = held
 	}
-	code, err := plugins.Acquire(ctx, project.Plugin{Source: settings.Source, Description: description}, pin)
+	code, err := plugins.Acquire(ctx, wanted, pin)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +88,7 @@ func (w *Workspace) add(ctx context.Context, draft *project.Draft, lock record.L
 	}
 	if name == "" {
 		name = cmp.Or(vetted.Contract.Description.Name, nameIn(settings.Source))
-		if addition.Upgrade && description == "" && before.Plugins[name].Description != "" {
+		if addition.Upgrade && wanted.Description == "" && before.Plugins[name].Description != "" {
 			// Only now is it known whose description applies.
 			addition.Name = name
 			return w.add(ctx, draft, lock, addition)
@@ -108,7 +110,7 @@ func (w *Workspace) add(ctx context.Context, draft *project.Draft, lock record.L
 	if err := checkConfig(vetted.Contract, code.Config, entry.Config); err != nil {
 		return nil, fmt.Errorf("plugin %q: %w", name, err)
 	}
-	resolved, err := plugins.Configure(name, entry, code)
+	resolved, err := plugins.Configure(ctx, name, entry, code)
 	if err != nil {
 		return nil, err
 	}
@@ -117,22 +119,46 @@ func (w *Workspace) add(ctx context.Context, draft *project.Draft, lock record.L
 		return nil, err
 	}
 	if earlier, pinned := lock.Plugins[name]; pinned {
-		added.Upgrade = compare(ctx, plugins, before.Plugins[name], earlier, vetted)
+		added.Upgrade = compare(ctx, plugins, before.Plugins[name], earlier, resolved.Contract, added.Functions)
 	}
 	plugins.Keep(resolved)
 	if added.Edited, err = w.commit(ctx, draft, lock, name, resolved); err != nil {
 		return nil, err
 	}
-	added.Warnings = append(added.cautions(settings, code.Asks.Memory > entry.Limits.Memory), added.Warnings...)
+	added.Warnings = append(added.cautions(settings, resolved.Contract.Described(), code.Asks.Memory > entry.Limits.Memory), added.Warnings...)
 	return added, nil
 }
 
 func (a Addition) settings(p *project.Project) (settings project.Settings, err error) {
-	settings.Config = a.Config
+	settings.Config, settings.Command, settings.Links = a.Config, a.Command, map[string]string{}
+	for name, path := range a.Links {
+		if settings.Links[name], err = fromProject(p, path); err != nil {
+			return settings, err
+		}
+	}
 	if settings.Source, err = parseSource(p, a.Source); err == nil && a.Description != "" {
 		settings.Description, err = fromProject(p, a.Description)
 	}
 	return settings, err
+}
+
+// entry returns as much of the plugin's new entry as is needed to vet its code.
+func (a Addition) entry(p *project.Project, name string, settings project.Settings) project.Plugin {
+	var earlier project.Plugin
+	if a.Upgrade {
+		earlier = p.Plugins[name]
+	}
+	entry := project.Plugin{
+		Source: settings.Source, Description: cmp.Or(p.Resolve(settings.Description), earlier.Description),
+		Links: maps.Collect(maps.All(earlier.Links)), Command: earlier.Command,
+	}
+	for link, path := range settings.Links {
+		entry.Links[link] = p.Resolve(path)
+	}
+	if settings.Command {
+		entry.Command = cmp.Or(entry.Command, &abi.Command{})
+	}
+	return entry
 }
 
 // target returns the name that the source alone settles, if it does.
@@ -190,7 +216,7 @@ func newAdded(resolved *plugin.Resolved, wants abi.Grants) (added *Added, err er
 }
 
 // cautions are what to weigh before granting anything.
-func (a *Added) cautions(settings project.Settings, wantsMoreMemory bool) (cautions []string) {
+func (a *Added) cautions(settings project.Settings, described, wantsMoreMemory bool) (cautions []string) {
 	warn := func(format string, args ...any) { cautions = append(cautions, fmt.Sprintf(format, args...)) }
 	switch {
 	case len(a.Ungranted.HTTP) == 0:
@@ -199,13 +225,17 @@ func (a *Added) cautions(settings project.Settings, wantsMoreMemory bool) (cauti
 	default:
 		warn("%s asks for the network: it could send whatever a reasoner or a step passes it, the text of documents included, to any host you grant", a.Name)
 	}
-	if a.Description == "" {
+	switch {
+	case described:
+	case len(a.Functions) == 1 && a.Functions[0].Name == sandbox.CommandFunction:
+		warn("%s is a WASI command with only stdin and stdout; for arguments and files, add it with Addition.Command", a.Name)
+	default:
 		warn("%s has no description, so each export is a text tool with no schema; give one with Addition.Description", a.Name)
 	}
 	if wantsMoreMemory {
 		warn("the manifest allows more memory than the limit of %s; raise limits.memory if it needs that", a.Name)
 	}
-	for _, path := range []string{settings.Source.Path, settings.Source.Manifest, settings.Description} {
+	for _, path := range append([]string{settings.Source.Path, settings.Source.Manifest, settings.Description}, slices.Sorted(maps.Values(settings.Links))...) {
 		if path != "" && !filepath.IsLocal(path) {
 			warn("%s lies outside the project, so a colleague may not have it", path)
 		}

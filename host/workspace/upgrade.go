@@ -10,7 +10,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/jsondiff"
 	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
-	"github.com/spanseal/spanseal/host/internal/toolchain"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -41,18 +40,19 @@ func turnover(was, is []string) Turnover {
 	return Turnover{without(is, was), without(was, is)}
 }
 
-func compare(ctx context.Context, plugins *plugin.Catalog, entry project.Plugin, pin record.LockedPlugin, now *toolchain.Vetted) *Upgrade {
+func compare(ctx context.Context, plugins *plugin.Catalog, entry project.Plugin, pin record.LockedPlugin, now *contract.Contract, offered []abi.Function) *Upgrade {
 	upgrade := &Upgrade{From: pin}
 	code, ok := plugins.Recall(ctx, entry, pin)
 	if !ok {
 		return upgrade
 	}
-	terms, exports, err := plugin.Interface(code)
+	code.Command = entry.Command
+	terms, _, err := plugin.Interface(code)
 	if err != nil {
 		return upgrade
 	}
-	was, is := functionsOf(terms, exports), functionsOf(now.Contract, now.Exports)
-	earlier, later := terms.Description, now.Contract.Description
+	was, is := byName(terms.Functions()), byName(offered)
+	earlier, later := terms.Description, now.Description
 	upgrade.Compared = true
 	upgrade.Functions = turnover(slices.Sorted(maps.Keys(was)), slices.Sorted(maps.Keys(is)))
 	upgrade.Capabilities = turnover(record.Capabilities(earlier.Wants), record.Capabilities(later.Wants))
@@ -73,12 +73,10 @@ func (u *Upgrade) note(place string, was, is any) {
 	}
 }
 
-func functionsOf(terms *contract.Contract, exports []string) map[string]abi.Function {
-	functions := map[string]abi.Function{}
-	for _, name := range exports {
-		if function, offered := terms.Function(name); offered && function.Kind != contract.KindIndex {
-			functions[name] = function.Function
-		}
+func byName(functions []abi.Function) map[string]abi.Function {
+	named := map[string]abi.Function{}
+	for _, function := range functions {
+		named[function.Name] = function
 	}
-	return functions
+	return named
 }

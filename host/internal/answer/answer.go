@@ -55,7 +55,7 @@ func Of(verified verify.Result) (*Result, error) {
 		result.Call, err = callOf(verified)
 	}
 	result.Notice = notice(result, ending.Stop)
-	result.Doubts = slices.Concat(claimDoubts(result), callDoubts(result, run.Trace), loggedDoubts(run.Trace), outsideDoubts(run), reader.CorpusDoubts())
+	result.Doubts = slices.Concat(claimDoubts(result), callDoubts(result, run.Trace), loggedDoubts(run.Trace), clockDoubts(run.Trace), outsideDoubts(run), reader.CorpusDoubts())
 	return result, err
 }
 

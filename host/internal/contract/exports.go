@@ -22,6 +22,9 @@ func (c *Contract) Bind(exports []string, command bool) (*Contract, error) {
 		bound.names = exports
 		return bound, nil
 	}
+	if c.Description.Interface == abi.HyperMCP {
+		return c, nil // its tools are not exports
+	}
 	for _, function := range c.Description.Functions {
 		for _, name := range []string{function.Name, function.Index, function.Piece} {
 			if name != "" && !slices.Contains(exports, name) {
@@ -34,6 +37,13 @@ func (c *Contract) Bind(exports []string, command bool) (*Contract, error) {
 
 func missingExport(name string, exports []string, command bool) error {
 	err := fmt.Errorf("the description names the function %q, which the module does not export", name)
+	if name == commandExport {
+		return hint.Wrap(fmt.Errorf("the module is not a WASI command: it does not export %s", name),
+			"call one of its functions; to give those variables and a scratch folder, describe them")
+	}
+	if command && name == abi.RunFunction {
+		return hint.Wrap(err, `give the plugin a "command", which may be empty; or build a Go plugin with -buildmode=c-shared`)
+	}
 	if command {
 		return hint.Wrap(err, "a WASI command has only %s; build a Go plugin with -buildmode=c-shared", exports[0])
 	}

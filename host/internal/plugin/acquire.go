@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/fetch"
@@ -21,6 +23,9 @@ import (
 type Code struct {
 	Source
 	Asks fetch.Request
+	// undescribed says that the lock pins the module with no description, which holds
+	// even if the module could list its tools.
+	undescribed bool
 }
 
 // Acquire gets an entry's code. Downloads are of the bytes that pin names, or
@@ -50,7 +55,26 @@ func (c *Catalog) acquire(ctx context.Context, entry project.Plugin, pin record.
 	if err == nil && entry.Description != "" {
 		code.Description, err = readDescription(entry.Description)
 	}
+	if err == nil {
+		err = code.addLinks(entry.Links)
+	}
+	code.Command, code.undescribed = entry.Command, !c.unpinned && pin.Module != "" && pin.Description == ""
 	return code, err
+}
+
+// addLinks reads linked modules from their paths. One takes the place of a
+// manifest's of the same name.
+func (s *Source) addLinks(paths map[string]string) error {
+	s.Links = slices.DeleteFunc(s.Links, func(link Link) bool { return paths[link.Name] != "" })
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		module, err := fetch.File(paths[name])
+		if err != nil {
+			return fmt.Errorf("linked module %q: %w", name, err)
+		}
+		s.Links = append(s.Links, Link{name, module})
+	}
+	s.linkHyperMCP()
+	return nil
 }
 
 // firstParty returns this program's build of a plugin, unless the lock pins that
@@ -112,7 +136,7 @@ func (c *Catalog) fromManifest(ctx context.Context, path string, pin record.Lock
 	bundle, err := fetch.Manifest(ctx, c.project.Resolve(path), func(name string, get func() ([]byte, error)) ([]byte, error) {
 		return c.download(pins[name], get)
 	})
-	code := Code{Source{Module: bundle.Main, Config: bundle.Config}, bundle.Asks}
+	code := Code{Source: Source{Module: bundle.Main, Config: bundle.Config}, Asks: bundle.Asks}
 	for _, link := range bundle.Links {
 		code.Links = append(code.Links, Link(link))
 	}

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,7 @@ type Catalog struct {
 	modules, stored *blob.Store
 	// private are folders that no snapshot may take in.
 	private  []string
+	cacheDir string
 	outside  map[string]*Resolved
 	resolved *memo.Memo[string, *Resolved]
 	// unpinned lets a module differ from the lock, in order to make a new one.
@@ -52,7 +54,7 @@ type Catalog struct {
 // sandbox. It reads nothing yet.
 func NewCatalog(p *project.Project, artifactsDir, cacheDir string, outside ...*Resolved) *Catalog {
 	c := &Catalog{
-		private: []string{artifactsDir, cacheDir}, outside: map[string]*Resolved{}, servers: &servers{byPin: map[string]*relay.Server{}},
+		private: []string{artifactsDir, cacheDir}, cacheDir: cacheDir, outside: map[string]*Resolved{}, servers: &servers{byPin: map[string]*relay.Server{}},
 		modules: blob.NewStore(filepath.Join(cacheDir, "modules")), stored: store.Open(artifactsDir).Blobs(),
 	}
 	for _, resolved := range outside {
@@ -126,14 +128,14 @@ func (c *Catalog) Entry(name string) (project.Plugin, error) {
 		}
 		return NewEntry(record.PluginSource{Builtin: name}), nil
 	}
-	entry.Config = maps.Collect(maps.All(entry.Config))
+	entry.Config, entry.Links = maps.Collect(maps.All(entry.Config)), maps.Collect(maps.All(entry.Links))
 	entry.Grants.HTTP, entry.Grants.Secrets = slices.Clone(entry.Grants.HTTP), slices.Clone(entry.Grants.Secrets)
 	return entry, nil
 }
 
 // NewEntry returns the settings of a module that no project file speaks of.
 func NewEntry(source record.PluginSource) project.Plugin {
-	return project.Plugin{Source: source, Config: map[string]string{}, Limits: sandbox.DefaultLimits()}
+	return project.Plugin{Source: source, Config: map[string]string{}, Links: map[string]string{}, Limits: sandbox.DefaultLimits()}
 }
 
 // Pinned is [Catalog.Describe] for a module that must be as the lock has it.
@@ -162,9 +164,9 @@ func (c *Catalog) Pinned(ctx context.Context, name string, entry project.Plugin)
 	return resolved, checkOwnFiles(resolved, lock)
 }
 
-// Describe reads a module and all that goes with it, and runs nothing. pin, if
-// it has the entry's source, says which bytes to download. An empty name leaves
-// that to the module's description.
+// Describe reads a module and all that goes with it. It runs nothing but a
+// hyper-mcp plugin's listing of its tools. pin, if it has the entry's source, says
+// which bytes to download. An empty name leaves that to the module's description.
 func (c *Catalog) Describe(ctx context.Context, name string, entry project.Plugin, pin record.LockedPlugin) (*Resolved, error) {
 	if pin.Source != entry.Source {
 		pin = record.LockedPlugin{}
@@ -175,11 +177,11 @@ func (c *Catalog) Describe(ctx context.Context, name string, entry project.Plugi
 	} else if err != nil {
 		return nil, err
 	}
-	return c.Configure(name, entry, code)
+	return c.Configure(ctx, name, entry, code)
 }
 
 // Configure makes a plugin of code, with an entry's config, grants and limits.
-func (c *Catalog) Configure(name string, entry project.Plugin, code Code) (resolved *Resolved, err error) {
+func (c *Catalog) Configure(ctx context.Context, name string, entry project.Plugin, code Code) (resolved *Resolved, err error) {
 	source := code.Source
 	source.Config = maps.Collect(maps.All(code.Config))
 	maps.Copy(source.Config, entry.Config)
@@ -189,17 +191,23 @@ func (c *Catalog) Configure(name string, entry project.Plugin, code Code) (resol
 			return nil, fmt.Errorf("plugin %q: %w", name, err)
 		}
 	}
+	source.Command = entry.Command
+	if source.Build == nil && source.Description == nil && !code.undescribed {
+		if source.Description, err = c.describeTools(ctx, source); err != nil {
+			return nil, fmt.Errorf("plugin %q: %w", cmp.Or(name, unnamed), err)
+		}
+	}
 	resolved = &Resolved{Source: entry.Source, Secrets: effects.Secrets{Files: entry.SecretFiles}}
 	if resolved.Plugin, resolved.Blobs, err = Describe(name, source); err != nil {
-		return nil, err
-	}
-	if resolved.Profile, err = source.profile(); err != nil {
 		return nil, err
 	}
 	if err := resolved.addOwnFiles(entry.Files); err != nil {
 		return nil, err
 	}
-	resolved.Contract, err = rules.ContractOf(resolved.Plugin, resolved.Blobs)
+	if resolved.Contract, err = rules.ContractOf(resolved.Plugin, resolved.Blobs); err != nil {
+		return nil, err
+	}
+	resolved.Profile, err = source.profile(resolved.Contract)
 	return resolved, err
 }
 

@@ -26,13 +26,13 @@ type Derived struct {
 }
 
 // Identity is a digest of all that decides a derived call besides its function
-// and input: profile, modules, description, files, config, limits and folders.
+// and input: profile, modules, description, files, config, command, limits and folders.
 func (p *Plugin) Identity() record.Digest { return p.identity }
 
 func identityOf(p record.Plugin, profile int) (record.Digest, error) {
 	text, err := record.Marshal(record.Plugin{
 		Module: p.Module, Links: p.Links, Description: p.Description, Files: p.Files, Config: p.Config,
-		Limits: p.Limits, Grants: abi.Grants{Folders: p.Grants.Folders},
+		Command: p.Command, Limits: p.Limits, Grants: abi.Grants{Folders: p.Grants.Folders},
 	})
 	return record.Sum(fmt.Appendf(text, " %d %d", record.Format, profile)), err
 }

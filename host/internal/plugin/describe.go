@@ -14,6 +14,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/effects"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/vm"
 	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
@@ -27,6 +28,7 @@ type Source struct {
 	// Description is JSON, for a module that carries none.
 	Description []byte
 	Links       []Link
+	Command     *abi.Command
 	Config      map[string]string
 	// Public lists the config keys that only look like credentials.
 	Public []string
@@ -71,7 +73,7 @@ func describe(name string, source Source) (p record.Plugin, blobs record.Blobs, 
 	}
 	p, blobs = record.Plugin{
 		Name: cmp.Or(name, terms.Description.Name, unnamed), Kind: record.PluginModule, Version: terms.Description.Version,
-		Grants: source.Grants, Limits: cmp.Or(source.Limits, sandbox.DefaultLimits()),
+		Command: source.Command, Grants: source.Grants, Limits: cmp.Or(source.Limits, sandbox.DefaultLimits()),
 	}, record.Blobs{}
 	if source.Build != nil {
 		p.Module = record.Digest(source.Build.Digest)
@@ -83,6 +85,9 @@ func describe(name string, source Source) (p record.Plugin, blobs record.Blobs, 
 	}
 	for _, link := range source.Links {
 		p.Links = append(p.Links, record.Link{Name: link.Name, Module: blobs.Add(link.Module)})
+	}
+	if err := checkCommand(source.Command, source.Public); err != nil {
+		return p, nil, err
 	}
 	config, err := encodeConfig(terms, source.Config, source.Public)
 	if err != nil {
@@ -96,11 +101,29 @@ func describe(name string, source Source) (p record.Plugin, blobs record.Blobs, 
 	return p, blobs, effects.CheckGrants(p.Grants)
 }
 
-func encodeConfig(terms *contract.Contract, config map[string]string, public []string) ([]byte, error) {
-	for _, key := range slices.Sorted(maps.Keys(config)) {
-		if err := contract.RefuseCredential(key, config[key]); err != nil && !slices.Contains(public, key) {
-			return nil, err
+// refuseCredentials keeps them out of settings, which every run records.
+func refuseCredentials(settings map[string]string, public []string) error {
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		if err := contract.RefuseCredential(key, settings[key]); err != nil && !slices.Contains(public, key) {
+			return err
 		}
+	}
+	return nil
+}
+
+func checkCommand(command *abi.Command, public []string) error {
+	if command == nil {
+		return nil
+	}
+	if _, err := record.Marshal(command); err != nil {
+		return fmt.Errorf("arguments and variables must be UTF-8: %w", err)
+	}
+	return cmp.Or(vm.CheckCommand(command), refuseCredentials(command.Env, public))
+}
+
+func encodeConfig(terms *contract.Contract, config map[string]string, public []string) ([]byte, error) {
+	if err := refuseCredentials(config, public); err != nil {
+		return nil, err
 	}
 	if err := terms.CheckConfig(config); err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ func inspect(source Source) (description []byte, terms *contract.Contract, expor
 	if description, err = vm.DescriptionOf(module, source.Description); err != nil {
 		return nil, nil, exports, err
 	}
-	if terms, err = contract.For(description); err != nil {
+	if terms, err = contract.Of(description, source.Command); err != nil {
 		return nil, nil, exports, err
 	}
 	var linked []string
@@ -30,6 +30,7 @@ func inspect(source Source) (description []byte, terms *contract.Contract, expor
 	if exports, err = vm.Inspect(module, linked...); err != nil {
 		return nil, nil, exports, err
 	}
+	exports = exports.With(source.Command)
 	terms, err = terms.Bind(exports.Functions, exports.Command)
 	return description, terms, exports, err
 }

@@ -115,11 +115,11 @@ func (p *Plugin) read(blobs *checkedReader) (err error) {
 	if err := effects.CheckGrants(p.Record.Grants); err != nil {
 		return err
 	}
-	p.config = sandbox.Config{Limits: p.Record.Limits, ExactLimits: true, Grants: p.Record.Grants}
+	p.config = sandbox.Config{Limits: p.Record.Limits, ExactLimits: true, Grants: p.Record.Grants, Command: p.Record.Command}
 	if p.module, err = blobs.module(p.Record.Module); err != nil {
 		return err
 	}
-	for _, read := range []func(*checkedReader) error{p.readLinks, p.readProfile, p.readDescription, p.readConfig, p.readFolders, p.readFiles} {
+	for _, read := range []func(*checkedReader) error{p.readLinks, p.readDescription, p.readProfile, p.readConfig, p.readFolders, p.readFiles} {
 		if err := read(blobs); err != nil {
 			return err
 		}
@@ -157,7 +157,7 @@ func (p *Plugin) readDescription(blobs *checkedReader) (err error) {
 	if description != nil && p.config.Description == nil {
 		return errors.New("the module carries a description that the record leaves out")
 	}
-	if p.Contract, err = contract.For(description); err != nil {
+	if p.Contract, err = contract.Of(description, p.Record.Command); err != nil {
 		return err
 	}
 	if version := p.Contract.Description.Version; version != p.Record.Version {

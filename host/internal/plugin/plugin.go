@@ -70,6 +70,10 @@ func (p *Plugin) Call(ctx context.Context, call sandbox.Call) (abi.Result, error
 	if call.Effects == nil {
 		call.Effects = effects.Denied{}
 	}
+	// A tool's result is quoted as a fact, so a date that it took for today's must show.
+	if function, found := p.Contract.Function(call.Function); found {
+		call.ProbeClock = function.Kind == abi.KindTool
+	}
 	if err := p.files.check(); err != nil {
 		return abi.Result{}, fmt.Errorf("plugin %s: %w", p.Record.Name, err)
 	}

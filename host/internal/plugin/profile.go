@@ -1,6 +1,8 @@
 package plugin
 
 import (
+	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/vm"
 )
 
@@ -13,7 +15,17 @@ func (s Set) Profile() int {
 	return profile
 }
 
-func (s Source) profile() (int, error) {
+// profileOf returns the lowest profile that has all that a plugin's modules and its
+// setting up need.
+func profileOf(command *abi.Command, terms *contract.Contract, modules [][]byte) (int, error) {
+	profile, err := vm.ProfileOf(modules...)
+	if command != nil || terms.Description.Interface != "" {
+		profile = max(profile, 2)
+	}
+	return profile, err
+}
+
+func (s Source) profile(terms *contract.Contract) (int, error) {
 	modules := [][]byte{s.Module}
 	if s.Build != nil {
 		modules[0] = s.Build.Interface
@@ -21,7 +33,7 @@ func (s Source) profile() (int, error) {
 	for _, link := range s.Links {
 		modules = append(modules, link.Module)
 	}
-	return vm.ProfileOf(modules...)
+	return profileOf(s.Command, terms, modules)
 }
 
 func (p *Plugin) readProfile(*checkedReader) (err error) {
@@ -29,6 +41,6 @@ func (p *Plugin) readProfile(*checkedReader) (err error) {
 	for _, link := range p.config.Links {
 		modules = append(modules, link.Wasm)
 	}
-	p.Profile, err = vm.ProfileOf(modules...)
+	p.Profile, err = profileOf(p.Record.Command, p.Contract, modules)
 	return err
 }

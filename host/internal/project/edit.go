@@ -39,9 +39,11 @@ func (p *Project) Edit() (*Draft, error) {
 // Settings are the parts of a plugin's entry that a draft can set.
 type Settings struct {
 	Source record.PluginSource
-	// Description, unless empty, replaces the entry's; Config adds to it.
-	Description string
-	Config      map[string]string
+	// Description, unless empty, replaces the entry's; Config and Links add to it.
+	Description   string
+	Config, Links map[string]string
+	// Command makes it a command, with its own name as the program's.
+	Command bool
 }
 
 // SetPlugin creates or changes a plugin's entry. Its other keys, grants
@@ -66,6 +68,12 @@ func (d *Draft) SetPlugin(name string, settings Settings) (err error) {
 	}
 	if settings.Description != "" {
 		set(settings.Description, "description")
+	}
+	for _, link := range slices.Sorted(maps.Keys(settings.Links)) {
+		set(settings.Links[link], "links", link)
+	}
+	if settings.Command && d.Plugins[name].Command == nil {
+		set(name, "command", "name")
 	}
 	for _, key := range slices.Sorted(maps.Keys(settings.Config)) {
 		set(settings.Config[key], "config", key)

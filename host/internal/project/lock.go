@@ -121,6 +121,9 @@ func lockParts(lock, other record.Lock) map[string]any {
 			}
 			at := at + "/plugins/" + plugin.Name
 			parts[at+"/config"], parts[at+"/limits"], parts[at+"/grants"] = plugin.Config, plugin.Limits, plugin.Grants
+			if plugin.Command != nil {
+				parts[at+"/command"] = plugin.Command
+			}
 			for file, digest := range plugin.Files {
 				parts[at+"/files/"+file] = digest
 			}

@@ -99,6 +99,8 @@ var examples = map[string]string{
 	"/plugins/*":               "rates: {path: rates.wasm}",
 	"/plugins/*/grants/http":   "http: [{host: api.example.com}]",
 	"/plugins/*/grants/http/*": "http: [{host: api.example.com}]",
+	"/plugins/*/links":         "links: {lib: lib.wasm}",
+	"/plugins/*/command":       "command: {args: [--quiet], env: {LANG: C}}, or command: {}",
 	"/plugins/*/mcp":           "mcp: {command: [PROGRAM, ARGUMENT]} or mcp: {url: URL}",
 	"/plugins/*/mcp/command":   "command: [PROGRAM, ARGUMENT]",
 	"/plugins/*/models/*":      "reranker: {name: OWNER/MODEL, revision: COMMIT}",

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,12 +24,28 @@ type pluginEntry struct {
 	record.PluginSource
 	MCP         *serverEntry          `json:"mcp"`
 	Description string                `json:"description"`
+	Links       map[string]string     `json:"links"`
+	Command     *commandEntry         `json:"command"`
 	Config      map[string]scalar     `json:"config"`
 	Public      []string              `json:"public"`
 	Grants      grantsEntry           `json:"grants"`
 	Limits      map[string]scalar     `json:"limits"`
 	Files       map[string]string     `json:"files"`
 	Models      map[string]modelEntry `json:"models"`
+}
+
+type commandEntry struct {
+	Name string            `json:"name"`
+	Args []scalar          `json:"args"`
+	Env  map[string]scalar `json:"env"`
+}
+
+// WithEnv returns a copy of a command, which may be nil, with more variables.
+func WithEnv(command *abi.Command, env map[string]string) *abi.Command {
+	changed := *cmp.Or(command, &abi.Command{})
+	changed.Env = maps.Collect(maps.All(changed.Env))
+	maps.Copy(changed.Env, env)
+	return &changed
 }
 
 // grantsEntry is the grants, of which secrets and folders also name local files.
@@ -55,6 +72,16 @@ func (r *reading) plugin(p *Project, name string, entry pluginEntry) Plugin {
 		if !slices.Contains(entry.Public, key) {
 			r.refuse((at + "/config").AppendToken(key), contract.RefuseCredential(key, plugin.Config[key]))
 		}
+	}
+	for link, path := range entry.Links {
+		entry.Links[link] = p.Resolve(path)
+	}
+	plugin.Links = entry.Links
+	if given := entry.Command; given != nil {
+		plugin.Command = &abi.Command{
+			Name: given.Name, Args: r.command(at+"/command/args", given.Args, entry.Public), Env: r.settings(at+"/command/env", given.Env, entry.Public),
+		}
+		r.refuse(at+"/command", vm.CheckCommand(plugin.Command))
 	}
 	plugin.Models = r.models(p, at+"/models", plugin.Source.Builtin, entry.Models)
 	for file, path := range entry.Files {

@@ -45,7 +45,11 @@ type Plugin struct {
 	Source record.PluginSource
 	// Description is a file for a module that carries none.
 	Description string
-	Config      map[string]string
+	// Links maps each name that the module imports from to a module's path.
+	Links map[string]string
+	// Command is set if it runs with arguments and a scratch folder.
+	Command *abi.Command
+	Config  map[string]string
 	// Public lists the config keys that only look like credentials.
 	Public []string
 	// Grants has no folders: Folders maps each mount to a folder of the host.

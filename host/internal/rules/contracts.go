@@ -15,7 +15,7 @@ type Contracts map[string]*contract.Contract
 // ContractOf returns a recorded plugin's contract, which a process parses once.
 func ContractOf(plugin record.Plugin, blobs record.BlobReader) (*contract.Contract, error) {
 	if plugin.Description == "" {
-		return contract.Undescribed(), nil
+		return contract.Of(nil, plugin.Command)
 	}
 	return contract.ForDigest(string(plugin.Description), func() ([]byte, error) { return blobs.ReadBlob(plugin.Description) })
 }

@@ -63,8 +63,9 @@ func (f Format) CheckOutput(function *contract.Function, output []byte) error {
 }
 
 // Narrow gives a result, which today's schemas have judged, the fault that it has
-// in this format.
+// in this format. Format 1 did not record that a call needs the clock.
 func (f Format) Narrow(function *contract.Function, result abi.Result) abi.Result {
+	result.NeedsClock = result.NeedsClock && f >= 2
 	if result.Fault == nil || result.Fault.Code == abi.InvalidOutput {
 		if fault := contract.Fault(abi.InvalidOutput, f.checkOutputMembers(function, result.Output)); fault != nil {
 			result.Fault, result.Blobs = fault, nil

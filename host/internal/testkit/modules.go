@@ -15,7 +15,7 @@ var modules embed.FS
 
 // Module returns a small guest, whose source in the modules folder says what
 // it does: loop, trap, echo, fail, config, file and http export a function called
-// run, and cat is a WASI command.
+// run; cat, clock and cp are WASI commands; hyper1 and hyper2 are built as for hyper-mcp.
 func Module(t testing.TB, name string) []byte {
 	t.Helper()
 	module, err := modules.ReadFile("modules/" + name + ".wasm")

@@ -42,10 +42,14 @@ type call struct {
 
 	logs    logBook
 	stdout  []byte // of a command
+	stderr  []byte // the start of it, if the call has an invocation
 	effects []abi.Effect
 	created [][]byte
 	// copied holds weights that were read from a handed blob.
 	copied []byte
+
+	// readClock says that the plugin was given the virtual time of day.
+	readClock bool
 
 	// How the call ended.
 	status uint32
@@ -160,6 +164,12 @@ func (c *call) take(bytes uint64) {
 	}
 }
 
+// diskOwner counts a command's scratch folder as memory of its call.
+type diskOwner struct{ *call }
+
+func (d diskOwner) Take(bytes uint64)    { d.take(bytes) }
+func (d diskOwner) Release(bytes uint64) { d.memory -= bytes }
+
 // reserve waits until the host has room for the memory that the call uses.
 func (c *call) reserve() error {
 	in, capacity := c.instance, c.instance.pool.engine.capacity
@@ -182,6 +192,9 @@ func (k kernelOwner) Admit(bytes uint64) bool {
 // Write takes what the plugin writes to a standard stream. A command's stdout
 // is its output; all else is logged.
 func (c *call) Write(fd uint32, data []byte) {
+	if fd == 2 && c.invocation != nil {
+		c.stderr = append(c.stderr, data[:min(len(data), maxComplaint-len(c.stderr))]...)
+	}
 	if fd != 1 || c.Function != CommandFunction {
 		c.logs.write(fd, data)
 		return

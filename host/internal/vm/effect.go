@@ -46,7 +46,8 @@ func (c *call) perform(kind abi.EffectKind, request abi.Message) abi.Message {
 // Now returns the real time of day if the plugin may know it.
 func (c *call) Now(virtual uint64) uint64 {
 	if c.Grants == nil || !c.Grants.Clock {
-		return virtual
+		c.readClock = true
+		return virtual + c.clockShift
 	}
 	var now abi.Time
 	c.decodeHead(c.perform(abi.EffectClock, abi.Message{}).Head, &now)

@@ -27,6 +27,15 @@ func TestGoGuest(t *testing.T) {
 		wantOutput(t, invoke(t, pool, Call{Function: "sleep"}), "1m0s")
 	})
 
+	t.Run("only a result that rests on the date needs the clock", func(t *testing.T) {
+		// A collection reads the time of day, and so does measuring a sleep.
+		for function, needs := range map[string]bool{"now": true, "collect": false, "sleep": false, "random": false} {
+			wantEqual(t, function, invoke(t, pool, Call{Function: function, ProbeClock: true}).NeedsClock, needs)
+		}
+		wantEqual(t, "unasked", invoke(t, pool, Call{Function: "now"}).NeedsClock, false)
+		wantFault(t, invoke(t, pool, Call{Function: "collect", Grants: &abi.Grants{Clock: true}}), abi.Denied, "clock")
+	})
+
 	t.Run("granted time is an effect", func(t *testing.T) {
 		granted := &abi.Grants{Clock: true, Wait: true}
 		clock := replying(abi.Message{Head: abi.JSON(`{"nanoseconds":1000000000000000000}`)})

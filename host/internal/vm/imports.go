@@ -38,8 +38,9 @@ type hostFunction struct {
 func wasiFunctions() []hostFunction {
 	functions := make([]hostFunction, len(wasi.Functions))
 	for i, f := range wasi.Functions {
+		run := f.Dispatch()
 		functions[i] = hostFunction{f.Name, f.Signature, func(c *call, args []uint64) uint64 {
-			return uint64(f.Run(&c.instance.system, args))
+			return uint64(run(&c.instance.system, args))
 		}}
 	}
 	return functions

@@ -142,6 +142,9 @@ func (in *instance) initialise(ctx context.Context, main bool) (hostState, abi.R
 	c := in.begin(ctx, &state, Call{Fuel: initialisationFuel})
 	c.initialising = true
 	err := c.reserve()
+	if err == nil {
+		err = c.startCommand()
+	}
 	for i, g := range in.pool.code.modules {
 		var steps []string
 		if g.rewritten.HasStart {
@@ -177,7 +180,7 @@ func (in *instance) begin(ctx context.Context, state *hostState, request Call) *
 	if request.Function == CommandFunction {
 		stdin = request.Input
 	}
-	in.system.Start(c, state.system, request.Seed, stdin)
+	in.system.Start(diskOwner{c}, state.system, request.Seed, stdin)
 	in.meter.Start(request.Fuel)
 	// The rewritten code always allows MaxDepth, so a lower limit is kept by
 	// starting with the difference already on the stack.
@@ -194,6 +197,9 @@ func (in *instance) run(ctx context.Context, state *hostState, request Call) (ab
 	}
 	c := in.begin(ctx, state, request)
 	err := c.reserve()
+	if err == nil {
+		err = c.startCommand()
+	}
 	if err == nil {
 		err = in.kernel.SetInput(in.ctx, request.Input)
 	}

@@ -37,7 +37,7 @@ func checkImport(wanted wasm.Import, links []string) error {
 		return refuse("which only a browser provides", "build it with GOOS=wasip1")
 	}
 	return refuse("which the host does not provide",
-		"link a module named %q that exports it, or remove the import: a host's own functions could not be replayed", wanted.Module)
+		"link a module named %q that exports it: under the plugin's links in spanseal.yaml, or with Config.Links; or remove the import, since a host's own functions could not be replayed", wanted.Module)
 }
 
 // link examines a plugin's modules, and orders them so that each comes after

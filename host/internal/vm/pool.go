@@ -37,6 +37,9 @@ type Pool struct {
 func newPool(engine *Engine, plugin Plugin, shared *sharedCode, code *code) *Pool {
 	plugin.Module, plugin.Links = Code{}, nil
 	plugin.Config, plugin.Mounts = maps.Clone(plugin.Config), slices.Clone(plugin.Mounts)
+	if command := plugin.Command; command != nil {
+		plugin.Command = &abi.Command{Name: command.Name, Args: slices.Clone(command.Args), Env: maps.Clone(command.Env)}
+	}
 	pool := &Pool{engine: engine, plugin: plugin, files: sortFiles(plugin.Files), code: code, shared: shared}
 	pool.users.Store(1)
 	return pool
@@ -84,7 +87,7 @@ func (p *Pool) resettable() bool {
 }
 
 // Exports lists what can be called.
-func (p *Pool) Exports() Exports { return p.code.main().exports() }
+func (p *Pool) Exports() Exports { return p.code.main().exports().With(p.plugin.Command) }
 
 // Call runs one call from the state after initialisation. An error means that
 // there is no result; whatever the plugin does wrong is a Fault in the result.
@@ -92,14 +95,21 @@ func (p *Pool) Call(ctx context.Context, request Call) (abi.Result, error) {
 	if p.closed.Load() {
 		return abi.Result{}, ErrClosed
 	}
-	main := p.code.main()
-	if err := main.checkCallable(request.Function); err != nil {
-		return abi.Result{}, err
+	request, fault, err := p.route(request)
+	if fault != nil || err != nil {
+		return abi.Result{Fault: fault}, err
 	}
-	if request.Fuel == 0 {
-		request.Fuel = p.budget(request)
+	result, err := p.dispatch(ctx, request)
+	if result.NeedsClock { // so far that means only that it was read
+		if result.NeedsClock, err = p.needsClock(ctx, request, result); err != nil {
+			return abi.Result{}, err
+		}
 	}
-	switch {
+	return result, err
+}
+
+func (p *Pool) dispatch(ctx context.Context, request Call) (abi.Result, error) {
+	switch main := p.code.main(); {
 	case p.fault != nil:
 		return p.failedToInitialise(request), nil
 	case request.Function == CommandFunction && len(main.initialisers) > 0:

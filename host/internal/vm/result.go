@@ -67,12 +67,16 @@ func (c *call) exitFault() *abi.Fault {
 	if c.refused {
 		return &abi.Fault{Code: abi.OutOfMemory}
 	}
-	return &abi.Fault{Code: abi.PluginError, Detail: "exit status " + strconv.Itoa(int(int32(c.status)))}
+	detail := "exit status " + strconv.Itoa(int(int32(c.status)))
+	if complaint := c.complaint(); complaint != "" {
+		detail = complaint + " (" + detail + ")"
+	}
+	return &abi.Fault{Code: abi.PluginError, Detail: detail}
 }
 
 // result gathers what the call gave, given the engine's error.
 func (c *call) result(err error) (abi.Result, error) {
-	result := abi.Result{Effects: c.effects}
+	result := abi.Result{Effects: c.effects, NeedsClock: c.ProbeClock && c.readClock}
 	if result.Fault, err = c.verdict(err); err != nil {
 		return abi.Result{}, err
 	}
@@ -81,6 +85,9 @@ func (c *call) result(err error) (abi.Result, error) {
 		result.Fuel = c.instance.meter.Spent()
 		if result.Output, result.Fault, err = c.output(); err != nil {
 			return abi.Result{}, err
+		}
+		if result.Fault == nil && c.finish != nil {
+			result.Output, result.Fault = c.finish(c, result.Output)
 		}
 	case result.Fault.Code == abi.OutOfFuel:
 		result.Fuel = c.Fuel

@@ -99,17 +99,14 @@ func (e *Engine) Trace(ctx context.Context, plugin Plugin, again Retrace) (*Trac
 
 // trace is [Pool.callFresh] for a pool that has a tracer, and was not prepared.
 func (p *Pool) trace(ctx context.Context, again Retrace) (*Trace, error) {
-	main, request := p.code.main(), again.Call
-	if err := main.checkCallable(request.Function); err != nil {
+	request, fault, err := p.route(again.Call)
+	if err != nil {
 		return nil, err
 	}
-	if p.initialMemory() > p.plugin.Limits.Memory {
+	if fault != nil || p.initialMemory() > p.plugin.Limits.Memory {
 		return &Trace{PeakMemory: p.initialMemory()}, nil
 	}
 	request.Effects = again.Replay()
-	if request.Fuel == 0 {
-		request.Fuel = p.budget(request)
-	}
 	s, err := p.engine.capacity.enter(ctx, nil)
 	if err != nil {
 		return nil, err

@@ -60,6 +60,10 @@ type Plugin struct {
 	Mounts []Mount
 	// Files are blobs that every call can open by name. They must not change.
 	Files map[string][]byte
+	// Command, if set, gives it the WASI of a [wasi.Command], and [abi.RunFunction].
+	Command *abi.Command
+	// HyperMCP says that every call is of a tool: see [HyperMCPOf].
+	HyperMCP bool
 }
 
 // Call is one call of a plugin's function.
@@ -77,6 +81,14 @@ type Call struct {
 	Grants *abi.Grants
 	// Effects, if nil, denies every effect.
 	Effects Effects
+	// ProbeClock asks for [abi.Result.NeedsClock].
+	ProbeClock bool
+
+	// clockShift is added to the virtual time of day.
+	clockShift uint64
+	// invocation and finish are set by an adapter.
+	invocation *Invocation
+	finish     func(c *call, output []byte) ([]byte, *abi.Fault)
 }
 
 // Blob is bytes that a plugin may read by range.

@@ -21,21 +21,27 @@ const (
 	stderr
 	directory
 	regular
+	symlink
 )
 
 // fileType is the kind in WASI's terms. The streams are of no known type, as
 // pipes are, so that no plugin takes them for a terminal.
 func (k kind) fileType() byte {
-	return [...]byte{directory: 3, regular: 4}[k]
+	return [...]byte{directory: 3, regular: 4, symlink: 7}[k]
 }
 
-// descriptor is plain data and holds nothing open, so a copy is a snapshot.
+// descriptor holds nothing open on the host, so a copy is a snapshot.
 type descriptor struct {
 	kind         kind
 	fsys         fs.FS
 	path         string
 	mountedAt    string // set on the descriptors that a plugin starts with
 	size, offset uint64
+
+	// A command's files have these instead of fsys, path and size.
+	node   *node
+	rights uint64
+	flags  uint16
 }
 
 func (s *System) lookUp(fd uint64) (*descriptor, Errno) {
@@ -188,7 +194,7 @@ func (s *System) readInto(d *descriptor, list, count, result uint64) Errno {
 		if d.kind == stdin {
 			copy(buffer, s.stdin[d.offset:])
 		} else {
-			s.readFile(d, buffer)
+			readMounted(s.host, d.fsys, d.path, buffer, d.offset)
 		}
 		d.offset += uint64(len(buffer))
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"io"
 	"io/fs"
 	"path"
 	"strings"
@@ -121,22 +120,6 @@ func inode(path string) uint64 {
 	return hash.Sum64() | 1
 }
 
-func (s *System) readFile(d *descriptor, buffer []byte) {
-	s.host.Charge(accessCost)
-	file, err := d.fsys.Open(d.path)
-	if err != nil {
-		s.host.Abort(fmt.Errorf("read a mounted file: %w", err))
-	}
-	defer file.Close()
-	reader, ok := file.(io.ReaderAt)
-	if !ok {
-		s.host.Abort(fmt.Errorf("mounted file %q cannot be read by range", d.path))
-	}
-	if n, err := reader.ReadAt(buffer, int64(d.offset)); n < len(buffer) {
-		s.host.Abort(fmt.Errorf("read mounted file %q: %w", d.path, err))
-	}
-}
-
 // readDirectory lists a folder in order of name. As WASI asks, the last entry
 // may be cut short, and a buffer that is not filled marks the end.
 func (s *System) readDirectory(args []uint64) Errno {
@@ -164,14 +147,19 @@ func (s *System) readDirectory(args []uint64) Errno {
 		} else {
 			name, kind = entry.Name(), regular
 		}
-		var header [24]byte
-		le.PutUint64(header[0:], i+1)
-		le.PutUint64(header[8:], inode(path.Join(d.path, name)))
-		le.PutUint32(header[16:], uint32(len(name)))
-		header[20] = kind.fileType()
-		used += copy(buffer[used:], header[:])
-		used += copy(buffer[used:], name)
+		used += putEntry(buffer[used:], i+1, inode(path.Join(d.path, name)), name, kind)
 	}
 	s.put32(args[4], uint64(used))
 	return success
+}
+
+// putEntry writes as much of a folder's entry as fits. A listing goes on from next.
+func putEntry(buffer []byte, next, number uint64, name string, kind kind) (used int) {
+	var header [24]byte
+	le.PutUint64(header[0:], next)
+	le.PutUint64(header[8:], number)
+	le.PutUint32(header[16:], uint32(len(name)))
+	header[20] = kind.fileType()
+	used = copy(buffer, header[:])
+	return used + copy(buffer[used:], name)
 }

@@ -1,6 +1,10 @@
 // Package wasi is WASI preview 1 with nothing real behind it: a clock that
 // counts, random bytes from a seed, and read-only folders. What a plugin sees of
 // it is the same on every machine.
+//
+// A [Command] has more: arguments, variables, and a disk in memory that it may
+// write to. Its file functions are kept apart from the first profile's, whose
+// every error number and cost is fixed for the sake of recorded runs.
 package wasi
 
 import (
@@ -17,6 +21,9 @@ type Host interface {
 	Memory(at, length uint64) []byte
 	// Charge spends the fuel for handling so many bytes.
 	Charge(bytes uint64)
+	// Take counts so many bytes against the memory limit, and Release stops that.
+	Take(bytes uint64)
+	Release(bytes uint64)
 	// Write takes what the plugin writes to descriptor 1 or 2.
 	Write(fd uint32, data []byte)
 	// Now returns the time of day in nanoseconds, given the virtual one.
@@ -47,6 +54,9 @@ type System struct {
 	stdin  []byte
 	seed   [32]byte
 	random *rand.ChaCha8 // nil until the call first asks
+	// command and disk are set from [System.StartCommand] to the end of the call.
+	command Command
+	disk    *disk
 }
 
 // Boot returns the state of a system on which nothing has run.
@@ -66,8 +76,11 @@ func (s *System) Start(host Host, state State, seed [32]byte, input []byte) {
 	}
 }
 
-// Stop lets go of the call's input.
-func (s *System) Stop() { s.stdin = nil }
+// Stop lets go of the call's input and files.
+func (s *System) Stop() {
+	s.stdin, s.command, s.disk = nil, Command{}, nil
+	clear(s.descriptors)
+}
 
 // Save returns the present state.
 func (s *System) Save() State { return State{s.elapsed, slices.Clone(s.descriptors)} }
@@ -78,14 +91,20 @@ type Errno uint16
 const (
 	success      Errno = 0
 	badFile      Errno = 8
+	exists       Errno = 20
+	tooBig       Errno = 22
+	notUTF8      Errno = 25
 	invalid      Errno = 28
 	isDirectory  Errno = 31
+	linkLoop     Errno = 32
 	tooManyFiles Errno = 33
 	nameTooLong  Errno = 37
 	noEntry      Errno = 44
 	notDirectory Errno = 54
+	notEmpty     Errno = 55
 	notSocket    Errno = 57
 	notSupported Errno = 58
+	notPermitted Errno = 63
 	readOnly     Errno = 69
 	notSeekable  Errno = 70
 	notCapable   Errno = 76
@@ -101,7 +120,21 @@ type Function struct {
 	Run func(s *System, args []uint64) Errno
 }
 
-// Functions lists all of WASI preview 1.
+// Dispatch returns a Run that serves commands too.
+func (f Function) Dispatch() func(s *System, args []uint64) Errno {
+	inCommand := commandFunctions[f.Name]
+	if inCommand == nil {
+		return f.Run
+	}
+	return func(s *System, args []uint64) Errno {
+		if s.disk != nil {
+			return inCommand(s, args)
+		}
+		return f.Run(s, args)
+	}
+}
+
+// Functions lists all of WASI preview 1, as the first profile has it.
 var Functions = []Function{
 	{"args_get", "ii:i", (*System).argsGet},
 	{"args_sizes_get", "ii:i", (*System).argsSizes},

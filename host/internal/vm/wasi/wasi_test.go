@@ -24,6 +24,8 @@ type guest struct {
 	System
 	memory []byte
 	waited uint64
+	// taken counts against a memory limit of a mebibyte.
+	taken uint64
 }
 
 func newGuest() *guest {
@@ -39,6 +41,14 @@ func (g *guest) Memory(at, length uint64) []byte {
 	}
 	return g.memory[at : at+length]
 }
+
+func (g *guest) Take(bytes uint64) {
+	if bytes > 1<<20-g.taken {
+		panic(errEnded)
+	}
+	g.taken += bytes
+}
+func (g *guest) Release(bytes uint64)    { g.taken -= bytes }
 func (*guest) Charge(uint64)             {}
 func (*guest) Write(uint32, []byte)      {}
 func (*guest) Now(virtual uint64) uint64 { return virtual }
@@ -108,7 +118,12 @@ func TestAnyArgumentsGiveAnErrorNumberOrATrap(t *testing.T) {
 	argument := rapid.OneOf(rapid.Uint64Range(0, 5), rapid.Uint64Range(0, 5), rapid.Uint64Range(0, 600), rapid.Uint64())
 	rapid.Check(t, func(t *rapid.T) {
 		g := newGuest()
-		g.open([]uint64{3, 0, 0, uint64(copy(g.memory, "a")), 0, 0, 0, 0, 0})
+		if rapid.Bool().Draw(t, "command") {
+			g = newCommand(t, Command{Args: []string{"x"}, Files: map[string][]byte{"a": []byte("alpha")}})
+			g.openPath("a", 0, rightToRead|rightToWrite)
+		} else {
+			g.open([]uint64{3, 0, 0, uint64(copy(g.memory, "a")), 0, 0, 0, 0, 0})
+		}
 		for at := 0; at < 64; at += 4 {
 			le.PutUint32(g.memory[at:], uint32(argument.Draw(t, "word")))
 		}
@@ -127,7 +142,7 @@ func TestAnyArgumentsGiveAnErrorNumberOrATrap(t *testing.T) {
 						t.Fatalf("%s%v: %v", f.Name, args, cause)
 					}
 				}()
-				f.Run(&g.System, args)
+				f.Dispatch()(&g.System, args)
 			}()
 		}
 	})

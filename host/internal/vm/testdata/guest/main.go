@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
 	"strconv"
 	"time"
 	"unsafe"
@@ -29,6 +30,9 @@ func random() { give(rand.Text()) }
 
 //go:wasmexport now
 func now() { give(time.Now().UTC().Format(time.DateTime)) }
+
+//go:wasmexport collect
+func collect() { runtime.GC() }
 
 //go:wasmexport sleep
 func sleep() {
