@@ -93,10 +93,7 @@ func (a *app) withRuns(body hostBody) func(*cobra.Command, []string) error {
 
 func (a *app) open(options host.Options, body hostBody, cmd *cobra.Command, args []string) (err error) {
 	delayCollection()
-	options.ArtifactsDir, options.Progress = a.artifactsDir, func(task host.Progress) {
-		a.progress.update(task)
-		freeAfterCompiling(task)
-	}
+	options.ArtifactsDir, options.Progress = a.artifactsDir, a.progress.update
 	if a.host, err = host.Open(options); err != nil {
 		return err
 	}

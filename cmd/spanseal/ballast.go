@@ -3,10 +3,7 @@ package main
 import (
 	"runtime"
 	"runtime/debug"
-	"strings"
 	"sync"
-
-	"github.com/spanseal/spanseal/host"
 )
 
 // ballast is never touched, so it takes no memory, but it delays garbage
@@ -24,12 +21,3 @@ var delayCollection = sync.OnceFunc(func() {
 		debug.SetGCPercent(percent)
 	}, usual)
 })
-
-// freeAfterCompiling gives back what the compiler used, which for a large module
-// is hundreds of megabytes. The collector last saw that alive, and would
-// otherwise let the heap grow to twice as much before it looked again.
-func freeAfterCompiling(task host.Progress) {
-	if strings.HasPrefix(task.Task, "Compiling") && task.Done == task.Total {
-		go debug.FreeOSMemory()
-	}
-}

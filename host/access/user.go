@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -34,15 +35,15 @@ func (u User) IsGroup() bool { return strings.HasPrefix(u.Name, GroupPrefix) }
 // A holder's name has no colon, so that nobody passes in the log for a caller
 // from the identity provider or from the machine itself.
 var (
-	holderName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.@+-]*$`)
-	groupName  = regexp.MustCompile(`^` + GroupPrefix + `[^\pC\s](\PC*[^\pC\s])?$`)
+	holderName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.@+-]*$`) })
+	groupName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + GroupPrefix + `[^\pC\s](\PC*[^\pC\s])?$`) })
 	// rightName is that of a corpus or a plugin. It may be a folder's, but is no path.
-	rightName = regexp.MustCompile(`^[^\pC/\\]+$`)
+	rightName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\pC/\\]+$`) })
 )
 
 func (u User) validate() error {
 	switch {
-	case tooLong(strings.TrimPrefix(u.Name, GroupPrefix)), !holderName.MatchString(u.Name) && !groupName.MatchString(u.Name):
+	case tooLong(strings.TrimPrefix(u.Name, GroupPrefix)), !holderName().MatchString(u.Name) && !groupName().MatchString(u.Name):
 		return hint.Wrap(fmt.Errorf("%.140q cannot be a user's name", u.Name),
 			"use up to 128 letters, digits and _.@+-, or %sNAME for a group of the identity provider", GroupPrefix)
 	case strings.EqualFold(u.Name, OperatorName):
@@ -53,7 +54,7 @@ func (u User) validate() error {
 		return hint.Wrap(errors.New("only an asker can be held to some corpora or plugins"), "an %s reads every run, whatever its corpus", u.Role)
 	}
 	for _, name := range slices.Concat(u.Corpora, u.Plugins) {
-		if tooLong(name) || !rightName.MatchString(name) {
+		if tooLong(name) || !rightName().MatchString(name) {
 			return hint.Wrap(fmt.Errorf("%.140q is not the name of a corpus or a plugin", name),
 				"give its name in spanseal.yaml or, for a folder that is served by its path, the folder's own name")
 		}

@@ -36,7 +36,7 @@ func BenchmarkProcess(b *testing.B) {
 	t.cost("verify a small run", "20ms", repeat(31, func() processCost { return p.run(b, "verify", "artifacts") }))
 	t.cost("replay it", "", repeat(11, func() processCost { return p.run(b, "replay", "artifacts") }))
 	t.cost("ask the handbook, first use", "2s", repeat(3, func() processCost { p.remove(b, "artifacts", "cache"); return p.ask(b, p.handbook) }))
-	t.cost("ask the handbook again", "75ms", repeat(31, func() processCost { return p.ask(b, p.handbook) }))
+	t.cost("ask the handbook again", "35ms", repeat(31, func() processCost { return p.ask(b, p.handbook) }))
 
 	corpus, queries := sciFact(b), readAbstracts(b, "queries.jsonl")
 	t.cost("ask SciFact, with the code cached", "500ms", repeat(5, func() processCost { p.forget(b); return p.ask(b, corpus) }))

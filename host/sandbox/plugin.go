@@ -75,6 +75,10 @@ func (e *Engine) load(ctx context.Context, module vm.Code, config Config) (*Plug
 // each export is a tool that takes and gives any bytes.
 func (p *Plugin) Functions() []abi.Function { return p.contract.Functions() }
 
+// Size returns about how many bytes the plugin holds for its code and its
+// snapshot. They do not count against [Options.MaxMemory].
+func (p *Plugin) Size() uint64 { return p.pool.Size() }
+
 // Close frees the plugin's code and memory, once its running calls have ended.
 func (p *Plugin) Close() error {
 	p.pool.Close()

@@ -17,7 +17,7 @@ import (
 )
 
 // minFingerprinted is the size from which a fingerprint saves more than it costs.
-const minFingerprinted = 8 << 20
+const minFingerprinted = 1 << 20
 
 // KeepFingerprints makes the store check a large blob several times faster, once
 // any process has taken its digest. It still reads every byte, but compares a

@@ -38,7 +38,7 @@ const (
 var ErrCaller = errors.New("invalid caller")
 
 var (
-	labelName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./-]*$`)
+	labelName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_./-]*$`) })
 	traceparent = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
 )
 
@@ -51,7 +51,7 @@ func (c Caller) Validate() error {
 		return fmt.Errorf("%w: %d labels are over the limit of %d", ErrCaller, len(c.Labels), maxLabels)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Labels)) {
-		if utf8.RuneCountInString(name) > 64 || !labelName.MatchString(name) {
+		if utf8.RuneCountInString(name) > 64 || !labelName().MatchString(name) {
 			return fmt.Errorf("%w: the name of label %.80q is not 1 to 64 letters, digits and _./-", ErrCaller, name)
 		}
 		if !isOneLine(c.Labels[name]) {

@@ -7,6 +7,8 @@ package memo
 import (
 	"context"
 	"errors"
+	"slices"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 )
@@ -18,6 +20,8 @@ type Cell[V any] struct {
 	value     V
 	known     bool
 	discarded bool
+	// weight is for a memo with a budget, which reads it out of turn.
+	weight atomic.Uint64
 }
 
 // NewCell returns an empty cell.
@@ -67,6 +71,9 @@ func (c *Cell[V]) Discard(release func(V)) {
 // Memo holds the results for the keys that were asked for most recently.
 type Memo[K comparable, V any] struct {
 	cells *lru.Cache[K, *Cell[V]]
+	// weigh is nil unless there is a budget.
+	weigh  func(V) uint64
+	budget uint64
 }
 
 // New returns a memo of at most size results, which must be positive.
@@ -83,15 +90,39 @@ func NewReleasing[K comparable, V any](size int, release func(V)) *Memo[K, V] {
 	if err != nil {
 		panic(err)
 	}
-	return &Memo[K, V]{cells}
+	return &Memo[K, V]{cells: cells}
+}
+
+// Within has a new memo also forget its oldest results while all together weigh
+// more than budget. The one that was just computed stays, whatever it weighs.
+func (m *Memo[K, V]) Within(budget uint64, weigh func(V) uint64) *Memo[K, V] {
+	m.budget, m.weigh = budget, weigh
+	return m
 }
 
 // Get returns the result for key, computing it if need be.
 func (m *Memo[K, V]) Get(ctx context.Context, key K, compute func() (V, error)) (V, error) {
 	for {
-		value, err := m.cell(key).Get(ctx, compute)
+		cell := m.cell(key)
+		value, err := cell.Get(ctx, compute)
+		if err == nil && m.weigh != nil && cell.weight.Swap(1+m.weigh(value)) == 0 {
+			m.trim(cell)
+		}
 		if !errors.Is(err, errDiscarded) {
 			return value, err
+		}
+	}
+}
+
+// trim forgets the results that the budget has no room for, beside a new one.
+func (m *Memo[K, V]) trim(added *Cell[V]) {
+	total := added.weight.Load()
+	for _, key := range slices.Backward(m.cells.Keys()) {
+		// One that weighs nothing is still being computed.
+		if cell, found := m.cells.Peek(key); found && cell != added && cell.weight.Load() > 0 {
+			if total += cell.weight.Load(); total > m.budget {
+				m.Forget(key)
+			}
 		}
 	}
 }

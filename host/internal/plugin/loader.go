@@ -22,6 +22,10 @@ const (
 	// maxLoaded bounds the plugins that a loader remembers, and those that it
 	// keeps compiled.
 	maxLoaded = 64
+	// maxReadBytes bounds the blobs of the former, and maxCompiledBytes the code
+	// and snapshots of the latter.
+	maxReadBytes, maxCompiledBytes = 1 << 30, 2 << 30
+
 	maxConfig = 4 << 20
 	// maxPluginBytes bounds all the blobs of one plugin together.
 	maxPluginBytes = 1 << 30
@@ -51,8 +55,8 @@ type Loader struct {
 func NewLoader(engine *sandbox.Engine, cacheDir string) *Loader {
 	l := &Loader{
 		engine:   engine,
-		plugins:  memo.New[string, *Plugin](maxLoaded),
-		compiled: memo.NewReleasing[string](maxLoaded, (*compiled).evict),
+		plugins:  memo.New[string, *Plugin](maxLoaded).Within(maxReadBytes, func(p *Plugin) uint64 { return p.bytesRead }),
+		compiled: memo.NewReleasing[string](maxLoaded, (*compiled).evict).Within(maxCompiledBytes, (*compiled).Size),
 		derived:  newDerivedCache(cacheDir),
 	}
 	l.lifetime, l.cancel = context.WithCancelCause(context.Background())
@@ -97,6 +101,7 @@ func (l *Loader) load(ctx context.Context, recorded record.Plugin, blobs *checke
 		if err := p.read(blobs); err != nil {
 			return nil, fmt.Errorf("plugin %.64s: %w", recorded.Name, err)
 		}
+		p.bytesRead = uint64(maxPluginBytes - blobs.room)
 		return p, nil
 	}
 	p, err := l.plugins.Get(lasting, string(key), read)

@@ -29,6 +29,8 @@ type Plugin struct {
 	module   sandbox.Packed
 	config   sandbox.Config
 	files    mappedFiles
+	// bytesRead is the size of the blobs that it holds in memory.
+	bytesRead uint64
 	// recent spares a call the loader's cache, whose lock all cores would share.
 	recent atomic.Pointer[lookup]
 }
@@ -60,6 +62,7 @@ type lookup struct {
 func (p *Plugin) Warm() {
 	if p.current() == nil {
 		go p.compile()
+		go p.Contract.Warm()
 	}
 }
 

@@ -29,13 +29,17 @@ type code struct {
 	tracer  wazero.CompiledModule // nil unless the modules are traced
 	// modules has the links, each after those that it imports, and then the main module.
 	modules []compiledModule
+	// compiled has the machine code of each, until it is closed.
+	compiled []wazero.CompiledModule
+	size     uint64
 }
 
 // compiledModule is one of a plugin's modules.
 type compiledModule struct {
 	traits
 	rewritten rewrite.Module // without its Binary
-	compiled  wazero.CompiledModule
+	// data is for the host to write. It is empty if wazero does that.
+	data compiler.Data
 }
 
 func (c *code) main() *compiledModule { return &c.modules[len(c.modules)-1] }
@@ -125,13 +129,20 @@ func makeCode(ctx context.Context, options Options, dir string, modules []module
 	return c, err
 }
 
+// bulkOf returns the parts of a module that have a file each, by their endings.
+func bulkOf(m *compiler.Module) map[string]*[]byte {
+	return map[string]*[]byte{".wasm": &m.Binary, ".data": &m.Data.Bytes}
+}
+
 func writeBuilt(dir string, built []compiler.Module) error {
 	for i, m := range built {
 		name := filepath.Join(dir, strconv.Itoa(i))
-		if err := os.WriteFile(name+".wasm", m.Binary, 0o600); err != nil {
-			return err
+		for ending, part := range bulkOf(&m) {
+			if err := os.WriteFile(name+ending, *part, 0o600); err != nil {
+				return err
+			}
+			*part = nil
 		}
-		m.Binary = nil
 		facts, err := json.Marshal(m)
 		if err != nil {
 			return err
@@ -154,8 +165,10 @@ func readBuilt(files fs.FS, count int) ([]compiler.Module, error) {
 		if err := json.Unmarshal(facts, &built[i]); err != nil {
 			return nil, err
 		}
-		if built[i].Binary, err = fs.ReadFile(files, name+".wasm"); err != nil {
-			return nil, err
+		for ending, part := range bulkOf(&built[i]) {
+			if *part, err = fs.ReadFile(files, name+ending); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return built, nil
@@ -177,12 +190,13 @@ func openCode(ctx context.Context, options Options, dir string, modules []module
 	}()
 
 	for i, m := range modules {
-		g := compiledModule{traits: m.traits, rewritten: built[i].Module}
+		g := compiledModule{traits: m.traits, rewritten: built[i].Module, data: built[i].Data}
 		g.rewritten.Binary = nil // wazero has its own copy
-		if g.compiled, err = c.runtime.Load(ctx, built[i]); err != nil {
+		compiled, err := c.runtime.Load(ctx, built[i])
+		if err != nil {
 			return nil, m.blame(err)
 		}
-		c.modules = append(c.modules, g)
+		c.modules, c.compiled, c.size = append(c.modules, g), append(c.compiled, compiled), c.size+built[i].Size
 	}
 	if err := defineHostModules(ctx, c.runtime.Runtime, modules); err != nil {
 		return nil, err
@@ -201,4 +215,8 @@ func openCode(ctx context.Context, options Options, dir string, modules []module
 	return c, nil
 }
 
-func (c *code) close() { c.runtime.Close() }
+// close lets go of the machine code, which wazero unmaps only once it is garbage.
+func (c *code) close() {
+	c.runtime.Close()
+	c.compiled = nil
+}

@@ -52,7 +52,7 @@ func TestDamagedCacheIsRebuilt(t *testing.T) {
 	want := invoke(t, pool, Call{Function: "run"})
 	var files []string
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if !entry.IsDir() {
+		if !entry.IsDir() && len(readFile(t, path)) > 0 {
 			files = append(files, path)
 		}
 		return nil

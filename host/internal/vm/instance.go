@@ -87,8 +87,8 @@ func newInstance(pool *Pool) (_ *instance, err error) {
 		}
 	}
 
-	for _, g := range pool.code.modules {
-		module, err := in.add(ctx, g.compiled, g.traits, &in.call)
+	for i, g := range pool.code.modules {
+		module, err := in.add(ctx, pool.code.compiled[i], g.traits, &in.call)
 		if err != nil {
 			return nil, g.blame(err)
 		}
@@ -141,6 +141,7 @@ func (in *instance) initialise(ctx context.Context, main bool) (hostState, abi.R
 	state := hostState{system: wasi.Boot(in.pool.plugin.Mounts), memory: in.pool.initialMemory()}
 	c := in.begin(ctx, &state, Call{Fuel: initialisationFuel})
 	c.initialising = true
+	in.writeData()
 	err := c.reserve()
 	if err == nil {
 		err = c.startCommand()
@@ -165,6 +166,23 @@ func (in *instance) initialise(ctx context.Context, main bool) (hostState, abi.R
 	}
 	fault, err := c.verdict(err)
 	return hostState{in.system.Save(), c.vars, c.exceptions.Kept, c.memory}, abi.Result{Fault: fault, Logs: c.logs.finish()}, err
+}
+
+// writeData completes a new instance that is not to start from a snapshot.
+func (in *instance) writeData() {
+	for i, g := range in.pool.code.modules {
+		g.data.Fill(in.memoryOf(i))
+	}
+}
+
+// memoryOf returns the memory of one of the plugin's modules, or nil.
+func (in *instance) memoryOf(module int) []byte {
+	for _, m := range in.memories {
+		if m.module == in.modules[1+module] {
+			return m.Bytes()
+		}
+	}
+	return nil
 }
 
 // begin readies the host's side for a call.

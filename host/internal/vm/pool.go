@@ -86,6 +86,14 @@ func (p *Pool) resettable() bool {
 	return !slices.ContainsFunc(p.code.modules, func(g compiledModule) bool { return !g.rewritten.Resettable || g.holdsReferences })
 }
 
+// Size is about how many bytes the code and the snapshot take.
+func (p *Pool) Size() uint64 {
+	if p.snapshot == nil {
+		return p.code.size
+	}
+	return p.code.size + p.snapshot.memory
+}
+
 // Exports lists what can be called.
 func (p *Pool) Exports() Exports { return p.code.main().exports().With(p.plugin.Command) }
 

@@ -121,7 +121,7 @@ func (t *tracer) countUpTo(spent uint64) {
 // stack returns where the call was at its last mark, innermost first.
 func (t *tracer) stack() (stack []*symbols.Location) {
 	main := len(t.tables) - 1
-	if running := t.tables[main].Running(t.memoryOf(main)); running != nil {
+	if running := t.tables[main].Running(t.instance.memoryOf(main)); running != nil {
 		return running
 	}
 	var pointer uint32
@@ -132,7 +132,7 @@ func (t *tracer) stack() (stack []*symbols.Location) {
 		}
 		location := t.tables[place.Module()].Locate(place.Offset())
 		if location.Resumes() && len(stack) > 0 {
-			return t.tables[place.Module()].Unwind(stack, t.memoryOf(place.Module()), pointer)
+			return t.tables[place.Module()].Unwind(stack, t.instance.memoryOf(place.Module()), pointer)
 		}
 		stack = append(stack, location)
 		pointer = binary.LittleEndian.Uint32(t.slots[at+8:])
@@ -144,14 +144,5 @@ func (t *tracer) stack() (stack []*symbols.Location) {
 // uncaught returns the stack of the error with which a script failed, if any.
 func (t *tracer) uncaught() []Frame {
 	main := len(t.tables) - 1
-	return t.tables[main].Uncaught(t.memoryOf(main))
-}
-
-func (t *tracer) memoryOf(module int) []byte {
-	for _, m := range t.instance.memories {
-		if m.module == t.instance.modules[1+module] {
-			return m.Bytes()
-		}
-	}
-	return nil
+	return t.tables[main].Uncaught(t.instance.memoryOf(main))
 }

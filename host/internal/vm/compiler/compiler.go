@@ -51,6 +51,10 @@ type Module struct {
 	rewrite.Module
 	// Stub says that Binary lacks its code, which is in the job's folder.
 	Stub bool
+	// Data is what else a stub lacks.
+	Data Data
+	// Size is about how many bytes it takes once it is loaded.
+	Size uint64
 }
 
 var (
@@ -74,7 +78,7 @@ func Compile(ctx context.Context, job Job) ([]Module, error) {
 
 // Version changes whenever the code for some module would.
 var Version = sync.OnceValue(func() string {
-	const layout = 1 // of stubs, and of what parent and child say
+	const layout = 2 // of stubs, and of what parent and child say
 	engine := ""
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, dependency := range build.Deps {
@@ -122,10 +126,10 @@ func (r *Runtime) build(ctx context.Context, source Source, options rewrite.Opti
 	case err != nil:
 		return Module{}, err
 	case r.dir == "" || !r.canLoadStubs():
-		return Module{Module: *rewritten}, r.compile(ctx, rewritten.Binary)
+		const growth = 20 // usual for the interpreter
+		return Module{Module: *rewritten, Size: growth * uint64(len(rewritten.Binary))}, r.compile(ctx, rewritten.Binary)
 	}
-	rewritten.Binary, err = r.compileBehindStub(ctx, rewritten.Binary, options.Number)
-	return Module{Module: *rewritten, Stub: true}, err
+	return r.compileBehindStub(ctx, *rewritten, options.Number)
 }
 
 // compile keeps nothing of a module but what wazero leaves in the folder.

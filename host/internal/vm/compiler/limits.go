@@ -32,7 +32,7 @@ func limitsFor(job Job) limits {
 		size += uint64(len(source.Binary))
 	}
 	l := limits{
-		Memory: min(512*mebibyte+160*size, 8192*mebibyte),
+		Memory: min(512*mebibyte+96*size, 6144*mebibyte),
 		Code:   min(16*mebibyte+32*size, 1024*mebibyte),
 		Time:   min(10*time.Second+time.Duration(size)*20*time.Second/mebibyte, 20*time.Minute),
 	}

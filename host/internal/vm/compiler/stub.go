@@ -14,6 +14,7 @@ import (
 
 	"github.com/tetratelabs/wazero"
 
+	"github.com/spanseal/spanseal/host/internal/vm/rewrite"
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 )
 
@@ -60,21 +61,27 @@ func (r *Runtime) loadStub(stub []byte) (wazero.CompiledModule, error) {
 }
 
 // compileBehindStub compiles a module, and returns the stub that loads its code.
-func (r *Runtime) compileBehindStub(ctx context.Context, module []byte, number int) ([]byte, error) {
-	code, err := r.compileToFile(ctx, module)
+func (r *Runtime) compileBehindStub(ctx context.Context, rewritten rewrite.Module, number int) (Module, error) {
+	code, err := r.compileToFile(ctx, rewritten.Binary)
 	if err != nil {
-		return nil, err
+		return Module{}, err
 	}
-	stub := stubOf(module, number)
+	m := Module{Module: rewritten, Stub: true, Data: separableData(rewritten.Binary)}
+	m.Binary = stubOf(rewritten.Binary, number, m.Data.Segments == nil)
 	// Only wazero knows what name it will look for.
-	place, err := r.compileToFile(ctx, stub)
+	place, err := r.compileToFile(ctx, m.Binary)
 	if err != nil {
-		return nil, err
+		return Module{}, err
 	}
-	if err := os.Rename(code, place); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrFolder, err)
+	info, err := os.Stat(code)
+	if err == nil {
+		m.Size = uint64(info.Size()) + uint64(len(m.Binary)+len(m.Data.Bytes))
+		err = os.Rename(code, place)
 	}
-	return stub, nil
+	if err != nil {
+		return Module{}, fmt.Errorf("%w: %w", ErrFolder, err)
+	}
+	return m, nil
 }
 
 // compileToFile returns the file that wazero adds to its cache for a module.
@@ -101,7 +108,7 @@ func codeFiles(dir string) []string {
 
 // stubOf empties the bodies of a valid module. Its number tells it from others in
 // the job that differ only in their bodies.
-func stubOf(module []byte, number int) []byte {
+func stubOf(module []byte, number int, keepData bool) []byte {
 	stub := []byte(wasm.Header)
 	for rest := module[len(wasm.Header):]; len(rest) > 0; {
 		id := wasm.SectionID(rest[0])
@@ -112,7 +119,9 @@ func stubOf(module []byte, number int) []byte {
 			count, width := binary.Uvarint(content)
 			content = slices.Concat(content[:width], bytes.Repeat([]byte(stubBody), int(count)))
 		}
-		stub = wasm.AppendSection(stub, id, content)
+		if id != wasm.SectionData || keepData {
+			stub = wasm.AppendSection(stub, id, content)
+		}
 	}
 	return wasm.AppendSection(stub, wasm.SectionCustom, wasm.AppendName(nil, "spanseal:stub"), []byte(strconv.Itoa(number)))
 }

@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -24,6 +25,8 @@ const (
 	// maxIdle is how long an entry stays unused before a new one displaces it.
 	maxIdle = 30 * 24 * time.Hour
 	day     = 24 * time.Hour
+	// Beyond either of these, those that were used longest ago go.
+	maxBytes, maxEntries = 2 << 30, 1000
 	// draftPrefix starts the name of an entry that is being written.
 	draftPrefix = "spanseal-draft-"
 )
@@ -50,7 +53,7 @@ func (c Cache) Find(key string, read func(fs.FS) error) (dir string, ok bool) {
 	if got, err := list(root.FS()); errors.Join(err, <-failed) != nil || !bytes.Equal(got, want) {
 		return "", false
 	}
-	if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > day {
+	if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > time.Hour {
 		_ = os.Chtimes(dir, time.Time{}, time.Now()) // a read-only cache is never pruned either
 	}
 	return dir, true
@@ -76,33 +79,50 @@ func (c Cache) Add(key string, fill func(dir string) error) error {
 		_ = os.RemoveAll(dir)
 		_ = os.Rename(draft, dir)
 	}
-	c.prune()
+	c.prune(key, maxBytes)
 	return nil
 }
 
-// prune removes idle entries, and the drafts of interrupted processes. The folder
-// may hold other things, which it leaves alone.
-func (c Cache) prune() {
-	entries, _ := os.ReadDir(string(c))
-	for _, entry := range entries {
-		idle := maxIdle
-		if strings.HasPrefix(entry.Name(), draftPrefix) {
-			idle = day
-		} else if !c.isEntry(entry.Name()) {
-			continue
+// prune removes the entries that are idle or find no room beside the newest, and
+// the drafts of interrupted processes. The folder may hold other things, which it
+// leaves alone.
+func (c Cache) prune(newest string, room int64) {
+	found, _ := os.ReadDir(string(c))
+	var folders []fs.FileInfo
+	for _, folder := range found {
+		if info, err := folder.Info(); err == nil && info.Name() != newest {
+			folders = append(folders, info)
 		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > idle {
-			_ = os.RemoveAll(filepath.Join(string(c), entry.Name()))
+	}
+	slices.SortFunc(folders, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+
+	total, _ := c.sizeOf(newest)
+	count := 1
+	for _, folder := range folders {
+		idle := time.Since(folder.ModTime())
+		unwanted := strings.HasPrefix(folder.Name(), draftPrefix) && idle > day
+		if size, isEntry := c.sizeOf(folder.Name()); isEntry {
+			total, count = total+size, count+1
+			unwanted = idle > maxIdle || total > room || count > maxEntries
+		}
+		if unwanted {
+			_ = os.RemoveAll(filepath.Join(string(c), folder.Name()))
 		}
 	}
 }
 
-func (c Cache) isEntry(name string) bool {
+// sizeOf returns the bytes that an entry lists.
+func (c Cache) sizeOf(name string) (total int64, isEntry bool) {
 	if key, err := hex.DecodeString(name); err != nil || len(key) != sha256.Size {
-		return false
+		return 0, false
 	}
-	_, err := os.Stat(filepath.Join(string(c), name, listing))
-	return err == nil
+	lines, err := os.ReadFile(filepath.Join(string(c), name, listing))
+	for line := range strings.Lines(string(lines)) {
+		var sum, size int64
+		_, _ = fmt.Sscanf(line, "%x %d", &sum, &size) // a damaged line counts as nothing
+		total += size
+	}
+	return total, err == nil
 }
 
 // list returns a line for each file, with its size and checksum.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,6 +36,27 @@ func TestOnlyIdleEntriesArePruned(t *testing.T) {
 	for key, want := range map[string]bool{idle: false, used: true, "new": true} {
 		if _, found := cache.Find(key, readNothing); found != want {
 			t.Errorf("found %s: %v, want %v", key, found, want)
+		}
+	}
+}
+
+func TestThoseUsedLongestAgoMakeRoom(t *testing.T) {
+	cache := Cache(t.TempDir())
+	used, unused, recent, newest := strings.Repeat("01", 32), strings.Repeat("02", 32), strings.Repeat("03", 32), strings.Repeat("04", 32)
+	for i, key := range []string{used, unused, recent, newest} {
+		add(t, cache, key)
+		if err := os.Chtimes(filepath.Join(string(cache), key), time.Time{}, time.Now().Add(time.Duration(i-5)*time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cache.Find(used, readNothing)
+	for _, step := range []struct {
+		entries int
+		left    []string
+	}{{3, []string{used, recent, newest}}, {0, []string{newest}}} {
+		cache.prune(newest, int64(step.entries*len(newest)))
+		if left, _ := fs.Glob(os.DirFS(string(cache)), "*"); !slices.Equal(left, step.left) {
+			t.Errorf("with room for %d, %q are left", step.entries, left)
 		}
 	}
 }
