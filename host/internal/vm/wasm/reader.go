@@ -129,7 +129,7 @@ func (r *reader) count(most uint32, things string) int {
 // vector reads a count and then that many items.
 func vector[T any](r *reader, most uint32, things string, item func() T) []T {
 	n := r.count(most, things)
-	items := make([]T, 0, min(n, 1024))
+	items := make([]T, 0, min(n, 1<<17))
 	for len(items) < n && r.err == nil {
 		items = append(items, item())
 	}

@@ -75,24 +75,37 @@ func Survey(module []byte) (*Usage, error) {
 	return usage, nil
 }
 
-// skipPlain passes over the common instructions that can hold nothing of note.
-// Every load of a plugin comes through here, so it does no more than it must.
+// plainOperands has, for each common instruction that can hold nothing of note, one
+// more than the numbers that follow it.
+var plainOperands = func() (table [256]uint8) {
+	for i := range table {
+		switch op := Opcode(i); {
+		case op.Within(I32Eqz, I64Extend32S), op <= Nop, op == Else, op == End, op == Return, op == Drop, op == Select:
+			table[i] = 1
+		case op.Within(LocalGet, GlobalSet), op == I32Const, op == I64Const, op == Br, op == BrIf, op == Call:
+			table[i] = 2
+		case op.Within(I32Load, I64Store32), op == CallIndirect:
+			table[i] = 3
+		}
+	}
+	return table
+}()
+
+// skipPlain passes over those instructions, and over blocks without a type. Every
+// load of a plugin comes through here, so it does no more than it must.
 func (r *reader) skipPlain() {
 	data, pos := r.data, r.pos
-	for pos < len(data) {
-		var numbers int
-		switch op := Opcode(data[pos]); {
-		case op.Within(LocalGet, GlobalSet), op == I32Const, op == I64Const, op == Br, op == BrIf, op == Call:
-			numbers = 1
-		case op.Within(I32Eqz, I64Extend32S), op == End:
-		case op.Within(I32Load, I64Store32):
-			numbers = 2
-		default:
-			r.pos = pos
-			return
+	for pos+1 < len(data) {
+		op := data[pos]
+		left := plainOperands[op]
+		if left == 0 {
+			if !Opcode(op).Within(Block, If) || data[pos+1] != EmptyBlock {
+				break
+			}
+			left = 2
 		}
-		for pos++; numbers > 0 && pos < len(data); pos++ {
-			numbers -= int(^data[pos] >> 7) // a number ends at a byte below 0x80
+		for pos++; left > 1 && pos < len(data); pos++ {
+			left -= ^data[pos] >> 7 // a number ends at a byte below 0x80
 		}
 	}
 	r.pos = pos
@@ -101,7 +114,7 @@ func (r *reader) skipPlain() {
 func (d *decoder) surveyInstruction() {
 	start := d.pos
 	switch op := d.opcode(); op {
-	case Else:
+	case Else, End:
 	case Block, Loop, If:
 		d.blockType()
 	case BrTable:
