@@ -63,6 +63,7 @@ func TestExceptionsAndTailCalls(t *testing.T) {
 			"local":             {output: packed(int32(5))},
 			"payload":           {output: packed(int64(-2), float32(1.5), -0.25, int64(3), int64(4), int32(7))},
 			"long_chain":        {output: packed(int32(100_000 % 11))},
+			"imports":           {output: packed(int32(9))},
 			"throw_before_trap": {},
 			"endless_chain":     {fault: &abi.Fault{Code: abi.OutOfFuel}},
 			"endless_throwing":  {fault: &abi.Fault{Code: abi.OutOfFuel}},
@@ -134,7 +135,11 @@ func TestExceptionsCrossLinks(t *testing.T) {
 	eachSetup(t, func(t *testing.T, engine *Engine) {
 		plugin := fixture(t, "later/catcher")
 		plugin.Links = []Link{{"middle", fixture(t, "middle").Module}, {"thrower", fixture(t, "later/exceptions").Module}}
-		wantFault(t, invoke(t, load(t, engine, plugin), Call{Function: "run"}), abi.PluginError, "exit status 101")
+		pool := load(t, engine, plugin)
+		wantFault(t, invoke(t, pool, Call{Function: "run"}), abi.PluginError, "exit status 101")
+		for range 2 {
+			wantOutput(t, invoke(t, pool, Call{Function: "fill_table"}), "")
+		}
 	})
 }
 

@@ -20,9 +20,10 @@ var tracerModule []byte
 const (
 	tracerHost = "spanseal:tracer/host"
 	slotSize   = 16
-	// A sample is due after this fraction of the fuel spent so far. So a short call
-	// is counted exactly, and the longest has some hundred thousand samples.
-	sampleShift = 14
+	// The first exactFuel is counted exactly. After that a sample is due at a fraction
+	// of the fuel spent since, so the longest call has some tens of thousands.
+	exactFuel   = 1 << 14
+	sampleShift = 11
 )
 
 // errImpatient ends a traced call that is too long to interpret.
@@ -106,7 +107,7 @@ func (t *tracer) refilled(c *call) {
 func (t *tracer) sample(c *call, counter int64) {
 	t.countUpTo(min(t.instance.meter.SpentAt(counter), c.Fuel))
 	// A costly import takes the counter no lower than just below zero.
-	due := max(counter>>rewrite.FuelShift-int64(t.counted>>sampleShift), 0)
+	due := max(counter>>rewrite.FuelShift-int64((max(t.counted, exactFuel)-exactFuel)>>sampleShift), 0)
 	t.due.Set(uint64(due) << rewrite.FuelShift)
 }
 

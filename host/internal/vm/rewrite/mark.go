@@ -77,7 +77,7 @@ func (w *functionWriter) mark(in wasm.Instruction) {
 	wanted := w.moved || calls || mayTrap && w.marks.hasLines
 	if wanted && !w.dead && in.Offset() != 0 && cost(in.Op) > 0 {
 		place := w.place(in.Offset())
-		if in.Op == wasm.Call && w.marks.errorSet[in.Arg] {
+		if (in.Op == wasm.Call || in.Op == wasm.ReturnCall) && w.marks.errorSet[in.Arg] {
 			place |= reportBit
 		}
 		if w.marks.few {

@@ -62,7 +62,8 @@ const (
 	CounterImport = "counter"
 	RefillImport  = "refill"
 
-	StartExport  = exportPrefix + "start"
+	StartExport = exportPrefix + "start"
+	// ChainExport is among the [Module.Globals] of a module that has tail calls.
 	ChainExport  = exportPrefix + "chain"
 	exportPrefix = "spanseal:meter/"
 )

@@ -4,6 +4,7 @@
   (import "spanseal:host/v1" "output_write" (func $output_write (param i32 i32)))
   (import "extism:host/env" "input_length" (func $input_length (result i64)))
   (import "extism:host/env" "input_load_u8" (func $input_load (param i64) (result i32)))
+  (import "extism:host/env" "http_status_code" (func $http_status (result i32)))
   (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
   (memory 1)
   (data (offset (i32.add (i32.const 60) (i32.mul (i32.const 2) (i32.const 2)))) "constant")
@@ -77,6 +78,13 @@
     (return_call $rotate (local.get $steps) (i32.const 0) (i32.const 1) (i32.const 2) (i32.const 3) (i32.const 4)
       (i32.const 5) (i32.const 6) (i32.const 7) (i32.const 8) (i32.const 9) (i32.const 10)))
   (func (export "long_chain") (call $write (call $chain (i32.const 100000))))
+
+  ;; Tail calls of the kernel, of what the kernel passes on, and of the host.
+  (func $length (result i64) (return_call $input_length))
+  (func $status (result i32) (return_call $http_status))
+  (func (export "imports")
+    (i32.store (i32.const 0) (i32.add (i32.const 9) (i32.add (call $status) (i32.wrap_i64 (call $length)))))
+    (return_call $output_write (i32.const 0) (i32.const 4)))
 
   (func $endless_chain (export "endless_chain") (return_call $endless_chain))
   (func (export "endless_throwing") (loop $again (try_table (catch_all $again) (call $throw (i32.const 0)))))
