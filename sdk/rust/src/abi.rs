@@ -58,7 +58,6 @@ pub struct Block {
     /// What of a governing block lies before the evidence.
     pub text: String,
     /// The block is too long for `text` to have it whole.
-    #[serde(skip_serializing_if = "unset")]
     pub clipped: bool,
 }
 
