@@ -4,14 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/corpus/folder"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/sandbox"
 )
 
@@ -20,11 +24,11 @@ const maxCommandFiles = 32 << 20
 
 // ReadFiles returns files and folders as a [sandbox.Invocation] has them. One below
 // the working folder keeps its path, and any other only its last name. Of a
-// folder it leaves out what a corpus does: hidden files, and links that lead outside.
-func ReadFiles(paths ...string) (map[string]sandbox.Content, error) {
+// folder it leaves out hidden files, links that lead outside, runs and the cache.
+func (h *Host) ReadFiles(paths ...string) (map[string]sandbox.Content, error) {
 	files, room := map[string]sandbox.Content{}, int64(maxCommandFiles)
 	for _, given := range paths {
-		found, err := filesAt(given)
+		found, err := h.filesAt(given)
 		if err != nil {
 			return nil, err
 		}
@@ -43,7 +47,7 @@ func ReadFiles(paths ...string) (map[string]sandbox.Content, error) {
 	return files, nil
 }
 
-func filesAt(given string) ([]folder.File, error) {
+func (h *Host) filesAt(given string) ([]folder.File, error) {
 	name := filepath.ToSlash(filepath.Clean(given))
 	if !filepath.IsLocal(given) {
 		name = path.Base(name)
@@ -57,14 +61,14 @@ func filesAt(given string) ([]folder.File, error) {
 	case !info.IsDir():
 		return nil, fmt.Errorf("%s is neither a file nor a folder", given)
 	}
-	listing, err := folder.List(given, nil, nil, nil)
+	files, err := plugin.FilesIn(given, h.options.ArtifactsDir, h.options.CacheDir)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("folder %s: %w", given, err)
 	}
-	for i, file := range listing.Files {
-		listing.Files[i].Name = path.Join("/", name, file.Name)[1:]
+	for i, file := range files {
+		files[i].Name = path.Join("/", name, file.Name)[1:]
 	}
-	return listing.Files, nil
+	return files, nil
 }
 
 // CompletionOf reads the result of a [Call] that had an Invocation, and succeeded.
@@ -73,21 +77,27 @@ func CompletionOf(result *CallResult) (completion sandbox.Completion, err error)
 	return completion, err
 }
 
-// WriteFiles saves the files of a [sandbox.Completion] in dir, and nowhere outside
-// it. They replace any that have the same names.
-func WriteFiles(dir string, files map[string]sandbox.Content) error {
+// WriteFiles saves the files of a [sandbox.Completion] in dir, and nowhere outside it.
+// They replace any that have the same names. It leaves out hidden ones, with which a
+// plugin could configure the user's other programs, as in .git/config.
+func WriteFiles(dir string, files map[string]sandbox.Content) (saved, hidden []string, err error) {
 	if err := os.MkdirAll(dir, fs.ModePerm); err != nil {
-		return err
+		return nil, nil, err
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	defer root.Close()
-	for name, content := range files {
-		if err := errors.Join(root.MkdirAll(path.Dir(name), fs.ModePerm), root.WriteFile(name, content, 0o666)); err != nil {
-			return err
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if strings.Contains("/"+filepath.ToSlash(name), "/.") {
+			hidden = append(hidden, name)
+			continue
 		}
+		if err := errors.Join(root.MkdirAll(path.Dir(name), fs.ModePerm), root.WriteFile(name, files[name], 0o666)); err != nil {
+			return saved, hidden, err
+		}
+		saved = append(saved, name)
 	}
-	return nil
+	return saved, hidden, nil
 }

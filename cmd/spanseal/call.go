@@ -50,7 +50,7 @@ a scratch folder in memory, and --input is its standard input.`,
 		if call.Input, err = readInput(*input); err != nil {
 			return err
 		}
-		if err := command.aim(cmd, &call, args); err != nil {
+		if err := command.aim(cmd, h, &call, args); err != nil {
 			return err
 		}
 		runner, err := h.Runner(cmd.Context(), flags.RunOptions)
@@ -61,7 +61,7 @@ a scratch folder in memory, and --input is its standard input.`,
 		if err != nil {
 			return err
 		}
-		shown, written := result.Call, ""
+		shown, written := result.Call, []string(nil)
 		if call.Invocation != nil {
 			if shown, written, err = command.deliver(result.Call); err != nil {
 				return err
@@ -70,7 +70,9 @@ a scratch folder in memory, and --input is its standard input.`,
 		if !a.json { // tracing can take a while, so this goes first
 			a.out.output(shown, a.err)
 			a.err.callNotes(result)
-			a.err.lines("", written)
+			for _, note := range written {
+				a.err.line("%s", note)
+			}
 		}
 		trace, err := a.traceCall(cmd, h, result, *profile)
 		a.show(tracedResult{result, trace}, func(*screen) {

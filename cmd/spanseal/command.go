@@ -41,35 +41,40 @@ func callWords(cmd *cobra.Command, args []string) error {
 }
 
 // aim gives a call its function, or else makes it the run of a command.
-func (f *commandFlags) aim(cmd *cobra.Command, call *host.Call, args []string) error {
+func (f *commandFlags) aim(cmd *cobra.Command, h *host.Host, call *host.Call, args []string) error {
 	dash := cmd.ArgsLenAtDash()
 	if dash < 1 || dash == 2 && args[1] != sandbox.CommandFunction {
 		call.Function = args[1]
 		return nil
 	}
-	files, err := host.ReadFiles(f.files...)
+	files, err := h.ReadFiles(f.files...)
 	call.Invocation = &sandbox.Invocation{Args: args[dash:], Stdin: call.Input, Files: files}
 	call.Input, call.Env = nil, f.env
 	return err
 }
 
 // deliver saves the files that a command wrote, and returns its stdout in place of
-// the call's output, with a line that says what became of the files.
-func (f *commandFlags) deliver(result *host.CallResult) (shown *host.CallResult, note string, err error) {
+// the call's output, with lines that say what became of the files.
+func (f *commandFlags) deliver(result *host.CallResult) (shown *host.CallResult, notes []string, err error) {
 	if !result.OK {
-		return result, "", nil
+		return result, nil, nil
 	}
 	completion, err := host.CompletionOf(result)
 	if err != nil {
-		return nil, "", err
+		return nil, nil, err
+	}
+	note := func(before string, names []string, after string) {
+		if len(names) > 0 {
+			notes = append(notes, fmt.Sprintf("%s %.500s%s", before, strings.Join(names, ", "), after))
+		}
 	}
 	shown = &host.CallResult{OK: true, OutputBytes: completion.Stdout}
-	names := fmt.Sprintf("%.200s", strings.Join(slices.Sorted(maps.Keys(completion.Files)), ", "))
-	switch {
-	case names == "":
-		return shown, "", nil
-	case f.out == "":
-		return shown, "it wrote " + names + ", which --out FOLDER would save", nil
+	if f.out == "" {
+		note("it wrote", slices.Sorted(maps.Keys(completion.Files)), ", which --out FOLDER would save")
+		return shown, notes, nil
 	}
-	return shown, "saved " + names + " in " + f.out, host.WriteFiles(f.out, completion.Files)
+	saved, hidden, err := host.WriteFiles(f.out, completion.Files)
+	note("saved", saved, " in "+f.out)
+	note("left", hidden, " in the run: hidden files are not saved")
+	return shown, notes, err
 }

@@ -27,9 +27,8 @@ const (
 var errSnapshotSize = hint.Wrap(fmt.Errorf("it has more than %d files or %d MiB", maxFiles, maxSnapshot>>20),
 	"grant a folder that holds only what the plugin reads")
 
-// Snapshot packs a folder into a zip archive that depends on names and contents
-// alone. It leaves out what a corpus does: hidden files, links that lead
-// outside, and the folders in skip.
+// Snapshot packs the [FilesIn] a folder into a zip archive that depends on names
+// and contents alone.
 func Snapshot(dir string, skip ...string) ([]byte, error) {
 	archive, err := snapshot(dir, skip)
 	if err != nil {
@@ -44,25 +43,20 @@ func snapshot(dir string, skip []string) ([]byte, error) {
 	} else if !info.IsDir() {
 		return nil, hint.Wrap(errors.New("it is a file"), "put it in a folder of its own, and grant that")
 	}
-	listing, err := folder.List(dir, nil, nil, skip)
+	files, err := FilesIn(dir, skip...)
 	if err != nil {
 		return nil, err
 	}
-	for _, unread := range listing.Unread {
-		if unread.Code == record.UnreadUnreadable || unread.Code == record.UnreadName {
-			return nil, hint.Wrap(fmt.Errorf("%q cannot be read", unread.Path), "make it readable and its name UTF-8, or move it out")
-		}
-	}
 	var size int64
-	for _, file := range listing.Files {
+	for _, file := range files {
 		size += file.Size
 	}
-	if len(listing.Files) > maxFiles || size > maxSnapshot {
+	if len(files) > maxFiles || size > maxSnapshot {
 		return nil, errSnapshotSize
 	}
 	archive := bytes.NewBuffer(make([]byte, 0, size))
 	writer := zip.NewWriter(archive)
-	for _, file := range listing.Files {
+	for _, file := range files {
 		if err := addFile(writer, file); err != nil {
 			return nil, err
 		}
@@ -74,6 +68,21 @@ func snapshot(dir string, skip []string) ([]byte, error) {
 		return nil, errSnapshotSize
 	}
 	return archive.Bytes(), nil
+}
+
+// FilesIn lists what a plugin is shown of a folder. It leaves out what a corpus
+// does: hidden files, links that lead outside, and the folders in skip.
+func FilesIn(dir string, skip ...string) ([]folder.File, error) {
+	listing, err := folder.List(dir, nil, nil, skip)
+	if err != nil {
+		return nil, err
+	}
+	for _, unread := range listing.Unread {
+		if unread.Code == record.UnreadUnreadable || unread.Code == record.UnreadName {
+			return nil, hint.Wrap(fmt.Errorf("%q cannot be read", unread.Path), "make it readable and its name UTF-8, or move it out")
+		}
+	}
+	return listing.Files, nil
 }
 
 // addFile stores a file as it is. A compressor's output may change between

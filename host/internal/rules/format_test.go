@@ -24,3 +24,12 @@ func TestAnInputThatFormat1RefusedStaysRefused(t *testing.T) {
 		}
 	}
 }
+
+// A replay finds that out about an old run too, and must not differ from it.
+func TestFormat1DoesNotRecordThatACallNeedsTheClock(t *testing.T) {
+	function, _ := contract.Undescribed().Function("now")
+	result := abi.Result{NeedsClock: true}
+	if Format(1).Narrow(function, result).NeedsClock || !Latest.Narrow(function, result).NeedsClock {
+		t.Error("only later formats should keep it")
+	}
+}

@@ -67,3 +67,13 @@ func Registry(t testing.TB) (address string, stop func()) {
 		}
 	}
 }
+
+// Program returns the path of a module that .ci/run has fetched from npm.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path := filepath.Join(os.Getenv("SPANSEAL_TEST_PROGRAMS"), name)
+	if _, err := os.Stat(path); err != nil {
+		missing(t, name+" in the folder that SPANSEAL_TEST_PROGRAMS names")
+	}
+	return path
+}
