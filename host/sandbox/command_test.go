@@ -42,7 +42,7 @@ func TestEachRunHasANewScratchFolder(t *testing.T) {
 		fuel = append(fuel, result.Fuel)
 	}
 	// The cost table is part of the profile.
-	if fuel[0] != fuel[1] || fuel[0] != 2623 {
+	if fuel[0] != fuel[1] || fuel[0] != 2783 {
 		t.Errorf("the runs used %d fuel", fuel)
 	}
 }

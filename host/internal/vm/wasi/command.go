@@ -37,6 +37,9 @@ func (s *System) StartCommand(command Command) error {
 		s.disk.mount(mount)
 	}
 	s.disk.makeFolders(temporary)
+	if devices := s.disk.makeFolders("dev"); devices != nil && s.disk.child(devices, "null") == nil {
+		s.disk.create(devices, "null", null).readOnly = true
+	}
 	for _, name := range slices.Sorted(maps.Keys(command.Files)) {
 		if !s.disk.putFile(name, command.Files[name]) {
 			return fmt.Errorf("cannot create the file %.200s", name)

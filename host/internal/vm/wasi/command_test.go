@@ -210,10 +210,19 @@ func TestTimesAndFlags(t *testing.T) {
 	want(t, "times", times("old"), []uint64{before[0], 2})
 }
 
+func TestDevNullKeepsNothing(t *testing.T) {
+	g := newCommand(t, Command{Files: files("dev/notes")})
+	fd, _ := g.openPath("dev/null", create|truncate, readWrite)
+	taken, _ := g.transfer("fd_write", fd, "gone")
+	left, errno := g.transfer("fd_pread", fd, "    ", 0)
+	written, _ := g.Written(100)
+	want(t, "taken, left, error and files", []any{taken, left, errno, len(written)}, []any{"gone", "", success, 0})
+}
+
 func TestMountsAreReadOnly(t *testing.T) {
 	data := fstest.MapFS{"a": {Data: []byte("alpha")}, "d/b": {}}
 	g := newCommand(t, Command{Mounts: []Mount{{"/", fstest.MapFS{"top": {}}}, {"/data", data}, {"/data/more", data}}, Files: files("mine")})
-	want(t, "root", g.names(root), []string{".", "..", "top", "data", "tmp", "mine"})
+	want(t, "root", g.names(root), []string{".", "..", "top", "data", "tmp", "dev", "mine"})
 	fd, _ := g.openPath("data/more/d/../../a", 0, rightToRead)
 	content, _ := g.transfer("fd_pread", fd, "   ", 2)
 	want(t, "content", content, "pha")

@@ -22,12 +22,14 @@ const (
 	directory
 	regular
 	symlink
+	// null is the node of /dev/null, which is open as a regular file that stays empty.
+	null
 )
 
 // fileType is the kind in WASI's terms. The streams are of no known type, as
 // pipes are, so that no plugin takes them for a terminal.
 func (k kind) fileType() byte {
-	return [...]byte{directory: 3, regular: 4, symlink: 7}[k]
+	return [...]byte{directory: 3, regular: 4, symlink: 7, null: 2}[k]
 }
 
 // descriptor holds nothing open on the host, so a copy is a snapshot.

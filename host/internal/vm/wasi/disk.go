@@ -163,6 +163,9 @@ func (d *disk) collect(n *node) {
 
 // resize cuts a file short, or fills it up with zeros.
 func (d *disk) resize(file *node, size uint64) {
+	if file.kind == null {
+		return
+	}
 	had, needed := uint64(len(file.pages)), (size+pageSize-1)/pageSize
 	switch {
 	case needed > had:
@@ -195,7 +198,7 @@ func (d *disk) read(file *node, buffer []byte, offset uint64) {
 }
 
 func (d *disk) write(file *node, data []byte, offset uint64) {
-	if len(data) == 0 {
+	if len(data) == 0 || file.kind == null {
 		return
 	}
 	d.host.Charge(uint64(len(data)))

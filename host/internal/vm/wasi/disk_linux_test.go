@@ -208,6 +208,7 @@ func TestTheDiskBehavesAsARealFolder(outer *testing.T) {
 	rapid.Check(outer, func(t *rapid.T) {
 		w := &twins{guest: newCommand(t, Command{}), dir: outer.TempDir()}
 		w.do("path_remove_directory", root, temporary)
+		w.disk.unlink(w.disk.root, "dev")
 		empty := w.taken
 		actions := w.actions()
 		for range 4 {

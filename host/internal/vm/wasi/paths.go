@@ -31,7 +31,7 @@ func (s *System) pathOpen(args []uint64) Errno {
 		return linkLoop
 	case n.kind == directory && (changes || how&create != 0):
 		return isDirectory
-	case n.readOnly && changes:
+	case n.readOnly && changes && n.kind != null:
 		return readOnly
 	}
 	s.host.Charge(8 * uint64(len(s.descriptors)))
@@ -45,7 +45,10 @@ func (s *System) pathOpen(args []uint64) Errno {
 		s.disk.resize(p.node, 0)
 	}
 	p.node.opened++
-	s.descriptors[fd].kind, s.descriptors[fd].node = p.node.kind, p.node
+	s.descriptors[fd].node = p.node
+	if p.node.kind == directory {
+		s.descriptors[fd].kind = directory
+	}
 	s.put32(args[8], fd)
 	return success
 }
