@@ -102,7 +102,7 @@ func expect(t *testing.T, documents []suite.Document, question, want string) {
 		}
 		if (want == "") != (len(claims) == 0) || want != "" && !strings.Contains(claims[0], want) {
 			q, _ := answer.Fitted.Best(answer.Read(a.ReasonInput))
-			t.Errorf("%s (notes: %v) %.2f\ngot  %q, then %q\nwant %q", question, a.Notes != nil, answer.Fitted.Sure(answer.Read(a.ReasonInput), q), claims, closest, want)
+			t.Errorf("%s (notes: %v) %.2f\ngot  %q, then %q\nwant %q", question, a.Notes != nil, answer.Fitted.Probability(answer.Read(a.ReasonInput), q), claims, closest, want)
 		}
 		a.Notes = nil
 	}

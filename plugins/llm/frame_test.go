@@ -19,6 +19,16 @@ func amended() abi.Evidence {
 	}}
 }
 
+func TestAClippedFrameIsMarked(t *testing.T) {
+	evidence := abi.Evidence{Text: "smoke", Outline: []abi.Block{
+		{Kind: abi.LeadIn, Span: abi.Span{-10, -2}, Parent: abi.NoParent, Text: "do this:", Clipped: true},
+		{Kind: abi.Item, Span: abi.Span{0, 5}},
+	}}
+	if frame := frameOf(&evidence, abi.Span{0, 5}); len(frame) != 1 || frame[0] != "… do this:" {
+		t.Errorf("got %q", frame)
+	}
+}
+
 func TestTheReasonerSeesFramesButNothingWithdrawn(t *testing.T) {
 	host, mock := newHost(t, chatmock.Answer())
 	in := question()

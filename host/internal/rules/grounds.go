@@ -13,9 +13,9 @@ const (
 )
 
 // ground returns what a claim rests on in the end: its supports, with each
-// cited claim replaced by that claim's own grounds. A check allows a statement
-// some words of its own, so a chain that was checked link by link could end
-// anywhere. If the citations are at fault, it returns the code for that instead.
+// cited claim replaced by that claim's own grounds. A check lets a statement
+// differ a little from what it cites, so a chain that was checked link by link could
+// drift far from its quotes. If the citations are at fault, it returns the code for that instead.
 func (l *Ledger) ground(claim record.Claim) (grounds []record.Support, defect string) {
 	for _, support := range claim.Supports {
 		if !support.Found() {

@@ -25,16 +25,15 @@ type Ledger struct {
 	answer    abi.Answer
 	sentences []Sentence
 
-	// fatal means that a step which the answer needs has failed, and troubled
-	// that any step has.
-	fatal, troubled bool
+	// fatal means that a step which the answer needs has failed.
+	fatal, anyFailed bool
 }
 
 // entry is a claim with what became of it.
 type entry struct {
 	record.Claim
-	// grounds are what its checks are shown in place of its supports, unless
-	// defect is the code of what is wrong with those.
+	// grounds are its supports, with each cited claim replaced by the quotes that
+	// it rests on. Checks see these. If they are at fault, defect has the code.
 	grounds     []record.Support
 	defect      string
 	disposition record.Disposition
@@ -109,7 +108,7 @@ func (l *Ledger) Prior(id string) abi.PriorClaim {
 
 // Finished enters how a step ended.
 func (l *Ledger) Finished(node record.Node, failure record.Failure) {
-	l.troubled = l.troubled || failure != ""
+	l.anyFailed = l.anyFailed || failure != ""
 	l.fatal = l.fatal || Fatal(node, failure)
 }
 
@@ -131,7 +130,7 @@ func (l *Ledger) Ending(mode record.Mode) record.Ending {
 	ending.Answer = strings.Join(distinct(lines), "\n")
 	switch {
 	case len(lines) > 0, mode == record.ModeCall, mode == record.ModeSearch && len(l.items) > 0:
-	case l.troubled:
+	case l.anyFailed:
 		// The evidence may well hold the answer, so it is not insufficient.
 		ending.Outcome = record.Failed
 	default:

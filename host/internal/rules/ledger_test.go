@@ -230,3 +230,14 @@ func TestALineLosesNothingThatIsQuoted(t *testing.T) {
 		t.Errorf("a cell that the passage cuts reads %q", got)
 	}
 }
+
+func TestALineShowsWhereItsFrameIsClipped(t *testing.T) {
+	item := &Item{Text: "smoke", Evidence: record.Evidence{Outline: []abi.Block{
+		{Kind: abi.Heading, Span: abi.Span{-30, -25}, Parent: abi.NoParent, Text: "Rules", Clipped: true},
+		{Kind: abi.LeadIn, Span: abi.Span{-10, -2}, Text: "do this:", Clipped: true},
+		{Kind: abi.Item, Span: abi.Span{0, 5}, Parent: 1},
+	}}}
+	if got := item.identified().Line(abi.Span{0, 5}); got != "Rules …: … do this: smoke" {
+		t.Errorf("got %q", got)
+	}
+}

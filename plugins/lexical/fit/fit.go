@@ -22,8 +22,8 @@ func fit(examples []example, unseen string) *answer.Model {
 	for i := range examples {
 		e := &examples[i]
 		if q, ok := m.Best(e.reading); ok {
-			signs := e.reading.Signs(q)
-			confidences = append(confidences, logistic.YesOrNo(signs[:], e.answeredBy(q.Evidence, q.Span), e.weight))
+			features := e.reading.Features(q)
+			confidences = append(confidences, logistic.YesOrNo(features[:], e.answeredBy(q.Evidence, q.Span), e.weight))
 		}
 	}
 	logistic.Solve(m.Confidence[:], confidences)
@@ -55,7 +55,7 @@ func threshold(m *answer.Model, examples []example, precision float64, sets ...s
 			continue
 		}
 		if q, ok := m.Best(e.reading); ok {
-			outcomes = append(outcomes, outcome{answered: true, confidence: m.Sure(e.reading, q), right: e.answeredBy(q.Evidence, q.Span)})
+			outcomes = append(outcomes, outcome{answered: true, confidence: m.Probability(e.reading, q), right: e.answeredBy(q.Evidence, q.Span)})
 		}
 	}
 	for hundredths := 50; hundredths < 100; hundredths++ {

@@ -1,5 +1,6 @@
 // Package words lends lexical's index, search and reading of evidence to the
-// first-party plugins that build on them. It is no stable API.
+// first-party plugins that build on them, which cannot import its internal
+// packages. It is no stable API.
 package words
 
 import (

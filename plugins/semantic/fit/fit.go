@@ -28,8 +28,8 @@ func fit(examples []example, unseen ...string) *reason.Weights {
 	for i := range examples {
 		e := &examples[i]
 		if q, _, found := w.Guide(e.study).Best(); found && q.Stands() {
-			signs := e.study.Signs(q)
-			confidences = append(confidences, logistic.YesOrNo(signs[:], e.answeredBy(q.Evidence, q.Span), e.weight))
+			features := e.study.Features(q)
+			confidences = append(confidences, logistic.YesOrNo(features[:], e.answeredBy(q.Evidence, q.Span), e.weight))
 		}
 	}
 	logistic.Solve(w.Confidence[:], confidences)

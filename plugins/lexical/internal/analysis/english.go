@@ -37,8 +37,7 @@ var (
 )
 
 // stemEnglish is Martin Porter's second algorithm, with more irregular forms. It
-// works in place: Snowball's Go runtime allocates for each word, and adds 530 KB
-// to a guest.
+// gives Snowball's stems, but in place; the plugin's README has what the library costs.
 func stemEnglish(w []byte) []byte {
 	if len(w) <= longestIrregular {
 		if stem, ok := irregularStems[string(w)]; ok {

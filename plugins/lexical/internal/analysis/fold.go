@@ -45,7 +45,7 @@ func appendJamo(dst []byte, n rune) []byte {
 }
 
 // lookUpFold searches the generated table. Linking x/text/unicode/norm instead
-// would add 440 KB to a module that every process loads.
+// would add a sixth to a module that every process loads.
 func lookUpFold(r rune) (string, bool) {
 	for low, high := 0, len(foldKeys); low < high; {
 		switch middle := (low + high) / 2; {

@@ -50,7 +50,7 @@ func sameWords(a, b string) bool { return slices.Equal(strings.Fields(a), string
 func (r *Reading) agreeing(q Quote) (quotes []Quote) {
 	for i := range r.Units {
 		u := &r.Units[i]
-		if u.Rank[covers] > 0 && u.states() && !r.sameDocument(u.Evidence, q.Evidence) &&
+		if u.Rank[covers] > 0 && u.canEndAnswer() && !r.sameDocument(u.Evidence, q.Evidence) &&
 			grounding.Agree(&r.in.Evidence[q.Evidence], q.Span, &r.in.Evidence[u.Evidence], u.Span) {
 			quotes = append(quotes, Quote{Evidence: u.Evidence, Span: u.Span, first: i, last: i})
 		}

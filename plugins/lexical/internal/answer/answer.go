@@ -2,9 +2,14 @@
 // likely to, and the places that come closest.
 //
 // The evidence is read as units: sentences, rows and blocks of code, each with
-// the frame that governs it. One model shares out the belief that the answer is
-// among them. The likeliest grows into a quote, and a second model gives the
-// probability that this is right.
+// the frame (headings, lead-in, table head) that governs it. Units are compared
+// with the question's subject, which is the stems of its words less its grammar.
+// For "How long are invoices kept?" that is "long", "invoic" and "keep".
+//
+// One logistic model gives each unit a belief: the probability that it is the
+// answer, if any unit is. The likeliest grows into a quote. A second model gives
+// the probability that this quote does answer, which becomes the claim's
+// confidence. Command fit finds the weights of both.
 package answer
 
 import (
@@ -39,7 +44,7 @@ func (m *Model) Conclude(r *Reading) (out abi.ReasonOutput) {
 		claim, ok := m.claim(r, q, need)
 		if ok {
 			out.Claims = append(out.Claims, claim)
-			r.spend(q, beliefs)
+			r.markShown(q, beliefs)
 		} else if others != nil {
 			out.Closest = append(out.Closest, r.show(q, beliefs, false))
 		}
@@ -64,15 +69,15 @@ func (m *Model) Conclude(r *Reading) (out abi.ReasonOutput) {
 // answer returns the quote around the likeliest unit.
 func (r *Reading) answer(beliefs []float64) Quote {
 	q := r.answerAt(likeliest(beliefs), beliefs)
-	// Copies split what is one belief.
+	// The same words in two places share the belief that either would have alone.
 	for _, c := range r.copies(q)[1:] {
 		q.belief += r.quote(c.first, c.last, beliefs).belief
 	}
 	return q
 }
 
-// spend marks a quote and its copies as shown.
-func (r *Reading) spend(q Quote, beliefs []float64) {
+// markShown keeps a quote and its copies from being offered again.
+func (r *Reading) markShown(q Quote, beliefs []float64) {
 	for _, c := range r.copies(q) {
 		for i := c.first; i <= c.last; i++ {
 			beliefs[i] = shown
@@ -81,18 +86,18 @@ func (r *Reading) spend(q Quote, beliefs []float64) {
 }
 
 func (r *Reading) show(q Quote, beliefs []float64, differs bool) abi.Place {
-	r.spend(q, beliefs)
+	r.markShown(q, beliefs)
 	return abi.Place{Ref: r.in.Evidence[q.Evidence].ID, Span: q.Span, Differs: differs}
 }
 
 // claim cites a quote if it is likely to be right, with as many other documents
 // that say the same as are needed.
 func (m *Model) claim(r *Reading, q Quote, need int) (abi.Claim, bool) {
-	sure := m.Sure(r, q)
-	if !q.stands || sure < m.Threshold || r.editionOf(q).Superseded {
+	probability := m.Probability(r, q)
+	if !q.stands || probability < m.Threshold || r.editionOf(q).Superseded {
 		return abi.Claim{}, false
 	}
-	claim := abi.Claim{Kind: abi.Observed, Statement: r.Text(q), Confidence: math.Round(sure*100) / 100, ConfidenceMethod: method}
+	claim := abi.Claim{Kind: abi.Observed, Statement: r.Text(q), Confidence: math.Round(probability*100) / 100, ConfidenceMethod: method}
 	cited := r.fromEachDocument(r.copies(q))
 	if len(cited) < need {
 		// An observed claim equals all its quotes, so other words make it derived.

@@ -32,8 +32,8 @@ const (
 	wantsRuling  // the question asks what may or must be done
 	wantsMethod  // it asks how to do something
 	inEnglish    // it is in English, whose words are matched more often
-	// A short question to a few pages can spare no word. These count as far as the
-	// corpus is small.
+	// In a corpus of a few pages, one missing word of a short question mostly means
+	// that there is no answer. These features fade as the corpus grows.
 	smallMissed      // it misses a stem
 	smallThingMissed // and that is no verb
 	smallSwapped
@@ -43,11 +43,11 @@ const (
 	confidenceFeatures
 )
 
-// signs holds the features of a quote.
-type signs = [confidenceFeatures]float64
+// quoteFeatures holds the features of a quote.
+type quoteFeatures = [confidenceFeatures]float64
 
-// Signs returns the features of a quote's confidence.
-func (r *Reading) Signs(q Quote) (f [confidenceFeatures]float64) {
+// Features returns the features of a quote's confidence.
+func (r *Reading) Features(q Quote) (f [confidenceFeatures]float64) {
 	u, said := &r.Units[q.best], r.said(q)
 	share, cover := min(max(q.belief, 0.02), 0.98), r.cover(said.found)
 	f[bias], f[believed], f[beliefShare] = 1, math.Log(share/(1-share)), share
@@ -104,7 +104,7 @@ func (r *Reading) lead(q Quote) float64 {
 func (s *subject) wants(kinds question.Want) bool { return s.Wants&kinds != 0 }
 
 // describeLacks says whether a text has the kind of answer that is wanted.
-func (r *Reading) describeLacks(f *signs, w wording) {
+func (r *Reading) describeLacks(f *quoteFeatures, w wording) {
 	lacks := func(kind question.Want) bool { return r.wants(kind) && w.gives&kind == 0 }
 	figureless := w.novel&number == 0 && w.gives&r.Wants&question.Duration == 0
 	f[lacksFigure] = indicator(r.wants(question.Amount) && figureless ||
@@ -118,7 +118,7 @@ func (r *Reading) describeLacks(f *signs, w wording) {
 
 // describeMisses counts the stems that an answer needs, those of them that are
 // missed, and those of these that are no verbs.
-func (r *Reading) describeMisses(f *signs, u *Unit, said found) (missed, things, needed int) {
+func (r *Reading) describeMisses(f *quoteFeatures, u *Unit, said found) (missed, things, needed int) {
 	anywhere, own := r.union(), r.passages[u.Evidence].found
 	for i := range r.passages {
 		anywhere.include(r.passages[i].found)

@@ -36,7 +36,7 @@ func (r *Reading) amongDocuments(q Quote, beliefs []float64) (current Quote, dif
 		if how == differs {
 			differing = append(differing, other)
 		}
-		// Editions and repetitions split what is one belief.
+		// An older edition or a repetition is no rival, so its belief adds to ours.
 		if how == repeats || r.outdates(current, other) {
 			current.belief += other.belief
 		} else if how == differs {

@@ -17,7 +17,8 @@ type Guided struct {
 // Guide takes each unit's share of the belief that the answer is among them.
 func (r *Reading) Guide(beliefs []float64) Guided {
 	for i, belief := range beliefs {
-		// Whatever is believed in bears on the question, even in other words.
+		// A place must cover some of the subject. A model may have found that in other
+		// words, so each unit that it believes in counts as covering a trace.
 		if covered := &r.Units[i].Rank[coversFramed]; belief > 0 && *covered == 0 {
 			*covered = math.SmallestNonzeroFloat32
 		}
@@ -25,7 +26,7 @@ func (r *Reading) Guide(beliefs []float64) Guided {
 	return Guided{r, beliefs}
 }
 
-// Least returns the least that can be quoted for a unit.
+// Least returns the shortest quote that makes sense of a unit.
 func (g Guided) Least(unit int) Quote { return g.answerAt(unit, g.beliefs) }
 
 // Best returns the likeliest quote of a current document, and those that differ
@@ -87,7 +88,7 @@ func (g Guided) unambiguous(first, last int) bool {
 			lists++
 		}
 	}
-	return lists <= 1 && g.Units[last].states()
+	return lists <= 1 && g.Units[last].canEndAnswer()
 }
 
 // reaches reports whether a run of whole units can be quoted as one.
@@ -139,7 +140,8 @@ func (u *Unit) Prose() bool {
 // Cover returns the share of the question's subject that a unit has, with its frame.
 func (u *Unit) Cover() float64 { return u.Rank[coversFramed] }
 
-// Cues are the features that tell most beside a neural model's scores.
+// Cues are those of this package's features that the semantic plugin fits beside
+// its neural models' scores.
 var (
 	unitCues = [...]int{
 		covers, coversFramed, coversNames, coversNumbers, coversFirst, titleCovers, topicNamed, previousAdds, nextAdds, sharesPairs,
@@ -167,9 +169,9 @@ func (u *Unit) Cues() (cues [UnitCues]float64) {
 
 // Cues returns what a quote's words say of whether it answers the question.
 func (r *Reading) Cues(q Quote) (cues [QuoteCues]float64) {
-	signs := r.Signs(q)
+	features := r.Features(q)
 	for i, feature := range quoteCues {
-		cues[i] = signs[feature]
+		cues[i] = features[feature]
 	}
 	return cues
 }

@@ -32,11 +32,11 @@ func (m *Model) beliefs(r *Reading) []float64 {
 	return beliefs
 }
 
-// Sure returns the probability that a quote answers the question.
-func (m *Model) Sure(r *Reading, q Quote) float64 {
-	signs := r.Signs(q)
+// Probability returns how likely it is that a quote answers the question.
+func (m *Model) Probability(r *Reading, q Quote) float64 {
+	features := r.Features(q)
 	// Of two answers that differ, at most one is right.
-	return q.belief / (q.belief + q.against) / (1 + math.Exp(-Dot(m.Confidence[:], signs[:])))
+	return q.belief / (q.belief + q.against) / (1 + math.Exp(-Dot(m.Confidence[:], features[:])))
 }
 
 // Best returns the likeliest answer, however unlikely, if there is one to quote.

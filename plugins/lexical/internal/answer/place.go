@@ -1,6 +1,6 @@
 package answer
 
-// shown takes the place of the belief in a unit that a person has been shown.
+// shown replaces a unit's belief once the unit is part of a claim or a place.
 const shown = -1
 
 // place returns the run of units that is most worth reading, among those that
@@ -28,7 +28,7 @@ func (r *Reading) place(beliefs []float64) (Quote, bool) {
 		end, _ = r.endOfList(last, beliefs)
 	}
 	// One option of a blank form would pass for the one that was chosen.
-	for r.hasRoom(first, last, beliefs) && (last < end || r.Units[last].loose() && r.Units[last+1].loose()) {
+	for r.hasRoom(first, last, beliefs) && (last < end || r.Units[last].isStray() && r.Units[last+1].isStray()) {
 		last++
 	}
 	return r.quote(first, last, beliefs), true

@@ -19,8 +19,8 @@ type Quote struct {
 	stands bool
 }
 
-// What a quote of the greatest length loses of its worth. An answer is kept
-// tight, while a place to read on from may as well have its surroundings.
+// A quote's worth is its belief, less a share that grows with its length up to
+// these. An answer is kept short, while a closest place may have its surroundings.
 const answerCost, placeCost = 0.5, 0.1
 
 // mostSentences is how many an answer has, not counting a list or its qualifiers.
@@ -44,8 +44,9 @@ func (q Quote) worth(cost float64) float64 {
 	return q.belief * (1 - cost*min(float64(q.Len())/layout.LongestQuote, 1))
 }
 
-// joins reports whether a quote from one unit may go on to a later one, having
-// come as far as the one before that. The frame of the first must suit them all.
+// joins reports whether a quote that starts at first, and has reached the unit
+// before next, may take in next. It must stay short enough, and under the frame of
+// first, since that is the frame with which it is shown.
 func (r *Reading) joins(first, next int) bool {
 	from, to := &r.Units[first], &r.Units[next]
 	if to.apart || to.Evidence != from.Evidence {
@@ -92,7 +93,7 @@ func (r *Reading) answerAt(unit int, beliefs []float64) Quote {
 		q.stands = whole && !u.partial
 		return q
 	}
-	if !u.states() {
+	if !u.canEndAnswer() {
 		return r.quote(unit, unit, beliefs)
 	}
 	first, last := unit, unit
@@ -122,7 +123,7 @@ func (r *Reading) answerAt(unit int, beliefs []float64) Quote {
 
 // goesOn reports whether an answer can take in the next sentence of its block.
 func (r *Reading) goesOn(first, last int, beliefs []float64) bool {
-	return !r.Units[last].closes && r.hasRoom(first, last, beliefs) && r.Units[last+1].states()
+	return !r.Units[last].closes && r.hasRoom(first, last, beliefs) && r.Units[last+1].canEndAnswer()
 }
 
 // withQualifiers returns the last unit of a run that takes in the sentences which
@@ -132,13 +133,13 @@ func (r *Reading) withQualifiers(first, last int, beliefs []float64) (end int, s
 	var sequels []sentence.Sequel
 	for i := last + 1; i < r.passages[r.Units[last].Evidence].end && len(sequels) < sentence.MaxSequels; i++ {
 		u := &r.Units[i]
-		if !u.Prose() || u.titles() {
+		if !u.Prose() || u.isTitle() {
 			break
 		}
 		sequels = append(sequels, sentence.Sequel{Text: u.text, Opens: u.opens})
 	}
 	count, revoked := sentence.Qualifiers(sequels)
-	for end = last; end < last+count && r.hasRoom(first, end, beliefs) && r.Units[end+1].states(); {
+	for end = last; end < last+count && r.hasRoom(first, end, beliefs) && r.Units[end+1].canEndAnswer(); {
 		end++
 	}
 	return end, !revoked || end == last+count

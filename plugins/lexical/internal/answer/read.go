@@ -102,7 +102,7 @@ func (r *Reading) readPassage(number int) {
 	for i := p.first; i < p.end; i++ {
 		u := &r.Units[i]
 		answered := u.asks && i+1 < p.end && (r.Units[i+1].replies || r.Units[i+1].asks)
-		u.Silent = answered || u.titles() && r.governs(i) || u.points()
+		u.Silent = answered || u.isTitle() && r.governs(i) || u.isContentsEntry()
 	}
 }
 
@@ -161,7 +161,7 @@ func (r *Reading) readBlock(evidence, number int) wording {
 		case at > p.first && r.Units[at-1].asks && !u.asks && b.Kind != abi.Heading:
 			// In a list of questions and answers, the question governs.
 			f, u.replies = r.under(f, abi.Term, r.Units[at-1].wording), true
-		case i == 1 && units[0].labels():
+		case i == 1 && units[0].isLabel():
 			f = r.under(f, abi.Term, units[0].wording)
 		}
 		u.frame = f

@@ -121,14 +121,14 @@ func (u *Unit) leads() bool {
 	return announces || strings.HasSuffix(strings.TrimRight(u.text, "*_"), ":")
 }
 
-// states reports whether a unit can be the end of an answer.
-func (u *Unit) states() bool {
-	return !u.partial && !u.asks && !u.titles() && !u.leads() && !u.loose() && !strings.Contains(u.text, "____")
+// canEndAnswer reports whether a unit can be the end of an answer.
+func (u *Unit) canEndAnswer() bool {
+	return !u.partial && !u.asks && !u.isTitle() && !u.leads() && !u.isStray() && !strings.Contains(u.text, "____")
 }
 
-// loose reports whether a unit is a word or two on a line of their own, like the
+// isStray reports whether a unit is a word or two on a line of their own, like the
 // options of a blank form and the entries of a menu.
-func (u *Unit) loose() bool {
+func (u *Unit) isStray() bool {
 	return (u.kind == abi.Paragraph || u.kind == abi.Field) && u.length <= 2 && u.novel&number == 0 &&
 		!sentence.Stopped(u.text) && !strings.ContainsAny(u.text, ":[☐☑☒✓✔✗✘")
 }
@@ -136,9 +136,9 @@ func (u *Unit) loose() bool {
 // longestLabel is the most words in a text that names something and says nothing of it.
 const longestLabel = 5
 
-// labels reports whether the first sentence of a block is its title, as in a
+// isLabel reports whether the first sentence of a block is its title, as in a
 // contract's clauses: it is set in bold or the like, or its last word has a capital.
-func (u *Unit) labels() bool {
+func (u *Unit) isLabel() bool {
 	if u.length > longestLabel+2 {
 		return false
 	}
@@ -146,13 +146,13 @@ func (u *Unit) labels() bool {
 	return strings.ContainsAny(last, "*_>") || u.length <= longestLabel && shapeOf(last) == capital && !strings.Contains(u.text, " is ")
 }
 
-// points reports whether a unit is only a link within its document, as in a table
+// isContentsEntry reports whether a unit is only a link within its document, as in a table
 // of contents.
-func (u *Unit) points() bool {
+func (u *Unit) isContentsEntry() bool {
 	return u.opens && u.closes && u.text[0] == '[' && u.text[len(u.text)-1] == ')' && strings.Count(u.text, "]") == 1 && strings.Contains(u.text, "](#")
 }
 
-// titles reports whether a unit is of a kind that names what follows it.
-func (u *Unit) titles() bool {
+// isTitle reports whether a unit is of a kind that names what follows it.
+func (u *Unit) isTitle() bool {
 	return u.kind == abi.Heading || u.kind == abi.TableHead || u.kind == abi.Term
 }

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// This file lends the reading of words to the citer, and to a check that has a model.
+// This file exports what the citer and semantic's judge need, so that they read
+// words and numbers as this check does.
 
 // Term is a word, or a number with its unit.
 type Term struct {

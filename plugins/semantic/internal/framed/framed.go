@@ -2,6 +2,9 @@
 // after the headings and lead-ins that govern it:
 //
 //	Handbook > Leave > Sick days: You may take: ten days a year.
+//
+// These are shorter than the evidence that a search returns, which lexical cuts
+// and this plugin's code calls a chunk.
 package framed
 
 import (

@@ -59,7 +59,7 @@ func (w *Weights) Conclude(s *Study) (out abi.ReasonOutput) {
 	if !found {
 		return out
 	}
-	if claim, sure := w.Claim(s, guided, best); sure >= w.Threshold {
+	if claim, probability := w.Claim(s, guided, best); probability >= w.Threshold {
 		out.Claims = []abi.Claim{claim}
 		guided.Show(best, false)
 	} else if differing != nil {
@@ -94,15 +94,15 @@ func (w *Weights) Guide(s *Study) words.Guided {
 }
 
 // Claim cites a quote, and returns the probability that it answers the question.
-func (w *Weights) Claim(s *Study, guided words.Guided, q words.Quote) (claim abi.Claim, sure float64) {
+func (w *Weights) Claim(s *Study, guided words.Guided, q words.Quote) (claim abi.Claim, probability float64) {
 	claim, stands := guided.Cite(q)
 	if !stands {
 		return claim, 0
 	}
-	signs := s.Signs(q)
+	features := s.Features(q)
 	// Of two answers that differ, at most one is right.
 	own, against := q.Belief()
-	sure = own / (own + against) * sigmoid(logistic.Dot(w.Confidence[:], signs[:]))
-	claim.Confidence, claim.ConfidenceMethod = math.Round(sure*100)/100, method
-	return claim, sure
+	probability = own / (own + against) * sigmoid(logistic.Dot(w.Confidence[:], features[:]))
+	claim.Confidence, claim.ConfidenceMethod = math.Round(probability*100)/100, method
+	return claim, probability
 }

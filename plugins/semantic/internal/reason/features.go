@@ -77,8 +77,8 @@ const (
 	confidenceFeatures = quoteCues + words.QuoteCues
 )
 
-// Signs returns the features of a quote's confidence.
-func (s *Study) Signs(q words.Quote) (f [confidenceFeatures]float64) {
+// Features returns the features of a quote's confidence.
+func (s *Study) Features(q words.Quote) (f [confidenceFeatures]float64) {
 	own, _ := q.Belief()
 	share := min(max(own, 0.02), 0.98)
 	f[bias], f[believed] = 1, math.Log(share/(1-share))
