@@ -104,7 +104,7 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 	flags.BoolVar(&f.ExportCorpus, "export-corpus", false, "let callers ask for exports that hold every document")
 	flags.DurationVar(&f.Refresh, "refresh", server.DefaultRefresh, "how often to look whether a corpus's files have changed")
 	flags.Var(&f.body, "max-body", "the largest request, such as 64MiB")
-	flags.IntVar(&f.Limits.Rate, "max-rate", usual.Rate, "the most `requests` a second")
+	flags.IntVar(&f.Limits.Rate, "max-rate", usual.Rate, "the most `requests` a second from each caller")
 	flags.IntVar(&f.Limits.Active, "max-active", 0, "the most `requests` that are worked on at once (default: 32 for each core)")
 	flags.Var(&f.activeBytes, "max-active-bytes", "the most that the bodies of those requests come to")
 	flags.IntVar(&f.Limits.Queue, "max-queue", usual.Queue, "the most `requests` that wait their turn")

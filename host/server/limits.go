@@ -10,17 +10,17 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
-	"golang.org/x/time/rate"
 )
 
 // Limits say how much a server takes on before it refuses.
 type Limits struct {
 	// Body is the most bytes in a request's body.
 	Body int64
-	// Rate is the requests a second, and also the largest burst.
+	// Rate is each caller's requests a second, and also the largest burst.
 	Rate int
 	// Active requests are worked on at once. Queue more wait their turn, each
-	// for as long as Wait.
+	// for as long as Wait. Callers take turns, and one who fills the queue leaves
+	// room for a few requests of each of the others.
 	Active, Queue int
 	Wait          time.Duration
 	// ActiveBytes bounds the bodies of the active requests together, since a run
@@ -55,6 +55,8 @@ const (
 	headerTimeout  = 10 * time.Second
 	idleTimeout    = 2 * time.Minute
 	maxHeaderBytes = 64 << 10
+	// queueShares is how many callers can still wait when another has filled the queue.
+	queueShares = 16
 	// lastReplies is how long a stopping server waits once it has interrupted its runs.
 	lastReplies = 3 * time.Second
 )
@@ -63,9 +65,9 @@ const (
 // only past the gate, so a request that waits holds next to no memory.
 type gate struct {
 	limits Limits
-	rate   *rate.Limiter
-	// places and bytes are each handed out in order of arrival. A small request
-	// takes no bytes, and so does not wait behind the large ones.
+	shares *shares
+	// places and bytes are each handed out to one caller after another. A small
+	// request takes no bytes, and so does not wait behind the large ones.
 	places, bytes   *semaphore.Weighted
 	entered, queued atomic.Int64
 }
@@ -75,51 +77,58 @@ func newGate(l Limits) (*gate, error) {
 		return nil, errors.New("a limit of the server is negative")
 	}
 	return &gate{
-		limits: l, rate: rate.NewLimiter(rate.Limit(l.Rate), l.Rate),
+		limits: l, shares: newShares(l.Rate),
 		places: semaphore.NewWeighted(int64(l.Active)), bytes: semaphore.NewWeighted(l.ActiveBytes),
 	}, nil
 }
 
-func (g *gate) pace() error {
-	if g.rate.Allow() {
+func (g *gate) pace(caller *share) error {
+	if caller.rate.Allow() {
 		return nil
 	}
-	return refuse(http.StatusTooManyRequests, "rate_limited", "the server takes %d requests a second", g.limits.Rate)
+	return refuse(http.StatusTooManyRequests, "rate_limited", "the server takes %d requests a second from each caller", g.limits.Rate)
 }
 
 // enter waits for a place, and for room for a body of that size. The caller leaves
 // with the same size.
-func (g *gate) enter(life context.Context, size int64) error {
+func (g *gate) enter(life context.Context, caller *share, size int64) error {
 	if life.Err() != nil {
 		return errStopping
 	}
 	deadline := time.Now().Add(g.limits.Wait)
-	if err := g.take(life, deadline, g.bytes, g.share(size)); err != nil {
+	if err := g.take(life, deadline, caller, caller.forBytes, g.bytes, g.room(size)); err != nil {
 		return err
 	}
-	if err := g.take(life, deadline, g.places, 1); err != nil {
-		g.bytes.Release(g.share(size))
+	if err := g.take(life, deadline, caller, caller.forPlace, g.places, 1); err != nil {
+		g.bytes.Release(g.room(size))
 		return err
 	}
 	g.entered.Add(1)
 	return nil
 }
 
-// share lets a body that is larger than all the room have all of it.
-func (g *gate) share(size int64) int64 { return min(size, g.limits.ActiveBytes) }
+// room lets a body that is larger than all the room have all of it.
+func (g *gate) room(size int64) int64 { return min(size, g.limits.ActiveBytes) }
 
-func (g *gate) take(life context.Context, deadline time.Time, from *semaphore.Weighted, n int64) error {
+// take waits in a caller's own line, and then in the server's.
+func (g *gate) take(life context.Context, deadline time.Time, caller *share, line, from *semaphore.Weighted, n int64) error {
 	if n == 0 || from.TryAcquire(n) {
 		return nil
 	}
 	defer g.queued.Add(-1)
-	if g.queued.Add(1) > int64(g.limits.Queue) {
+	defer caller.queued.Add(-1)
+	if queue := int64(g.limits.Queue); overdrawn(g.queued.Add(1), queue, caller.queued.Add(1), max(queue/queueShares, 1)) {
 		return refuse(http.StatusServiceUnavailable, "busy", "%d requests are waiting already", g.limits.Queue)
 	}
 	patience, cancel := context.WithDeadline(life, deadline)
 	defer cancel()
+	err := line.Acquire(patience, 1)
+	if err == nil {
+		err = from.Acquire(patience, n)
+		line.Release(1)
+	}
 	switch {
-	case from.Acquire(patience, n) == nil:
+	case err == nil:
 		return nil
 	case life.Err() != nil:
 		return errStopping
@@ -131,7 +140,7 @@ func (g *gate) take(life context.Context, deadline time.Time, from *semaphore.We
 func (g *gate) leave(size int64) {
 	g.entered.Add(-1)
 	g.places.Release(1)
-	g.bytes.Release(g.share(size))
+	g.bytes.Release(g.room(size))
 }
 
 // drain waits until every request has left, and lets none in again.

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spanseal/spanseal/host/access"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
 )
 
@@ -68,6 +69,39 @@ func TestUploadsTakeOnlySoMuchDisk(t *testing.T) {
 	s.until("all have stalled", func() bool { return s.spool.used.Load() == spooledBodies*(size-1) })
 	s.send("POST /v1/runs", padded(invoices, size)).refused(http.StatusServiceUnavailable, "busy")
 	s.send("POST /v1/runs", invoices).result()
+	s.addUser("ann", access.Admin).send("POST /v1/runs", padded(invoices, size)).result()
 	s.ok(last.Close())
 	s.until("there is room", func() bool { return s.send("POST /v1/runs", padded(invoices, size)).StatusCode == http.StatusOK })
+}
+
+func TestCallersTakeTurns(t *testing.T) {
+	const queue = 32
+	s := newSite(t, Options{Limits: Limits{Active: 1, Queue: queue}})
+	ann := s.addUser("ann", access.Admin)
+	var flood []<-chan reply
+	for range 1 + queue {
+		flood = append(flood, s.sendLater("POST /v1/calls", holdCall))
+	}
+	s.until("the queue is full", func() bool { return s.gate.waiting() == queue })
+	s.send("POST /v1/calls", holdCall).refused(http.StatusServiceUnavailable, "busy")
+
+	answered := make(chan reply)
+	go func() { answered <- ann.send("POST /v1/runs", invoices) }()
+	s.until("she waits too", func() bool { return s.gate.waiting() == queue+1 })
+	// She is behind only the active request and the first that waits.
+	s.release <- struct{}{}
+	s.release <- struct{}{}
+	(<-answered).result()
+
+	close(s.release)
+	for _, replied := range flood {
+		(<-replied).result()
+	}
+}
+
+func TestEachCallerHasARateOfTheirOwn(t *testing.T) {
+	s := newSite(t, Options{Limits: Limits{Rate: 1}})
+	ann := s.addUser("ann", access.Admin)
+	s.until("the rate is exceeded", func() bool { return s.send("GET /v1/runs", "").StatusCode == http.StatusTooManyRequests })
+	as[runPage](ann.send("GET /v1/runs", ""))
 }

@@ -119,8 +119,10 @@ func (s *Server) admit(x *exchange, route route) error {
 			return err
 		}
 	}
+	var caller *share
 	if route.admission >= paced {
-		if err := s.gate.pace(); err != nil {
+		caller = s.gate.shares.of(x.who.Name)
+		if err := s.gate.pace(caller); err != nil {
 			return err
 		}
 	}
@@ -128,12 +130,12 @@ func (s *Server) admit(x *exchange, route route) error {
 		return x.tooLarge()
 	}
 	if route.admission >= gated {
-		x.upload.spool = &s.spool
+		x.upload.spool, x.upload.caller = &s.spool, caller
 		defer x.upload.close()
 		if err := x.receive(); err != nil {
 			return err
 		}
-		if err := s.gate.enter(s.life, x.upload.weight()); err != nil {
+		if err := s.gate.enter(s.life, caller, x.upload.weight()); err != nil {
 			return err
 		}
 		defer s.gate.leave(x.upload.weight())

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"sync/atomic"
@@ -18,10 +19,11 @@ const spooledBodies = 64
 // its turn. So a client that stalls holds up nobody. Unless it is small, it waits
 // in a file.
 type upload struct {
-	spool *spool
-	small bytes.Buffer
-	file  *os.File
-	size  int64
+	spool  *spool
+	caller *share
+	small  bytes.Buffer
+	file   *os.File
+	size   int64
 	// spooled is its share of the spool, and failure why it could not be written.
 	spooled int64
 	failure error
@@ -48,23 +50,30 @@ func (u *upload) Write(data []byte) (n int, err error) {
 
 // reserve makes room on disk for all that has arrived.
 func (u *upload) reserve() (err error) {
-	used := u.spool.used.Add(u.size - u.spooled)
+	used, own := u.spool.used.Add(u.size-u.spooled), u.caller.spooled.Add(u.size-u.spooled)
 	u.spooled = u.size
-	if used > u.spool.room {
+	if overdrawn(used, u.spool.room, own, u.spool.room/spooledBodies) {
 		return refuse(http.StatusServiceUnavailable, "busy", "%d bytes of bodies are waiting already", u.spool.room)
 	}
 	if u.file != nil {
 		return nil
 	}
-	if err := os.MkdirAll(u.spool.dir, disk.PrivateDir); err != nil {
-		return err
+	if u.file, err = u.spool.create(); errors.Is(err, fs.ErrNotExist) { // the cache was deleted just then
+		u.file, err = u.spool.create()
 	}
-	if u.file, err = os.CreateTemp(u.spool.dir, "body-*"); err != nil {
+	if err != nil {
 		return err
 	}
 	// Without a name, it cannot outlive a crash. Windows refuses, and close tries again.
 	_ = os.Remove(u.file.Name())
 	return nil
+}
+
+func (s *spool) create() (*os.File, error) {
+	if err := os.MkdirAll(s.dir, disk.PrivateDir); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(s.dir, "body-*")
 }
 
 // weight is what the upload counts towards [Limits.ActiveBytes]. Small ones are
@@ -83,6 +92,7 @@ func (u *upload) bytes() ([]byte, error) {
 
 func (u *upload) close() {
 	u.spool.used.Add(-u.spooled)
+	u.caller.spooled.Add(-u.spooled)
 	if u.file != nil {
 		_ = u.file.Close() // nothing in it is kept
 		_ = os.Remove(u.file.Name())
