@@ -4,7 +4,10 @@ package main
 import (
 	"errors"
 	"io"
+	"net/url"
+	"path"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/extract/internal/epub"
@@ -26,9 +29,10 @@ func read(in abi.ExtractInput) (out abi.ExtractOutput, err error) {
 	blob := guest.Blob(in.File)
 	var reader webpage.Reader
 	var unread []abi.Part
+	sheets := sheets{handed: in.Links}
 	switch in.Extension {
 	case ".html", ".htm", ".xhtml":
-		err = reader.Read(webpage.Page{File: blob.Bytes(), XML: in.Extension == ".xhtml"})
+		err = reader.Read(webpage.Page{File: blob.Bytes(), XML: in.Extension == ".xhtml", StyleSheet: sheets.open})
 	case ".epub":
 		unread, err = epub.Read(&reader, io.NewSectionReader(blob, 0, int64(blob.Size())))
 	default:
@@ -37,7 +41,31 @@ func read(in abi.ExtractInput) (out abi.ExtractOutput, err error) {
 	if err != nil {
 		return out, err
 	}
-	return reader.Output(unread), nil
+	out = reader.Output(unread)
+	out.Links = sheets.wanted
+	return out, nil
+}
+
+// sheets are the style sheets of a page. The host learns which are wanted from one
+// call, and hands them to the next.
+type sheets struct {
+	handed []abi.Part
+	wanted []string
+}
+
+func (s *sheets) open(href string) ([]byte, bool) {
+	address, err := url.Parse(strings.TrimSpace(href))
+	if err != nil || address.Scheme != "" || address.Host != "" || address.Path == "" {
+		return nil, false
+	}
+	name := path.Clean(strings.ToValidUTF8(address.Path, "\uFFFD"))
+	s.wanted = append(s.wanted, name)
+	for _, sheet := range s.handed {
+		if sheet.Name == name {
+			return guest.Blob(sheet.File).Bytes(), true
+		}
+	}
+	return nil, false
 }
 
 func main() {}

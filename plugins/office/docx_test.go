@@ -128,6 +128,8 @@ func TestAParagraphSaysWhatItShows(t *testing.T) {
 	} {
 		want(t, word(para("", plain("("), test[0], plain(")")), styles), test[1])
 	}
+	raised := `<vertAlign val="superscript"/>`
+	want(t, word(para("", plain("2"), run(raised, "n"), run(raised, "+1")), nil), "paragraph 2^(n+1)")
 	want(t, word(para("", run(`<position val="8"/>`, "10"), run(`<position val="8"/>`, "6")), nil), "paragraph 106")
 	want(t, word(para("", `<r><drawing><anchor behindDoc="1"/></drawing></r>`, run(white, "Cover"), `<r><br type="page"/></r>`)+
 		para("", run(white, "no")), nil), "paragraph Cover")

@@ -79,6 +79,18 @@ func TestStructureIsInferred(t *testing.T) {
 			[]string{at(50, 212, "Do not:") + at(60, 200, `\225 smoke;`), at(90, 700, `\225 shout.`)},
 			"lead_in Do not:\n  item smoke;\n  item shout.",
 		},
+		"bullets nest by a small indent": {
+			[]string{at(50, 500, `\225 Fruit`) + at(58, 488, `\225 apples`, `\225 pears`) + at(50, 464, `\225 Bread`)},
+			"item Fruit\n  item apples\n  item pears\nitem Bread",
+		},
+		"the second bullet of Word": {
+			[]string{at(50, 500, `\225 Fruit`) + styled("/Fixed 10", 68, 488, "o") + at(86, 488, "apples") + styled("/Fixed 10", 68, 476, "o") + at(86, 476, "pears") + at(50, 464, `\225 Bread`)},
+			"item Fruit\n  item apples\n  item pears\nitem Bread",
+		},
+		"an inner list starts a page": {
+			[]string{at(50, 200, `\225 Fruit`), at(80, 700, `\225 apples`) + at(50, 688, `\225 Bread:`), at(80, 600, `\225 rye`)},
+			"item Fruit\n  item apples\nitem Bread:\n  item rye",
+		},
 		"terms": {
 			[]string{at(50, 500, "Notice") + at(80, 488, "A signed letter.") + at(50, 470, "Term") + at(80, 458, "One year.")},
 			"term Notice\n  paragraph A signed letter.\nterm Term\n  paragraph One year.",

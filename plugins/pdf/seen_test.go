@@ -23,6 +23,8 @@ func TestGlyphsBecomeWords(t *testing.T) {
 		text(`(a) Tj /Span <</ActualText ()>> BDC (-) Tj EMC`):            "a",
 		text(`0 1 -1 0 300 100 Tm (Turned on) Tj (its side) '`):           "Turned on its side",
 		text(`(10) Tj /Plain 7 Tf 4 Ts (-6) Tj`):                          "10⁻⁶",
+		text(`(2) Tj /Plain 7 Tf 4 Ts (n+1) Tj`):                          "2^(n+1)",
+		text(`(1) Tj /Plain 7 Tf 4 Ts (st) Tj`):                           "1st",
 		text(`(H) Tj /Plain 7 Tf -2 Ts (2) Tj /Plain 10 Tf 0 Ts (O)Tj`):   "H₂O",
 		styled("/Plain 30", 50, 488, "O") + at(75, 500, "nce more."):      "Once more.",
 		"BI /W 9 /H 1 ID (EI \x01\xFF\n EI\n" + show("(After that.)"):     "After that.",

@@ -3,6 +3,7 @@ package webpage
 import (
 	"bytes"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ const tableOpening = 1000
 type source struct {
 	text  []byte
 	sheet style.Sheet
+	// linked counts the style sheets that were asked for.
+	linked int
 	// cuts holds the start and end of each tag that begins a further piece.
 	cuts [][2]int
 }
@@ -42,7 +45,7 @@ func scan(text []byte, page Page) *source {
 		offset += len(tokens.Raw())
 		untilCut, opening = untilCut-1, opening-1
 		if inStyle && kind == html.TextToken {
-			s.sheet.Add(withoutCDATA.Replace(string(tokens.Raw())))
+			s.sheet.Add(withoutCDATA.Replace(string(tokens.Raw())), func(href string) { s.addSheet(href, page) })
 		}
 		inStyle = false
 		name, _ := tokens.TagName()
@@ -82,16 +85,28 @@ func attributes(tokens *html.Tokenizer) map[string]string {
 }
 
 func (s *source) link(attributes map[string]string, page Page) {
-	if !strings.EqualFold(strings.TrimSpace(attributes["rel"]), "stylesheet") || !style.OnScreen(attributes["media"]) {
-		return
+	if strings.EqualFold(strings.TrimSpace(attributes["rel"]), "stylesheet") && style.OnScreen(attributes["media"]) {
+		s.addSheet(attributes["href"], page)
 	}
-	if page.StyleSheet != nil {
-		if text, ok := page.StyleSheet(attributes["href"]); ok {
-			s.sheet.Add(strings.TrimPrefix(string(text), "\uFEFF"))
-			return
+}
+
+// maxSheets also ends a circle of imports.
+const maxSheets = 64
+
+// addSheet adds the rules at an address, which starts from the page's.
+func (s *source) addSheet(href string, page Page) {
+	var text []byte
+	found := false
+	if s.linked++; page.StyleSheet != nil && s.linked <= maxSheets {
+		text, found = page.StyleSheet(href)
+	}
+	s.sheet.Incomplete = s.sheet.Incomplete || !found
+	s.sheet.Add(strings.TrimPrefix(string(text), "\uFEFF"), func(imported string) {
+		if !path.IsAbs(imported) && !strings.Contains(imported, ":") {
+			imported = path.Join(path.Dir(href), imported)
 		}
-	}
-	s.sheet.Incomplete = true
+		s.addSheet(imported, page)
+	})
 }
 
 // asHTML gives each empty element an end tag, drops the prefixes of SVG and

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/equation"
 	"github.com/spanseal/spanseal/plugins/internal/webpage/style"
 	"github.com/spanseal/spanseal/sdk/go/outline"
 )
@@ -160,11 +161,7 @@ func (w *walker) inline(node *html.Node) bool {
 	case f.look.VerticalAlign == "super" || f.look.VerticalAlign == "sub":
 		raised := f.look.VerticalAlign == "super"
 		w.hold()
-		f.onLeave = func() {
-			words := w.release()
-			core := strings.TrimSpace(words)
-			w.write(strings.Replace(words, core, script(core, raised), 1))
-		}
+		f.onLeave = func() { w.write(equation.Shifted(w.release(), raised)) }
 	case f.look.WordList == "ignore":
 		w.hold()
 		f.onLeave = func() { w.write(withoutBullet(strings.TrimSpace(w.release())) + " ") }

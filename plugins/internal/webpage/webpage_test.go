@@ -73,6 +73,10 @@ var hidingPages = []string{
 	`<style>@media print{.a{display:none}} @media (max-width:600px){.a{display:none}} @media only screen and (min-width:40em){.b{display:none}}</style><style media=print>p{display:none}</style><p class=a>yes<p class=b>no`,
 	`<style><!-- @font-face{font-family:a} p{color red;;} @keyframes a{from{opacity:0}} ul>li:nth-child(2), [data-x="1"]{display:none} .a:hover{display:none} --></style><p data-x=1>no<p class=a>yes`,
 	`<style>body{display:none} [hidden]{display:block}</style><p hidden>yes`,
+	`<style>:is(.a,.b) > i{display:none} :where(#c){display:none} p{display:block}</style><p class=b><i>no</i><p id=c>yes`,
+	`<style>.a,.b{color:red; #c{display:none} &.d{display:none} @media print{display:none} > i{@media screen{display:none}} .e &{opacity:0}} u{display:none}</style>
+	<div class=a><b id=c>no</b><i>no</i>yes<u>no</u></div><p class="b d">no<div class=e><p class=a>no</div>`,
+	`<style>:root{--d:none;--loop:var(--loop)} p{display:var(--d)} b{visibility:var(--unset, hidden)} i{opacity:var(--loop)}</style><p>no<p style="--d:block"><b>no</b><i>yes</i>`,
 	`<ruby>yes<rt>no</rt></ruby><svg><title/><desc>no</desc></svg><span role=doc-pagebreak>7</span>`,
 	`<?xml version="1.0"?><html><head><script src="a"/><style>/*<![CDATA[*/ p > b{display:none} /*]]>*/</style></head><p><s/><![CDATA[yes]]><b>no</b></p></html>`,
 }
@@ -93,7 +97,7 @@ var inlinePages = map[string]string{
 	`<style>.n::before{content:"not\20"} a:after{content:"\f08e ↗"}</style>It is <b class=n>free</b> <a>here</a>`: "paragraph It is not free here",
 
 	`2<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>, <math><mn>3</mn><mfrac><mn>1</mn><mn>4</mn></mfrac></math>`:                                                       "paragraph 2 1/2, 3 1/4",
-	`<math><mi>y</mi><mo>=</mo><mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><mn>2</mn></mfrac><msqrt><msub><mi>x</mi><mn>1</mn></msub></msqrt></math>`:               "paragraph y = ((a + 1)/2)√x₁",
+	`<math><mi>y</mi><mo>=</mo><mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><mn>2</mn></mfrac><msqrt><msub><mi>x</mi><mn>1</mn></msub></msqrt></math>`:               "paragraph y=((a+1)/2)√x₁",
 	`<span style="display:none"><math><semantics><msup><mi>e</mi><mi>x</mi></msup><annotation>tex</annotation></semantics></math></span><span aria-hidden=true>ex</span>`: "paragraph e^x",
 
 	`<input type=radio checked style="opacity:0">Yes<input type=RADIO>No<input type=hidden value=1><input type=password value=2>`:             "field ☒ Yes ☐ No ____",

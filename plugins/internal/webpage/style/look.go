@@ -34,6 +34,7 @@ type inherited struct {
 	// A child cannot undo erased, but it can the others.
 	erased, invisible, tiny bool
 	colour, background      colour
+	variables               *scope
 }
 
 // Unseen reports whether the element's own text is hidden or struck out.
@@ -50,11 +51,15 @@ func (s *Sheet) Look(node *html.Node, parent *Look) Look {
 	if look.Absent {
 		return look
 	}
+	rules, own := s.matching(node), s.ownDeclarations(Attribute(node, "style"))
 	if s.Incomplete { // any element may have other colours
 		look.colour, look.background = unknown, unknown
 	}
-	rules := s.matching(node)
-	v := cascade(rules, "").with(s.ownDeclarations(Attribute(node, "style")))
+	look.variables = look.variables.with(rules, own)
+	v := cascade(rules, "").with(own)
+	for i := range v {
+		v[i].value = look.variables.resolve(v[i].value)
+	}
 	look.applyDefaults(node, v)
 	if v != nil {
 		look.applyText(v)

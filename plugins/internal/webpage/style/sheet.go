@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/andybalholm/cascadia"
-	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/css"
 	"golang.org/x/net/html"
 )
@@ -23,7 +22,11 @@ type Sheet struct {
 }
 
 type rule struct {
+	// source is set until the rule is compiled. selector stays nil if that fails.
+	source       selector
 	selector     cascadia.Sel
+	specificity  cascadia.Specificity
+	hasVariables bool
 	order        int
 	declarations []declaration
 }
@@ -49,50 +52,6 @@ func init() {
 	}
 }
 
-// Add appends the rules of a style sheet that hold on a screen.
-func (s *Sheet) Add(text string) {
-	parser := css.NewParser(parse.NewInputString(text), false)
-	var selectors []css.Token
-	var declarations []declaration
-	// depth counts the open blocks. Those from skipped on do not apply.
-	depth, skipped, inRule := 0, 0, false
-	for {
-		grammar, _, name := parser.Next()
-		switch grammar {
-		case css.ErrorGrammar:
-			if !parser.HasParseError() {
-				return
-			}
-		case css.AtRuleGrammar:
-			s.Incomplete = s.Incomplete || string(name) == "@import"
-		case css.BeginAtRuleGrammar, css.BeginRulesetGrammar:
-			depth++
-			switch {
-			case skipped > 0:
-			case inRule: // a nested rule
-				skipped, s.Incomplete = depth, true
-			case grammar == css.BeginRulesetGrammar:
-				selectors, declarations, inRule = slices.Clone(parser.Values()), nil, true
-			case !applies(string(name), join(parser.Values())):
-				skipped = depth
-			}
-		case css.EndAtRuleGrammar, css.EndRulesetGrammar:
-			if skipped == 0 && inRule {
-				s.addRules(selectors, declarations)
-				inRule = false
-			}
-			depth--
-			if depth < skipped {
-				skipped = 0
-			}
-		case css.DeclarationGrammar:
-			if skipped == 0 {
-				declarations = declare(declarations, name, parser.Values())
-			}
-		}
-	}
-}
-
 func join(tokens []css.Token) string {
 	var text strings.Builder
 	for _, token := range tokens {
@@ -101,72 +60,71 @@ func join(tokens []css.Token) string {
 	return text.String()
 }
 
-func declare(declarations []declaration, name []byte, tokens []css.Token) []declaration {
-	property := properties[string(name)]
+// valueOf leaves out the spaces beside a comma or a slash, and evens out the others.
+func valueOf(tokens []css.Token) string {
+	separates := func(i int) bool {
+		return i < 0 || i == len(tokens) || tokens[i].TokenType == css.CommaToken || string(tokens[i].Data) == "/"
+	}
+	var text strings.Builder
+	for i, token := range tokens {
+		if token.TokenType != css.WhitespaceToken {
+			text.Write(token.Data)
+		} else if !separates(i-1) && !separates(i+1) {
+			text.WriteByte(' ')
+		}
+	}
+	return text.String()
+}
+
+func declare(declarations []declaration, name string, tokens []css.Token) []declaration {
+	name = strings.ToLower(name)
+	property := properties[name]
+	if isVariable(name) {
+		property = name
+	}
 	if property == "" {
 		return declarations
 	}
-	important := len(tokens) > 2 && string(tokens[len(tokens)-2].Data) == "!"
-	if important {
-		tokens = tokens[:len(tokens)-2]
-	}
-	value := strings.TrimSpace(join(tokens))
+	value := valueOf(tokens)
 	if property != "content" && !strings.HasPrefix(property, "counter-") {
 		value = strings.ToLower(value)
 	}
-	return append(declarations, declaration{property, value, important})
+	bang := strings.LastIndexByte(value, '!')
+	important := bang >= 0 && strings.EqualFold(strings.TrimSpace(value[bang+1:]), "important")
+	if important {
+		value = value[:bang]
+	}
+	return append(declarations, declaration{property, strings.TrimSpace(value), important})
 }
 
-// addRules adds a rule for each selector of a list.
-func (s *Sheet) addRules(selectors []css.Token, declarations []declaration) {
-	if len(declarations) == 0 {
-		return
-	}
-	start, depth, key := 0, 0, ""
-	for i, token := range append(selectors, css.Token{TokenType: css.CommaToken}) {
-		switch token.TokenType {
-		case css.FunctionToken, css.LeftParenthesisToken, css.LeftBracketToken:
-			depth++
-		case css.RightParenthesisToken, css.RightBracketToken:
-			depth--
-		}
-		switch word := string(token.Data); {
-		case depth > 0:
-		case token.TokenType == css.CommaToken:
-			s.addRule(key, join(selectors[start:i]), declarations)
-			start, key = i+1, ""
-		case token.TokenType == css.WhitespaceToken || word == ">" || word == "+" || word == "~":
-			key = ""
-		case strings.Contains(word, `\`):
-		case token.TokenType == css.HashToken:
-			key = word
-		case token.TokenType != css.IdentToken:
-		case i > start && string(selectors[i-1].Data) == ".":
-			key = "." + word
-		case i == start || selectors[i-1].TokenType != css.ColonToken:
-			key = strings.ToLower(word)
-		}
-	}
-}
-
-func (s *Sheet) addRule(key, text string, declarations []declaration) {
-	// Counting siblings would make the stripes of a long table cost its square.
-	// Any of the elements may have the stripe's colours.
-	before, rest, counts := strings.Cut(text, ":nth-")
-	if counts && !slices.ContainsFunc(declarations, func(d declaration) bool { return d.property != "background" && d.property != "color" }) {
-		_, after, _ := strings.Cut(rest, ")")
-		text, declarations = before+":not(none)"+after, []declaration{{"background", "unknown", true}}
-	}
-	selector, err := cascadia.ParseWithPseudoElement(text)
-	if err != nil {
-		s.Incomplete = true
-		return
-	}
+func (s *Sheet) addRule(selector selector, declarations []declaration) {
 	if s.rules == nil {
 		s.rules = map[string][]*rule{}
 	}
 	s.count++
-	s.rules[key] = append(s.rules[key], &rule{selector, s.count, declarations})
+	key := selector.key()
+	s.rules[key] = append(s.rules[key], &rule{source: selector, order: s.count, declarations: declarations})
+}
+
+// compile waits until an element might match, since a page uses few of a site's rules.
+func (s *Sheet) compile(r *rule) {
+	text := r.source.spell(true)
+	// Counting siblings would make the stripes of a long table cost its square.
+	// Any of the elements may have the stripe's colours.
+	before, rest, counts := strings.Cut(text, ":nth-")
+	if counts && !slices.ContainsFunc(r.declarations, func(d declaration) bool {
+		return d.property != "background" && d.property != "color" && !isVariable(d.property)
+	}) {
+		_, after, _ := strings.Cut(rest, ")")
+		text, r.declarations = before+":not(none)"+after, []declaration{{"background", "unknown", true}}
+	}
+	var err error
+	if r.selector, err = cascadia.ParseWithPseudoElement(text); err != nil {
+		r.selector, s.Incomplete = nil, true
+	} else if weighed, err := cascadia.ParseWithPseudoElement(r.source.spell(false)); err == nil {
+		r.specificity = weighed.Specificity()
+	}
+	r.source, r.hasVariables = nil, hasVariables(r.declarations)
 }
 
 // matching returns the rules for an element and its pseudo-elements, weakest first.
@@ -176,7 +134,10 @@ func (s *Sheet) matching(node *html.Node) (rules []*rule) {
 	}
 	try := func(key string) {
 		for _, r := range s.rules[key] {
-			if r.selector.Match(node) {
+			if r.source != nil {
+				s.compile(r)
+			}
+			if r.selector != nil && r.selector.Match(node) {
 				rules = append(rules, r)
 			}
 		}
@@ -190,8 +151,7 @@ func (s *Sheet) matching(node *html.Node) (rules []*rule) {
 		try("." + class)
 	}
 	slices.SortFunc(rules, func(a, b *rule) int {
-		x, y := a.selector.Specificity(), b.selector.Specificity()
-		return cmp.Or(slices.Compare(x[:], y[:]), a.order-b.order)
+		return cmp.Or(slices.Compare(a.specificity[:], b.specificity[:]), a.order-b.order)
 	})
 	return rules
 }
@@ -202,14 +162,8 @@ func (s *Sheet) ownDeclarations(text string) []declaration {
 	if known || text == "" {
 		return declarations
 	}
-	parser := css.NewParser(parse.NewInputString(text), true)
-	for {
-		grammar, _, name := parser.Next()
-		if grammar == css.DeclarationGrammar {
-			declarations = declare(declarations, name, parser.Values())
-		} else if grammar == css.ErrorGrammar && !parser.HasParseError() {
-			break
-		}
+	for statement := range statements(text) {
+		declarations = declareStatement(declarations, statement)
 	}
 	if s.inline == nil || len(s.inline) > 10000 {
 		s.inline = map[string][]declaration{}
@@ -233,6 +187,9 @@ func (v values) of(property string) string {
 // with lays stronger declarations over those so far.
 func (v values) with(declarations []declaration) values {
 	for _, d := range declarations {
+		if isVariable(d.property) {
+			continue
+		}
 		i := slices.IndexFunc(v, func(old declaration) bool { return old.property == d.property })
 		if i < 0 {
 			v = append(v, d)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/drawing"
-	"github.com/spanseal/spanseal/plugins/office/internal/equation"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
+	"github.com/spanseal/spanseal/plugins/office/internal/officemath"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
 
@@ -21,7 +21,7 @@ func (s *story) inline(element xmltree.Node) {
 		s.children(element, s.inline)
 		s.endField(s.look(xmltree.Node{}))
 	case "oMath", "oMathPara":
-		s.write(equation.Office(element, s.mathRun), layout.Look{})
+		s.write(officemath.Spell(element, s.mathRun), layout.Look{})
 	case "subDoc":
 		s.drawings.Embedded(element.Prefixed("id"))
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/plugins/internal/symbols"
 	"github.com/spanseal/spanseal/plugins/office/internal/archive"
-	"github.com/spanseal/spanseal/plugins/office/internal/equation"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/plugins/office/internal/numbering"
+	"github.com/spanseal/spanseal/plugins/office/internal/officemath"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
 
@@ -102,7 +102,7 @@ func (r Reader) runs(line *layout.Line, paragraph xmltree.Node, format settings,
 		case "br":
 			line.Add(layout.Break, layout.Look{})
 		case "m":
-			line.Add(equation.Office(child, func(run xmltree.Node) string {
+			line.Add(officemath.Spell(child, func(run xmltree.Node) string {
 				var inner layout.Line
 				write(&inner, run)
 				return inner.Spaced()

@@ -119,3 +119,5 @@ func headRows(rows []Row) int {
 	}
 	return count
 }
+
+func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }

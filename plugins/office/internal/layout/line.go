@@ -3,20 +3,18 @@ package layout
 import (
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/spanseal/spanseal/abi"
+	"github.com/spanseal/spanseal/plugins/internal/equation"
 	"github.com/spanseal/spanseal/plugins/internal/rgb"
 	"github.com/spanseal/spanseal/plugins/internal/symbols"
-	"github.com/spanseal/spanseal/sdk/go/outline"
 )
 
 const (
 	// Break starts a new line within a block.
 	Break = "\v"
 	// Apart becomes a space where words or numbers would otherwise run together.
-	Apart = "\x1F"
+	Apart = equation.Apart
 	// Unknown stands for something that shows, but cannot be read.
 	Unknown = "\uFFFD"
 	// Blank stands for a field that was not filled in. Without it, "is [choose]
@@ -129,7 +127,7 @@ func (l *Line) Words() int { return l.words }
 func (l *Line) Aside(blocks []Block) { l.After = append(l.After, Aside(blocks)...) }
 
 // Text returns all that was added.
-func (l *Line) Text() string { return strings.TrimSpace(spaceApart(l.Spaced())) }
+func (l *Line) Text() string { return strings.TrimSpace(equation.Spaced(l.Spaced())) }
 
 // Spaced returns it for use within another line, with the spaces at its ends.
 func (l *Line) Spaced() string {
@@ -137,36 +135,21 @@ func (l *Line) Spaced() string {
 		return l.pieces[0].text
 	}
 	var text strings.Builder
-	for _, piece := range l.pieces {
-		switch {
-		case piece.shift == 0 || !l.onLine: // a line that is shifted as a whole is only placed
-			text.WriteString(piece.text)
-		case piece.shift > 0:
-			text.WriteString(outline.Raise(piece.text))
-		default:
-			text.WriteString(outline.Lower(piece.text))
+	for pieces := l.pieces; len(pieces) > 0; {
+		shift := pieces[0].shift
+		if shift == 0 || !l.onLine { // a line that is shifted as a whole is only placed
+			text.WriteString(pieces[0].text)
+			pieces = pieces[1:]
+			continue
 		}
+		var words strings.Builder
+		for ; len(pieces) > 0 && pieces[0].shift == shift; pieces = pieces[1:] {
+			words.WriteString(pieces[0].text)
+		}
+		text.WriteString(equation.Shifted(words.String(), shift > 0))
 	}
 	return text.String()
 }
-
-func spaceApart(text string) string {
-	if strings.IndexByte(text, Apart[0]) < 0 {
-		return text
-	}
-	var spaced []byte
-	for part := range strings.SplitSeq(text, Apart) {
-		last, _ := utf8.DecodeLastRune(spaced)
-		first, _ := utf8.DecodeRuneInString(part)
-		if (isWordy(last) || last == ')') && (isWordy(first) || first == '(') {
-			spaced = append(spaced, ' ')
-		}
-		spaced = append(spaced, part...)
-	}
-	return string(spaced)
-}
-
-func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
 // End appends the line to blocks, and then its notes, and empties it. The block
 // says what it is, and the label is its automatic number.

@@ -14,6 +14,8 @@ type Table struct {
 
 	// content holds the blocks of the cells that came by Put.
 	content [][]Block
+	// wide says that Put has given some row a second cell.
+	wide bool
 }
 
 // Row is some cells, in the order of their columns. Empty ones may be left out.
@@ -57,7 +59,10 @@ func (t *Table) Put(cell Cell, content []Block) {
 	}
 	cell.Text, cell.Strong = flatten(content, false), cell.Strong || bold
 	row.Cells = append(row.Cells, cell)
-	if len(content) > 0 {
+	t.wide = t.wide || len(row.Cells) > 1
+	if t.wide && len(t.Rows) > 1 { // it is a table for sure, and may be a long one
+		t.content = nil
+	} else if len(content) > 0 {
 		t.content = append(t.content, content)
 	}
 }

@@ -2,9 +2,10 @@ package odf
 
 import (
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/plugins/office/internal/equation"
+	"github.com/spanseal/spanseal/plugins/internal/equation"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
+	"maps"
 )
 
 func isShape(element xmltree.Node) bool {
@@ -63,7 +64,7 @@ func (r *reader) frame(content xmltree.Node, look layout.Look, anchor *layout.Li
 		if root.Name() != "math" {
 			return r.chart(root.Child("body", "chart", "chart"))
 		}
-		anchor.Add(equation.MathML(root), layout.Look{})
+		anchor.Add(equation.MathML(formula(root)), layout.Look{})
 		return nil
 	}
 	return r.story(look).read(content)
@@ -81,4 +82,15 @@ func (r *reader) chart(chart xmltree.Node) []layout.Block {
 		titles = append(titles, inner.story(layout.Look{}).read(title)...)
 	}
 	return append([]layout.Block{{Kind: abi.Paragraph, Text: layout.Flatten(titles)}}, inner.table(chart.Child("table"), layout.Look{})...)
+}
+
+func formula(node xmltree.Node) equation.Element {
+	element := equation.Element{Name: node.Name(), Attributes: maps.Collect(node.Attributes())}
+	for child := range node.Children() {
+		element.Children = append(element.Children, formula(child))
+	}
+	if element.Children == nil {
+		element.Text = node.Text()
+	}
+	return element
 }

@@ -62,6 +62,9 @@ func Read(text *outline.Text, file *object.File, first, last int) (unread []int,
 	d.hyphenates = slices.ContainsFunc(typesetters, func(name string) bool { return strings.Contains(maker, name) })
 
 	w, from, anyText := writer{document: d, text: text}, d.seamFrom(first), false
+	if from.block == 0 {
+		w.resume(from.page - 1)
+	}
 	for number := first; number <= last; number++ {
 		w.writePage(number, from, seam{page: number + 1})
 		p := d.page(number)

@@ -147,6 +147,9 @@ func isTerm(b, next *block, body body) bool {
 
 const bullets = "•◦▪▫■●○‣∙⁃➢➤❖◆▶►⚫◼⧫⮚⭘"
 
+// signs start items too. They stay in the text, since they may mean something.
+const signs = "-–−*·→⇒⇨➔✓✔✗✘" + string(font.Unknown)
+
 func isBullet(marker string) bool {
 	r, size := utf8.DecodeRuneInString(marker)
 	return size > 1 && size == len(marker) && strings.ContainsRune(bullets, r)
@@ -163,7 +166,7 @@ func markerOf(text string) string {
 		return ""
 	}
 	marker := text[:end]
-	if marker == "-" || marker == "–" || marker == "−" || marker == "*" || marker == "·" || marker == string(font.Unknown) {
+	if utf8.RuneCountInString(marker) == 1 && strings.Contains(signs, marker) {
 		return marker
 	}
 	if c := marker[end-1]; c != '.' && c != ')' && c-'0' > 9 {

@@ -23,14 +23,17 @@ type opener struct {
 	form string
 }
 
+func openerOf(b *block) opener { return opener{b.first().start, formOf(markerOf(b.first().text))} }
+
 // level returns a block's level in the sense of [abi.Block]. It is told the
-// blocks in order.
-func (n *nesting) level(b *block) int {
+// blocks in order, each with those that follow on its page.
+func (n *nesting) level(b *block, following []*block) int {
 	if b.standsApart() {
 		return 0
 	}
 	first := b.first()
 	turned := n.last != nil && first.base > n.last.base+3*first.size
+	introduced := n.last != nil && strings.HasSuffix(n.last.text, ":") && first.start > n.last.start && first.start < n.last.start+6*first.size
 	n.last = b.last()
 	if b.kind == abi.Heading {
 		n.open = nil
@@ -45,13 +48,16 @@ func (n *nesting) level(b *block) int {
 		return len(n.open)
 	}
 
-	this := opener{first.start, formOf(markerOf(first.text))}
-	if i := slices.IndexFunc(n.open, func(o opener) bool { return o.form == this.form }); turned && i >= 0 {
-		n.realign(this, i, first.size)
+	this := openerOf(b)
+	if i := slices.IndexFunc(n.open, func(o opener) bool { return o.form == this.form }); turned && i >= 0 && !introduced {
+		n.realign(this, i, first.size, following)
 	}
 	// Numbers are often aligned at their ends, and clauses nest without an indent.
 	n.closeFrom(func(o opener) bool {
-		if o.form == this.form {
+		switch {
+		case o.form == this.form && isBullet(o.form):
+			return this.start < o.start+0.3*first.size
+		case o.form == this.form:
 			return this.start < o.start+first.size
 		}
 		return this.start < o.start-0.7*first.size || this.start < o.start+0.7*first.size && !nestsFlush(o.form, this.form)
@@ -63,9 +69,20 @@ func (n *nesting) level(b *block) int {
 
 // realign moves the open lists to the margin of a new column or page, unless an
 // item there already lines up with one of them.
-func (n *nesting) realign(item opener, like int, size float64) {
-	if slices.ContainsFunc(n.open, func(o opener) bool { return o.form == item.form && math.Abs(o.start-item.start) < size }) {
+func (n *nesting) realign(item opener, like int, size float64, following []*block) {
+	linesUp := func(item opener) bool {
+		return slices.ContainsFunc(n.open, func(o opener) bool { return o.form == item.form && math.Abs(o.start-item.start) < size })
+	}
+	if linesUp(item) {
 		return
+	}
+	for _, b := range following {
+		if b.kind == abi.Heading {
+			break
+		}
+		if b.kind == abi.Item && linesUp(openerOf(b)) {
+			return
+		}
 	}
 	shift := item.start - n.open[like].start
 	for i := range n.open {

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/spanseal/spanseal/plugins/internal/equation"
 	"github.com/spanseal/spanseal/plugins/pdf/internal/paint"
-	"github.com/spanseal/spanseal/sdk/go/outline"
 )
 
 // piece is words that stand close together on a line: all of a line of prose,
@@ -133,6 +133,8 @@ func (p *piece) spell(glyphs []paint.Glyph, pageFromRight bool) {
 	text, spaced, mixed := room[:0], false, false
 	var last *paint.Glyph
 	end, firstSpace := p.start, 0
+	// From shifted on, the text is raised or lowered as shift says.
+	shifted, shift := 0, 0
 	for i := range glyphs {
 		g := &glyphs[i]
 		r := g.Rune
@@ -154,12 +156,13 @@ func (p *piece) spell(glyphs []paint.Glyph, pageFromRight bool) {
 				continue
 			}
 		}
-		switch {
-		case g.Base != p.base && g.Size < 0.9*p.size:
-			text = append(text, p.shifted(g)...)
-		case r < utf8.RuneSelf:
+		if now := p.shiftOf(g); now != shift {
+			text = respell(text, shifted, shift)
+			shifted, shift = len(text), now
+		}
+		if r < utf8.RuneSelf {
 			text = append(text, byte(r))
-		default:
+		} else {
 			text, mixed = utf8.AppendRune(text, r), mixed || paint.FromRight(r)
 		}
 		if g.End > end {
@@ -167,7 +170,7 @@ func (p *piece) spell(glyphs []paint.Glyph, pageFromRight bool) {
 		}
 		last, spaced = g, false
 	}
-	p.text = string(text)
+	p.text = string(respell(text, shifted, shift))
 	if mixed {
 		p.text, p.fromRight = reorder(p.text, pageFromRight)
 	}
@@ -182,15 +185,26 @@ func (p *piece) spell(glyphs []paint.Glyph, pageFromRight bool) {
 	}
 }
 
-// shifted spells a small glyph that is off the baseline.
-func (p *piece) shifted(g *paint.Glyph) string {
-	switch rise := (g.Base - p.base) / p.size; {
-	case rise > 0.2:
-		return outline.Raise(string(g.Rune))
-	case rise < -0.07:
-		return outline.Lower(string(g.Rune))
+// shiftOf is 1 for a small glyph above the baseline, and -1 for one below.
+func (p *piece) shiftOf(g *paint.Glyph) int {
+	switch {
+	case g.Base == p.base || g.Size >= 0.9*p.size:
+	case g.Base > p.base+0.2*p.size:
+		return 1
+	case g.Base < p.base-0.07*p.size:
+		return -1
 	}
-	return string(g.Rune)
+	return 0
+}
+
+// respell writes the end of a text as raised or lowered. More than a few words are
+// only set beside a larger letter.
+func respell(text []byte, from, shift int) []byte {
+	const longest = 32
+	if shift == 0 || len(text)-from > longest {
+		return text
+	}
+	return append(text[:from], equation.Shifted(string(text[from:]), shift > 0)...)
 }
 
 // isSpace judges a gap in ems. Typesetters spread a script that has no spaces,

@@ -157,14 +157,25 @@ func joinMarkers(pieces []*piece) []*piece {
 	joined := pieces[:0]
 	for i := 0; i < len(pieces); i++ {
 		p := pieces[i]
-		if i+1 < len(pieces) && (len(joined) == 0 || !joined[len(joined)-1].sharesLine(p)) && marks(p, pieces[i+1], pieces[i+2:]) {
+		if i+1 < len(pieces) && (len(joined) == 0 || !joined[len(joined)-1].sharesLine(p)) && marks(asMarker(p), pieces[i+1], pieces[i+2:]) {
 			i++
+			p = asMarker(p)
 			p = p.followedBy(pieces[i])
 			p.indent, p.style = pieces[i].start, pieces[i].style|p.style&paint.Field
 		}
 		joined = append(joined, p)
 	}
 	return joined
+}
+
+// asMarker knows the second bullet of Word, which is a letter of Courier.
+func asMarker(p *piece) *piece {
+	if p.text != "o" || !p.is(paint.Fixed) {
+		return p
+	}
+	bullet := *p
+	bullet.text = "◦"
+	return &bullet
 }
 
 // marks reports whether a piece is the marker of the text after it.

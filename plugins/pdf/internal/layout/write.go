@@ -30,7 +30,7 @@ func (w *writer) writePage(number int, from, to seam) {
 		if place := (seam{number, i}); b == written || place.before(from) || !place.before(to) {
 			continue
 		}
-		w.start(b, fresh)
+		w.start(b, blocks[i+1:], fresh)
 		fresh = fresh && b.standsApart()
 		w.turnTo(number)
 		line := w.writeBlock(b, number)
@@ -41,6 +41,24 @@ func (w *writer) writePage(number int, from, to seam) {
 			line = w.writeLines(b.lines, n+1)
 		}
 		w.writeLine(line, nil, number)
+	}
+}
+
+// resume notes the lists and the table that are open at the end of a page, for a
+// range that starts in the middle of them.
+func (w *writer) resume(number int) {
+	blocks := w.blocks(number)
+	for i, b := range blocks {
+		w.noteRow(b)
+		w.level(b, blocks[i+1:])
+	}
+}
+
+func (w *writer) noteRow(b *block) {
+	if b.cells != nil {
+		w.row = b
+	} else if !b.standsApart() {
+		w.row = nil
 	}
 }
 
@@ -60,7 +78,7 @@ func (w *writer) turnTo(number int) {
 }
 
 // start begins a block, which with fresh is the first of its page's body.
-func (w *writer) start(b *block, fresh bool) {
+func (w *writer) start(b *block, following []*block, fresh bool) {
 	kind := b.kind
 	if b.opensTable {
 		if fresh && w.row != nil && len(w.row.cells) == len(b.cells) && !b.sureHead && (kind == abi.Row || !w.row.cells.hasNumber()) {
@@ -69,12 +87,8 @@ func (w *writer) start(b *block, fresh bool) {
 			w.text.EndTable()
 		}
 	}
-	if b.cells != nil {
-		w.row = b
-	} else if !b.standsApart() {
-		w.row = nil
-	}
-	w.text.Start(kind, w.level(b))
+	w.noteRow(b)
+	w.text.Start(kind, w.level(b, following))
 }
 
 // writeBlock and writeLines leave the last line to their caller, and return it.

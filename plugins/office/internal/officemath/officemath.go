@@ -1,15 +1,17 @@
-package equation
+// Package officemath reads the equations of Microsoft Office.
+package officemath
 
 import (
 	"strings"
 
+	"github.com/spanseal/spanseal/plugins/internal/equation"
 	"github.com/spanseal/spanseal/plugins/office/internal/layout"
 	"github.com/spanseal/spanseal/plugins/office/internal/xmltree"
 )
 
-// Office spells an element of Office Math, such as m:oMath. The text of its
+// Spell writes an element such as m:oMath. The text of its
 // runs comes from the caller, since each format has its own way to hide one.
-func Office(math xmltree.Node, run func(xmltree.Node) string) string {
+func Spell(math xmltree.Node, run func(xmltree.Node) string) string {
 	return office(run).content(math)
 }
 
@@ -43,29 +45,29 @@ func (o office) element(element xmltree.Node) string {
 		return o(element)
 	case "f":
 		if sign("type", "") == "noBar" {
-			return stacked(part("num"), part("den"))
+			return equation.Stacked(part("num"), part("den"))
 		}
-		return fraction(part("num"), part("den"))
+		return equation.Fraction(part("num"), part("den"))
 	case "sSub", "sSup", "sSubSup":
-		return scripts(part("e"), part("sub"), part("sup"))
+		return equation.Scripts(part("e"), part("sub"), part("sup"))
 	case "sPre":
-		return layout.Apart + scripts("", part("sub"), part("sup")) + part("e")
+		return layout.Apart + equation.Scripts("", part("sub"), part("sup")) + part("e")
 	case "limLow":
-		return scripts(part("e"), part("lim"), "")
+		return equation.Scripts(part("e"), part("lim"), "")
 	case "limUpp":
-		return scripts(part("e"), "", part("lim"))
+		return equation.Scripts(part("e"), "", part("lim"))
 	case "nary":
-		return scripts(sign("chr", "∫"), part("sub"), part("sup")) + " " + part("e")
+		return equation.Scripts(sign("chr", "∫"), part("sub"), part("sup")) + " " + part("e")
 	case "rad":
-		return root(part("deg"), part("e"))
+		return equation.Root(part("deg"), part("e"))
 	case "d":
 		return sign("begChr", "(") + o.join(element, "e", sign("sepChr", "|")) + sign("endChr", ")")
 	case "func":
 		return layout.Apart + part("fName") + layout.Apart + part("e")
 	case "acc":
-		return operand(part("e")) + sign("chr", "\u0302")
+		return equation.Operand(part("e")) + sign("chr", "\u0302")
 	case "bar":
-		return operand(part("e")) + "\u0305"
+		return equation.Operand(part("e")) + "\u0305"
 	case "m":
 		return o.join(element, "mr", "; ")
 	case "mr":
