@@ -9,6 +9,8 @@ type ExtractInput struct {
 	// FirstPage counts from one. A format without pages has a single page.
 	FirstPage int `json:"first_page"`
 	MaxPages  int `json:"max_pages"`
+	// Links are those of an earlier [ExtractOutput.Links] that the corpus has.
+	Links []Part `json:"links,omitempty"`
 }
 
 // ExtractOutput describes the text of a range of pages.
@@ -27,13 +29,17 @@ type ExtractOutput struct {
 	// Parts are the files within this one, such as attachments. The host reads
 	// each as a document of its own, or lists it as unread.
 	Parts []Part `json:"parts,omitempty"`
+	// Links are the paths of the style sheets that the file refers to, from its
+	// folder, or after a "/" from the corpus's. If the corpus has any that the call
+	// was not handed, the host makes it again with those too.
+	Links []string `json:"links,omitempty"`
 }
 
-// Part is a file within another.
+// Part is a file within another, or one that another links to.
 type Part struct {
 	// Name has the extension that chooses its reader.
 	Name string `json:"name"`
-	// File is the number of a created blob. It is zero if the part's content
+	// File is the number of its blob. It is zero if the part's content
 	// could not be had, and then Cause says why.
 	File  int    `json:"file,omitzero"`
 	Cause string `json:"cause,omitzero"`

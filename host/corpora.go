@@ -24,6 +24,9 @@ type Document struct {
 	Metadata abi.JSON `json:"metadata,omitzero"`
 }
 
+// maxPinned bounds the corpora that a runner remembers.
+const maxPinned = 1024
+
 // corpora pins each corpus of a runner once.
 type corpora struct {
 	host    *Host
@@ -35,7 +38,7 @@ type corpora struct {
 }
 
 func newCorpora(h *Host, p *preset, options RunOptions) *corpora {
-	return &corpora{host: h, preset: p, options: options, names: h.Names(), pinned: memo.New[string, pinnedCorpus](1024)}
+	return &corpora{host: h, preset: p, options: options, names: h.Names(), pinned: memo.New[string, pinnedCorpus](maxPinned)}
 }
 
 // corpusSource is files, or else the runner's own documents.

@@ -13,6 +13,7 @@ package host
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 	"sync"
@@ -64,6 +65,10 @@ type Host struct {
 	runtime *execute.Runtime
 	// lockDigest is that of the lock in force, if there is one.
 	lockDigest func() (record.Digest, error)
+	// reading counts the corpora that are being read in the background, until life ends.
+	reading sync.WaitGroup
+	life    context.Context
+	end     context.CancelFunc
 }
 
 // Open reads the project file, if there is one. All else waits until it is
@@ -90,6 +95,7 @@ func Open(options Options) (h *Host, err error) {
 		return nil, err
 	}
 	h.catalog = plugin.NewCatalog(h.project, options.ArtifactsDir, options.CacheDir, injected...)
+	h.life, h.end = context.WithCancel(context.Background())
 	h.lockDigest = sync.OnceValues(h.digestLock)
 	return h, nil
 }
@@ -119,7 +125,11 @@ func (h *Host) progress(task string, done, total int64) {
 }
 
 // Close releases the host, once its runs have ended.
-func (h *Host) Close() error { return errors.Join(h.catalog.Close(), h.runtime.Close()) }
+func (h *Host) Close() error {
+	h.end()
+	h.reading.Wait()
+	return errors.Join(h.catalog.Close(), h.runtime.Close())
+}
 
 // Hint returns what the user can do about an error, if that is known.
 func Hint(err error) string { return hint.Of(err) }

@@ -63,7 +63,8 @@ type Model struct {
 }
 
 // Budget stops a run once it has spent so much fuel, recorded so many bytes, or
-// taken so long. The run is then sealed as interrupted.
+// taken so long. The run is then sealed as interrupted. Time includes reading the
+// corpus; see [ErrTimeSpent].
 type Budget struct {
 	Fuel, Disk uint64
 	Time       time.Duration

@@ -125,7 +125,7 @@ func (r *Runner) gather(ctx context.Context, d draft) (_ draft, err error) {
 	}()
 	if d.corpus.given() {
 		var pinned pinnedCorpus
-		if pinned, err = r.corpora.pin(ctx, d.corpus); err == nil {
+		if pinned, err = r.corpora.pinWithin(ctx, d.corpus, &d.Time); err == nil {
 			d.addCorpus(pinned)
 		}
 	}

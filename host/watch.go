@@ -42,7 +42,8 @@ func (w *watch) check(key string, source corpus.Source, every time.Duration, cha
 	}
 	now := lookAt(source)
 	now.next = start.Add(max(every, restAfterLook*time.Since(start)))
-	if w.looks == nil {
+	if w.looks == nil || !seen && len(w.looks) == maxPinned {
+		changed() // no snapshot may outlast the look at its files
 		w.looks = map[string]look{}
 	}
 	w.looks[key] = now

@@ -12,6 +12,7 @@ var flagOf = []string{
 	"Addition.Upgrade", "--upgrade",
 	"Allowance.Disk", "--max-disk",
 	"Allowance.Pace", "`spanseal worker --rate`",
+	"Budget.Time", "--time-budget",
 	"BuildOptions.Portable", "--portable",
 	"Config.Links", "--link NAME=FILE",
 	"ExportOptions.WithContext", "--with-context",

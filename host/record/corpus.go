@@ -79,10 +79,13 @@ type Extraction struct {
 	// title, source and metadata, as a line of JSON Lines does.
 	Supplied bool `json:"supplied,omitzero"`
 	// File and Size are those of the bytes that Function was handed.
-	File     Digest           `json:"file"`
-	Size     int              `json:"size"`
-	Function Ref              `json:"function"`
-	Ranges   []ExtractedRange `json:"ranges"`
+	File     Digest `json:"file"`
+	Size     int    `json:"size"`
+	Function Ref    `json:"function"`
+	// Links has the digest of each style sheet that it was handed too, by its id
+	// among the originals.
+	Links  map[string]Digest `json:"links,omitempty"`
+	Ranges []ExtractedRange  `json:"ranges"`
 	// Outline is the digest of the ranges' outlines once they are joined.
 	Outline Digest `json:"outline,omitzero"`
 }
@@ -151,7 +154,7 @@ func (c UnreadCode) Reason() string {
 	case UnreadLink:
 		return "it is a link, but not to a file that the corpus may hold; copy its target in"
 	case UnreadNotDocuments:
-		return `its first line has no "text" or "contents", so it does not hold documents`
+		return `a line has no text or no id, as in a log, so it does not hold documents`
 	case UnreadNoText:
 		return "there is content but no text, as in a scan; run it through OCR"
 	case UnreadExtraction:

@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"slices"
 	"sync"
 
@@ -78,7 +79,7 @@ func prune(ctx context.Context, h *host.Host, s *store.Store, pruned *Pruned, ke
 		handed := slices.Concat(snapshot.Shards(), snapshot.Outlines())
 		extractions, _ := snapshot.Extractions() // without them, the cache only loses more
 		for _, extraction := range extractions {
-			handed = append(handed, extraction.File)
+			handed = slices.AppendSeq(append(handed, extraction.File), maps.Values(extraction.Links))
 		}
 		for _, digest := range handed {
 			wanted[digest] = true

@@ -65,6 +65,8 @@ func problemOf(err error) problem {
 		return refuse(http.StatusServiceUnavailable, "no_worker", "no worker can be reached").advise(seeTheLog)
 	case errors.Is(err, remote.ErrRefused):
 		return refuse(http.StatusBadGateway, "worker_refused", "the workers do not allow what this run needs").advise(seeTheLog)
+	case errors.Is(err, host.ErrTimeSpent):
+		return refuse(http.StatusServiceUnavailable, "busy", "%v", host.ErrTimeSpent).advise("ask again later, or send fewer documents")
 	case errors.Is(err, context.Canceled):
 		return errStopping
 	case disk.Full(err):

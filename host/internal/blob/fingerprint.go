@@ -6,8 +6,6 @@ import (
 	"crypto/sha256"
 	"hash"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/minio/highwayhash"
@@ -19,21 +17,25 @@ import (
 // minFingerprinted is the size from which a fingerprint saves more than it costs.
 const minFingerprinted = 1 << 20
 
+// maxFingerprints, in bytes on disk, is room for 4,096.
+const maxFingerprints = 16 << 20
+
 // KeepFingerprints makes the store check a large blob several times faster, once
 // any process has taken its digest. It still reads every byte, but compares a
 // keyed hash, which was taken from the very bytes that gave the digest. dir keeps
 // each hash with its random key, and must be private: nobody who lacks the key
 // can make a change that keeps the hash. Call it before the store is used.
-func (s *Store) KeepFingerprints(dir string) { s.fingerprints = dir }
+func (s *Store) KeepFingerprints(dir string) {
+	s.fingerprints = disk.Bounded{Dir: dir, Max: maxFingerprints}
+}
 
 // verify reads a file, and returns [ErrDamaged] unless it has its digest.
 func (s *Store) verify(f *file) error {
-	if s.fingerprints == "" || f.Size() < minFingerprinted {
+	if s.fingerprints.Dir == "" || f.Size() < minFingerprinted {
 		return f.verify()
 	}
 	defer f.release()
-	path := filepath.Join(s.fingerprints, string(f.digest))
-	if kept, _ := os.ReadFile(path); len(kept) == 2*highwayhash.Size {
+	if kept := s.fingerprints.Read(string(f.digest)); len(kept) == 2*highwayhash.Size {
 		key, want := kept[:highwayhash.Size], kept[highwayhash.Size:]
 		fingerprint := newFingerprint(key, f.digest)
 		if err := Feed(fingerprint, io.NewSectionReader(f, 0, f.Size())); err != nil {
@@ -53,9 +55,7 @@ func (s *Store) verify(f *file) error {
 	if digestOf(digest) != f.digest {
 		return ErrDamaged
 	}
-	if os.MkdirAll(s.fingerprints, disk.PrivateDir) == nil {
-		_ = os.WriteFile(path, slices.Concat(key, fingerprint.Sum(nil)), disk.PrivateFile) // failing costs only time
-	}
+	s.fingerprints.Write(string(f.digest), slices.Concat(key, fingerprint.Sum(nil)))
 	return nil
 }
 

@@ -28,8 +28,8 @@ type Store struct {
 	work    disk.Workspace
 	syncer  disk.Syncer
 	entries *lru.Cache[record.Digest, *entry]
-	// fingerprints is the folder of [Store.KeepFingerprints], or empty.
-	fingerprints string
+	// fingerprints is the folder of [Store.KeepFingerprints], or zero.
+	fingerprints disk.Bounded
 }
 
 // entry is what this process knows of one digest.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
@@ -21,13 +20,17 @@ import (
 )
 
 // readerVersion must change whenever the same files would give another snapshot.
-const readerVersion = 3
+const readerVersion = 4
+
+// maxCacheEntries, in bytes on disk, is room for 16,384.
+const maxCacheEntries = 64 << 20
 
 // cache remembers which snapshot some files gave. Their names and sizes find
 // it, so that a new corpus is read only once; their content decides whether it
 // holds. Times are never looked at.
 type cache struct {
-	// byFiles and byPlace are where the entry is kept: under the files' names and
+	entries disk.Bounded
+	// byFiles and byPlace name the entry: by the files' names and
 	// sizes, and as the latest for its source. They are empty if there is no cache.
 	byFiles, byPlace string
 	files            []folder.File
@@ -55,6 +58,7 @@ func newCache(dir string, source Source, found folder.Listing, extractors *choic
 	if dir == "" {
 		return c
 	}
+	c.entries = disk.Bounded{Dir: filepath.Join(dir, "corpora"), Max: maxCacheEntries}
 	key := fmt.Appendf(nil, "%d %t %q %q\n", readerVersion, found.Single, source.Encoding, source.Exclude)
 	for _, file := range found.Files {
 		key = fmt.Appendf(key, "%s\x00%d\n", file.Name, file.Size)
@@ -62,10 +66,10 @@ func newCache(dir string, source Source, found folder.Listing, extractors *choic
 	for _, unread := range found.Unread {
 		key = fmt.Appendf(key, "%s\x00%s\n", unread.Path, unread.Code)
 	}
-	c.byFiles = filepath.Join(dir, "corpora", string(record.Sum(key)))
+	c.byFiles = string(record.Sum(key))
 	place, _ := filepath.Abs(source.Path) // any key is safe, since content decides
 	key = fmt.Appendf(nil, "%d %q %q %q", readerVersion, place, source.Include, source.Exclude)
-	c.byPlace = filepath.Join(dir, "corpora", string(record.Sum(key)))
+	c.byPlace = string(record.Sum(key))
 	return c
 }
 
@@ -86,12 +90,12 @@ func (c cache) seal(entry cacheEntry, contents []fingerprint) []byte {
 }
 
 // openEntry returns a nil snapshot if either is missing or damaged.
-func openEntry(path string, store *blob.Store) (entry cacheEntry, snapshot *Snapshot) {
-	text, err := os.ReadFile(path)
-	if err != nil || json.Unmarshal(text, &entry) != nil {
+func (c cache) openEntry(name string, store *blob.Store) (entry cacheEntry, _ *Snapshot) {
+	if name == "" || json.Unmarshal(c.entries.Read(name), &entry) != nil {
 		return entry, nil
 	}
-	if snapshot, err = Open(entry.Snapshot, store); err != nil {
+	snapshot, err := Open(entry.Snapshot, store)
+	if err != nil {
 		return entry, nil
 	}
 	return entry, snapshot
@@ -100,7 +104,7 @@ func openEntry(path string, store *blob.Store) (entry cacheEntry, snapshot *Snap
 // load returns the snapshot if the files and their extractors are unchanged and
 // the store has all of it intact, or else nil.
 func (c cache) load(ctx context.Context, store *blob.Store) *Snapshot {
-	entry, snapshot := openEntry(c.byFiles, store)
+	entry, snapshot := c.openEntry(c.byFiles, store)
 	if snapshot == nil {
 		return nil
 	}
@@ -140,13 +144,11 @@ func (c cache) fingerprint(listed folder.File) fingerprint {
 	return fingerprint(state.Sum(nil))
 }
 
-// save may fail or be torn by another process: that costs only time.
-func (c cache) save(contents []fingerprint, snapshot record.Digest) {
+// save keeps an entry under a name. If that fails, it costs only time.
+func (c cache) save(name string, contents []fingerprint, snapshot record.Digest) {
 	entry := cacheEntry{Snapshot: snapshot, Extractors: c.extractors.all(), Secret: c.secret}
 	entry.Seal = c.seal(entry, contents)
-	text, err := json.Marshal(entry)
-	if err == nil && c.byFiles != "" && os.MkdirAll(filepath.Dir(c.byFiles), disk.PrivateDir) == nil {
-		_ = os.WriteFile(c.byFiles, text, disk.PrivateFile)
-		_ = os.WriteFile(c.byPlace, text, disk.PrivateFile)
+	if text, err := json.Marshal(entry); err == nil && name != "" {
+		c.entries.Write(name, text)
 	}
 }

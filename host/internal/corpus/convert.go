@@ -15,8 +15,9 @@ type converter struct {
 	// within other files.
 	choose   func(ctx context.Context, id string, depth int) (choice, error)
 	encoding formats.Encoding
-	// earlier may be nil.
+	// earlier and linked may be nil.
 	earlier *earlier
+	linked  linker
 }
 
 // result is all that came of one file, without its attachments.
@@ -100,7 +101,11 @@ func (c *conversion) extract(ctx context.Context, extractor *Extractor, in input
 	file := blob.Of(in.Text)
 	got, known := c.earlier.find(extractor, in.ID, file.Digest(), in.Text)
 	if !known {
-		if got, err = extract(ctx, extractor, in.ID, in.Text, file); err != nil {
+		linked := c.linked
+		if in.depth > 0 || in.supplied { // it lies in no folder
+			linked = nil
+		}
+		if got, err = extract(ctx, extractor, in.ID, in.Text, file, linked); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,7 @@ type earlier struct {
 
 // earlier returns nil if there is none.
 func (c cache) earlier(store *blob.Store) *earlier {
-	entry, snapshot := openEntry(c.byPlace, store)
+	entry, snapshot := c.openEntry(c.byPlace, store)
 	if snapshot == nil {
 		return nil
 	}
@@ -30,15 +30,25 @@ func (c cache) earlier(store *blob.Store) *earlier {
 	return &earlier{snapshot, files, entry.Extractors}
 }
 
-// find returns what the same extractor made of the same file. It does not have
-// the bytes of attachments, so it never finds a file with any.
+// size is how many extractions it has.
+func (e *earlier) size() int {
+	if e == nil {
+		return 0
+	}
+	return len(e.files)
+}
+
+// find returns what the same extractor made of the same file. It knows nothing of
+// attachments and linked files, so it never finds a file with any.
 func (e *earlier) find(extractor *Extractor, id string, file record.Digest, content []byte) (got extracted, ok bool) {
 	if e == nil {
 		return got, false
 	}
 	got.Extraction, ok = extractionOf(e.files, id)
-	attaches := func(r record.ExtractedRange) bool { return r.Output != nil && len(r.Output.Parts) > 0 }
-	if !ok || got.File != file || slices.ContainsFunc(got.Ranges, attaches) ||
+	hasOthers := func(r record.ExtractedRange) bool {
+		return r.Output != nil && len(r.Output.Parts)+len(r.Output.Links) > 0
+	}
+	if !ok || got.File != file || len(got.Links) > 0 || slices.ContainsFunc(got.Ranges, hasOthers) ||
 		e.extractors[formats.Extension(id)] != (choice{extractor: extractor}).String() {
 		return got, false
 	}

@@ -18,7 +18,7 @@ type extracted struct {
 	record.Extraction
 	text    []byte
 	outline abi.Outline
-	// blobs has, for each range, the file and then the blobs that its call created.
+	// blobs has, for each range, the blobs that its call was handed and then those that it created.
 	blobs [][][]byte
 }
 
@@ -26,16 +26,18 @@ type extracted struct {
 type extraction struct {
 	extracted
 	extractor *Extractor
-	content   []byte
 	file      blob.Blob
+	// handed is the file's content and then that of its links, which links numbers.
+	handed [][]byte
+	links  []abi.Part
 }
 
-// extract reads a file, a range of pages at a time. file is content as a blob.
-func extract(ctx context.Context, extractor *Extractor, name string, content []byte, file blob.Blob) (extracted, error) {
-	e := extraction{extractor: extractor, content: content, file: file}
+// extract reads a file, a range of pages at a time. file is content as a blob, and
+// linked may be nil.
+func extract(ctx context.Context, extractor *Extractor, name string, content []byte, file blob.Blob, linked linker) (extracted, error) {
+	e := extraction{extractor: extractor, file: file, handed: [][]byte{content}}
 	e.Extraction = record.Extraction{Path: name, File: file.Digest(), Size: len(content), Function: extractor.Function}
-	// The first range tells how many there are.
-	first, blobs, err := e.call(ctx, inputsFor(record.CorpusFormat, name, 0)[0])
+	first, blobs, err := e.callFirst(ctx, linked)
 	if err != nil {
 		return extracted{}, err
 	}
@@ -51,6 +53,23 @@ func extract(ctx context.Context, extractor *Extractor, name string, content []b
 		e.join()
 	}
 	return e.extracted, nil
+}
+
+// callFirst reads the first range, which tells how many there are. It does so again
+// while that asks for files which the corpus has, and counts all as one call.
+func (e *extraction) callFirst(ctx context.Context, linked linker) (record.ExtractedRange, [][]byte, error) {
+	var fuel uint64
+	for round := 0; ; round++ {
+		first, blobs, err := e.call(ctx, inputsFor(record.CorpusFormat, e.Path, 0)[0])
+		first.Fuel += fuel
+		if err != nil || first.Fault != nil || linked == nil || round == maxLinkRounds {
+			return first, blobs, err
+		}
+		if more, err := e.link(first.Output.Links, linked); err != nil || !more {
+			return first, blobs, err
+		}
+		fuel = first.Fuel
+	}
 }
 
 // callLater makes the calls after the first. It stops once the text or the
@@ -79,7 +98,12 @@ func (e *extraction) callLater(ctx context.Context, inputs []abi.ExtractInput) e
 // call returns the record of one call and, if all is valid, the blobs that its
 // output numbers.
 func (e *extraction) call(ctx context.Context, input abi.ExtractInput) (record.ExtractedRange, [][]byte, error) {
-	call, result, err := e.extractor.Call(ctx, Request{Input: input, File: e.file, Cheap: formats.Of(e.Path).IsProse()})
+	input.Links = e.links
+	request := Request{Input: input, File: e.file, Cheap: formats.Of(e.Path).IsProse()}
+	for _, content := range e.handed[1:] {
+		request.Links = append(request.Links, blob.Of(content))
+	}
+	call, result, err := e.extractor.Call(ctx, request)
 	r := record.ExtractedRange{Fuel: call.Fuel, Logs: call.Logs, Fault: call.Fault}
 	if err != nil || r.Fault != nil {
 		return r, nil, err
@@ -87,8 +111,8 @@ func (e *extraction) call(ctx context.Context, input abi.ExtractInput) (record.E
 	invalid := func(why string) (record.ExtractedRange, [][]byte, error) {
 		return record.ExtractedRange{Fuel: r.Fuel, Logs: r.Logs, Fault: &abi.Fault{Code: abi.InvalidOutput, Detail: why}}, nil, nil
 	}
-	blobs := append([][]byte{e.content}, result.Blobs...)
-	unknown := func(number int) bool { return number < 0 || number >= len(blobs) }
+	blobs := slices.Concat(e.handed, result.Blobs)
+	unknown := func(number int) bool { return number != 0 && (number < len(e.handed) || number >= len(blobs)) }
 	var output abi.ExtractOutput
 	if record.Unmarshal(result.Output, &output) != nil {
 		return invalid("it is not an extractor's output")
@@ -99,7 +123,7 @@ func (e *extraction) call(ctx context.Context, input abi.ExtractInput) (record.E
 	r.Output = &output
 	text := blobs[output.Text]
 	if output.Text > 0 {
-		r.Text, r.TextSize = call.Created[output.Text-1], len(text)
+		r.Text, r.TextSize = call.Created[output.Text-len(e.handed)], len(text)
 	}
 	var outline abi.Outline
 	if output.Outline > 0 {
@@ -124,7 +148,7 @@ func (e *extraction) join() {
 	offset := 0
 	for i, r := range e.Ranges {
 		if r.Fault != nil {
-			outline.headings = nil // the lost pages may have closed them
+			outline.headings, outline.running = nil, 0 // the lost pages may have closed them
 			continue
 		}
 		if r.Blocks > 0 {
@@ -140,42 +164,4 @@ func (e *extraction) join() {
 	if len(e.outline) > 0 {
 		e.Outline = record.Sum(e.outline)
 	}
-}
-
-// joiner makes one outline of those of consecutive ranges.
-type joiner struct {
-	rows abi.Outline
-	// headings are the numbers of those that are open, outermost first.
-	headings []int
-}
-
-// add appends the outline of a text that starts at offset. An extractor cannot
-// see the headings of earlier ranges, so those govern what it left without a parent.
-func (j *joiner) add(outline abi.Outline, offset int) {
-	first := j.rows.Len()
-	j.rows = slices.Grow(j.rows, len(outline))
-	for i := range outline.Len() {
-		block := outline.Block(i)
-		block.Span = block.Span.Shift(offset)
-		for block.Kind == abi.Heading && len(j.headings) > 0 && j.rows.Block(j.open()).Level >= block.Level {
-			j.headings = j.headings[:len(j.headings)-1]
-		}
-		if block.Parent != abi.NoParent {
-			block.Parent += first
-		} else if j.open() < first && block.Kind != abi.Furniture && !block.Kind.Inner() {
-			block.Parent = j.open()
-		}
-		if block.Kind == abi.Heading {
-			j.headings = append(j.headings, first+i)
-		}
-		j.rows = j.rows.Append(block)
-	}
-}
-
-// open returns the innermost open heading.
-func (j *joiner) open() int {
-	if len(j.headings) == 0 {
-		return abi.NoParent
-	}
-	return j.headings[len(j.headings)-1]
 }

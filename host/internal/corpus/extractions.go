@@ -110,6 +110,10 @@ func (s *Snapshot) checkExtractions(ctx context.Context, originals int) error {
 	if s.listing.Format == record.CorpusFormat && !slices.Equal(s.listing.Extractors, extractorsOf(files)) {
 		return malformed("the listing names other extractors than the extraction record")
 	}
+	sheets, err := s.checkSheets(files)
+	if err != nil {
+		return err
+	}
 	// stray is the extractions of attachments, less those that a file leads to.
 	var stray, kept atomic.Int64
 	err = parallel.Each(ctx, slices.Values(files), func(file record.Extraction) error {
@@ -132,7 +136,7 @@ func (s *Snapshot) checkExtractions(ctx context.Context, originals int) error {
 		}
 		return s.checkExtraction(file, want)
 	})
-	if err == nil && (stray.Load() != 0 || kept.Load() != int64(originals)) {
+	if err == nil && (stray.Load() != 0 || kept.Load() != int64(originals-sheets)) {
 		return malformed("an original or the extraction of an attachment belongs to no file")
 	}
 	return err

@@ -28,8 +28,9 @@ type Extractor struct {
 // Request is what an [Extractor] is asked.
 type Request struct {
 	Input abi.ExtractInput
-	// File is the call's only blob.
-	File blob.Blob
+	// File is the call's first blob, and Links are the others.
+	File  blob.Blob
+	Links []blob.Blob
 	// Cheap means that making the call again costs less than caching its result.
 	Cheap bool
 }

@@ -3,6 +3,7 @@ package corpus
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"unicode/utf8"
 
@@ -96,7 +97,7 @@ func isCallFor(call record.Call, want abi.ExtractInput) bool {
 	var got abi.ExtractInput
 	whole := func(p record.Payload) bool { return len(p.Text) == p.Size && record.Sum([]byte(p.Text)) == p.SHA256 }
 	return whole(call.Input) && (call.Output.Text == "" || whole(call.Output)) &&
-		record.Unmarshal([]byte(call.Input.Text), &got) == nil && got == want &&
+		record.Unmarshal([]byte(call.Input.Text), &got) == nil && reflect.DeepEqual(got, want) &&
 		len(call.Blobs) == 1 && call.Fuel <= call.Budget
 }
 

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/blob"
 	"github.com/spanseal/spanseal/host/internal/corpus/folder"
@@ -60,26 +58,26 @@ func Pin(ctx context.Context, source Source, options Options) (*Snapshot, error)
 		return snapshot, nil
 	}
 
-	r := reader{builder: newBuilder(), Options: options, found: found, memory: semaphore.NewWeighted(maxReading)}
+	c := converter{choose: chooseAmong(extractors, source.Exclude), encoding: encoding, earlier: cached.earlier(options.Blobs)}
+	r := newReader(found, c, cached, options, nil)
 	defer r.close()
-	r.converter = converter{choose: chooseAmong(extractors, source.Exclude), encoding: encoding, earlier: cached.earlier(options.Blobs)}
-	for _, file := range found.Files {
-		r.total += file.Size
+	err = r.readAll(ctx)
+	if err == nil && r.tainted.Load() {
+		// Documents cannot be taken back, so it starts again without their files.
+		r = newReader(found, c, cached, options, r.otherData)
+		defer r.close()
+		err = r.readAll(ctx)
 	}
-	r.leave(found.Unread...)
-	contents := make([]fingerprint, len(found.Files))
-	err = parallel.Each(ctx, parallel.UpTo(len(found.Files)), func(i int) (err error) {
-		if contents[i], err = r.read(ctx, i, cached.newHash()); err != nil {
-			return fmt.Errorf("corpus %s: %w", found.Files[i].Path, err)
-		}
-		return nil
-	})
 	if err != nil {
+		if ctx.Err() != nil {
+			r.keepPartial(ctx)
+		}
 		return nil, err
 	}
-	snapshot, err := r.finish(ctx, options.Blobs, encoding.Name, r.describe)
+	snapshot, err := r.snapshot(ctx)
 	if err == nil {
-		cached.save(contents, snapshot.Digest())
+		cached.save(cached.byFiles, r.contents, snapshot.Digest())
+		cached.save(cached.byPlace, r.contents, snapshot.Digest())
 	}
 	return snapshot, err
 }
@@ -110,7 +108,9 @@ func readable(ctx context.Context, found folder.Listing, extractors *choices) (f
 			if err != nil {
 				return found, err
 			}
-			code = chosen.unread
+			if !isSheet(file.Name) || chosen.unread != record.UnreadUnsupported {
+				code = chosen.unread
+			}
 		}
 		if code == "" && format != formats.JSONLines && file.Size > formats.MaxDocument {
 			code = record.UnreadTooLarge

@@ -93,6 +93,9 @@ func TestErrorsNameThePlaceAndTheFix(t *testing.T) {
 		`{"id": "note.txt", "text": "again"}`:         `two documents have the id "note.txt"`,
 	} {
 		dir := files{"c.jsonl": cleanLines + line, "note.txt": "x"}.write(t, t.TempDir())
+		if strings.Contains(want, "the object") { // in a folder, that is a log
+			dir = filepath.Join(dir, "c.jsonl")
+		}
 		_, err := Pin(t.Context(), Source{Path: dir}, Options{Blobs: newStore(t)})
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "c.jsonl") || hint.Of(err) == "" {
 			t.Errorf("%s: got %v, want %q and a hint", line, err, want)

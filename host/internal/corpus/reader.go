@@ -9,6 +9,8 @@ import (
 	"hash"
 	"io"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -27,11 +29,71 @@ type reader struct {
 	*builder
 	Options
 	converter converter
+	cache     cache
 	found     folder.Listing
 	memory    *semaphore.Weighted
+	// contents has the fingerprint of each file.
+	contents []fingerprint
+	// otherData says, for each file of JSON Lines that is not documents, why not.
+	// tainted means that the builder has documents from such a file.
+	otherData []string
+	tainted   atomic.Bool
 
 	progressMu  sync.Mutex
 	done, total int64
+}
+
+// newReader takes the otherData of an earlier reader, if there was one.
+func newReader(found folder.Listing, c converter, cached cache, options Options, otherData []string) *reader {
+	r := &reader{
+		builder: newBuilder(), Options: options, converter: c, cache: cached, found: found, memory: semaphore.NewWeighted(maxReading),
+		contents: make([]fingerprint, len(found.Files)), otherData: make([]string, len(found.Files)),
+	}
+	copy(r.otherData, otherData)
+	for _, file := range found.Files {
+		r.total += file.Size
+	}
+	r.leave(found.Unread...)
+	return r
+}
+
+func (r *reader) readAll(ctx context.Context) error {
+	sheets, err := r.findSheets(ctx)
+	if err != nil {
+		return err
+	}
+	r.converter.linked = sheets.open
+	err = parallel.Each(ctx, parallel.UpTo(len(r.found.Files)), func(i int) (err error) {
+		file := r.found.Files[i]
+		if sheets.byID[file.Name] != nil {
+			return nil
+		}
+		if r.contents[i], err = r.read(ctx, i, r.cache.newHash()); err != nil {
+			return fmt.Errorf("corpus %s: %w", file.Path, err)
+		}
+		return nil
+	})
+	if err == nil {
+		sheets.leaveUnused()
+	}
+	return err
+}
+
+func (r *reader) snapshot(ctx context.Context) (*Snapshot, error) {
+	return r.finish(ctx, r.Blobs, r.converter.encoding.Name, r.describe)
+}
+
+// keepPartial lets the next reader go on from where this one was stopped, if that
+// takes no more than a moment. What it keeps is never taken for the corpus.
+func (r *reader) keepPartial(ctx context.Context) {
+	if r.cache.byPlace == "" || len(r.extractions) <= r.converter.earlier.size() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if partial, err := r.snapshot(ctx); err == nil {
+		r.cache.save(r.cache.byPlace, nil, partial.Digest())
+	}
 }
 
 func (r *reader) describe(from origin) string {
@@ -104,40 +166,48 @@ func (w progressWriter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// readLines adds the documents of a JSON Lines file. In a folder, a line that is
+// some other object shows the file to be a log or a suite, which is left unread.
 func (r *reader) readLines(ctx context.Context, file io.Reader, number int) error {
 	file = io.TeeReader(file, progressWriter{r})
+	if r.otherData[number] == "" {
+		added, err := r.addLines(ctx, file, number)
+		if r.found.Single || !errors.Is(err, formats.ErrNoText) && !errors.Is(err, formats.ErrNoID) {
+			return err
+		}
+		if added {
+			r.tainted.Store(true)
+		}
+		r.otherData[number] = err.Error()
+	}
+	r.leave(record.Unread{Path: r.found.Files[number].Name, Code: record.UnreadNotDocuments, Detail: r.otherData[number]})
+	_, err := io.Copy(io.Discard, file) // for its fingerprint
+	return err
+}
+
+func (r *reader) addLines(ctx context.Context, file io.Reader, number int) (bool, error) {
 	var readErr error
 	blocks := func(yield func(formats.Block) bool) {
-		first := true
 		for block, err := range formats.Blocks(file) {
-			if first && !r.found.Single && holdsOtherData(block) {
-				r.leave(record.Unread{Path: r.found.Files[number].Name, Code: record.UnreadNotDocuments})
-				_, readErr = io.Copy(io.Discard, file)
-				return
-			}
-			if first, readErr = false, err; err != nil || !yield(block) {
+			if readErr = err; err != nil || !yield(block) {
 				return
 			}
 		}
 	}
+	var added atomic.Bool
 	err := parallel.Each(ctx, blocks, func(block formats.Block) error {
 		for line, err := range block.Lines() {
-			if err == nil {
-				err = r.converter.supply(ctx, r.builder, line.Document, origin{int32(number), int32(line.Number)})
-			}
 			if err != nil {
+				return err
+			}
+			if !added.Load() { // to store each time would slow the other cores
+				added.Store(true)
+			}
+			if err := r.converter.supply(ctx, r.builder, line.Document, origin{int32(number), int32(line.Number)}); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	return cmp.Or(err, readErr)
-}
-
-// holdsOtherData tells a log or a suite from documents, by its first line.
-func holdsOtherData(first formats.Block) bool {
-	for _, err := range first.Lines() {
-		return errors.Is(err, formats.ErrNoText) || errors.Is(err, formats.ErrNoID)
-	}
-	return false
+	return added.Load(), cmp.Or(err, readErr)
 }

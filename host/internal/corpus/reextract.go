@@ -44,7 +44,7 @@ func (s *Snapshot) Reextract(ctx context.Context, extractors []*Extractor) error
 		if err != nil {
 			return err
 		}
-		again := conversion{converter: converter{choose: r.choose, encoding: encoding}, keep: r.compare}
+		again := conversion{converter: converter{choose: r.choose, encoding: encoding, linked: r.linked}, keep: r.compare}
 		return again.extract(ctx, chosen.extractor, input{Document: formats.Document{ID: file.Path, Text: content}, supplied: file.Supplied})
 	})
 }

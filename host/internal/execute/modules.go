@@ -85,15 +85,17 @@ func (m *Modules) callFor(request Request) (sandbox.Call, error) {
 
 // Call runs one call.
 func (m *Modules) Call(ctx context.Context, request Request, effects sandbox.Effects) (abi.Result, error) {
+	if request.Index != nil {
+		return m.search(ctx, request, effects)
+	}
+	return m.call(ctx, request, effects)
+}
+
+func (m *Modules) call(ctx context.Context, request Request, effects sandbox.Effects) (abi.Result, error) {
 	call, err := m.callFor(request)
 	if err != nil {
 		return abi.Result{}, err
 	}
 	call.Effects = effects
-	result, err := m.plugins[request.Call.Function.Plugin()].Call(ctx, call)
-	if err != nil && request.Index != nil && ctx.Err() == nil {
-		// The cache is disposable, so the index's files may be gone.
-		m.runtime.indexes.Clear()
-	}
-	return result, err
+	return m.plugins[request.Call.Function.Plugin()].Call(ctx, call)
 }

@@ -54,3 +54,13 @@ func TestAResultEvictedWhileItIsComputedIsStillReleased(t *testing.T) {
 		}
 	})
 }
+
+func TestAMemoForgetsWhatWasUsedLongestAgo(t *testing.T) {
+	m, computed := New[int, int](2), []int{}
+	for _, key := range []int{1, 2, 1, 3, 1, 2} {
+		_, _ = m.Get(t.Context(), key, func() (int, error) { computed = append(computed, key); return key, nil })
+	}
+	if !slices.Equal(computed, []int{1, 2, 3, 2}) || m.Len() != 2 {
+		t.Errorf("computed %v, and holds %d", computed, m.Len())
+	}
+}

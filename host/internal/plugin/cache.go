@@ -3,21 +3,30 @@ package plugin
 import (
 	"bytes"
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/spanseal/spanseal/host/internal/blob"
+	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/memo"
 	"github.com/spanseal/spanseal/host/record"
+)
+
+// What the cache keeps of each kind, in bytes.
+const (
+	// maxCachedCalls is mostly embeddings, which are the outputs of small calls.
+	maxCachedCalls = 2 << 30
+	// maxCachedBlobs is indexes and extracted texts, as much as the largest corpus has text.
+	maxCachedBlobs   = 8 << 30
+	maxCachedModules = 2 << 30
 )
 
 // derivedCache keeps derived calls on disk. It is disposable: whatever cannot
 // be read is computed again, and whatever cannot be written is not kept.
 type derivedCache struct {
-	dir     string
-	store   *blob.Store // nil if there is no cache
+	calls   disk.Bounded
+	store   *blob.Cache // nil if there is no cache
 	running *memo.Memo[record.Digest, Derived]
 }
 
@@ -33,8 +42,8 @@ func newDerivedCache(cacheDir string) *derivedCache {
 	const maxRunning = 1024
 	c := &derivedCache{running: memo.New[record.Digest, Derived](maxRunning)}
 	if cacheDir != "" {
-		c.dir = filepath.Join(cacheDir, "calls")
-		c.store = blob.NewStore(filepath.Join(cacheDir, "blobs"))
+		c.calls = disk.Bounded{Dir: filepath.Join(cacheDir, "calls"), Max: maxCachedCalls}
+		c.store = blob.NewCache(filepath.Join(cacheDir, "blobs"), maxCachedBlobs)
 	}
 	return c
 }
@@ -64,18 +73,17 @@ func (c *derivedCache) get(ctx context.Context, key record.Digest, compute func(
 	})
 }
 
-func (c *derivedCache) entry(key record.Digest) (entry cacheEntry, ok bool) {
-	if c.store == nil {
-		return entry, false
-	}
-	file, err := os.ReadFile(filepath.Join(c.dir, string(key)))
+func parseEntry(key record.Digest, file []byte) (entry cacheEntry, ok bool) {
 	digest, text, _ := bytes.Cut(file, []byte("\n"))
-	ok = err == nil && record.Sum(text) == record.Digest(digest) && record.Unmarshal(text, &entry) == nil && entry.Key == key
+	ok = record.Sum(text) == record.Digest(digest) && record.Unmarshal(text, &entry) == nil && entry.Key == key
 	return entry, ok
 }
 
 func (c *derivedCache) read(key record.Digest) (Derived, bool) {
-	entry, ok := c.entry(key)
+	if c.store == nil {
+		return Derived{}, false
+	}
+	entry, ok := parseEntry(key, c.calls.Read(string(key)))
 	if !ok {
 		return Derived{}, false
 	}
@@ -98,9 +106,8 @@ func (c *derivedCache) write(key record.Digest, derived Derived) {
 	if c.store == nil {
 		return
 	}
-	text, err := json.Marshal(cacheEntry{key, derived.Call, derived.Payloads})
-	if err == nil && os.MkdirAll(c.dir, 0o700) == nil {
-		_ = os.WriteFile(filepath.Join(c.dir, string(key)), append([]byte(record.Sum(text)+"\n"), text...), 0o600)
+	if text, err := json.Marshal(cacheEntry{key, derived.Call, derived.Payloads}); err == nil {
+		c.calls.Write(string(key), append([]byte(record.Sum(text)+"\n"), text...))
 	}
 }
 

@@ -19,7 +19,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/rules"
 	"github.com/spanseal/spanseal/host/internal/store"
 	"github.com/spanseal/spanseal/host/record"
-	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
 
@@ -37,7 +36,8 @@ type Catalog struct {
 	// lock and resolved remember no failure, since its cause may pass.
 	lock *memo.Memo[string, record.Lock]
 	// modules keeps what was downloaded or pinned, and stored what runs have used.
-	modules, stored *blob.Store
+	modules *blob.Cache
+	stored  *blob.Store
 	// private are folders that no snapshot may take in.
 	private  []string
 	cacheDir string
@@ -55,7 +55,7 @@ type Catalog struct {
 func NewCatalog(p *project.Project, artifactsDir, cacheDir string, outside ...*Resolved) *Catalog {
 	c := &Catalog{
 		private: []string{artifactsDir, cacheDir}, cacheDir: cacheDir, outside: map[string]*Resolved{}, servers: &servers{byPin: map[string]*relay.Server{}},
-		modules: blob.NewStore(filepath.Join(cacheDir, "modules")), stored: store.Open(artifactsDir).Blobs(),
+		modules: blob.NewCache(filepath.Join(cacheDir, "modules"), maxCachedModules), stored: store.Open(artifactsDir).Blobs(),
 	}
 	for _, resolved := range outside {
 		c.outside[resolved.Name] = resolved
@@ -135,7 +135,7 @@ func (c *Catalog) Entry(name string) (project.Plugin, error) {
 
 // NewEntry returns the settings of a module that no project file speaks of.
 func NewEntry(source record.PluginSource) project.Plugin {
-	return project.Plugin{Source: source, Config: map[string]string{}, Links: map[string]string{}, Limits: sandbox.DefaultLimits()}
+	return project.Plugin{Source: source, Config: map[string]string{}, Links: map[string]string{}, Limits: project.DefaultLimits(source)}
 }
 
 // Pinned is [Catalog.Describe] for a module that must be as the lock has it.

@@ -53,22 +53,31 @@ func (p *Plugin) extract(ctx context.Context, function string, request corpus.Re
 	if err != nil {
 		return record.Call{}, abi.Result{}, err
 	}
-	if request.Cheap {
-		call, asked, payloads := p.pureCall(function, input, []blob.Blob{request.File})
-		result, err := p.Call(ctx, call)
-		return asked.WithResult(result, payloads), result, err
-	}
-	derived, err := p.Derive(ctx, function, input, []blob.Blob{request.File})
-	if err != nil {
-		return record.Call{}, abi.Result{}, err
-	}
-	result := abi.Result{Output: derived.Output, Fuel: derived.Call.Fuel, Fault: derived.Call.Fault, Logs: derived.Call.Logs}
-	for _, created := range derived.Created {
-		data, err := blob.ReadAll(created)
+	blobs := append([]blob.Blob{request.File}, request.Links...)
+	if !request.Cheap {
+		derived, err := p.Derive(ctx, function, input, blobs)
 		if err != nil {
 			return record.Call{}, abi.Result{}, err
 		}
+		// The cache may have lost its files since.
+		if result, err := derived.whole(); err == nil {
+			return derived.Call, result, nil
+		}
+	}
+	call, asked, payloads := p.pureCall(function, input, blobs)
+	result, err := p.Call(ctx, call)
+	return asked.WithResult(result, payloads), result, err
+}
+
+// whole returns the result with its blobs in memory.
+func (d Derived) whole() (abi.Result, error) {
+	result := abi.Result{Output: d.Output, Fuel: d.Call.Fuel, Fault: d.Call.Fault, Logs: d.Call.Logs}
+	for _, created := range d.Created {
+		data, err := blob.ReadAll(created)
+		if err != nil {
+			return abi.Result{}, err
+		}
 		result.Blobs = append(result.Blobs, data)
 	}
-	return derived.Call, result, nil
+	return result, nil
 }

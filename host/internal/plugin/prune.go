@@ -22,14 +22,15 @@ import (
 func PruneDerived(cacheDir string, wanted map[record.Digest]bool, thorough, preview bool) (calls int, swept blob.Swept, err error) {
 	c := newDerivedCache(cacheDir)
 	defer c.close()
-	files, err := disk.ReadDir(c.dir)
+	files, err := disk.ReadDir(c.calls.Dir)
 	if err != nil {
 		return 0, swept, err
 	}
 	kept, bytes := map[record.Digest]bool{}, int64(0)
 	var pieces, unwanted []fs.DirEntry
 	for _, file := range files {
-		entry, ok := c.entry(record.Digest(file.Name()))
+		text, _ := os.ReadFile(filepath.Join(c.calls.Dir, file.Name())) // one that is unreadable is unwanted
+		entry, ok := parseEntry(record.Digest(file.Name()), text)
 		switch {
 		case !ok || slices.ContainsFunc(entry.Call.Blobs, func(handed record.Digest) bool { return !wanted[handed] }):
 			unwanted = append(unwanted, file)
@@ -48,7 +49,7 @@ func PruneDerived(cacheDir string, wanted map[record.Digest]bool, thorough, prev
 	for _, file := range unwanted {
 		info, err := file.Info()
 		if err == nil && !preview {
-			err = os.Remove(filepath.Join(c.dir, file.Name()))
+			err = os.Remove(filepath.Join(c.calls.Dir, file.Name()))
 		}
 		if err == nil {
 			calls, bytes = calls+1, bytes+info.Size()

@@ -67,7 +67,13 @@ func (r *Resolved) Load(ctx context.Context, loader *Loader, store *blob.Store) 
 	return loader.LoadDescribed(ctx, r.Plugin, r.Blobs, store)
 }
 
-func (r *Resolved) put(store *blob.Store, digest record.Digest) error {
+// shelf is a [blob.Store] or a [blob.Cache].
+type shelf interface {
+	Has(record.Digest) bool
+	Put([]byte) (record.Digest, error)
+}
+
+func (r *Resolved) put(store shelf, digest record.Digest) error {
 	if store.Has(digest) {
 		return nil
 	}

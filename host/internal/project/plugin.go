@@ -65,8 +65,9 @@ func (r *reading) plugin(p *Project, name string, entry pluginEntry) Plugin {
 	at := jsontext.Pointer("/plugins").AppendToken(name)
 	plugin := Plugin{
 		Source: r.source(at, name, entry.PluginSource), Description: p.Resolve(entry.Description),
-		Config: map[string]string{}, Public: entry.Public, Limits: r.limits(at+"/limits", entry.Limits),
+		Config: map[string]string{}, Public: entry.Public,
 	}
+	plugin.Limits = r.limits(at+"/limits", DefaultLimits(plugin.Source), entry.Limits)
 	for _, key := range slices.Sorted(maps.Keys(entry.Config)) {
 		plugin.Config[key] = entry.Config[key].text
 		if !slices.Contains(entry.Public, key) {
@@ -133,8 +134,18 @@ func (r *reading) source(at jsontext.Pointer, name string, source record.PluginS
 	return source
 }
 
-func (r *reading) limits(at jsontext.Pointer, given map[string]scalar) abi.Limits {
+// DefaultLimits returns those of a plugin for which a project sets none.
+func DefaultLimits(source record.PluginSource) abi.Limits {
 	limits := vm.DefaultLimits()
+	if source.Builtin == "office" {
+		// Fuel goes by a file's size, but a long table packs to a fiftieth. This is
+		// enough for all that the plugin agrees to unpack.
+		limits.Fuel = 200e9
+	}
+	return limits
+}
+
+func (r *reading) limits(at jsontext.Pointer, limits abi.Limits, given map[string]scalar) abi.Limits {
 	for _, limit := range vm.ListLimits(&limits) {
 		in := countUnits
 		if limit.InBytes {

@@ -164,6 +164,14 @@ func readAbiExtractInput(r *codec.Reader, v *abi.ExtractInput) {
 			v.FirstPage = int(r.Int(64))
 		case "max_pages":
 			v.MaxPages = int(r.Int(64))
+		case "links":
+			if v.Links = nil; !r.Null() {
+				v.Links = []abi.Part{}
+				for r.Array(); r.Element(); {
+					v.Links = codec.Extend(v.Links)
+					readAbiPart(r, &v.Links[len(v.Links)-1])
+				}
+			}
 		default:
 			r.Skip()
 		}
@@ -180,6 +188,14 @@ func writeAbiExtractInput(w *codec.Writer, v *abi.ExtractInput) {
 	w.Int(int64(v.FirstPage))
 	w.QuotedKey(`"max_pages":`)
 	w.Int(int64(v.MaxPages))
+	if len(v.Links) > 0 {
+		w.QuotedKey(`"links":`)
+		w.Array()
+		for i0 := range v.Links {
+			writeAbiPart(w, &v.Links[i0])
+		}
+		w.EndArray()
+	}
 	w.EndObject()
 }
 
@@ -216,6 +232,14 @@ func readAbiExtractOutput(r *codec.Reader, v *abi.ExtractOutput) {
 				for r.Array(); r.Element(); {
 					v.Parts = codec.Extend(v.Parts)
 					readAbiPart(r, &v.Parts[len(v.Parts)-1])
+				}
+			}
+		case "links":
+			if v.Links = nil; !r.Null() {
+				v.Links = []string{}
+				for r.Array(); r.Element(); {
+					v.Links = codec.Extend(v.Links)
+					v.Links[len(v.Links)-1] = r.Text()
 				}
 			}
 		default:
@@ -259,6 +283,14 @@ func writeAbiExtractOutput(w *codec.Writer, v *abi.ExtractOutput) {
 		w.Array()
 		for i0 := range v.Parts {
 			writeAbiPart(w, &v.Parts[i0])
+		}
+		w.EndArray()
+	}
+	if len(v.Links) > 0 {
+		w.QuotedKey(`"links":`)
+		w.Array()
+		for i0 := range v.Links {
+			w.Text(v.Links[i0])
 		}
 		w.EndArray()
 	}
@@ -770,6 +802,36 @@ func writeAbiChunking(w *codec.Writer, v *abi.Chunking) {
 	w.EndObject()
 }
 
+func readAbiPart(r *codec.Reader, v *abi.Part) {
+	for r.Object(); r.Member(); {
+		switch r.Key() {
+		case "name":
+			v.Name = r.Text()
+		case "file":
+			v.File = int(r.Int(64))
+		case "cause":
+			v.Cause = r.Text()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+func writeAbiPart(w *codec.Writer, v *abi.Part) {
+	w.Object()
+	w.QuotedKey(`"name":`)
+	w.Text(v.Name)
+	if v.File != 0 {
+		w.QuotedKey(`"file":`)
+		w.Int(int64(v.File))
+	}
+	if v.Cause != "" {
+		w.QuotedKey(`"cause":`)
+		w.Text(v.Cause)
+	}
+	w.EndObject()
+}
+
 func readAbiSection(r *codec.Reader, v *abi.Section) {
 	for r.Object(); r.Member(); {
 		switch r.Key() {
@@ -814,36 +876,6 @@ func writeAbiSection(w *codec.Writer, v *abi.Section) {
 	if v.Heading != "" {
 		w.QuotedKey(`"heading":`)
 		w.Text(v.Heading)
-	}
-	w.EndObject()
-}
-
-func readAbiPart(r *codec.Reader, v *abi.Part) {
-	for r.Object(); r.Member(); {
-		switch r.Key() {
-		case "name":
-			v.Name = r.Text()
-		case "file":
-			v.File = int(r.Int(64))
-		case "cause":
-			v.Cause = r.Text()
-		default:
-			r.Skip()
-		}
-	}
-}
-
-func writeAbiPart(w *codec.Writer, v *abi.Part) {
-	w.Object()
-	w.QuotedKey(`"name":`)
-	w.Text(v.Name)
-	if v.File != 0 {
-		w.QuotedKey(`"file":`)
-		w.Int(int64(v.File))
-	}
-	if v.Cause != "" {
-		w.QuotedKey(`"cause":`)
-		w.Text(v.Cause)
 	}
 	w.EndObject()
 }
