@@ -42,8 +42,11 @@ func (w *watch) check(key string, source corpus.Source, every time.Duration, cha
 	}
 	now := lookAt(source)
 	now.next = start.Add(max(every, restAfterLook*time.Since(start)))
-	if w.looks == nil || !seen && len(w.looks) == maxPinned {
+	if !seen && len(w.looks) == maxPinned {
+		clear(w.looks)
 		changed() // no snapshot may outlast the look at its files
+	}
+	if w.looks == nil {
 		w.looks = map[string]look{}
 	}
 	w.looks[key] = now

@@ -13,8 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 	"github.com/spanseal/spanseal/host/internal/testkit/must"
+	"github.com/spanseal/spanseal/host/record"
 	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
@@ -40,9 +42,9 @@ func BenchmarkOfficeRows(b *testing.B) {
 	engine, err := sandbox.New(b.Context(), sandbox.Options{})
 	must.OK(b, err)
 	defer engine.Close()
-	plugin, err := engine.Load(b.Context(), builds.Named("office").Module(), sandbox.Config{})
+	limits := project.DefaultLimits(record.PluginSource{Builtin: "office"})
+	plugin, err := engine.Load(b.Context(), builds.Named("office").Module(), sandbox.Config{Limits: limits})
 	must.OK(b, err)
-	limits := sandbox.DefaultLimits()
 	for _, format := range officeTables {
 		for _, rows := range []int{format.rows / 10, format.rows} {
 			file := format.file(b, rows)
@@ -84,7 +86,7 @@ var officeTables = []officeTable{
 		`<table:table-cell office:value-type="float" office:value="%[3]d.25" calcext:value-type="float"><text:p>%[3]d.25</text:p></table:table-cell>`,
 	},
 	{
-		25_000, "rules.libreoffice.docx", "word/document.xml", "<w:tr>", "</w:tbl>", `<w:tr>%[2]s</w:tr>`,
+		50_000, "rules.libreoffice.docx", "word/document.xml", "<w:tr>", "</w:tbl>", `<w:tr>%[2]s</w:tr>`,
 		`<w:tc><w:tcPr><w:tcW w:w="900" w:type="dxa"/></w:tcPr><w:p><w:r><w:t>Bolt %[3]d</w:t></w:r></w:p></w:tc>`,
 		`<w:tc><w:tcPr><w:tcW w:w="900" w:type="dxa"/></w:tcPr><w:p><w:r><w:t>%[3]d.25</w:t></w:r></w:p></w:tc>`,
 	},

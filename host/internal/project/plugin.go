@@ -139,8 +139,8 @@ func DefaultLimits(source record.PluginSource) abi.Limits {
 	limits := vm.DefaultLimits()
 	if source.Builtin == "office" {
 		// Fuel goes by a file's size, but a long table packs to a fiftieth. This is
-		// enough for all that the plugin agrees to unpack.
-		limits.Fuel = 200e9
+		// the most that an auditor replays by default.
+		limits.Fuel = 100e9
 	}
 	return limits
 }
