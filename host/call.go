@@ -35,6 +35,8 @@ type Call struct {
 	// its grants.
 	Config     map[string]string
 	AllowHosts []string
+	// AllowClock grants it the real time.
+	AllowClock bool
 	// Fuel, if set, is the whole budget, and Memory the limit in bytes.
 	Fuel, Memory uint64
 }
@@ -77,7 +79,7 @@ func (h *Host) callee(ctx context.Context, call Call) (*plugin.Resolved, error) 
 	if call.File != "" {
 		return h.catalog.InFile(ctx, call.File, call.adjust)
 	}
-	if len(call.Config)+len(call.AllowHosts)+len(call.Links) == 0 && call.Invocation == nil && call.Fuel == 0 && call.Memory == 0 {
+	if len(call.Config)+len(call.AllowHosts)+len(call.Links) == 0 && call.Invocation == nil && !call.AllowClock && call.Fuel == 0 && call.Memory == 0 {
 		return h.catalog.Resolve(ctx, call.Plugin)
 	}
 	entry, err := h.catalog.Entry(call.Plugin)
@@ -103,6 +105,7 @@ func (c Call) adjust(entry *project.Plugin) error {
 		}
 		entry.Grants.HTTP = append(entry.Grants.HTTP, grant)
 	}
+	entry.Grants.Clock = entry.Grants.Clock || c.AllowClock
 	if c.Fuel > 0 {
 		entry.Limits.Fuel, entry.Limits.FuelPerByte = c.Fuel, 0
 	}

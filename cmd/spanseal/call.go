@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,13 +38,14 @@ a scratch folder in memory, and --input is its standard input.`,
 	input := cmd.Flags().String("input", "", "the input: `text`, @FILE, or - for standard input")
 	config := cmd.Flags().StringArray("config", nil, "a config entry, as `KEY=VALUE` (may repeat)")
 	cmd.Flags().StringArrayVar(&settings.AllowHosts, "allow-host", nil, "let the plugin reach this `host[:port]` (may repeat)")
+	cmd.Flags().BoolVar(&settings.AllowClock, "allow-clock", false, "let the plugin read the real time")
 	cmd.Flags().Var((*fuelAmount)(&settings.Fuel), "fuel", "the call's whole budget of `fuel`")
 	cmd.Flags().Var((*byteSize)(&settings.Memory), "memory", "the call's limit of memory, such as 64MiB")
 	addLinkFlag(cmd, &settings.Links)
 	command, profile := addCommandFlags(cmd), addProfile(cmd)
 	cmd.RunE = a.withHost(func(cmd *cobra.Command, h *host.Host, args []string) (err error) {
-		call := host.CallOf(args[0])
-		call.Links, call.AllowHosts, call.Fuel, call.Memory = settings.Links, settings.AllowHosts, settings.Fuel, settings.Memory
+		call, callee := settings, host.CallOf(args[0])
+		call.Plugin, call.File = callee.Plugin, callee.File
 		if call.Config, err = parseConfig(*config); err != nil {
 			return usageError(cmd, err)
 		}
@@ -197,4 +199,7 @@ func (s *screen) callNotes(result *host.Result) {
 		}
 	}
 	s.doubts("", result.Doubts)
+	if slices.ContainsFunc(result.Doubts, func(doubt host.Doubt) bool { return doubt.Code == "virtual_clock" }) {
+		s.line("%s for this call alone, see --allow-clock", s.dim("hint:"))
+	}
 }

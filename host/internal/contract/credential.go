@@ -2,8 +2,10 @@ package contract
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -40,4 +42,23 @@ func hasPassword(value string) bool {
 	}
 	_, has := address.User.Password()
 	return has
+}
+
+// RefuseCredentials is [RefuseCredential] for each setting whose key is not public.
+func RefuseCredentials(settings map[string]string, public []string) error {
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		if err := RefuseCredential(key, settings[key]); err != nil && !slices.Contains(public, key) {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckVariables is [RefuseCredentials] for those of a command, among which PWD
+// is the working folder and no password.
+func CheckVariables(env map[string]string, public []string) error {
+	if strings.HasPrefix(env["PWD"], "/") {
+		public = append(slices.Clip(public), "PWD")
+	}
+	return RefuseCredentials(env, public)
 }

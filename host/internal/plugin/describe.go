@@ -101,16 +101,6 @@ func describe(name string, source Source) (p record.Plugin, blobs record.Blobs, 
 	return p, blobs, effects.CheckGrants(p.Grants)
 }
 
-// refuseCredentials keeps them out of settings, which every run records.
-func refuseCredentials(settings map[string]string, public []string) error {
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		if err := contract.RefuseCredential(key, settings[key]); err != nil && !slices.Contains(public, key) {
-			return err
-		}
-	}
-	return nil
-}
-
 func checkCommand(command *abi.Command, public []string) error {
 	if command == nil {
 		return nil
@@ -118,11 +108,11 @@ func checkCommand(command *abi.Command, public []string) error {
 	if _, err := record.Marshal(command); err != nil {
 		return fmt.Errorf("arguments and variables must be UTF-8: %w", err)
 	}
-	return cmp.Or(vm.CheckCommand(command), refuseCredentials(command.Env, public))
+	return cmp.Or(vm.CheckCommand(command), contract.CheckVariables(command.Env, public))
 }
 
 func encodeConfig(terms *contract.Contract, config map[string]string, public []string) ([]byte, error) {
-	if err := refuseCredentials(config, public); err != nil {
+	if err := contract.RefuseCredentials(config, public); err != nil {
 		return nil, err
 	}
 	if err := terms.CheckConfig(config); err != nil {

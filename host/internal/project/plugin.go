@@ -79,10 +79,11 @@ func (r *reading) plugin(p *Project, name string, entry pluginEntry) Plugin {
 	}
 	plugin.Links = entry.Links
 	if given := entry.Command; given != nil {
-		plugin.Command = &abi.Command{
-			Name: given.Name, Args: r.command(at+"/command/args", given.Args, entry.Public), Env: r.settings(at+"/command/env", given.Env, entry.Public),
+		plugin.Command = &abi.Command{Name: given.Name, Args: r.command(at+"/command/args", given.Args, entry.Public), Env: map[string]string{}}
+		for name, value := range given.Env {
+			plugin.Command.Env[name] = value.text
 		}
-		r.refuse(at+"/command", vm.CheckCommand(plugin.Command))
+		r.refuse(at+"/command", cmp.Or(vm.CheckCommand(plugin.Command), contract.CheckVariables(plugin.Command.Env, entry.Public)))
 	}
 	plugin.Models = r.models(p, at+"/models", plugin.Source.Builtin, entry.Models)
 	for file, path := range entry.Files {
