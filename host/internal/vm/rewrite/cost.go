@@ -12,7 +12,8 @@ func cost(op wasm.Opcode) int64 {
 	case wasm.Nop, wasm.Block, wasm.Loop, wasm.Else, wasm.End:
 		return 0
 	case wasm.MemoryCopy, wasm.MemoryFill, wasm.MemoryInit, wasm.MemoryGrow,
-		wasm.TableCopy, wasm.TableFill, wasm.TableInit, wasm.TableGrow, wasm.RefFunc:
+		wasm.TableCopy, wasm.TableFill, wasm.TableInit, wasm.TableGrow, wasm.RefFunc,
+		wasm.ReturnCall, wasm.ReturnCallIndirect:
 		return 8
 	case wasm.Throw, wasm.ThrowRef:
 		return exceptionCost

@@ -168,7 +168,7 @@ func (o *oracle) run(code []*node, locals *frame) int {
 				return throwing
 			}
 		case wasm.ReturnCall, wasm.ReturnCallIndirect:
-			o.callee = o.calleeOf(n)
+			o.callee, o.spent = o.calleeOf(n), o.spent+7
 			return tailCalling
 		case wasm.Throw, wasm.ThrowRef:
 			o.throw(n)

@@ -152,7 +152,7 @@ func TestVersionFollowsOutput(t *testing.T) {
 		}
 		hash.Write(rewritten.Binary)
 	}
-	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "8 dee9474a81107626"; got != want {
+	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "9 b953818d64adac4c"; got != want {
 		t.Errorf("version and output are %q, and were %q: raise Version if the rewriter changed", got, want)
 	}
 }
