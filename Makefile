@@ -31,7 +31,7 @@ dist: ## build the archives, the wheel and their checksums in dist/
 # own, so that neither its heap nor its failure touches the next.
 BENCH := .*
 bench: SHELL := bash
-bench: ## measure every figure in docs/performance.md
+bench: ## measure every figure in docs/performance.md, and write it there
 	@set -o pipefail; cd host/bench && export TMPDIR=$$(mktemp -d) && trap 'rm -rf "$$TMPDIR"' EXIT && \
 	go test -c -o "$$TMPDIR/bench" . || exit; \
 	topics=$$("$$TMPDIR/bench" -test.list '^Benchmark($(BENCH))$$' | grep .) || { echo 'no topic is called $(BENCH)'; exit 1; }; \

@@ -16,11 +16,11 @@ import (
 // office is a user's folder, with the small clerk module in it and a cache of
 // its own.
 type office struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 }
 
-func newOffice(t *testing.T, files map[string]string) *office {
+func newOffice(t testing.TB, files map[string]string) *office {
 	o := &office{t, t.TempDir()}
 	clerk, err := os.ReadFile("../../host/testdata/clerk/clerk.wasm")
 	o.ok(err)

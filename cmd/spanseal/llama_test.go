@@ -1,11 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -31,7 +33,28 @@ func TestRealModel(t *testing.T) {
 	})
 }
 
-func startLlama(t *testing.T) (url string, stop func()) {
+// BenchmarkRealModel has that model pick answers to every 40th of the first 600
+// questions in the folder SPANSEAL_BENCH_SUITE, and prints eval's report.
+func BenchmarkRealModel(b *testing.B) {
+	folder := os.Getenv("SPANSEAL_BENCH_SUITE")
+	questions, err := os.ReadFile(filepath.Join(folder, "problems.jsonl"))
+	if err != nil {
+		b.Skip(err)
+	}
+	var suite string
+	for group := range slices.Chunk(strings.SplitAfter(string(questions), "\n")[:600], 40) {
+		suite += group[len(group)-1]
+	}
+	url, _ := startLlama(b)
+	o := newOffice(b, map[string]string{
+		"suite.jsonl":   suite,
+		"spanseal.yaml": "plugins: {llm: {config: {mode: pick}}}\npresets: {default: {top_k: 1}}\n",
+	})
+	fmt.Print(o.spanseal(0, "eval", "--suite", "suite.jsonl", "--corpus", filepath.Join(folder, "corpus.jsonl"),
+		"--model", "smol", "--model-url", url, "--concurrency", "1"))
+}
+
+func startLlama(t testing.TB) (url string, stop func()) {
 	dir := os.Getenv("SPANSEAL_TEST_CHAT")
 	if dir == "" {
 		missing := t.Skip

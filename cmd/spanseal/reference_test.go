@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 var updateReference = flag.Bool("update", false, "rewrite the commands in docs/cli.md")
@@ -87,50 +85,14 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 }
 
-// reference describes each command. A flag that several share is described once.
+// reference has a line for each command. Their flags are in their help.
 func reference(root *cobra.Command) string {
-	commands := slices.DeleteFunc(tree(root)[1:], func(cmd *cobra.Command) bool { return cmd.Parent().Name() == "completion" })
-	users := map[string]int{}
-	for _, cmd := range commands {
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { users[flagRow(f)]++ })
-	}
-	const header = "\n| flag | meaning |\n|---|---|\n"
-	var page strings.Builder
-	var shared []string
-	for _, cmd := range commands {
-		var own, borrowed []string
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-			if row := flagRow(f); users[row] > 2 {
-				shared, borrowed = append(shared, row), append(borrowed, "`--"+f.Name+"`")
-			} else if !f.Hidden {
-				own = append(own, row)
-			}
-		})
-		fmt.Fprintf(&page, "\n### %s\n\n`%s %s`: %s.\n\n```\n%s\n```\n", strings.TrimPrefix(cmd.CommandPath(), "spanseal "),
-			cmd.Parent().CommandPath(), cmd.Use, strings.ToLower(cmd.Short[:1])+cmd.Short[1:], strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n")[1:])
-		if len(own) > 0 {
-			page.WriteString(header + strings.Join(own, ""))
-		}
-		if len(borrowed) > 0 {
-			fmt.Fprintf(&page, "\n[Shared flags](#shared-flags): %s.\n", strings.Join(borrowed, ", "))
+	page := "\n"
+	for _, cmd := range tree(root)[1:] {
+		if cmd.Parent().Name() != "completion" {
+			use := strings.TrimPrefix(cmd.Parent().CommandPath()+" "+cmd.Use, "spanseal ")
+			page += fmt.Sprintf("- `%s`: %s.\n", use, strings.ToLower(cmd.Short[:1])+cmd.Short[1:])
 		}
 	}
-	slices.Sort(shared)
-	var global string
-	root.PersistentFlags().VisitAll(func(f *pflag.Flag) { global += flagRow(f) })
-	return "\n## Flags of every command\n" + header + global +
-		"\n## Shared flags\n" + header + strings.Join(slices.Compact(shared), "") + "\n## Commands\n" + page.String()
-}
-
-func flagRow(f *pflag.Flag) string {
-	value, usage := pflag.UnquoteUsage(f)
-	name := strings.TrimSpace("--" + f.Name + " " + strings.ToUpper(value))
-	if f.Shorthand != "" {
-		name = "-" + f.Shorthand + ", " + name
-	}
-	if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, f.DefValue) {
-		usage += " (default `" + f.DefValue + "`)"
-	}
-	escape := strings.NewReplacer("|", `\|`)
-	return fmt.Sprintf("| `%s` | %s |\n", escape.Replace(name), escape.Replace(usage))
+	return page
 }

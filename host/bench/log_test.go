@@ -88,6 +88,7 @@ func (p *process) growLog(b *testing.B, n int, end time.Time) *host.Host {
 func (p *process) compareBatch(b *testing.B, t table) {
 	before := &process{binary: os.Getenv("SPANSEAL_BENCH_BEFORE"), dir: b.TempDir()}
 	if before.binary == "" {
+		t.lacks("SPANSEAL_BENCH_BEFORE")
 		return
 	}
 	corpus, specs := sciFact(b), writeSpecs(b, readAbstracts(b, "queries.jsonl"))

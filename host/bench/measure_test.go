@@ -3,16 +3,12 @@ package bench
 import (
 	"cmp"
 	"flag"
-	"fmt"
 	"math"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"testing"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spanseal/spanseal/host/internal/testkit"
@@ -26,47 +22,6 @@ func TestMain(m *testing.M) {
 	}
 	testkit.WithoutModels()
 	m.Run()
-}
-
-// table is what a benchmark prints when it ends, however that is.
-type table struct{ cells *tabwriter.Writer }
-
-// newTable takes the names of the columns, with tabs between them.
-func newTable(b *testing.B, columns string) table {
-	var text strings.Builder
-	t := table{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
-	t.row("%s", columns)
-	b.Cleanup(func() {
-		if t.cells.Flush(); b.Skipped() {
-			text.WriteString("(cut short, for lack of a tool or of data; go test -v says which)\n")
-		}
-		fmt.Printf("\n== %s\n%s", strings.TrimPrefix(b.Name(), "Benchmark"), regexp.MustCompile(" +\n").ReplaceAllString(text.String(), "\n"))
-	})
-	return t
-}
-
-// row rounds each duration to three digits.
-func (t table) row(format string, args ...any) {
-	for i, arg := range args {
-		if d, ok := arg.(time.Duration); ok {
-			args[i] = d.Round(time.Duration(math.Pow10(int(math.Log10(float64(max(d.Abs(), 100)))) - 2)))
-		}
-	}
-	fmt.Fprintf(t.cells, format+"\n", args...)
-}
-
-// has reports whether a tool is installed, and says so in the table if it is not.
-func (t table) has(tool string) bool {
-	_, err := exec.LookPath(tool)
-	if err == nil && tool == "rustc" { // which often lacks the target
-		tool = "rustc for wasm32"
-		libraries, _ := exec.Command("rustc", "--print", "target-libdir", "--target", "wasm32-unknown-unknown").Output()
-		_, err = os.Stat(strings.TrimSpace(string(libraries)))
-	}
-	if err != nil {
-		t.row("(no %s)\t", tool)
-	}
-	return err == nil
 }
 
 func timed(work func()) time.Duration {

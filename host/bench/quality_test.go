@@ -5,7 +5,6 @@ package bench
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -55,8 +54,7 @@ func BenchmarkQuality(b *testing.B) {
 // the same questions, and how well confidence tells what is right.
 func BenchmarkSettings(b *testing.B) {
 	_, rest, _ := strings.Cut(fitReport(b), "\n\n")
-	head, rows, _ := strings.Cut(regexp.MustCompile(`  +`).ReplaceAllString(strings.TrimSpace(rest), "\t"), "\n")
-	newTable(b, head).row("%s", rows)
+	retabulate(b, rest)
 }
 
 func fitReport(b *testing.B) string {

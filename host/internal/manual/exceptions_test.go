@@ -34,10 +34,9 @@ type blockKind struct{ page, language string }
 
 // checkedElsewhere says what checks the blocks that this package does not.
 var checkedElsewhere = map[blockKind]string{
-	{"docs/cli.md", ""}:          "cmd/spanseal parses each command's examples",
 	{"README.md", "go"}:          "host/sandbox runs these lines in its example",
 	{"docs/concepts.md", ""}:     "it is a picture",
-	{"docs/performance.md", ""}:  "make bench prints these tables",
+	{"docs/performance.md", ""}:  "make bench writes these tables",
 	{"docs/sandbox.md", "go"}:    "host/sandbox runs them as its examples",
 	{"docs/python.md", "python"}: "sdk/python runs them on the installed wheel",
 }
