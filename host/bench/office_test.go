@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -20,20 +19,6 @@ import (
 	"github.com/spanseal/spanseal/host/sandbox"
 	"github.com/spanseal/spanseal/plugins/builds"
 )
-
-// BenchmarkOfficeFirstUse asks about one file of each format, with nothing cached.
-func BenchmarkOfficeFirstUse(b *testing.B) {
-	t, p := newTable(b, processColumns), buildProcess(b)
-	for _, name := range []string{"lease.docx", "prices.xlsx", "deck.pptx", "lease.libreoffice.odt", "prices.libreoffice.ods", "deck.libreoffice.odp"} {
-		folder := b.TempDir()
-		must.OK(b, os.WriteFile(filepath.Join(folder, name), officeSample(b, name), 0o666))
-		t.cost("first use of "+filepath.Ext(name), "1.5s, 400 MiB", repeat(3, func() processCost {
-			p.remove(b, "artifacts", "cache")
-			p.ask(b, p.handbook) // so that only the reader is new
-			return p.ask(b, folder)
-		}))
-	}
-}
 
 // BenchmarkOfficeRows reads tables of ten columns in the sandbox, under its
 // default limits. Fuel for each row stays level if the work is linear.

@@ -45,7 +45,7 @@ func BenchmarkProcess(b *testing.B) {
 	const batches = 3
 	specs, before, runs := writeSpecs(b, queries), p.diskBytes(b), float64(len(queries))
 	batch := repeat(batches, func() processCost { return p.run(b, "batch", specs, "--corpus", corpus, "--json", p.freshSeed()) })
-	t.cost(fmt.Sprintf("batch of %.0f: %.0f runs/s", runs, runs/batch.wall.Seconds()), "350 runs/s", batch)
+	t.cost(fmt.Sprintf("batch of %.0f: %.0f runs/s", runs, runs/batch.wall.Seconds()), "700 runs/s", batch)
 	t.row("disk for each further run: %.0f kB\t\t\t\t100 kB", (p.diskBytes(b)-before)/1e3/runs/batches)
 	t.row("the program, stripped: %.1f MB\t\t\t\t", megabytes(b, p.binary))
 }
