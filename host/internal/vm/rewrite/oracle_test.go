@@ -24,8 +24,8 @@ type outcome struct {
 	memory        [96]byte
 }
 
-// oracle interprets a program as docs/fuel.md says, counting one instruction at
-// a time. It shares no logic with the rewriter.
+// oracle interprets a program as docs/determinism.md says, counting one instruction
+// at a time. It shares no logic with the rewriter.
 type oracle struct {
 	program
 	budget, spent uint64

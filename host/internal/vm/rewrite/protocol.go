@@ -3,7 +3,7 @@
 // wazero has no fuel, its stack limit depends on its engine, and its NaNs depend
 // on the processor. So the module itself is changed before it is compiled: each
 // function gains code that counts its work and its call depth, and that makes
-// NaNs canonical. docs/fuel.md has the rules.
+// NaNs canonical. docs/determinism.md has the rules.
 //
 // Exceptions and tail calls are written in terms of WebAssembly 2.0. Beyond that,
 // an engine needs only extended constant expressions.
