@@ -138,6 +138,9 @@ func fill(v reflect.Value) {
 		if hit, ok := v.Addr().Interface().(*abi.Hit); ok {
 			hit.Span = nil // it has a span or a text
 		}
+		if input, ok := v.Addr().Interface().(*abi.ExtractInput); ok {
+			input.Links[0].Cause = "" // only links that could be had are handed over
+		}
 	case reflect.String:
 		v.SetString("a")
 	case reflect.Bool:

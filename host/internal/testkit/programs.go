@@ -20,9 +20,7 @@ func Compiler(t testing.TB, language string) {
 		Tool(t, "wasm-ld")
 	case "ts":
 		Tool(t, "node")
-		if exec.Command(Tool(t, "npm"), "cache", "add", "--prefer-offline", "--fetch-retries=0", "quickjs-wasi").Run() != nil {
-			missing(t, "npm's registry")
-		}
+		download(t, "npm's registry", exec.Command(Tool(t, "npm"), "cache", "add", "--prefer-offline", "--fetch-retries=0", "quickjs-wasi"))
 	case "rust":
 		Tool(t, "cargo")
 		libraries := run(t, exec.Command(Tool(t, "rustc"), "--print=target-libdir", "--target=wasm32-unknown-unknown"))
@@ -32,10 +30,23 @@ func Compiler(t testing.TB, language string) {
 		// This example's lock has the kit's crates too.
 		fetch := exec.Command("cargo", "fetch", "--locked")
 		fetch.Dir = filepath.Join(ModuleDir(t, "github.com/spanseal/spanseal"), "examples", "plugins", "holidays")
-		if printed, err := fetch.CombinedOutput(); err != nil {
-			missing(t, "crates from their registry: "+string(printed))
-		}
+		download(t, "crates from their registry", fetch)
 	}
+}
+
+// downloaded has what has been fetched, since a test may then point its tool elsewhere.
+var downloaded sync.Map
+
+// download runs a command that fetches what, unless one has done so before.
+func download(t testing.TB, what string, command *exec.Cmd) {
+	t.Helper()
+	if _, done := downloaded.Load(what); done {
+		return
+	}
+	if printed, err := command.CombinedOutput(); err != nil {
+		missing(t, what+": "+string(printed))
+	}
+	downloaded.Store(what, true)
 }
 
 // Registry runs the reference OCI registry on loopback until it is stopped or the
