@@ -154,7 +154,7 @@ func (c UnreadCode) Reason() string {
 	case UnreadLink:
 		return "it is a link, but not to a file that the corpus may hold; copy its target in"
 	case UnreadNotDocuments:
-		return `a line has no text or no id, as in a log, so it does not hold documents`
+		return "it has a line that is not a document, as a log does"
 	case UnreadNoText:
 		return "there is content but no text, as in a scan; run it through OCR"
 	case UnreadExtraction:

@@ -13,9 +13,11 @@ import (
 )
 
 func TestALogLineAnywhereLeavesOnlyItsFileUnread(t *testing.T) {
-	const logged = `{"text": "user logged in"}` + "\n"
-	for _, before := range []int{0, 1, 20_000} {
-		log := strings.Repeat(`{"id": "a", "text": "a request came"}`+"\n", before) + logged + "torn {"
+	for before, logged := range map[int]string{
+		0: `{"text": "user logged in"}`, 1: `{"level": "info"}`, 2: "09:00 INFO started", 3: `{"id": "b", "te`,
+		4: `{"id": "b", "text": {"user": 7}}`, 5: "caf\xe9", 20_000: `{"text": "user logged in"}`,
+	} {
+		log := strings.Repeat(`{"id": "a", "text": "a request came"}`+"\n", before) + logged + "\ntorn {"
 		source := Source{Path: files{"app.jsonl": log, "docs.jsonl": `{"id": "a", "text": "Kept."}`}.write(t, t.TempDir())}
 		options := Options{Blobs: newStore(t), CacheDir: t.TempDir()}
 		s := pin(t, source, options)

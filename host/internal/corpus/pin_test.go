@@ -93,7 +93,7 @@ func TestErrorsNameThePlaceAndTheFix(t *testing.T) {
 		`{"id": "note.txt", "text": "again"}`:         `two documents have the id "note.txt"`,
 	} {
 		dir := files{"c.jsonl": cleanLines + line, "note.txt": "x"}.write(t, t.TempDir())
-		if strings.Contains(want, "the object") { // in a folder, that is a log
+		if !strings.Contains(line, "again") { // a folder would leave the file unread
 			dir = filepath.Join(dir, "c.jsonl")
 		}
 		_, err := Pin(t.Context(), Source{Path: dir}, Options{Blobs: newStore(t)})
@@ -117,7 +117,7 @@ func TestErrorsNameThePlaceAndTheFix(t *testing.T) {
 func TestTheFirstBadLineIsReported(t *testing.T) {
 	good := `{"id": "x", "text": "` + strings.Repeat("a", 1000) + "\"}\n"
 	dir := files{"c.jsonl": strings.Repeat(good, 500) + strings.Repeat("bad\n", 500_000)}.write(t, t.TempDir())
-	if _, err := Pin(t.Context(), Source{Path: dir}, Options{Blobs: newStore(t)}); err == nil || !strings.Contains(err.Error(), "line 501:") {
+	if _, err := Pin(t.Context(), Source{Path: filepath.Join(dir, "c.jsonl")}, Options{Blobs: newStore(t)}); err == nil || !strings.Contains(err.Error(), "line 501:") {
 		t.Errorf("got %v", err)
 	}
 }

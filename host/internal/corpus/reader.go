@@ -166,19 +166,19 @@ func (w progressWriter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// readLines adds the documents of a JSON Lines file. In a folder, a line that is
-// some other object shows the file to be a log or a suite, which is left unread.
+// readLines adds the documents of a JSON Lines file. In a folder, one with any other
+// line is a log, a suite or damaged, and is left unread like any other such file.
 func (r *reader) readLines(ctx context.Context, file io.Reader, number int) error {
 	file = io.TeeReader(file, progressWriter{r})
 	if r.otherData[number] == "" {
 		added, err := r.addLines(ctx, file, number)
-		if r.found.Single || !errors.Is(err, formats.ErrNoText) && !errors.Is(err, formats.ErrNoID) {
+		if _, otherLine := errors.AsType[*formats.LineError](err); r.found.Single || !otherLine {
 			return err
 		}
 		if added {
 			r.tainted.Store(true)
 		}
-		r.otherData[number] = err.Error()
+		r.otherData[number] = fmt.Sprintf("%.200s", err) // it may quote the line
 	}
 	r.leave(record.Unread{Path: r.found.Files[number].Name, Code: record.UnreadNotDocuments, Detail: r.otherData[number]})
 	_, err := io.Copy(io.Discard, file) // for its fingerprint

@@ -27,6 +27,9 @@ func (m *Modules) search(ctx context.Context, request Request, effects sandbox.E
 		once.next = 0
 		result, err = m.call(ctx, request, once)
 	}
+	if err != nil && ctx.Err() == nil {
+		m.runtime.indexes.Clear() // so that the next run checks the files again
+	}
 	return result, err
 }
 

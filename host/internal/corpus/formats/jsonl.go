@@ -17,11 +17,14 @@ import (
 	"github.com/spanseal/spanseal/host/record"
 )
 
-// These report a line that is a JSON object, but not a document.
-var (
-	ErrNoText = errors.New(`the object has no "text" or "contents"`)
-	ErrNoID   = errors.New(`the object needs a string or a number as its "doc_id", "id" or "_id"`)
-)
+// LineError says why a line is not a document.
+type LineError struct {
+	Number int
+	Err    error
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Number, e.Err) }
+func (e *LineError) Unwrap() error { return e.Err }
 
 const (
 	blockSize = 256 << 10
@@ -76,7 +79,7 @@ type Line struct {
 	Number int
 }
 
-// Lines parses the lines that are not blank.
+// Lines parses the lines that are not blank. Its errors are [LineError]s.
 func (b Block) Lines() iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		var p parser
@@ -90,7 +93,7 @@ func (b Block) Lines() iter.Seq2[Line, error] {
 			}
 			document, err := p.parse(line)
 			if err != nil {
-				err = fmt.Errorf("line %d: %w", number, explain(line, err))
+				err = &LineError{number, explain(line, err)}
 			}
 			if !yield(Line{document, number}, err) {
 				return
@@ -128,7 +131,7 @@ func (p *parser) parse(line []byte) (d Document, err error) {
 	text := p.first("text", "contents")
 	switch {
 	case text == nil:
-		return d, ErrNoText
+		return d, errors.New(`the object has no "text" or "contents"`)
 	case text.Kind() != '"':
 		return d, errors.New("the text is not a string")
 	case bytes.IndexByte(text, '\\') < 0:
@@ -138,7 +141,7 @@ func (p *parser) parse(line []byte) (d Document, err error) {
 	}
 	id := p.first("doc_id", "id", "_id")
 	if kind := id.Kind(); kind != '"' && kind != '0' || string(id) == `""` {
-		return d, ErrNoID
+		return d, errors.New(`the object needs a string or a number as its "doc_id", "id" or "_id"`)
 	}
 	var errs [4]error
 	d.ID, errs[0] = label(id)
