@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -97,6 +98,7 @@ type packing struct {
 func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOptions, leaveOutDamaged bool) (*packing, error) {
 	p := &packing{Exported: Exported{WithCorpus: options.WithCorpus}, shelves: locate.ShelvesOf(runs), erased: map[record.Digest]bool{}}
 	var mu sync.Mutex
+	excluded := map[string]bool{}
 	err := verifyEach(ctx, h, runs, func(i int, verified verify.Result, err error) error {
 		run := archive.Run{ID: runs[i].ID, FS: runs[i].FS}
 		if err == nil {
@@ -113,6 +115,12 @@ func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOp
 		}
 		if verified.Erasure != nil {
 			run.Erased, p.erased[verified.Run.Meta.Descriptor.Corpus] = verified.Erasure.Blobs, true
+		} else if corpus := verified.Materials.Corpus; options.WithCorpus && corpus != nil {
+			for _, unread := range corpus.Listing().Unread {
+				if unread.Code == record.UnreadExcluded {
+					excluded[unread.Path] = true
+				}
+			}
 		}
 		p.runs, p.subjects = append(p.runs, run), append(p.subjects, sign.Subject{RunID: run.ID, Manifest: verified.Manifest})
 		return nil
@@ -125,6 +133,10 @@ func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOp
 	}
 	if erased > 0 && options.WithCorpus {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("a withdrawal erased the corpus of %d of the runs, so those can be verified but not replayed", erased))
+	}
+	if paths := slices.Sorted(maps.Keys(excluded)); len(paths) > 0 {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("the export has %d of the attachments that were excluded, such as %.200q, since a replay reads the files around them; "+
+			"to keep them back, export without the corpus", len(paths), paths[0]))
 	}
 	slices.Sort(p.Runs)
 	p.Runs = slices.Compact(p.Runs)

@@ -88,6 +88,22 @@ func TestAnExportWithoutTheCorpusHoldsOnlyTheRetrievedPassages(t *testing.T) {
 	}
 }
 
+func TestTheSenderIsToldOfAnExcludedAttachmentInAnExport(t *testing.T) {
+	const secret = "Zqpay is nobody's business."
+	d := desk.New(t, map[string]string{
+		"docs/offer.eml": "Subject: Offer\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nInvoices are kept for seven years.\n--b\n" +
+			"Content-Disposition: attachment; filename=pay.txt\n\n" + secret + "\n--b--\n",
+	})
+	run := d.Run("How long are invoices kept?", nil, host.RunOptions{Corpus: d.Path("docs"), Exclude: []string{"pay.txt"}})
+	for _, withCorpus := range []bool{true, false} {
+		archive, told := exported(d, audit.ExportOptions{WithCorpus: withCorpus}, run.RunID)
+		has, warned := bytes.Contains(archive, []byte(secret)), strings.Contains(strings.Join(told.Warnings, ""), "offer.eml/pay.txt")
+		if has != withCorpus || warned != withCorpus {
+			t.Errorf("with the corpus %t, it has the attachment %t, and warns %q", withCorpus, has, told.Warnings)
+		}
+	}
+}
+
 func TestAnUnpackedExportIsNotCalledDamaged(t *testing.T) {
 	d := desk.ForClerk(t, desk.SteadyRate)
 	id := d.Run("One?", nil, host.RunOptions{}).RunID
