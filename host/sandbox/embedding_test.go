@@ -49,9 +49,8 @@ func TestNoLibraryCodeTouchesTheCollector(t *testing.T) {
 // Advice about flags belongs to the command that has them.
 func TestNoMessageNamesAFlag(t *testing.T) {
 	flag := regexp.MustCompile("[ \"`]--[a-z][a-z-]*")
-	anotherProgram := regexp.MustCompile("`wasm-opt [^`]*`")
 	for _, file := range goList("-f", `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}`, ".") {
-		if found := flag.Find(anotherProgram.ReplaceAll(readFile(file), nil)); found != nil {
+		if found := flag.Find(readFile(file)); found != nil {
 			t.Errorf("%s names the flag %s", file, found)
 		}
 	}

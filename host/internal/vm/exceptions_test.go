@@ -7,14 +7,12 @@ import (
 	"math"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
 	"github.com/spanseal/spanseal/abi"
-	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/testkit"
 )
 
@@ -65,6 +63,10 @@ func TestExceptionsAndTailCalls(t *testing.T) {
 			"long_chain":        {output: packed(int32(100_000 % 11))},
 			"imports":           {output: packed(int32(9))},
 			"throw_before_trap": {},
+			"legacy":            {output: packed(int32(7))},
+			"legacy_uncaught":   {fault: trap("uncaught_exception")},
+			"legacy_hoard":      {fault: &abi.Fault{Code: abi.OutOfMemory}},
+			"legacy_guard_trap": {fault: trap("unreachable")},
 			"endless_chain":     {fault: &abi.Fault{Code: abi.OutOfFuel}},
 			"endless_throwing":  {fault: &abi.Fault{Code: abi.OutOfFuel}},
 			"hoard":             {fault: &abi.Fault{Code: abi.OutOfMemory}},
@@ -76,7 +78,7 @@ func TestExceptionsAndTailCalls(t *testing.T) {
 			"guard_depth":       {fault: &abi.Fault{Code: abi.StackOverflow}},
 			"guard_exit":        {fault: &abi.Fault{Code: abi.PluginError, Detail: "exit status 3"}},
 		} {
-			request := Call{Function: function, Fuel: 5_000_000}
+			request := Call{Function: function, Fuel: 8_000_000}
 			if want.fault != nil && want.fault.Code == abi.OutOfFuel {
 				request.Fuel = 100_000
 			}
@@ -127,6 +129,7 @@ func TestResetEqualsFreshWithExceptionsAndTailCalls(t *testing.T) {
 func TestAnUncaughtExceptionIsTracedToItsThrow(t *testing.T) {
 	engine, plugin := start(t, Options{}), fixture(t, "later/exceptions")
 	wantEqual(t, "stack", functionsIn(traceOf(t, engine, plugin, Call{Function: "uncaught"}).Stack), "throw uncaught")
+	wantEqual(t, "stack", functionsIn(traceOf(t, engine, plugin, Call{Function: "legacy_uncaught"}).Stack), "relay legacy_uncaught")
 	inChain := Call{Function: "orders", Input: []byte{1}}
 	wantEqual(t, "stack", functionsIn(traceOf(t, engine, plugin, inChain).Stack), "trap trap_in_chain orders")
 }
@@ -143,16 +146,10 @@ func TestExceptionsCrossLinks(t *testing.T) {
 	})
 }
 
-func TestClangsExceptionsRunOnceConverted(t *testing.T) {
-	legacy := produce(t, "clang", "--target=wasm32", "-O2", "-fwasm-exceptions", "-mtail-call", "-nostdlib", "-Wl,--no-entry",
-		"testdata/later/calculator.cpp")
-	_, err := ProfileOf(readFile(t, legacy))
-	quoted := strings.Split(hint.Of(err), "`")
-	if len(quoted) < 2 {
-		t.Fatalf("got %v, want the way to convert it", err)
-	}
-	advised := strings.Fields(quoted[1])
-	plugin := pluginOf(readFile(t, produce(t, advised[0], append(advised[1:], legacy)...)))
+// Before version 20, clang has only the legacy form.
+func TestClangsExceptions(t *testing.T) {
+	plugin := pluginOf(readFile(t, produce(t, "clang", "--target=wasm32", "-O2", "-fwasm-exceptions", "-mtail-call", "-nostdlib",
+		"-Wl,--no-entry", "testdata/later/calculator.cpp")))
 	wantEqual(t, "profile", must(ProfileOf(plugin.Module.Bytes)), 2)
 	const sum = 1_000_000 * 1_000_001 / 2 % (1 << 32)
 	wantOutput(t, invoke(t, load(t, start(t, Options{}), plugin), Call{Function: "run"}), packed(uint32(sum), int32(1), int32(1)))

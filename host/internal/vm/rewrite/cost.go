@@ -15,7 +15,7 @@ func cost(op wasm.Opcode) int64 {
 		wasm.TableCopy, wasm.TableFill, wasm.TableInit, wasm.TableGrow, wasm.RefFunc,
 		wasm.ReturnCall, wasm.ReturnCallIndirect:
 		return 8
-	case wasm.Throw, wasm.ThrowRef:
+	case wasm.Throw, wasm.ThrowRef, wasm.Rethrow:
 		return exceptionCost
 	}
 	return 1
@@ -54,7 +54,7 @@ func (l *layout) weightOf(body wasm.Body, code *wasm.Code) int64 {
 		case op.IsTailCall():
 			values += len(l.Types[l.TailCall(code.Encoding(in)).Type].Results)
 			trampoline = l.chains.weight
-		case op == wasm.TryTable:
+		case op.IsTry():
 			for _, catch := range code.Catches[in.Arg] {
 				values += catchValues(l.Module, catch)
 			}

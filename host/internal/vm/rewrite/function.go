@@ -64,9 +64,6 @@ func (w *functionWriter) function(index int) error {
 		return err
 	}
 	code, labels := w.code.Instructions, w.code.LabelCount
-	w.weight = w.weightOf(w.body, &w.code)
-	w.out, w.scratch, w.fuel = w.out[:0], w.scratch[:0], uint32(w.body.LocalCount)
-	w.depth, w.owed, w.dead, w.moved = 0, entryCost(w.body), false, true
 	if d := findDispatch(&w.code); d != nil && !slices.ContainsFunc(code, isLater) {
 		w.threaded, labels = d.thread(w.threaded[:0], &w.code)
 		code = w.threaded
@@ -79,6 +76,9 @@ func (w *functionWriter) function(index int) error {
 			return err
 		}
 	}
+	w.weight = w.weightOf(w.body, &w.code)
+	w.out, w.scratch, w.fuel = w.out[:0], w.scratch[:0], uint32(w.body.LocalCount)
+	w.depth, w.owed, w.dead, w.moved = 0, entryCost(w.body), false, true
 	if w.marks == nil { // a shared check would hide which access trapped
 		var bases int
 		code, bases = w.bounds.share(&w.code, code, w.fuel+1)
@@ -180,7 +180,7 @@ func (w *functionWriter) instruction(in wasm.Instruction) {
 		w.reload()
 	case wasm.ReturnCall, wasm.ReturnCallIndirect, isChained, runChain:
 		w.chain(in, encoding)
-	case wasm.Throw, wasm.ThrowRef, isUnwinding, hasTag, getPayload, getExnRef, caught:
+	case wasm.Throw, wasm.ThrowRef, wasm.Rethrow, isUnwinding, hasTag, getPayload, getExnRef, caught:
 		w.exception(in)
 	case zeros:
 		for _, t := range w.Types[in.Arg].Results {

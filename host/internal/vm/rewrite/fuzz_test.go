@@ -17,7 +17,7 @@ import (
 func FuzzRewrite(f *testing.F) {
 	draw := rand.New(rand.NewPCG(2, 2)).IntN
 	for i := range 30 {
-		f.Add(generateWith(draw, i%2 == 1).encode())
+		f.Add(generateIn(draw, dialect{standard: i%2 == 1}).encode())
 	}
 	f.Add(floatProgram(0xa0))
 	f.Add(floatProgram(0xfde4))
@@ -37,22 +37,28 @@ func FuzzRewrite(f *testing.F) {
 func TestTypeErrorsSurvive(t *testing.T) {
 	for seed := range uint64(3000) {
 		draw := rand.New(rand.NewPCG(seed, 3)).IntN
-		p := generateWith(draw, seed%3 == 0)
-		var places []*[]*node
-		var collect func(*[]*node)
-		collect = func(code *[]*node) {
-			places = append(places, code)
-			for _, n := range *code {
-				if n.body != nil {
-					collect(&n.body)
+		checkValidity(t, generateIn(draw, dialect{standard: seed%3 == 0}).misTyped(draw))
+	}
+}
+
+// misTyped encodes a program with one more constant or drop.
+func (p program) misTyped(draw func(int) int) []byte {
+	var places []*[]*node
+	var collect func(*[]*node)
+	collect = func(code *[]*node) {
+		places = append(places, code)
+		for _, n := range *code {
+			for _, part := range append([]*node{n}, n.clauses...) {
+				if part.body != nil {
+					collect(&part.body)
 				}
 			}
 		}
-		collect(&p.functions[0])
-		code := places[draw(len(places))]
-		*code = slices.Insert(*code, draw(len(*code)+1), &node{op: []wasm.Opcode{wasm.I32Const, wasm.Drop}[draw(2)]})
-		checkValidity(t, p.encode())
 	}
+	collect(&p.functions[0])
+	code := places[draw(len(places))]
+	*code = slices.Insert(*code, draw(len(*code)+1), &node{op: []wasm.Opcode{wasm.I32Const, wasm.Drop}[draw(2)]})
+	return p.encode()
 }
 
 func checkValidity(t *testing.T, original []byte) {
@@ -70,9 +76,19 @@ func checkValidity(t *testing.T, original []byte) {
 	defer runtime.Close(t.Context())
 	_, before := runtime.CompileModule(t.Context(), withoutCustomSections(original))
 	_, after := runtime.CompileModule(t.Context(), rewritten.Binary)
-	if (before == nil) != (after == nil) {
+	// Another test has V8 judge what wazero cannot read.
+	if (before == nil) != (after == nil) && !hasLegacyTry(original) {
 		t.Fatalf("%x\nbefore: %v\nafter: %v", original, before, after)
 	}
+}
+
+func hasLegacyTry(module []byte) bool {
+	decoded, _ := wasm.Decode(module)
+	var code wasm.Code
+	return slices.ContainsFunc(decoded.Bodies, func(body wasm.Body) bool {
+		return decoded.Instructions(body, &code) == nil &&
+			slices.ContainsFunc(code.Instructions, func(in wasm.Instruction) bool { return in.Op == wasm.LegacyTry })
+	})
 }
 
 // withoutCustomSections spares wazero the names, which it parses although the

@@ -19,6 +19,8 @@ func (g *generator) laterStatement(depth int) []*node {
 	var leave []*node
 	g.open = append(g.open, nil)
 	switch {
+	case g.legacy && (kind < 4 || kind == 8 && !g.standard):
+		leave = g.rethrow()
 	case kind < 2, kind == 5:
 		leave = leaf(wasm.Throw, 0)
 	case kind < 8:
@@ -36,6 +38,9 @@ func (g *generator) laterStatement(depth int) []*node {
 
 // guarded keeps a reference to whatever its statements throw, as a C++ cleanup does.
 func (g *generator) guarded(depth int) []*node {
+	if g.legacy && (!g.standard || g.draw(2) == 0) {
+		return g.legacyGuarded(depth)
+	}
 	done, try := &node{op: wasm.Block}, &node{op: wasm.TryTable}
 	g.open = append(g.open, done, nil)
 	try.catches = append(g.catches(), wasm.Catch{All: g.draw(2) == 0, Ref: true})
@@ -73,7 +78,9 @@ func encodeCatches(out []byte, catches []wasm.Catch) []byte {
 }
 
 func hasTailCall(code []*node) bool {
-	return slices.ContainsFunc(code, func(n *node) bool { return n.op.IsTailCall() || hasTailCall(n.body) || hasTailCall(n.otherwise) })
+	return slices.ContainsFunc(code, func(n *node) bool {
+		return n.op.IsTailCall() || hasTailCall(n.body) || hasTailCall(n.otherwise) || hasTailCall(n.clauses)
+	})
 }
 
 type exception struct {
@@ -84,9 +91,13 @@ type exception struct {
 // throw adds to the 1 that every instruction costs.
 func (o *oracle) throw(n *node) {
 	o.spent += 99
-	if n.op == wasm.ThrowRef {
+	switch n.op {
+	case wasm.ThrowRef:
 		o.flying = o.pop()
-	} else {
+	case wasm.Rethrow:
+		o.flying = o.caught[len(o.caught)-1-int(n.arg)]
+		o.rethrows++
+	default:
 		thrown := exception{tag: n.arg}
 		if n.arg == 1 {
 			thrown.payload, o.spent = []uint32{o.pop()}, o.spent+100

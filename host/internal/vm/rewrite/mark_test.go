@@ -24,7 +24,7 @@ func TestMarksChangeNoResult(t *testing.T) {
 		must.OK(t, err)
 		for seed := range uint64(100) {
 			draw := rand.New(rand.NewPCG(seed, 0)).IntN
-			original := generateWith(draw, seed%4 > 1).encode()
+			original := generateIn(draw, dialect{standard: seed%4 > 1, legacy: seed%8 > 5}).encode()
 			if seed%2 == 0 {
 				original, err = wasm.WithCustomSection(original, ".debug_line", []byte{0})
 				must.OK(t, err)

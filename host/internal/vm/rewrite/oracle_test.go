@@ -38,8 +38,12 @@ type oracle struct {
 	thrown []exception
 	flying uint32
 	callee uint32 // of a tail call
+	// caught has, for each open label, the exception that its clause took.
+	caught []uint32
+	// skipping is how many more labels a delegate has the flying exception pass.
+	skipping uint32
 	// These count what happened.
-	catches, replaced int
+	catches, replaced, rethrows, delegations int
 }
 
 // frame is the locals of a function.
@@ -127,6 +131,8 @@ func (o *oracle) structure(n *node, locals *frame) int {
 		body = n.otherwise
 	}
 	height := len(o.stack) - n.params
+	o.caught = append(o.caught, 0)
+	defer func() { o.caught = o.caught[:len(o.caught)-1] }()
 	for {
 		if n.op == wasm.Loop && n.targeted {
 			if o.dispatches {
@@ -137,10 +143,22 @@ func (o *oracle) structure(n *node, locals *frame) int {
 			}
 		}
 		to := o.run(body, locals)
-		if to == throwing {
-			return o.catch(n.catches)
+		if to == throwing && o.skipping == 0 {
+			if n.op != wasm.LegacyTry {
+				return o.catch(n.catches)
+			}
+			if n.delegates() {
+				o.skipping = n.clauses[0].arg
+				o.delegations++
+				return throwing
+			}
+			o.stack = o.stack[:height]
+			to = o.runClause(n, locals)
 		}
 		switch {
+		case to == throwing && o.skipping > 0:
+			o.skipping--
+			return throwing
 		case to < 0:
 			return to
 		case to > 0:
@@ -159,7 +177,7 @@ func (o *oracle) run(code []*node, locals *frame) int {
 			o.spent++
 		}
 		switch n.op {
-		case wasm.Block, wasm.Loop, wasm.If, wasm.TryTable:
+		case wasm.Block, wasm.Loop, wasm.If, wasm.TryTable, wasm.LegacyTry:
 			if to := o.structure(n, locals); to != fellOut {
 				return to
 			}
@@ -170,7 +188,7 @@ func (o *oracle) run(code []*node, locals *frame) int {
 		case wasm.ReturnCall, wasm.ReturnCallIndirect:
 			o.callee, o.spent = o.calleeOf(n), o.spent+7
 			return tailCalling
-		case wasm.Throw, wasm.ThrowRef:
+		case wasm.Throw, wasm.ThrowRef, wasm.Rethrow:
 			o.throw(n)
 			return throwing
 		case wasm.Br:

@@ -17,7 +17,17 @@ type node struct {
 	body, otherwise []*node
 	targeted        bool
 	catches         []wasm.Catch // of a try_table, with a depth for each label
+	// clauses are the catches of a legacy try, or its delegate. A rethrow targets one.
+	clauses    []*node
+	openClause *node // the one that is being generated
 }
+
+// dialect says which forms of exceptions a program has. With either it has tail calls
+// too, and two tags: the first has no payload, and the second an i32. With the
+// standard one, the last local of each function is an exnref.
+type dialect struct{ standard, legacy bool }
+
+func (d dialect) later() bool { return d.standard || d.legacy }
 
 // program is functions of type (i32) -> i32, with a memory, a global and a table
 // of themselves. The first is exported as "main".
@@ -25,9 +35,7 @@ type program struct {
 	functions [][]*node
 	// dispatches says that some function has Go's shape, or nearly so.
 	dispatches bool
-	// later gives it two tags: the first has no payload, and the second an i32. The
-	// last local of each function is then an exnref.
-	later bool
+	dialect
 }
 
 const (
@@ -46,21 +54,21 @@ type generator struct {
 	local     int     // the first local that may be used
 	dispatch  *node
 	pcs       int
-	later     bool // with exceptions and tail calls
+	dialect
 }
 
-func generate(draw func(n int) int) program { return generateWith(draw, false) }
+func generate(draw func(n int) int) program { return generateIn(draw, dialect{}) }
 
-func generateWith(draw func(n int) int, later bool) program {
-	g := generator{draw: draw, functions: 1 + draw(3), later: later}
-	p := program{later: later}
+func generateIn(draw func(n int) int, d dialect) program {
+	g := generator{draw: draw, functions: 1 + draw(3), dialect: d}
+	p := program{dialect: d}
 	for range g.functions {
 		g.open, g.local, g.dispatch = []*node{{op: wasm.Block, results: 1}}, 0, nil
 		var body []*node
-		if draw(2) == 1 && (!later || draw(3) == 0) {
+		if draw(2) == 1 && (!d.later() || draw(3) == 0) {
 			body, p.dispatches = []*node{g.goShape()}, true
 		}
-		if later && body == nil {
+		if d.later() && body == nil {
 			body = g.guarded(1)
 		}
 		p.functions = append(p.functions, slices.Concat(body, g.statements(3), g.value(2)))
@@ -113,8 +121,10 @@ func (g *generator) value(depth int) []*node {
 // structure gives a block, loop or if, with its operands.
 func (g *generator) structure(depth, params, results int) []*node {
 	n := &node{op: []wasm.Opcode{wasm.Block, wasm.Loop, wasm.If}[g.draw(3)], params: params, results: results}
-	if g.later && g.draw(2) == 0 {
+	if g.standard && g.draw(2) == 0 {
 		n.op, n.catches = wasm.TryTable, g.catches()
+	} else if g.legacy && g.draw(2) == 0 {
+		n.op = wasm.LegacyTry
 	}
 	var before []*node
 	if params > 0 {
@@ -138,6 +148,9 @@ func (g *generator) structure(depth, params, results int) []*node {
 	n.body = arm()
 	if n.op == wasm.If && (params != results || g.draw(2) == 1) {
 		n.otherwise = arm()
+	}
+	if n.op == wasm.LegacyTry {
+		g.endTry(n, depth)
 	}
 	g.open = g.open[:len(g.open)-1]
 	return append(before, n)
@@ -172,7 +185,7 @@ func (g *generator) statements(depth int) (code []*node) {
 }
 
 func (g *generator) statement(depth int) []*node {
-	if g.later && g.draw(3) == 0 {
+	if g.later() && g.draw(3) == 0 {
 		return g.laterStatement(depth)
 	}
 	switch kind := g.draw(24); {
@@ -266,14 +279,14 @@ func (p program) encode() []byte {
 	elements, code := []byte{1, 0, byte(wasm.I32Const), 0, byte(wasm.End), count}, []byte{count}
 	for i, function := range p.functions {
 		locals := []byte{1, programLocals - 1, i32}
-		if p.later {
+		if p.standard {
 			locals = []byte{2, programLocals - 1, i32, 1, byte(wasm.ExnRef)}
 		}
 		body := append(encodeNodes(locals, function), byte(wasm.End))
 		elements, code = append(elements, byte(i)), append(binary.AppendUvarint(code, uint64(len(body))), body...)
 	}
 	types := []byte{2, 0x60, 1, i32, 1, i32, 0x60, 1, i32, 0}
-	if p.later {
+	if p.later() {
 		types = append(types, 0x60, 0, 0)
 		types[0] = 3
 	}
@@ -281,7 +294,7 @@ func (p program) encode() []byte {
 	m = wasm.AppendSection(m, wasm.SectionFunction, []byte{count}, make([]byte, count))
 	m = wasm.AppendSection(m, wasm.SectionTable, []byte{1, byte(wasm.FuncRef), 0, count})
 	m = wasm.AppendSection(m, wasm.SectionMemory, []byte{1, 1, 1, programPages})
-	if p.later {
+	if p.later() {
 		m = wasm.AppendSection(m, wasm.SectionTag, []byte{2, 0, 2, 0, 1})
 	}
 	m = wasm.AppendSection(m, wasm.SectionGlobal, []byte{1, i32, 1, byte(wasm.I32Const), 0, byte(wasm.End)})
@@ -301,7 +314,7 @@ func encodeNodes(out []byte, nodes []*node) []byte {
 	for _, n := range nodes {
 		out = n.op.Append(out)
 		switch n.op {
-		case wasm.Block, wasm.Loop, wasm.If, wasm.TryTable:
+		case wasm.Block, wasm.Loop, wasm.If, wasm.TryTable, wasm.LegacyTry:
 			out = append(out, n.blockType())
 			if n.op == wasm.TryTable {
 				out = encodeCatches(out, n.catches)
@@ -310,7 +323,14 @@ func encodeNodes(out []byte, nodes []*node) []byte {
 			if n.otherwise != nil {
 				out = encodeNodes(append(out, byte(wasm.Else)), n.otherwise)
 			}
-			out = append(out, byte(wasm.End))
+			out = encodeNodes(out, n.clauses)
+			if !n.delegates() {
+				out = append(out, byte(wasm.End))
+			}
+		case wasm.LegacyCatch:
+			out = encodeNodes(append(out, byte(n.arg)), n.body)
+		case wasm.LegacyCatchAll:
+			out = encodeNodes(out, n.body)
 		case wasm.BrTable:
 			out = append(out, byte(len(n.labels)-1))
 			for _, label := range n.labels {
@@ -321,7 +341,7 @@ func encodeNodes(out []byte, nodes []*node) []byte {
 		case wasm.I32Load, wasm.I32Store, wasm.CallIndirect, wasm.ReturnCallIndirect:
 			out = append(out, 0, 0)
 		case wasm.Br, wasm.BrIf, wasm.Call, wasm.LocalGet, wasm.LocalSet, wasm.LocalTee,
-			wasm.GlobalGet, wasm.GlobalSet, wasm.MemoryGrow, wasm.MemoryFill, wasm.Throw, wasm.ReturnCall:
+			wasm.GlobalGet, wasm.GlobalSet, wasm.MemoryGrow, wasm.MemoryFill, wasm.Throw, wasm.ReturnCall, wasm.Rethrow, wasm.Delegate:
 			out = append(out, byte(n.arg))
 		}
 	}

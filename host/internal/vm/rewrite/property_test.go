@@ -51,7 +51,7 @@ func (m *machine) runMain(t rapid.TB, compiled wazero.CompiledModule, arg uint32
 }
 
 // checkProgram holds both engines, with slices of every size, to the oracle. It
-// also runs the original, which shows that the oracle itself is right.
+// also runs the original if wazero can, which shows that the oracle itself is right.
 func checkProgram(t rapid.TB, machines []*machine, p program, draw func(int) int) verdict {
 	const ample = 60_000
 	original, arg := p.encode(), uint32(draw(3)/2*draw(16))
@@ -78,7 +78,7 @@ func checkProgram(t rapid.TB, machines []*machine, p program, draw func(int) int
 		}
 		compiled.Close(m.t.Context())
 	}
-	if m := machines[0]; full.verdict == returned || full.verdict == trapped {
+	if m := machines[0]; !p.legacy && (full.verdict == returned || full.verdict == trapped) {
 		compiled, err := m.runtime.CompileModule(m.t.Context(), original)
 		if err != nil {
 			t.Fatal(err)
@@ -104,7 +104,7 @@ func TestFuelIsAPlainCount(t *testing.T) {
 	machines := bothEngines(t)
 	rapid.Check(t, func(t *rapid.T) {
 		draw := func(n int) int { return rapid.IntRange(0, n-1).Draw(t, "") }
-		checkProgram(t, machines, generateWith(draw, draw(2) == 1), draw)
+		checkProgram(t, machines, generateIn(draw, dialect{standard: draw(2) == 1, legacy: draw(3) == 2}), draw)
 	})
 }
 
@@ -126,7 +126,7 @@ func TestFuelIsAPlainCountWithExceptionsAndTailCalls(t *testing.T) {
 	var caught, chained int
 	for seed := range uint64(300) {
 		draw := rand.New(rand.NewPCG(seed, 4)).IntN
-		p := generateWith(draw, true)
+		p := generateIn(draw, dialect{standard: true})
 		seen[checkProgram(t, machines, p, draw)]++
 		o := newOracle(p, 60_000)
 		o.main(0)
@@ -142,8 +142,8 @@ func TestFuelIsAPlainCountWithExceptionsAndTailCalls(t *testing.T) {
 func TestVersionFollowsOutput(t *testing.T) {
 	hash, draw := sha256.New(), rand.New(rand.NewPCG(1, 1)).IntN
 	originals := [][]byte{floatProgram(0xa0), floatProgram(0xfde4)}
-	for i := range 300 {
-		originals = append(originals, generateWith(draw, i >= 200).encode())
+	for i := range 350 {
+		originals = append(originals, generateIn(draw, dialect{standard: i >= 200, legacy: i >= 300}).encode())
 	}
 	for _, original := range originals {
 		rewritten, err := rewrite.Rewrite(original)
@@ -152,7 +152,7 @@ func TestVersionFollowsOutput(t *testing.T) {
 		}
 		hash.Write(rewritten.Binary)
 	}
-	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "9 b953818d64adac4c"; got != want {
+	if got, want := fmt.Sprintf("%d %.8x", rewrite.Version, hash.Sum(nil)), "10 54f0abd64240de32"; got != want {
 		t.Errorf("version and output are %q, and were %q: raise Version if the rewriter changed", got, want)
 	}
 }

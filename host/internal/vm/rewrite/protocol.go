@@ -54,7 +54,7 @@
 package rewrite
 
 // Version changes whenever [Rewrite] gives a different result for some module.
-const Version = 9
+const Version = 10
 
 // Names that a rewritten module uses and an original may not.
 const (

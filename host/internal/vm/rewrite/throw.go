@@ -128,6 +128,9 @@ func (w *functionWriter) exception(in wasm.Instruction) {
 	case wasm.Throw:
 		w.owed += exceptionCost * int64(len(w.Payload(in.Arg)))
 		w.throwBy(w.exceptions.firstHelper + 2*in.Arg)
+	case wasm.Rethrow: // the lowerer has put the local that holds the exception in Arg
+		w.with(wasm.LocalGet, in.Arg)
+		fallthrough
 	case wasm.ThrowRef:
 		w.throwBy(w.exceptionImport(rethrowImport))
 	case isUnwinding:

@@ -9,6 +9,12 @@ func (op Opcode) Within(first, last Opcode) bool { return first <= op && op <= l
 // IsTailCall reports whether op is a call that takes the place of its caller.
 func (op Opcode) IsTailCall() bool { return op == ReturnCall || op == ReturnCallIndirect }
 
+// IsTry reports whether op opens a block that catches exceptions.
+func (op Opcode) IsTry() bool { return op == TryTable || op == LegacyTry }
+
+// IsThrow reports whether op throws an exception.
+func (op Opcode) IsThrow() bool { return op == Throw || op == ThrowRef || op == Rethrow }
+
 // IsLoad reports whether op loads a number, as opposed to a vector.
 func (op Opcode) IsLoad() bool { return op.Within(I32Load, I64Load32U) }
 

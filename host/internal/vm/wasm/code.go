@@ -30,7 +30,8 @@ type Instruction struct {
 	// is the type.
 	//
 	// A function's labels are numbered in the order in which they open, and that
-	// number is the Arg of block, loop, if, try_table, else, end, br and br_if.
+	// number is the Arg of whatever opens, divides, ends or names one. A delegate
+	// ends the innermost try, and has the label that it names.
 	Arg uint32
 
 	start, end uint32
@@ -49,8 +50,8 @@ func (in Instruction) Replace(op Opcode, arg uint32) Instruction {
 type Code struct {
 	Instructions []Instruction
 	LabelCount   uint32
-	// Catches has the clauses of each try_table, by its label. They are no part of
-	// its encoding.
+	// Catches has the clauses of each try_table or try, by its label. They are no
+	// part of its encoding.
 	Catches map[uint32][]Catch
 
 	module *Module
@@ -60,14 +61,17 @@ type Code struct {
 
 // Catch is a clause of a try_table. It takes the exceptions of one Tag, with their
 // payload, or else All, and branches to Label. With Ref it gives an exnref too.
+//
+// The clause of a legacy try has code in place of a Label. It has Ref if a rethrow
+// names it.
 type Catch struct {
 	Tag, Label uint32
 	All, Ref   bool
 }
 
 type openLabel struct {
-	number      uint32
-	acceptsElse bool
+	number uint32
+	part   Opcode // what began the part that is being read, such as an if or its else
 }
 
 // Encoding returns an instruction as the module has it.
@@ -76,7 +80,7 @@ func (c *Code) Encoding(in Instruction) []byte { return c.module.binary[in.start
 // Labels returns the labels of a br_table, the default last.
 func (c *Code) Labels(in Instruction) []uint32 { return c.labels[in.Arg+1:][:c.labels[in.Arg]] }
 
-// BlockArity returns how many values the block, loop, if or try_table with the given
+// BlockArity returns how many values the block, loop, if or try with the given
 // encoding takes from the stack, and how many it leaves.
 func (m *Module) BlockArity(encoding []byte) (params, results int) {
 	r := reader{data: encoding, pos: 1}
@@ -137,7 +141,8 @@ func (m *Module) Instructions(body Body, code *Code) error {
 	open := append(code.open[:0], openLabel{})
 	code.module, code.labels, code.LabelCount = m, code.labels[:0], 1
 	code.Catches = nil
-	label := func() uint32 { return open[len(open)-1-int(d.index(len(open), "label"))].number }
+	target := func() openLabel { return open[len(open)-1-int(d.index(len(open), "label"))] }
+	label := func() uint32 { return target().number }
 
 	for len(open) > 0 && d.err == nil {
 		in := Instruction{start: uint32(d.pos)}
@@ -145,28 +150,48 @@ func (m *Module) Instructions(body Body, code *Code) error {
 		switch in.Op {
 		case LocalGet, LocalSet, LocalTee:
 			in.Arg = d.index(body.LocalCount, "local")
-		case Block, Loop, If:
+		case Block, Loop, If, LegacyTry:
 			d.blockType()
 			d.limit(uint64(len(open)), MaxNesting, "nested blocks")
-			in.Arg, open = code.LabelCount, append(open, openLabel{code.LabelCount, in.Op == If})
+			in.Arg, open = code.LabelCount, append(open, openLabel{code.LabelCount, in.Op})
 			code.LabelCount++
 		case TryTable:
 			d.blockType()
 			d.limit(uint64(len(open)), MaxNesting, "nested blocks")
 			in.Arg, in.end = code.LabelCount, uint32(d.pos)
-			if code.Catches == nil {
-				code.Catches = map[uint32][]Catch{}
-			}
-			code.Catches[in.Arg] = d.catches(label)
+			code.addCatches(in.Arg, d.catches(label)...)
 			list, open = append(list, in), append(open, openLabel{number: in.Arg})
 			code.LabelCount++
 			continue
 		case Else:
 			innermost := &open[len(open)-1]
-			if !innermost.acceptsElse {
+			if innermost.part != If {
 				d.invalid("else without if")
 			}
-			in.Arg, innermost.acceptsElse = innermost.number, false
+			in.Arg, innermost.part = innermost.number, Else
+		case LegacyCatch, LegacyCatchAll:
+			innermost := &open[len(open)-1]
+			if innermost.part != LegacyTry && innermost.part != LegacyCatch {
+				d.invalid("catch without try")
+			}
+			in.Arg, innermost.part = innermost.number, in.Op
+			code.addCatches(in.Arg, d.catch(in.Op == LegacyCatchAll))
+		case Delegate:
+			if open[len(open)-1].part != LegacyTry {
+				d.invalid("delegate without try")
+				break
+			}
+			open = open[:len(open)-1]
+			in.Arg = label()
+		case Rethrow:
+			named := target()
+			if named.part != LegacyCatch && named.part != LegacyCatchAll {
+				d.invalid("rethrow without catch")
+				break
+			}
+			in.Arg = named.number
+			clauses := code.Catches[in.Arg]
+			clauses[len(clauses)-1].Ref = true
 		case End:
 			in.Arg, open = open[len(open)-1].number, open[:len(open)-1]
 		case Br, BrIf:
@@ -191,6 +216,21 @@ func (m *Module) Instructions(body Body, code *Code) error {
 	return d.err
 }
 
+func (c *Code) addCatches(label uint32, catches ...Catch) {
+	if c.Catches == nil {
+		c.Catches = map[uint32][]Catch{}
+	}
+	c.Catches[label] = append(c.Catches[label], catches...)
+}
+
+// catch reads the tag of a clause, if it has one.
+func (d *decoder) catch(all bool) Catch {
+	if all {
+		return Catch{All: true}
+	}
+	return Catch{Tag: d.index(len(d.Tags), "tag")}
+}
+
 func (d *decoder) catches(label func() uint32) (catches []Catch) {
 	const ref, all = 1, 2
 	for range d.count(MaxFunctionSize, "catch clauses") {
@@ -198,11 +238,8 @@ func (d *decoder) catches(label func() uint32) (catches []Catch) {
 		if kind > ref|all {
 			d.invalid("unknown kind of catch %#x", kind)
 		}
-		catch := Catch{All: kind&all != 0, Ref: kind&ref != 0}
-		if !catch.All {
-			catch.Tag = d.index(len(d.Tags), "tag")
-		}
-		catch.Label = label()
+		catch := d.catch(kind&all != 0)
+		catch.Ref, catch.Label = kind&ref != 0, label()
 		catches = append(catches, catch)
 	}
 	return catches

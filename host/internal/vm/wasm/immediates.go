@@ -120,10 +120,7 @@ func (r *reader) memoryArgument() (offset uint32) {
 	return r.u32()
 }
 
-// legacyInstructions are try, catch, rethrow, delegate and catch_all.
-var legacyInstructions = []Opcode{0x06, 0x07, 0x09, 0x18, 0x19}
-
-// laterInstructions gives the feature of each other instruction that is not supported.
+// laterInstructions gives the feature of each instruction that is not supported.
 var laterInstructions = map[Opcode]string{
 	0x14:   functionRefs,   // call_ref
 	0x15:   functionRefs,   // return_call_ref
@@ -143,8 +140,6 @@ var laterInstructions = map[Opcode]string{
 func (r *reader) refuse(op Opcode, place string) {
 	if feature, known := laterInstructions[op]; known {
 		r.unsupported(feature)
-	} else if slices.Contains(legacyInstructions, op) {
-		r.legacyExceptions()
 	} else {
 		r.invalid("instruction %#x is not part of %s", uint16(op), place)
 	}

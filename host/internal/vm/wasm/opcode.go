@@ -29,6 +29,13 @@ const (
 	ReturnCallIndirect Opcode = 0x13
 	TryTable           Opcode = 0x1f
 
+	// The legacy form of exceptions, which compilers wrote before try_table.
+	LegacyTry      Opcode = 0x06
+	LegacyCatch    Opcode = 0x07
+	Rethrow        Opcode = 0x09
+	Delegate       Opcode = 0x18
+	LegacyCatchAll Opcode = 0x19
+
 	// The stack, variables and tables.
 	Drop        Opcode = 0x1a
 	Select      Opcode = 0x1b

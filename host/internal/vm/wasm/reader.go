@@ -38,13 +38,6 @@ func (r *reader) unsupported(feature string) {
 		"build a core module, without %s", feature))
 }
 
-// legacyExceptions refuses the form of exception handling that did not become the standard.
-func (r *reader) legacyExceptions() {
-	r.stop(hint.Wrap(fmt.Errorf("unsupported WebAssembly feature at byte %d: exception handling in its legacy form, with try and catch", r.pos),
-		"convert it with Binaryen's `wasm-opt --translate-to-exnref --enable-reference-types --enable-multivalue`, "+
-			"or build it with clang 20 or later and `-mllvm -wasm-use-legacy-eh=false`"))
-}
-
 // limit refuses a number of things that is above most.
 func (r *reader) limit(n, most uint64, things string) {
 	if n > most {

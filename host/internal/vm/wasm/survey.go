@@ -114,13 +114,18 @@ func (r *reader) skipPlain() {
 func (d *decoder) surveyInstruction() {
 	start := d.pos
 	switch op := d.opcode(); op {
-	case Else, End:
+	case Else, End, LegacyCatchAll:
+	case LegacyCatch, Rethrow, Delegate:
+		d.u32()
 	case Block, Loop, If:
 		d.blockType()
 	case BrTable:
 		for range d.count(MaxFunctionSize, "labels") + 1 {
 			d.u32()
 		}
+	case LegacyTry:
+		d.usage.Exceptions = true
+		d.blockType()
 	case TryTable:
 		d.usage.Exceptions = true
 		d.blockType()

@@ -57,7 +57,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"the component model":      {"\x00asm\x0d\x00\x01\x00"},
 		"threads":                  {module(wasm.SectionMemory, "\x01\x03\x01\x01"), code("\xfe\x03\x00")},
 		"relaxed SIMD":             {code("\xfd\x80\x02"), code("\xfd\x93\x02")},
-		"in its legacy form":       {code("\x06\x40\x0b"), code("\x09\x00")},
 		"carry a funcref":          {module(wasm.SectionType, "\x01\x60\x01\x70\x00") + section(wasm.SectionTag, "\x01\x00\x00")},
 		"externref together with":  {functions(1, "\x01\x01\x6f\x0a")},
 		"garbage collection":       {module(wasm.SectionType, "\x01\x5f\x00"), code("\xfb\x1c"), functions(1, "\x01\x01\x6e")},
@@ -67,7 +66,11 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"custom page sizes":        {module(wasm.SectionMemory, "\x01\x08\x01\x00")},
 		"wide arithmetic":          {code("\xfc\x13")},
 		"not part of WebAssembly":  {code("\xff"), code("\xfd\x9a\x01"), code("\xfc\x12")},
-		"else without if":          {code("\x05"), code("\x04\x40\x05\x05\x0b")},
+		"catch without try":        {code("\x19"), code("\x06\x40\x19\x19\x0b"), code("\x1f\x40\x00\x19\x0b")},
+		"delegate without try":     {code("\x18\x00"), code("\x06\x40\x19\x18\x00")},
+		"rethrow without catch":    {code("\x09\x00"), code("\x06\x40\x09\x00\x19\x0b"), code("\x06\x40\x19\x09\x01\x0b")},
+		"unknown label 1":          {code("\x06\x40\x18\x01")},
+		"else without if":          {code("\x05"), code("\x06\x40\x05\x0b"), code("\x04\x40\x05\x05\x0b")},
 
 		"4294967295 types cannot fit":  {module(wasm.SectionType, number(1<<32-1))},
 		"4294967295 labels cannot fit": {code("\x0e" + number(1<<32-1))},
@@ -97,6 +100,7 @@ func TestSurveyFindsEachFeature(t *testing.T) {
 	for binary, want := range map[string]bool{
 		code("\x12\x00"):             true,
 		code("\x1f\x40\x00\x0b"):     true,
+		code("\x06\x40\x18\x00"):     true,
 		code("\x0a"):                 true,
 		code("\xd0\x69\x1a"):         true,
 		functions(1, "\x01\x01\x69"): true,

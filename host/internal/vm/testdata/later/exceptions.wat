@@ -39,6 +39,8 @@
       (if (i32.eq (local.get $order) (i32.const 0)) (then (throw_ref (global.get $held))))
       (if (i32.eq (local.get $order) (i32.const 1)) (then (call $trap_in_chain)))
       (if (i32.eq (local.get $order) (i32.const 2)) (then (call $write (call $chain (i32.const 3)))))
+      (if (i32.eq (local.get $order) (i32.const 3)) (then (call $legacy_uncaught)))
+      (if (i32.eq (local.get $order) (i32.const 4)) (then (call $legacy)))
       (global.set $held (call $wrap (i32.add (local.get $order) (call $unwrap (global.get $held)))))
       (local.set $at (i64.add (local.get $at) (i64.const 1)))
       (br $next)))
@@ -99,6 +101,22 @@
   (func (export "guard_import")
     (block $caught (try_table (catch_all $caught) (call $output_write (i32.const -1) (i32.const 2)))))
   (func $guard_depth (export "guard_depth") (block $caught (try_table (catch_all $caught) (call $guard_depth))))
+
+  ;; The legacy form. This throws again what it caught first, not what it caught last.
+  (func $relay
+    (try $outer
+      (do (try (do (throw_ref (global.get $held))) (delegate $outer)))
+      (catch_all
+        (try
+          (do (try $inner (do (call $throw (i32.const -1))) (catch_all (rethrow $inner))))
+          (catch_all (rethrow $outer))))))
+  (func $legacy (export "legacy") (try (do (call $relay)) (catch $number (call $write (pop i32)))))
+  (func $legacy_uncaught (export "legacy_uncaught") (call $relay))
+  (func (export "legacy_hoard")
+    (loop $again
+      (try (do (try $inner (do (call $throw (i32.const 0))) (catch_all (rethrow $inner)))) (catch_all))
+      (br $again)))
+  (func (export "legacy_guard_trap") (try (do (call $trap)) (catch_all)))
 
   ;; The second access would trap, and the throw comes between the two.
   (func (export "throw_before_trap") (local $at i32)
