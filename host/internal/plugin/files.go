@@ -91,7 +91,7 @@ func differsFromPin(plugin, file string) error {
 func (r *Resolved) warmWithoutFiles(ctx context.Context, loader *Loader) {
 	bare := r.Plugin
 	bare.Files = nil
-	if loaded, err := loader.LoadDescribed(ctx, bare, r.Blobs); err == nil {
+	if loaded, err := loader.load(ctx, bare, r.reader()); err == nil {
 		loaded.Warm()
 	}
 }

@@ -80,10 +80,8 @@ func (l *Loader) Load(ctx context.Context, recorded record.Plugin, source blob.S
 
 // LoadDescribed is [Loader.Load] for what [Describe] has returned. Describe took
 // the digests from these very bytes, so they are not copied or hashed again.
-// The plugin's files, if it has any, are in others.
-func (l *Loader) LoadDescribed(ctx context.Context, recorded record.Plugin, blobs record.Blobs, others ...blob.Source) (*Plugin, error) {
-	source := blob.Chain(blob.FromMap(blobs), blob.Chain(others...))
-	return l.load(ctx, recorded, &checkedReader{source: source, room: maxPluginBytes, hashed: blobs})
+func (l *Loader) LoadDescribed(ctx context.Context, recorded record.Plugin, blobs record.Blobs) (*Plugin, error) {
+	return l.load(ctx, recorded, &checkedReader{source: blob.FromMap(blobs), room: maxPluginBytes, hashed: blobs})
 }
 
 func (l *Loader) load(ctx context.Context, recorded record.Plugin, blobs *checkedReader) (*Plugin, error) {

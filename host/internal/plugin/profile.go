@@ -36,7 +36,11 @@ func (s Source) profile(terms *contract.Contract) (int, error) {
 	return profileOf(s.Command, terms, modules)
 }
 
-func (p *Plugin) readProfile(*checkedReader) (err error) {
+func (p *Plugin) readProfile(blobs *checkedReader) (err error) {
+	if blobs.profile != 0 {
+		p.Profile = blobs.profile
+		return nil
+	}
 	modules := [][]byte{p.module.Interface}
 	for _, link := range p.config.Links {
 		modules = append(modules, link.Wasm)

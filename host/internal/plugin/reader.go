@@ -16,6 +16,9 @@ type checkedReader struct {
 	room   int64
 	// hashed holds the blobs whose digests this process has worked out itself.
 	hashed record.Blobs
+	// profile, unless zero, is the plugin's, which this process has worked out too.
+	// That takes a pass over all of its code.
+	profile int
 }
 
 func (r *checkedReader) read(what string, digest record.Digest, limit int64) ([]byte, error) {

@@ -64,7 +64,14 @@ func (r *Resolved) Load(ctx context.Context, loader *Loader, store *blob.Store) 
 	if err := r.storeFiles(store); err != nil {
 		return nil, err
 	}
-	return loader.LoadDescribed(ctx, r.Plugin, r.Blobs, store)
+	return loader.load(ctx, r.Plugin, r.reader(store))
+}
+
+// reader spares a loader what resolving has done: hashing the blobs, and finding
+// the profile. The plugin's files are in others.
+func (r *Resolved) reader(others ...blob.Source) *checkedReader {
+	source := blob.Chain(blob.FromMap(r.Blobs), blob.Chain(others...))
+	return &checkedReader{source: source, room: maxPluginBytes, hashed: r.Blobs, profile: r.Profile}
 }
 
 // shelf is a [blob.Store] or a [blob.Cache].
