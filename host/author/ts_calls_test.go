@@ -90,6 +90,7 @@ func testScriptCalls(t *testing.T, start newScript) {
 	s.gives(t, "caught", vm.Call{}, `"caught"`)
 	s.gives(t, "timers", vm.Call{}, "[[5,20,60000,1,1],60]")
 	s.gives(t, "globals", vm.Call{}, `["https://example.com/a/%C3%A9?q=a%20b","né😀","a","2030-01-31T00:00:00.000Z"]`)
+	s.gives(t, "dates", vm.Call{}, `["2030-02-02T00:00:00.000Z",null]`)
 	_, drawn := s.run(t, "random", vm.Call{Seed: [32]byte{1}})
 	s.gives(t, "random", vm.Call{Seed: [32]byte{1}}, string(drawn.Output))
 	if _, other := s.run(t, "random", vm.Call{Seed: [32]byte{2}}); bytes.HasPrefix(other.Output, drawn.Output[:12]) {
@@ -121,6 +122,12 @@ func testScriptCalls(t *testing.T, start newScript) {
 
 func (s script) relays(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/form" {
+			for _, values := range []func(string) string{r.URL.Query().Get, r.PostFormValue} {
+				_, _ = fmt.Fprintf(w, "%d bytes for %s;", len(values("key")), values("q"))
+			}
+			return
+		}
 		w.Header().Set("X-Reply", r.Method)
 		w.WriteHeader(http.StatusTeapot)
 		_, _ = fmt.Fprintf(w, "%s, with a key of %d bytes", must.Get(io.ReadAll(r.Body)), len(r.Header.Get("X-Key")))
@@ -132,6 +139,7 @@ func (s script) relays(t *testing.T) {
 	live := effects.NewLive(grants, vm.DefaultLimits(), effects.Secrets{Values: map[string]string{"probe": "0123456789"}})
 	result := s.gives(t, "relay", vm.Call{Effects: live}, `[418,false,"POST","nineteen bytes: né, with a key of 10 bytes"]`)
 	mentions(t, result.Logs, `{warn asking now {"tries":"1"}}`)
+	s.gives(t, "form", vm.Call{Effects: live}, `"10 bytes for {{secret:probe}};10 bytes for {{secret:probe}};"`)
 	if _, result = s.run(t, "relay", vm.Call{}); result.Fault == nil || result.Fault.Code != abi.Denied {
 		t.Errorf("without a grant, the request gave %s, %v", result.Output, result.Fault)
 	}

@@ -39,6 +39,10 @@ func (Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	address := *request.URL
 	address.User, address.Fragment = nil, "" // the client has made a header of the login
+	address.RawQuery = withPlaceholders(address.RawQuery)
+	if strings.HasPrefix(request.Header.Get("Content-Type"), "application/x-www-form-urlencoded") {
+		body = []byte(withPlaceholders(string(body)))
+	}
 	reply, err := guest.HTTP(guest.Request{Method: request.Method, URL: address.String(), Headers: headersOf(request), Body: body})
 	if err != nil {
 		return nil, err

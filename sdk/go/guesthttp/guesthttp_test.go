@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
-	_ "github.com/spanseal/spanseal/sdk/go/guesthttp"
+	"github.com/spanseal/spanseal/sdk/go/guesthttp"
 	"github.com/spanseal/spanseal/sdk/go/guesttest"
 )
 
@@ -38,6 +39,22 @@ func TestTheDefaultClientReachesTheFakeHost(t *testing.T) {
 		if want := fmt.Sprintln("418 I'm a teapot", "["+c.method+" https://shop.test/a%2Fb?q=1 ann [text/csv, text/plain] 2]", c.length, c.body); got != want {
 			t.Errorf("got  %swant %s", got, want)
 		}
+	}
+}
+
+func TestASecretIsDecodedOnlyInItsOwnParameter(t *testing.T) {
+	guesttest.New(t).HTTP = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		_, _ = fmt.Fprint(w, r.URL.RawQuery, " ", string(body))
+	})
+	values := url.Values{"api key": {guesthttp.Secret("maps", "api key")}, "q": {"{{secret:maps}}"}}
+	response, err := http.PostForm("https://shop.test/?"+values.Encode(), values)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "api+key={{secret:maps}}&q=%7B%7Bsecret%3Amaps%7D%7D"
+	if got, _ := io.ReadAll(response.Body); string(got) != want+" "+want {
+		t.Errorf("the query and the form were %s", got)
 	}
 }
 

@@ -1,8 +1,11 @@
 // fetch, on the host's recorded HTTP. A body is whole, never a stream.
 
 import { Op, decode, encode, put, take } from "./native";
+import { withPlaceholders } from "./secret";
 
 type Content = string | URLSearchParams | ArrayBuffer | ArrayBufferView | null | undefined;
+
+const formType = "application/x-www-form-urlencoded";
 
 class Body {
   readonly headers: Headers;
@@ -11,7 +14,7 @@ class Body {
   constructor(content: Content, headers: HeadersInit | undefined) {
     this.headers = new Headers(headers);
     if (typeof content === "string" || content instanceof URLSearchParams) {
-      const type = typeof content === "string" ? "text/plain" : "application/x-www-form-urlencoded";
+      const type = typeof content === "string" ? "text/plain" : formType;
       if (!this.headers.has("content-type")) this.headers.set("content-type", `${type};charset=UTF-8`);
       this.content = encode(String(content));
     } else if (ArrayBuffer.isView(content)) {
@@ -84,8 +87,9 @@ export class Response extends Body {
 
 export async function fetch(target: string | URL | Request, options?: Options): Promise<Response> {
   const { method, url, headers, content } = new Request(target, options);
-  const head = JSON.stringify({ method, url, headers: Object.fromEntries(headers) });
-  const body = take(__spanseal(Op.Request, put(head), put(content)));
+  const head = JSON.stringify({ method, url: withPlaceholders(url), headers: Object.fromEntries(headers) });
+  const isForm = headers.get("content-type")?.startsWith(formType);
+  const body = take(__spanseal(Op.Request, put(head), put(isForm ? withPlaceholders(decode(content)) : content)));
   const replied: Record<string, string> | null = JSON.parse(decode(take(__spanseal(Op.Headers))) || "null");
   return Object.assign(new Response(body, { status: __spanseal(Op.Status), headers: replied ?? {} }), { url });
 }

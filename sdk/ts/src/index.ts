@@ -4,15 +4,11 @@ import { Op, decode, encode, put, take } from "./native";
 
 export { Blob, type Part } from "./blob";
 export type * from "./messages";
+export { secret } from "./secret";
 
 /** Returns a value of the plugin's config. An empty one counts as unset. */
 export function config(key: string): string | undefined {
   return decode(take(__spanseal(Op.Config, put(key)))) || undefined;
-}
-
-/** Returns what to write in a request where a secret belongs. The host fills it in. */
-export function secret(name: string): string {
-  return `{{secret:${name}}}`;
 }
 
 /** Returns the length of a text in UTF-8. Spans count these bytes, not what a string's length does. */

@@ -2,6 +2,7 @@
 // turns each call from the host into a call of a handler.
 
 import { console, show } from "./console";
+import { mendDateSetters } from "./date";
 import { Request, Response, fetch } from "./fetch";
 import { Op, decode, encode, input, put } from "./native";
 import { crypto, random, reseed } from "./random";
@@ -21,6 +22,7 @@ let lastStack: Uint8Array;
 Object.assign(globalThis, { self: globalThis, console, crypto, fetch, Request, Response, setTimeout, setInterval, clearTimeout, clearInterval: clearTimeout });
 Object.assign(Error, { stackTraceLimit: 32 });
 Math.random = random;
+mendDateSetters();
 Object.assign(__spanseal, { start, call, rejected, exhausted: keepStack });
 
 /** The build passes the plugin's functions here, in the order of their exports. */

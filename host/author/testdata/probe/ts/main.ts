@@ -41,10 +41,20 @@ const cases: Record<string, () => unknown> = {
     structuredClone(new Map([[1, atob("YQ==")]])).get(1),
     new Date(2030, 0, 31).toISOString(),
   ],
+  dates: () =>
+    [2030, NaN].map((year) => {
+      const date = new Date(0);
+      date.setUTCFullYear(year, 1, 2);
+      return date;
+    }),
   async relay() {
     console.warn("asking %s", "now", { tries: 1n });
     const reply = await fetch(config("url")!, { method: "post", headers: { "X-Key": secret("probe") }, body: "nineteen bytes: né" });
     return [reply.status, reply.ok, reply.headers.get("x-reply"), await reply.text()];
+  },
+  async form() {
+    const values = new URLSearchParams({ key: secret("probe", "key"), q: "{{secret:probe}}" });
+    return (await fetch(`${config("url")}/form?${values}`, { method: "POST", body: values })).text();
   },
   blobs() {
     const made = Blob.create();
