@@ -28,8 +28,8 @@ func (call *made) explain(plugin record.Plugin) string {
 		return limit("ran out of fuel at its budget", call.Budget, "fuel")
 	case abi.OutOfMemory:
 		return limit("needed more bytes of memory than its limit", limits.Memory, "memory")
-	case abi.StackOverflow:
-		return limit("nested deeper than its limit", limits.Depth, "depth")
+	case abi.StackOverflow: // the default depth is also the most
+		return fmt.Sprintf("%s nested deeper than its limit, %d; look for an endless recursion, or use a loop in place of a deep one", call.Function, limits.Depth)
 	case abi.OutputTooLarge:
 		return limit("gave more bytes than its limit", limits.Output, "output")
 	case abi.TooManyEffects:

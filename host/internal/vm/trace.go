@@ -166,15 +166,19 @@ func (t *tracer) finish(c *call, result abi.Result) *Trace {
 	return trace
 }
 
+// goCrash is how Go's runtime ends a program. Other languages trap when they crash, so
+// any other status is the program's own choice.
+const goCrash = "exit status 2"
+
 // Crashed reports whether a fault is one that a stack helps to explain, and not
-// an error that the plugin or a schema has put in words.
+// an error that the plugin or a schema has reported.
 func Crashed(fault *abi.Fault) bool {
 	if fault == nil {
 		return false
 	}
 	if fault.Code == abi.PluginError {
 		begins := func(prefix string) bool { return strings.HasPrefix(fault.Detail, prefix) }
-		return slices.ContainsFunc([]string{"panic", "exit status", "Uncaught "}, begins)
+		return fault.Detail == goCrash || slices.ContainsFunc([]string{"panic", "fatal error: ", "Uncaught "}, begins)
 	}
 	return slices.Contains([]abi.Code{abi.Trap, abi.OutOfFuel, abi.OutOfMemory, abi.StackOverflow}, fault.Code)
 }

@@ -72,6 +72,15 @@ func TestEachFaultIsTraced(t *testing.T) {
 	}
 }
 
+func TestAChosenStatusIsNoCrash(t *testing.T) {
+	for detail, want := range map[string]bool{
+		"exit status 1": false, "exit status 21": false, "grep: no such file (exit status 2)": false,
+		"exit status 2": true, "panic: oops (exit status 2)": true, "fatal error: all goroutines are asleep (exit status 2)": true,
+	} {
+		wantEqual(t, detail, Crashed(&abi.Fault{Code: abi.PluginError, Detail: detail}), want)
+	}
+}
+
 // Go's reader would ask for a terabyte, which no recover survives.
 func TestHostileSymbolsDoNotEndTheHost(t *testing.T) {
 	withLength := func(content string) string { return packed(uint32(len(content))) + content }
