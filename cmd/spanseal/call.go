@@ -84,7 +84,11 @@ a scratch folder in memory, and --input is its standard input.`,
 			if err == nil && trace != nil && *profile != "" {
 				a.err.usage(trace, result.Call.Fuel, *profile)
 			}
-			a.err.line("%s", a.err.dim(fmt.Sprintf("%s fuel, sealed in %s", fuel(result.Call.Fuel), nearby(result.RunDir))))
+			closing := "sealed in " + nearby(result.RunDir)
+			if result.Call.Fuel > 0 { // some faults record none
+				closing = fuel(result.Call.Fuel) + " fuel, " + closing
+			}
+			a.err.line("%s", a.err.dim(closing))
 		})
 		if err != nil {
 			return err

@@ -83,6 +83,9 @@ func (a *app) building(build func() (*author.Module, error)) (*author.Module, er
 func (s *screen) wroteModule(module *author.Module) {
 	s.line("Wrote %s (%s)", filepath.Clean(module.Path), humanize.IBytes(uint64(module.Size)))
 	s.line("%s %s", s.dim("sha-256"), module.Digest)
+	if len(module.Links) > 0 {
+		s.line("It runs only with these modules linked to it: %s.", strings.Join(module.Links, ", "))
+	}
 }
 
 func pluginPackCommand(a *app) *cobra.Command {
@@ -126,15 +129,19 @@ func (s *screen) inspected(module *author.Module) {
 		}
 	}
 	description := module.Description
-	if description == nil {
+	switch {
+	case module.HyperMCP:
+		s.line("%s was built for hyper-mcp. plugin add lists its tools.", s.bold(module.Path))
+	case description == nil:
 		s.line("%s has no description, so each export is a text tool with no schema.", s.bold(module.Path))
 		field("", "exports", strings.Join(module.Exports, ", "))
-	} else {
+	default:
 		s.line("%s %s", s.bold(description.Name), strings.TrimSpace(description.Version+"  "+description.Summary))
 		field("", "licence", description.License)
 	}
 	field("", "sha-256", string(module.Digest))
 	field("", "size", humanize.IBytes(uint64(module.Size)))
+	field("", "links", strings.Join(module.Links, ", "))
 	if module.Portable {
 		field("", "portable", "yes, it uses only what stock Extism has")
 	} else {

@@ -33,6 +33,7 @@ from DIR/recordings.json; nothing reaches the network without --record.`,
 		flags     = cmd.Flags()
 	)
 	addBuildFlags(cmd, &build)
+	addLinkFlag(cmd, &options.Links)
 	profile := addProfile(cmd)
 	built := flags.String("module", "", "test this .wasm `file`, and build nothing")
 	flags.StringVar(&options.Only, "run", "", "run only the cases with this `text` in their names")

@@ -21,6 +21,8 @@ type TestOptions struct {
 	// Record, if set, first performs each case's effects for real, and keeps
 	// them in recordings.json.
 	Record *Recording
+	// Links gives the file of each of [Module.Links].
+	Links map[string]string
 	// Profile gives every outcome a trace, with where its fuel went.
 	Profile bool
 	// CacheDir keeps compiled code. The default is the host's.
@@ -112,6 +114,7 @@ func withHint(err error) string {
 // bench is what the cases of one module share.
 type bench struct {
 	module *Module
+	links  []plugin.Link
 	engine *sandbox.Engine
 	// loader has the instances that every case uses, one after another.
 	loader   *plugin.Loader
@@ -127,6 +130,11 @@ func newBench(ctx context.Context, dir string, module *Module, options TestOptio
 		return nil, errors.New("the module must come from Build, Rebuild, Pack or Inspect")
 	}
 	b = &bench{module: module, extism: stockExtism{code: module.code}, profile: options.Profile}
+	linked := plugin.Source{Module: module.code}
+	if err := linked.AddLinks(options.Links); err != nil {
+		return nil, err
+	}
+	b.links = linked.Links
 	if b.recorded, err = readRecordings(dir); err != nil {
 		return nil, err
 	}

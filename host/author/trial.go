@@ -76,7 +76,7 @@ func (b *bench) try(ctx context.Context, c testCase) (outcome Outcome, err error
 	if err := fresh.repeat(ctx, result, "on a fresh instance"); err != nil {
 		return outcome, err
 	}
-	outcome.OnExtism = b.module.Portable && t.suitsExtism(result)
+	outcome.OnExtism = b.module.Portable && len(b.links) == 0 && t.suitsExtism(result)
 	if outcome.OnExtism {
 		outcome.Problems, err = b.extism.compare(ctx, t, result)
 	}
@@ -84,7 +84,9 @@ func (b *bench) try(ctx context.Context, c testCase) (outcome Outcome, err error
 }
 
 func (b *bench) prepare(ctx context.Context, loader *plugin.Loader, c testCase, grants abi.Grants) (*trial, error) {
-	participant, blobs, err := plugin.Describe("", plugin.Source{Module: b.module.code, Command: c.Command, Config: c.config(), Public: c.configKeys(), Grants: grants})
+	participant, blobs, err := plugin.Describe("", plugin.Source{
+		Module: b.module.code, Links: b.links, Command: c.Command, Config: c.config(), Public: c.configKeys(), Grants: grants,
+	})
 	if err != nil {
 		return nil, err
 	}

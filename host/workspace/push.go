@@ -8,7 +8,6 @@ import (
 	"github.com/spanseal/spanseal/host/internal/fetch"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/oci"
-	"github.com/spanseal/spanseal/host/internal/plugin"
 	"github.com/spanseal/spanseal/host/internal/project"
 	"github.com/spanseal/spanseal/host/internal/toolchain"
 	"github.com/spanseal/spanseal/host/record"
@@ -43,7 +42,7 @@ func push(ctx context.Context, file, reference string, force bool) (*Pushed, err
 	if err != nil {
 		return nil, hint.Wrap(err, "give the .wasm file that `spanseal plugin build` makes, then the reference")
 	}
-	vetted, err := toolchain.Vet(ctx, plugin.Source{Module: module})
+	vetted, err := toolchain.VetAlone(ctx, module)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}

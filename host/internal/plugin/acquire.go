@@ -56,15 +56,15 @@ func (c *Catalog) acquire(ctx context.Context, entry project.Plugin, pin record.
 		code.Description, err = readDescription(entry.Description)
 	}
 	if err == nil {
-		err = code.addLinks(entry.Links)
+		err = code.AddLinks(entry.Links)
 	}
 	code.Command, code.undescribed = entry.Command, !c.unpinned && pin.Module != "" && pin.Description == ""
 	return code, err
 }
 
-// addLinks reads linked modules from their paths. One takes the place of a
+// AddLinks reads linked modules from their paths. One takes the place of a
 // manifest's of the same name.
-func (s *Source) addLinks(paths map[string]string) error {
+func (s *Source) AddLinks(paths map[string]string) error {
 	s.Links = slices.DeleteFunc(s.Links, func(link Link) bool { return paths[link.Name] != "" })
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
 		module, err := fetch.File(paths[name])

@@ -24,8 +24,8 @@ import (
 //go:embed hypermcp.wasm
 var hyperMCPHost []byte
 
-// userModule is where Extism's plugins find the functions of their host.
-const userModule = "extism:host/user"
+// UserModule is where Extism's plugins find the functions of their host.
+const UserModule = "extism:host/user"
 
 // linkHyperMCP links hyperMCPHost to a plugin that needs it, and has no other.
 func (s *Source) linkHyperMCP() {
@@ -38,9 +38,9 @@ func (s *Source) linkHyperMCP() {
 		exports = append(exports, export.Name)
 	}
 	_, built := vm.HyperMCPOf(exports)
-	needed := slices.ContainsFunc(decoded.Imports, func(wanted wasm.Import) bool { return wanted.Module == userModule })
-	if built && needed && !slices.ContainsFunc(s.Links, func(link Link) bool { return link.Name == userModule }) {
-		s.Links = append(s.Links, Link{userModule, hyperMCPHost})
+	needed := slices.ContainsFunc(decoded.Imports, func(wanted wasm.Import) bool { return wanted.Module == UserModule })
+	if built && needed && !slices.ContainsFunc(s.Links, func(link Link) bool { return link.Name == UserModule }) {
+		s.Links = append(s.Links, Link{UserModule, hyperMCPHost})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/spanseal/spanseal/abi"
@@ -23,6 +24,8 @@ type Vetted struct {
 	Exports []string
 	// BeyondExtism names the imports that stock Extism lacks.
 	BeyondExtism []string
+	// Links, from [VetAlone], names the modules that a project must link to it.
+	Links []string
 }
 
 // Vet refuses a module that a host could not load: one with a bad description
@@ -44,12 +47,44 @@ func Vet(ctx context.Context, source plugin.Source) (*Vetted, error) {
 		return nil, err
 	}
 	for _, link := range source.Links {
+		if link.Module == nil { // from VetAlone
+			continue
+		}
 		if err := vetCode(ctx, link.Module); err != nil {
 			return nil, fmt.Errorf("linked module %q: %w", link.Name, err)
 		}
 	}
 	vetted.BeyondExtism, err = BeyondExtism(source.Module)
 	return &vetted, err
+}
+
+// notLinks are the host's own modules, and those in which compilers leave what a
+// program lacks.
+var notLinks = []string{abi.ExtismModule, abi.WASIModule, abi.HostModule, abi.TensorModule, "env", "gojs", "__wbindgen_placeholder__"}
+
+// VetAlone is [Vet] for a module that no project has yet, and so no links. It
+// takes any other module that this one imports from to be one.
+func VetAlone(ctx context.Context, module []byte) (*Vetted, error) {
+	decoded, err := wasm.Interface(module)
+	if err != nil {
+		return nil, err
+	}
+	needed := map[string]bool{}
+	for _, wanted := range decoded.Imports {
+		if !slices.Contains(notLinks, wanted.Module) {
+			needed[wanted.Module] = true
+		}
+	}
+	source, names := plugin.Source{Module: module}, slices.Sorted(maps.Keys(needed))
+	for _, name := range names {
+		source.Links = append(source.Links, plugin.Link{Name: name})
+	}
+	vetted, err := Vet(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	vetted.Links = names
+	return vetted, nil
 }
 
 // BeyondExtism returns the sorted names of a module's imports that stock Extism lacks.
@@ -59,7 +94,7 @@ func BeyondExtism(module []byte) (names []string, err error) {
 		return nil, err
 	}
 	for _, wanted := range decoded.Imports {
-		if wanted.Module == abi.HostModule {
+		if wanted.Module == abi.HostModule || wanted.Module == abi.TensorModule {
 			names = append(names, wanted.Name)
 		}
 	}
