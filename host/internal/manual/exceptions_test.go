@@ -27,6 +27,7 @@ var notRun = []exception{
 	{"go generate ./plugins/lexical/", "it rewrites the checkout"},
 	{"make plugins", "it rewrites the checkout; CI runs make plugins-check"},
 	{"make bench", "it takes half an hour of a quiet machine"},
+	{"call esbuild.wasm", "package host runs that program, which is slow to compile"},
 	{"pip install", "the test in sdk/python builds the wheel and installs it"},
 }
 
@@ -58,7 +59,9 @@ var given = map[string]string{
 var tools = regexp.MustCompile(`\b(curl|jq|npm|openssl|sha256sum|unzip)\b`)
 
 // compilers are the languages of the plugins that are not in Go, by the command that builds one.
-var compilers = map[string]string{"plugin test iban": "c", "plugin test personal-data": "rust", "plugin test holidays": "rust"}
+var compilers = map[string]string{
+	"plugin test iban": "c", "plugin test personal-data": "rust", "plugin test holidays": "rust", "--lang c": "c", "--lang ts": "ts",
+}
 
 // standIns start when a page first has their text, and return pairs of a text and
 // what replaces it.

@@ -4,6 +4,7 @@
 //	sh          is run, and must succeed
 //	text        is what the commands before it print; see prints
 //	yaml, json  is given to its reader, and saved if it opens with "# FILE"
+//	ts          is saved, for a later command to build; it opens with "// FILE"
 //
 // Any other block fails, unless exceptions_test.go gives a reason.
 package manual_test
@@ -72,7 +73,7 @@ func blocksOf(t *testing.T, page string) (blocks []block) {
 	return blocks
 }
 
-var fileName = regexp.MustCompile(`^# (\S+\.\w+)\n`)
+var fileName = regexp.MustCompile(`^(?:#|//) (\S+\.\w+)\n`)
 
 func (s *session) follow(b block) error {
 	switch b.language {
@@ -88,6 +89,10 @@ func (s *session) follow(b block) error {
 			return s.save(name[1], b.text)
 		}
 		return nil
+	case "ts":
+		if name := fileName.FindStringSubmatch(b.text); name != nil {
+			return s.save(name[1], b.text)
+		}
 	}
 	if checkedElsewhere[blockKind{s.page, b.language}] == "" {
 		return fmt.Errorf("nothing tests a block of the language %q", b.language)

@@ -18,6 +18,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/schema"
 	"github.com/spanseal/spanseal/host/internal/yamljson"
 	"github.com/spanseal/spanseal/host/record"
+	"github.com/spanseal/spanseal/host/sandbox"
 )
 
 // readers tell an example's kind by its first key.
@@ -27,6 +28,8 @@ var readers = map[string]func([]byte) error{
 	"abi":         func(text []byte) error { _, err := contract.Parse(text); return err },
 	"id":          corpusLine,
 	"mcpServers":  mcpClient,
+	"args":        decodes[sandbox.Invocation],
+	"stdout":      decodes[sandbox.Completion],
 
 	"name":      satisfies("cases"),
 	"documents": satisfies("run/corpus"),
@@ -71,6 +74,10 @@ func readExample(b block) (err error) {
 
 func satisfies(name string) func([]byte) error {
 	return func(text []byte) error { return schema.Builtin(name).Validate(text) }
+}
+
+func decodes[T any](text []byte) error {
+	return json.Unmarshal(text, new(T), json.RejectUnknownMembers(true))
 }
 
 func projectFile(text []byte) error {

@@ -40,7 +40,7 @@ func newSession(t *testing.T, page string) *session {
 	must.OK(t, err)
 	shell := exec.Command(testkit.Tool(t, "bash"), "-e", "-o", "pipefail")
 	shell.Dir = s.dir
-	shell.Env = append(os.Environ(), "CHECKOUT="+checkout, "DOCKER_CONFIG="+t.TempDir(), "GOPROXY=off", "npm_config_audit=false", "npm_config_fund=false")
+	shell.Env = append(os.Environ(), "CHECKOUT="+checkout, "DOCKER_CONFIG="+t.TempDir(), "GOPROXY=off", "npm_config_audit=false", "npm_config_fund=false", "npm_config_prefer_offline=true")
 	keyboard, err := shell.StdinPipe()
 	must.OK(t, err)
 	prompts, err := shell.StdoutPipe()
