@@ -34,7 +34,7 @@ func TestProgramsFromNPMRunAndReplay(t *testing.T) {
 			t.Parallel()
 			module := testkit.Program(t, name)
 			d := desk.New(t, nil)
-			runner := must.Get(d.Host.Runner(t.Context(), host.RunOptions{}))
+			runner := must.Get(d.Runner(t.Context(), host.RunOptions{}))
 			result := must.Get(runner.Call(t.Context(), host.Call{File: module, Invocation: &c.Invocation}))
 			if !result.Call.OK || len(result.Doubts) > 0 {
 				t.Fatalf("got %+v and the doubts %v", result.Call.Error, result.Doubts)

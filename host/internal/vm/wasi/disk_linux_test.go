@@ -161,8 +161,8 @@ func (w *twins) actions() map[string]func(*rapid.T) {
 // compare holds all that is in the real folder against the disk.
 func (w *twins) compare(t *rapid.T) {
 	written, err := w.Written(1 << 30)
-	err = cmp.Or(err, filepath.WalkDir(w.dir, func(real string, entry fs.DirEntry, err error) error {
-		path, _ := filepath.Rel(w.dir, real)
+	err = cmp.Or(err, filepath.WalkDir(w.dir, func(onDisk string, entry fs.DirEntry, err error) error {
+		path, _ := filepath.Rel(w.dir, onDisk)
 		var same bool
 		switch {
 		case err != nil:
@@ -170,16 +170,16 @@ func (w *twins) compare(t *rapid.T) {
 		case entry.IsDir():
 			fd, _ := w.openPath(path, wantDirectory, 0)
 			defer w.do("fd_close", fd)
-			entries, _ := os.ReadDir(real)
+			entries, _ := os.ReadDir(onDisk)
 			same = slices.EqualFunc(slices.Sorted(slices.Values(w.names(fd)[2:])), entries, func(name string, e fs.DirEntry) bool { return name == e.Name() })
 		case entry.Type() == fs.ModeSymlink:
-			target, _ := os.Readlink(real)
+			target, _ := os.Readlink(onDisk)
 			w.do("path_readlink", root, path, bufferAt, 100, resultAt)
 			same = target == string(w.memory[bufferAt:][:w.word(resultAt)])
 		default:
-			content, _ := os.ReadFile(real)
+			content, _ := os.ReadFile(onDisk)
 			var stat syscall.Stat_t
-			same = syscall.Stat(real, &stat) == nil && w.do("path_filestat_get", root, 0, path, 0) == success &&
+			same = syscall.Stat(onDisk, &stat) == nil && w.do("path_filestat_get", root, 0, path, 0) == success &&
 				int(w.long(24)) == int(stat.Nlink) && int64(w.long(32)) == stat.Size && string(content) == string(written[path])
 		}
 		if !same {
