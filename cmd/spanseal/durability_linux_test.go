@@ -14,9 +14,9 @@ import (
 // fillingDisk runs a batch on disks of several sizes, all too small, and copies
 // out what each then holds.
 const fillingDisk = `
-for size in 8 40 $(for more in 40 100 200 300 500; do echo $((READER + more)); done); do
+for size in 8 40 $(for more in 40 100 300 600 1200; do echo $((READER + more)); done); do
 	mkdir disk && mount -t tmpfs -o size=${size}k tmpfs disk || exit 77
-	spanseal batch specs.jsonl --json --artifacts-dir disk/artifacts > $size.out 2> $size.err
+	spanseal batch specs.jsonl --concurrency 4 --json --artifacts-dir disk/artifacts > $size.out 2> $size.err
 	echo $? > $size.status
 	cp -r disk $size && umount disk && rmdir disk || exit 1
 done`
