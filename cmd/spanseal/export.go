@@ -37,6 +37,7 @@ for chosen runs you must say which.`,
 	cmd.Flags().BoolVar(&options.WithCorpus, "with-corpus", false, "include every document, so that the runs can be replayed")
 	without := cmd.Flags().Bool("without-corpus", false, "include only the retrieved passages, so that the runs can only be verified")
 	cmd.Flags().BoolVar(&options.WithContext, "with-context", false, "without the corpus, allow the text around a passage where a check sent it to a model")
+	cmd.Flags().BoolVar(&options.WithHidden, "with-hidden", false, "with the corpus, allow files that hold an excluded attachment or blacked-out text")
 	cmd.RunE = a.withRuns(func(cmd *cobra.Command, h *host.Host, args []string) (err error) {
 		ofPeriod := slices.ContainsFunc([]string{"since", "until", "key", "tsa", "checkpoint"}, cmd.Flags().Changed)
 		if ofPeriod == (len(args) > 0) {
@@ -71,7 +72,7 @@ for chosen runs you must say which.`,
 			}
 			s.line("Exported %s and %s to %s", count(len(exported.Runs), "run"), beside, *file)
 			if options.WithCorpus {
-				s.line("It holds every document of their corpora.")
+				s.line("It holds every document that is kept of their corpora.")
 			} else {
 				s.line("Of their corpora it holds the retrieved passages, so a run on one verifies but does not replay.")
 			}

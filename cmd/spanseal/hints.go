@@ -16,6 +16,7 @@ var flagOf = []string{
 	"BuildOptions.Portable", "--portable",
 	"Config.Links", "--link NAME=FILE",
 	"ExportOptions.WithContext", "--with-context",
+	"ExportOptions.WithHidden", "--with-hidden",
 	"fleet.Options.CA", "--nats-ca",
 	"fleet.Options.Cert", "--nats-cert",
 	"fleet.Options.Credentials", "--nats-creds",

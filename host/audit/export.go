@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/archive"
 	"github.com/spanseal/spanseal/host/internal/disk"
 	"github.com/spanseal/spanseal/host/internal/hint"
+	"github.com/spanseal/spanseal/host/internal/library"
 	"github.com/spanseal/spanseal/host/internal/locate"
 	"github.com/spanseal/spanseal/host/internal/sign"
 	"github.com/spanseal/spanseal/host/internal/verify"
@@ -27,6 +27,9 @@ type ExportOptions struct {
 	// WithCorpus includes every document, which a replay needs. Without it an
 	// export has only the passages that its runs retrieved.
 	WithCorpus bool
+	// WithHidden allows a corpus whose files hold what its documents do not show:
+	// an excluded attachment, or text that a PDF only covers.
+	WithHidden bool
 	// WithContext allows, without the corpus, a run in which a check repeated
 	// the text around a passage, as one does that puts it to a model.
 	WithContext bool
@@ -38,6 +41,9 @@ type ExportOptions struct {
 // ErrUnretrieved means that a run holds more of its corpus than an export
 // without the corpus may.
 var ErrUnretrieved = errors.New("the export would hold more than the retrieved passages")
+
+// ErrHidden means that a corpus needs [ExportOptions.WithHidden].
+var ErrHidden = errors.New("the export would hold what the corpus hides")
 
 // Exported is what went into an export.
 type Exported struct {
@@ -98,7 +104,7 @@ type packing struct {
 func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOptions, leaveOutDamaged bool) (*packing, error) {
 	p := &packing{Exported: Exported{WithCorpus: options.WithCorpus}, shelves: locate.ShelvesOf(runs), erased: map[record.Digest]bool{}}
 	var mu sync.Mutex
-	excluded := map[string]bool{}
+	examined := map[record.Digest]bool{}
 	err := verifyEach(ctx, h, runs, func(i int, verified verify.Result, err error) error {
 		run := archive.Run{ID: runs[i].ID, FS: runs[i].FS}
 		if err == nil {
@@ -115,11 +121,10 @@ func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOp
 		}
 		if verified.Erasure != nil {
 			run.Erased, p.erased[verified.Run.Meta.Descriptor.Corpus] = verified.Erasure.Blobs, true
-		} else if corpus := verified.Materials.Corpus; options.WithCorpus && corpus != nil {
-			for _, unread := range corpus.Listing().Unread {
-				if unread.Code == record.UnreadExcluded {
-					excluded[unread.Path] = true
-				}
+		} else if corpus := verified.Materials.Corpus; corpus != nil && !examined[corpus.Digest()] {
+			examined[corpus.Digest()] = true
+			if err := options.refuseHidden(library.New(corpus)); err != nil {
+				return err
 			}
 		}
 		p.runs, p.subjects = append(p.runs, run), append(p.subjects, sign.Subject{RunID: run.ID, Manifest: verified.Manifest})
@@ -134,13 +139,21 @@ func pack(ctx context.Context, h *host.Host, runs []locate.Run, options ExportOp
 	if erased > 0 && options.WithCorpus {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("a withdrawal erased the corpus of %d of the runs, so those can be verified but not replayed", erased))
 	}
-	if paths := slices.Sorted(maps.Keys(excluded)); len(paths) > 0 {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("the export has %d of the attachments that were excluded, such as %.200q, since a replay reads the files around them; "+
-			"to keep them back, export without the corpus", len(paths), paths[0]))
-	}
 	slices.Sort(p.Runs)
 	p.Runs = slices.Compact(p.Runs)
 	return p, err
+}
+
+func (o ExportOptions) refuseHidden(corpus *library.Library) error {
+	if !o.WithCorpus || o.WithHidden {
+		return nil
+	}
+	hidden, err := corpus.Hidden()
+	if hidden == "" {
+		return err
+	}
+	return hint.Wrap(fmt.Errorf("%w, such as %s", ErrHidden, hidden),
+		"a replay needs the whole file; export without the corpus, or hand that over too with ExportOptions.WithHidden")
 }
 
 // withhold returns the blobs of a run that stay out of the export.

@@ -88,18 +88,28 @@ func TestAnExportWithoutTheCorpusHoldsOnlyTheRetrievedPassages(t *testing.T) {
 	}
 }
 
-func TestTheSenderIsToldOfAnExcludedAttachmentInAnExport(t *testing.T) {
-	const secret = "Zqpay is nobody's business."
-	d := desk.New(t, map[string]string{
-		"docs/offer.eml": "Subject: Offer\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nInvoices are kept for seven years.\n--b\n" +
+func TestWhatAFileHidesIsExportedOnlyOnRequest(t *testing.T) {
+	const secret = "Zqpay"
+	const page = "BT /F1 12 Tf 72 700 Td (Invoices are kept for seven years.) Tj 0 -20 Td (" + secret + ") Tj ET 70 675 80 18 re f"
+	for name, content := range map[string]string{
+		"offer.eml": "Subject: Offer\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nInvoices are kept for seven years.\n--b\n" +
 			"Content-Disposition: attachment; filename=pay.txt\n\n" + secret + "\n--b--\n",
-	})
-	run := d.Run("How long are invoices kept?", nil, host.RunOptions{Corpus: d.Path("docs"), Exclude: []string{"pay.txt"}})
-	for _, withCorpus := range []bool{true, false} {
-		archive, told := exported(d, audit.ExportOptions{WithCorpus: withCorpus}, run.RunID)
-		has, warned := bytes.Contains(archive, []byte(secret)), strings.Contains(strings.Join(told.Warnings, ""), "offer.eml/pay.txt")
-		if has != withCorpus || warned != withCorpus {
-			t.Errorf("with the corpus %t, it has the attachment %t, and warns %q", withCorpus, has, told.Warnings)
+		"offer.pdf": "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n" +
+			"3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R" +
+			"/Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n" +
+			fmt.Sprintf("4 0 obj <</Length %d>> stream\n%s\nendstream endobj\ntrailer <</Root 1 0 R>>\n", len(page), page),
+	} {
+		d := desk.New(t, map[string]string{"docs/" + name: content})
+		run := d.Run("How long are invoices kept?", nil, host.RunOptions{Corpus: d.Path("docs"), Exclude: []string{"pay.txt"}})
+		var refused bytes.Buffer
+		_, err := audit.Export(t.Context(), d.Host, &refused, []string{run.RunID}, audit.ExportOptions{WithCorpus: true})
+		if !errors.Is(err, audit.ErrHidden) || !strings.Contains(err.Error(), name) || refused.Len() > 0 {
+			t.Errorf("%s: wrote %d bytes, and gave %v", name, refused.Len(), err)
+		}
+		for _, whole := range []bool{true, false} {
+			if archive, _ := exported(d, audit.ExportOptions{WithCorpus: whole, WithHidden: whole}, run.RunID); bytes.Contains(archive, []byte(secret)) != whole {
+				t.Errorf("%s: the secret's presence is not %t", name, whole)
+			}
 		}
 	}
 }

@@ -61,6 +61,9 @@ func problemOf(err error) problem {
 	case errors.Is(err, audit.ErrUnretrieved):
 		return refuse(http.StatusConflict, "repeats_context", "%v", audit.ErrUnretrieved).
 			advise("a check repeated the text around a passage; add ?with_context=true to hand that over too")
+	case errors.Is(err, audit.ErrHidden):
+		return refuse(http.StatusConflict, "holds_hidden", "%v", audit.ErrHidden).
+			advise("a file has an excluded attachment or blacked-out text; export without the corpus, or ask the server's operator")
 	case errors.Is(err, remote.ErrNoWorker):
 		return refuse(http.StatusServiceUnavailable, "no_worker", "no worker can be reached").advise(seeTheLog)
 	case errors.Is(err, remote.ErrRefused):

@@ -9,14 +9,11 @@ package library
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/spanseal/spanseal/abi"
 	"github.com/spanseal/spanseal/host/internal/corpus"
-	"github.com/spanseal/spanseal/host/internal/corpus/formats"
 	"github.com/spanseal/spanseal/host/record"
 )
 
@@ -119,35 +116,4 @@ func (l *Library) Contents(query Query) (*Contents, error) {
 		}
 	}
 	return contents, nil
-}
-
-// blackedOut is what the PDF reader puts for text under a dark box.
-const blackedOut = "█"
-
-// PDF returns the original of a document that was read from a PDF file. It
-// withholds one that still holds text which was blacked out, or an attachment
-// which the corpus excludes.
-func (l *Library) PDF(id string) (io.Reader, error) {
-	if l.passages != nil {
-		return nil, ErrWithheld
-	}
-	excluded := func(file record.Unread) bool {
-		return file.Code == record.UnreadExcluded && strings.HasPrefix(file.Path, id+"/")
-	}
-	refusal := fmt.Errorf("%w: %.200q is not a PDF that may be shown", ErrNoDocument, id)
-	if formats.Extension(id) != ".pdf" || slices.ContainsFunc(l.corpus.Listing().Unread, excluded) {
-		return nil, refusal
-	}
-	document, err := l.corpus.Document(id)
-	if err != nil {
-		return nil, err
-	}
-	text, err := l.corpus.Cut(id, abi.Span{0, document.Size})
-	if err != nil {
-		return nil, err
-	}
-	if strings.Contains(text, blackedOut) {
-		return nil, refusal
-	}
-	return l.corpus.Original(id)
 }

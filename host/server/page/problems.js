@@ -33,6 +33,7 @@ const wordings = {
   no_such_preset: ["That preset is not on offer", "Reload the page, and choose again."],
   corpus_unreadable: ["The documents cannot be read just now", "Tell whoever runs this server.", "passes"],
   repeats_context: ["Nothing was exported", "A check in this run repeated the text next to a passage. Choose an export that includes that text."],
+  holds_hidden: ["Nothing was exported", "A file holds an excluded attachment or blacked-out text. Export without the documents, or ask whoever runs this server."],
   no_cases: ["Nothing was exported", "No correction says what is right yet. Open one, and point at the right passage."],
   empty_log: ["Nothing was exported", "The log has no entries yet."],
   no_citer: ["That preset cannot check an answer", "Choose another."],
