@@ -98,5 +98,5 @@ func (s *screen) withdrawal(w *runs.Withdrawal) {
 	if len(w.Files) > 0 {
 		s.line("%s", s.careful("Now delete "+strings.Join(w.Files, " and ")+", or the next question will read it again."))
 	}
-	s.line("%s", s.dim("Not erased: the document's own file, exports, reports, backups, and what a fleet's workers and servers keep."))
+	s.line("%s", s.dim("Not erased: the document's own file, exports, reports, backups, other artifacts folders, and what a fleet's workers and servers keep."))
 }

@@ -184,6 +184,8 @@ func (w *Withdrawal) confirm(ctx context.Context, survey *survey) error {
 		return hint.Wrap(fmt.Errorf("%w: runs are still being made on it", ErrStillHeld), stop)
 	case w.InUse > 0:
 		return hint.Wrap(fmt.Errorf("%w: a running spanseal keeps files that may hold it", ErrStillHeld), stop)
+	case len(w.Copies) > 0:
+		return hint.Wrap(fmt.Errorf("%w: %.200q has the same text", ErrStillHeld, w.Copies[0]), "withdraw each other id too")
 	}
 	return nil
 }

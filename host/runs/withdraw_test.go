@@ -232,6 +232,12 @@ func TestWithdrawingNamesTheSameTextUnderAnotherID(t *testing.T) {
 	if !slices.Equal(preview.Copies, []string{"draft.md"}) {
 		t.Errorf("the copies are %q", preview.Copies)
 	}
+	reopen(d)
+	if _, err := runs.Withdraw(t.Context(), d.Host, "case.md", false); !errors.Is(err, runs.ErrStillHeld) {
+		t.Errorf("withdrawing one id gave %v", err)
+	}
+	_, err = runs.Withdraw(t.Context(), d.Host, "draft.md", false)
+	d.OK(err)
 }
 
 func TestWithdrawingErasesEmbeddings(t *testing.T) {
