@@ -91,6 +91,7 @@ func testScriptCalls(t *testing.T, start newScript) {
 	s.gives(t, "timers", vm.Call{}, "[[5,20,60000,1,1],60]")
 	s.gives(t, "globals", vm.Call{}, `["https://example.com/a/%C3%A9?q=a%20b","né😀","a","2030-01-31T00:00:00.000Z"]`)
 	s.gives(t, "dates", vm.Call{}, `["2030-02-02T00:00:00.000Z",null]`)
+	s.gives(t, "locales", vm.Call{}, `["RangeError","RangeError","1234.5"]`)
 	_, drawn := s.run(t, "random", vm.Call{Seed: [32]byte{1}})
 	s.gives(t, "random", vm.Call{Seed: [32]byte{1}}, string(drawn.Output))
 	if _, other := s.run(t, "random", vm.Call{Seed: [32]byte{2}}); bytes.HasPrefix(other.Output, drawn.Output[:12]) {

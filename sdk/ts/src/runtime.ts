@@ -4,6 +4,7 @@
 import { console, show } from "./console";
 import { mendDateSetters } from "./date";
 import { Request, Response, fetch } from "./fetch";
+import { refuseLocales } from "./locale";
 import { Op, decode, encode, input, put } from "./native";
 import { crypto, random, reseed } from "./random";
 import { clearTimeout, dropTimers, runTimer, setInterval, setTimeout } from "./timers";
@@ -23,6 +24,7 @@ Object.assign(globalThis, { self: globalThis, console, crypto, fetch, Request, R
 Object.assign(Error, { stackTraceLimit: 32 });
 Math.random = random;
 mendDateSetters();
+refuseLocales();
 Object.assign(__spanseal, { start, call, rejected, exhausted: keepStack });
 
 /** The build passes the plugin's functions here, in the order of their exports. */
@@ -51,12 +53,13 @@ function call(number: number): number {
     dropTimers();
     unhandled.clear();
     const [handler, takes, gives] = entries[number];
+    if (typeof handler !== "function") throw new TypeError(`the export of this name is no function, but ${show(handler)}`);
     const output = write(settle(handler(read(input(), takes))), gives);
     __spanseal(Op.Output, put(output), output.length);
     return 0;
   } catch (error) {
     keepStack(error);
-    __spanseal(Op.Fail, put(`Uncaught ${show(error)}`));
+    __spanseal(Op.Fail, put(`Uncaught ${show(error)}${error instanceof Error && error.cause !== undefined ? `, caused by ${show(error.cause)}` : ""}`));
     return 1;
   }
 }

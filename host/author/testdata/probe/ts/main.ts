@@ -47,6 +47,14 @@ const cases: Record<string, () => unknown> = {
       date.setUTCFullYear(year, 1, 2);
       return date;
     }),
+  locales: () =>
+    [() => (1234.5).toLocaleString("de"), () => "a".localeCompare("b", undefined, { numeric: true }), () => (1234.5).toLocaleString()].map((use) => {
+      try {
+        return use();
+      } catch (error) {
+        return (error as Error).name;
+      }
+    }),
   async relay() {
     console.warn("asking %s", "now", { tries: 1n });
     const reply = await fetch(config("url")!, { method: "post", headers: { "X-Key": secret("probe") }, body: "nineteen bytes: né" });
