@@ -19,7 +19,7 @@ import (
 // TestRealModel runs the session in testdata/llama against llama.cpp at $URL,
 // until it says stopmodel.
 func TestRealModel(t *testing.T) {
-	url, stop := startLlama(t)
+	url, stop := startLlama(t, 48)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/llama",
 		Setup: func(env *testscript.Env) error {
@@ -45,7 +45,7 @@ func BenchmarkRealModel(b *testing.B) {
 	for group := range slices.Chunk(strings.SplitAfter(string(questions), "\n")[:600], 40) {
 		suite += group[len(group)-1]
 	}
-	url, _ := startLlama(b)
+	url, _ := startLlama(b, 256)
 	o := newOffice(b, map[string]string{
 		"suite.jsonl":   suite,
 		"spanseal.yaml": "plugins: {llm: {config: {mode: pick}}}\npresets: {default: {top_k: 1}}\n",
@@ -54,7 +54,7 @@ func BenchmarkRealModel(b *testing.B) {
 		"--model", "smol", "--model-url", url, "--concurrency", "1"))
 }
 
-func startLlama(t testing.TB) (url string, stop func()) {
+func startLlama(t testing.TB, replyTokens int) (url string, stop func()) {
 	dir := os.Getenv("SPANSEAL_TEST_CHAT")
 	if dir == "" {
 		missing := t.Skip
@@ -73,7 +73,7 @@ func startLlama(t testing.TB) (url string, stop func()) {
 
 	// More threads than one would spin while other tests have the cores.
 	server := exec.Command(filepath.Join(dir, "bin", "llama-server"), "--model", filepath.Join(dir, "model.gguf"),
-		"--host", host, "--port", port, "--threads", "1", "--parallel", "1", "--ctx-size", "2048", "--predict", "48", "--temp", "0")
+		"--host", host, "--port", port, "--threads", "1", "--parallel", "1", "--ctx-size", "2048", "--predict", fmt.Sprint(replyTokens), "--temp", "0")
 	var log strings.Builder
 	server.Stderr = &log
 	if err := server.Start(); err != nil {
