@@ -42,38 +42,41 @@ func Qualifiers(sequels []Sequel) (count int, revoked bool) {
 
 // Lists of folded phrases. One that is missing only leaves a quote as it was, and
 // one too many only makes it longer.
-const (
+var (
 	// contrasts open a sentence that goes against the one before it.
-	contrasts = "however,but,nevertheless,nonetheless,that said,even so,exception,exceptions,the exception,an exception," +
+	contrasts = listOf("however,but,nevertheless,nonetheless,that said,even so,exception,exceptions,the exception,an exception," +
 		"notwithstanding the foregoing,notwithstanding the above," +
 		"jedoch,allerdings,aber,ausgenommen,dies gilt nicht,das gilt nicht,toutefois,cependant,neanmoins," +
-		"sin embargo,no obstante,tuttavia,no entanto,однако,لكن,ولكن,但,然 然而"
+		"sin embargo,no obstante,tuttavia,no entanto,однако,لكن,ولكن,但,然 然而")
 	// conditions do so within a paragraph. At its start they look ahead instead.
-	conditions = "except,unless,otherwise,provided that,only if,only when,only where"
+	conditions = listOf("except,unless,otherwise,provided that,only if,only when,only where")
 	// asides open a sentence without being its subject, and pointers are a subject
 	// that stands for what was just said.
-	asides   = "however,but,please note that,please note,note that,note,update,warning,important"
-	pointers = "this,that,these,those,it,such,the above,the foregoing,none of this"
+	asides   = listOf("however,but,please note that,please note,note that,note,update,warning,important")
+	pointers = listOf("this,that,these,those,it,such,the above,the foregoing,none of this")
 	// rules are subjects that can only mean what the document has laid down.
-	rules = "this is,this was,this has,this does,this no,this only,this applies,that is,that was,that has,that no,the above,the foregoing," +
+	rules = listOf("this is,this was,this has,this does,this no,this only,this applies,that is,that was,that has,that no,the above,the foregoing," +
 		"this rule,that rule,the rule,these rules,this policy,that policy,the policy,this clause,this section,this provision," +
-		"this requirement,this limit,these limits,this restriction,these restrictions,this benefit,this allowance,this offer,this scheme"
+		"this requirement,this limit,these limits,this restriction,these restrictions,this benefit,this allowance,this offer,this scheme")
 
-	restrictions = "not apply,t apply,never applies,applies only,only applies,apply only,only apply,no longer"
-	exemptions   = "are exempt,is exempt,are excluded,is excluded,not eligible,ineligible,not apply,t apply"
-	hedges       = "only,unless,except,subject to,excludes,not include,not cover,not available,not allowed,not permitted,not required"
-	revocations  = "withdrawn,revoked,repealed,rescinded,abolished,superseded,discontinued,suspended,cancelled,canceled,obsolete,deprecated," +
+	restrictions = listOf("not apply,t apply,never applies,applies only,only applies,apply only,only apply,no longer")
+	exemptions   = listOf("are exempt,is exempt,are excluded,is excluded,not eligible,ineligible,not apply,t apply")
+	hedges       = listOf("only,unless,except,subject to,excludes,not include,not cover,not available,not allowed,not permitted,not required")
+	revocations  = listOf("withdrawn,revoked,repealed,rescinded,abolished,superseded,discontinued,suspended,cancelled,canceled,obsolete,deprecated," +
 		"was dropped,been dropped,been replaced,no longer applies,no longer apply,no longer in,no longer valid,no longer true,no longer the case," +
-		"not true,is false,is wrong,is incorrect,a myth"
-	possibilities = "if,when,unless,until,may,can,will,not been,not be"
+		"not true,is false,is wrong,is incorrect,a myth")
+	possibilities = listOf("if,when,unless,until,may,can,will,not been,not be")
+	earlierText   = listOf("the above,the foregoing")
 )
+
+func listOf(entries string) []string { return strings.Split(entries, ",") }
 
 // limits takes the sentence just after a quote.
 func limits(words phrase, opens bool) bool {
 	if words.opensWith(contrasts) || !opens && (words.opensWith(conditions) || words.has(exemptions)) {
 		return true
 	}
-	pointsBack := words.without(asides).opensWith(pointers) || words.has("the above,the foregoing") || !opens && words.opensWith(asides)
+	pointsBack := words.without(asides).opensWith(pointers) || words.has(earlierText) || !opens && words.opensWith(asides)
 	return pointsBack && (words.has(restrictions) || words.has(revocations) || !opens && words.has(hedges))
 }
 
@@ -97,8 +100,8 @@ func phraseOf(text string) phrase {
 	return phrase(words)
 }
 
-func (p phrase) has(list string) bool {
-	for entry := range strings.SplitSeq(list, ",") {
+func (p phrase) has(list []string) bool {
+	for _, entry := range list {
 		if listed(string(p), entry) {
 			return true
 		}
@@ -107,8 +110,8 @@ func (p phrase) has(list string) bool {
 }
 
 // without returns what follows the first entry of a list that opens the phrase.
-func (p phrase) without(list string) phrase {
-	for entry := range strings.SplitSeq(list, ",") {
+func (p phrase) without(list []string) phrase {
+	for _, entry := range list {
 		if rest, found := strings.CutPrefix(string(p[1:]), entry); found && rest[0] == ' ' {
 			return phrase(rest)
 		}
@@ -116,4 +119,4 @@ func (p phrase) without(list string) phrase {
 	return p
 }
 
-func (p phrase) opensWith(list string) bool { return p.without(list) != p }
+func (p phrase) opensWith(list []string) bool { return p.without(list) != p }
