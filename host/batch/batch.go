@@ -10,6 +10,7 @@ import (
 	"iter"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/spanseal/spanseal/host"
 	"github.com/spanseal/spanseal/host/internal/execute"
@@ -84,8 +85,11 @@ var (
 
 const (
 	runsPerCore = 8
-	// maxSealing is how many runs may wait for the disk before no other starts.
-	maxSealing = 64
+	// sealingPerCore is how many runs may wait for the disk before no other starts.
+	sealingPerCore = 32
+	// sealEvery is the beat on which runs are sealed. A flush costs as much for
+	// one run as for a dozen, and those that start together share it.
+	sealEvery = 25 * time.Millisecond
 	// lookAhead is how many finished jobs may wait for a slow one before them.
 	lookAhead = 256
 )
@@ -196,7 +200,7 @@ func (d *dispatcher) dispatch(ctx context.Context, jobs <-chan Job, order chan<-
 
 // admit waits until another run may start.
 func (d *dispatcher) admit(ctx context.Context) error {
-	for d.working >= d.Concurrency || d.running-d.working >= maxSealing || (d.running > 0 && d.mayOverspend()) {
+	for d.working >= d.Concurrency || d.running-d.working >= sealingPerCore*runtime.GOMAXPROCS(0) || (d.running > 0 && d.mayOverspend()) {
 		d.await()
 	}
 	switch {
@@ -220,7 +224,11 @@ func (d *dispatcher) perform(ctx context.Context, job Job, pending chan<- Job) {
 		run = job.run
 	}
 	worked := sync.OnceFunc(func() { d.worked <- struct{}{} })
-	if job.Result, job.Err = run(execute.WhenSealing(ctx, worked), job.Spec); job.Err != nil {
+	sealing := func() {
+		worked()
+		time.Sleep(time.Until(time.Now().Truncate(sealEvery).Add(sealEvery)))
+	}
+	if job.Result, job.Err = run(execute.WhenSealing(ctx, sealing), job.Spec); job.Err != nil {
 		job.Result = nil
 		if ctx.Err() != nil && (errors.Is(job.Err, ctx.Err()) || errors.Is(job.Err, context.Cause(ctx))) {
 			job.Err = ErrInterrupted

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"runtime"
 	"sync"
 	"time"
 )
@@ -18,8 +19,9 @@ type Syncer struct {
 }
 
 type round struct {
-	paths map[string]error
-	once  sync.Once
+	paths   map[string]error
+	callers int
+	once    sync.Once
 }
 
 // Flushing the whole file system costs a third of flushing a run's files
@@ -33,6 +35,9 @@ const (
 	pause        = time.Second
 )
 
+// fullRound is the number of callers at which a round waits for no more.
+const fullRound = 32
+
 // Sync returns once the content of each file, and the entries of each folder,
 // would survive a power cut.
 func (s *Syncer) Sync(paths ...string) error {
@@ -43,9 +48,7 @@ func (s *Syncer) Sync(paths ...string) error {
 	joined.once.Do(func() {
 		s.flushing.Lock()
 		defer s.flushing.Unlock()
-		s.mu.Lock()
-		s.next = nil
-		s.mu.Unlock()
+		s.gather()
 		s.flush(joined.paths)
 	})
 	for _, path := range paths {
@@ -65,7 +68,24 @@ func (s *Syncer) join(paths []string) *round {
 	for _, path := range paths {
 		s.next.paths[path] = nil
 	}
+	s.next.callers++
 	return s.next
+}
+
+// gather closes the next round, once the goroutines that are ready to run have
+// stopped joining it. A busy program thus flushes less often, and an idle one
+// waits for nothing.
+func (s *Syncer) gather() {
+	for seen, closed := 0, false; !closed; {
+		runtime.Gosched()
+		s.mu.Lock()
+		callers := s.next.callers
+		if closed = callers == seen || callers >= fullRound; closed {
+			s.next = nil
+		}
+		s.mu.Unlock()
+		seen = callers
+	}
 }
 
 // flush sets the outcome of each path.
