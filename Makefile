@@ -17,6 +17,8 @@ lint: ## run the linters
 	golangci-lint run ./...
 	cd host/bench && golangci-lint run ./...
 
+# Nothing runs the result, so the compiler need not optimise it.
+cross: export GOFLAGS += '-gcflags=all=-N -l -dwarf=false' '-ldflags=-s -w'
 cross: ## check that the command builds for macOS and Windows
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/spanseal
 	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/spanseal

@@ -111,7 +111,7 @@ func TestEachBenchmarkHasItsBlockAndEachBlockItsBenchmark(t *testing.T) {
 		return slices.Sorted(slices.Values(found))
 	}
 	benchmarks := names(`(?m)^func Benchmark(\w+)`, must.Get(filepath.Glob("*_test.go"))...)
-	blocks := names("(?s)```\n(?:BENCH=)?([^\n]*)\n.*?```", figuresPage)
+	blocks := names("\n\n```\n(?:BENCH=)?(.*)", figuresPage)
 	if !slices.Equal(benchmarks, blocks) {
 		t.Errorf("the benchmarks are\n%q, and the page has\n%q", benchmarks, blocks)
 	}
