@@ -32,7 +32,10 @@ func exported(d *desk.Desk, options audit.ExportOptions, names ...string) ([]byt
 
 // onePagePDF shows text, and has a comment that no reader shows.
 func onePagePDF(text, comment string) string {
-	content := "BT /F1 12 Tf 72 700 Td (" + text + ") Tj ET"
+	return pdfDrawing("BT /F1 12 Tf 72 700 Td ("+text+") Tj ET", comment)
+}
+
+func pdfDrawing(content, comment string) string {
 	pdf, table := "%PDF-1.4\n% "+comment+"\n", "xref\n0 6\n0000000000 65535 f \n"
 	for i, object := range []string{
 		"<< /Type /Catalog /Pages 2 0 R >>",
@@ -94,10 +97,7 @@ func TestWhatAFileHidesIsExportedOnlyOnRequest(t *testing.T) {
 	for name, content := range map[string]string{
 		"offer.eml": "Subject: Offer\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nInvoices are kept for seven years.\n--b\n" +
 			"Content-Disposition: attachment; filename=pay.txt\n\n" + secret + "\n--b--\n",
-		"offer.pdf": "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n" +
-			"3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R" +
-			"/Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n" +
-			fmt.Sprintf("4 0 obj <</Length %d>> stream\n%s\nendstream endobj\ntrailer <</Root 1 0 R>>\n", len(page), page),
+		"offer.pdf": pdfDrawing(page, ""),
 	} {
 		d := desk.New(t, map[string]string{"docs/" + name: content})
 		run := d.Run("How long are invoices kept?", nil, host.RunOptions{Corpus: d.Path("docs"), Exclude: []string{"pay.txt"}})

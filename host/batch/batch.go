@@ -87,8 +87,8 @@ const (
 	runsPerCore = 8
 	// sealingPerCore is how many runs may wait for the disk before no other starts.
 	sealingPerCore = 32
-	// sealEvery is the beat on which runs are sealed. A flush costs as much for
-	// one run as for a dozen, and those that start together share it.
+	// sealEvery is the beat on which runs are sealed. Those that start together
+	// share their flushes, and most of a flush's cost is fixed.
 	sealEvery = 25 * time.Millisecond
 	// lookAhead is how many finished jobs may wait for a slow one before them.
 	lookAhead = 256
@@ -110,7 +110,10 @@ func Run(ctx context.Context, jobs iter.Seq[Job], run Func, options Options, rep
 	defer cancel()
 	options.Concurrency = min(options.Concurrency, 1<<16)
 	queue := options.Concurrency + lookAhead
-	d := dispatcher{Options: options, run: run, ended: make(chan *host.Result), worked: make(chan struct{}, queue)}
+	d := dispatcher{
+		Options: options, run: run, maxSealing: sealingPerCore * runtime.GOMAXPROCS(0),
+		ended: make(chan *host.Result), worked: make(chan struct{}, queue),
+	}
 	var stopped error
 	order := make(chan chan Job, queue)
 	go func() {
@@ -154,8 +157,9 @@ func feed(ctx context.Context, jobs iter.Seq[Job]) <-chan Job {
 // dispatcher starts runs while the caps allow.
 type dispatcher struct {
 	Options
-	run   Func
-	ended chan *host.Result
+	run        Func
+	maxSealing int
+	ended      chan *host.Result
 	// worked hears from each run as it begins to be sealed, or ends without that.
 	worked chan struct{}
 
@@ -200,7 +204,7 @@ func (d *dispatcher) dispatch(ctx context.Context, jobs <-chan Job, order chan<-
 
 // admit waits until another run may start.
 func (d *dispatcher) admit(ctx context.Context) error {
-	for d.working >= d.Concurrency || d.running-d.working >= sealingPerCore*runtime.GOMAXPROCS(0) || (d.running > 0 && d.mayOverspend()) {
+	for d.working >= d.Concurrency || d.running-d.working >= d.maxSealing || (d.running > 0 && d.mayOverspend()) {
 		d.await()
 	}
 	switch {

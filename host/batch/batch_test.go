@@ -193,15 +193,15 @@ func TestPaceSpacesRequests(t *testing.T) {
 }
 
 func TestRunsThatWaitForTheDiskMakeWayForAFewMore(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // the room grows with the cores
 	synctest.Test(t, func(t *testing.T) {
 		working, sealing := &fleet{takes: func(int) time.Duration { return time.Millisecond }}, &fleet{takes: func(int) time.Duration { return time.Hour }}
-		room := 32 * runtime.GOMAXPROCS(0)
-		summary, err := batch.Run(t.Context(), numbered(8*room), func(ctx context.Context, spec record.Spec) (*host.Result, error) {
+		summary, err := batch.Run(t.Context(), numbered(500), func(ctx context.Context, spec record.Spec) (*host.Result, error) {
 			_, _ = working.run(ctx, spec)
 			execute.Sealing(ctx)
 			return sealing.run(ctx, spec)
 		}, batch.Options{Concurrency: 2}, nil)
-		if err != nil || summary.Answered != 8*room || working.peak != 2 || sealing.peak < min(room, 256) || sealing.peak > room+2 {
+		if err != nil || summary.Answered != 500 || working.peak != 2 || sealing.peak < 64 || sealing.peak > 66 {
 			t.Errorf("%d worked and %d were sealed at once: %+v %v", working.peak, sealing.peak, summary, err)
 		}
 	})

@@ -76,16 +76,15 @@ func (s *Syncer) join(paths []string) *round {
 // stopped joining it. A busy program thus flushes less often, and an idle one
 // waits for nothing.
 func (s *Syncer) gather() {
-	for seen, closed := 0, false; !closed; {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for seen := 0; seen < s.next.callers && s.next.callers < fullRound; {
+		seen = s.next.callers
+		s.mu.Unlock()
 		runtime.Gosched()
 		s.mu.Lock()
-		callers := s.next.callers
-		if closed = callers == seen || callers >= fullRound; closed {
-			s.next = nil
-		}
-		s.mu.Unlock()
-		seen = callers
 	}
+	s.next = nil
 }
 
 // flush sets the outcome of each path.

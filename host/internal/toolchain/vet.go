@@ -11,6 +11,7 @@ import (
 	"github.com/spanseal/spanseal/host/internal/contract"
 	"github.com/spanseal/spanseal/host/internal/hint"
 	"github.com/spanseal/spanseal/host/internal/plugin"
+	"github.com/spanseal/spanseal/host/internal/vm"
 	"github.com/spanseal/spanseal/host/internal/vm/compiler"
 	"github.com/spanseal/spanseal/host/internal/vm/wasm"
 	"github.com/spanseal/spanseal/host/sandbox"
@@ -58,9 +59,8 @@ func Vet(ctx context.Context, source plugin.Source) (*Vetted, error) {
 	return &vetted, err
 }
 
-// notLinks are the host's own modules, and those in which compilers leave what a
-// program lacks.
-var notLinks = []string{abi.ExtismModule, abi.WASIModule, abi.HostModule, abi.TensorModule, "env", "gojs", "__wbindgen_placeholder__"}
+// notLinks are the modules in which compilers leave what a program lacks.
+var notLinks = []string{"env", "gojs", "__wbindgen_placeholder__"}
 
 // VetAlone is [Vet] for a module that no project has yet, and so no links. It
 // takes any other module that this one imports from to be one.
@@ -71,7 +71,7 @@ func VetAlone(ctx context.Context, module []byte) (*Vetted, error) {
 	}
 	needed := map[string]bool{}
 	for _, wanted := range decoded.Imports {
-		if !slices.Contains(notLinks, wanted.Module) {
+		if !vm.IsHostModule(wanted.Module) && !slices.Contains(notLinks, wanted.Module) {
 			needed[wanted.Module] = true
 		}
 	}

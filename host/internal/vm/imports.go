@@ -74,6 +74,9 @@ var hostInterface = sync.OnceValue(func() map[string]map[string]string {
 	return offered
 })
 
+// IsHostModule reports whether the host provides a module, so that no link may have its name.
+func IsHostModule(name string) bool { return hostInterface()[name] != nil }
+
 // defineHostModules gives a runtime the Go functions that the kernel and the
 // modules import. Each costs time to compile, so the rest are left out.
 func defineHostModules(ctx context.Context, runtime wazero.Runtime, modules []module) error {

@@ -48,8 +48,7 @@ func link(plugin Plugin) ([]module, error) {
 	}
 	var names []string
 	for _, l := range plugin.Links {
-		if _, isHost := hostInterface()[l.Name]; isHost || l.Name == "" ||
-			strings.HasPrefix(l.Name, "spanseal:") || slices.Contains(names, l.Name) {
+		if IsHostModule(l.Name) || l.Name == "" || strings.HasPrefix(l.Name, "spanseal:") || slices.Contains(names, l.Name) {
 			return nil, hint.Wrap(fmt.Errorf("a linked module cannot be named %q", l.Name), "give each link a name of its own")
 		}
 		names = append(names, l.Name)

@@ -59,7 +59,8 @@ function call(number: number): number {
     return 0;
   } catch (error) {
     keepStack(error);
-    __spanseal(Op.Fail, put(`Uncaught ${show(error)}${error instanceof Error && error.cause !== undefined ? `, caused by ${show(error.cause)}` : ""}`));
+    const cause = error instanceof Error && error.cause !== undefined ? `, caused by ${show(error.cause)}` : "";
+    __spanseal(Op.Fail, put(`Uncaught ${show(error)}${cause}`));
     return 1;
   }
 }
