@@ -43,13 +43,15 @@ var checkedElsewhere = map[blockKind]string{
 }
 
 // given are the commands that supply what a page says that its reader has: the
-// handbook, a release (whose program is a stub) or a checkout.
+// handbook, a release (whose program is a stub), a checkout or a cache of their own.
 var given = map[string]string{
 	"README.md": `mkdir examples; cp -R "$CHECKOUT"/examples/{handbook,answer.json} examples`,
 	"docs/cli.md": `HOME=$PWD; mkdir spanseal_v1_linux_amd64
 		printf '#!/bin/sh\n' >spanseal_v1_linux_amd64/spanseal
 		tar -czf spanseal_v1_linux_amd64.tar.gz spanseal_v1_linux_amd64
 		{ sha256sum *.tar.gz || true; } >SHA256SUMS`,
+	// withdraw fails while any other process uses its cache, as the other pages do.
+	"docs/operating.md": `export SPANSEAL_CACHE=$PWD/.cache`,
 	"examples/plugins/README.md": `tar -cC "$CHECKOUT" --exclude={artifacts,build,node_modules,target} abi sdk/{go,rust} examples/{handbook,plugins} | tar -x
 		printf 'module github.com/spanseal/spanseal\n\ngo 1.24\n' >go.mod
 		cd examples/plugins`,
